@@ -1,0 +1,5 @@
+import sys
+
+from logtui.cli import main
+
+sys.exit(main())

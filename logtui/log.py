@@ -1,0 +1,199 @@
+"""The engine: indexes a document's sources, folds them into the tree, and concludes.
+
+All work comes in short steps, so that the viewer can draw between them. Indexing runs ahead of
+folding. Once both have caught up, the log is *settled*: unterminated last lines are read, and the
+conclusions drawn, on copies of the parsers and under the tree's journal. More input withdraws that.
+"""
+
+import copy
+import time
+
+import numpy as np
+
+from logtui.model.lines import BLOCK_BYTES, Block, Lines
+from logtui.model.outcome import Outcome
+from logtui.model.status import Verdict
+from logtui.model.tree import Tree
+from logtui.parsers.causes.conclude import conclude
+from logtui.parsers.envelope import clean, plain
+from logtui.parsers.folder import Folder, Setup
+from logtui.sources.base import Inputs
+
+STEP_SECONDS = 0.01
+# Blocks folded at once: enough to make the cost per chunk small, and still within the CPU's cache.
+MAX_BLOCKS_PER_CHUNK = 16
+
+
+class Log:
+    def __init__(self, inputs: Inputs, setup: Setup | None = None) -> None:
+        self.inputs = inputs
+        self.version = 0  # goes up with every change
+        self._setup = setup or Setup()
+        self._restart()
+
+    def _restart(self) -> None:
+        self.lines = Lines(clean)
+        self.tree = Tree(self.lines)
+        self.outcome: Outcome | None = None  # the latest; there is none until first settled
+        self.settled = False
+        self.broken: dict[str, str] = {}  # parsers that raised
+        self.firm_blocks = 0  # the blocks after these are provisional
+        self._generation = self.inputs.generation
+        self._indexed: list[_Progress] = []
+        self._folders: dict[int, Folder] = {}
+        self._folded = 0
+        self._blocks_per_chunk = 4
+        self._next_source = 0
+
+    @property
+    def notices(self) -> list[str]:
+        broken = (
+            f"the {name} parser failed, so part of this log is not folded: {error}"
+            for name, error in self.broken.items()
+        )
+        return [plain(notice) for notice in (*self.inputs.notices, *broken)]
+
+    @property
+    def indexed(self) -> bool:
+        """Whether every whole line found by the last `poll` has its number."""
+        return self._next_source == len(self._indexed)
+
+    @property
+    def folded(self) -> bool:
+        return self.indexed and self._folded == self.firm_blocks
+
+    @property
+    def progress(self) -> float:
+        """The share of the known bytes that has been folded."""
+        total = sum(source.size for source in self.inputs.sources)
+        return min(self._folded * BLOCK_BYTES / total, 1.0) if total else 1.0
+
+    def load(self) -> "Log":
+        """Read all the input now, for a report. Nothing can be added afterwards."""
+        self.inputs.block()
+        self.poll()
+        while not self.folded:
+            self.index() if not self.indexed else self.fold()
+        self._conclude(self._folders)
+        return self
+
+    def poll(self) -> bool:
+        """Look for new input, and say whether there is any."""
+        self.inputs.poll()
+        changed = self.inputs.generation != self._generation
+        if changed:
+            self._restart()
+        for source in self.inputs.sources[len(self._indexed) :]:
+            self.lines.sources.append(source)
+            self._indexed.append(_Progress())
+        for index, source in enumerate(self.inputs.sources):
+            progress = self._indexed[index]
+            if (source.size, source.ended) != (progress.size, progress.ended):
+                progress.size, progress.ended = source.size, source.ended
+                self._next_source = min(self._next_source, index)
+                changed = True
+        if changed:
+            self._withdraw()
+        return changed
+
+    def step(self) -> None:
+        """Do the next short piece of work. Call it until `settled`."""
+        if not self.indexed:
+            self.index()
+        elif not self.folded:
+            self.fold()
+        elif not self.settled:
+            self.settle()
+
+    def index(self) -> None:
+        deadline = time.perf_counter() + STEP_SECONDS
+        while not self.indexed and time.perf_counter() < deadline:
+            if not self._index_block(self._next_source):
+                self._next_source += 1
+        self.firm_blocks = len(self.lines.blocks)
+        self.tree.reserve_lines(len(self.lines))
+        self.version += 1
+
+    def fold(self) -> None:
+        blocks = self.lines.blocks[self._folded : self._folded + self._blocks_per_chunk]
+        run = next((i for i, b in enumerate(blocks) if b.source != blocks[0].source), len(blocks))
+        started = time.perf_counter()
+        self._feed(self._folders, blocks[:run])
+        self._folded += run
+        if time.perf_counter() - started > STEP_SECONDS:
+            self._blocks_per_chunk = max(run // 2, 1)
+        else:
+            self._blocks_per_chunk = min(self._blocks_per_chunk + 1, MAX_BLOCKS_PER_CHUNK)
+        self.version += 1
+
+    def settle(self) -> None:
+        self.tree.begin_provisional()
+        self._conclude(copy.deepcopy(self._folders))
+
+    def _conclude(self, folders: dict[int, Folder]) -> None:
+        for index, progress in enumerate(self._indexed):
+            if progress.size > progress.offset:
+                tail = progress.block(len(self.lines), 1, index, progress.size - progress.offset)
+                self.lines.blocks.append(tail)
+                self.tree.reserve_lines(len(self.lines))
+                self._feed(folders, [tail])
+        for folder in folders.values():
+            folder.finish()
+            self.broken |= folder.broken
+        try:
+            self.outcome = conclude(self.tree)
+        except Exception as error:
+            if not self._setup.safety_net:
+                raise
+            self.broken["causes"] = repr(error)[:200]
+            self.outcome = Outcome(Verdict.UNKNOWN)
+        self.settled = True
+        self.version += 1
+
+    def _withdraw(self) -> None:
+        self.tree.journal.rollback()
+        del self.lines.blocks[self.firm_blocks :]
+        self.settled = False
+        self.version += 1
+
+    def _index_block(self, index: int) -> bool:
+        """Index the source's next block; False if no whole line is left."""
+        progress, source = self._indexed[index], self.inputs.sources[index]
+        start = max(progress.offset, progress.searched)
+        data = source.read(start, min(BLOCK_BYTES, progress.size - start))
+        if end := data.rfind(b"\n") + 1:
+            count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+        elif data:
+            progress.searched = start + len(data)
+            return True
+        elif progress.ended and start > progress.offset:
+            count = 1
+        else:
+            return False
+        length = start + end - progress.offset
+        self.lines.blocks.append(progress.block(len(self.lines), count, index, length))
+        progress.offset += length
+        progress.lines += count
+        return True
+
+    def _feed(self, folders: dict[int, Folder], blocks: list[Block]) -> None:
+        first, last = blocks[0], blocks[-1]
+        if first.source not in folders:
+            name = plain(self.inputs.sources[first.source].name)
+            folders[first.source] = Folder(self.tree, first.source, name, first.first, self._setup)
+        data = self.lines.data(first._replace(length=last.offset + last.length - first.offset))
+        folders[first.source].feed(data, first.first, last.stop - first.first)
+
+
+class _Progress:
+    """How far one source has been indexed."""
+
+    def __init__(self) -> None:
+        self.size = 0  # as of the last poll
+        self.ended = False
+        self.offset = 0  # of the first line not in a block
+        self.lines = 0
+        self.searched = 0  # no newline lies between `offset` and here
+
+    def block(self, first: int, size: int, source: int, length: int) -> Block:
+        return Block(first, size, source, self.lines, self.offset, length)

@@ -1,0 +1,39 @@
+"""A failure: one line that says why a test or the job failed."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+# Failures are listed one to a row, and a single line of a log can be megabytes long.
+MAX_MESSAGE = 500
+
+
+class Role(StrEnum):
+    CAUSE = "cause"
+    SYMPTOM = "symptom"  # follows from another failure: a closed connection, a timeout
+    WRAPPER = "wrapper"  # only passes a failure on: "exit code 1", `make: ***`
+
+
+class Table(NamedTuple):
+    """Facts side by side, such as the fingerprints of a collective mismatch."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]  # each starts with its field's name
+    marked: tuple[int, ...] = ()  # indexes of the rows that differ
+
+
+class Failure(NamedTuple):
+    """Parsers report these as candidates; `parsers.causes` decides which of them count."""
+
+    line: int
+    message: str
+    kind: str  # lower-case words with hyphens: "assertion", "out-of-memory", "exit-code"
+    role: Role = Role.CAUSE
+    # Among failures of one role the heaviest comes first: see docs/architecture.md for the scale.
+    weight: int = 50
+    # True: this alone proves a failure. False: it only explains one that something else proves.
+    proof: bool = False
+    group: int | None = None  # by default, whichever group owns `line` in the end
+    ranks: tuple[int, ...] = ()  # those at fault, which may not be those that complain
+    evidence: str = ""  # one sentence for the user on why this is, or is not, the cause
+    copies: tuple[int, ...] = ()  # the lines where other ranks or processes say the same
+    table: Table | None = None

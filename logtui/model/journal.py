@@ -1,0 +1,80 @@
+"""Undo for provisional facts, and the columns that record into it.
+
+A live log has no end, so its unterminated last line and every end-of-log conclusion are written
+between `Journal.begin` and `Journal.rollback`. Outside that window nothing is recorded.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+FIRST_CAPACITY = 1024
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.recording = False
+        self._undo: list[Callable[[], object]] = []
+
+    def begin(self) -> None:
+        self.recording = True
+
+    def on_rollback(self, undo: Callable[..., object], *arguments: object) -> None:
+        if self.recording:
+            self._undo.append(partial(undo, *arguments))
+
+    def put(self, mapping: dict[K, V], key: K, value: V) -> None:
+        """`mapping[key] = value`, undone by a rollback."""
+        if self.recording:
+            if key in mapping:
+                self.on_rollback(mapping.__setitem__, key, mapping[key])
+            else:
+                self.on_rollback(mapping.pop, key)
+        mapping[key] = value
+
+    def append(self, items: list[V], item: V) -> None:
+        """`items.append(item)`, undone by a rollback."""
+        if self.recording:
+            self.on_rollback(items.pop)
+        items.append(item)
+
+    def rollback(self) -> None:
+        self.recording = False
+        while self._undo:
+            self._undo.pop()()
+
+
+class Column:
+    """A growable array of numbers that start as zero. Pages never written take no memory.
+
+    `array` serves whole ranges; `cells` is the same memory, and is faster for single values.
+    Neither may be kept across a `reserve`.
+    """
+
+    def __init__(self, journal: Journal, dtype: DTypeLike) -> None:
+        self._journal = journal
+        self.array: NDArray[Any] = np.zeros(FIRST_CAPACITY, dtype)
+        self.cells: memoryview[Any] = self.array.data
+
+    def reserve(self, size: int) -> None:
+        if size > len(self.array):
+            grown = np.zeros(max(size, 2 * len(self.array)), self.array.dtype)
+            if self.array.any():
+                grown[: len(self.array)] = self.array
+            self.array, self.cells = grown, grown.data
+
+    def put(self, index: int, value: float) -> None:
+        if self._journal.recording:
+            self._journal.on_rollback(self.put, index, self.cells[index])
+        self.cells[index] = value
+
+    def fill(self, where: slice | NDArray[Any], values: int | NDArray[Any]) -> None:
+        if self._journal.recording:
+            self._journal.on_rollback(self.fill, where, self.array[where].copy())
+        self.array[where] = values

@@ -1,0 +1,11 @@
+"""What a document comes to: its verdict and its failures, likeliest cause first."""
+
+from typing import NamedTuple
+
+from logtui.model.failure import Failure
+from logtui.model.status import Verdict
+
+
+class Outcome(NamedTuple):
+    verdict: Verdict
+    failures: tuple[Failure, ...] = ()  # each has its `group` filled in

@@ -1,0 +1,51 @@
+"""Who printed each line, and through which communication library.
+
+A speaker is a rank, or a process whose rank may be learnt later. Lines store their speaker's
+number, so learning a rank changes one cell however many lines that process has printed.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.model.journal import Column, Journal
+
+NOBODY = 0
+NO_RANK = -1
+BACKENDS = ("nccl", "rccl", "gloo", "mpi", "ucc", "ucx", "xccl")
+
+
+class Speakers:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self.of_line = Column(journal, np.int32)
+        self.library_of_line = Column(journal, np.uint8)  # 0, or 1 + an index into BACKENDS
+        self.processes: list[str] = [""]  # by speaker: "host:pid", or "" for a bare rank
+        self._rank = Column(journal, np.int32)  # by speaker: rank + 1
+
+    def reserve(self, lines: int) -> None:
+        self.of_line.reserve(lines)
+        self.library_of_line.reserve(lines)
+
+    def add(self, rank: int = NO_RANK, process: str = "") -> int:
+        speaker = len(self.processes)
+        self._journal.append(self.processes, process)
+        self._rank.reserve(speaker + 1)
+        self.learn(speaker, rank)
+        return speaker
+
+    def learn(self, speaker: int, rank: int) -> None:
+        self._rank.put(speaker, rank + 1)
+
+    def rank(self, speaker: int) -> int:
+        return int(self._rank.cells[speaker]) - 1
+
+    def rank_by_speaker(self) -> NDArray[np.int32]:
+        ranks: NDArray[np.int32] = self._rank.array[: len(self.processes)] - 1
+        return ranks
+
+    def rank_of_line(self, line: int) -> int:
+        return self.rank(self.of_line.cells[line])
+
+    def ranks(self) -> list[int]:
+        """Every rank that the log shows to exist."""
+        return sorted(set(self.rank_by_speaker().tolist()) - {NO_RANK})

@@ -1,0 +1,310 @@
+"""The groups of a document, and which of them owns each line.
+
+A group is a number, and its facts are cells in columns, because `pytest -v` has a test on every
+line. Every line has exactly one owner. All writes go through the journal.
+
+A container's own status is only what the log states outright, such as a step's exit code.
+PASSED is therefore strong: it excuses whatever failed inside. With NONE, its tests decide.
+"""
+
+import sys
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from operator import itemgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.model.failure import MAX_MESSAGE, Failure
+from logtui.model.journal import Column, Journal
+from logtui.model.lines import Lines
+from logtui.model.speakers import Speakers
+from logtui.model.status import KINDS, STATUSES, Kind, Status
+
+ROOT = 0
+# Real ids with their parameters stay far below this.
+MAX_NAME = 4096
+# A duration column's zero means "not stated", so a stated zero is stored as this.
+INSTANT = 1e-9
+
+# Plain numbers: looking up an enum member costs more than the rest of a hot line.
+_TEST = int(Kind.TEST)
+
+
+class Tree:
+    def __init__(self, lines: Lines) -> None:
+        self.lines = lines
+        self.journal = journal = Journal()
+        self.speakers = Speakers(journal)
+        self.owners = Column(journal, np.int32)  # by line
+
+        self.size = 1  # ROOT
+        self.parents = Column(journal, np.int32)
+        self.kinds = Column(journal, np.uint8)
+        self.statuses = Column(journal, np.uint8)
+        self.firsts = Column(journal, np.int32)  # the line at which the group is listed
+        self.durations = Column(journal, np.float32)  # as printed by the runner
+        self._extents = Column(journal, np.int32)  # it owns no line past first + extent
+        self._names = Column(journal, np.int32)  # 0: the first word of its first line
+        self._name_bytes = bytearray()
+        self._name_ends = Column(journal, np.int64)
+        self._named = 0
+
+        self.notes: dict[int, str] = {}  # why a test was skipped or expected to fail
+        self.backends: dict[int, str] = {}  # of a run; groups below inherit it
+        self.runners: dict[int, str] = {}  # "pytest", "go", ...; groups below inherit it
+        self.reruns: dict[int, str] = {}  # the command that the log gives to rerun a test
+        self.attempts: dict[int, int] = {}  # only where there was more than one
+        self.stops: dict[int, int] = {}  # the line after a closed container
+        self.candidates: list[Failure] = []
+
+        self._child_ids: dict[int, tuple[int, int]] = {}  # children lie within this id range
+        self._runs: list[tuple[int, int]] = []  # (first group, run) wherever the run changes
+        self._run_count = 0
+        self._counts: defaultdict[int, list[int]] = defaultdict(lambda: [0] * len(STATUSES))
+        self._uncounted: defaultdict[int, int] = defaultdict(int)  # not yet rolled up
+
+    def __deepcopy__(self, memo: object) -> "Tree":
+        return self  # copies of parsers share the one tree
+
+    def begin_provisional(self) -> None:
+        """Everything written from now on is withdrawn by `journal.rollback()`."""
+        self.journal.begin()
+        self.journal.on_rollback(self._truncate, self.size, self._named, self._run_count)
+
+    def reserve_lines(self, count: int) -> None:
+        self.owners.reserve(count)
+        self.speakers.reserve(count)
+
+    # Adding groups
+
+    def add(
+        self, kind: Kind, parent: int, line: int, name: str, status: Status = Status.NONE
+    ) -> int:
+        """A new group, listed at `line`. It owns no line until it is given some."""
+        group = self._allocate(parent, 1)
+        self.parents.cells[group] = parent
+        self.kinds.cells[group] = kind
+        self.statuses.cells[group] = status
+        self.firsts.cells[group] = line
+        self._names.cells[group] = self._store(name)
+        if kind == _TEST:
+            self.count(parent, status)
+        return group
+
+    def new_run(self) -> int:
+        """A number for a run: the scope within which a test's id is unique."""
+        self._run_count += 1
+        return self._run_count
+
+    def add_test(self, parent: int, line: int, name: str, run: int, status: Status) -> int:
+        self._enter_run(run)
+        return self.add(Kind.TEST, parent, line, name, status)
+
+    def add_test_lines(self, parent: int, start: int, stop: int, run: int, status: Status) -> range:
+        """One test for each line of a range. Each owns its line and is named by its first word."""
+        self._enter_run(run)
+        first = self._allocate(parent, stop - start)
+        tests = slice(first, self.size)
+        self.parents.array[tests] = parent
+        self.kinds.array[tests] = _TEST
+        self.statuses.array[tests] = status
+        self.firsts.array[tests] = np.arange(start, stop, dtype=np.int32)
+        self.owners.fill(slice(start, stop), np.arange(first, self.size, dtype=np.int32))
+        self.count(parent, status, stop - start)
+        return range(first, self.size)
+
+    def add_attempt(self, test: int, line: int) -> int:
+        """Begin a test's next attempt, which is unfinished.
+
+        A test tried once has no attempt groups. On its first retry, the lines, groups, status and
+        duration that it has so far become its attempt 1.
+        """
+        tried = self.attempts.get(test, 1)
+        if tried == 1:
+            inner, lines = self.children(test), self.own_lines(test)
+            first = self.add(Kind.ATTEMPT, test, self.first(test), "attempt 1", self.status(test))
+            self.durations.put(first, self.durations.cells[test])
+            self.give_each(lines, first)
+            for group in inner.tolist():
+                self.move(group, first)
+        self.journal.put(self.attempts, test, tried + 1)
+        return self.add(Kind.ATTEMPT, test, line, f"attempt {tried + 1}", Status.UNFINISHED)
+
+    # Changing them
+
+    def set_status(self, group: int, status: Status) -> None:
+        if self.kinds.cells[group] == _TEST:
+            parent = self.parents.cells[group]
+            self.count(parent, self.statuses.cells[group], -1)
+            self.count(parent, status)
+        self.statuses.put(group, status)
+
+    def set_duration(self, group: int, seconds: float) -> None:
+        self.durations.put(group, min(seconds, 1e12) or INSTANT)
+
+    def set_note(self, group: int, note: str) -> None:
+        self.journal.put(self.notes, group, sys.intern(note[:MAX_MESSAGE]))
+
+    def rename(self, group: int, name: str) -> None:
+        self._names.put(group, self._store(name))
+
+    def move(self, group: int, parent: int) -> None:
+        self.journal.on_rollback(self._reparent, group, self.parent(group))
+        self._reparent(group, parent)
+        low, high = self._child_ids.get(parent, (group, group + 1))
+        self.journal.put(self._child_ids, parent, (min(low, group), max(high, group + 1)))
+
+    def count(self, container: int, status: int, tests: int = 1) -> None:
+        """Count tests under a container. Parsers call it for those with no name, such as dots."""
+        self._uncounted[container << 4 | status] += tests
+        if self.journal.recording:
+            self.journal.on_rollback(self.count, container, status, -tests)
+
+    def give(self, start: int, stop: int, group: int) -> None:
+        """Make a group the owner of a range of lines. Parsers use `Scope.claim` instead."""
+        if stop - start == 1:
+            self.owners.put(start, group)
+        else:
+            self.owners.fill(slice(start, stop), group)
+        self._cover(group, start, stop - 1)
+
+    def give_each(self, lines: NDArray[np.intp], group: int) -> None:
+        if len(lines):
+            self.owners.fill(lines, group)
+            self._cover(group, int(lines.min()), int(lines.max()))
+
+    def report(self, failure: Failure) -> None:
+        message = failure.message.strip()[:MAX_MESSAGE]
+        self.journal.append(self.candidates, failure._replace(message=message))
+
+    # Reading
+
+    def parent(self, group: int) -> int:
+        return self.parents.cells[group]  # type: ignore[no-any-return]
+
+    def kind(self, group: int) -> Kind:
+        return KINDS[self.kinds.cells[group]]  # type: ignore[no-any-return]
+
+    def status(self, group: int) -> Status:
+        return STATUSES[self.statuses.cells[group]]  # type: ignore[no-any-return]
+
+    def first(self, group: int) -> int:
+        return self.firsts.cells[group]  # type: ignore[no-any-return]
+
+    def owner(self, line: int) -> int:
+        return self.owners.cells[line]  # type: ignore[no-any-return]
+
+    def name(self, group: int) -> str:
+        if index := self._names.cells[group]:
+            ends = self._name_ends.cells
+            return self._name_bytes[ends[index - 1] : ends[index]].decode(errors="replace")
+        return self.lines.text(self.first(group)).partition(" ")[0] if group != ROOT else ""
+
+    def duration(self, group: int) -> float | None:
+        seconds = self.durations.cells[group]
+        return round(float(f"{seconds:.7g}"), 4) if seconds else None
+
+    def run(self, test: int) -> int:
+        return self._runs[bisect_right(self._runs, test, key=itemgetter(0)) - 1][1]
+
+    def span(self, group: int) -> tuple[int, int]:
+        """A range of lines that holds all that the group owns, and perhaps others."""
+        if group == ROOT:
+            return 0, len(self.lines)
+        first = self.firsts.cells[group]
+        return first, min(first + self._extents.cells[group] + 1, len(self.lines))
+
+    def own_lines(self, group: int) -> NDArray[np.intp]:
+        start, stop = self.span(group)
+        return np.flatnonzero(self.owners.array[start:stop] == group) + start
+
+    def has_children(self, group: int) -> bool:
+        return group in self._child_ids
+
+    def children(self, group: int) -> NDArray[np.intp]:
+        """In the order in which they were added."""
+        low, high = self._child_ids.get(group, (0, 0))
+        return np.flatnonzero(self.parents.array[low:high] == group) + low
+
+    def path(self, group: int) -> Iterator[int]:
+        """The group, then each group around it, short of ROOT."""
+        while group != ROOT:
+            yield group
+            group = self.parents.cells[group]
+
+    def enclosing(self, group: int, kind: Kind) -> int | None:
+        return next((g for g in self.path(group) if self.kinds.cells[g] == kind), None)
+
+    def inherited(self, facts: dict[int, str], group: int) -> str | None:
+        """The nearest entry of `backends`, `runners` or `reruns` at or above a group."""
+        return next((facts[g] for g in self.path(group) if g in facts), None) if facts else None
+
+    def of_kind(self, kind: Kind) -> NDArray[np.intp]:
+        return np.flatnonzero(self.kinds.array[: self.size] == kind)
+
+    def counts(self, group: int) -> list[int]:
+        """How many tests lie below a group, indexed by status."""
+        self._roll_up()
+        return self._counts.get(group) or [0] * len(STATUSES)
+
+    def _roll_up(self) -> None:
+        for key, tests in self._uncounted.items():
+            if tests:
+                for group in (*self.path(key >> 4), ROOT):
+                    self._counts[group][key & 15] += tests
+        self._uncounted.clear()
+
+    def _reparent(self, group: int, parent: int) -> None:
+        tests = list(self.counts(group))
+        if self.kind(group) == _TEST:
+            tests[self.status(group)] += 1
+        for status, count in enumerate(tests):
+            if count:
+                self._uncounted[self.parent(group) << 4 | status] -= count
+                self._uncounted[parent << 4 | status] += count
+        self.parents.cells[group] = parent
+
+    def _allocate(self, parent: int, count: int) -> int:
+        first = self.size
+        self.size = size = first + count
+        if size > len(self.kinds.cells):
+            for column in self._group_columns():
+                column.reserve(size)
+        known = self._child_ids.get(parent)
+        self.journal.put(self._child_ids, parent, (known[0] if known else first, size))
+        return first
+
+    def _group_columns(self) -> tuple[Column, ...]:
+        facts = self.parents, self.kinds, self.statuses, self.firsts, self.durations
+        return *facts, self._extents, self._names
+
+    def _store(self, name: str) -> int:
+        self._name_bytes += name[:MAX_NAME].encode(errors="replace")
+        self._named = index = self._named + 1
+        if index >= len(self._name_ends.cells):
+            self._name_ends.reserve(index + 1)
+        self._name_ends.cells[index] = len(self._name_bytes)
+        return index
+
+    def _enter_run(self, run: int) -> None:
+        if not self._runs or self._runs[-1][1] != run:
+            self.journal.append(self._runs, (self.size, run))
+
+    def _cover(self, group: int, low: int, high: int) -> None:
+        first, extent = self.firsts.cells[group], self._extents.cells[group]
+        if low < first:
+            if not self._names.cells[group]:
+                self.rename(group, self.name(group))
+            self.firsts.put(group, low)
+            self._extents.put(group, max(first + extent, high) - low)
+        elif high > first + extent:
+            self._extents.put(group, high - first)
+
+    def _truncate(self, size: int, named: int, run_count: int) -> None:
+        self._roll_up()  # while the withdrawn groups still know their parents
+        for column in self._group_columns():
+            column.array[size : self.size] = 0
+        del self._name_bytes[self._name_ends.cells[named] :]
+        self.size, self._named, self._run_count = size, named, run_count

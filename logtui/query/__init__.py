@@ -1,0 +1,1 @@
+"""Questions about a log. The viewer and the reports ask the same ones."""

@@ -1,0 +1,48 @@
+"""The two things that the rest of logtui knows about input: a source, and a set of them."""
+
+from abc import ABC, abstractmethod
+
+
+class InputError(Exception):
+    """Input that cannot be read. The message is one line that names the cause."""
+
+
+class Source(ABC):
+    """One log's bytes. They only ever grow, and only during `Inputs.poll`."""
+
+    name: str
+    size: int = 0  # bytes that can be read now
+    ended: bool = False  # no more will come, so an unterminated last line is final
+
+    @abstractmethod
+    def read(self, offset: int, length: int) -> bytes:
+        """Never raises: bytes that have been lost come back short."""
+
+
+class Inputs:
+    """All the sources of one document. This base class serves sources that never change."""
+
+    def __init__(self, title: str, sources: list[Source]) -> None:
+        self.title = title
+        self.sources = sources  # only appended to, until `generation` changes
+        self.generation = 0  # goes up when bytes already read are gone, and all must be reread
+        self.notices: list[str] = []  # what the user should be told; only appended to
+        self.busy = ""  # while a known amount is still to come: "downloading 3.2 MB"
+        self.running = False  # a pipe or command is still open, and may write at any time
+        self.exit_status: int | None = None  # of `-- COMMAND`, once it has ended
+
+    def poll(self) -> None:
+        """Bring all the attributes, and those of the sources, up to date. Never blocks."""
+
+    def block(self) -> None:
+        """Wait until nothing is `busy` or `running`, then poll. Raises InputError on failure."""
+        self.poll()
+
+    async def changed(self) -> None:
+        """Return when a poll may find something new."""
+        import asyncio
+
+        await asyncio.sleep(0.25)
+
+    def close(self) -> None:
+        """Stop threads and commands, and release files."""

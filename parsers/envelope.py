@@ -1,0 +1,93 @@
+r"""What is wrapped around a line's text: a job column, a timestamp, colour, overwritten progress.
+
+    build<TAB>Run tests<TAB>2026-01-02T03:04:05.1234567Z 10%\r\e[32m100%\e[0m\r
+
+displays as `100%`. Every function here looks at one line alone, so any line can be shown without
+reading those before it.
+"""
+
+import codecs
+from datetime import datetime
+from typing import NamedTuple
+
+from logtui.parsers.patterns import lazy
+
+_PREFIX = lazy(
+    r"\ufeff?(?:(?P<job>[^\t]{1,300}+)\t(?P<step>[^\t]{0,500}+)\t\ufeff?)??"
+    r"(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z)(?: |(?=\r*$))"
+)
+# Some tools store ESC as two characters, or as the symbol for it.
+_SPELT_ESCAPE = lazy(r"(?:\^\[|␛)(?=\[[0-9;?]{0,64}[A-Za-z])")
+_COLOUR = lazy(r"\x1b\[[0-9;:]{0,128}m")
+# All that a terminal would act on, except colour, tabs and CR.
+_CONTROL = lazy(
+    r"\x1b(?!\[[0-9;:]{0,128}m)"
+    r"(?:\[[0-?]*+[ -/]*+[@-~]|[\]_P^X][^\x07\x1b]*+(?:\x07|\x1b\\)|[ -/]*+[0-~]?)"
+    r"|[\x00-\x08\x0a-\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufeff\u2028\u2029\u202a-\u202e\u2066-\u2069]+"
+)
+
+
+def _as_latin_1(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("logtui-latin-1", _as_latin_1)
+
+
+class Envelope(NamedTuple):
+    prefix: str  # all that is hidden before the text
+    job: str  # the columns of `gh run view --log`, or ""
+    step: str
+    time: float | None  # seconds since 1970
+
+
+def decode(raw: bytes) -> str:
+    """UTF-8, with any invalid byte read as Windows' Latin-1."""
+    return raw.decode("utf-8", "logtui-latin-1")
+
+
+def clean(raw: bytes) -> str:
+    """The line's displayed text: what parsers match, searches look at and reports print."""
+    text = coloured(raw)
+    return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
+def coloured(raw: bytes) -> str:
+    """The displayed text with its colour codes, and no other escape or control but tabs."""
+    text = raw.rstrip(b"\r").decode("utf-8", "logtui-latin-1")
+    if prefix := _PREFIX.match(text):
+        text = text[prefix.end() :]
+    if "^[" in text or "␛" in text:
+        text = _SPELT_ESCAPE.sub("\x1b", text)
+    if text.isprintable():
+        return text
+    text = _CONTROL.sub("", text)
+    return _last_drawn(text) if "\r" in text else text
+
+
+def plain(text: str) -> str:
+    """Any other untrusted text, such as a file's name, made safe to show on one line."""
+    if text.isprintable():
+        return text
+    text = _COLOUR.sub("", _CONTROL.sub("", text.replace("\n", " ")))
+    return text.replace("\r", " ").replace("\t", " ").encode(errors="replace").decode()
+
+
+def envelope(raw: bytes) -> Envelope:
+    prefix = _PREFIX.match(decode(raw[:1024]))
+    if not prefix:
+        return Envelope("", "", "", None)
+    try:
+        time = datetime.fromisoformat(prefix["time"]).timestamp()
+    except (ValueError, OverflowError):
+        time = None
+    return Envelope(plain(prefix[0]), plain(prefix["job"] or ""), plain(prefix["step"] or ""), time)
+
+
+def _last_drawn(text: str) -> str:
+    """A progress bar redraws itself after each CR; only its last state is worth showing."""
+    for drawn in reversed(text.split("\r")):
+        if _COLOUR.sub("", drawn).strip():
+            return drawn
+    return ""

@@ -1,0 +1,14 @@
+"""Every parser, in the order in which they see a line."""
+
+from logtui.parsers import causes, ci, distributed, python, runners
+from logtui.parsers.rules import Parser
+
+PARSERS: tuple[type[Parser], ...] = (
+    # PyTorch's run_test.py prints GitHub groups of its own, so it must see them first.
+    *python.ORCHESTRATORS,
+    *ci.PARSERS,
+    *python.PARSERS,
+    *runners.PARSERS,
+    *distributed.PARSERS,
+    *causes.PARSERS,
+)

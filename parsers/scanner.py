@@ -1,0 +1,100 @@
+"""One pass over a chunk that finds the markers of every awake parser and the signs of the rest."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import hyperscan
+import numpy as np
+
+from logtui.parsers.chunk import Chunk
+from logtui.parsers.rules import Parser, Rule
+
+# What may follow a marker that ends a line: the newline, a CR before it, or a colour reset.
+_LINE_ENDS = ("\n", "\r", "\x1b", "^[", "␛")
+_ID_BITS = 16
+
+
+class Hits(NamedTuple):
+    lines: list[int]  # indexes into the chunk, ascending
+    masks: list[int]  # for each of them, a bit for every rule that it wakes
+    signs: dict[int, int]  # for each sleeping parser that was seen, the first such line
+
+
+class Step(NamedTuple):
+    parser: int
+    rule: Rule | None  # None: the parser's `watch`
+
+
+class Scanner:
+    def __init__(self, parsers: tuple[type[Parser], ...], awake: frozenset[int]) -> None:
+        self._steps = [
+            Step(index, rule) for index in sorted(awake) for rule in (None, *parsers[index].rules)
+        ]
+        self.watch_bits = {
+            step.parser: 1 << bit for bit, step in enumerate(self._steps) if not step.rule
+        }
+        self.rule_bits = (1 << len(self._steps)) - 1 - sum(self.watch_bits.values())
+        self._plans: dict[int, tuple[Step, ...]] = {}
+
+        masks: defaultdict[str, int] = defaultdict(int)
+        for bit, step in enumerate(self._steps):
+            for literal in _spellings(step.rule.markers if step.rule else ()):
+                masks[literal] |= 1 << bit
+        signs = [
+            (literal, index)
+            for index, parser in enumerate(parsers)
+            if index not in awake
+            for literal in _spellings(parser.signs)
+        ]
+        self._masks = np.array([*masks.values(), *[0] * len(signs)], object)
+        self._first_sign = len(masks)
+        self._signs = [index for _, index in signs]
+        literals = [literal.encode() for literal in (*masks, *(literal for literal, _ in signs))]
+        self._database = hyperscan.Database()
+        self._database.compile(
+            expressions=literals,
+            ids=list(range(len(literals))),
+            flags=[0] * len(masks) + [hyperscan.HS_FLAG_SINGLEMATCH] * len(signs),
+            literal=True,
+        )
+
+    def scan(self, chunk: Chunk) -> Hits:
+        found: list[int] = []
+        note = found.append
+        self._database.scan(chunk.data, lambda id, _, end, __, ___: note(end << _ID_BITS | id))
+        if not found:
+            return Hits([], [], {})
+        packed = np.sort(np.array(found), kind="stable")
+        ids = packed & ((1 << _ID_BITS) - 1)
+        lines = np.searchsorted(chunk.starts, packed >> _ID_BITS) - 1
+        signs: dict[int, int] = {}
+        for hit in np.flatnonzero(ids >= self._first_sign).tolist():
+            signs.setdefault(self._signs[ids[hit] - self._first_sign], int(lines[hit]))
+        firsts = np.flatnonzero(np.diff(lines, prepend=-1))
+        masks = np.bitwise_or.reduceat(self._masks[ids], firsts)
+        return Hits(lines[firsts].tolist(), masks.tolist(), signs)
+
+    def plan(self, mask: int) -> tuple[Step, ...]:
+        """The watchers and rules that a mask wakes, in the order in which they run."""
+        plan = self._plans.get(mask)
+        if plan is None:
+            plan = tuple(step for bit, step in enumerate(self._steps) if mask >> bit & 1)
+            self._plans[mask] = plan
+        return plan
+
+    def __deepcopy__(self, memo: object) -> "Scanner":
+        return self
+
+
+# Compiling takes milliseconds, and a folder of rank logs needs the same scanner for each.
+scanner_for: Callable[[tuple[type[Parser], ...], frozenset[int]], Scanner] = lru_cache(64)(Scanner)
+
+
+def _spellings(markers: tuple[str, ...]) -> Iterator[str]:
+    for marker in markers:
+        if marker.endswith("\n"):
+            yield from (marker[:-1] + end for end in _LINE_ENDS)
+        else:
+            yield marker
