@@ -1,6 +1,6 @@
 """Every parser, in the order in which they see a line."""
 
-from logtui.parsers import causes, ci, distributed, python, runners
+from logtui.parsers import blame, causes, ci, distributed, python, runners
 from logtui.parsers.rules import Parser
 
 PARSERS: tuple[type[Parser], ...] = (
@@ -10,5 +10,6 @@ PARSERS: tuple[type[Parser], ...] = (
     *python.PARSERS,
     *runners.PARSERS,
     *distributed.PARSERS,
+    *blame.PARSERS,
     *causes.PARSERS,
 )

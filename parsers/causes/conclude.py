@@ -6,6 +6,7 @@ from logtui.model.failure import Failure, Role
 from logtui.model.outcome import Outcome
 from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT, Tree
+from logtui.parsers.blame.judge import judge
 
 _ROLE_ORDER = {Role.CAUSE: 0, Role.SYMPTOM: 1, Role.WRAPPER: 2}
 _NOT_EXCUSED = BAD | {Status.NONE, Status.UNFINISHED}
@@ -17,6 +18,7 @@ def conclude(tree: Tree) -> Outcome:
         for failure in tree.candidates
         if not excused(tree, group := group_of(tree, failure))
     ]
+    failures = judge(tree, failures)
     bad = [group for group in _with_status(tree, BAD) if not excused(tree, group)]
     if not bad and not any(failure.proof for failure in failures):
         return Outcome(_quiet_verdict(tree))
