@@ -1,5 +1,7 @@
-"""Ranks, backends, tracebacks and the failures of distributed jobs."""
+"""Who printed each line and through which library, and the tracebacks of distributed jobs."""
 
+from logtui.parsers.distributed.ranks import Ranks
+from logtui.parsers.distributed.tracebacks import Tracebacks
 from logtui.parsers.rules import Parser
 
-PARSERS: tuple[type[Parser], ...] = ()
+PARSERS: tuple[type[Parser], ...] = (Ranks, Tracebacks)

@@ -1,0 +1,139 @@
+"""Who printed each line: by its prefixes, by what it says of itself, or by its file's name.
+
+    [rank3]: text
+    INFO:torch.distributed.distributed_c10d:Rank 3: Completed store-based barrier for key:...
+    Initializing distributed: GLOBAL_RANK: 3, MEMBER: 4/8
+    12%|##        | 3/25 [00:01<00:09][rank3]: Traceback (most recent call last):
+
+Each line gets the speaker of its tag at once. Ranks that take more than the line itself to know
+are worked out by `learning`, when the log ends.
+"""
+
+import numpy as np
+
+from logtui.model.speakers import NO_RANK
+from logtui.parsers.chunk import Chunk, Line
+from logtui.parsers.distributed.labels import Labels
+from logtui.parsers.distributed.prefixes import RANK, Tag
+from logtui.parsers.distributed.roster import Roster
+from logtui.parsers.distributed.sweep import Numbers, Rows, Sweep, ranks_at
+from logtui.parsers.patterns import lazy
+from logtui.parsers.rules import Match, Parser, on
+from logtui.parsers.scope import Scope
+
+_LOG_DIR = lazy(r"(?:^|/)attempt_\d++/(\d{1,3})/std(?:out|err)\.log")
+_RANK_FILE = lazy(
+    r"(?i)(?:^|[/_.-])(?<!lora.)(?<!node.)(?P<local>local.)?"
+    rf"rank[_.-]?(?P<rank>{RANK})(?:_(?:std)?(?:out|err)|_log|)(?:\.[a-z.]++|/std(?:out|err)[a-z.]*+|)$"
+)
+
+# PyTorch's own tests print these several times for each test.
+_BARRIER_DONE = ": Completed store-based barrier"
+_BARRIER_KEY = " to store for rank: "
+_BARRIER_WAIT = "barrier to initialize process group for rank: "
+_DIST_INIT = "dist init r="
+_WITH_PID = " with pid "
+_STARTED = rf"Started process \d+{_WITH_PID}"
+_REPORTED = "Test results will be stored in test-reports/dist-"
+_WARNING = r"Warning: |NCCL WARN |UC[XC] +(?:WARN|ERROR) |_[A-Z]+ +WARN |\|CCL_WARN\||FATAL: "
+_COMMON = Sweep(
+    _BARRIER_DONE, _BARRIER_KEY, _BARRIER_WAIT, _DIST_INIT, _STARTED, _REPORTED, _WARNING
+)
+
+
+class Ranks(Parser):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.roster = Roster(self.tree, _tag_of_name(scope.name))
+        self.labels = Labels()
+        self.first = self.tree.first(scope.root)
+        self.stop = self.first  # of the lines surveyed, which run ahead of the rules
+        # Common lines that other parsers read when the log ends, if they need to.
+        self.started = Rows(self.tree.journal)
+        self.reported = Rows(self.tree.journal)
+        self.warnings = Rows(self.tree.journal)
+
+    def survey(self, chunk: Chunk, start: int, stop: int) -> None:
+        speakers = self.tree.speakers
+        self.stop = chunk.first + stop
+        if self.roster.base != Tag():
+            everything = slice(chunk.first + start, self.stop)
+            speakers.of_line.fill(everything, self.roster.speaker(self.roster.base))
+        indexes, codes = self.roster.read(chunk, start, stop)
+        lines = indexes + chunk.first
+        self.labels.count(lines, codes, stop - start)
+        for column, values in (
+            (speakers.of_line, codes.speakers),
+            (speakers.library_of_line, codes.libraries),
+        ):
+            if values.any():  # pages that are never written take no memory
+                column.fill(lines, values)
+        for marker, indexes, ends in _COMMON.matches(chunk, start, stop):
+            self._common(chunk, marker, indexes + chunk.first, ends)
+
+    def _common(self, chunk: Chunk, marker: str, lines: Numbers, ends: Numbers) -> None:
+        if marker == _WARNING:
+            self.warnings.extend(lines)
+        elif marker == _REPORTED:
+            self.reported.extend(lines)
+        elif marker == _STARTED:
+            ranks = ranks_at(chunk, ends - len(_WITH_PID) - 1, step=-1)
+            self.started.extend(lines)
+            for rank in np.unique(ranks[ranks != NO_RANK]).tolist():
+                self.mention(rank)
+        elif marker == _BARRIER_DONE:
+            self._sign_each(lines, ranks_at(chunk, ends - len(marker) - 1, step=-1))
+        else:
+            self._sign_each(lines, ranks_at(chunk, ends))
+
+    @on("GLOBAL_RANK: ", rf"Initializing distributed: GLOBAL_RANK: ({RANK}),", anywhere=True)
+    @on(" local_rank=", rf"world_size=\d++ rank=({RANK}) local_rank=", anywhere=True)
+    @on("exiting process ", rf"exiting process ({RANK}) with exit code", anywhere=True)
+    @on("MPICH ERROR [Rank ", rf"MPICH ERROR \[Rank ({RANK})\]", anywhere=True)
+    @on(" in comm ", rf"Abort\(\d++\) on node ({RANK}) \(rank ", anywhere=True)
+    def says_its_rank(self, line: Line, match: Match) -> None:
+        tag = self.tag(line.number)
+        if tag.rank == NO_RANK:
+            self.assign(line.number, tag._replace(rank=int(match[1])))
+
+    @on("what():", rf"what\(\): ++\[(?:PG (?:ID )?0 [^\]]{{0,64}}?)?Rank ({RANK})\]", anywhere=True)
+    def aborts(self, line: Line, match: Match) -> None:
+        self.assign(line.number, self.tag(line.number)._replace(hint=int(match[1])))
+
+    @on(("]:[E", "]:[F", "]: Traceback"), rf"\[rank({RANK})\]:(?:\[[EF]| Traceback)", anywhere=True)
+    def glued(self, line: Line, match: Match) -> None:
+        """An error that begins in the middle of a progress bar, or of another process's line."""
+        rank, tag = int(match[1]), self.tag(line.number)
+        if tag.rank != rank:
+            self.assign(line.number, tag._replace(rank=rank, hint=NO_RANK, host="", pid=0))
+
+    def tag(self, line: int) -> Tag:
+        return self.roster.tags[self.tree.speakers.of_line.cells[line]]
+
+    def assign(self, line: int, tag: Tag) -> None:
+        self.tree.speakers.of_line.put(line, self.roster.speaker(tag))
+
+    def mention(self, rank: int) -> None:
+        """The rank exists, whether or not it prints anything."""
+        self.roster.speaker(Tag(rank))
+
+    def _sign_each(self, lines: Numbers, ranks: Numbers) -> None:
+        of_line = self.tree.speakers.of_line
+        lines, ranks = lines[ranks != NO_RANK], ranks[ranks != NO_RANK]
+        pairs, inverse = np.unique(ranks << 32 | of_line.array[lines], return_inverse=True)
+        signed = []
+        for pair in pairs.tolist():
+            tag = self.roster.tags[pair & 0xFFFFFFFF]
+            known = tag.rank != NO_RANK
+            signed.append(self.roster.speaker(tag if known else tag._replace(rank=pair >> 32)))
+        of_line.fill(lines, np.array(signed, np.int32)[inverse])
+
+
+def _tag_of_name(name: str) -> Tag:
+    name = name.replace("\\", "/")
+    if found := _LOG_DIR.search(name):
+        return Tag(role="default", local=int(found[1]))
+    if found := _RANK_FILE.search(name):
+        rank = int(found["rank"])
+        return Tag(role="default", local=rank) if found["local"] else Tag(rank)
+    return Tag()
