@@ -7,15 +7,31 @@ reading those before it.
 """
 
 import codecs
-from datetime import datetime
+import re
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from logtui.parsers.patterns import lazy
 
+_ISO_TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z"
+_END = r"(?=\r*+$)"
+# A byte order mark, also as PowerShell and Latin-1 misread it.
+_BOM = r"(?:\ufeff|∩╗┐|ï»¿)?"
 _PREFIX = lazy(
-    r"\ufeff?(?:(?P<job>[^\t]{1,300}+)\t(?P<step>[^\t]{0,500}+)\t\ufeff?)??"
-    r"(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z)(?: |(?=\r*$))"
+    # GitHub and Azure; with the columns of `gh run view --log`; with GitLab's stream and its `+`.
+    rf"\ufeff?(?:(?:(?P<job>[^\t]{{1,300}}+)\t(?P<step>[^\t]{{0,500}}+)\t{_BOM})??"
+    rf"(?P<time>{_ISO_TIME})(?: (?:[0-9a-f]{{2}}[OE](?:[ +]|{_END}))?|{_END})"
+    r"|\x1b?_bk;t=(?P<milliseconds>\d{13})\x07?"  # Buildkite
+    rf"|\[(?P<bracketed>{_ISO_TIME})\](?: |{_END})"  # Jenkins, and Buildkite's downloads
+    rf"|(?P<clock>[0-2]\d:[0-5]\d:[0-5]\d)(?:  ?|{_END}))"  # Jenkins' console page
 )
+# The folds and timers of GitLab and Travis, which erase themselves on a terminal.
+_MARKER = lazy(
+    r"(?:section_(?:start|end):\d{1,12}:[\w.-]{1,200}+(?:\[[^\]\r]{0,200}+\])?"
+    r"|travis_(?:fold|time):(?:start|end):[^\s\x1b]{1,300}+)(?:\r|$|(?=\x1b))"
+)
+# Jenkins keeps its links in the log as concealed text.
+_CONSOLE_NOTE = lazy(r"\x1b\[8mha:[A-Za-z0-9+/=]*+\x1b\[0m")
 # Some tools store ESC as two characters, or as the symbol for it.
 _SPELT_ESCAPE = lazy(r"(?:\^\[|␛)(?=\[[0-9;?]{0,64}[A-Za-z])")
 _COLOUR = lazy(r"\x1b\[[0-9;:]{0,128}m")
@@ -39,7 +55,7 @@ class Envelope(NamedTuple):
     prefix: str  # all that is hidden before the text
     job: str  # the columns of `gh run view --log`, or ""
     step: str
-    time: float | None  # seconds since 1970
+    time: float | None  # seconds since 1970, or since midnight where the log gives no date
 
 
 def decode(raw: bytes) -> str:
@@ -60,8 +76,12 @@ def coloured(raw: bytes) -> str:
         text = text[prefix.end() :]
     if "^[" in text or "␛" in text:
         text = _SPELT_ESCAPE.sub("\x1b", text)
+    if "section_" in text or "travis_" in text:
+        text = _MARKER.sub("", text)
     if text.isprintable():
         return text
+    if "[8mha:" in text:
+        text = _CONSOLE_NOTE.sub("", text)
     text = _CONTROL.sub("", text)
     return _last_drawn(text) if "\r" in text else text
 
@@ -78,11 +98,19 @@ def envelope(raw: bytes) -> Envelope:
     prefix = _PREFIX.match(decode(raw[:1024]))
     if not prefix:
         return Envelope("", "", "", None)
+    if prefix["milliseconds"]:
+        time = int(prefix["milliseconds"]) / 1000
+        return Envelope(f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ} ", "", "", time)
+    job, step = plain(prefix["job"] or ""), plain(prefix["step"] or "")
+    return Envelope(plain(prefix[0]), job, step, _seconds(prefix))
+
+
+def _seconds(prefix: re.Match[str]) -> float | None:
+    stamp = prefix["time"] or prefix["bracketed"] or f"1970-01-01T{prefix['clock']}Z"
     try:
-        time = datetime.fromisoformat(prefix["time"]).timestamp()
+        return datetime.fromisoformat(stamp).timestamp()
     except (ValueError, OverflowError):
-        time = None
-    return Envelope(plain(prefix[0]), plain(prefix["job"] or ""), plain(prefix["step"] or ""), time)
+        return None
 
 
 def _last_drawn(text: str) -> str:

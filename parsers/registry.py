@@ -4,6 +4,7 @@ from logtui.parsers import blame, causes, ci, distributed, python, runners
 from logtui.parsers.rules import Parser
 
 PARSERS: tuple[type[Parser], ...] = (
+    *ci.GUARDS,
     # PyTorch's run_test.py prints GitHub groups of its own, so it must see them first.
     *python.ORCHESTRATORS,
     *ci.PARSERS,

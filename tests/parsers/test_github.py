@@ -18,4 +18,4 @@ def test_a_steps_output_follows_its_script():
         "step Complete job [passed] 7",
     ]
     assert log.outcome.verdict == "failed"
-    assert causes(log)[-1] == (6, "##[error]Process completed with exit code 2.")
+    assert causes(log)[-1] == (6, "Process completed with exit code 2.")

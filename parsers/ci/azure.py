@@ -1,0 +1,48 @@
+"""Azure Pipelines.
+
+    ##[section]Starting: Linux
+    ##[section]Starting: Run tests
+    ##[error]Bash exited with code '1'.
+    ##[section]Finishing: Run tests
+    ##[section]Finishing: Linux
+
+A job is marked like a step, and wraps its steps. The log of a single step has no job around it.
+"""
+
+from logtui.model.status import Kind
+from logtui.parsers.chunk import Line
+from logtui.parsers.ci.system import ANNOTATION, CiSystem, stated
+from logtui.parsers.rules import Match, on
+
+
+class Azure(CiSystem):
+    signs = ("##[section]Starting: ", "##[section]Finishing: ")
+
+    @on("##[section]Starting: ", r"##\[section\]Starting: (.*)")
+    def starting(self, line: Line, match: Match) -> bool:
+        if self.step is not None and self.job == self.scope.root:
+            self.tree.kinds.put(self.step, Kind.JOB)
+            self.job, self.step, self.failed = self.step, None, False
+        self.begin_step(match[1].strip(), line.number)
+        return True
+
+    @on("##[section]Finishing: ", r"##\[section\]Finishing: (.*)")
+    def finishing(self, line: Line, match: Match) -> bool:
+        self.scope.close_inside(self.current, line.number)
+        if self.step is not None:
+            self.end_step(line.number + 1)
+        elif self.job != self.scope.root and match[1].strip() == self.tree.name(self.job):
+            self.end_job()
+            self.scope.close(self.job, line.number + 1)
+            self.job = self.scope.root
+        return True
+
+    @on("##[error]", r"##\[error\](.*)")
+    def error(self, line: Line, match: Match) -> None:
+        if stated(line.number, match[1]).kind != ANNOTATION:
+            self.scope.close_inside(self.current, line.number)
+        self.fail(self.current, line.number, match[1])
+
+    def closed(self, group: int, at: int) -> None:
+        if self.scope.at_end and group == self.job and self.failed:
+            self.end_job()

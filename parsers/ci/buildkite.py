@@ -1,0 +1,58 @@
+"""Buildkite.
+
+    ~~~ Preparing working directory
+    --- :python: Install
+    +++ :pytest: Test
+    ^^^ +++
+    🚨 Error: The command exited with status 1
+    ~~~ Running global pre-exit hook
+
+A group lasts until the next one, and says nothing of how it went. Only a failure is stated: a job
+has passed if its last hooks begin without one.
+"""
+
+from logtui.model.status import Status
+from logtui.parsers.chunk import Line
+from logtui.parsers.ci.groups import in_a_runner
+from logtui.parsers.ci.system import CiSystem
+from logtui.parsers.patterns import lazy
+from logtui.parsers.rules import Match, on
+
+_EMOJI = lazy(r"(?<!\S)(?::[a-z0-9_+-]{1,40}+:)++ ?")
+# Go's results, the two files of a diff, and rules such as `--- Logging error ---`.
+_LOOKALIKE = lazy(
+    r"(?:FAIL|PASS|SKIP|BENCH):|[ab]/|/dev/null|[^\t]*+\t|(?i:expected|actual)\b|.* (?:---|\+\+\+)$"
+)
+_LAST_HOOKS = lazy(r"Running .{0,200}(?:post-command|pre-exit) hook")
+
+
+class Buildkite(CiSystem):
+    signs = ("_bk;t=", "~~~ Running ", "~~~ Preparing ", "Error: The command exited with status")
+
+    @on(("--- ", "+++ ", "~~~ "), r"(---|\+\+\+|~~~) ++([^\s~^+-].*)")
+    def header(self, line: Line, match: Match) -> bool:
+        title = _EMOJI.sub("", match[2]).strip()
+        certain = match[1] == "~~~" or title != match[2].strip()
+        in_a_test = in_a_runner(self.scope) and self.scope.owner != self.scope.top
+        if not certain and (in_a_test or _LOOKALIKE.match(title)):
+            return False
+        self.end_step(line.number, Status.NONE)
+        self.begin_step(title or match[2].strip(": "), line.number)
+        if _LAST_HOOKS.match(title):
+            self.end_job()
+        return True
+
+    @on(
+        "Error: ",
+        r"(?:🚨 ?Error: |Error: (?=The command (?:exited|was interrupted)"
+        r"|The .{1,200} hook exited))(.*)",
+    )
+    def error(self, line: Line, match: Match) -> None:
+        self.scope.close_inside(self.current, line.number)
+        self.fail(self.current, line.number, match[1])
+        self.end_job()
+
+    def finish(self, at: int) -> None:
+        # A passing log may just stop, so only a runner that is still at work leaves it incomplete.
+        if not in_a_runner(self.scope):
+            self.end_step(at, Status.NONE)

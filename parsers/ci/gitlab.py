@@ -1,0 +1,100 @@
+r"""GitLab's job traces, with or without timestamps.
+
+    Running with gitlab-runner 17.5.0 (1a2b3c4d)
+    section_start:1700000000:step_script\r\e[0KExecuting "step_script" stage of the job script
+    $ make test
+    section_end:1700000009:step_script\r\e[0Ksection_start:1700000009:after_script\r\e[0K...
+    ERROR: Job failed: exit code 2
+
+The runner's sections are the steps, and a script may print more inside them. The verdict comes
+last, after the clean-up, and does not name the step that it is about.
+"""
+
+from logtui.model.status import Kind, Status
+from logtui.parsers.chunk import Line
+from logtui.parsers.ci.system import CiSystem
+from logtui.parsers.ci.titles import is_housekeeping
+from logtui.parsers.patterns import lazy
+from logtui.parsers.rules import Match, on
+from logtui.parsers.scope import Scope
+
+# The runner has about ten sections; only those can be the one that failed.
+MAX_STEPS = 64
+
+_MARKER = r"section_(start|end):(\d{1,12}):([\w.-]{1,200}+)(?:\[[^\]\r]{0,200}+\])?(?=[\r\x1b^]|$)"
+_MARKERS = lazy(_MARKER)
+_SCRIPTS = ("step_script", "build_script")
+
+
+class GitLab(CiSystem):
+    signs = ("section_start:", "section_end:", "Running with gitlab-", "ERROR: Job failed")
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.sections: list[tuple[str, int, int]] = []  # the open ones: name, group, start time
+        self.steps: list[tuple[str, int]] = []
+        self.untitled: int | None = None
+
+    @on("Running with gitlab-", r"Running with gitlab-(?:ci-multi-)?runner ")
+    def runner(self, line: Line, match: Match) -> None:
+        self.begin_job()
+
+    @on(("section_start:", "section_end:"), _MARKER, anywhere=True, raw=True)
+    def markers(self, line: Line, match: Match) -> None:
+        markers = _MARKERS.findall(match.string)
+        for index, (edge, time, name) in enumerate(markers, 1):
+            last = index == len(markers)
+            if edge == "start":
+                self._start(name, int(time), line.text.strip() if last else "", line.number)
+            else:
+                self._end(name, int(time), line.number + (last and not line.text.strip()))
+
+    def watch(self, line: Line) -> None:
+        """With timestamps, a section's title can be in the record after its marker."""
+        if self.untitled is not None and line.raw[30:32] in (b"O+", b"E+") and line.text.strip():
+            self.tree.rename(self.untitled, line.text.strip())
+        self.untitled = None
+        self.scope.watch(self, False)
+
+    @on("Job succeeded", r"Job succeeded\s*+$")
+    def succeeded(self, line: Line, match: Match) -> None:
+        self._conclude(line.number)
+
+    @on("Job failed", r"ERROR: (Job failed\b.*)")
+    def job_failed(self, line: Line, match: Match) -> None:
+        scripts = [step for name, step in self.steps if name in _SCRIPTS]
+        others = [step for name, step in self.steps if not is_housekeeping(name)]
+        self.fail((scripts or others or [self.job])[-1], line.number, match[1])
+        self._conclude(line.number)
+
+    def closed(self, group: int, at: int) -> None:
+        if self.sections and self.sections[-1][1] == group:
+            self.sections.pop()
+
+    def _start(self, name: str, time: int, title: str, at: int) -> None:
+        self.begin_job()
+        if self.sections:
+            section = self.scope.open(self, Kind.SECTION, title or name, at)
+        else:
+            self.scope.close_inside(self.job, at)
+            section = self.scope.open(self, Kind.STEP, title or name, at)
+            self.steps = [*self.steps[-MAX_STEPS:], (name, section)]
+        self.sections.append((name, section, time))
+        if not title:
+            self.untitled = section
+            self.scope.watch(self, True)
+
+    def _end(self, name: str, time: int, at: int) -> None:
+        for opened, section, started in reversed(self.sections):
+            if opened == name:
+                self.tree.set_duration(section, max(time - started, 0))
+                self.scope.close(section, at)
+                return
+
+    def _conclude(self, at: int) -> None:
+        self.scope.close_inside(self.job, at)
+        for _, step in self.steps:
+            if self.tree.status(step) is not Status.FAILED:
+                self.tree.set_status(step, Status.PASSED)
+        self.steps = []
+        self.end_job()

@@ -1,0 +1,82 @@
+"""The folds that a script may print on GitHub and Azure.
+
+    ##[group]Install
+    ##[group]Download
+    ##[endgroup]
+    ##[endgroup]
+
+They need not balance. A new group ends the one before it; should a spare `##[endgroup]` follow,
+they were nested after all, and the earlier one takes in what came between.
+"""
+
+from collections import deque
+
+from logtui.model.status import Kind
+from logtui.parsers.chunk import Line
+from logtui.parsers.ci.system import CiSystem, adopt
+from logtui.parsers.rules import Match, Parser, on
+from logtui.parsers.scope import Scope
+
+# Each level that is found late rereads the lines inside it.
+MAX_NESTING = 8
+
+
+class Groups(Parser):
+    signs = ("##[",)
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.section: int | None = None
+        self.unended: deque[int] = deque(maxlen=MAX_NESTING)
+        self.aside: tuple[int, int] | None = None  # a group within a runner, and what it interrupts
+
+    @on("##[group]", r"##\[group\](.*)")
+    def group(self, line: Line, match: Match) -> bool:
+        self.begin(match[1], line.number)
+        return True
+
+    def begin(self, title: str, at: int) -> int:
+        scope = self.scope
+        title = title.strip() or "group"
+        self._end_aside(at)
+        if in_a_runner(scope):
+            # It stays off the stack, so that its end cannot end the runner's files and tests.
+            section = self.tree.add(Kind.SECTION, scope.owner, at, title)
+            self.aside = section, scope.owner
+            scope.focus(section, at)
+            return section
+        if self.section is not None:
+            self.unended.append(self.section)
+            scope.close(self.section, at)
+        self.section = scope.open(self, Kind.SECTION, title, at)
+        return self.section
+
+    @on("##[endgroup]", r"##\[endgroup\]")
+    def end_group(self, line: Line, match: Match) -> bool:
+        stop = line.number + 1
+        if self.aside is not None:
+            self._end_aside(stop)
+        elif self.section is not None:
+            self.scope.close_inside(self.section, line.number)
+            self.scope.close(self.section, stop)
+        elif self.unended and self.tree.parent(outer := self.unended.pop()) == self.scope.top:
+            adopt(self.scope, outer, self.tree.stops[outer], stop)
+            self.tree.journal.put(self.tree.stops, outer, stop)
+        return True
+
+    def closed(self, group: int, at: int) -> None:
+        self.section = None
+
+    def _end_aside(self, at: int) -> None:
+        if self.aside is not None:
+            section, interrupted = self.aside
+            self.aside = None
+            if self.scope.owner == section:
+                self.scope.focus(interrupted, at)
+                self.tree.journal.put(self.tree.stops, section, at)
+
+
+def in_a_runner(scope: Scope) -> bool:
+    """Whether the innermost open group belongs to something other than the CI system."""
+    opened = scope.opened()
+    return bool(opened) and not isinstance(opened[0][1], CiSystem | Groups)

@@ -1,0 +1,149 @@
+"""Jenkins' console output, of pipelines and of freestyle jobs.
+
+    Started by user Build Bot
+    [Pipeline] stage
+    [Pipeline] { (Test)
+    [Pipeline] sh
+    + make test
+    [Pipeline] }
+    [Pipeline] // stage
+    [Pipeline] End of Pipeline
+    ERROR: script returned exit code 2
+    Finished: FAILURE
+
+The error comes at the very end and names no stage: it belongs to the last one that did real work.
+Parallel branches print in turns, with nothing to tell them apart, so they stay in one stage.
+"""
+
+from logtui.model.status import Kind, Status
+from logtui.parsers.chunk import Line
+from logtui.parsers.ci.system import CiSystem
+from logtui.parsers.ci.titles import is_housekeeping
+from logtui.parsers.envelope import envelope
+from logtui.parsers.rules import Match, on
+from logtui.parsers.scope import MAX_DEPTH, Scope
+
+# The `[Pipeline]` lines at each end of a stage may have no timestamp.
+MAX_UNSTAMPED = 12
+DAY = 24 * 3600
+
+
+class Jenkins(CiSystem):
+    signs = (
+        *("[Pipeline] ", "Started by ", "marked build as failure", "Finished: SUCCESS"),
+        *("Finished: FAILURE", "Finished: UNSTABLE", "Finished: ABORTED"),
+    )
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.stages: list[int] = []  # the open ones
+        self.announced = False  # the next brace is a stage's
+        self.parallel = 0
+        self.worked: list[int] = []  # the last two stages that ran, housekeeping aside
+        self.culprit: int | None = None
+        self.pipeline = False
+        self.ended = False
+
+    @on("Started by ", r"Started by (?:user|upstream|timer|an SCM|remote|GitHub|GitLab)")
+    def started(self, line: Line, match: Match) -> None:
+        self.begin_job()
+
+    @on("[Pipeline] ", r"\[Pipeline\] (?:\{ \((.*)\)|(.*?))\s*+$")
+    def pipeline_step(self, line: Line, match: Match) -> bool:
+        name, word = match.groups()
+        if not self.pipeline:
+            self.pipeline = True
+            self.begin_job()
+        if not self.parallel:
+            self.scope.close_inside(self.stages[-1] if self.stages else self.job, line.number)
+        if word == "parallel":
+            self.parallel += 1
+        elif word == "// parallel":
+            self.parallel = max(self.parallel - 1, 0)
+        elif word == "End of Pipeline":
+            self.scope.close_inside(self.job, line.number)
+            self.ended = True
+        elif not self.parallel:
+            if name is not None and self.announced:
+                self._begin_stage(name, line.number)
+            elif word == "// stage" and self.stages:
+                self.scope.close(self.stages[-1], line.number + 1)
+        self.announced = word == "stage"
+        return True
+
+    @on('" skipped due to ', r'Stage ".*" skipped due to (earlier failure)?')
+    def skipped(self, line: Line, match: Match) -> None:
+        if self.stages and not self.parallel:
+            stage = self.stages[-1]
+            self.tree.set_status(stage, Status.SKIPPED)
+            if stage in self.worked:
+                self.worked.remove(stage)
+
+    @on("Failed in branch ", r"Failed in branch ")
+    def branch_failed(self, line: Line, match: Match) -> None:
+        if self.stages and self.culprit is None:
+            self.culprit = self.stages[0]
+
+    @on(("] $ ",), r"\[[^\]]{1,200}+\] \$ (?:\S*/)?(?:\w*sh|cmd) .*(?:jenkins|hudson)\d+\.\w+")
+    def build_step(self, line: Line, match: Match) -> None:
+        self.end_step(line.number, Status.NONE)
+        self.begin_step("Execute shell", line.number)
+
+    @on("marked build as failure", r"Build step '.*' marked build as failure")
+    def build_step_failed(self, line: Line, match: Match) -> None:
+        self.scope.close_inside(self.current, line.number)
+        self.fail(self.current, line.number, line.text)
+        self.end_step(line.number + 1)
+
+    @on("ERROR: ", r"ERROR: (.*)")
+    def final_error(self, line: Line, match: Match) -> None:
+        if self.ended:
+            self.fail(self._blamed(), line.number, match[1])
+
+    @on(
+        ("Timeout has been exceeded", "Build timed out", "Aborted by "),
+        r"Timeout has been exceeded|Build timed out \(after|Aborted by ",
+    )
+    def stopped(self, line: Line, match: Match) -> None:
+        self.fail(self._blamed(), line.number, line.text)
+
+    @on("Finished: ", r"Finished: (SUCCESS|FAILURE|UNSTABLE|ABORTED|NOT_BUILT)\s*+$")
+    def finished(self, line: Line, match: Match) -> None:
+        self.end_step(line.number, Status.NONE)
+        self.scope.close_inside(self.job, line.number)
+        self.failed = match[1] not in ("SUCCESS", "NOT_BUILT")
+        if self.failed:
+            self.fail(self.job, line.number, line.text)
+        if not self.failed or self.culprit is not None:
+            for stage in self.tree.children(self.job).tolist():
+                if self.tree.kind(stage) is Kind.STEP and not self.tree.status(stage):
+                    self.tree.set_status(stage, Status.PASSED)
+        self.end_job()
+
+    def closed(self, group: int, at: int) -> None:
+        if self.stages and self.stages[-1] == group:
+            self.stages.pop()
+        start = self.tree.first(group)
+        began = self._time(range(start, min(start + MAX_UNSTAMPED, at)))
+        ended = self._time(range(at - 1, max(at - MAX_UNSTAMPED, start) - 1, -1))
+        if began is not None and ended is not None:
+            self.tree.set_duration(
+                group, ended - began if ended >= began else (ended - began) % DAY
+            )
+
+    def _begin_stage(self, name: str, at: int) -> None:
+        if len(self.stages) >= MAX_DEPTH // 2:
+            return
+        stage = self.scope.open(self, Kind.SECTION if self.stages else Kind.STEP, name, at)
+        if not self.stages and not is_housekeeping(name):
+            self.worked = [*self.worked[-1:], stage]
+        self.stages.append(stage)
+
+    def _blamed(self) -> int:
+        if self.culprit is None and self.worked:
+            self.culprit = self.worked[-1]
+        return self.current if self.culprit is None else self.culprit
+
+    def _time(self, lines: range) -> float | None:
+        times = (envelope(self.tree.lines.raw(line)).time for line in lines)
+        return next((time for time in times if time is not None), None)

@@ -1,0 +1,129 @@
+"""What all CI systems share: one open step at a time, and the reasons they give for failing."""
+
+import numpy as np
+
+from logtui.model.failure import Failure, Role
+from logtui.model.status import Kind, Status
+from logtui.parsers.chunk import Line
+from logtui.parsers.patterns import lazy
+from logtui.parsers.rules import Handler, Match, Parser
+from logtui.parsers.scope import Scope
+
+ANNOTATION = "annotation"
+
+# Pattern, kind, role, weight and evidence. A time-out outweighs the test that it interrupts.
+_REASONS = (
+    (
+        lazy(
+            r"has timed out|exceeded the maximum (?:execution time|time limit)|ran longer than"
+            r"|execution took longer than|No output has been received|Timeout has been exceeded"
+            r"|Build timed out"
+        ),
+        *("timeout", Role.CAUSE, 75, "The CI system stopped the job at its time limit."),
+    ),
+    (
+        lazy(r"received a shutdown signal|lost communication|stopped hearing from|system failure"),
+        *("lost-runner", Role.CAUSE, 75, "The machine that ran the job failed or went away."),
+    ),
+    (
+        lazy(r"log length has exceeded|exceeded the maximum log length"),
+        *("log-limit", Role.CAUSE, 58, "The CI system stopped the job for printing too much."),
+    ),
+    (
+        lazy(r"[Oo]peration was cancell?ed|Job failed: (?:cancell?ed|aborted)|^Aborted by "),
+        *("cancelled", Role.CAUSE, 58, "The job was cancelled; the log may not say why."),
+    ),
+    (
+        lazy(
+            r"(?i)\bexit(?:ed)? (?:with )?(?:error |exit )?(?:code|status|-?\d)|return code"
+            r"|custom container implementation failed|wrote one or more lines to the standard"
+            r"|marked build as failure|^Finished: |^Failed in branch"
+        ),
+        *("exit-code", Role.WRAPPER, 30, ""),
+    ),
+)
+
+
+def stated(line: int, message: str) -> Failure:
+    """The failure that a CI system's own error message stands for."""
+    for pattern, kind, role, weight, evidence in _REASONS:
+        if pattern.search(message, 0, 2000):
+            return Failure(line, message, kind, role, weight, evidence=evidence)
+    return Failure(line, message, ANNOTATION, weight=45, evidence="The CI system marks this error.")
+
+
+def adopt(scope: Scope, group: int, start: int, stop: int) -> None:
+    """Put into a group what its parent has gained in a range of lines: the lines, and the groups.
+
+    This is for a fold that is only recognised at its end.
+    """
+    tree = scope.tree
+    parent = tree.parent(group)
+    scope.flush(stop)
+    owners = tree.owners.array[start:stop]
+    tree.give_each(np.flatnonzero(owners == parent) + start, group)
+    oldest = tree.size
+    while oldest > 1 and (oldest - 1 == group or tree.first(oldest - 1) >= start):
+        oldest -= 1
+    for sibling in (np.flatnonzero(tree.parents.array[oldest : tree.size] == parent)).tolist():
+        if oldest + sibling != group:
+            tree.move(oldest + sibling, group)
+
+
+def _unless_guest(handler: Handler) -> Handler:
+    def guarded(parser: "CiSystem", line: Line, match: Match) -> bool | None:
+        others = (p for p in parser.scope.parsers.values() if isinstance(p, CiSystem))
+        if parser.hosting or not any(other.hosting for other in others):
+            return handler(parser, line, match)
+        return None
+
+    return guarded
+
+
+class CiSystem(Parser):
+    """While one system runs a job, the markers of the others are only text that the job prints."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.rules = tuple(rule._replace(handler=_unless_guest(rule.handler)) for rule in cls.rules)
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.job = scope.root
+        self.step: int | None = None
+        self.failed = False
+        self.hosting = False
+
+    @property
+    def current(self) -> int:
+        return self.job if self.step is None else self.step
+
+    def begin_job(self) -> None:
+        """From here, the log is incomplete until `end_job`."""
+        self.hosting = True
+        if not self.failed:
+            self.tree.set_status(self.job, Status.UNFINISHED)
+
+    def end_job(self) -> None:
+        self.hosting = False
+        self.tree.set_status(self.job, Status.FAILED if self.failed else Status.PASSED)
+
+    def begin_step(self, name: str, at: int) -> int:
+        self.hosting = True
+        self.end_step(at)
+        self.scope.close_inside(self.job, at)
+        self.step = self.scope.open(self, Kind.STEP, name, at)
+        return self.step
+
+    def end_step(self, at: int, otherwise: Status = Status.PASSED) -> None:
+        """Close the open step. Unless its status is known by now, it gets `otherwise`."""
+        if self.step is not None:
+            status = self.tree.status(self.step)
+            self.scope.close(self.step, at, otherwise if status is Status.UNFINISHED else status)
+            self.step = None
+
+    def fail(self, group: int, line: int, message: str) -> None:
+        """The line says that a step, or the job, has failed."""
+        self.failed = True
+        self.tree.set_status(group, Status.FAILED)
+        self.tree.report(stated(line, message)._replace(group=group, proof=True))
