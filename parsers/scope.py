@@ -70,6 +70,17 @@ class Scope:
         self.skimmed = line.number + 1 + count
         return count
 
+    def skim_from(self, line: Line, pattern: re.Pattern[bytes]) -> bytes:
+        """Like `skim`, with a match that starts at `line` itself. Returns the lines after it."""
+        chunk = self.chunk
+        if chunk is None or self.watchers:
+            return b""
+        index = line.number - chunk.first
+        match = pattern.match(chunk.data, chunk.offsets[index])
+        taken = chunk.data[chunk.offsets[index + 1] : match.end()] if match else b""
+        self.skimmed = line.number + 1 + taken.count(b"\n")
+        return taken
+
     # Open groups
 
     def open(self, parser: "Parser", kind: Kind, name: str, at: int) -> int:
