@@ -1,9 +1,198 @@
-"""Weighs the candidate failures against each other."""
+"""Weighs the candidate failures against each other, the way an expert reads a distributed log.
 
-from logtui.model.failure import Failure
-from logtui.model.tree import Tree
+1. Take each test, step or job on its own. A folder of bare logs is one job.
+2. Drop the errors and the attempts that the job survived.
+3. Tell causes from symptoms and wrappers, and fold the copies of each.
+4. Lead with the earliest cause, and work out which ranks are at fault for it.
+"""
+
+from collections import defaultdict
+
+from logtui.model.failure import Failure, Role
+from logtui.model.speakers import NO_RANK
+from logtui.model.status import BAD, Kind
+from logtui.model.tree import ROOT, Tree
+from logtui.parsers.blame import roles
+from logtui.parsers.blame.clues import EXCEPTION, Clue, gather, identify
+from logtui.parsers.blame.culprits import Job, blame, describe
+from logtui.parsers.blame.last_words import last_words
+from logtui.parsers.blame.launchers import FIRST_EXIT
+from logtui.parsers.blame.roles import Finding
+from logtui.parsers.blame.signature import Part
+from logtui.parsers.blame.spotter import SPOTTED
+from logtui.parsers.blame.survival import Stretch
+from logtui.parsers.patterns import lazy
+
+# A root cause known for what it is weighs at least this.
+STRONG = 80
+# Just below a failed test's reason.
+BESIDE_TESTS = 65
+# A worker that left with no error of its own, while the others lost it.
+SILENT_EXIT = 58
+
+_STAGES = frozenset({Kind.JOB, Kind.STEP, Kind.FILE, Kind.TEST, Kind.ATTEMPT})
+_ROLES = {Part.CAUSE: Role.CAUSE, Part.SYMPTOM: Role.SYMPTOM, Part.WRAPPER: Role.WRAPPER}
+_ATTEMPT = lazy(r"(?:^|[/\\])attempt_(\d{1,6})[/\\]")
 
 
 def judge(tree: Tree, failures: list[Failure]) -> list[Failure]:
     """The candidates that count. Each comes, and goes, with its `group` filled in."""
-    return failures
+    stages: dict[int, int] = {}
+    by_stage: defaultdict[int, list[Failure]] = defaultdict(list)
+    for failure in failures:
+        group = failure.group or ROOT
+        if group not in stages:
+            stages[group] = next((g for g in tree.path(group) if _is_stage(tree, g)), ROOT)
+        by_stage[stages[group]].append(failure)
+    judged = []
+    for stage, candidates in by_stage.items():
+        in_test = tree.kind(stage) in (Kind.TEST, Kind.ATTEMPT)
+        judged += (_judge_test if in_test else _judge_job)(tree, stage, candidates)
+    return judged
+
+
+def _is_stage(tree: Tree, group: int) -> bool:
+    return tree.kind(group) in _STAGES or group in tree.runners
+
+
+def _judge_job(tree: Tree, stage: int, candidates: list[Failure]) -> list[Failure]:
+    others = [f for f in candidates if f.kind not in (SPOTTED, EXCEPTION)]
+    by_source: defaultdict[int, list[Clue]] = defaultdict(list)
+    for clue in gather(tree, (f for f in candidates if f.kind in (SPOTTED, EXCEPTION))):
+        by_source[tree.lines.locate(clue.line)[0]].append(clue)
+
+    clues: list[Clue] = []
+    # A step or a test runner states its own result.
+    proof = False
+    for source, found in _without_restarted(tree, by_source).items():
+        stretch = Stretch(tree, source, _stop(tree, stage, found[-1]))
+        standing = stretch.standing(found)
+        clues += standing
+        proof = proof or (stage == ROOT and _ends_badly(tree, stretch, standing))
+    clues.sort(key=lambda clue: clue.line)
+    judged = _weigh(tree, stage, clues)
+    if not judged:
+        return others
+
+    if any(tree.counts(stage)[status] for status in BAD):
+        judged = [f._replace(weight=min(f.weight, BESIDE_TESTS)) for f in judged]
+    lines = {failure.line for failure in judged if failure.role is not Role.WRAPPER}
+    twins = [failure for failure in others if failure.line in lines]
+    proof = proof or any(failure.proof for failure in (*twins, *(c.failure for c in clues)))
+    judged[0] = judged[0]._replace(proof=proof)
+    return judged + [failure for failure in others if failure.line not in lines]
+
+
+def _stop(tree: Tree, stage: int, last: Clue) -> int:
+    group = stage or tree.enclosing(last.failure.group or ROOT, Kind.SOURCE) or ROOT
+    return max(tree.stops.get(group) or tree.span(group)[1], last.line + 1)
+
+
+def _without_restarted(tree: Tree, by_source: dict[int, list[Clue]]) -> dict[int, list[Clue]]:
+    """`torchrun --log-dir` keeps each attempt in a folder. If the last went well, all is well."""
+    if len(tree.lines.sources) == 1:
+        return by_source
+    attempts = {
+        index: int(match[1])
+        for index, source in enumerate(tree.lines.sources)
+        if (match := _ATTEMPT.search(source.name))
+    }
+    last = max(attempts.values(), default=0)
+    if not last or any(attempts.get(source) == last for source in by_source):
+        return by_source
+    exits = sum(clue.stated == FIRST_EXIT for found in by_source.values() for clue in found)
+    return by_source if exits > last else {}
+
+
+def _ends_badly(tree: Tree, stretch: Stretch, standing: list[Clue]) -> bool:
+    if any(clue.fatal for clue in standing):
+        return True
+    raised = [clue for clue in standing if not clue.spotted]
+    # Where a job's streams are kept apart, its progress is in another file.
+    alone = tree.lines.sources[stretch.source].name.endswith("stderr.log")
+    return bool(raised) and stretch.ends_with(raised[-1], only_uncaught=alone)
+
+
+def _weigh(tree: Tree, stage: int, clues: list[Clue]) -> list[Failure]:
+    """The failures that one attempt's clues come to. The one that leads is first."""
+    if not clues:
+        return []
+    span = None if stage == ROOT else (tree.first(stage), _stop(tree, stage, clues[-1]))
+    identify(clues)
+    roles.settle(clues)
+    if not any(clue.part is Part.CAUSE for clue in clues):
+        clues = _with_silent_exit(Job(tree, clues, span), tree.first(stage))
+    findings = roles.fold(clues)
+    if not findings:
+        return []
+    leading = roles.leader(tree, findings)
+    judged = blame(Job(tree, clues, span), leading, _failure(leading))
+    # A launcher reports one ending in many ways. One of them is enough to show.
+    wrappers = [finding for finding in findings if finding.part is Part.WRAPPER]
+    shown = roles.leader(tree, wrappers) if wrappers else None
+    for finding in findings:
+        if finding is not leading and (finding.part is not Part.WRAPPER or finding is shown):
+            failure = describe(finding, _failure(finding))
+            if finding.part is leading.part:
+                failure = failure._replace(weight=min(failure.weight, judged[0].weight - 1))
+            judged.append(failure)
+    return judged
+
+
+def _with_silent_exit(job: Job, start: int) -> list[Clue]:
+    """No rank gave a cause. One that left without an error is it, or its last words are."""
+    clues = job.clues
+    silent = job.left_silently()
+    ranks = {rank for clue in silent for rank in clue.ranks}
+    endings = [clue for clue in clues if clue.fatal and clue.part is Part.WRAPPER]
+    if job.errors and (not ranks or NO_RANK in job.loud or len(ranks) > len(job.loud)):
+        return clues
+    if endings and (words := last_words(job.tree, clues, endings[0], ranks, start)):
+        return sorted(clues + words, key=lambda clue: clue.line)
+    if job.errors or len(ranks) == 1:
+        for clue in silent:
+            clue.part, clue.weight = Part.CAUSE, SILENT_EXIT - (clue.stated == FIRST_EXIT)
+            clue.kind = "worker-exit" if clue.kind == FIRST_EXIT else clue.kind
+            clue.sentence = "it printed no error, so the reason is not in this log"
+    return clues
+
+
+def _failure(finding: Finding) -> Failure:
+    head = finding.head
+    kind = head.kind if head.known or head.spotted else head.failure.kind
+    role = _ROLES[finding.part]
+    return head.failure._replace(kind=kind, role=role, weight=head.weight, copies=finding.copies())
+
+
+def _judge_test(tree: Tree, stage: int, candidates: list[Failure]) -> list[Failure]:
+    """A test keeps the reason that its runner gave, unless that only passes on a better one."""
+    clues = gather(tree, candidates)
+    if not any(clue.known or clue.ranks for clue in clues):
+        return [failure for failure in candidates if failure.kind != SPOTTED]
+    reasons = [clue for clue in clues if not clue.spotted]
+    own = max(reasons, key=lambda clue: (clue.failure.weight, -clue.line), default=None)
+    if own is not None and own.part is Part.CAUSE:
+        clues = [clue for clue in clues if clue.part is not Part.CAUSE or _may_lead(clue, own)]
+    judged = _weigh(tree, stage, clues)
+    if not judged:
+        return [clue.failure for clue in reasons]
+    best = judged[0]
+    if own is None:
+        return [best]
+    if best.role is Role.WRAPPER:
+        return [own.failure._replace(ranks=best.ranks, evidence=best.evidence)]
+    # Whatever it follows from, this is why the test failed.
+    reason = own.failure
+    weight = max(best.weight, reason.weight)
+    return [best._replace(role=reason.role, weight=weight, proof=reason.proof)]
+
+
+def _may_lead(clue: Clue, own: Clue) -> bool:
+    """A test that has a cause of its own may well have provoked other errors on purpose."""
+    if (
+        clue is own
+        or clue.failure.message == own.failure.message
+        or (clue.kind == own.kind != EXCEPTION and own.known)
+    ):
+        return True
+    return clue.weight >= STRONG and (clue.fatal or clue.rank != NO_RANK)

@@ -1,0 +1,222 @@
+"""Names the ranks at fault for a job's leading failure, and gives the evidence."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from logtui.model.failure import MAX_MESSAGE, Failure
+from logtui.model.speakers import NO_RANK
+from logtui.model.tree import Tree
+from logtui.parsers.blame import mismatch
+from logtui.parsers.blame.clues import Clue
+from logtui.parsers.blame.launchers import EXIT, FIRST_EXIT
+from logtui.parsers.blame.reading import MAX_RANKS
+from logtui.parsers.blame.roles import Finding
+from logtui.parsers.blame.signature import Part
+from logtui.parsers.blame.wording import name_ranks, sentence, verb
+from logtui.parsers.distributed.prefixes import body
+from logtui.parsers.patterns import lazy
+
+NOT_IN_LOG = "the cause is not in this log"
+# Horovod lists the stalled ranks on the lines after its heading.
+MAX_STALLED = 64
+
+_WORK = lazy(r"ast enqueued NCCL work: (-?\d{1,18}), last completed NCCL work: (-?\d{1,18})")
+_STALLED = lazy(r"(?:^|:)(\d{1,7})!?: \[")
+
+
+class Job:
+    """What is known of the ranks of one attempt, whose lines lie within `span`."""
+
+    def __init__(self, tree: Tree, clues: list[Clue], span: tuple[int, int] | None) -> None:
+        self.tree, self.clues, self._span = tree, clues, span
+        self.errors = [c for c in clues if not c.launcher and c.part in (Part.CAUSE, Part.SYMPTOM)]
+        self.loud = {clue.rank for clue in self.errors}  # with NO_RANK if some speaker is unknown
+        # Those that the launcher had to stop were alive until then.
+        self.stopped = {rank for clue in clues if clue.kind == "terminated" for rank in clue.ranks}
+        self.exits = [c for c in clues if c.kind in (EXIT, FIRST_EXIT, "aborted", "mpi-abort")]
+
+    def everyone(self) -> set[int]:
+        speakers = self.tree.speakers
+        if self._span is None:
+            seen = set(speakers.ranks())
+        else:
+            present = np.unique(speakers.of_line.array[slice(*self._span)])
+            seen = {speakers.rank(speaker) for speaker in present.tolist()}
+        seen.update(rank for clue in self.clues for rank in clue.ranks)
+        last = max(seen, default=NO_RANK)
+        # Ranks count from 0, but one node's log starts at its own first rank.
+        first = min(seen - {NO_RANK}, default=0)
+        return set(range(first if first > 1 else 0, min(last, MAX_RANKS) + 1))
+
+    def left_silently(self) -> list[Clue]:
+        """The exits of ranks that printed no error."""
+        return [clue for clue in self.exits if clue.ranks and self.loud.isdisjoint(clue.ranks)]
+
+    def symptoms(self, but: Finding | None = None) -> str:
+        """What the ranks that only suffered said: `ranks 0 and 1 timed out`."""
+        by_verb: defaultdict[str, set[int]] = defaultdict(set)
+        told = {NO_RANK, *(but.ranks if but else ())}
+        for clue in sorted(self.errors, key=lambda clue: -clue.weight):
+            if clue.part is Part.SYMPTOM and clue.rank not in told:
+                told.add(clue.rank)
+                by_verb[verb(clue.kind, "reported errors that follow from it")].add(clue.rank)
+        return sentence(*(f"{name_ranks(ranks)} {did}" for did, ranks in by_verb.items()))
+
+    def misblamed(self, culprits: tuple[int, ...]) -> str:
+        first = [clue.named for clue in self.clues if clue.stated == FIRST_EXIT]
+        if culprits and len(first) == 1 and first[0] and first[0][0] not in culprits:
+            return f"torchrun blames {name_ranks(first[0])}, which it only noticed first"
+        return ""
+
+
+def describe(finding: Finding, failure: Failure) -> Failure:
+    """The evidence for a finding taken on its own."""
+    if finding.part is not Part.CAUSE:
+        did = f"{name_ranks(finding.ranks)} {verb(finding.kind)}" if finding.ranks else ""
+        return failure._replace(ranks=(), evidence=sentence(did, finding.head.sentence))
+    evidence = sentence(_who_did(finding, finding.ranks, failure), finding.head.sentence)
+    return failure._replace(ranks=tuple(finding.ranks), evidence=evidence)
+
+
+def blame(job: Job, finding: Finding, failure: Failure) -> list[Failure]:
+    """The leading finding with its culprits. Unrelated mismatches become a failure each."""
+    if finding.kind == "collective-mismatch" and (found := _mismatches(job, finding, failure)):
+        return found
+    if finding.part is Part.CAUSE:
+        failure = _blame_cause(job, finding, failure)
+    elif finding.part is Part.SYMPTOM:
+        failure = _blame_symptom(job, finding, failure)
+    else:
+        ranks = {rank for clue in job.exits for rank in clue.ranks}
+        did = f"{name_ranks(ranks)} {verb(finding.kind, 'exited')}" if ranks else ""
+        evidence = sentence(did, finding.head.sentence or NOT_IN_LOG)
+        return [failure._replace(ranks=tuple(sorted(ranks)), evidence=evidence)]
+    return [failure._replace(evidence=sentence(failure.evidence, job.misblamed(failure.ranks)))]
+
+
+def _who_did(finding: Finding, ranks: list[int], failure: Failure) -> str:
+    did = verb(finding.kind)
+    processes = len(failure.copies) + 1
+    if processes <= max(len(ranks), 1) or finding.head.launcher or finding.head.outside:
+        return f"{name_ranks(ranks)} {did}" if ranks else ""
+    if finding.head.speaker:
+        return f"{processes} processes {did}" + (f", among them {name_ranks(ranks)}" * bool(ranks))
+    return f"{name_ranks(ranks)} {did}, and perhaps others" if ranks else ""
+
+
+def _blame_cause(job: Job, finding: Finding, failure: Failure) -> Failure:
+    ranks = _stalled(job.tree, finding) if finding.kind == "stall" else finding.ranks
+    if not ranks:
+        ranks = _unnamed_speakers(job, finding)
+    shared = len(ranks) > 1 and set(ranks) >= job.everyone()
+    evidence = sentence(
+        _who_did(finding, ranks, failure),
+        "that is every rank, so the fault is shared" if shared else "",
+        finding.head.sentence,
+        job.symptoms(but=finding),
+    )
+    return failure._replace(ranks=tuple(ranks), evidence=evidence)
+
+
+def _unnamed_speakers(job: Job, finding: Finding) -> list[int]:
+    """Lines with no rank come from the ranks that exited, if those have no other lines to own."""
+    if finding.head.outside:
+        return []
+    ranks = sorted({rank for clue in job.left_silently() for rank in clue.ranks})
+    mine = {clue.line for clue in finding.clues}
+    rivals = any(
+        clue.rank == NO_RANK
+        and clue.line not in mine
+        and (clue.known or clue.part is not Part.CAUSE)
+        for clue in job.errors
+    )
+    return ranks if len(ranks) == 1 or not rivals else []
+
+
+def _stalled(tree: Tree, finding: Finding) -> list[int]:
+    last = finding.clues[-1].line
+    ranks = []
+    for text in tree.lines.texts(last + 1, last + 1 + MAX_STALLED):
+        if not (match := _STALLED.search(text, 0, 100)):
+            break
+        ranks.append(int(match[1]))
+    return sorted(ranks)
+
+
+def _blame_symptom(job: Job, finding: Finding, failure: Failure) -> Failure:
+    suspects, why = _suspects(job, finding)
+    if not suspects and (odd := _odd_collective(job, finding)):
+        evidence = sentence(job.symptoms(), odd.evidence)
+        return failure._replace(ranks=odd.odd * odd.majority, evidence=evidence, table=odd.table)
+    if suspects:
+        why += " and is the suspect" if len(suspects) == 1 else " and are the suspects"
+    evidence = sentence(job.symptoms(), why or finding.head.sentence, NOT_IN_LOG)
+    return failure._replace(ranks=tuple(sorted(suspects)), evidence=evidence)
+
+
+def _suspects(job: Job, finding: Finding) -> tuple[set[int], str]:
+    """The ranks that the others were waiting for, as far as the log can tell, and why."""
+    if named := {rank for clue in finding.clues for rank in clue.named}:
+        return named, f"{name_ranks(named)} did not answer"
+    if finding.kind == "stuck":
+        return set(finding.ranks), finding.head.sentence
+    if (idle := _idle(job)) and len(idle) <= len(job.everyone()) / 2:
+        return idle, f"{name_ranks(idle)} never started the collective"
+    loud = job.loud - {NO_RANK}
+    # Ray prints only one of the lines that many workers share.
+    if not loud or any("across cluster]" in clue.failure.message for clue in job.errors):
+        return set(), ""
+    silent = job.everyone() - loud
+    if finding.kind == "connection-closed":
+        silent -= job.stopped
+    if len(silent) > 1:
+        # A rank that exited with an error was not hanging, though its words are not here.
+        silent -= {rank for clue in job.exits for rank in clue.ranks}
+    if not silent:
+        return set(), ""
+    why = f"{name_ranks(silent)} printed no error"
+    # A launcher kills ranks before they can speak, so the silence of many means nothing.
+    return (silent if len(silent) <= len(loud) else set()), why
+
+
+def _idle(job: Job) -> set[int]:
+    """The ranks that, by their own watchdog, had finished all that they had begun."""
+    busy = {clue.rank for clue in job.errors if clue.kind == "timeout"}
+    return {
+        clue.rank
+        for clue in job.clues
+        if clue.kind == "work-count"
+        and (work := _WORK.search(job.tree.lines.text(clue.line), 0, mismatch.MAX_READ))
+        and work[1] == work[2]
+    } - {NO_RANK, *busy}
+
+
+def _odd_collective(job: Job, finding: Finding) -> mismatch.Comparison | None:
+    running: dict[int, mismatch.Fingerprint] = {}
+    for clue in finding.clues:
+        _, found, work = clue.failure.message.partition("WorkNCCL(")
+        if found and clue.rank != NO_RANK and clue.rank not in running:
+            running[clue.rank] = mismatch.fingerprint(work)
+    return mismatch.compare(running)
+
+
+def _mismatches(job: Job, finding: Finding, failure: Failure) -> list[Failure]:
+    said = [
+        (clue, message)
+        for clue in finding.clues
+        for message in mismatch.messages(body(job.tree.lines.text(clue.line)))
+    ]
+    found: list[Failure] = []
+    for index, running in mismatch.separate(mismatch.sides(message) for _, message in said):
+        if comparison := mismatch.compare(running):
+            tie = "" if comparison.majority else "with no majority, either side may be wrong"
+            evidence = sentence(comparison.evidence, tie, job.misblamed(comparison.odd))
+            clue, message = said[index]
+            if found or len(said) > len(finding.clues):
+                failure = failure._replace(line=clue.line, message=message[:MAX_MESSAGE])
+            found.append(
+                failure._replace(ranks=comparison.odd, evidence=evidence, table=comparison.table)
+            )
+            failure = failure._replace(copies=())
+    return found

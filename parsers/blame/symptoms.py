@@ -1,0 +1,57 @@
+"""The signatures of what ranks say when another rank has died or stopped answering."""
+
+from logtui.parsers.blame.signature import RANK, Part, row
+
+SYMPTOM = Part.SYMPTOM
+
+# fmt: off
+SYMPTOMS = (
+    row("Watchdog caught collective operation timeout", "", "timeout", SYMPTOM, 48,
+        "a collective waited for a rank that never joined it", fatal=True),
+    row("watchdog got stuck for", "", "stuck", SYMPTOM, 44,
+        "a device call or the GIL blocked the watchdog itself", fatal=True),
+    row("successfully reached monitoredBarrier", "", "waited", SYMPTOM, 36,
+        "rank 0 reports who missed the barrier"),
+    row("Timed out waiting ", r"Timed out waiting \d{1,12}ms for (?:recv|send) operation",
+        "timeout", SYMPTOM, 46, "a collective waited for a rank that never joined it"),
+    row(("timed out in monitoredBarrier", "Timed out initializing process group",
+         "] Operation timed out!", "Application timeout caused pair closure"),
+        "", "timeout", SYMPTOM, 44, "a collective waited for a rank that never joined it"),
+    row("is setting up NCCL communicator",
+        rf"is setting up NCCL communicator and retrieving ncclUniqueId from \[{RANK}\]",
+        "store-timeout", SYMPTOM, 44, "the first rank of the group was slow or dead"),
+    row(" clients joined", r"waiting for clients\. \d{1,7}/\d{1,7} clients joined", "store-timeout",
+        SYMPTOM, 46, "some ranks never started, or could not reach the store"),
+    row(("The client socket has timed out", "Socket Timeout", "wait timeout after ",
+         "RendezvousTimeoutError"),
+        r"client socket has timed out after|(?:Error|error): Socket Timeout|wait timeout after \d"
+        r"|RendezvousTimeoutError(?::|$)",
+        "store-timeout", SYMPTOM, 42, "a rank or the store's host never answered"),
+    row("ast enqueued NCCL work: ", "", "work-count", Part.NOTE, 0),
+    row(("Received a dump signal", "Observed flight recorder dump signal"), "", "alerted",
+        Part.NOTE, 0),
+    row(("Connection closed by peer", "Read error [", "Connection reset by peer", "Broken pipe",
+         "Socket closed", "Socket unexpectedly closed", "Connection refused"),
+        r"Connection closed by peer \[|Read error \[|gloo/transport/.{0,200}"
+        r"(?:reset by peer|Broken pipe|Socket (?:unexpectedly )?closed|Connection refused)",
+        "connection-closed", SYMPTOM, 40, "a peer died, or finished early"),
+    row(("Connection closed by remote peer", "Socket recv failed", "ncclRemoteError",
+         "remote process exited or there was a network error", "NCCL communicator was aborted",
+         "Connection reset by remote peer", "Endpoint timeout", "connectFullMesh failed"),
+        "", "connection-closed", SYMPTOM, 40, "a peer died, or the network failed"),
+    row(("recvValue failed", "sendBytes failed", "Failed to recv, got 0 bytes",
+         "Failed to send, sent 0 bytes", '"should dump" flag', "RendezvousConnectionError"),
+        r"(?:recvValue|sendBytes) failed|Failed to (?:recv, got|send, sent) 0 bytes"
+        r'|"should dump" flag|RendezvousConnectionError(?::|$)',
+        "connection-closed", SYMPTOM, 38, "the process that hosts the store has gone"),
+    row(("Connection reset by peer", "Broken pipe"),
+        r"(?:RuntimeError|DistNetworkError): (?:Connection reset by peer|Broken pipe)"
+        r"|^ConnectionResetError: ",
+        "connection-closed", Part.EITHER, 38, "the other end of the connection has gone"),
+    row(("NCCL error in: ", "NCCL Error ", "NCCL error: ", "Test NCCL failure"),
+        r"NCCL error(?: in)?: |NCCL Error \d|Test NCCL failure", "nccl-error", Part.EITHER, 48,
+        "NCCL_DEBUG=WARN makes NCCL print the reason"),
+    # Last, so that a C++ exception that any table knows is known for what it is.
+    row("what(): ", r"^ *what\(\): +\S", "exception", Part.CAUSE, 50, fatal=True),
+)
+# fmt: on
