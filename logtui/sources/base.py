@@ -30,6 +30,7 @@ class Inputs:
         self.busy = ""  # while a known amount is still to come: "downloading 3.2 MB"
         self.running = False  # a pipe or command is still open, and may write at any time
         self.exit_status: int | None = None  # of `-- COMMAND`, once it has ended
+        self.error = ""  # why something named could not be read at all; it is a notice too
 
     def poll(self) -> None:
         """Bring all the attributes, and those of the sources, up to date. Never blocks."""

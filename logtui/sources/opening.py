@@ -1,25 +1,25 @@
-"""From the command line's arguments to `Inputs`."""
+"""From the command line's arguments to `Inputs`.
+
+What a plain file does not need is imported only when it is used, to keep start-up short.
+"""
 
 import os
+import stat
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from logtui.sources.base import InputError, Inputs, Source
+from logtui.sources.base import InputError, Inputs
+from logtui.sources.disk import READ_FLAGS, File, Identity, InPlace, read_at, unreadable
+from logtui.sources.document import Document, Ready
+from logtui.sources.folders import Listing, in_reading_order, skipped_notice
+from logtui.sources.forms import BINARY, HEAD_BYTES, PLAIN, Form, form_of
+from logtui.sources.limits import MAX_EXPANDED_BYTES
 
+if TYPE_CHECKING:
+    from logtui.sources.following import Follower
 
-class _File(Source):
-    def __init__(self, path: str) -> None:
-        self.name = path
-        self.descriptor = os.open(path, os.O_RDONLY)
-
-    def read(self, offset: int, length: int) -> bytes:
-        return os.pread(self.descriptor, length, offset)
-
-
-class _Files(Inputs):
-    def poll(self) -> None:
-        for source in self.sources:
-            assert isinstance(source, _File)
-            source.size = os.fstat(source.descriptor).st_size
+STDIN = "stdin"
+_STDIN_PATHS = ("-", "/dev/stdin", "/dev/fd/0")
 
 
 def open_inputs(
@@ -35,7 +35,143 @@ def open_inputs(
     `live`: files may grow, as in the viewer. `wait`: they need not exist yet.
     `max_bytes`: how far an archive or download may expand.
     """
+    limit = MAX_EXPANDED_BYTES if max_bytes is None else max_bytes
+    document = Document(_title(targets, command), live, limit)
     try:
-        return _Files(", ".join(map(os.path.basename, targets)), [_File(t) for t in targets])
-    except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}") from error
+        _Opener(document, wait and live).open_all(in_reading_order(targets))
+        if command:
+            from logtui.sources.command import Command
+
+            Command(document, command)
+        document.begin()
+    except BaseException:
+        document.close()
+        raise
+    return document
+
+
+def _is_url(target: str) -> bool:
+    return target.lower().startswith(("http://", "https://"))
+
+
+def _title(targets: Sequence[str], command: Sequence[str]) -> str:
+    def short(target: str) -> str:
+        if _is_url(target):  # without a password or a signed query
+            return target.partition("://")[2].split("?")[0].split("#")[0].rpartition("@")[2]
+        return STDIN if target == "-" else os.path.basename(os.path.abspath(target)) or target
+
+    names = [*([" ".join(command)] if command else []), *map(short, targets)]
+    return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1:,} more"
+
+
+class _Opener:
+    def __init__(self, document: Document, wait: bool) -> None:
+        self._document, self._wait = document, wait
+        self._seen: set[Identity] = set()  # a file and a link to it are read once
+        self._binary: list[str] = []
+        self._follower: Follower | None = None
+
+    def open_all(self, targets: list[str]) -> None:
+        for target in targets:
+            self._open(target)
+        if self._binary == targets != []:
+            raise InputError(f"{targets[0]}: {BINARY}")
+        if self._binary:  # `logs/*` may well take in a checkpoint
+            self._document.notices.append(skipped_notice(self._binary, "binary"))
+
+    def _open(self, target: str) -> None:
+        try:
+            if _is_url(target):
+                from logtui.sources.downloads import download
+
+                download(self._document, target, _title([target], ()))
+            elif target in _STDIN_PATHS:
+                if os.isatty(0):
+                    raise InputError("standard input is a terminal; pipe a log in, or name a file")
+                self._open_pipe(STDIN, os.dup(0))  # at once: the viewer puts the terminal there
+            elif self._wait and not os.path.exists(target):
+                self._following().await_path(target)
+            else:
+                self._open_path(target)
+        except OSError as error:
+            raise unreadable(target, error) from error
+
+    def _open_path(self, path: str) -> None:
+        mode = os.stat(path).st_mode
+        if stat.S_ISDIR(mode):
+            self._open_folder(path)
+        elif not stat.S_ISREG(mode):
+            self._open_pipe(path, os.open(path, READ_FLAGS))
+        else:
+            file, form = self._inspect(path)
+            if form.binary:
+                self._binary.append(path)
+            elif self._take(file, form, required=True):
+                self._following().follow(path)
+
+    def _open_pipe(self, name: str, descriptor: int) -> None:
+        from logtui.sources.pipes import read_pipe
+
+        read_pipe(self._document, name, descriptor)
+
+    def _open_folder(self, root: str) -> None:
+        listing = Listing(root)
+        paths = listing.new_files()
+        if any(path.endswith(".txt") for path in paths):
+            from logtui.sources.archives import read_unpacked_run
+
+            if read_unpacked_run(self._document, root, paths):
+                return
+        binary, denied, followed = [], list(listing.unreadable), []
+        for path in paths:
+            try:
+                file, form = self._inspect(path)
+            except OSError:
+                denied.append(path)
+                continue
+            if form.binary:
+                binary.append(path)
+            elif self._take(file, form, required=False):
+                followed.append(path)
+        skipped = [(binary, "binary"), (denied, "unreadable")]
+        notices = [skipped_notice(names, why) for names, why in skipped if names]
+        if len(binary) + len(denied) - len(listing.unreadable) == len(paths):
+            if not self._wait:
+                raise InputError("; ".join([f"{root}: has no logs in it", *notices]))
+            notices.append(f"waiting for logs to appear in {root}")
+        self._document.notices += notices
+        if self._document.live:
+            self._following().follow_folder(listing, followed)
+
+    def _inspect(self, path: str) -> tuple[File, Form]:
+        descriptors = self._document.descriptors
+        file = descriptors.open(path)
+        return file, form_of(read_at(descriptors.of(file), 0, HEAD_BYTES))
+
+    def _take(self, file: File, form: Form, required: bool) -> bool:
+        """Begin to read a finished file, or return True for one that should be followed."""
+        if self._document.live and form.is_text:
+            return True
+        if file.identity not in self._seen:
+            self._seen.add(file.identity)
+            if form == PLAIN:
+                self._document.add(Ready(self._document, InPlace(file)))
+            else:
+                self._unpack(file.path, required)
+        return False
+
+    def _unpack(self, path: str, required: bool = False) -> None:
+        from logtui.sources.job import Job
+        from logtui.sources.unpacking import read_file
+
+        job = Job(self._document, path, "unpacking")
+        job.required = required
+        job.start(lambda: read_file(job, path), in_turn=True)
+
+    def _following(self) -> "Follower":
+        if self._follower is None:
+            from logtui.sources.following import Follower
+
+            self._follower = Follower(self._document, self._unpack)
+            self._document.add(self._follower)
+        return self._follower

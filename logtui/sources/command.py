@@ -1,0 +1,127 @@
+"""Runs a command on a pseudo-terminal, so that its output stays unbuffered and coloured."""
+
+import contextlib
+import os
+import select
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+
+from logtui.sources import keeper
+from logtui.sources.base import InputError
+from logtui.sources.document import Document
+from logtui.sources.job import Job
+from logtui.sources.pipes import has_input
+from logtui.sources.spool import NoRoom
+from logtui.sources.stream import PIECE_BYTES
+
+# Once the command has exited, what it left in the background may write for this long.
+LINGER_SECONDS = 1.0
+QUIET_SECONDS = 0.05
+# The viewer's line numbers and indentation take this much of the terminal's width.
+GUTTER_COLUMNS = 16
+# On a terminal these tools start a pager, which would wait for a key for ever.
+_NO_PAGERS = dict.fromkeys(("PAGER", "GIT_PAGER", "GH_PAGER", "SYSTEMD_PAGER"), "cat")
+
+
+class Command(Job):
+    def __init__(self, document: Document, command: Sequence[str]) -> None:
+        super().__init__(document, " ".join(command))
+        if os.name != "posix":
+            raise InputError("running a command needs Linux or macOS; pipe its output in instead")
+        self.required = False
+        self._status: int | None = None
+        self._output, terminal = _open_terminal()
+        lifeline, self._lifeline = os.pipe()
+        reports, reporter = os.pipe()
+        self._reports = open(reports, "rb", buffering=0)  # noqa: SIM115
+        try:
+            self._keeper = subprocess.Popen(
+                [sys.executable, "-P", keeper.__file__, str(lifeline), str(reporter), *command],
+                stdin=subprocess.DEVNULL if os.isatty(0) else None,  # the keys are the viewer's
+                stdout=terminal,
+                stderr=terminal,
+                pass_fds=(lifeline, reporter),
+                env={"TERM": "xterm-256color", **os.environ, **_NO_PAGERS},
+                start_new_session=True,
+            )
+        finally:
+            for descriptor in (terminal, lifeline, reporter):
+                os.close(descriptor)
+        if (answer := self._reports.readline()) != b"\n":
+            self._release()
+            self.close()
+            reason = answer.decode(errors="replace").strip() or "it did not start"
+            raise InputError(f"cannot run {command[0]}: {reason}")
+        self.start(self._work)
+
+    def poll(self) -> None:
+        super().poll()
+        if self.finished:
+            self.document.exit_status = self._status
+
+    def close(self) -> None:
+        super().close()
+        os.close(self._lifeline)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._keeper.wait(3 * keeper.GRACE_SECONDS)
+        if self.document.exit_status is None:
+            self._done.wait(2 * QUIET_SECONDS)
+            self.document.exit_status = self._status
+
+    def _work(self) -> None:
+        source, full = self.new_source(self.name), False
+        try:
+            for piece in self._pieces():
+                # The output is read to its end whatever happens, or the command would block.
+                if not (full or self.stopped):
+                    try:
+                        source.append(piece)
+                    except NoRoom as error:
+                        full = True
+                        self.fail(error)
+                    self.document.waker.wake()
+        finally:
+            self._release()
+
+    def _pieces(self) -> Iterator[bytes]:
+        watched = [self._output, self._reports.fileno()]
+        while self._reports.fileno() not in select.select(watched, [], [])[0]:
+            if piece := self._read():
+                yield piece
+            else:
+                watched.remove(self._output)
+        status = self._reports.readline()
+        self._status = int(status) if status else 128 + abs(self._keeper.wait() or 15)
+        deadline = time.monotonic() + LINGER_SECONDS
+        while has_input(self._output, QUIET_SECONDS) and (piece := self._read()):
+            yield piece
+            if time.monotonic() > deadline:
+                return
+
+    def _read(self) -> bytes:
+        try:
+            return os.read(self._output, PIECE_BYTES)
+        except OSError:  # how Linux says that the other end is closed
+            return b""
+
+    def _release(self) -> None:
+        os.close(self._output)
+        self._reports.close()
+
+
+def _open_terminal() -> tuple[int, int]:
+    import termios
+
+    try:
+        ours, theirs = os.openpty()
+    except OSError:  # some containers have none
+        return os.pipe()
+    modes = termios.tcgetattr(theirs)
+    modes[1] &= ~termios.OPOST  # or LF would become CRLF
+    termios.tcsetattr(theirs, termios.TCSANOW, modes)
+    columns = shutil.get_terminal_size((136, 24)).columns - GUTTER_COLUMNS
+    termios.tcsetwinsize(theirs, (24, max(columns, 80)))
+    return ours, theirs

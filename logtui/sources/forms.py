@@ -1,0 +1,136 @@
+"""Tells from a file's first bytes how it was saved. Names are never looked at."""
+
+import codecs
+import re
+from typing import NamedTuple
+
+from logtui.sources.newlines import lost_newlines
+
+HEAD_BYTES = 64 * 1024
+# A title above a pasted log, or a signature below it, is at most this many lines.
+MAX_FRAMING_LINES = 5
+BINARY = "is a binary file, not a log"
+
+_PACKINGS = {
+    b"\x1f\x8b\x08": "gzip",
+    b"\x28\xb5\x2f\xfd": "zstd",
+    b"\x50\x2a\x4d\x18": "zstd",  # a skippable frame, with which pzstd begins
+    b"\xfd7zXZ\x00": "xz",
+    b"PK\x03\x04": "zip",
+    b"PK\x05\x06": "zip",
+    **{b"BZh%d%s" % (level, mark): "bzip2" for level in range(1, 10) for mark in (b"1AY", b"\x17")},
+}
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",  # before UTF-16's, which it begins with
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_SIGNATURES = (*_PACKINGS, *_BYTE_ORDER_MARKS)
+_TEXT_BYTES = bytes(range(0x20, 0x100)) + b"\a\b\t\n\v\f\r\x0e\x0f\x1b"
+_NOT_LETTERS = bytes(byte for byte in range(0x100) if not bytes([byte]).isalpha())
+_PROGRESS_BAR = rb"\d%\||\d% \(\d|\dit/s|\ds/it|B/s|\b(?:ETA|eta)\b"
+
+
+class Form(NamedTuple):
+    packing: str = ""  # gzip, zstd, bzip2, xz, zip or tar
+    binary: bool = False
+    encoding: str = ""  # where it is not UTF-8 or a single-byte one
+    hole: bool = False  # begins with NULs, as when a file is truncated under its writer
+    bare_cr: bool = False
+    quoted: bool = False
+    table: bool = False
+    line_start: bytes = b""  # if newlines were lost, the pattern of the spaces that were newlines
+
+    @property
+    def is_text(self) -> bool:
+        return not (self.packing or self.binary)
+
+
+PLAIN = Form()
+
+
+def too_short_to_tell(head: bytes) -> bool:
+    return any(len(head) < len(mark) and mark.startswith(head) for mark in _SIGNATURES)
+
+
+def form_of(head: bytes) -> Form:
+    head = head[:HEAD_BYTES]
+    if packing := _packing(head):
+        return Form(packing=packing)
+    if encoding := _wide_encoding(head):
+        head = head.decode(encoding, "ignore").encode()
+    if _is_binary(head):
+        return Form(binary=True)
+    hole = head.startswith(b"\0")
+    head = head.lstrip(b"\0").removeprefix(codecs.BOM_UTF8)
+    if bare_cr := _has_bare_cr(head):
+        head = head.replace(b"\r", b"\n")
+    return Form(
+        encoding=encoding,
+        hole=hole,
+        bare_cr=bare_cr,
+        quoted=_is_quoted(head),
+        table=_is_table(head),
+        line_start=lost_newlines(head),
+    )
+
+
+def _packing(head: bytes) -> str:
+    if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
+        return "tar"
+    return next((name for mark, name in _PACKINGS.items() if head.startswith(mark)), "")
+
+
+def _wide_encoding(head: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if head.startswith(mark):
+            return encoding
+    if b"\0" not in head:
+        return ""
+    # Logs are mostly ASCII, so in UTF-16 one byte of nearly every pair is NUL.
+    even, odd = (len(half) - half.count(0) for half in (head[::2], head[1::2]))
+    nuls = head.count(0)
+    if max(even, odd) < 2 or min(even, odd) * 3 > max(even, odd) or nuls * 4 < len(head):
+        return ""
+    return "utf-16-le" if even > odd else "utf-16-be"
+
+
+def _is_binary(head: bytes) -> bool:
+    """One random byte in ten is a control that text never has. A run of NULs counts as one."""
+    if not head.translate(None, _TEXT_BYTES):
+        return False
+    head = re.sub(rb"\0+", b"\0", head)
+    controls = len(head.translate(None, _TEXT_BYTES))
+    return controls >= 3 and controls * 20 > len(head)
+
+
+def _has_bare_cr(head: bytes) -> bool:
+    """CR ends the lines if LF does not, and they differ by more than a progress bar's numbers."""
+    body = head.strip()
+    if b"\r" not in body or b"\n" in body:
+        return False
+    lines = [line for line in body.split(b"\r") if line.strip()]
+    wordings = {
+        line.translate(None, _NOT_LETTERS) for line in lines if not re.search(_PROGRESS_BAR, line)
+    }
+    return len(wordings) >= min(len(lines), 4)
+
+
+def _is_quoted(head: bytes) -> bool:
+    if head.count(b"\n>") < 2:
+        return False
+    lines = [line for line in head.split(b"\n") if line.strip()]
+    # Gradle begins its own lines in the same way.
+    quoted = sum(bool(re.match(rb">(?: (?!Task :|Configure )|\r?$)", line)) for line in lines)
+    others = len(lines) - quoted
+    return quoted >= 3 and others <= min(2 * MAX_FRAMING_LINES, quoted // 2)
+
+
+def _is_table(head: bytes) -> bool:
+    """A gist's page, copied as Markdown, has a row for each line: `| the line | |`."""
+    if b"\n| " not in head:
+        return False
+    lines = [line.rstrip() for line in head.split(b"\n") if line.strip()]
+    rows = sum(line.startswith(b"| ") and line.endswith(b" | |") for line in lines)
+    return rows >= 3 and rows * 3 > len(lines)

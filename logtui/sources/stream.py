@@ -1,0 +1,60 @@
+"""Bytes that can be read only once and in order, with a look at the first of them."""
+
+import io
+from collections.abc import Callable, Iterator
+from typing import IO, TYPE_CHECKING
+
+from logtui.sources.forms import HEAD_BYTES, too_short_to_tell
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+# Small enough that no step on a piece holds the GIL for more than a few milliseconds.
+PIECE_BYTES = 256 * 1024
+
+
+def pieces_of(file: IO[bytes]) -> Iterator[bytes]:
+    while piece := file.read(PIECE_BYTES):
+        yield piece
+
+
+class Stream(io.RawIOBase):
+    def __init__(self, pieces: Iterator[bytes], paused: Callable[[], bool] = lambda: False) -> None:
+        """`paused` says that the writer has gone quiet while someone is watching."""
+        self.paused = paused
+        self._pieces = filter(None, pieces)
+        self._held = b""
+        self._failure: Exception | None = None
+
+    def head(self) -> bytes:
+        """The first bytes, which stay to be read. A failure among them is raised after them."""
+        try:
+            while len(self._held) < HEAD_BYTES:
+                if not too_short_to_tell(self._held) and self.paused():
+                    break
+                self._held += next(self._pieces)
+        except StopIteration:
+            pass
+        except Exception as error:
+            if not self._held:
+                raise
+            self._failure = error
+        return self._held[:HEAD_BYTES]
+
+    def piece(self) -> bytes:
+        """The next bytes, or none at the end."""
+        if self._held:
+            piece, self._held = self._held, b""
+            return piece
+        if self._failure:
+            raise self._failure
+        return next(self._pieces, b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view, piece = memoryview(buffer), self.piece()
+        count = min(len(view), len(piece))
+        view[:count], self._held = piece[:count], piece[count:]
+        return count
