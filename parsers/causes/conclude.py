@@ -7,33 +7,51 @@ from logtui.model.outcome import Outcome
 from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.blame.judge import judge
+from logtui.parsers.causes.endings import last_words
+from logtui.parsers.causes.guess import guess, last_output
+from logtui.parsers.causes.places import Places
+from logtui.parsers.causes.ranking import CERTAIN, PLAUSIBLE, rank
+from logtui.parsers.patterns import lazy
 
-_ROLE_ORDER = {Role.CAUSE: 0, Role.SYMPTOM: 1, Role.WRAPPER: 2}
-_NOT_EXCUSED = BAD | {Status.NONE, Status.UNFINISHED}
+# From this weight on, a candidate explains its step, and nothing is guessed.
+EXPLAINS = 50
+# Each costs a read of thousands of lines, again after every append to a live log.
+MAX_GUESSED_UNITS = 8
+
+_ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|build|if)")
 
 
 def conclude(tree: Tree) -> Outcome:
-    failures = [
-        failure._replace(group=group)
+    places = Places(tree)
+    candidates = [
+        failure._replace(group=tree.owner(failure.line)) if failure.group is None else failure
         for failure in tree.candidates
-        if not excused(tree, group := group_of(tree, failure))
     ]
-    failures = judge(tree, failures)
-    bad = [group for group in _with_status(tree, BAD) if not excused(tree, group)]
-    if not bad and not any(failure.proof for failure in failures):
-        return Outcome(_quiet_verdict(tree))
+    failures = judge(tree, [f for f in candidates if not places[f.group].excused])
+    failures = [_as_wrapper(f, places) for f in failures]
+    all_bad = _with_status(tree, BAD)
+    bad = [group for group in all_bad if not places[group].excused]
+    proofs = [failure for failure in failures if failure.proof]
+    if not bad and not proofs:
+        proofs = last_words(tree, places, failures)
+        if not proofs:
+            return Outcome(_quiet_verdict(tree, places))
+
+    failed = _innermost(tree, [*bad, *(failure.group or ROOT for failure in proofs)])
+    units = _innermost(tree, [places[group].unit for group in failed])
+    failures += _unexplained(tree, [g for g in bad if tree.kind(g) is Kind.TEST], failures)
+    for unit in _without_a_reason(tree, places, units, failures)[:MAX_GUESSED_UNITS]:
+        guesses = _guesses(tree, places, unit, failed, failures)
+        failures += _deferred_tests(tree, places, unit, all_bad, candidates, guesses) + guesses
     failures += _unexplained(tree, bad, failures)
-    failures.sort(key=lambda failure: (_ROLE_ORDER[failure.role], -failure.weight, failure.line))
-    return Outcome(Verdict.FAILED, tuple(_one_for_each_test(tree, failures)))
+    return Outcome(Verdict.FAILED, tuple(rank(tree, places, failures, units)))
 
 
-def group_of(tree: Tree, failure: Failure) -> int:
-    return tree.owner(failure.line) if failure.group is None else failure.group
-
-
-def excused(tree: Tree, group: int) -> bool:
-    """Whether the log says that this group, or one around it, came out well."""
-    return any(tree.status(g) not in _NOT_EXCUSED for g in tree.path(group))
+def _as_wrapper(failure: Failure, places: Places) -> Failure:
+    """A script's exception that only says that its child failed is no better than an exit code."""
+    if "CalledProcessError: " in failure.message and places[failure.group].test is None:
+        return failure._replace(role=Role.WRAPPER)
+    return failure
 
 
 def _with_status(tree: Tree, statuses: frozenset[Status]) -> list[int]:
@@ -41,34 +59,106 @@ def _with_status(tree: Tree, statuses: frozenset[Status]) -> list[int]:
     return np.flatnonzero(found).tolist()
 
 
-def _quiet_verdict(tree: Tree) -> Verdict:
+def _quiet_verdict(tree: Tree, places: Places) -> Verdict:
     unfinished = _with_status(tree, frozenset({Status.UNFINISHED}))
-    if any(not excused(tree, group) for group in unfinished):
+    if any(not places[group].excused for group in unfinished):
         return Verdict.INCOMPLETE
     passed = tree.statuses.array[: tree.size] == Status.PASSED
     ended = (passed & (tree.kinds.array[: tree.size] < Kind.TEST)).any()
     return Verdict.PASSED if ended else Verdict.UNKNOWN
 
 
+def _cover(tree: Tree, covered: set[int], group: int) -> None:
+    """Add a group, and those around it, to a set."""
+    while group not in covered:
+        covered.add(group)
+        group = tree.parent(group)
+
+
+def _innermost(tree: Tree, groups: list[int]) -> list[int]:
+    """Those of the groups that hold none of the others, in the log's order."""
+    around = {ROOT}
+    for group in groups:
+        _cover(tree, around, tree.parent(group))
+    return sorted(set(groups) - around, key=lambda group: (tree.first(group), group))
+
+
 def _unexplained(tree: Tree, bad: list[int], failures: list[Failure]) -> list[Failure]:
     """A failure for each failed test or container in which no parser found a reason."""
-    explained = {g for failure in failures for g in tree.path(failure.group or ROOT)}
+    explained: set[int] = set()
+    for failure in failures:
+        _cover(tree, explained, failure.group or ROOT)
     added = []
     for group in reversed(bad):
         if group not in explained and tree.kind(group) is not Kind.ATTEMPT:
-            explained.update(tree.path(group))
+            _cover(tree, explained, group)
             message = f"{tree.name(group)}: {tree.status(group).label}"
             role = Role.CAUSE if tree.kind(group) is Kind.TEST else Role.WRAPPER
-            added.append(Failure(tree.first(group), message, "failed", role, 40, True, group))
+            why = "The log gives no reason."
+            added.append(
+                Failure(tree.first(group), message, "failed", role, 40, True, group, (), why)
+            )
     return added
 
 
-def _one_for_each_test(tree: Tree, ranked: list[Failure]) -> list[Failure]:
-    seen = set()
-    kept = []
-    for failure in ranked:
-        test = tree.enclosing(failure.group or ROOT, Kind.TEST)
-        if test is None or test not in seen:
-            seen.add(test)
-            kept.append(failure)
-    return kept
+def _without_a_reason(
+    tree: Tree, places: Places, units: list[int], failures: list[Failure]
+) -> list[int]:
+    explained: set[int] = set()
+    for failure in failures:
+        place = places[failure.group]
+        known = failure.weight >= EXPLAINS or failure.role is Role.SYMPTOM
+        if place.test is not None or (known and failure.role is not Role.WRAPPER):
+            _cover(tree, explained, place.unit)
+    # Sources without steps, such as the logs of a job's ranks, explain each other.
+    return [
+        unit
+        for unit in units
+        if unit not in explained and (tree.kind(unit) is not Kind.SOURCE or not explained)
+    ]
+
+
+def _guesses(
+    tree: Tree, places: Places, unit: int, failed: list[int], failures: list[Failure]
+) -> list[Failure]:
+    """Look in the first part of the unit that failed, and only then in all of it."""
+    own = [failure for failure in failures if places[failure.group].unit == unit]
+    verdicts = [f.line for f in own if f.kind == "exit-code" and f.group == unit]
+    stop = min([tree.stops.get(unit, len(tree.lines)), *verdicts])
+    part = next((group for group in failed if places[group].unit == unit), unit)
+    guesses = []
+    if part != unit and tree.status(part) in BAD:
+        guesses = guess(tree, places, part, min(tree.span(part)[1], stop))
+    guesses = guesses or guess(tree, places, unit, stop)
+    if guesses or any(failure.role is Role.CAUSE for failure in own):
+        return guesses
+    return last_output(tree, places, unit, stop)
+
+
+def _deferred_tests(
+    tree: Tree,
+    places: Places,
+    unit: int,
+    bad: list[int],
+    candidates: list[Failure],
+    guesses: list[Failure],
+) -> list[Failure]:
+    """The failed tests of earlier steps that exited 0, if this step seems to fail over them."""
+    if tree.kind(unit) is not Kind.STEP:
+        return []
+    said = " ".join([tree.name(unit), *(failure.message for failure in guesses[:1])])
+    if guesses and guesses[0].weight > PLAUSIBLE and not _ABOUT_TESTS.search(said):
+        return []
+
+    def deferred(group: int | None) -> bool:
+        step, test, excused, excused_within_step = places[group]
+        earlier = tree.parent(step) == tree.parent(unit) and tree.first(step) < tree.first(unit)
+        return excused and earlier and test is not None and not excused_within_step
+
+    tests = [group for group in bad if tree.kind(group) is Kind.TEST and deferred(group)]
+    found = [failure for failure in candidates if deferred(failure.group)]
+    why = f"Its own step went on, but “{tree.name(unit)[:80]}” then failed the job."
+    return [
+        failure._replace(evidence=why, weight=max(failure.weight, CERTAIN))
+        for failure in found + _unexplained(tree, tests, found)
+    ]

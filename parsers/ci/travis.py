@@ -8,11 +8,14 @@ r"""Travis CI.
     Done. Your build exited with 1.
 
 A step is a fold, or a timed command outside any fold. The commands of the `script` phase all run,
-even after one has failed. A script may print folds and timers of its own.
+even after one has failed. A script may print folds and timers of its own. When a command ends the
+shell itself, through `set -e` or `exit`, the log just stops.
 """
 
 from logtui.model.status import Kind, Status
+from logtui.parsers.causes.evidence import MAX_READ, read
 from logtui.parsers.chunk import Line
+from logtui.parsers.ci.groups import in_a_runner
 from logtui.parsers.ci.system import CiSystem, adopt
 from logtui.parsers.ci.titles import MAX_TITLE
 from logtui.parsers.patterns import lazy
@@ -24,6 +27,9 @@ _MARKER = (
     r"(?::start=\d++,finish=\d++,duration=(\d{1,18}))?"
 )
 _MARKERS = lazy(_MARKER)
+# A log that stops has failed if one of its last lines has this much evidence of an error.
+LAST_LINES, ERROR_POINTS = 30, 4.5
+
 _STOPPED = (
     "No output has been received in the last",
     "The job exceeded the maximum",
@@ -39,6 +45,7 @@ class Travis(CiSystem):
         self.folds: list[tuple[str, int]] = []  # the open ones
         self.timer: str | None = None  # of the running command
         self.titled = False
+        self.quoted: int | None = None  # where the verdict on a command of many lines began
         self.stop = self.tree.first(scope.root)  # the line after the last step
 
     @on(("travis_fold:", "travis_time:"), _MARKER, anywhere=True, raw=True)
@@ -61,6 +68,10 @@ class Travis(CiSystem):
         if b"travis_" not in line.raw:
             self._title(line)
 
+    @on('The command "', r'The command "(?!.*" (?:failed|exited))')
+    def quoting(self, line: Line, match: Match) -> None:
+        self.quoted = line.number
+
     @on(
         " exited with ",
         r'" (?:failed and )?exited with (\d{1,3})(?: during [\w ]{0,40}+)?\.\s*+$',
@@ -76,7 +87,9 @@ class Travis(CiSystem):
             self.scope.enter(self, step, line.number)
         self.scope.close_inside(step, line.number)
         if int(match[1]):
-            self.fail(step, line.number, line.text)
+            at = line.number if self.quoted is None else self.quoted
+            message = f"The command exited with {match[1]}." if at < line.number else line.text
+            self.fail(step, at, message)
         else:
             self.tree.set_status(step, Status.PASSED)
         self.end_step(line.number + 1)
@@ -101,11 +114,18 @@ class Travis(CiSystem):
             self.fail(self.job, line.number, line.text)
         self.end_job()
 
+    def finish(self, at: int) -> None:
+        if self.hosting and not self.failed and not in_a_runner(self.scope):
+            start = max(self.tree.first(self.current), at - LAST_LINES)
+            readings = (read(text[:MAX_READ]) for text in self.tree.lines.texts(start, at))
+            if any(reading and reading.points >= ERROR_POINTS for reading in readings):
+                self.tree.set_status(self.current, Status.FAILED)
+
     def closed(self, group: int, at: int) -> None:
         if self.folds and self.folds[-1][1] == group:
             self.folds.pop()
         if group == self.step:
-            self.timer, self.stop = None, at
+            self.timer, self.quoted, self.stop = None, None, at
 
     def _begin(self, name: str, at: int) -> int:
         self.begin_job()

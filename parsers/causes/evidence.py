@@ -1,0 +1,174 @@
+"""What one line says for or against being the reason for a failure, whatever tool printed it.
+
+A line scores the points of the first *claim* that it makes, plus those of every *doubt* about it.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from logtui.parsers.patterns import lazy
+
+# The start of a line says what it is; the rest may be a whole command line or document.
+MAX_READ = 300
+
+
+class Claim(NamedTuple):
+    points: float
+    kind: str
+    says: str  # completes "This line ..."
+    pattern: re.Pattern[str]
+
+
+class Reading(NamedTuple):
+    points: float
+    claim: Claim
+
+
+def _claim(points: float, kind: str, says: str, *patterns: str) -> Claim:
+    return Claim(points, kind, says, lazy("|".join(patterns)))
+
+
+WRAPPER = _claim(
+    0,
+    "error",
+    "passes on a failure, or counts failures, without saying what went wrong",
+    r"(?i)make(?:\[\d+\])?: \*\*\* (?:\[|waiting)|recipe for target|\b(?:sub)?command failed",
+    r"\bexit(?:ed)? (?:with )?(?:error )?(?:code|status)|non-?zero (?:exit|code|status)",
+    r"exited with|\bbuild (?:failed|failure|stopped|did not)|aborting due to|could not compile",
+    r"errors occurred|compilation failed|execution halted|errored after|^> task \S+ failed",
+    r"(?<![\w.:-])[1-9]\d{0,5} (?:\w+ )?(?:errors?|failures?|failed|failing|problems?)\b(?! to)",
+    r"\b(?:failures|errors|failed):? [1-9]\d{0,5}(?:[,.]|$)|\.{5} failure \[|^fail\t",
+    r"^\W*(?:error\W+)?(?:fail(?:ed|ures?)?|errors?|failed tests|failed examples)\W*$",
+    r"tests? (?:run |suite )?(?:failed|unsuccessful)\W*$|there (?:are|were) (?:test fail|failing)",
+    r"^npm (?:err!|error) +(?:code|errno|test failed|failed at|a complete|this is |\S+@\S+ \S+: `)",
+)
+
+CLAIMS = (
+    _claim(8, "disk-full", "reports a full disk", r"(?i)no space left on|disk quota exc|enospc\b"),
+    _claim(
+        8,
+        "out-of-memory",
+        "reports a lack of memory",
+        r"(?i:out of memory|cannot allocate memory|memory exhausted)|OutOfMemory|OOMKilled",
+        r"(?:^|\d )\s?Killed(?:$|:|  | signal)",
+    ),
+    _claim(
+        7,
+        "crash",
+        "reports a crash",
+        r"Segmentation fault|\(core dumped\)|^panic: |panicked at|\bSIG(?:SEGV|ABRT|BUS|ILL)\b",
+        r"Sanitizer: |Assertion [`'].{1,200} failed",
+    ),
+    WRAPPER,
+    _claim(
+        7,
+        "test-failure",
+        "names a failed test or check",
+        r"^\W{0,8}(?:FAIL(?:ED)?:? +\S|not ok\b|ERROR in \(|Fail(?:ure|ed)(?:/Error:| test\b| →))",
+        r"\[ *FAIL(?:ED)? *\]|[ _]FAIL(?:ED|URE)?[ !*]*$|\.\.\. ?(?:FAIL|ERROR)|[ )] ERROR$",
+        r"<<< ERROR|^\s*(?:[✗✘✕×✖❌●]|\[-\]) *\w|^\s*\d{1,3}\)(?: +\S|$)",
+        r"^\W{0,8}(?:\d{1,3}\. )?(?:Failure|Error) \(|^\W{0,8}\d{1,3}\. (?:Failure|Error)",
+    ),
+    _claim(
+        7,
+        "diagnostic",
+        "reports an error at a place in a file",
+        r"\w[:(]\d+\S{0,12} +(?:- )?(?:(?i:(?:fatal )?error\b)|[A-Z]{1,3}\d{3,4}\b|[CEF]: |✖)",
+        r"^\s*\d+:\d+ +(?:error|✖)|(?:\b|[a-z])(?i:error)[]: ].{0,200}(?:\.\w{1,6}:\d|\bline \d)",
+    ),
+    _claim(
+        6,
+        "exception",
+        "states an exception",
+        r"\w(?:Error|Exception)(?: \[\w+\])?(?:: |\) |:?$)|^\s*Exception\b",
+        r"\b(?i:uncaught|unhandled) \w",
+    ),
+    _claim(
+        5.5,
+        "network",
+        "reports a network failure",
+        r"(?i)(?:could not|couldn't|unable to|failed to) (?:resolve host|connect|establish|fetch)",
+        r"connection (?:refused|reset|timed out)|failure in name resolution|network is unreachable",
+        r"\be(?:conn(?:reset|refused)|timedout|notfound|ai_again)\b|service unavailable",
+        r"bad gateway|too many requests|rate limit exceeded|certificate verif",
+        r"\b(?:40[0134]|50[0234])\]? +(?:not found|forbidden|unauthorized|https?://)",
+    ),
+    _claim(
+        5.5,
+        "error",
+        "is labelled as an error",
+        r"(?i:^\W{0,6}(?:[\w./-]{1,60}:? ){0,2}(?:fatal|error)(?:\[\w+\])?(?::|!|\]| in | at ))",
+        r"^\W{0,6}(?:ERROR|FATAL|error|Error|E:) |aborted!|^\s*Failure:$",
+    ),
+    _claim(4.5, "timeout", "reports a time-out", r"(?i)\btimed out\b|timeout .{0,24}exceeded"),
+    _claim(
+        4.5,
+        "error",
+        "says what could not be done",
+        r"(?i)\b(?:can ?not|can't|could ?not|couldn't|unable to|failed to|not found|no such"
+        r"|(?:does|did)(?: not|n't) (?:exist|match)|invalid|illegal|unexpected|unrecogni[sz]ed"
+        r"|undefined|undocumented|unresolved|unknown (?:option|command|argument)|no rule to"
+        r"|not (?:installed|available|supported|defined|allowed|permitted|satisf\w+)|mismatch"
+        r"|no \w+ (?:\w+ )?found|expected|is missing|conflicts?|would reformat|went wrong|denied"
+        r")\b(?![-/_])",
+    ),
+    _claim(
+        4,
+        "diagnostic",
+        "points at a place in a file",
+        r"^\s*[\w./\\-]{1,200}\.\w{1,6}:\d+(?::\d+)?:? +\S|^\s*\d+:\d+\s+\S|\bline \d+, col",
+        r"^(?:diff --git|Diff in) ",
+    ),
+    _claim(
+        3,
+        "error",
+        "speaks of a failure",
+        r"(?i)(?<![\w/.=-])(?:errors?|err!|fail(?:s|ed|ure|ing)?|fatal|crashed|abort(?:ed|ing)"
+        r"|broken|missing|violations?)(?![\w/=-]|\.\w)",
+    ),
+)
+
+DOUBTS = (
+    # A warning or a remark.
+    (-3, lazy(r"(?i)\bwarn(?:ing)?s?\b|warning:|deprecat|\b(?:note|hint|help|debug|notice):|^W:")),
+    # The tool carried on.
+    (-2.5, lazy(r"(?i)\bretry|\bignor(?:ed|ing)\b|\bskipp(?:ed|ing)\b|falling back|\boptional\b")),
+    # Advice on what to do next.
+    (-2, lazy(r"(?i)\b(?:please|if you|you can|for more|re-?run|try again|to see|for details)\b")),
+)
+
+_FRAME = r"\s*(?:at \S+(?: \S+)? ?\(|at /|from \S+:\d|File \"|# \S+:\d+:in )"
+# Not a message at all: an echoed command, a stack frame, quoted source, a success, a probe.
+_SILENT = lazy(
+    rf"\++ (?!ERROR)|\$ |> \S+@|##\[(?!error)|\[command\]|\[Pipeline\] |{_FRAME}|\s*\d* +\| "
+    r"|(?:\[\w+\])?\s*(?:[✓✔√]|ok\b|PASS|--- PASS|=== RUN|\[\+\])|.*(?:\.\.\. ?ok|\bPASSED|\bOK)$"
+    r"|checking |-- (?:Looking|Performing|Check)"
+)
+_DETAIL = lazy(rf"{_FRAME}|.*?(?:\^~*\s*$|\^\^|\.\w{{1,6}}:\d|(?i:expected|assert)|\wError\b)")
+_NO_FAILURES = lazy(r"(?i)\b(?:0|no) (?:errors?|fail\w+)\b|\b(?:errors?|fail\w+)[:=] ?0\b")
+# What a build tool or logger puts before another tool's line.
+_RELAYED = lazy(r"#\d{1,4} [\d.]{1,9} |\[(?:info|INFO|[\d:.]{8,12})\] |[\w.-]{1,40} +\| (?=\S)")
+
+
+@lru_cache(maxsize=16384)  # a live log is concluded again after each append
+def read(text: str) -> Reading | None:
+    """The evidence in a line, cut to `MAX_READ`, or None if it has none."""
+    if relayed := _RELAYED.match(text):
+        text = text[relayed.end() :]
+    if _SILENT.match(text):
+        return None
+    text = _NO_FAILURES.sub("", text).rstrip()
+    claim = next((claim for claim in CLAIMS if claim.pattern.search(text)), None)
+    if claim is None:
+        return None
+    return Reading(claim.points + sum(cost for cost, doubt in DOUBTS if doubt.search(text)), claim)
+
+
+def is_output(text: str) -> bool:
+    return any(map(str.isalpha, text)) and not _SILENT.match(text)
+
+
+def is_detail(text: str) -> bool:
+    """Whether a line is of the sort that backs up an error: a frame, a caret, an expectation."""
+    return bool(_DETAIL.match(text))

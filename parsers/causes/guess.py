@@ -1,0 +1,140 @@
+"""The likeliest reasons among the lines of a failed command that no parser understood."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from logtui.model.failure import Failure
+from logtui.model.tree import Tree
+from logtui.parsers.causes import evidence
+from logtui.parsers.causes.evidence import MAX_READ, WRAPPER, Claim
+from logtui.parsers.causes.places import Places
+from logtui.parsers.envelope import coloured
+from logtui.parsers.patterns import lazy
+
+# Only the end of a command's output is read, so the cost does not grow with the log.
+MAX_LINES = 5000
+MAX_GUESSES = 3
+LIGHTEST, HEAVIEST = 20, 44
+UNSTATED = "unstated"
+
+RED_POINTS = 1.0
+# Added when one of the next few lines backs it up with a stack frame, a caret or an expectation.
+DETAIL_POINTS, DETAIL_LINES = 1.5, 4
+# Taken off for each tenfold distance, in lines, from the end of the command.
+DISTANCE_POINTS = 1.0
+# Taken off after a tool has given up: what follows is clean-up.
+AFTERMATH_POINTS = 2.0
+# Taken off a message that is printed again and again: the command lived through it.
+ROUTINE_POINTS, ROUTINE_COUNT = 1.5, 5
+# Errors come in runs, of which the first is the cause. These say what belongs to a run.
+RUN_GAP, RUN_POINTS = 30, 1.0
+# Below this, a line is no better a guess than the command's last output.
+MIN_POINTS = 1.5
+# Another guess is listed if it scores this near the best.
+RIVAL_POINTS = 1.5
+
+_RED = lazy(r"\x1b\[(?:[0-9;]{0,20};)?(?:31|91|41|38;5;(?:9|1|196))(?:;[0-9;]{0,20})?m")
+_NUMBERS = lazy(r"\d+")
+
+
+class Suspect(NamedTuple):
+    points: float
+    said: float  # its points, wherever it stands
+    line: int
+    text: str
+    claim: Claim
+    red: bool
+
+
+def guess(tree: Tree, places: Places, group: int, stop: int) -> list[Failure]:
+    """Guesses, best first, at why a group failed before line `stop`."""
+    suspects = _score(tree, list(_output(tree, places, group, stop)))
+    guesses: list[Failure] = []
+    floor = max([MIN_POINTS, *(suspect.points - RIVAL_POINTS for suspect in suspects)])
+    while suspects and len(guesses) < MAX_GUESSES:
+        best = max(suspects, key=lambda suspect: suspect.points)
+        if best.points < floor:
+            break
+        first = _first_of_run(suspects, best)
+        weight = min(round(LIGHTEST + 3 * best.points), HEAVIEST - len(guesses))
+        weight = min([weight, *(earlier.weight - 1 for earlier in guesses)])
+        guesses.append(_failure(tree, first, weight, stop))
+        suspects = [
+            suspect
+            for suspect in suspects
+            if not first.line - RUN_GAP <= suspect.line <= best.line + RUN_GAP
+            and suspect.text != first.text
+        ]
+    return guesses
+
+
+def last_output(tree: Tree, places: Places, group: int, stop: int) -> list[Failure]:
+    """Where nothing reads like a reason, the place to look is the last thing the command said."""
+    said: list[tuple[int, str]] = []
+    for line, text in _output(tree, places, group, stop):
+        reading = evidence.read(text)
+        if reading and reading.claim is WRAPPER:
+            if said and line >= stop - 2 * RUN_GAP:
+                break
+        elif evidence.is_output(text):
+            said = [(line, text.strip())]
+    why = "The log states no cause: this is only the last output before the failure."
+    return [
+        Failure(line, text, UNSTATED, weight=LIGHTEST, group=tree.owner(line), evidence=why)
+        for line, text in said
+    ]
+
+
+def _output(tree: Tree, places: Places, group: int, stop: int) -> Iterator[tuple[int, str]]:
+    start = max(tree.first(group), stop - MAX_LINES)
+    owners = tree.owners.array[start:stop].tolist()
+    wanted = {owner for owner in set(owners) if places.is_output_of(owner, group)}
+    for line, (owner, raw) in enumerate(
+        zip(owners, tree.lines.raws(start, stop), strict=False), start
+    ):
+        if owner in wanted:
+            yield line, tree.lines.clean(raw[: 8 * MAX_READ])[:MAX_READ]
+
+
+def _score(tree: Tree, output: list[tuple[int, str]]) -> list[Suspect]:
+    output = [(line, text) for line, text in output if text.strip()]
+    readings = [
+        (index, line, text, reading)
+        for index, (line, text) in enumerate(output)
+        if (reading := evidence.read(text))
+    ]
+    repeats = Counter(_NUMBERS.sub("", text) for _, _, text, _ in readings)
+    gave_up = max((line for _, line, _, r in readings if r.claim is WRAPPER), default=math.inf)
+    suspects = []
+    for index, line, text, (said, claim) in readings:
+        if claim is WRAPPER:
+            continue
+        following = output[index + 1 : index + 1 + DETAIL_LINES]
+        said += DETAIL_POINTS * any(evidence.is_detail(after) for _, after in following)
+        red = bool(_RED.search(coloured(tree.lines.raw(line)[: 8 * MAX_READ])))
+        points = said + RED_POINTS * red - DISTANCE_POINTS * math.log10(len(output) - index)
+        points -= AFTERMATH_POINTS * (line > gave_up + RUN_GAP)
+        points -= ROUTINE_POINTS * (repeats[_NUMBERS.sub("", text)] >= ROUTINE_COUNT)
+        suspects.append(Suspect(points, said, line, text, claim, red))
+    return suspects
+
+
+def _first_of_run(suspects: list[Suspect], best: Suspect) -> Suspect:
+    first = best
+    for suspect in reversed(suspects[: suspects.index(best)]):
+        if first.line - suspect.line > RUN_GAP:
+            break
+        if suspect.said >= best.said - RUN_POINTS:
+            first = suspect
+    return first
+
+
+def _failure(tree: Tree, suspect: Suspect, weight: int, stop: int) -> Failure:
+    line, claim = suspect.line, suspect.claim
+    distance = stop - line
+    where = "at the end" if distance <= 3 else f"{distance:,} lines before the end"
+    why = f"A guess: this line {claim.says}{', in red' * suspect.red}, {where} of what failed."
+    text = suspect.text.strip()
+    return Failure(line, text, claim.kind, weight=weight, group=tree.owner(line), evidence=why)
