@@ -85,9 +85,9 @@ class Builds(Parser):
             *("Failed to build installable", "ResolutionImpossible", "metadata-generation-failed"),
             "Could not open requirements",
         ),
-        r"(?:ERROR: ){1,2}(?:No matching distribution|Could not install packages|ResolutionImpossible"
-        r"|Could not build wheels|Failed to build installable|Could not open requirements)"
-        r"|error: metadata-generation-failed",
+        r"(?:ERROR: ){1,2}(?:No matching distribution|Could not install packages"
+        r"|Could not build wheels|Failed to build installable|Could not open requirements"
+        r"|ResolutionImpossible)|error: metadata-generation-failed",
     )
     def gave_up(self, line: Line, match: Match) -> None:
         self._report(Failure(line.number, line.text, GAVE_UP, Role.WRAPPER, 20))

@@ -32,7 +32,7 @@ def _claim(points: float, kind: str, says: str, *patterns: str) -> Claim:
 WRAPPER = _claim(
     0,
     "error",
-    "passes on a failure, or counts failures, without saying what went wrong",
+    "passes on a failure, counts failures or gives help, without saying what went wrong",
     r"(?i)make(?:\[\d+\])?: \*\*\* (?:\[|waiting)|recipe for target|\b(?:sub)?command failed",
     r"\bexit(?:ed)? (?:with )?(?:error )?(?:code|status)|non-?zero (?:exit|code|status)",
     r"exited with|\bbuild (?:failed|failure|stopped|did not)|aborting due to|could not compile",
@@ -41,6 +41,7 @@ WRAPPER = _claim(
     r"\b(?:failures|errors|failed):? [1-9]\d{0,5}(?:[,.]|$)|\.{5} failure \[|^fail\t",
     r"^\W*(?:error\W+)?(?:fail(?:ed|ures?)?|errors?|failed tests|failed examples)\W*$",
     r"tests? (?:run |suite )?(?:failed|unsuccessful)\W*$|there (?:are|were) (?:test fail|failing)",
+    r"failed \d times|^\s*(?:usage|synopsis):",
     r"^npm (?:err!|error) +(?:code|errno|test failed|failed at|a complete|this is |\S+@\S+ \S+: `)",
 )
 

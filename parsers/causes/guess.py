@@ -25,11 +25,11 @@ DETAIL_POINTS, DETAIL_LINES = 1.5, 4
 # Taken off for each tenfold distance, in lines, from the end of the command.
 DISTANCE_POINTS = 1.0
 # Taken off after a tool has given up: what follows is clean-up.
-AFTERMATH_POINTS = 2.0
+AFTERMATH_POINTS = 1.5
 # Taken off a message that is printed again and again: the command lived through it.
 ROUTINE_POINTS, ROUTINE_COUNT = 1.5, 5
 # Errors come in runs, of which the first is the cause. These say what belongs to a run.
-RUN_GAP, RUN_POINTS = 30, 1.0
+RUN_GAP, RUN_POINTS = 30, 1.5
 # Below this, a line is no better a guess than the command's last output.
 MIN_POINTS = 1.5
 # Another guess is listed if it scores this near the best.
@@ -115,7 +115,7 @@ def _score(tree: Tree, output: list[tuple[int, str]]) -> list[Suspect]:
         said += DETAIL_POINTS * any(evidence.is_detail(after) for _, after in following)
         red = bool(_RED.search(coloured(tree.lines.raw(line)[: 8 * MAX_READ])))
         points = said + RED_POINTS * red - DISTANCE_POINTS * math.log10(len(output) - index)
-        points -= AFTERMATH_POINTS * (line > gave_up + RUN_GAP)
+        points -= AFTERMATH_POINTS * (line > gave_up)
         points -= ROUTINE_POINTS * (repeats[_NUMBERS.sub("", text)] >= ROUTINE_COUNT)
         suspects.append(Suspect(points, said, line, text, claim, red))
     return suspects
@@ -124,9 +124,10 @@ def _score(tree: Tree, output: list[tuple[int, str]]) -> list[Suspect]:
 def _first_of_run(suspects: list[Suspect], best: Suspect) -> Suspect:
     first = best
     for suspect in reversed(suspects[: suspects.index(best)]):
-        if first.line - suspect.line > RUN_GAP:
-            break
-        if suspect.said >= best.said - RUN_POINTS:
+        near = first.line - suspect.line <= RUN_GAP
+        # The failed tests of one command are one run, however much passes between them.
+        peer = suspect.claim.kind == best.claim.kind == "test-failure" and suspect.said >= best.said
+        if peer or (near and suspect.said >= best.said - RUN_POINTS):
             first = suspect
     return first
 
