@@ -109,7 +109,8 @@ class Pytest(PytestProgress):
 
     @on(
         (*_ROWS, "SUBFAIL"),
-        rf"(?:(?P<word>{'|'.join(_ROWS)})|(?:[\[(].{{0,300}}? )?SUBFAIL(?:ED)?(?:[\[(].{{0,300}}?)?)"
+        rf"(?:(?P<word>{'|'.join(_ROWS)})"
+        r"|(?:[\[(].{0,300}? )?SUBFAIL(?:ED)?(?:[\[(].{0,300}?)?)"
         r" (?:\[\d{1,9}\.\d++s\] )?(?P<rest>[\w./\\-]++(?:::\S|(?<=\.py)(?: - |$)).*)",
     )
     def row(self, line: Line, match: Match) -> bool:

@@ -115,9 +115,9 @@ class PytestSession(Session):
             guess = self._guessed.pop((status, title))
         if test is None and guess is not None:
             test = self._christen(guess, name, at)
-        elif test is None and (torn_down := self._guessed.peek((Status.ERROR, title))):
-            # `--tb=line` titles errors only.
-            if status is Status.FAILED and self._late[torn_down] is Status.PASSED:
+        elif test is None and status is Status.FAILED:  # `--tb=line` gives titles to errors only
+            torn_down = self._guessed.peek((Status.ERROR, title))
+            if torn_down is not None and self._late[torn_down] is Status.PASSED:
                 test = self._christen(torn_down, name, at)
         if test is None and self.tests:
             test = run.find(name, file_of(name))

@@ -1,12 +1,12 @@
 """PyTorch's test/run_test.py: the processes within one file's output, and their retries.
 
-    Test results will be stored in test-reports/python-pytest/test_ops/test_ops-1a2b.xml
-    a session that stops at its first failure
-    Got exit code 1
-    Retrying single test...
-    a session with that test alone
-    FAILED CONSISTENTLY: test/test_ops.py::TestCommon::test_add
-    The following tests failed consistently: ['test/test_ops.py::TestCommon::test_add']
+Test results will be stored in test-reports/python-pytest/test_ops/test_ops-1a2b.xml
+a session that stops at its first failure
+Got exit code 1
+Retrying single test...
+a session with that test alone
+FAILED CONSISTENTLY: test/test_ops.py::TestCommon::test_add
+The following tests failed consistently: ['test/test_ops.py::TestCommon::test_add']
 """
 
 from logtui.model.failure import Failure
@@ -80,7 +80,9 @@ class RunTest(RunTestFiles):
             if match["retry"]:
                 run.retrying = run.repeating = True
         message = line.text[match.start() :]
-        self.tree.report(Failure(line.number, message, "timeout", weight=reasons.STATED, group=group))
+        self.tree.report(
+            Failure(line.number, message, "timeout", weight=reasons.STATED, group=group)
+        )
 
     @on("Retrying single test...", r"Retrying single test\.\.\.")
     @on("Retrying...", r"Retrying\.\.\.$")
