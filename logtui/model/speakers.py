@@ -2,6 +2,7 @@
 
 A speaker is a rank, or a process whose rank may be learnt later. Lines store their speaker's
 number, so learning a rank changes one cell however many lines that process has printed.
+A speaker with neither a rank nor a process is only a guess, and is to be shown as NOBODY is.
 """
 
 import numpy as np
@@ -35,6 +36,13 @@ class Speakers:
 
     def learn(self, speaker: int, rank: int) -> None:
         self._rank.put(speaker, rank + 1)
+
+    def name(self, speaker: int, process: str) -> None:
+        self._journal.on_rollback(self.processes.__setitem__, speaker, self.processes[speaker])
+        self.processes[speaker] = process
+
+    def is_known(self, speaker: int) -> bool:
+        return bool(self._rank.cells[speaker] or self.processes[speaker])
 
     def rank(self, speaker: int) -> int:
         return int(self._rank.cells[speaker]) - 1

@@ -17,6 +17,7 @@ from logtui.parsers.rules import Match
 # Several times the largest jobs run so far. A longer number is not read as a rank.
 MAX_RANK = 999_999
 RANK = rf"\d{{1,{len(str(MAX_RANK))}}}+"
+MAX_PID = 999_999_999
 PID = r"\d{1,9}+"
 HOST = r"[\w.-]{1,64}+"
 

@@ -9,14 +9,16 @@ Each line gets the speaker of its tag at once. Ranks that take more than the lin
 are worked out by `learning`, when the log ends.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from logtui.model.speakers import NO_RANK
 from logtui.parsers.chunk import Chunk, Line
 from logtui.parsers.distributed.labels import Labels
-from logtui.parsers.distributed.prefixes import RANK, Tag
+from logtui.parsers.distributed.prefixes import MAX_PID, MAX_RANK, RANK, Tag
 from logtui.parsers.distributed.roster import Roster
-from logtui.parsers.distributed.sweep import Numbers, Rows, Sweep, ranks_at
+from logtui.parsers.distributed.sweep import Numbers, Rows, Sweep, numbers_at
 from logtui.parsers.patterns import lazy
 from logtui.parsers.rules import Match, Parser, on
 from logtui.parsers.scope import Scope
@@ -34,11 +36,21 @@ _BARRIER_WAIT = "barrier to initialize process group for rank: "
 _DIST_INIT = "dist init r="
 _WITH_PID = " with pid "
 _STARTED = rf"Started process \d+{_WITH_PID}"
-_REPORTED = "Test results will be stored in test-reports/dist-"
-_WARNING = r"Warning: |NCCL WARN |UC[XC] +(?:WARN|ERROR) |_[A-Z]+ +WARN |\|CCL_WARN\||FATAL: "
-_COMMON = Sweep(
-    _BARRIER_DONE, _BARRIER_KEY, _BARRIER_WAIT, _DIST_INIT, _STARTED, _REPORTED, _WARNING
-)
+_SIGNED = (_BARRIER_DONE, _BARRIER_KEY, _BARRIER_WAIT, _DIST_INIT)
+# These are only noted, for other parsers to read when the log ends.
+REPORT_PATH = r"will be stored in test-reports/dist-|xml file: \S*test-reports/dist-"
+BACKEND_CLASS = r"Gloo|Nccl|Ucc|Xccl|Mpi[A-Z]|(?:[NRX]CCL|UCC|MPI)[A-Z]|[a-z](?:[NRX]CCL|UCC|MPI)"
+WARNING = r"Warning: |WARN[ I|]|UC[XC] +ERROR |FATAL: |\[[WE]\d* |W\d{4} \d\d:"
+_NOTED = (REPORT_PATH, BACKEND_CLASS, WARNING)
+_COMMON = Sweep(*_SIGNED, _STARTED, *_NOTED)
+
+
+class Started(NamedTuple):
+    """MultiProcessTestCase's `Started process 1 with pid 7702`, by column."""
+
+    lines: Rows
+    ranks: Rows
+    pids: Rows
 
 
 class Ranks(Parser):
@@ -48,10 +60,9 @@ class Ranks(Parser):
         self.labels = Labels()
         self.first = self.tree.first(scope.root)
         self.stop = self.first  # of the lines surveyed, which run ahead of the rules
-        # Common lines that other parsers read when the log ends, if they need to.
-        self.started = Rows(self.tree.journal)
-        self.reported = Rows(self.tree.journal)
-        self.warnings = Rows(self.tree.journal)
+        journal = self.tree.journal
+        self.started = Started(Rows(journal), Rows(journal), Rows(journal))
+        self.noted = {marker: Rows(journal) for marker in _NOTED}
 
     def survey(self, chunk: Chunk, start: int, stop: int) -> None:
         speakers = self.tree.speakers
@@ -72,25 +83,26 @@ class Ranks(Parser):
             self._common(chunk, marker, indexes + chunk.first, ends)
 
     def _common(self, chunk: Chunk, marker: str, lines: Numbers, ends: Numbers) -> None:
-        if marker == _WARNING:
-            self.warnings.extend(lines)
-        elif marker == _REPORTED:
-            self.reported.extend(lines)
+        if marker in self.noted:
+            self.noted[marker].extend(lines)
         elif marker == _STARTED:
-            ranks = ranks_at(chunk, ends - len(_WITH_PID) - 1, step=-1)
-            self.started.extend(lines)
-            for rank in np.unique(ranks[ranks != NO_RANK]).tolist():
+            ranks = numbers_at(chunk, ends - len(_WITH_PID) - 1, MAX_RANK, step=-1)
+            valid = ranks != NO_RANK
+            columns = lines, ranks, numbers_at(chunk, ends, MAX_PID)
+            for rows, values in zip(self.started, columns, strict=True):
+                rows.extend(values[valid])
+            for rank in np.unique(ranks[valid]).tolist():
                 self.mention(rank)
         elif marker == _BARRIER_DONE:
-            self._sign_each(lines, ranks_at(chunk, ends - len(marker) - 1, step=-1))
+            self._sign_each(lines, numbers_at(chunk, ends - len(marker) - 1, MAX_RANK, step=-1))
         else:
-            self._sign_each(lines, ranks_at(chunk, ends))
+            self._sign_each(lines, numbers_at(chunk, ends, MAX_RANK))
 
     @on("GLOBAL_RANK: ", rf"Initializing distributed: GLOBAL_RANK: ({RANK}),", anywhere=True)
     @on(" local_rank=", rf"world_size=\d++ rank=({RANK}) local_rank=", anywhere=True)
     @on("exiting process ", rf"exiting process ({RANK}) with exit code", anywhere=True)
     @on("MPICH ERROR [Rank ", rf"MPICH ERROR \[Rank ({RANK})\]", anywhere=True)
-    @on(" in comm ", rf"Abort\(\d++\) on node ({RANK}) \(rank ", anywhere=True)
+    @on(" in comm ", rf"Abort\(\d++\) on node ({RANK}) \(rank \d++ in comm ", anywhere=True)
     def says_its_rank(self, line: Line, match: Match) -> None:
         tag = self.tag(line.number)
         if tag.rank == NO_RANK:

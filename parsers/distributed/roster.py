@@ -15,14 +15,18 @@ MAX_CACHED_PREFIXES = 100_000
 # With a marker on more than one line in this many, it is quicker to read all the lines.
 _DENSE = 8
 
-_TIMESTAMP = r"(?:\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z |)"
+# The hidden prefixes of `envelope`, as they are in the raw bytes.
+_TIMESTAMP = (
+    r"(?:\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z (?:[0-9a-f]{2}[OE][ +]|)"
+    r"|\[\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z\] |\d\d:\d\d:\d\d  ?+|)"
+)
 _REST = rf"({STACK})(?:{CLOCK}|)({SIGNATURE}|)[^\n]*+\n"
 _LINE = lazy(rf"(?m){_TIMESTAMP}{_REST}".encode())
 _COLUMNS = lazy(rb"(?m)^[^\t\n]{1,300}+\t[^\t\n]{0,500}+\t(?=\d{4}-\d\d-\d\dT)")
-_COLOUR = lazy(rb"\x1b\[[0-9;]{0,32}+m")
+_COLOUR = lazy(rb"\x1b(?:\[[0-9;]{0,32}+m|_bk;t=\d{13}\x07)")
 _BOM = "\ufeff".encode()
 
-_START = r"(?:^|Z )(?:\xef\xbb\xbf|\x1b\[[0-9;]*m)*"
+_START = r"(?:^|Z\]? |Z \w\w[OE][ +]|^\d\d:\d\d:\d\d  ?|\x07)(?:\xef\xbb\xbf|\x1b\[[0-9;]*m)*"
 # Every line that has a tag or a library holds one of these.
 _MARKERS = Sweep(
     r"\d\]:",

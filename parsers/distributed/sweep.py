@@ -11,12 +11,10 @@ from numpy.typing import NDArray
 
 from logtui.model.journal import Column, Journal
 from logtui.parsers.chunk import Chunk
-from logtui.parsers.distributed.prefixes import MAX_RANK
 
 Numbers = NDArray[np.int64]
 
 _ID_BITS = 8
-_RANK_DIGITS = len(str(MAX_RANK))
 
 
 class Shared:
@@ -100,18 +98,20 @@ def span(chunk: Chunk, start: int, stop: int) -> bytes:
     return chunk.data[chunk.offsets[start] : chunk.offsets[stop]]
 
 
-def ranks_at(chunk: Chunk, offsets: Numbers, step: int = 1) -> Numbers:
-    """The numbers that start at these offsets, or with `step` -1 end there; -1 if not a rank."""
+def numbers_at(chunk: Chunk, offsets: Numbers, most: int, step: int = 1) -> Numbers:
+    """The numbers that start at these offsets, or with `step` -1 end there.
+
+    It is -1 where there is no number, or one above `most`.
+    """
     data = np.frombuffer(chunk.data, np.uint8)
-    values = np.zeros(len(offsets), np.int64)
+    values = np.full(len(offsets), -1, np.int64)
     going = np.ones(len(offsets), bool)
-    for place in range(_RANK_DIGITS + 1):
+    for place in range(len(str(most)) + 1):
         digits = data.take(offsets + place * step, mode="clip").astype(np.int64) - ord("0")
         going &= (digits >= 0) & (digits <= 9)
-        if not place:
-            missing = ~going
         if not going.any():
             break
-        grown = values * 10 + digits if step > 0 else values + digits * 10**place
+        known = np.maximum(values, 0)
+        grown = known * 10 + digits if step > 0 else known + digits * 10**place
         values = np.where(going, grown, values)
-    return np.where(going | missing, -1, values)
+    return np.where(going | (values > most), -1, values)

@@ -59,6 +59,7 @@ class Traceback(Trace):
         self.ignored = ignored
         self.owed = 1  # exceptions to come: more than one where processes share a stream
         self.after_frame = False
+        self.just_stated = False  # no frame has come since the latest exception
         self.candidate: int | None = None  # its index in `tree.candidates`
         self.held: list[int] = []  # lines below the exception, which are its own if a chain follows
         self.marked = False  # every line of it has a prefix that other output lacks
@@ -74,8 +75,12 @@ class Tracebacks(Follower[Traceback]):
     def ignored(self, line: Line, match: Match) -> None:
         self.ignoring[self.stream(line.number)] = line.number
 
-    @on(" terminated with the following", rf"Process ({RANK}) terminated with the f", anywhere=True)
-    @on(" and exception:", rf"Process ({RANK}) exited with error code \d++ and ex", anywhere=True)
+    @on(" terminated with the f", rf"Process ({RANK}) terminated with the f", anywhere=True)
+    @on(
+        " exited with error code ",
+        rf"Process ({RANK}) exited with error code \d++ and exc",
+        anywhere=True,
+    )
     @on(" timed out with traceback", rf"Process ({RANK}) timed out with traceback", anywhere=True)
     def relay(self, line: Line, match: Match) -> None:
         self.relayed = line.number, int(match[1])
@@ -153,11 +158,11 @@ class Tracebacks(Follower[Traceback]):
         indent = len(text) - len(text.lstrip())
         after_frame, trace.after_frame = trace.after_frame, False
         if HEADING in words:
-            if trace.headed:
+            if trace.headed and not trace.just_stated:  # else those still owed were lost
                 trace.owed += words.count(HEADING)
                 self.take(trace, stream, line)
         elif _FRAME.match(words):
-            trace.indent, trace.after_frame = indent, True
+            trace.indent, trace.after_frame, trace.just_stated = indent, True, False
             self.take(trace, stream, line, words)
         elif words and indent > trace.indent:
             self.take(trace, stream, line)
@@ -186,7 +191,7 @@ class Tracebacks(Follower[Traceback]):
         self._report(trace, line, message)
         trace.owed -= 1
         if trace.owed > 0:
-            trace.candidate = None
+            trace.candidate, trace.just_stated = None, True
         else:
             trace.stage = Stage.MEMBERS if boxed else Stage.MESSAGE
 

@@ -33,6 +33,7 @@ class Trace:
     def __init__(self, speaker: int) -> None:
         self.speaker = speaker  # whom its lines are put down to
         self.lines: list[int] = []
+        self.latest = 0  # the last line that showed it to be going on
         self.name = ""
         self.likeness = 0
 
@@ -65,7 +66,7 @@ class Follower(Generic[T], Parser):
         while self.open:
             stream, trace = next(iter(self.open.items()))
             patience = PATIENCE + PATIENCE_PER_TRACE * (len(self.open) - 1)
-            if line.number - trace.lines[-1] <= patience:
+            if line.number - trace.latest <= patience:
                 break
             self.end(stream)
 
@@ -82,13 +83,16 @@ class Follower(Generic[T], Parser):
     def begin(self, trace: T, stream: int, line: int) -> None:
         self.end(stream)
         self.take(trace, stream, line)
-        self.scope.watch(self, True)
 
     def take(self, trace: T, stream: int, line: int, gist: str = "") -> None:
         trace.add(line, gist)
-        self._taken = line
+        self.heard(trace, stream, line)
+
+    def heard(self, trace: T, stream: int, line: int) -> None:
+        trace.latest = self._taken = line
         self.open.pop(stream, None)
         self.open[stream] = trace
+        self.scope.watch(self, True)
 
     def end(self, stream: int) -> None:
         if trace := self.open.pop(stream, None):
@@ -96,7 +100,7 @@ class Follower(Generic[T], Parser):
         if not self.open:
             self.scope.watch(self, False)
 
-    def record(self, trace: Trace, stream: int) -> None:
+    def record(self, trace: T, stream: int) -> None:
         if trace.speaker != stream:
             for line in trace.lines:
                 self.tree.speakers.of_line.put(line, trace.speaker)

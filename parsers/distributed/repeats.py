@@ -1,0 +1,63 @@
+"""Lines that are the same as the line above, their CI timestamps aside."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from logtui.parsers.chunk import Chunk
+from logtui.parsers.distributed.sweep import Numbers, Rows
+from logtui.parsers.rules import Parser
+from logtui.parsers.scope import Scope
+
+# Fewer copies than this fit on a screen, and are quicker to read than to unfold.
+MIN_REPEATS = 20
+
+_STAMP = b"2026-01-02T03:04:05.1234567Z "
+_WORD = 8  # bytes compared at once. Shorter lines, and blank ones, are never repeats
+
+
+class Repeats(Parser):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.lines = Rows(self.tree.journal)
+        self.last = (-1, 0)  # the latest line's number and hash
+
+    def survey(self, chunk: Chunk, start: int, stop: int) -> None:
+        data = chunk.data
+        starts, ends = _text_starts(chunk, start, stop), chunk.starts[start + 1 : stop + 1] - 1
+        lengths = ends - starts
+        first = chunk.first + start
+        if lengths[0] >= _WORD and self.last == (first - 1, hash(data[starts[0] : ends[0]])):
+            self.lines.extend(np.array([first]))
+        self.last = chunk.first + stop - 1, hash(data[starts[-1] : ends[-1]])
+
+        # Cheap tests leave few lines for Python to compare in full.
+        same = np.flatnonzero((lengths[1:] == lengths[:-1]) & (lengths[1:] >= _WORD)) + 1
+        if not len(same):
+            return
+        words = np.ndarray(len(data) - _WORD + 1, np.uint64, data, strides=1)
+        for offset in (0, _WORD, 2 * _WORD, len(data)):
+            at = np.minimum(offset, lengths[same] - _WORD)
+            same = same[words[starts[same] + at] == words[starts[same - 1] + at]]
+        columns = (column.tolist() for column in (starts[same], ends[same], starts[same - 1]))
+        equal = [data.startswith(data[a:b], above) for a, b, above in zip(*columns, strict=True)]
+        self.lines.extend(same[np.array(equal, bool)] + first)
+
+    def runs(self) -> Iterator[Numbers]:
+        """The lines of each long run."""
+        lines = self.lines.array
+        starts = np.flatnonzero(np.diff(lines, prepend=-2) != 1)
+        sizes = np.diff(starts, append=len(lines)) + 1
+        long = sizes >= MIN_REPEATS
+        for second, size in zip(lines[starts[long]].tolist(), sizes[long].tolist(), strict=True):
+            yield np.arange(second - 1, second - 1 + size)
+
+
+def _text_starts(chunk: Chunk, start: int, stop: int) -> Numbers:
+    data = np.frombuffer(chunk.data, np.uint8)
+    starts = chunk.starts[start:stop]
+    stamped = chunk.starts[start + 1 : stop + 1] - starts > len(_STAMP)
+    for letter in b"TZ":
+        stamped &= data.take(starts + _STAMP.index(letter), mode="clip") == letter
+    texts: Numbers = starts + stamped * len(_STAMP)
+    return texts
