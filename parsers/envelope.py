@@ -11,16 +11,19 @@ import re
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from logtui.parsers.jsonl_record import docker_time, row
 from logtui.parsers.patterns import lazy
 
 _ISO_TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z"
 _END = r"(?=\r*+$)"
+_STREAM = r"std(?:out|err) [FP]"  # Kubernetes: a Full line, or a Partial one
 # A byte order mark, also as PowerShell and Latin-1 misread it.
 _BOM = r"(?:\ufeff|∩╗┐|ï»¿)?"
 _PREFIX = lazy(
     # GitHub and Azure; with the columns of `gh run view --log`; with GitLab's stream and its `+`.
     rf"\ufeff?(?:(?:(?P<job>[^\t]{{1,300}}+)\t(?P<step>[^\t]{{0,500}}+)\t{_BOM})??"
-    rf"(?P<time>{_ISO_TIME})(?: (?:[0-9a-f]{{2}}[OE](?:[ +]|{_END}))?|{_END})"
+    rf"(?P<time>{_ISO_TIME})(?: (?:(?:[0-9a-f]{{2}}[OE]|{_STREAM})(?:[ +]|{_END}))?|{_END})"
+    rf"|(?P<zoned>{_ISO_TIME[:-1]}[+-]\d\d:\d\d) {_STREAM}(?: |{_END})"  # Kubernetes, not in UTC
     r"|\x1b?_bk;t=(?P<milliseconds>\d{13})\x07?"  # Buildkite
     rf"|\[(?P<bracketed>{_ISO_TIME})\](?: |{_END})"  # Jenkins, and Buildkite's downloads
     rf"|(?P<clock>[0-2]\d:[0-5]\d:[0-5]\d)(?:  ?|{_END}))"  # Jenkins' console page
@@ -74,6 +77,8 @@ def coloured(raw: bytes) -> str:
     text = raw.rstrip(b"\r").decode("utf-8", "logtui-latin-1")
     if prefix := _PREFIX.match(text):
         text = text[prefix.end() :]
+    if text and text[0] == "{":
+        text = row(text)
     if "^[" in text or "␛" in text:
         text = _SPELT_ESCAPE.sub("\x1b", text)
     if "section_" in text or "travis_" in text:
@@ -95,7 +100,7 @@ def plain(text: str) -> str:
 
 
 def envelope(raw: bytes) -> Envelope:
-    prefix = _PREFIX.match(decode(raw[:1024]))
+    prefix = _PREFIX.match(docker_time(raw) or decode(raw[:1024]))
     if not prefix:
         return Envelope("", "", "", None)
     if prefix["milliseconds"]:
@@ -106,7 +111,8 @@ def envelope(raw: bytes) -> Envelope:
 
 
 def _seconds(prefix: re.Match[str]) -> float | None:
-    stamp = prefix["time"] or prefix["bracketed"] or f"1970-01-01T{prefix['clock']}Z"
+    dated = prefix["time"] or prefix["bracketed"] or prefix["zoned"]
+    stamp = dated or f"1970-01-01T{prefix['clock']}Z"
     try:
         return datetime.fromisoformat(stamp).timestamp()
     except (ValueError, OverflowError):

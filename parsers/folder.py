@@ -86,6 +86,8 @@ class Folder:
         always = scanner.rule_bits if self._setup.every_line else 0
         # Skimming could jump over the line that wakes a parser, so it waits for the last stretch.
         scope.chunk = chunk if stop == chunk.size and not always else None
+        if scope.woken:
+            hits, scope.chunk = self._with_woken(hits), None
         scope.watchers_changed = True
         lines, masks = [*hits.lines, chunk.size], hits.masks
         hit = bisect_left(lines, start)
@@ -108,6 +110,16 @@ class Folder:
             self._dispatch(chunk, index, mask)
             index += 1
         scope.chunk = None
+
+    def _with_woken(self, hits: Hits) -> Hits:
+        masks = dict(zip(hits.lines, hits.masks, strict=True))
+        while self.scope.woken:
+            parser, indexes = self.scope.woken.pop()
+            bits = self._scanner.parser_bits[self._setup.parsers.index(type(parser))]
+            for index in indexes:
+                masks[index] = masks.get(index, 0) | bits
+        lines = sorted(masks)
+        return Hits(lines, [masks[index] for index in lines], hits.signs)
 
     def _dispatch(self, chunk: Chunk, index: int, mask: int) -> None:
         line = chunk.line(index)

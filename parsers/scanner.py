@@ -9,6 +9,7 @@ import hyperscan
 import numpy as np
 
 from logtui.parsers.chunk import Chunk
+from logtui.parsers.jsonl_record import json_spellings
 from logtui.parsers.rules import Parser, Rule
 
 # What may follow a marker that ends a line: the newline, a CR before it, or a colour reset.
@@ -36,6 +37,9 @@ class Scanner:
             step.parser: 1 << bit for bit, step in enumerate(self._steps) if not step.rule
         }
         self.rule_bits = (1 << len(self._steps)) - 1 - sum(self.watch_bits.values())
+        self.parser_bits = dict.fromkeys(awake, 0)  # of each parser's rules
+        for bit, step in enumerate(self._steps):
+            self.parser_bits[step.parser] |= bool(step.rule) << bit
         self._plans: dict[int, tuple[Step, ...]] = {}
 
         masks: defaultdict[str, int] = defaultdict(int)
@@ -94,7 +98,6 @@ scanner_for: Callable[[tuple[type[Parser], ...], frozenset[int]], Scanner] = lru
 
 def _spellings(markers: tuple[str, ...]) -> Iterator[str]:
     for marker in markers:
-        if marker.endswith("\n"):
-            yield from (marker[:-1] + end for end in _LINE_ENDS)
-        else:
-            yield marker
+        ends = _LINE_ENDS if marker.endswith("\n") else ("",)
+        for literal in (marker.removesuffix("\n") + end for end in ends):
+            yield from dict.fromkeys((literal, *json_spellings(literal)))

@@ -39,6 +39,7 @@ class Scope:
         self.watchers_changed = False
         self.chunk: Chunk | None = None  # the one being read, where `skim` is allowed
         self.skimmed = 0  # lines before this one are not shown to parsers
+        self.woken: list[tuple[Parser, list[int]]] = []  # see `wake`
         self._open: list[tuple[int, Parser]] = []
         self._since = first  # lines from here on have not been given to `owner` yet
         self._gaps: list[tuple[int, int]] = []  # other sources' lines among this one's
@@ -55,6 +56,11 @@ class Scope:
         if wanted != (parser in self.watchers):
             (self.watchers.append if wanted else self.watchers.remove)(parser)
             self.watchers_changed = True
+
+    def wake(self, parser: "Parser", indexes: list[int]) -> None:
+        """From `survey`: try the parser's rules on these lines of the chunk, marker or not."""
+        if indexes:
+            self.woken.append((parser, indexes))
 
     def skim(self, line: Line, pattern: re.Pattern[bytes]) -> int:
         """Take the whole raw lines after `line` that `pattern` matches in one go; count them.

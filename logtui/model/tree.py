@@ -10,7 +10,7 @@ PASSED is therefore strong: it excuses whatever failed inside. With NONE, its te
 import sys
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from operator import itemgetter
 
 import numpy as np
@@ -58,6 +58,7 @@ class Tree:
         self.attempts: dict[int, int] = {}  # only where there was more than one
         self.stops: dict[int, int] = {}  # the line after a closed container
         self.candidates: list[Failure] = []
+        self.ignores: Callable[[str], bool] | None = None  # see `is_ignored`
 
         self._child_ids: dict[int, tuple[int, int]] = {}  # children lie within this id range
         self._runs: list[tuple[int, int]] = []  # (first group, run) wherever the run changes
@@ -176,10 +177,16 @@ class Tree:
             self._cover(group, int(lines.min()), int(lines.max()))
 
     def report(self, failure: Failure) -> None:
-        message = failure.message.strip()[:MAX_MESSAGE]
-        self.journal.append(self.candidates, failure._replace(message=message))
+        if not self.is_ignored(failure.line):
+            message = failure.message.strip()[:MAX_MESSAGE]
+            self.journal.append(self.candidates, failure._replace(message=message))
 
     # Reading
+
+    def is_ignored(self, line: int) -> bool:
+        """Whether the user's configuration says that this line is never a failure."""
+        ignores = self.ignores
+        return ignores is not None and line < len(self.lines) and ignores(self.lines.text(line))
 
     def parent(self, group: int) -> int:
         return self.parents.cells[group]  # type: ignore[no-any-return]
