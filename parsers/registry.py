@@ -1,6 +1,7 @@
 """Every parser, in the order in which they see a line."""
 
 from logtui.parsers import blame, causes, ci, distributed, python, runners
+from logtui.parsers.jsonl import JsonLines
 from logtui.parsers.rules import Parser
 
 PARSERS: tuple[type[Parser], ...] = (
@@ -11,6 +12,7 @@ PARSERS: tuple[type[Parser], ...] = (
     *python.PARSERS,
     *runners.PARSERS,
     *distributed.PARSERS,
+    JsonLines,  # after those, since a stated rank overrides what they infer
     *blame.PARSERS,
     *causes.PARSERS,
 )

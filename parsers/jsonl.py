@@ -1,0 +1,182 @@
+"""JSON Lines, alone or among plain text: ranks, backends, errors and test results.
+
+    {"time": "03:04:05", "level": "info", "rank": 0, "backend": "nccl", "msg": "ready"}
+    {"time": "03:04:09", "level": "error", "rank": 3, "msg": "loss is not finite", "loss": NaN}
+    {"test": "resume", "status": "failed", "duration": 1.5, "msg": "no checkpoint"}
+
+`jsonl_record` says how a record is displayed, and `runners.go_json` reads `go test -json`.
+"""
+
+import numpy as np
+
+from logtui.model.failure import Failure
+from logtui.model.speakers import BACKENDS, NO_RANK
+from logtui.model.status import BAD, Status
+from logtui.model.tree import Tree
+from logtui.parsers.chunk import Chunk, Line
+from logtui.parsers.envelope import clean, decode, plain
+from logtui.parsers.jsonl_record import LEVELS, Level, Record, docker_line, level_name, parse
+from logtui.parsers.patterns import lazy
+from logtui.parsers.rules import Match, Parser, on
+from logtui.parsers.scope import Scope
+
+RANK_KEYS = ("global_rank", "world_rank", "rank", "RANK")
+BACKEND_KEYS = ("backend", "dist_backend")
+CONTEXT_KEYS = ("extra", "context", "fields")  # where loggers put the caller's own fields
+TEST_KEYS = ("nodeid", "test", "test_id", "test_name")
+STATUS_KEYS = ("status", "outcome", "result")
+STATUS_WORDS = {
+    **dict.fromkeys(("passed", "pass", "ok", "success"), Status.PASSED),
+    **dict.fromkeys(("failed", "fail", "failure"), Status.FAILED),
+    **dict.fromkeys(("skipped", "skip"), Status.SKIPPED),
+    **dict.fromkeys(("crashed", "timeout"), Status.CRASHED),
+    **{status.label: status for status in (Status.ERROR, Status.XFAILED, Status.XPASSED)},
+}
+
+MAX_RANK = 10_000_000  # larger numbers are something else, such as ids
+# Programs log errors and carry on. One proves a failure only if its rank says no more than this
+# many lines afterwards, which leaves room for "shutting down".
+LAST_WORDS = 3
+ERROR_WEIGHT, FATAL_WEIGHT, TEST_WEIGHT = 45, 50, 70
+
+_OBJECT = lazy(rb'\{"[^\n]*+')
+_BAD_WORDS = [word for word, level in LEVELS.items() if level >= Level.ERROR]
+_BAD_WORDS += [word for word, status in STATUS_WORDS.items() if status in BAD]
+_MARKERS = (
+    *(f'"{spelt}"' for word in _BAD_WORDS for spelt in (word, word.upper(), word.title())),
+    *(f'"level":{space}{number}' for space in ("", " ") for number in (50, 60)),
+    *(f'"{key}":' for key in TEST_KEYS),
+)
+
+
+class RankSpeakers(dict[int, int]):
+    """The speaker of each rank, added on first use."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+
+    def __missing__(self, rank: int) -> int:
+        speaker = self[rank] = self._tree.speakers.add(rank)
+        return speaker
+
+
+class JsonLines(Parser):
+    signs = ('{"',)
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.speakers = RankSpeakers(self.tree)
+        self.run = 0
+        self.latest_test: tuple[str, int] | None = None  # its id and its group
+        self.last_error: Failure | None = None  # not reported yet
+
+    def survey(self, chunk: Chunk, start: int, stop: int) -> None:
+        data, offsets = chunk.data, chunk.offsets
+        if data.find(b'{"', offsets[start], offsets[stop]) < 0:
+            return
+        found = [m.start() for m in _OBJECT.finditer(data, offsets[start], offsets[stop])]
+        speakers = self.tree.speakers
+        for index in (np.searchsorted(chunk.starts, found, "right") - 1).tolist():
+            raw = data[offsets[index] : offsets[index + 1] - 1]
+            if not (b"rank" in raw or b"backend" in raw or b"RANK" in raw):
+                continue
+            if record := record_of(raw):
+                rank = as_rank(_field(record, RANK_KEYS))
+                if rank != NO_RANK:
+                    speakers.of_line.put(chunk.first + index, self.speakers[rank])
+                backend = _field(record, BACKEND_KEYS) if b"backend" in raw else None
+                if type(backend) is str and backend.lower() in BACKENDS:
+                    library = BACKENDS.index(backend.lower()) + 1
+                    speakers.library_of_line.put(chunk.first + index, library)
+
+    @on(_MARKERS, "")
+    def record(self, line: Line, match: Match) -> None:
+        record = record_of(line.raw)
+        if record is None:
+            return
+        status = STATUS_WORDS.get(_word(record, STATUS_KEYS).lower())
+        test = _word(record, TEST_KEYS)
+        level = LEVELS.get(level_name(record)[1], Level.INFO)
+        if test and status:
+            # pytest-reportlog also has a record for collecting each file.
+            if record.get("$report_type") != "CollectReport" or status in BAD:
+                self._test(line, plain(test), status, record.get("duration"))
+        elif level is Level.FATAL:
+            self.tree.report(self._failure(line, "error-record", FATAL_WEIGHT)._replace(proof=True))
+        elif level is Level.ERROR or (status in BAD and level is Level.INFO):
+            if self.last_error:
+                self.tree.report(self.last_error)
+            self.last_error = self._failure(line, "error-record", ERROR_WEIGHT)
+
+    def finish(self, at: int) -> None:
+        if error := self.last_error:
+            speakers = self.tree.speakers
+            rank, later = (
+                speakers.rank_of_line(error.line),
+                speakers.of_line.array[error.line + 1 : at],
+            )
+            said = np.count_nonzero(speakers.rank_by_speaker()[later] == rank)
+            self.tree.report(error._replace(proof=bool(said <= LAST_WORDS)))
+
+    def _test(self, line: Line, name: str, status: Status, seconds: object) -> None:
+        tree = self.tree
+        if self.latest_test and self.latest_test[0] == name:  # its next phase, such as teardown
+            test = self.latest_test[1]
+            if tree.status(test) is Status.PASSED:
+                tree.set_status(test, status)
+        else:
+            self.run = self.run or tree.new_run()
+            test = tree.add_test(self.scope.top, line.number, name, self.run, status)
+            self.latest_test = name, test
+        self.scope.claim(line.number, line.number + 1, test)
+        if isinstance(seconds, int | float) and 0 <= seconds < 1e9:
+            tree.set_duration(test, (tree.duration(test) or 0) + seconds)
+        if status in BAD:
+            tree.report(self._failure(line, "test-failure", TEST_WEIGHT))
+
+    def _failure(self, line: Line, kind: str, weight: int) -> Failure:
+        rank = self.tree.speakers.rank_of_line(line.number)
+        ranks = () if rank == NO_RANK else (rank,)
+        return Failure(line.number, line.text, kind, weight=weight, ranks=ranks)
+
+
+def as_rank(value: object) -> int:
+    if type(value) is str and len(value) < 10 and value.isdecimal():
+        value = int(value)
+    return value if type(value) is int and 0 <= value < MAX_RANK else NO_RANK
+
+
+def _field(record: Record, keys: tuple[str, ...]) -> object:
+    for key in keys:
+        if key in record:
+            return record[key]
+    inner = (record[key] for key in CONTEXT_KEYS if type(record.get(key)) is dict)
+    return next((context[key] for context in inner for key in keys if key in context), None)
+
+
+def _word(record: Record, keys: tuple[str, ...]) -> str:
+    return next((record[key] for key in keys if type(record.get(key)) is str), "")
+
+
+def record_of(raw: bytes) -> Record | None:
+    """The record on a line, from behind any hidden prefix and from inside Docker's wrapper."""
+    start = raw.find(b"{")
+    if start < 0 or (start and clean(raw[:start] + b"x") != "x"):
+        return None
+    record = parse(decode(raw[start:]))
+    inner = docker_line(record) if record else None
+    return (parse(inner) or record) if inner and inner.startswith("{") else record
+
+
+def pretty(raw: bytes) -> str | None:
+    """A line's whole record, indented and safe to display; None if it holds none."""
+    import json
+
+    record = record_of(raw)
+    if record is None:
+        return None
+    try:
+        text = json.dumps(record, indent=2, ensure_ascii=False)
+    except RecursionError:
+        return None
+    return "\n".join(map(plain, text.split("\n")))
