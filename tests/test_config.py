@@ -73,6 +73,7 @@ def test_an_ignored_line_is_never_a_failure(configure, noise):
     text = (
         f"##[group]Run make\n##[endgroup]\n{noise}\n##[error]Process completed with exit code 2.\n"
     )
+    assert causes(fold(text))[0][0] == 3
     assert [line for line, _ in causes(fold(text, configure(VERSION_1.read_text())))] == [4]
 
 

@@ -94,7 +94,7 @@ def _output(tree: Tree, places: Places, group: int, stop: int) -> Iterator[tuple
     for line, (owner, raw) in enumerate(
         zip(owners, tree.lines.raws(start, stop), strict=False), start
     ):
-        if owner in wanted:
+        if owner in wanted and not tree.is_ignored(line):
             yield line, tree.lines.clean(raw[: 8 * MAX_READ])[:MAX_READ]
 
 
