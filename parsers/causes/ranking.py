@@ -74,7 +74,7 @@ def _shorten(tree: Tree, places: Places, ranked: list[Failure]) -> list[Failure]
             if test in tests:
                 continue
             tests.add(test)
-        elif failure.line in lines:
+        elif failure.line in lines and not failure.table:  # a line can hold several mismatches
             continue
         elif failure.role is Role.WRAPPER:
             adds_nothing = group in explained or failure.kind == GAVE_UP
