@@ -1,35 +1,152 @@
-"""The command line."""
+"""The `logtui` command. Imports wait until they are needed, because start-up time shows."""
 
-import argparse
-import json
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from typing import TYPE_CHECKING
 
-from logtui.log import Log
-from logtui.model.speakers import BACKENDS
-from logtui.model.status import STATUSES, Kind
-from logtui.parsers.folder import Setup
-from logtui.sources.opening import open_inputs
+from logtui.arguments import UsageError, parse
+from logtui.sources.base import InputError
+
+if TYPE_CHECKING:
+    from logtui.query.filters import Filter
+    from logtui.query.query import Query
+
+INTERRUPTED = 130
+# A summary that is not for a terminal can afford longer rows.
+PIPED_WIDTH = 160
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("logs", nargs="+")
-    parser.add_argument("--json", action="store_true")
-    log = Log(open_inputs(parser.parse_args().logs), Setup(safety_net=False)).load()
-    tree = log.tree
-    assert log.outcome
-    libraries = set(tree.speakers.library_of_line.array.tolist()) - {0}
-    report = {
-        "verdict": log.outcome.verdict,
-        "counts": {s.label: tree.counts(0)[s] for s in STATUSES[1:]},
-        "ranks": tree.speakers.ranks(),
-        "backends": sorted({*tree.backends.values(), *(BACKENDS[i - 1] for i in libraries)}),
-        "tests": [
-            {"id": tree.name(t), "status": tree.status(t).label, "run": tree.run(t)}
-            for t in tree.of_kind(Kind.TEST).tolist()
-        ],
-        "failures": [
-            {**f._asdict(), "line": log.lines.locate(f.line)[1]} for f in log.outcome.failures
-        ],
-    }
-    print(json.dumps(report))
-    return 0
+def main(words: Sequence[str] | None = None) -> int:
+    try:
+        with ExitStack() as cleanup:
+            return _run(parse(sys.argv[1:] if words is None else words), cleanup)
+    except (UsageError, InputError) as error:
+        _complain(str(error))
+        return 2
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _run(options: Namespace, cleanup: ExitStack) -> int:
+    if not options.logs and not options.command:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise UsageError("name a log, pipe one in, or give -- COMMAND (see logtui --help)")
+        options.logs = ["-"]
+    _import_numpy()
+    from logtui.log import Log
+    from logtui.model.status import Verdict
+    from logtui.parsers.folder import Setup
+    from logtui.query.baseline import Baseline
+    from logtui.query.query import Query
+    from logtui.sources.opening import open_inputs
+
+    wanted, setup = _filter(options), Setup()
+    viewing = not options.report and not options.check and sys.stdout.isatty()
+    _exit_on_signals()
+    baseline = None
+    if options.against:
+        old = open_inputs([options.against], max_bytes=options.max_size)
+        baseline = Baseline(Log(cleanup.enter_context(closing(old)), setup))
+    inputs = open_inputs(
+        options.logs,
+        command=options.command,
+        live=viewing,
+        wait=viewing and options.follow,
+        max_bytes=options.max_size,
+    )
+    log = Log(cleanup.enter_context(closing(inputs)), setup)
+
+    if viewing:
+        from logtui.tui.launch import view
+
+        return view(log, wanted, baseline, follow=options.follow, line=options.line)
+
+    if baseline:
+        baseline.log.load()
+        while not baseline.ready:
+            baseline.step()
+    query = Query(log.load(), wanted, baseline=baseline)
+    _print(_report(options.report or "summary", query))
+    if inputs.exit_status:
+        return inputs.exit_status
+    return int(options.check and query.verdict in (Verdict.FAILED, Verdict.INCOMPLETE))
+
+
+def _import_numpy() -> None:
+    """Without the thread for each core that its BLAS would start: nothing here needs them."""
+    name = "OPENBLAS_NUM_THREADS"
+    if name not in os.environ:
+        os.environ[name] = "1"
+        import numpy  # noqa: F401
+
+        del os.environ[name]  # a command that we run must not inherit it
+
+
+def _filter(options: Namespace) -> "Filter":
+    from logtui.query import filters
+    from logtui.query.pattern import Pattern
+
+    parts = {}
+    for flag, field, read in (
+        ("status", "statuses", filters.parse_statuses),
+        ("rank", "ranks", filters.parse_ranks),
+        ("backend", "backends", filters.parse_backends),
+        ("grep", "grep", Pattern),
+    ):
+        if (text := getattr(options, flag)) is not None:
+            try:
+                parts[field] = read(text)
+            except ValueError as error:
+                raise UsageError(f"--{flag}: {error}") from None
+    return filters.Filter(**parts)  # type: ignore[arg-type]
+
+
+def _report(name: str, query: "Query") -> Iterable[str]:
+    from importlib import import_module
+
+    if name == "summary":
+        from logtui.reports import summary
+
+        terminal = sys.stdout.isatty()
+        width = max(os.get_terminal_size().columns or 80, 40) if terminal else PIPED_WIDTH
+        colour = terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        return summary.render(query, width, colour)
+    if name != "json":  # these have no place of their own for notices
+        empty = name == "lines" and query.selection and not query.selection.shown
+        for notice in query.log.notices + ([query.why_empty()] if empty else []):
+            _complain(notice)
+    pieces: Iterable[str] = import_module(
+        f"logtui.reports.{name.replace('json', 'as_json')}"
+    ).render(query)
+    return pieces
+
+
+def _print(pieces: Iterable[str]) -> None:
+    out = sys.stdout.buffer  # always UTF-8, whatever the locale
+    try:
+        for piece in pieces:
+            out.write(piece.encode(errors="replace"))
+        out.flush()
+    except OSError as error:
+        # Or Python would try the flush again at exit, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # `| head` has seen enough
+            raise UsageError(f"cannot write the report: {error.strerror}") from None
+
+
+def _exit_on_signals() -> None:
+    """Unwind, so that a running command is stopped too."""
+    import signal
+
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+
+
+def _complain(message: str) -> None:
+    shown = "".join(character if character.isprintable() else "?" for character in message)
+    print(f"logtui: {shown}", file=sys.stderr)

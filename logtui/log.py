@@ -115,13 +115,12 @@ class Log:
         self.version += 1
 
     def fold(self) -> None:
-        blocks = self.lines.blocks[self._folded : self._folded + self._blocks_per_chunk]
-        run = next((i for i, b in enumerate(blocks) if b.source != blocks[0].source), len(blocks))
         started = time.perf_counter()
-        self._feed(self._folders, blocks[:run])
-        self._folded += run
+        stop = min(self._folded + self._blocks_per_chunk, self.firm_blocks)
+        chunk, self._folded = self.lines.joined(self._folded, stop)
+        self._feed(self._folders, chunk)
         if time.perf_counter() - started > STEP_SECONDS:
-            self._blocks_per_chunk = max(run // 2, 1)
+            self._blocks_per_chunk = max(self._blocks_per_chunk // 2, 1)
         else:
             self._blocks_per_chunk = min(self._blocks_per_chunk + 1, MAX_BLOCKS_PER_CHUNK)
         self.version += 1
@@ -136,7 +135,7 @@ class Log:
                 tail = progress.block(len(self.lines), 1, index, progress.size - progress.offset)
                 self.lines.blocks.append(tail)
                 self.tree.reserve_lines(len(self.lines))
-                self._feed(folders, [tail])
+                self._feed(folders, tail)
         for folder in folders.values():
             folder.finish()
             self.broken |= folder.broken
@@ -176,13 +175,11 @@ class Log:
         progress.lines += count
         return True
 
-    def _feed(self, folders: dict[int, Folder], blocks: list[Block]) -> None:
-        first, last = blocks[0], blocks[-1]
-        if first.source not in folders:
-            name = plain(self.inputs.sources[first.source].name)
-            folders[first.source] = Folder(self.tree, first.source, name, first.first, self._setup)
-        data = self.lines.data(first._replace(length=last.offset + last.length - first.offset))
-        folders[first.source].feed(data, first.first, last.stop - first.first)
+    def _feed(self, folders: dict[int, Folder], block: Block) -> None:
+        if block.source not in folders:
+            name = plain(self.inputs.sources[block.source].name)
+            folders[block.source] = Folder(self.tree, block.source, name, block.first, self._setup)
+        folders[block.source].feed(self.lines.data(block), block.first, block.size)
 
 
 class _Progress:

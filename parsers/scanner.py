@@ -1,7 +1,7 @@
 """One pass over a chunk that finds the markers of every awake parser and the signs of the rest."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -92,8 +92,12 @@ class Scanner:
         return self
 
 
+def scanner_for(parsers: tuple[type[Parser], ...], awake: frozenset[int]) -> Scanner:
+    return _compiled(parsers, awake)  # type: ignore[arg-type]  # mypy doubts that classes hash
+
+
 # Compiling takes milliseconds, and a folder of rank logs needs the same scanner for each.
-scanner_for: Callable[[tuple[type[Parser], ...], frozenset[int]], Scanner] = lru_cache(64)(Scanner)
+_compiled = lru_cache(64)(Scanner)
 
 
 def _spellings(markers: tuple[str, ...]) -> Iterator[str]:

@@ -64,6 +64,14 @@ class Lines:
                 return min(block.first + max(number, 1) - 1 - block.local, block.stop - 1)
         return None
 
+    def joined(self, start: int, stop: int) -> tuple[Block, int]:
+        """Blocks `start` to `stop` as one, as far as they share a source; and where that ends."""
+        first = self.blocks[start]
+        stop = next((i for i in range(start, stop) if self.blocks[i].source != first.source), stop)
+        last = self.blocks[stop - 1]
+        length = last.offset + last.length - first.offset
+        return first._replace(size=last.stop - first.first, length=length), stop
+
     def data(self, block: Block) -> bytes:
         """A block's bytes, ending in a newline even where the source does not."""
         data = self.sources[block.source].read(block.offset, block.length)

@@ -22,6 +22,7 @@ class Status(IntEnum):
 
 STATUSES = tuple(Status)
 BAD = frozenset({Status.FAILED, Status.ERROR, Status.CRASHED})
+TROUBLE = BAD | {Status.FLAKY, Status.UNFINISHED}
 
 
 class Kind(IntEnum):

@@ -20,7 +20,7 @@ from logtui.model.failure import MAX_MESSAGE, Failure
 from logtui.model.journal import Column, Journal
 from logtui.model.lines import Lines
 from logtui.model.speakers import Speakers
-from logtui.model.status import KINDS, STATUSES, Kind, Status
+from logtui.model.status import KINDS, STATUSES, TROUBLE, Kind, Status
 
 ROOT = 0
 # Real ids with their parameters stay far below this.
@@ -65,6 +65,7 @@ class Tree:
         self._run_count = 0
         self._counts: defaultdict[int, list[int]] = defaultdict(lambda: [0] * len(STATUSES))
         self._uncounted: defaultdict[int, int] = defaultdict(int)  # not yet rolled up
+        self._troubled: set[int] = set()
 
     def __deepcopy__(self, memo: object) -> "Tree":
         return self  # copies of parsers share the one tree
@@ -256,11 +257,20 @@ class Tree:
         self._roll_up()
         return self._counts.get(group) or [0] * len(STATUSES)
 
+    def troubled(self) -> set[int]:
+        """The containers with a test below them that failed, was flaky or has not finished."""
+        self._roll_up()
+        return self._troubled
+
     def _roll_up(self) -> None:
         for key, tests in self._uncounted.items():
             if tests:
                 for group in (*self.path(key >> 4), ROOT):
-                    self._counts[group][key & 15] += tests
+                    counts = self._counts[group]
+                    counts[key & 15] += tests
+                    if key & 15 in TROUBLE:
+                        troubled = any(counts[status] for status in TROUBLE)
+                        (self._troubled.add if troubled else self._troubled.discard)(group)
         self._uncounted.clear()
 
     def _reparent(self, group: int, parent: int) -> None:

@@ -1,0 +1,96 @@
+"""The command line's grammar."""
+
+import argparse
+import os
+import re
+from collections.abc import Sequence
+from typing import NoReturn
+
+from logtui import __version__
+
+REPORTS = {
+    "summary": "the verdict, the cause and what else matters, in one screen",
+    "json": "everything, for programs",
+    "junit": "JUnit XML, one case a test",
+    "markdown": "a short report for a step summary or a bug report",
+    "lines": "the lines that pass the filters",
+}
+_EXAMPLES = """\
+examples:
+  logtui job.log[:LINE]        view a log; it opens on the failure
+  logtui -f slurm-77.out       follow it from the end
+  make test 2>&1 | logtui      read a pipe
+  logtui -- pytest -v          run a command and follow it
+  logtui logs/ run.zip a.log.gz https://github.com/O/R/actions/runs/1
+
+In the viewer, ? lists the keys. Exit status: 0; 1 for --check; 2 for wrong usage
+or unreadable input; after -- COMMAND, the command's own."""
+
+
+class UsageError(Exception):
+    """The message is one line that names the cause."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see logtui --help)")
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """Besides the options: `logs`, `command`, and `line`, a (log's index, line number) or None."""
+    words = list(words)
+    split = words.index("--") if "--" in words else len(words)
+    options = _parser().parse_intermixed_args(words[:split])
+    options.command = words[split + 1 :]
+    if split < len(words) and not options.command:
+        raise UsageError("no command follows --")
+    if options.command and options.logs:
+        raise UsageError("give either logs or -- COMMAND, not both")
+    options.line = None
+    for index, log in enumerate(options.logs):
+        at = re.fullmatch(r"(.+?):([0-9]{1,12})(?::[0-9]*)?", log)
+        if at and "://" not in log and not os.path.exists(log):
+            options.logs[index], options.line = at[1], (index, int(at[2]))
+    return options
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        prog="logtui",
+        usage="logtui [options] [LOG ...] [-- COMMAND ...]",
+        description="Fold a CI log, and open on the line that explains its failure.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add(
+        "logs", nargs="*", metavar="LOG", help="a file, folder, archive or GitHub URL; - for a pipe"
+    )
+    add("-f", "--follow", action="store_true", help="start at the end; wait for the file to appear")
+    add("--against", metavar="OLD", help="compare with another run's log")
+    add("--check", action="store_true", help="exit 1 if the job failed or is incomplete")
+    add("--config", metavar="FILE", help="your own formats (default: .logtui.toml)")
+    add("--max-size", metavar="SIZE", type=_size, help="how far an archive may expand: 500M, 80G")
+    add("--version", action="version", version=f"logtui {__version__}")
+
+    add = parser.add_argument_group("filters, for the viewer and every report").add_argument
+    add("--status", metavar="LIST", help="failed,flaky,...; failed includes error and crashed")
+    add("--rank", metavar="LIST", help="0-3,7; HOST:PID; none for lines without a rank")
+    add("--backend", metavar="LIST", help="nccl, rccl, gloo, mpi, ucc, ucx, xccl")
+    add("--grep", metavar="REGEX", help="lines that match; a capital letter makes case matter")
+
+    reports = parser.add_argument_group("reports, printed instead of viewing")
+    choice = reports.add_mutually_exclusive_group()
+    for name, meaning in REPORTS.items():
+        choice.add_argument(
+            f"--{name}", dest="report", action="store_const", const=name, help=meaning
+        )
+    return parser
+
+
+def _size(text: str) -> int:
+    size = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]+)?) ?([KMGT]?)(?:I?B)?", text.upper())
+    if not size:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 500M or 80G")
+    return int(float(size[1]) * (1 << 10 * " KMGT".index(size[2] or " ")))

@@ -1,0 +1,96 @@
+"""What differs between the tests, or the steps, of two runs."""
+
+from typing import NamedTuple
+
+from logtui.model.status import BAD, Kind, Status
+from logtui.model.tree import ROOT
+from logtui.query import groups
+from logtui.query.query import Query
+from logtui.query.shapes import lasting_name
+
+# Run times wobble, so "slower" takes both a factor and a margin.
+SLOWER_FACTOR = 1.5
+SLOWER_SECONDS = 1.0
+
+_Key = tuple[str, str, str | None]
+
+
+class Changes(NamedTuple):
+    """Groups of the new log; those in `removed` and `gone_quiet` are of the old one."""
+
+    newly_failing: list[int]
+    fixed: list[int]
+    still_failing: list[int]
+    added: list[int]
+    removed: list[int]
+    slower: list[int]
+    # Failed before, and now lie among the passing tests that the log counts without naming.
+    gone_quiet: list[int]
+    earlier: dict[int, float]  # how long each slower one took before
+
+
+def compare(new: Query, old: Query, kind: Kind) -> Changes:
+    """`new` may be filtered. So may `old`, which then limits the removed ones."""
+    changes = Changes([], [], [], [], [], [], [], {})
+    ours, theirs = _by_key(new, kind), _by_key(old, kind)
+    old_names_all = kind is not Kind.TEST or not _unnamed_passes(old)
+    for key, twins in ours.items():
+        before = theirs.get(key, [])
+        for index, group in enumerate(twins):
+            if new.selection and not new.selection.has_group(group):
+                continue
+            bad = new.status(group) in BAD
+            if not before:
+                changes.newly_failing.extend([group] * bad)
+                changes.added.extend([group] * old_names_all)
+                continue
+            twin = before[min(index, len(before) - 1)]
+            if bad:
+                was_bad = old.status(twin) in BAD
+                (changes.still_failing if was_bad else changes.newly_failing).append(group)
+            elif old.status(twin) in BAD and new.status(group) in _WENT_WELL:
+                changes.fixed.append(group)
+            now, then = groups.duration(new.tree, group), groups.duration(old.tree, twin)
+            if now and then is not None and now >= max(then * SLOWER_FACTOR, then + SLOWER_SECONDS):
+                changes.slower.append(group)
+                changes.earlier[group] = then
+
+    new_names_all = kind is not Kind.TEST or not _unnamed_passes(new)
+    for key, twins in theirs.items():
+        for twin in twins if key not in ours else ():
+            if old.selection and not old.selection.has_group(twin):
+                continue
+            if new_names_all:
+                changes.removed.append(twin)
+            elif old.status(twin) in BAD:
+                changes.gone_quiet.append(twin)
+    return changes
+
+
+_WENT_WELL = (Status.NONE, Status.PASSED, Status.FLAKY, Status.XPASSED)
+
+
+def _by_key(query: Query, kind: Kind) -> dict[_Key, list[int]]:
+    tree = query.tree
+    around = Kind.FILE if kind is Kind.TEST else Kind.JOB
+    contexts: dict[int, tuple[str, str | None]] = {}
+    found: dict[_Key, list[int]] = {}
+    for group in tree.of_kind(kind).tolist():
+        parent = tree.parent(group)
+        if parent not in contexts:
+            outer = tree.enclosing(parent, around)
+            name = "" if outer is None else lasting_name(tree.name(outer))
+            contexts[parent] = name, tree.inherited(tree.backends, parent)
+        found.setdefault((lasting_name(tree.name(group)), *contexts[parent]), []).append(group)
+    return found
+
+
+def _unnamed_passes(query: Query) -> bool:
+    return query.tree.counts(ROOT)[Status.PASSED] > Query(query.log).shown_counts()[Status.PASSED]
+
+
+def against(query: Query, kind: Kind) -> tuple[Changes, Query]:
+    """The changes since the query's baseline, and the query that its old groups belong to."""
+    assert query.baseline
+    old = Query(query.baseline.log, query.filter._replace(only_new=False))
+    return compare(query, old, kind), old

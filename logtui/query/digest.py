@@ -1,0 +1,108 @@
+"""Many failures and skips made few: those with the same reason are one entry."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from logtui.model.failure import Failure, Role
+from logtui.model.status import Kind, Status
+from logtui.model.tree import ROOT
+from logtui.query import groups, wording
+from logtui.query.query import Query
+from logtui.query.shapes import shape
+
+# The start of a message names the reason; its end tends to hold the values of one case.
+COMPARED_CHARACTERS = 100
+_ROLES = list(Role)
+
+
+class Reason(NamedTuple):
+    failures: list[Failure]  # likeliest first
+    tests: int  # how many of them are a test's
+
+    @property
+    def first(self) -> Failure:
+        return self.failures[0]
+
+    @property
+    def size(self) -> str:
+        """ "45 tests", or "" for a single failure."""
+        count = len(self.failures)
+        return wording.plural(count, "test" if self.tests == count else "time") if count > 1 else ""
+
+
+def reasons(query: Query) -> list[Reason]:
+    """Causes before symptoms and wrappers; among each, the largest first."""
+    alike: dict[tuple[Role, str], list[Failure]] = {}
+    shapes: dict[str, str] = {}
+    for failure in query.failures:
+        if failure.message not in shapes:
+            shapes[failure.message] = _reason(failure.message)
+        alike.setdefault((failure.role, shapes[failure.message]), []).append(failure)
+    found = [
+        Reason(failures, sum(query.test_of(f) is not None for f in failures))
+        for failures in alike.values()
+    ]
+    return sorted(found, key=lambda r: (_ROLES.index(r.first.role), -max(r.tests, 1)))
+
+
+def _reason(message: str) -> str:
+    # Two bare comparisons that differ only in their numbers have nothing in common.
+    bare = message.removeprefix("AssertionError: ").startswith("assert ")
+    return message if bare else shape(message)[:COMPARED_CHARACTERS]
+
+
+def skip_reasons(query: Query) -> list[tuple[str, int]]:
+    notes = query.tree.notes
+    found = Counter(map(notes.get, query.groups(Kind.TEST, Status.SKIPPED)))
+    return [(reason, count) for reason, count in found.most_common() if reason]
+
+
+def subject(query: Query, failure: Failure) -> str:
+    """What failed: the test, else the innermost file, step or job."""
+    tree = query.tree
+    for kind in (Kind.TEST, Kind.FILE, Kind.STEP, Kind.JOB):
+        if (group := tree.enclosing(failure.group or ROOT, kind)) is not None:
+            return tree.name(group)
+    return ""
+
+
+def headline(failure: Failure) -> str:
+    """ "out of memory on rank 1"."""
+    words = failure.kind.replace("-", " ")
+    words += f" on {wording.ranks(failure.ranks)}" if failure.ranks else ""
+    return words if failure.role is Role.CAUSE else f"{words} ({failure.role})"
+
+
+def whereabouts(query: Query, failure: Failure) -> str:
+    tree = query.tree
+    group = next((g for g in tree.path(failure.group or ROOT) if tree.kind(g) <= Kind.TEST), ROOT)
+    return " › ".join(groups.trail(tree, group))
+
+
+def excerpt(query: Query, failure: Failure, before: int, after: int) -> list[int]:
+    """The failure's line among its neighbours of the same group and speaker."""
+    tree, line = query.tree, failure.line
+    reach = 50 * (before + after)  # interleaved ranks put many lines between one rank's
+    owners, speakers = tree.owners.cells, tree.speakers.of_line.cells
+    near = [
+        n
+        for n in range(max(line - reach, 0), min(line + reach, len(tree.lines)))
+        if n == line or (owners[n] == owners[line] and speakers[n] == speakers[line])
+    ]
+    at = near.index(line)
+    shown = near[max(at - before, 0) : at + after + 1]
+    return [n for n in shown if n == line or tree.lines.text(n).strip()]
+
+
+def table_lines(failure: Failure) -> list[tuple[str, bool]]:
+    """A failure's table as aligned text, with whether each row is one that differs."""
+    if failure.table is None:
+        return []
+    rows = [failure.table.header, *failure.table.rows]
+    widths = [max(len(row[i]) for row in rows if i < len(row)) for i in range(max(map(len, rows)))]
+    lines = []
+    for index, row in enumerate(rows, -1):
+        differs = index in failure.table.marked
+        cells = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=False))
+        lines.append((f"{cells}  ← differs" if differs else cells.rstrip(), differs))
+    return lines

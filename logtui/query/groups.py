@@ -1,0 +1,82 @@
+"""What a group's header says: its title, status and duration."""
+
+from collections.abc import Set
+
+from logtui.model.lines import Lines
+from logtui.model.speakers import NO_RANK, NOBODY
+from logtui.model.status import BAD, Kind, Status
+from logtui.model.tree import ROOT, Tree
+from logtui.parsers.envelope import envelope
+from logtui.query import wording
+
+# A few lines of a stamped log have no stamp; beyond this many, it is not a stamped log.
+STAMP_REACH = 20
+# Naming who printed the blocks of a fold looks at no more of them than this.
+MAX_BLOCKS_NAMED = 20_000
+
+
+def title(tree: Tree, group: int) -> str:
+    """A test's id without the file that its parent's header names already."""
+    name = tree.name(group)
+    if tree.kind(group) is not Kind.TEST or tree.enclosing(group, Kind.FILE) is None:
+        return name
+    path, bracket, parameters = name.partition("[")
+    file, _, rest = path.partition("::")
+    return rest.replace("::", ".") + bracket + parameters if rest and "." in file else name
+
+
+def status(tree: Tree, group: int, failing: Set[int]) -> Status:
+    """Its own status where the log states one, else what its contents come to."""
+    own = tree.status(group)
+    if tree.kind(group) in (Kind.TEST, Kind.ATTEMPT) or own not in (Status.NONE, Status.UNFINISHED):
+        return own
+    counts = tree.counts(group)
+    if group in failing or any(counts[bad] for bad in BAD):
+        return Status.FAILED
+    if own is Status.UNFINISHED or counts[Status.UNFINISHED]:
+        return Status.UNFINISHED
+    if not any(counts):
+        return Status.NONE
+    return Status.SKIPPED if counts[Status.SKIPPED] == sum(counts) else Status.PASSED
+
+
+def duration(tree: Tree, group: int) -> float | None:
+    """What the runner printed; else, for a container, the time between its stamps."""
+    if (printed := tree.duration(group)) is not None or tree.kind(group) >= Kind.TEST:
+        return printed
+    if group == ROOT:
+        return elapsed(tree.lines, 0, len(tree.lines))
+    still_open = tree.status(group) is Status.UNFINISHED or tree.kind(group) is Kind.SOURCE
+    stop = tree.stops.get(group, len(tree.lines) if still_open else 0)
+    return elapsed(tree.lines, tree.first(group), stop)
+
+
+def elapsed(lines: Lines, start: int, stop: int) -> float | None:
+    span = range(start, min(stop, len(lines)))
+    began = first_stamp(lines, span[:STAMP_REACH])
+    ended = None if began is None else first_stamp(lines, span[::-1][:STAMP_REACH])
+    return None if began is None or ended is None or ended < began else round(ended - began, 3)
+
+
+def first_stamp(lines: Lines, numbers: range) -> float | None:
+    times = (envelope(lines.raw(number)).time for number in numbers)
+    return next((time for time in times if time is not None), None)
+
+
+def printers(tree: Tree, group: int) -> str:
+    """Who printed a block, or the blocks of a fold: "ranks 0,2-7"."""
+    blocks = tree.children(group)[:MAX_BLOCKS_NAMED]
+    lines = tree.firsts.array[blocks] if len(blocks) else tree.own_lines(group)[:MAX_BLOCKS_NAMED]
+    speakers = tree.speakers
+    who = set(speakers.of_line.array[lines].tolist()) - {NOBODY}
+    ranks = {speakers.rank(speaker) for speaker in who} - {NO_RANK}
+    others = sorted({speakers.processes[s] for s in who if speakers.rank(s) == NO_RANK})
+    named = ", ".join(others) if len(others) <= 2 else f"{len(others):,} processes"
+    return ", ".join(filter(None, [wording.ranks(ranks) if ranks else "", named]))
+
+
+def trail(tree: Tree, group: int) -> list[str]:
+    """The titles from the outermost group down to this one. A lone source goes without saying."""
+    several = len(tree.lines.sources) > 1
+    path = [g for g in tree.path(group) if several or tree.kind(g) is not Kind.SOURCE]
+    return [title(tree, g) for g in reversed(path)]

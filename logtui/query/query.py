@@ -1,0 +1,191 @@
+"""A log seen through a filter, and perhaps against another log. All views start here."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.log import Log
+from logtui.model.failure import Failure, Role
+from logtui.model.speakers import BACKENDS
+from logtui.model.status import STATUSES, Kind, Status, Verdict
+from logtui.model.tree import ROOT
+from logtui.parsers.envelope import plain
+from logtui.query import groups, wording
+from logtui.query.baseline import Baseline
+from logtui.query.filters import Filter, describe_ranks
+from logtui.query.marks import Marks
+from logtui.query.selection import Selection, backend_mask, slices
+
+
+class Query:
+    """Answers hold for one version of the log. Make a new query when that changes."""
+
+    def __init__(
+        self,
+        log: Log,
+        wanted: Filter | None = None,
+        marks: list[Marks] | None = None,
+        baseline: Baseline | None = None,
+    ) -> None:
+        """`marks` stand for the filter's pattern and new lines; without them, they are made now."""
+        self.log = log
+        self.tree = log.tree
+        self.filter = wanted or Filter()
+        self.baseline = baseline if baseline and baseline.ready else None
+        self._marks = marks
+        self._source_names: dict[int, str] = {}
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.log.outcome.verdict if self.log.outcome else Verdict.UNKNOWN
+
+    @cached_property
+    def selection(self) -> Selection | None:
+        """None when nothing is filtered."""
+        if not self.filter.active:
+            return None
+        marks = self._marks
+        if marks is None:
+            marks = [Marks(self.log, self.filter.grep.lines).finish()] if self.filter.grep else []
+        return Selection(self.tree, self.filter, self.all_failures, [m.mask for m in marks])
+
+    # Failures
+
+    @cached_property
+    def all_failures(self) -> list[Failure]:
+        """Likeliest cause first, whatever the filter."""
+        failures = self.log.outcome.failures if self.log.outcome else ()
+        # While new input is being read, the last conclusions may speak of what was withdrawn.
+        lines, size = len(self.log.lines), self.tree.size
+        kept = [f for f in failures if f.line < lines and (f.group or ROOT) < size]
+        if self.baseline and Query(self.baseline.log).verdict is not Verdict.FAILED:
+            kept.sort(key=lambda f: (f.role is not Role.CAUSE, self._also_in_green_run(f)))
+        return kept
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        selection = self.selection
+        if selection is None:
+            return self.all_failures
+        return [f for f in self.all_failures if self._passes(f, selection)]
+
+    @cached_property
+    def failure_of_test(self) -> dict[int, Failure]:
+        tests = ((self.test_of(f), f) for f in reversed(self.all_failures))
+        return {test: failure for test, failure in tests if test is not None}
+
+    @cached_property
+    def failure_at(self) -> dict[int, Failure]:
+        """By line, the lines of copies included."""
+        return {n: f for f in reversed(self.all_failures) for n in (*f.copies, f.line)}
+
+    @cached_property
+    def failing(self) -> set[int]:
+        """The groups that hold a failure."""
+        found: set[int] = set()
+        for failure in self.all_failures:
+            for group in self.tree.path(failure.group or ROOT):
+                if group in found:
+                    break
+                found.add(group)
+        return found
+
+    def test_of(self, failure: Failure) -> int | None:
+        return self.tree.enclosing(failure.group or ROOT, Kind.TEST)
+
+    # Groups and lines
+
+    def status(self, group: int) -> Status:
+        return groups.status(self.tree, group, self.failing)
+
+    def ids(self, kind: Kind, status: Status | None = None) -> Iterator[NDArray[np.intp]]:
+        """The groups of a kind that pass the filter, a slice at a time."""
+        for part in slices(self.tree.size):
+            chosen = self.tree.kinds.array[part] == int(kind)
+            if status is not None:
+                chosen &= self.tree.statuses.array[part] == int(status)
+            if self.selection:
+                chosen &= self.selection.groups[part]
+            yield np.flatnonzero(chosen) + part.start
+
+    def groups(self, kind: Kind, status: Status | None = None) -> Iterator[int]:
+        for ids in self.ids(kind, status):
+            yield from ids.tolist()
+
+    def shown_counts(self) -> list[int]:
+        """By status, the named tests that pass the filter."""
+        counts = np.zeros(len(STATUSES), np.int64)
+        for tests in self.ids(Kind.TEST):
+            counts += np.bincount(self.tree.statuses.array[tests], minlength=len(STATUSES))
+        return list(map(int, counts))
+
+    def texts(self) -> Iterator[list[str]]:
+        """The displayed text of the lines that pass the filter, in file order, block by block."""
+        lines = self.log.lines
+        selection = self.selection
+        for block in sorted(lines.blocks, key=lambda block: (block.source, block.offset)):
+            if selection is None:
+                yield list(lines.texts(block.first, block.stop))
+            elif len(shown := np.flatnonzero(selection.lines[block.first : block.stop])):
+                raws = list(lines.raws(block.first, block.stop))
+                yield [lines.clean(raws[index]) for index in shown.tolist() if index < len(raws)]
+
+    def place(self, line: int) -> tuple[str, int]:
+        """A line's source, and its number there."""
+        source, number = self.log.lines.locate(line)
+        if source not in self._source_names:
+            self._source_names[source] = plain(self.log.lines.sources[source].name)
+        return self._source_names[source], number
+
+    def where(self, line: int) -> str:
+        source, number = self.place(line)
+        return f"{source}:{number}" if len(self.log.lines.sources) > 1 else f"line {number}"
+
+    def is_new(self, line: int) -> bool:
+        return bool(self.baseline and self.baseline.new_lines(self.log.lines.raw(line) + b"\n"))
+
+    @cached_property
+    def backends(self) -> list[str]:
+        libraries = self.tree.speakers.library_of_line.array[: len(self.log.lines)]
+        found = set(self.tree.backends.values())
+        if libraries.any():
+            found.update(name for n, name in enumerate(BACKENDS, 1) if (libraries == n).any())
+        return [backend for backend in BACKENDS if backend in found]
+
+    def why_empty(self) -> str:
+        """Why the filter leaves nothing, and what the log has instead."""
+        wanted, speakers = self.filter, self.tree.speakers
+        included = backend_mask(wanted.backends)
+        if wanted.backends and not any(included[BACKENDS.index(b) + 1] for b in self.backends):
+            asked, has = " or ".join(sorted(wanted.backends)), ", ".join(self.backends)
+            return f"no {asked} run in this log; it has {has or 'no backend'}"
+        if wanted.ranks and wanted.ranks.isdisjoint([*speakers.ranks(), *speakers.processes, -1]):
+            has = wording.ranks(speakers.ranks()) if speakers.ranks() else "no ranks"
+            return f"no rank {describe_ranks(wanted.ranks)} in this log; it has {has}"
+        counts = self.tree.counts(ROOT)
+        if wanted.statuses:
+            asked = Filter(wanted.statuses).describe().replace(",", " or ")
+            if not any(counts[status] for status in wanted.statuses):
+                has = ", ".join(text for _, text in wording.tally(counts))
+                return f"no {asked} test in this log; it has {has or 'no tests'}"
+            if wanted == Filter(wanted.statuses):
+                return f"the {asked} tests of this log are only counted, and have no lines"
+        return f"no line passes the filter: {wanted.describe()}"
+
+    def _passes(self, failure: Failure, selection: Selection) -> bool:
+        if any(map(selection.has_line, (failure.line, *failure.copies))):
+            return True
+        test = self.test_of(failure)
+        if not self.filter.picks_lines:
+            return test is not None and selection.has_group(test)
+        # The rank at fault need not be the one that printed the reason.
+        only_ranks = self.filter._replace(statuses=frozenset()) == Filter(ranks=self.filter.ranks)
+        status = Status.FAILED if test is None else self.tree.status(test)
+        status_fits = not self.filter.statuses or status in self.filter.statuses
+        return only_ranks and status_fits and not self.filter.ranks.isdisjoint(failure.ranks)
+
+    def _also_in_green_run(self, failure: Failure) -> bool:
+        outside = failure.role is Role.CAUSE and self.test_of(failure) is None
+        return outside and not self.is_new(failure.line)

@@ -1,0 +1,63 @@
+"""How numbers, times and ranks are put into words, on the screen and in reports alike."""
+
+from collections.abc import Iterable, Sequence
+
+from logtui.model.status import Status
+
+# Worst first.
+STATUS_ORDER = (
+    Status.FAILED,
+    Status.ERROR,
+    Status.CRASHED,
+    Status.FLAKY,
+    Status.UNFINISHED,
+    Status.PASSED,
+    Status.SKIPPED,
+    Status.XFAILED,
+    Status.XPASSED,
+)
+MAX_RANGES = 8
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def span(seconds: float) -> str:
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.0f}ms"
+    if seconds < 59.95:
+        return f"{seconds:.1f}s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m {rest:02}s" if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m"
+
+
+def clock(seconds: float) -> str:
+    """To the second, for lists in which long times are compared."""
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes else span(seconds)
+
+
+def tally(counts: Sequence[int]) -> list[tuple[Status, str]]:
+    return [(s, f"{counts[s]:,} {s.label}") for s in STATUS_ORDER if counts[s]]
+
+
+def ranges(numbers: Iterable[int], most: int | None = MAX_RANGES) -> str:
+    """0, 1, 2, 3, 7 as "0-3,7"."""
+    runs: list[list[int]] = []
+    for number in sorted(set(numbers)):
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    text = ",".join(f"{low}-{high}" if high > low else str(low) for low, high in runs[:most])
+    return text + ",…" if most and len(runs) > most else text
+
+
+def ranks(numbers: Iterable[int]) -> str:
+    distinct = set(numbers)
+    return f"{'rank' if len(distinct) == 1 else 'ranks'} {ranges(distinct)}"
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: max(width - 1, 0)] + "…"

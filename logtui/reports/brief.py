@@ -1,0 +1,123 @@
+"""What the summary and the Markdown report both say, as lists under headings."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from logtui.model.failure import Role
+from logtui.model.status import Kind, Status
+from logtui.model.tree import ROOT
+from logtui.query import digest, groups, timing, wording
+from logtui.query.changes import against
+from logtui.query.query import Query
+
+
+class Item(NamedTuple):
+    label: str  # our own words
+    name: str  # from the log, as is `detail`
+    detail: str = ""
+
+
+class Part(NamedTuple):
+    heading: str
+    items: list[Item]
+    total: int
+
+
+def counts_line(query: Query) -> list[tuple[Status, str]]:
+    tree = query.tree
+    took = groups.duration(tree, ROOT)
+    facts = [wording.plural(len(tree.lines), "line"), *([wording.span(took)] if took else [])]
+    return [*wording.tally(tree.counts(ROOT)), *((Status.NONE, fact) for fact in facts)]
+
+
+def filter_line(query: Query) -> str:
+    selection = query.selection
+    if selection is None:
+        return ""
+    if not selection.groups.any():
+        return query.why_empty()
+    shown = [text for _, text in wording.tally(query.shown_counts())]
+    return (
+        f"{query.filter.describe()}: {', '.join([*shown, wording.plural(selection.shown, 'line')])}"
+    )
+
+
+def parts(query: Query, most: int, most_minor: int) -> Iterator[Part]:
+    """At most `most` failures and changes in a list, and `most_minor` of anything else."""
+    found = [
+        *_failures(query, most),
+        _tests(query, "Flaky", Status.FLAKY, most),
+        _tests(query, "Unfinished", Status.UNFINISHED, most),
+        *(_changes(query, most, most_minor) if query.baseline else ()),
+        _skips(query, most_minor),
+        _slowest(query, most_minor),
+    ]
+    return (part for part in found if part.items)
+
+
+def _failures(query: Query, most: int) -> Iterator[Part]:
+    reasons = [r for r in digest.reasons(query) if r.first.role is not Role.WRAPPER]
+    if len(reasons) == 1 and len(reasons[0].failures) == 1:
+        return  # the cause, which has been shown in full
+    items = []
+    for reason in reasons[:most]:
+        first = reason.first
+        role = "" if first.role is Role.CAUSE else f"{first.role}, "
+        test = query.test_of(first)
+        if reason.size:
+            items.append(Item(f"{role}{reason.size}:", first.message))
+        elif test is None:
+            items.append(Item(f"{role}line {query.place(first.line)[1]}:", first.message))
+        else:
+            items.append(Item("", groups.title(query.tree, test), first.message))
+    yield Part("Failures", items, len(reasons))
+
+
+def _tests(query: Query, heading: str, status: Status, most: int) -> Part:
+    tree = query.tree
+    items = [
+        Item(f"{tree.attempts[test]} attempts:" if test in tree.attempts else "", tree.name(test))
+        for test in islice(query.groups(Kind.TEST, status), most)
+    ]
+    return Part(heading, items, sum(map(len, query.ids(Kind.TEST, status))))
+
+
+def _changes(query: Query, most: int, most_minor: int) -> Iterator[Part]:
+    found = False
+    for kind, label in ((Kind.TEST, ""), (Kind.STEP, "step")):
+        changes, old = against(query, kind)
+        for heading, ours, theirs, limit in (
+            ("Newly failing", changes.newly_failing, [], most),
+            ("Still failing", changes.still_failing, [], most_minor),
+            ("Fixed", changes.fixed, changes.gone_quiet, most_minor),
+            ("Added", changes.added, [], most_minor),
+            ("Removed", [], changes.removed, most_minor),
+            ("Slower", changes.slower, [], most_minor),
+        ):
+            items = [Item(label, old.tree.name(group)) for group in theirs[:limit]]
+            for group in ours[: limit - len(items)]:
+                times = ""
+                if heading == "Slower":
+                    now = groups.duration(query.tree, group) or 0
+                    times = f"{wording.span(changes.earlier[group])} → {wording.span(now)}"
+                items.append(Item(f"{times} {label}".strip(), query.tree.name(group)))
+            found |= bool(items) and heading != "Still failing"
+            yield Part(heading, items, len(ours) + len(theirs))
+    if not found:
+        yield Part("Changes", [Item("none in tests or steps", "")], 1)
+
+
+def _skips(query: Query, most: int) -> Part:
+    reasons = digest.skip_reasons(query)
+    return Part("Skipped", [Item(f"{n:,} ×", reason) for reason, n in reasons[:most]], len(reasons))
+
+
+def _slowest(query: Query, most: int) -> Part:
+    items = [
+        Item(f"{wording.clock(seconds)} {kind.name.lower()}", groups.title(query.tree, group))
+        for kind, limit in ((Kind.STEP, most // 2), (Kind.FILE, most // 2), (Kind.TEST, most))
+        for seconds, group in timing.slowest(query, kind, max(limit, 1))
+        if seconds >= 1
+    ]
+    return Part("Slowest", items, len(items))

@@ -1,0 +1,134 @@
+"""`--junit`: JUnit XML with one case a test, and reruns in the form that Surefire gave them."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+
+import numpy as np
+
+from logtui.model.failure import Failure, Role
+from logtui.model.status import BAD, Kind, Status
+from logtui.model.tree import ROOT
+from logtui.query import digest, wording
+from logtui.query.query import Query
+
+MAX_EXCERPT_LINE = 2000
+_NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_TAGS = {
+    Status.FAILED: "failure",
+    Status.ERROR: "error",
+    Status.CRASHED: "error",
+    Status.UNFINISHED: "error",
+    Status.SKIPPED: "skipped",
+    Status.XFAILED: "skipped",
+}
+
+
+def render(query: Query) -> Iterator[str]:
+    outside = _outside_tests(query)
+    totals = query.shown_counts()
+    totals[Status.FAILED] += len(outside)
+    yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites{_totals(totals)}>\n'
+    cases = _Cases(query)
+    for parent, tests in _by_parent(query):
+        counts = np.bincount(query.tree.statuses.array[tests], minlength=len(Status)).tolist()
+        file = query.tree.enclosing(parent, Kind.FILE)
+        name = query.tree.name(parent if file is None else file)
+        yield f"  <testsuite name={_quote(name)}{_totals(counts)}>\n"
+        yield from (cases.case(int(test), name) for test in tests)
+        yield "  </testsuite>\n"
+    if outside:
+        counts = [len(outside) * (status is Status.FAILED) for status in Status]
+        yield f'  <testsuite name="outside any test"{_totals(counts)}>\n'
+        for failure in outside:
+            owner = digest.subject(query, failure) or query.place(failure.line)[0]
+            name = f"{failure.kind} at {query.where(failure.line)}"
+            yield f"    <testcase classname={_quote(owner)} name={_quote(name)}>"
+            yield cases.result("failure", failure.message, failure) + "</testcase>\n"
+        yield "  </testsuite>\n"
+    yield "</testsuites>\n"
+
+
+def _outside_tests(query: Query) -> list[Failure]:
+    """Symptoms and wrappers would count a failure twice, unless the log has nothing better."""
+    best = query.failures[0] if query.failures else None
+    return [
+        failure
+        for failure in query.failures
+        if query.test_of(failure) is None and (failure.role is Role.CAUSE or failure is best)
+    ]
+
+
+def _by_parent(query: Query) -> Iterator[tuple[int, np.ndarray]]:
+    tests = np.concatenate([ids.astype(np.int32) for ids in query.ids(Kind.TEST)])
+    tests = tests[np.argsort(query.tree.parents.array[tests], kind="stable")]
+    for run in np.split(tests, np.flatnonzero(np.diff(query.tree.parents.array[tests])) + 1):
+        if len(run):
+            yield query.tree.parent(int(run[0])), run
+
+
+class _Cases:
+    def __init__(self, query: Query) -> None:
+        self._query = query
+        tree = query.tree
+        self._of_attempt: dict[int | None, Failure] = {}
+        for failure in sorted(tree.candidates, key=lambda f: f.weight) if tree.attempts else ():
+            group = tree.owner(failure.line) if failure.group is None else failure.group
+            self._of_attempt[tree.enclosing(group or ROOT, Kind.ATTEMPT)] = failure
+
+    def case(self, test: int, suite: str) -> str:
+        tree = self._query.tree
+        status, seconds = tree.status(test), tree.duration(test)
+        owner, name = _split_id(tree.name(test), suite)
+        time = "" if seconds is None else f' time="{seconds:.3f}"'
+        inside = ""
+        if tag := _TAGS.get(status):
+            failure = self._query.failure_of_test.get(test)
+            message = failure.message if failure else tree.notes.get(test, status.label)
+            inside = self.result(tag, message, failure)
+        if test in tree.attempts:
+            tag = "rerunFailure" if status in BAD else "flakyFailure"
+            attempts = [g for g in tree.children(test).tolist() if tree.kind(g) is Kind.ATTEMPT]
+            for attempt in attempts[:-1]:
+                failure = self._of_attempt.get(attempt)
+                inside += self.result(tag, failure.message if failure else "failed", failure)
+        start = f"    <testcase classname={_quote(owner)} name={_quote(name)}{time}"
+        return f"{start}>{inside}</testcase>\n" if inside else f"{start}/>\n"
+
+    def result(self, tag: str, message: str, failure: Failure | None) -> str:
+        body = ""
+        if failure:
+            lines = map(self._query.log.lines.text, digest.excerpt(self._query, failure, 20, 5))
+            body = _text("\n".join(wording.shorten(line, MAX_EXCERPT_LINE) for line in lines))
+        if tag.endswith("Failure"):
+            body = f"<stackTrace>{body}</stackTrace>"
+        kind = "" if tag == "skipped" else f" type={_quote(failure.kind if failure else 'failed')}"
+        return f"<{tag} message={_quote(message)}{kind}>{body}</{tag}>"
+
+
+def _split_id(test_id: str, suite: str) -> tuple[str, str]:
+    """The class and name that the runner's own XML would have."""
+    path, bracket, parameters = test_id.partition("[")
+    if "::" in path:
+        file, *classes, name = path.split("::")
+        module = file.removesuffix(".py").replace("/", ".")
+        return ".".join([module, *classes]), name + bracket + parameters
+    owner, _, name = path.rpartition(".")
+    dotted = owner and re.fullmatch(r"[\w.$]+", path) and name != "py"
+    return (owner, name + bracket + parameters) if dotted else (suite, test_id)
+
+
+def _totals(counts: list[int]) -> str:
+    tags = {"failure": 0, "error": 0, "skipped": 0}
+    for status, tag in _TAGS.items():
+        tags[tag] += counts[status]
+    failed = f'failures="{tags["failure"]}" errors="{tags["error"]}"'
+    return f' tests="{sum(counts)}" {failed} skipped="{tags["skipped"]}"'
+
+
+def _text(text: str) -> str:
+    return escape(_NOT_XML.sub("\ufffd", text))
+
+
+def _quote(text: str) -> str:
+    return '"' + _text(text).replace("\t", "&#9;").replace("\n", "&#10;") + '"'

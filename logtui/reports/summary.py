@@ -1,0 +1,76 @@
+"""`--summary`: the verdict, the cause and what else matters, in one screen."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+
+from logtui.model.failure import Failure, Role
+from logtui.model.status import BAD, Status, Verdict
+from logtui.parsers.envelope import plain
+from logtui.query import digest, wording
+from logtui.query.query import Query
+from logtui.query.rerun import rerun_command
+from logtui.reports import brief
+
+SCREEN_ROWS = 23  # and the shell's prompt
+_HEADING_WIDTH = 10
+_RED, _GREEN, _YELLOW, _BOLD, _DIM = "31", "32", "33", "1", "2"
+_VERDICTS = {
+    Verdict.FAILED: ("✗ FAILED", "1;31"),
+    Verdict.PASSED: ("✓ PASSED", "1;32"),
+    Verdict.INCOMPLETE: ("… INCOMPLETE", "1;33"),
+    Verdict.UNKNOWN: ("? UNKNOWN", _BOLD),
+}
+_STATUS_COLOURS = {**dict.fromkeys(BAD, _RED), Status.FLAKY: _YELLOW, Status.PASSED: _GREEN}
+
+Paint = Callable[[str, str], str]
+
+
+def render(query: Query, width: int, colour: bool) -> Iterator[str]:
+    def paint(text: str, code: str) -> str:
+        return f"\x1b[{code}m{text}\x1b[0m" if colour and code and text else text
+
+    counts = (paint(text, _STATUS_COLOURS.get(s, "")) for s, text in brief.counts_line(query))
+    title = plain(query.log.inputs.title)
+    rows = [f"{paint(*_VERDICTS[query.verdict])}  {title}", " · ".join(counts)]
+    rows += [paint(f"note: {notice}", _YELLOW) for notice in query.log.notices]
+    if text := brief.filter_line(query):
+        rows.append(f"filter: {plain(text)}")
+    if query.failures:
+        rows += ["", *_cause(query, query.failures[0], width, paint)]
+    parts = list(brief.parts(query, most=8, most_minor=3))
+    if parts:
+        rows += ["", *_lists(parts, SCREEN_ROWS - len(rows) - 1, width, paint)]
+    return (row + "\n" for row in rows)
+
+
+def _cause(query: Query, failure: Failure, width: int, paint: Paint) -> Iterator[str]:
+    heading = "Cause" if failure.role is Role.CAUSE else "Failure"
+    facts = [digest.headline(failure), query.where(failure.line)]
+    facts += ["new in this run"] * query.is_new(failure.line)
+    yield f"{paint(heading, _BOLD)}  {' · '.join(facts)}"
+    if trail := plain(digest.whereabouts(query, failure)):
+        yield "  " + (trail if len(trail) <= width - 2 else "…" + trail[3 - width :])
+    for line in textwrap.wrap(plain(failure.message), width - 2, max_lines=3, placeholder="…"):
+        yield "  " + paint(line, _RED)
+    for line in textwrap.wrap(plain(failure.evidence), width - 2, max_lines=3, placeholder="…"):
+        yield "  " + line
+    for line, differs in digest.table_lines(failure):
+        yield "    " + paint(plain(line), _YELLOW * differs)
+    test = query.test_of(failure)
+    if test is not None and (command := rerun_command(query.tree, test)):
+        yield f"  {paint('rerun:', _DIM)} {command}"
+
+
+def _lists(parts: list[brief.Part], room: int, width: int, paint: Paint) -> Iterator[str]:
+    """Each list gets one row; the rest of the room goes to the earlier, weightier ones."""
+    spare = room - len(parts)
+    indent = max(_HEADING_WIDTH, *(len(part.heading) + 2 for part in parts))
+    for part in parts:
+        shown = min(len(part.items), 1 + max(spare, 0))
+        spare -= shown - 1
+        for index, item in enumerate(part.items[:shown]):
+            more = f" (+{part.total - shown:,} more)" * (index == shown - 1 and part.total > shown)
+            text = " ".join(filter(None, [item.label, item.name]))
+            text = plain(f"{text}: {item.detail}" if item.detail else text)
+            heading = paint((part.heading * (index == 0)).ljust(indent), _BOLD)
+            yield heading + wording.shorten(text, width - indent - len(more)) + paint(more, _DIM)
