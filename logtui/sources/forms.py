@@ -29,7 +29,7 @@ _BYTE_ORDER_MARKS = {
 _SIGNATURES = (*_PACKINGS, *_BYTE_ORDER_MARKS)
 _TEXT_BYTES = bytes(range(0x20, 0x100)) + b"\a\b\t\n\v\f\r\x0e\x0f\x1b"
 _NOT_LETTERS = bytes(byte for byte in range(0x100) if not bytes([byte]).isalpha())
-_PROGRESS_BAR = rb"\d%\||\d% \(\d|\dit/s|\ds/it|B/s|\b(?:ETA|eta)\b"
+_PROGRESS_BAR = rb"\d%\||\d% \(\d|\dit/s|\ds/it|B/s|\b(?:ETA|eta)\b|\x1b\[[012]?K"
 
 
 class Form(NamedTuple):
@@ -110,11 +110,11 @@ def _has_bare_cr(head: bytes) -> bool:
     body = head.strip()
     if b"\r" not in body or b"\n" in body:
         return False
-    lines = [line for line in body.split(b"\r") if line.strip()]
-    wordings = {
-        line.translate(None, _NOT_LETTERS) for line in lines if not re.search(_PROGRESS_BAR, line)
-    }
-    return len(wordings) >= min(len(lines), 4)
+    lines = [line for line in body.split(b"\r") if not re.search(_PROGRESS_BAR, line)]
+    letters = (line.translate(None, _NOT_LETTERS) for line in lines)
+    wordings = {wording for wording in letters if len(wording) > 3}  # not just units, as in curl's
+    # One line that was redrawn a few times also has a few wordings, and then an LF.
+    return len(lines) >= 3 and len(wordings) >= (5 if head.endswith(b"\n") else 2)
 
 
 def _is_quoted(head: bytes) -> bool:

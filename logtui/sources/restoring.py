@@ -54,15 +54,17 @@ class _Decode:
 
 
 class _BareCr:
+    """An LF shows that CR is not the line ending after all, and from there on CRs are left."""
+
     def __init__(self) -> None:
-        self._after_cr = False
+        self._seen_lf = False
 
     def __call__(self, data: bytes, flush: bool) -> bytes:
-        if not data:
+        if self._seen_lf:
             return data
-        rest = data.removeprefix(b"\n") if self._after_cr else data
-        self._after_cr = data.endswith(b"\r")
-        return rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        before, lf, after = data.partition(b"\n")
+        self._seen_lf = bool(lf)
+        return before.replace(b"\r", b"\n") + lf + after
 
 
 class _EachLine:

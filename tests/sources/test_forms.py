@@ -43,6 +43,9 @@ UNTOUCHED = {
     "bars with names": b"".join(b"\rfile %s: 5%%|# |" % (b"x" * n) for n in range(99)),
     "a counter": b"".join(b"step %d of 99\r" % n for n in range(99)),
     "redraws between lines": b"start\n" + b"alpha\rbeta\rgamma\rdelta\r" * 9,
+    "curl's meter": b"".join(b"\r 5 60M 5 3%s 0:00:01" % unit for unit in (b"k", b"M", b"G", b"")),
+    "one redrawn line": b"resolving\rfetching\rdone\n",
+    "a line that is erased": b"fold:start\r\x1b[0Ktime:start\r\x1b[0KWorker information",
     "a run of NULs": b"one\n" + bytes(4096) + b"two\n",
     "Latin-1": "déjà vu, ça échoue\n".encode("latin-1") * 9,
     "colour and backspaces": b"\x1b[31m.\x1b[0m\b\b\b\a\n" * 9,
@@ -83,6 +86,12 @@ def test_restoring_does_not_depend_on_where_the_pieces_end(form):
 @pytest.mark.parametrize("name", UNTOUCHED)
 def test_text_that_only_resembles_a_saved_form_is_left_alone(name):
     assert form_of(UNTOUCHED[name]) == PLAIN
+
+
+def test_crs_stop_being_line_endings_once_an_lf_has_come():
+    restorer = Restorer(form_of(b"resolving\rfetching\rlinking"))
+    pieces = [b"resolving\rfetching\rlinking", b" done\n10%\r", b"20%\r"]
+    assert b"".join(map(restorer.restore, pieces)) == b"resolving\nfetching\nlinking done\n10%\r20%\r"
 
 
 def test_binary_data_is_told_from_text():
