@@ -62,7 +62,7 @@ class RunTestFiles(Host):
 
     @on(" ... [", rf"Running {_LABEL}{_STAMP}")
     def running(self, line: Line, match: Match) -> bool:
-        self._begin(match["label"], line.number)
+        self._introduce(self._begin(match["label"], line.number), line.number)
         self._stamp(match["time"])
         return True
 
@@ -153,7 +153,8 @@ class RunTestFiles(Host):
         file = self.files.get(label)
         if file is None and not (" " in label or label.rpartition("/")[2].startswith("test_")):
             return False
-        if label in self.failed:  # the failures are listed again at the end
+        settled = file and self.tree.status(file.group) in (Status.PASSED, Status.FAILED)
+        if settled and label in self.failed:  # the failures are listed again at the end
             self.end_file(line.number)
             return not match["raised"]
         self.tree.journal.put(self.failed, label, True)
@@ -243,7 +244,6 @@ class RunTestFiles(Host):
         self._save(file)
         self.tree.journal.put(self.newest, name, label)
         self._enter(file, at)
-        self._introduce(file, at)
         self.gave_up = False
         return file
 
@@ -267,7 +267,9 @@ class RunTestFiles(Host):
         file = self.files.get(self.label)
         if file is None:
             return None
-        return self._begin(file.label, at) if file.executed else self.visit(file.label, at)
+        file = self._begin(file.label, at) if file.executed else self.visit(file.label, at)
+        self._introduce(file, at)
+        return file
 
     def _stamp(self, text: str) -> None:
         now, ended = _seconds(text), self.untimed

@@ -73,16 +73,16 @@ class RunTest(RunTestFiles):
         anywhere=True,
     )
     def timeout(self, line: Line, match: Match) -> None:
-        group = None
+        group, weight = None, reasons.STATED
         if run := self.adopt(line.number):
             group = self._remark(run, line, match)
+            if run.victim is not None and self.tree.status(group) is not Status.CRASHED:
+                weight = reasons.GUESSED  # the test had failed before its process hung
             run.green = False
             if match["retry"]:
                 run.retrying = run.repeating = True
         message = line.text[match.start() :]
-        self.tree.report(
-            Failure(line.number, message, "timeout", weight=reasons.STATED, group=group)
-        )
+        self.tree.report(Failure(line.number, message, "timeout", weight=weight, group=group))
 
     @on("Retrying single test...", r"Retrying single test\.\.\.")
     @on("Retrying...", r"Retrying\.\.\.$")
