@@ -5,11 +5,13 @@ The public API is what `__all__` names. Every module below this one is private.
 
 from typing import TYPE_CHECKING
 
+from logtui.version import VERSION
+
 if TYPE_CHECKING:
     from logtui.api import Failure, File, InputError, Report, Step, Test, read
 
 __all__ = ["Failure", "File", "InputError", "Report", "Step", "Test", "read"]
-__version__ = "0.1.0"
+__version__ = VERSION
 
 
 def __getattr__(name: str) -> object:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NoReturn
 
-from logtui import __version__
+from logtui.version import VERSION
 
 REPORTS = {
     "summary": "the verdict, the cause and what else matters, in one screen",
@@ -72,7 +72,7 @@ def _parser() -> _Parser:
     add("--check", action="store_true", help="exit 1 if the job failed or is incomplete")
     add("--config", metavar="FILE", help="your own formats (default: .logtui.toml)")
     add("--max-size", metavar="SIZE", type=_size, help="how far an archive may expand: 500M, 80G")
-    add("--version", action="version", version=f"logtui {__version__}")
+    add("--version", action="version", version=f"logtui {VERSION}")
 
     add = parser.add_argument_group("filters, for the viewer and every report").add_argument
     add("--status", metavar="LIST", help="failed,flaky,...; failed includes error and crashed")

@@ -36,14 +36,18 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
             raise UsageError("name a log, pipe one in, or give -- COMMAND (see logtui --help)")
         options.logs = ["-"]
     _import_numpy()
+    from logtui.config import ConfigError, load_setup
     from logtui.log import Log
     from logtui.model.status import Verdict
-    from logtui.parsers.folder import Setup
     from logtui.query.baseline import Baseline
     from logtui.query.query import Query
     from logtui.sources.opening import open_inputs
 
-    wanted, setup = _filter(options), Setup()
+    wanted = _filter(options)
+    try:
+        setup = load_setup(options.config)
+    except ConfigError as error:
+        raise UsageError(error) from None
     viewing = not options.report and not options.check and sys.stdout.isatty()
     _exit_on_signals()
     baseline = None
@@ -61,8 +65,11 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
 
     if viewing:
         from logtui.tui.launch import view
+        from logtui.tui.viewer import Start
 
-        return view(log, wanted, baseline, follow=options.follow, line=options.line)
+        files = (*options.logs, *filter(None, [options.against]))
+        start = Start(wanted, baseline, options.follow, options.line, bool(options.command), files)
+        return view(log, start)
 
     if baseline:
         baseline.log.load()

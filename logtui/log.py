@@ -28,6 +28,7 @@ class Log:
     def __init__(self, inputs: Inputs, setup: Setup | None = None) -> None:
         self.inputs = inputs
         self.version = 0  # goes up with every change
+        self.settling_seconds = 0.0  # what the last `settle` took
         self._setup = setup or Setup()
         self._restart()
 
@@ -126,8 +127,10 @@ class Log:
         self.version += 1
 
     def settle(self) -> None:
+        started = time.perf_counter()
         self.tree.begin_provisional()
         self._conclude(copy.deepcopy(self._folders))
+        self.settling_seconds = time.perf_counter() - started
 
     def _conclude(self, folders: dict[int, Folder]) -> None:
         for index, progress in enumerate(self._indexed):

@@ -1,11 +1,50 @@
-"""Starts the viewer on the terminal."""
+"""Starts the viewer on the terminal, and leaves the terminal as it was found."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+from contextlib import suppress
 
 from logtui.log import Log
-from logtui.query.baseline import Baseline
-from logtui.query.filters import Filter
+from logtui.sources.base import InputError
+from logtui.tui.app import LogApp
+from logtui.tui.viewer import Start, Viewer
 
 
-def view(
-    log: Log, wanted: Filter, baseline: Baseline | None, follow: bool, line: tuple[int, int] | None
-) -> int:
-    raise NotImplementedError
+def view(log: Log, start: Start) -> int:
+    """Returns the exit status."""
+    start = start._replace(files=(*start.files, os.fstat(0)))
+    _attach_terminal()
+    app = LogApp(Viewer(log, start))
+    gc.freeze()  # or each full collection would walk all the imported modules, and drop a frame
+    stopped_by = asyncio.run(_run(app))
+    if stopped_by:
+        return 128 + stopped_by
+    if log.inputs.error and not log.inputs.sources:
+        raise InputError(log.inputs.error)
+    log.inputs.close()
+    log.inputs.poll()
+    return app.return_code or log.inputs.exit_status or 0
+
+
+async def _run(app: LogApp) -> int | None:
+    for name in ("SIGTERM", "SIGHUP", "SIGINT"):
+        with suppress(AttributeError, NotImplementedError):  # as on Windows
+            number = getattr(signal, name)
+            asyncio.get_running_loop().add_signal_handler(number, app.exit, number)
+    return await app.run_async()
+
+
+def _attach_terminal() -> None:
+    """Textual reads keys from descriptor 0 and draws on 2, so both must be the terminal."""
+    if not os.isatty(0):
+        try:
+            terminal = os.open("CONIN$" if sys.platform == "win32" else "/dev/tty", os.O_RDWR)
+        except OSError:
+            raise InputError("no terminal to read keys from; try --summary") from None
+        os.dup2(terminal, 0)
+        os.close(terminal)
+    if not os.isatty(2):
+        os.dup2(1, 2)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT
-from logtui.query import groups
+from logtui.query import groups, wording
 from logtui.query.query import Query
 from logtui.query.shapes import lasting_name
 
@@ -27,6 +27,21 @@ class Changes(NamedTuple):
     # Failed before, and now lie among the passing tests that the log counts without naming.
     gone_quiet: list[int]
     earlier: dict[int, float]  # how long each slower one took before
+
+    def titled(self) -> list[tuple[str, list[int], list[int]]]:
+        """Each list's title, its groups in the new log, and those in the old."""
+        return [
+            ("Newly failing", self.newly_failing, []),
+            ("Still failing", self.still_failing, []),
+            ("Fixed", self.fixed, self.gone_quiet),
+            ("Added", self.added, []),
+            ("Removed", [], self.removed),
+            ("Slower", self.slower, []),
+        ]
+
+    def slowdown(self, query: Query, group: int) -> str:
+        now = groups.duration(query.tree, group) or 0
+        return f"{wording.span(self.earlier[group])} → {wording.span(now)}"
 
 
 def compare(new: Query, old: Query, kind: Kind) -> Changes:

@@ -18,6 +18,7 @@ class Marks:
         self._pick = pick
         self._marks = Column(Journal(), np.bool_)
         self._next = 0
+        self._lines = log.lines
         self._provisional: list[Block] = []
         self._blocks_per_chunk = 1
         self.version = 0
@@ -25,6 +26,9 @@ class Marks:
     @property
     def done(self) -> bool:
         log = self._log
+        if log.lines is not self._lines:  # the file was replaced, and is read anew
+            self._lines, self._next, self._provisional = log.lines, 0, []
+            self._marks = Column(Journal(), np.bool_)
         return self._next == log.firm_blocks and self._provisional == log.lines.blocks[self._next :]
 
     @property

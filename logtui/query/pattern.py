@@ -48,6 +48,10 @@ class Pattern:
         found = islice(self._regex.finditer(text), MAX_SPANS)
         return [match.span() for match in found if match.end() > match.start()]
 
+    def first_span(self, text: str) -> tuple[int, int] | None:
+        match = self._regex.search(text)
+        return match.span() if match else None
+
     def lines(self, data: bytes) -> Iterator[int]:
         """Which of these whole raw lines match, as indexes."""
         matches = self._test()

@@ -82,6 +82,22 @@ class Query:
         return {n: f for f in reversed(self.all_failures) for n in (*f.copies, f.line)}
 
     @cached_property
+    def failure_number(self) -> dict[int, int]:
+        """By line, the place in `failures`."""
+        return {f.line: number for number, f in reversed(list(enumerate(self.failures)))}
+
+    @cached_property
+    def roles_within(self) -> dict[int, set[Role]]:
+        """For each block, and each fold of blocks, the roles of the failures that it holds."""
+        roles: dict[int, set[Role]] = {}
+        for line, failure in self.failure_at.items():
+            for group in self.tree.path(self.tree.owner(line)):
+                if self.tree.kind(group) < Kind.BLOCK:
+                    break
+                roles.setdefault(group, set()).add(failure.role)
+        return roles
+
+    @cached_property
     def failing(self) -> set[int]:
         """The groups that hold a failure."""
         found: set[int] = set()

@@ -87,22 +87,13 @@ def _changes(query: Query, most: int, most_minor: int) -> Iterator[Part]:
     found = False
     for kind, label in ((Kind.TEST, ""), (Kind.STEP, "step")):
         changes, old = against(query, kind)
-        for heading, ours, theirs, limit in (
-            ("Newly failing", changes.newly_failing, [], most),
-            ("Still failing", changes.still_failing, [], most_minor),
-            ("Fixed", changes.fixed, changes.gone_quiet, most_minor),
-            ("Added", changes.added, [], most_minor),
-            ("Removed", [], changes.removed, most_minor),
-            ("Slower", changes.slower, [], most_minor),
-        ):
+        for heading, ours, theirs in changes.titled():
+            limit = most if ours is changes.newly_failing else most_minor
             items = [Item(label, old.tree.name(group)) for group in theirs[:limit]]
             for group in ours[: limit - len(items)]:
-                times = ""
-                if heading == "Slower":
-                    now = groups.duration(query.tree, group) or 0
-                    times = f"{wording.span(changes.earlier[group])} → {wording.span(now)}"
+                times = changes.slowdown(query, group) if ours is changes.slower else ""
                 items.append(Item(f"{times} {label}".strip(), query.tree.name(group)))
-            found |= bool(items) and heading != "Still failing"
+            found |= bool(items) and ours is not changes.still_failing
             yield Part(heading, items, len(ours) + len(theirs))
     if not found:
         yield Part("Changes", [Item("none in tests or steps", "")], 1)

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 
 import httpx
 
-from logtui import __version__
 from logtui.sources.base import InputError
 from logtui.sources.job import Job, Unreadable
 from logtui.sources.limits import readable_size
 from logtui.sources.stream import Stream
 from logtui.sources.unpacking import read_stream
+from logtui.version import VERSION
 
 TIMEOUT_SECONDS = 30
 MAX_REDIRECTS = 10
@@ -26,7 +26,7 @@ class Refused(InputError):
 class Web:
     def __init__(self, job: Job) -> None:
         self.job = job
-        agent = {"User-Agent": f"logtui/{__version__}"}
+        agent = {"User-Agent": f"logtui/{VERSION}"}
         self._client = httpx.Client(timeout=TIMEOUT_SECONDS, headers=agent)
 
     def close(self) -> None:

@@ -1,0 +1,171 @@
+"""The Textual app: it hands input to the viewer, runs its work between frames, and shows them."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from textual import events
+from textual.app import App, ComposeResult
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from logtui.tui import bars, export
+from logtui.tui.body import Body
+from logtui.tui.commands import Commands
+from logtui.tui.keys import BY_KEY
+from logtui.tui.mouse import Mouse
+from logtui.tui.viewer import Viewer
+
+# While work goes on, the screen is redrawn this often, or less if that takes long.
+PROGRESS_SECONDS = 0.1
+# Drawing, and redoing the conclusions of a live log, get at most one part in this many of the time.
+OVERHEAD_SHARE = 4
+# After a key the work waits this long, so that the frame is not queued behind it.
+KEY_SECONDS = 0.02
+CLOCK_SECONDS = 1.0
+# On a lower screen, the breadcrumb gives its row to the document.
+MIN_HEIGHT_FOR_BREADCRUMB = 8
+
+
+class Canvas(Widget):
+    """Shows rows that are painted already, and redraws only those that change."""
+
+    ALLOW_SELECT = False
+    rows: tuple[Strip, ...] = ()
+
+    def show(self, rows: tuple[Strip, ...]) -> None:
+        old, self.rows = self.rows, rows
+        changed = [y for y, row in enumerate(rows) if y >= len(old) or row != old[y]]
+        if changed:
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+
+    def render_line(self, y: int) -> Strip:
+        return self.rows[y] if y < len(self.rows) else Strip.blank(self.size.width)
+
+
+class LogApp(App[int]):
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False  # ours is a panel, made from the table of keys
+
+    def __init__(self, viewer: Viewer) -> None:
+        super().__init__(ansi_color=True)
+        self.viewer = viewer
+        self.canvas = Canvas()
+        self._body = Body(viewer)
+        self._commands = Commands(viewer, self._copy, self.exit)
+        self._mouse = Mouse(viewer, self._body, self._commands)
+        self._woken = asyncio.Event()
+        self._last_input = 0.0
+        self._next_progress = 0.0
+        self._body_top = 2
+
+    def compose(self) -> ComposeResult:
+        yield self.canvas
+
+    def on_mount(self) -> None:
+        self.viewer.work()
+        self._draw(*self.size)
+        self.call_after_refresh(lambda: self.run_worker(self._pump(), name="pump"))
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._draw(*event.size)
+
+    async def on_event(self, event: events.Event) -> None:
+        """Input is handled here, at once and in order, and not passed on to any widget."""
+        y = event.screen_y - self._body_top if isinstance(event, events.MouseEvent) else 0
+        match event:
+            case events.Key(key="ctrl+z"):
+                self.action_suspend_process()
+            case events.Key():
+                typed = event.character if event.is_printable and event.key != "space" else None
+                self._respond(lambda: self._press(typed or event.key))
+            case events.Paste(text=text) if mode := self.viewer.mode:
+                self._respond(lambda: mode.paste(text))
+            case events.MouseScrollDown() | events.MouseScrollUp():
+                down = isinstance(event, events.MouseScrollDown)
+                self._respond(lambda: self._mouse.wheel(1 if down else -1))
+            case events.MouseScrollLeft():
+                self._respond(self._commands.left)
+            case events.MouseScrollRight():
+                self._respond(self._commands.right)
+            case events.MouseDown(button=1, screen_x=x):
+                self._respond(lambda: self._mouse.down(x, y))
+            case events.MouseMove() if self._mouse.dragging:
+                self._respond(lambda: self._mouse.drag(y))
+            case events.MouseUp() if self._mouse.dragging:
+                self._respond(self._mouse.up)
+            case events.MouseEvent():
+                pass
+            case _:
+                await super().on_event(event)
+
+    def _press(self, key: str) -> None:
+        if self.viewer.mode:
+            self.viewer.mode.press(key)
+        elif key in BY_KEY:
+            self._commands.run(BY_KEY[key].command)
+
+    def _respond(self, act: Callable[[], object]) -> None:
+        viewer = self.viewer
+        viewer.sync()
+        viewer.note_input()
+        act()
+        if viewer.mode and viewer.mode.closed:
+            viewer.mode = None
+        viewer.work_briefly()
+        self._draw(*self.size)
+        self._last_input = time.monotonic()
+        self._woken.set()
+
+    def _copy(self, text: str) -> None:
+        self.copy_to_clipboard(text)
+        export.to_system_clipboard(text)
+
+    def _draw(self, width: int, height: int) -> None:
+        started = time.monotonic()
+        viewer = self.viewer
+        self._body_top = 1 + (height >= MIN_HEIGHT_FOR_BREADCRUMB)
+        size = max(width, 1), max(height - self._body_top - 1, 1)
+        self._body.resize(*size)
+        viewer.sync()
+        body = self._body.paint(*size)
+        top = [bars.verdict_bar(viewer, width), bars.breadcrumb(viewer, width)]
+        self.canvas.show((*top[: self._body_top], *body, bars.status_bar(viewer, width)))
+        now = time.monotonic()
+        self._next_progress = now + max(PROGRESS_SECONDS, (now - started) * OVERHEAD_SHARE * 2)
+
+    async def _pump(self) -> None:
+        viewer = self.viewer
+        watcher = asyncio.create_task(self._watch_input())
+        try:
+            while True:
+                await self._work_off()
+                shown = viewer.outward_state()
+                self._draw(*self.size)
+                await asyncio.sleep(viewer.log.settling_seconds * (OVERHEAD_SHARE - 1))
+                drawn = time.monotonic()
+                while not (viewer.poll() or viewer.busy or viewer.outward_state() != shown):
+                    if viewer.tracker.live and time.monotonic() - drawn >= CLOCK_SECONDS:
+                        break
+                    await self._woken.wait()
+                    self._woken.clear()
+        finally:
+            watcher.cancel()
+
+    async def _work_off(self) -> None:
+        self._next_progress = time.monotonic() + PROGRESS_SECONDS
+        while True:
+            self.viewer.work()
+            if not self.viewer.busy:
+                return
+            if time.monotonic() >= self._next_progress:
+                self._draw(*self.size)
+            # A real sleep, however short, lets all the messages that a frame takes go through.
+            await asyncio.sleep(max(self._last_input + KEY_SECONDS - time.monotonic(), 0.0002))
+
+    async def _watch_input(self) -> None:
+        while True:
+            await self.viewer.log.inputs.changed()
+            self._woken.set()
+            await asyncio.sleep(0.005)

@@ -1,0 +1,191 @@
+"""The bars around the document: the verdict and the breadcrumb above, the state and hints below."""
+
+import time
+
+from textual.strip import Strip
+
+from logtui.model.failure import Role
+from logtui.model.status import Kind, Verdict
+from logtui.model.tree import ROOT
+from logtui.query import digest, groups, wording
+from logtui.query.outline import What
+from logtui.tui import cells, styles
+from logtui.tui.cells import Piece
+from logtui.tui.headers import count_style
+from logtui.tui.keys import BY_COMMAND
+from logtui.tui.viewer import Viewer
+
+# A shorter pause between lines is no news.
+SILENCE_SECONDS = 5
+_VERDICTS = {
+    Verdict.FAILED: (" ✗ FAILED ", styles.BADGE_RED),
+    Verdict.PASSED: (" ✓ PASSED ", styles.BADGE_GREEN),
+    Verdict.INCOMPLETE: (" … INCOMPLETE ", styles.BADGE_YELLOW),
+    Verdict.UNKNOWN: (" NO VERDICT ", styles.BADGE_GREY),
+}
+_GAP: Piece = (" ", styles.PLAIN)
+
+
+def verdict_bar(viewer: Viewer, width: int) -> Strip:
+    log, tree = viewer.log, viewer.log.tree
+    took = groups.duration(tree, ROOT)
+    status = log.inputs.exit_status
+    facts = [
+        ("" if status is None else f"exit {status}", styles.CAUSE if status else styles.GREEN),
+        ("flat" * viewer.document.flat, styles.CYAN),
+        (wording.span(took) if took else "", styles.DIM),
+    ]
+    right = [_GAP, *cells.joined(facts), _GAP]
+    tally = [(text, count_style(s)) for s, text in wording.tally(tree.counts(ROOT))]
+    tally.append((wording.plural(len(tree.lines), "line"), styles.DIM))
+    badge = _badge(viewer)
+    room = width - cells.width_of([badge, *right]) - 3
+    title = cells.squeeze(
+        log.inputs.title, max(room - cells.width_of(cells.joined(tally)), room // 3)
+    )
+    room -= cells.width_of([(title, styles.BOLD)])
+    while tally and cells.width_of(cells.joined(tally)) > room:
+        tally.pop()
+    left = [_GAP, (title, styles.BOLD), _GAP, badge, _GAP, *cells.joined(tally)]
+    return cells.spread(left, right if room >= 0 else [], width)
+
+
+def _badge(viewer: Viewer) -> Piece:
+    log, verdict = viewer.log, viewer.document.query.verdict
+    if log.inputs.busy:
+        return f" {log.inputs.busy} ", styles.BADGE_BLUE
+    if not viewer.tracker.loaded or log.outcome is None:
+        return f" reading {log.progress:.0%} ", styles.BADGE_BLUE
+    open_ended = verdict in (Verdict.INCOMPLETE, Verdict.UNKNOWN)
+    if verdict is not Verdict.FAILED and (
+        log.inputs.running or (viewer.tracker.live and open_ended)
+    ):
+        return " ● RUNNING ", styles.BADGE_BLUE
+    return _VERDICTS[verdict]
+
+
+def breadcrumb(viewer: Viewer, width: int) -> Strip:
+    document, cursor = viewer.document, viewer.document.cursor
+    tree = viewer.log.tree
+    group = document.outline.group_of(cursor) if cursor else ROOT
+    # An attempt or a block is named by its header, close by; the test's name is what gets lost.
+    group = next((g for g in tree.path(group) if tree.kind(g) <= Kind.TEST), ROOT)
+    names = groups.trail(tree, group)
+    cut = False
+    while (
+        len(names) > 1 and cells.width_of([(" › ".join(names), styles.PLAIN)]) + 4 * cut > width - 2
+    ):
+        names, cut = names[1:], True
+    if names:
+        names[-1] = cells.squeeze(names[-1], width - 2 - 4 * cut)
+    pieces = [(name, styles.CYAN) for name in ["…"] * cut + names]
+    line = cells.fit(cells.strip([_GAP, *cells.joined(pieces, " › ")]), width)
+    return line.apply_style(styles.UNDERLINE)
+
+
+def status_bar(viewer: Viewer, width: int) -> Strip:
+    if viewer.mode:
+        return viewer.mode.bottom_bar(width)
+    state = [(viewer.message, styles.BOLD)] if viewer.message else _state(viewer)
+    left = [_GAP, *cells.joined(state)]
+    hints = _hints(viewer)
+    while len(hints) > 1 and cells.width_of([*left, *(p for h in hints for p in h), _GAP]) > width:
+        del hints[-2]
+    right = [*(piece for hint in hints for piece in hint), _GAP]
+    return cells.spread(left, right if cells.width_of([*left, *right]) <= width else [], width)
+
+
+def _state(viewer: Viewer) -> list[Piece]:
+    document, search = viewer.document, viewer.search
+    return [
+        (f" {text}; e goes to it " if (text := _announcement(viewer)) else "", styles.BADGE_RED),
+        ("selecting" * (document.anchor is not None), styles.CYAN + styles.BOLD),
+        *_live(viewer),
+        (
+            f"/{wording.shorten(search.pattern.text, 24)} {search.describe()}" if search else "",
+            styles.YELLOW,
+        ),
+        _filter(viewer),
+        (
+            "reading the other log" * bool(document.baseline and not document.baseline.ready),
+            styles.DIM,
+        ),
+        _failure(viewer),
+        (f"→ {document.look.shift:,}" * (document.look.shift > 0), styles.DIM),
+    ]
+
+
+def _announcement(viewer: Viewer) -> str:
+    return cells.squeeze(viewer.tracker.announcement(), max(viewer.document.look.width // 2, 12))
+
+
+def _live(viewer: Viewer) -> list[Piece]:
+    tracker, activity, now = viewer.tracker, viewer.tracker.activity, time.monotonic()
+    if not tracker.live:
+        return []
+    pieces = [("following" * tracker.following, styles.CYAN + styles.BOLD)]
+    if tracker.paused_at is not None:
+        new = max(len(viewer.log.lines) - tracker.paused_at, 0)
+        pieces.append((f"paused, {wording.plural(new, 'new line')}", styles.CYAN + styles.BOLD))
+    if activity.running_test is not None:
+        pieces.append((f"test running {_whole_seconds(now - activity.test_began)}", styles.PLAIN))
+    if now - activity.last_growth >= SILENCE_SECONDS:
+        pieces.append((f"silent {_whole_seconds(now - activity.last_growth)}", styles.YELLOW))
+    if quiet := activity.quiet_ranks():
+        pieces.append((f"{wording.ranks(quiet)} quiet", styles.YELLOW + styles.BOLD))
+    return pieces
+
+
+def _whole_seconds(seconds: float) -> str:
+    return f"{int(seconds)}s" if seconds < 60 else wording.span(int(seconds))
+
+
+def _filter(viewer: Viewer) -> Piece:
+    document = viewer.document
+    selection = document.query.selection
+    if selection is None:
+        return "filters off" * document.filter.active, styles.DIM
+    what = wording.shorten(document.filter.describe(), max(document.look.width // 3, 8))
+    if working := [marks for marks in document.marks if not marks.done]:
+        return f"{what}: filtering {working[0].progress:.0%}", styles.CYAN
+    return (
+        f"{what}: {selection.shown:,} shown, {len(selection.lines) - selection.shown:,} hidden",
+        styles.CYAN,
+    )
+
+
+def _failure(viewer: Viewer) -> Piece:
+    query, cursor = viewer.document.query, viewer.document.cursor
+    number = query.failure_number.get(cursor.id) if cursor and cursor.what is What.LINE else None
+    if number is None:
+        return wording.plural(len(query.failures), "failure") * bool(query.failures), styles.RED
+    failure = query.failures[number]
+    text = f"failure {number + 1:,}/{len(query.failures):,} · {digest.headline(failure)}"
+    return text, styles.RED if failure.role is Role.CAUSE else styles.YELLOW
+
+
+def _hints(viewer: Viewer) -> list[list[Piece]]:
+    """The keys that are most use just now, most useful first; the last one always stays."""
+    document = viewer.document
+    on_header = document.cursor is not None and document.cursor.what is not What.LINE
+    wanted = {
+        "copy": document.anchor is not None,
+        "follow": viewer.tracker.live and not viewer.tracker.following,
+        "toggle_filters": document.filter.active,
+        "next_failure": bool(document.query.failures),
+        "toggle": on_header,
+        "only_new": document.baseline is not None,
+        "list_failures": bool(document.query.failures),
+        "pick_statuses": True,
+        "search": True,
+        "help": True,
+    }
+    hints = []
+    for key in (BY_COMMAND[command] for command, useful in wanted.items() if useful):
+        shown = key.shown
+        if key.command == "pick_statuses":
+            shown += "".join(
+                f" {BY_COMMAND[name].shown}" for name in ("pick_ranks", "pick_backends")
+            )
+        hints.append([(f"  {shown} ", styles.BOLD), (key.hint, styles.DIM)])
+    return hints

@@ -1,0 +1,173 @@
+"""The log as the user has arranged it: the filter, the folds and the cursor."""
+
+from logtui.log import Log
+from logtui.model.status import Kind
+from logtui.query.baseline import Baseline
+from logtui.query.filters import Filter
+from logtui.query.marks import Marks
+from logtui.query.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, Folds, Outline, Row, What
+from logtui.query.query import Query
+from logtui.tui.rows import Look, RowPainter
+from logtui.tui.viewport import Viewport
+
+
+class Document:
+    def __init__(self, log: Log, wanted: Filter, baseline: Baseline | None) -> None:
+        self.log = log
+        self.baseline = baseline
+        self.look = Look()
+        self.flat = False
+        self.filter = Filter()  # what was asked for; `filtering` says whether it applies
+        self.filtering = True
+        self.anchor: Row | None = None  # the other end of the selection
+        self.folds = self._unfiltered_folds = Folds()
+        self._grep: Marks | None = None
+        self._new: Marks | None = None
+        self._built_from: object = None
+        # Where the cursor was when a filter displaced it, and where it was put.
+        self._displaced: tuple[Row, Row | None] | None = None
+        self.query = Query(log)
+        self.outline = Outline(self.query, self.folds)
+        self.painter = RowPainter(self.outline, self.look)
+        self.viewport = Viewport(self.outline, self.painter.height)
+        self.set_filter(wanted)
+
+    @property
+    def cursor(self) -> Row | None:
+        return self.viewport.cursor
+
+    @property
+    def line(self) -> int:
+        return self.outline.line_of(self.cursor) if self.cursor else 0
+
+    @property
+    def applied(self) -> Filter:
+        return self.filter if self.filtering else Filter()
+
+    @property
+    def marks(self) -> list[Marks]:
+        """The passes over the lines that the filter depends on."""
+        needed = ((self._grep, self.applied.grep), (self._new, self.applied.only_new))
+        return [marks for marks, wanted in needed if marks and wanted]
+
+    def set_filter(self, wanted: Filter, filtering: bool = True) -> None:
+        if wanted.grep is not self.filter.grep:
+            self._grep = Marks(self.log, wanted.grep.lines) if wanted.grep else None
+        if wanted.only_new and self.baseline and self._new is None:
+            self._new = Marks(self.log, self.baseline.new_lines)
+        if not self.applied.active:
+            self._unfiltered_folds = self.folds
+        self.filter, self.filtering = wanted, filtering
+        applied = self.applied
+        # A filter opens the folds as far down as what it picks.
+        depth = ALL_OPEN if applied.picks_lines else Kind.TEST if applied.statuses else Kind.FILE
+        self.folds = Folds(depth) if applied.active else self._unfiltered_folds
+        self.anchor = None
+        self.rebuild()
+
+    def fold_all(self, is_open: bool) -> None:
+        around = self.outline.ancestors(self.cursor) if self.cursor and not is_open else []
+        if around:
+            self.viewport.place(around[-1])
+        self.folds = Folds(ALL_OPEN if is_open else ALL_CLOSED)
+        self.rebuild(reveal=is_open)
+
+    def refresh(self) -> None:
+        """Catch up with the log and the filter's passes."""
+        if self._built_from != self._inputs():
+            self.rebuild()
+
+    def rebuild(self, reveal: bool = True) -> None:
+        if self.query.tree is not self.log.tree:  # the file was replaced, and is read anew
+            self.folds = Folds(self.folds.open_below)
+            self._unfiltered_folds = Folds()
+            self.viewport.place(None)
+        self._built_from = self._inputs()
+        self.query = Query(self.log, self.applied, self.marks, self.baseline)
+        self.outline = (Outline if self.flat else FoldingOutline)(self.query, self.folds)
+        self.painter.use(self.outline)
+        self.viewport.outline = self.outline
+        if self.anchor and not self.outline.exists(self.anchor):
+            self.anchor = None
+        self._keep_cursor(reveal)
+
+    def go(self, row: Row | None, y: int | None = None) -> None:
+        """Jump to a row. The way to it opens, and what the last jump opened closes."""
+        if row is None:
+            return
+        if not self.outline.exists(row):
+            row = self.outline.nearest(self.outline.line_of(row))
+            if row is None:
+                return
+        self._displaced = None
+        peeked = self.folds.peeked
+        way = set(self.outline.ancestors(row))
+        closing = bool(peeked - way)
+        peeked &= way
+        self.outline.reveal(row)
+        self.look.shift = 0
+        if y is None and not closing:
+            self.viewport.jump(row, self.viewport.height // 2)
+        else:
+            self.viewport.place(row, self.viewport.height // 2 if y is None else y)
+
+    def go_through_filter(self, row: Row, y: int | None = None) -> bool:
+        """Jump even if the filter hides the row, by turning it off; say whether it was."""
+        hidden = self.applied.active and not FoldingOutline(self.query, self.folds).exists(row)
+        if hidden:
+            self.set_filter(self.filter, filtering=False)
+        self.go(row, y)
+        return hidden
+
+    def go_to_top(self) -> None:
+        self.folds.peeked.clear()
+        first = self.outline.first()
+        if first and first.what is What.GROUP and self.outline.step(first) is None:
+            self.folds.peeked.add(first)  # a screen with one folded row says nothing
+        self._displaced = None
+        self.viewport.place(first, 0)
+
+    def go_to_end(self) -> None:
+        shift = self.look.shift
+        self.go(self.outline.nearest(len(self.log.lines)), self.viewport.height - 1)
+        self.look.shift = shift
+        if self.cursor:
+            self.viewport.place(
+                self.cursor, self.viewport.height, self.painter.height(self.cursor) - 1
+            )
+
+    def _inputs(self) -> object:
+        ready = self.baseline is not None and self.baseline.ready
+        return self.log.version, ready, [marks.version for marks in self.marks]
+
+    def _keep_cursor(self, reveal: bool) -> None:
+        outline, viewport = self.outline, self.viewport
+        wanted = viewport.cursor
+        if self._displaced and self._displaced[1] == wanted:
+            wanted = self._displaced[0]
+        self._displaced = None
+        row = wanted
+        if wanted is None:
+            row = outline.first()
+        elif not outline.exists(wanted):
+            gone = wanted.what is not What.LINE and wanted.id >= self.log.tree.size
+            first_member = Row(What.GROUP, wanted.id)
+            if wanted.what is What.BUNDLE and outline.exists(first_member):
+                row = first_member
+            else:
+                row = outline.nearest(len(self.log.lines) if gone else outline.line_of(wanted))
+                row = row or outline.first()
+                if wanted.what is What.GROUP or self.applied.active:
+                    row = self._outermost_closed(row)
+            self._displaced = None if gone else (wanted, row)
+        if row and reveal:
+            outline.reveal(row)
+        elif row:
+            row = self._outermost_closed(row)
+        if row != viewport.cursor:
+            viewport.place(row)
+
+    def _outermost_closed(self, row: Row | None) -> Row | None:
+        """The row that stands for this one on screen."""
+        around = self.outline.ancestors(row) if row else []
+        return next((r for r in reversed(around) if not self.outline.is_open(r)), row)

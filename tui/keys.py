@@ -1,0 +1,92 @@
+"""The one table of keys. The bindings, the help, the palette and the hints all come from it."""
+
+from typing import NamedTuple
+
+
+class Key(NamedTuple):
+    command: str  # a method of `Commands`
+    keys: tuple[str, ...]  # a character, or Textual's name for the key
+    meaning: str
+    hint: str = ""  # for the bottom bar
+
+    @property
+    def shown(self) -> str:
+        return " ".join(_SHOWN.get(key, key.title() if len(key) > 1 else key) for key in self.keys)
+
+
+_SHOWN = {
+    "down": "↓",
+    "up": "↑",
+    "left": "←",
+    "right": "→",
+    "pagedown": "PgDn",
+    "pageup": "PgUp",
+    "escape": "Esc",
+    "shift+down": "Shift+↓",
+    "shift+up": "Shift+↑",
+    **{f"ctrl+{letter}": f"Ctrl+{letter}" for letter in "bcdfpuz"},
+}
+
+SECTIONS = {
+    "Move": (
+        Key("down", ("j", "down"), "down a row"),
+        Key("up", ("k", "up"), "up a row"),
+        Key("page_down", ("space", "pagedown", "ctrl+f"), "down a page"),
+        Key("page_up", ("pageup", "ctrl+b"), "up a page"),
+        Key("half_down", ("ctrl+d",), "down half a page"),
+        Key("half_up", ("ctrl+u",), "up half a page"),
+        Key("top", ("g", "home"), "go to the top"),
+        Key("end", ("G", "end"), "go to the last line"),
+        Key("go_to_line", (":",), "go to a line number"),
+        Key("left", ("left",), "scroll left"),
+        Key("right", ("right",), "scroll right"),
+        Key("follow", ("F",), "follow the end; moving up pauses", "follow"),
+    ),
+    "Fold": (
+        Key("toggle", ("enter",), "toggle a fold; show a JSON record", "unfold"),
+        Key("unfold", ("l",), "open a fold"),
+        Key("fold", ("h",), "close a fold, or go to the parent"),
+        Key("unfold_all", ("+",), "open all folds"),
+        Key("fold_all", ("-",), "close all folds"),
+    ),
+    "Failures": (
+        Key("next_failure", ("e",), "next failure", "next"),
+        Key("previous_failure", ("E",), "previous failure"),
+        Key("list_failures", ("f",), "list failures, flaky tests, skips", "list"),
+        Key("list_durations", ("d",), "durations: where the time went"),
+        Key("list_changes", ("C",), "list changes since --against"),
+    ),
+    "Search and filter": (
+        Key("search", ("/",), "search; Ctrl+r: regex or literal", "search"),
+        Key("next_match", ("n",), "next match"),
+        Key("previous_match", ("N",), "previous match"),
+        Key("grep", ("&",), "show only matching lines"),
+        Key("pick_statuses", ("s",), "filter by status", "filter"),
+        Key("pick_ranks", ("r",), "filter by rank"),
+        Key("pick_backends", ("b",), "filter by backend"),
+        Key("only_new", ("c",), "show only lines new since --against", "new lines"),
+        Key("toggle_filters", ("x",), "turn filters off and on", "filters off/on"),
+        Key("clear", ("escape",), "clear selection, search, filters"),
+    ),
+    "View": (
+        Key("wrap", ("w",), "wrap long lines"),
+        Key("timestamps", ("t",), "show timestamps and prefixes"),
+        Key("flat", ("v",), "flat view, in the file's order"),
+    ),
+    "Hand it on": (
+        Key("select", ("V",), "start or drop a selection"),
+        Key("select_down", ("shift+down",), "select downwards"),
+        Key("select_up", ("shift+up",), "select upwards"),
+        Key("copy", ("y",), "copy the line, group or selection", "copy"),
+        Key("copy_rerun", ("Y",), "copy the test's rerun command"),
+        Key("save", ("S",), "save the filtered lines to a file"),
+    ),
+    "logtui": (
+        Key("help", ("?",), "help", "help"),
+        Key("palette", ("ctrl+p",), "command palette"),
+        Key("quit", ("q", "ctrl+c"), "quit"),
+    ),
+}
+KEYS = [key for section in SECTIONS.values() for key in section]
+BY_KEY = {name: key for key in KEYS for name in key.keys}
+BY_COMMAND = {key.command: key for key in KEYS}

@@ -1,0 +1,112 @@
+"""One line's text as coloured cells: a window of it, or wrapped, with search matches marked."""
+
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+
+from rich.ansi import AnsiDecoder
+from rich.cells import cell_len, chop_cells
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
+from textual.strip import Strip
+
+from logtui.parsers.envelope import clean, coloured
+from logtui.query.pattern import Pattern
+from logtui.tui import styles
+
+# A longer line is drawn without colour, a window at a time, so that 50 MB cost what 1 kB does.
+MAX_STYLED_BYTES = 20_000
+# How far around a window of such a line matches are sought.
+_MATCH_MARGIN = 500
+_CONSOLE = Console()
+
+
+class LineText:
+    def __init__(self, raw: bytes, pattern: Pattern | None, style: Style) -> None:
+        self._raw, self._pattern, self._style = raw, pattern, style
+        self._breaks: dict[int, list[int]] = {}
+
+    @property
+    def cells(self) -> int:
+        return self._whole.cell_length
+
+    def window(self, start: int, width: int) -> Strip:
+        return self._whole.crop(start, start + width)
+
+    def height(self, width: int) -> int:
+        return len(self._row_starts(width)) - 1
+
+    def wrapped(self, index: int, width: int) -> Strip:
+        starts = self._row_starts(width)
+        return self._whole.crop(starts[index], starts[index + 1])
+
+    def first_match(self) -> tuple[int, int] | None:
+        """In cells."""
+        text = clean(self._raw)
+        span = self._pattern.first_span(text) if self._pattern else None
+        if span is None:
+            return None
+        return cell_len(text[: span[0]].expandtabs()), cell_len(text[: span[1]].expandtabs())
+
+    def row_of(self, cell: int, width: int) -> int:
+        return min(bisect_right(self._row_starts(width), cell), self.height(width)) - 1
+
+    @cached_property
+    def _whole(self) -> Strip:
+        return self._paint(AnsiDecoder().decode_line(coloured(self._raw)))
+
+    def _paint(self, text: Text) -> Strip:
+        if self._style:
+            text.stylize(self._style)
+        for start, stop in self._pattern.spans(text.plain) if self._pattern else ():
+            text.stylize(styles.MATCH, start, stop)
+        text.expand_tabs(8)
+        return Strip(
+            s if s.style else s._replace(style=styles.PLAIN) for s in text.render(_CONSOLE)
+        )
+
+    def _row_starts(self, width: int) -> list[int]:
+        if width not in self._breaks:
+            rows = chop_cells(self._whole.text.rstrip(), width) or [""]
+            self._breaks[width] = [0, *accumulate(map(cell_len, rows))]
+        return self._breaks[width]
+
+
+class LongLineText(LineText):
+    """Positions count characters here, not cells."""
+
+    @cached_property
+    def _text(self) -> str:
+        return clean(self._raw)
+
+    @property
+    def cells(self) -> int:
+        return len(self._text)
+
+    def window(self, start: int, width: int) -> Strip:
+        lead = min(start, _MATCH_MARGIN)
+        around = self._text[start - lead : start + width + _MATCH_MARGIN].replace("\t", " ")
+        skipped = cell_len(around[:lead])
+        return self._paint(Text(around)).crop(
+            skipped, skipped + cell_len(around[lead : lead + width])
+        )
+
+    def height(self, width: int) -> int:
+        return max(-(-len(self._text) // self._per_row(width)), 1)
+
+    def wrapped(self, index: int, width: int) -> Strip:
+        return self.window(index * self._per_row(width), self._per_row(width))
+
+    def first_match(self) -> tuple[int, int] | None:
+        return self._pattern.first_span(self._text) if self._pattern else None
+
+    def row_of(self, cell: int, width: int) -> int:
+        return cell // self._per_row(width)
+
+    def _per_row(self, width: int) -> int:
+        return width if self._text.isascii() else max(width // 2, 1)  # any may be wide
+
+
+def line_text(raw: bytes, pattern: Pattern | None, style: Style) -> LineText:
+    return (LongLineText if len(raw) > MAX_STYLED_BYTES else LineText)(raw, pattern, style)

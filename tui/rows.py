@@ -1,0 +1,153 @@
+"""Paints the rows of the document: headers, and lines with their gutters and notes."""
+
+import textwrap
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from textual.strip import Strip
+
+from logtui.model.failure import Role
+from logtui.model.speakers import NO_RANK, NOBODY
+from logtui.parsers.envelope import envelope
+from logtui.query import digest
+from logtui.query.outline import FoldingOutline, Outline, Row, What
+from logtui.query.pattern import Pattern
+from logtui.query.query import Query
+from logtui.tui import cells, styles
+from logtui.tui.cells import Piece
+from logtui.tui.headers import header
+from logtui.tui.linetext import LineText, line_text
+
+# A failure's line wraps even when others do not, up to this many rows.
+FAILURE_ROWS = 4
+_PID_WIDTH = 7
+_MIN_SHARE_WITH_PID = 0.02
+_SAMPLED_LINES = 10_000
+_MIN_TEXT_WIDTH = 10
+
+
+@dataclass
+class Look:
+    """How the user has asked for rows to be drawn."""
+
+    width: int = 80
+    wrap: bool = False
+    timestamps: bool = False
+    shift: int = 0  # cells scrolled sideways
+    pattern: Pattern | None = None
+    live: bool = False
+
+
+class RowPainter:
+    def __init__(self, outline: Outline, look: Look) -> None:
+        self.look = look
+        self._text = lru_cache(512)(line_text)
+        self.use(outline)
+
+    def use(self, outline: Outline) -> None:
+        self._outline = outline
+        self._query = outline.query
+        self._number_width = max(len(str(len(outline.tree.lines))), 3) + 1
+        self._rank_width = _gutter_width(outline.query)
+        self._headers: dict[tuple[Row, bool, int, bool], Strip] = {}
+        self._is_new = lru_cache(512)(self._query.is_new)
+
+    def height(self, row: Row) -> int:
+        if row.what is not What.LINE:
+            return 1
+        return self._text_rows(row.id) + len(self._notes(row.id))
+
+    def paint(self, row: Row, part: int) -> Strip:
+        look = self.look
+        if row.what is not What.LINE:
+            assert isinstance(self._outline, FoldingOutline)
+            key = row, self._outline.is_open(row), look.width, look.live
+            if key not in self._headers:
+                self._headers[key] = header(self._outline, row, look.width, look.live)
+            return self._headers[key]
+
+        line, rows, width = row.id, self._text_rows(row.id), self.text_width(row.id)
+        gutter = cells.strip(self._gutter(line))
+        if part:
+            gutter = cells.strip([("│ ".rjust(gutter.cell_length), styles.DIM)])
+        if part >= rows:
+            body = cells.strip([self._notes(line)[part - rows]])
+        elif look.wrap or part < rows - 1:
+            body = self.text(line).wrapped(part, width)
+        else:  # one cell too many, so that `fit` marks the cut
+            body = self.text(line).window(look.shift + part * width, width + 1)
+        return cells.fit(Strip.join([gutter, body]), look.width)
+
+    def is_note(self, row: Row, part: int) -> bool:
+        return part > 0 and part >= self._text_rows(row.id)
+
+    def text(self, line: int) -> LineText:
+        failure = self._query.failure_at.get(line)
+        style = styles.PLAIN
+        if failure:
+            style = styles.CAUSE if failure.role is Role.CAUSE else styles.YELLOW
+        return self._text(self._query.log.lines.raw(line), self.look.pattern, style)
+
+    def text_width(self, line: int) -> int:
+        gutter = self._number_width + self._rank_width + 3 + len(self._stamp(line))
+        return max(self.look.width - gutter, _MIN_TEXT_WIDTH)
+
+    def _text_rows(self, line: int) -> int:
+        if self.look.wrap:
+            return self.text(line).height(self.text_width(line))
+        if self.look.shift or line not in self._query.failure_at:
+            return 1
+        return min(self.text(line).height(self.text_width(line)), FAILURE_ROWS)
+
+    def _gutter(self, line: int) -> list[Piece]:
+        number = self._query.log.lines.locate(line)[1]
+        new = self._query.baseline is not None and self._is_new(line)
+        return [
+            (str(number).rjust(self._number_width), styles.DIM),
+            self._speaker(line),
+            (" + ", styles.GREEN + styles.BOLD) if new else (" │ ", styles.DIM),
+            (self._stamp(line), styles.DIM),
+        ]
+
+    def _speaker(self, line: int) -> Piece:
+        speakers, width = self._query.tree.speakers, self._rank_width
+        speaker = speakers.of_line.cells[line]
+        if speaker == NOBODY:
+            return " " * width, styles.PLAIN
+        if (rank := speakers.rank(speaker)) != NO_RANK:
+            return f"r{rank}".rjust(width), styles.of_rank(rank)
+        pid = speakers.processes[speaker].rpartition(":")[2]
+        return (pid if len(pid) < width else "?" * (width > 0)).rjust(width), styles.of_rank(
+            speaker
+        )
+
+    def _stamp(self, line: int) -> str:
+        return envelope(self._query.log.lines.raw(line)).prefix if self.look.timestamps else ""
+
+    def _notes(self, line: int) -> list[Piece]:
+        """What logtui has to say about a failure, under its line."""
+        failure = self._query.failure_at.get(line)
+        if failure is None or failure.line != line:
+            return []
+        width = max(self.text_width(line), 4)
+        words = textwrap.wrap(failure.evidence, width, initial_indent="↳ ", subsequent_indent="  ")
+        table = digest.table_lines(failure)
+        return [
+            *((text, styles.CYAN) for text in words),
+            *(
+                (f"  {text}", styles.YELLOW + styles.BOLD if odd else styles.CYAN)
+                for text, odd in table
+            ),
+        ]
+
+
+def _gutter_width(query: Query) -> int:
+    """Bare pids take a wide gutter, so they get one only where many lines have them."""
+    speakers, lines = query.tree.speakers, len(query.log.lines)
+    highest = int(speakers.rank_by_speaker().max())
+    if highest != NO_RANK:
+        return len(f" r{highest}")
+    sample = speakers.of_line.array[: lines : max(lines // _SAMPLED_LINES, 1)]
+    common = np.count_nonzero(sample) > len(sample) * _MIN_SHARE_WITH_PID
+    return 1 + _PID_WIDTH if common or query.filter.ranks else 0

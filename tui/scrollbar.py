@@ -1,0 +1,34 @@
+"""The scrollbar: a map of the file, with the part on screen, the failures and the matches."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.model.failure import Role
+from logtui.query.query import Query
+from logtui.tui import styles
+from logtui.tui.cells import Piece
+
+
+def line_at(y: int, height: int, lines: int) -> int:
+    return -(-y * lines // max(height, 1))
+
+
+def marks(query: Query, matches: NDArray[np.bool_] | None, height: int) -> dict[int, Piece]:
+    lines = max(len(query.log.lines), 1)
+    found: dict[int, Piece] = {}
+    if matches is not None:
+        edges = pairwise(line_at(y, height, lines) for y in range(height + 1))
+        found = {y: ("•", styles.YELLOW) for y, (a, b) in enumerate(edges) if matches[a:b].any()}
+    for failure in query.failures:
+        if failure.role is Role.CAUSE or failure is query.failures[0]:
+            found[failure.line * height // lines] = ("■", styles.RED)
+    return found
+
+
+def column(marked: dict[int, Piece], top: int, bottom: int, lines: int, height: int) -> list[Piece]:
+    """`top` and `bottom` are the lines at the two ends of the screen."""
+    first, last = sorted(line * height // max(lines, 1) for line in (top, bottom))
+    thumb, track = ("┃", styles.PLAIN), ("│", styles.DIM)
+    return [marked.get(y, thumb if first <= y <= last else track) for y in range(height)]

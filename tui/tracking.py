@@ -1,0 +1,131 @@
+"""Moves the cursor unasked: to the cause once the log is read, or along with its end."""
+
+import time
+
+from logtui.model.failure import Failure, Role
+from logtui.model.status import BAD, Kind
+from logtui.query import digest
+from logtui.query.activity import Activity
+from logtui.query.outline import Row, What
+from logtui.tui.document import Document
+
+
+class Tracker:
+    def __init__(self, document: Document, follow: bool, line: tuple[int, int] | None) -> None:
+        """`line` is a source's index and a line number in it."""
+        self.following = follow or (document.log.inputs.running and line is None)
+        self.paused_at: int | None = None  # how many lines there were
+        self.loaded = False  # the log has been read to its end at least once
+        self.announced: Failure | None = None  # a new failure that the user has not been to
+        self.activity = Activity(time.monotonic())
+        self._document = document
+        self._opening = not follow and line is None  # until a key is pressed
+        self._line = line
+        self._to_end = False
+        self._known: set[int] = set()
+        self._announced_key = 0
+        self._observed: object = None
+
+    @property
+    def live(self) -> bool:
+        inputs = self._document.log.inputs
+        growing = self.following or self.paused_at is not None or self.activity.grew
+        return inputs.running or (growing and not all(source.ended for source in inputs.sources))
+
+    def key_pressed(self) -> None:
+        self._opening = self._to_end = False
+        self._line = None
+
+    def follow(self) -> None:
+        self.following, self.paused_at = True, None
+        self._document.go_to_end()
+
+    def pause(self) -> None:
+        if self.following:
+            self.following, self.paused_at = False, len(self._document.log.lines)
+
+    def go_to_end(self) -> None:
+        """The end of the file, which may not have been reached yet."""
+        if self.paused_at is not None:
+            self.follow()
+        self._to_end = not self.loaded
+        self._document.go_to_end()
+
+    def go_to_line(self, source: int, number: int) -> None:
+        self._line = source, number
+        self._try_line()
+
+    def go_to_failure(self, failure: Failure) -> None:
+        document = self._document
+        self.pause()
+        self.announced = None
+        # Low on the screen: what leads up to a failure matters more than what follows it.
+        document.go_through_filter(Row(What.LINE, failure.line), document.viewport.height * 2 // 3)
+
+    def update(self) -> None:
+        """Call it before each frame."""
+        document, log = self._document, self._document.log
+        whole = log.settled and not log.inputs.busy
+        if whole and self._observed is not log.outcome:
+            self._observed = log.outcome
+            size = sum(source.size for source in log.inputs.sources)
+            self.activity.observe(log.tree, size, time.monotonic())
+            self._notice_failures()
+            self.loaded = True
+        self._try_line()
+        comparing = document.baseline is not None and not document.baseline.ready
+        filtering = not all(marks.done for marks in document.marks)
+        if self._opening and whole and not (log.inputs.running or comparing or filtering):
+            self._open()
+        elif self.following or self._to_end:
+            self._keep_failed_open()
+            document.go_to_end()
+            self._to_end &= not whole
+        elif self._opening:
+            document.go_to_top()
+
+    def _open(self) -> None:
+        self._opening = self.following = False
+        self.announced = None
+        document = self._document
+        document.go_to_top()
+        shown = (
+            f for f in document.query.failures if document.outline.exists(Row(What.LINE, f.line))
+        )
+        if failure := next(shown, None):
+            self.go_to_failure(failure)
+
+    def _try_line(self) -> None:
+        if self._line is None:
+            return
+        log = self._document.log
+        line = log.lines.find(*self._line)
+        reached = line is not None and log.lines.locate(line)[1] >= self._line[1]
+        if line is not None and (reached or (log.settled and not log.inputs.busy)):
+            self._line = None
+            self._document.go_through_filter(Row(What.LINE, line))
+
+    def _notice_failures(self) -> None:
+        query = self._document.query
+        # A test's failure moves from line to line as its report is printed, but is one failure.
+        keyed = {query.test_of(f) or ~f.line: f for f in reversed(query.all_failures)}
+        fresh = [f for key, f in keyed.items() if key not in self._known]
+        if self.announced:
+            self.announced = keyed.get(self._announced_key)
+        if fresh and self.loaded and (self.announced is None or fresh[-1].role is Role.CAUSE):
+            self.announced = fresh[-1]
+            self._announced_key = query.test_of(fresh[-1]) or ~fresh[-1].line
+        self._known.update(keyed)
+
+    def announcement(self) -> str:
+        failure = self.announced
+        if failure is None or failure.line not in self._document.query.failure_at:
+            return ""
+        return f"new failure: {digest.subject(self._document.query, failure) or failure.message}"
+
+    def _keep_failed_open(self) -> None:
+        query, folds = self._document.query, self._document.folds
+        for row in folds.peeked:
+            container = row.what is What.GROUP and row.id < query.tree.size
+            if container and query.tree.kind(row.id) < Kind.TEST and query.status(row.id) in BAD:
+                folds.chosen.setdefault(row, True)

@@ -1,0 +1,120 @@
+"""The viewer's state, and its background work in slices short enough to keep the keys alive."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from logtui.log import STEP_SECONDS, Log
+from logtui.query.baseline import Baseline
+from logtui.query.filters import Filter
+from logtui.query.pattern import Pattern
+from logtui.tui.document import Document
+from logtui.tui.prompts import Mode
+from logtui.tui.search import Search
+from logtui.tui.tracking import Tracker
+
+# A key may start this much work before its frame, so that on a small log the frame has the result.
+BRIEF_SECONDS = 0.02
+SMALL_LOG_BLOCKS = 256
+
+
+class Start(NamedTuple):
+    """What the command line asked for."""
+
+    wanted: Filter = Filter()
+    baseline: Baseline | None = None
+    follow: bool = False
+    line: tuple[int, int] | None = None  # a source's index, and a line number in it
+    command: bool = False  # the input is a command's, which quitting would stop
+    files: tuple[str | os.stat_result, ...] = ()  # named as input, so never to be written
+
+
+class Viewer:
+    def __init__(self, log: Log, start: Start) -> None:
+        log.poll()
+        self.log = log
+        self.start = start
+        self.document = Document(log, start.wanted, start.baseline)
+        self.tracker = Tracker(self.document, start.follow, start.line)
+        self.search: Search | None = None
+        self.mode: Mode | None = None  # a prompt or panel that has the keys
+        self.message = ""  # until the next key
+        self.notices_seen = 0
+        self.job: Iterator[str] | None = None  # each step gives a message
+
+    def set_search(self, pattern: Pattern | None) -> None:
+        self.search = Search(self.document, pattern) if pattern else None
+
+    def note_input(self) -> None:
+        """The user has acted, so nothing that was pending may move the cursor any more."""
+        self.message = ""
+        self.notices_seen = len(self.log.inputs.notices) + len(self.log.broken)
+        self.tracker.key_pressed()
+        if self.search:
+            self.search.cancel_jump()
+
+    def outward_state(self) -> object:
+        """What the screen shows of the input, apart from its lines."""
+        inputs = self.log.inputs
+        return inputs.busy, inputs.running, inputs.exit_status, len(inputs.notices)
+
+    def poll(self) -> bool:
+        """Take in new input, unless the last is still being read; say whether there was any."""
+        baseline = self.document.baseline
+        if baseline and baseline.log.folded and not baseline.ready:
+            baseline.log.poll()
+        caught_up = self.log.folded if self.log.inputs.busy else self.log.settled
+        return caught_up and self.log.poll()
+
+    @property
+    def busy(self) -> bool:
+        return self._next_step() is not None
+
+    def work(self, seconds: float = STEP_SECONDS / 2) -> None:
+        deadline = time.perf_counter() + seconds
+        while (step := self._next_step()) and time.perf_counter() < deadline:
+            step()
+
+    def work_briefly(self) -> None:
+        if self.log.settled and len(self.log.lines.blocks) <= SMALL_LOG_BLOCKS:
+            self.work(BRIEF_SECONDS)
+
+    def sync(self) -> None:
+        """Bring the document, the cursor and any pending jump up to date with the work done."""
+        self.document.refresh()
+        self.tracker.update()
+        if self.search:
+            self.message = self.search.advance() or self.message
+        self.document.look.live = self.tracker.live
+        self.document.look.pattern = (
+            self.search.pattern if self.search else self.document.applied.grep
+        )
+
+    def _next_step(self) -> Callable[[], object] | None:
+        """What the user is waiting for comes before folding."""
+        log, baseline = self.log, self.document.baseline
+        if not log.indexed:
+            return log.index
+        if log.folded and not log.settled and not log.inputs.busy:
+            return log.settle
+        if self.search and not self.search.marks.done:
+            return self.search.marks.step
+        if baseline and baseline.has_work and log.folded:
+            return baseline.step
+        if not self.document.applied.only_new or (baseline and baseline.ready):
+            for marks in self.document.marks:
+                if not marks.done:
+                    return marks.step
+        if not log.folded:
+            return log.fold
+        return self._advance_job if self.job else None
+
+    def _advance_job(self) -> None:
+        assert self.job
+        self.document.refresh()
+        message = next(self.job, None)
+        if message is None:
+            self.job = None
+        else:
+            self.message = message
