@@ -9,6 +9,8 @@ from logtui.sources.newlines import lost_newlines
 HEAD_BYTES = 64 * 1024
 # A title above a pasted log, or a signature below it, is at most this many lines.
 MAX_FRAMING_LINES = 5
+MIN_HOLE_BYTES = 64
+HARD_SPACE = "\xa0".encode()
 BINARY = "is a binary file, not a log"
 
 _PACKINGS = {
@@ -36,7 +38,8 @@ class Form(NamedTuple):
     packing: str = ""  # gzip, zstd, bzip2, xz, zip or tar
     binary: bool = False
     encoding: str = ""  # where it is not UTF-8 or a single-byte one
-    hole: bool = False  # begins with NULs, as when a file is truncated under its writer
+    hole: bool = False  # a run of NULs, as a crash or a truncation under the writer leaves
+    hard_spaces: bool = False  # no-break spaces, as in a copy from a web page
     bare_cr: bool = False
     quoted: bool = False
     table: bool = False
@@ -62,13 +65,16 @@ def form_of(head: bytes) -> Form:
         head = head.decode(encoding, "ignore").encode()
     if _is_binary(head):
         return Form(binary=True)
-    hole = head.startswith(b"\0")
-    head = head.lstrip(b"\0").removeprefix(codecs.BOM_UTF8)
+    hole = head.startswith(b"\0") or bytes(MIN_HOLE_BYTES) in head
+    head = head.replace(b"\0", b"").removeprefix(codecs.BOM_UTF8)
+    if hard_spaces := _has_hard_spaces(head):
+        head = head.replace(HARD_SPACE, b" ")
     if bare_cr := _has_bare_cr(head):
         head = head.replace(b"\r", b"\n")
     return Form(
         encoding=encoding,
         hole=hole,
+        hard_spaces=hard_spaces,
         bare_cr=bare_cr,
         quoted=_is_quoted(head),
         table=_is_table(head),
@@ -103,6 +109,12 @@ def _is_binary(head: bytes) -> bool:
     head = re.sub(rb"\0+", b"\0", head)
     controls = len(head.translate(None, _TEXT_BYTES))
     return controls >= 3 and controls * 20 > len(head)
+
+
+def _has_hard_spaces(head: bytes) -> bool:
+    """A few are part of what some tool printed, and no reason to copy the whole log."""
+    count = head.count(HARD_SPACE)
+    return count >= 5 and count * 100 >= head.count(b" ")
 
 
 def _has_bare_cr(head: bytes) -> bool:

@@ -7,7 +7,7 @@ import codecs
 import re
 from collections.abc import Callable
 
-from logtui.sources.forms import Form
+from logtui.sources.forms import HARD_SPACE, Form
 from logtui.sources.newlines import MAX_LOOK
 
 # A line is held back until it is whole, but not beyond this: time must stay linear.
@@ -25,6 +25,8 @@ class Restorer:
             self._stages.append(_Decode(form.encoding))
         if form.hole:
             self._stages.append(lambda data, flush: data.replace(b"\0", b""))
+        if form.hard_spaces:
+            self._stages.append(_SoftSpaces())
         if form.bare_cr:
             self._stages.append(_BareCr())
         if form.quoted:
@@ -51,6 +53,16 @@ class _Decode:
 
     def __call__(self, data: bytes, flush: bool) -> bytes:
         return self._decoder.decode(data).replace("\ufeff", "").encode()
+
+
+class _SoftSpaces:
+    def __init__(self) -> None:
+        self._held = b""  # a byte that may be the first of a no-break space's two
+
+    def __call__(self, data: bytes, flush: bool) -> bytes:
+        data = self._held + data
+        self._held = HARD_SPACE[:1] if data.endswith(HARD_SPACE[:1]) else b""
+        return data.removesuffix(self._held).replace(HARD_SPACE, b" ")
 
 
 class _BareCr:

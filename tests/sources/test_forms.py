@@ -26,6 +26,8 @@ SAVED = {
     "bare CR": (TEXT.replace("\n", "\r").encode(), TEXT),
     "bare CR in UTF-16": (TEXT.replace("\n", "\r").encode("utf-16"), TEXT),
     "after a hole": (bytes(100_000) + TEXT.encode(), TEXT),
+    "around a hole": (b"one\n" + bytes(4096) + b"two\n", "one\ntwo\n"),
+    "no-break spaces": (TEXT.replace(" ", "\xa0").encode(), TEXT),
     "quoted": (
         (
             "It failed:\n" + "".join(f"> {line}".strip() + "\n" for line in TEXT.splitlines())
@@ -46,7 +48,7 @@ UNTOUCHED = {
     "curl's meter": b"".join(b"\r 5 60M 5 3%s 0:00:01" % unit for unit in (b"k", b"M", b"G", b"")),
     "one redrawn line": b"resolving\rfetching\rdone\n",
     "a line that is erased": b"fold:start\r\x1b[0Ktime:start\r\x1b[0KWorker information",
-    "a run of NULs": b"one\n" + bytes(4096) + b"two\n",
+    "a few NULs": b"one\n" + bytes(8) + b"two\n",
     "Latin-1": "déjà vu, ça échoue\n".encode("latin-1") * 9,
     "colour and backspaces": b"\x1b[31m.\x1b[0m\b\b\b\a\n" * 9,
     "Gradle": b"> Task :a\n> Task :b\n> Task :c\n> Task :d\n",
@@ -91,7 +93,9 @@ def test_text_that_only_resembles_a_saved_form_is_left_alone(name):
 def test_crs_stop_being_line_endings_once_an_lf_has_come():
     restorer = Restorer(form_of(b"resolving\rfetching\rlinking"))
     pieces = [b"resolving\rfetching\rlinking", b" done\n10%\r", b"20%\r"]
-    assert b"".join(map(restorer.restore, pieces)) == b"resolving\nfetching\nlinking done\n10%\r20%\r"
+    assert (
+        b"".join(map(restorer.restore, pieces)) == b"resolving\nfetching\nlinking done\n10%\r20%\r"
+    )
 
 
 def test_binary_data_is_told_from_text():

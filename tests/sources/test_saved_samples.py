@@ -61,6 +61,7 @@ FORMS = {
     "a fence": lambda log: b"Here it is:\n\n```text\n" + log.rstrip(b"\r\n") + b"\n```\n",
     "quoted": lambda log: b"They wrote:\n\n" + quoted(log),
     "collapsed spaces": lambda log: re.sub(rb"  +", b" ", log),
+    "no-break spaces": lambda log: log.replace(b" ", "\xa0".encode()),
     "trimmed lines": lambda log: re.sub(rb"(?m) +(?=\r*$)", b"", log),
     "a cut start": lambda log: b"he end of an earlier line\n" + log,
 }
