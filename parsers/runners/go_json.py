@@ -1,0 +1,78 @@
+r"""`go test -json`.
+
+    {"Action":"run","Package":"shop/cart","Test":"TestTotal"}
+    {"Action":"output","Package":"shop/cart","Test":"TestTotal","Output":"    a_test.go:9: got 1\n"}
+    {"Action":"fail","Package":"shop/cart","Test":"TestTotal","Elapsed":0.02}
+    {"Action":"fail","Package":"shop/cart","Elapsed":0.05}
+
+Packages interleave, and every event says whose it is.
+"""
+
+from logtui.model.failure import Failure
+from logtui.model.status import Kind, Status
+from logtui.parsers.chunk import Line
+from logtui.parsers.envelope import plain
+from logtui.parsers.jsonl import record_of
+from logtui.parsers.jsonl_record import is_go_event
+from logtui.parsers.patterns import lazy
+from logtui.parsers.rules import Match, on
+from logtui.parsers.runners.base import HINT, STATED, LooseSession, Runner
+from logtui.parsers.runners.go_package import BOILERPLATE, RESULTS, Package
+from logtui.parsers.scope import Scope
+
+_COMPILER_ERROR = lazy(r"\S{1,500}\.go:\d{1,9}:\d{1,9}: ")
+
+
+class GoJson(Runner):
+    runner, title = "go", "go test"
+    signs = ('"Action":',)
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.files = LooseSession()
+        self.packages: dict[str, Package] = {}  # those that have not ended
+        self.last_words: dict[str, Failure] = {}  # of each, in case its process dies
+        self.latest = -1  # the line of the latest event
+
+    @on('"Action":', "")
+    def event(self, line: Line, match: Match) -> None:
+        event = record_of(line.raw)
+        if event is None or not is_go_event(event):
+            return
+        self.latest = at = line.number
+        action, name = event["Action"], plain(str(event.get("Test") or ""))
+        path = plain(str(event.get("Package") or event.get("ImportPath"))).partition(" ")[0]
+        if action.startswith("build-"):  # of any package, tested or not
+            if _COMPILER_ERROR.match(line.text):
+                self.explain(line, None, "compile-error", STATED)
+            return
+        package = self.packages.get(path)
+        if package is None:
+            package = self.packages[path] = Package(self.tree, self.files.add_file(self, path, at))
+        self.files.stop = at
+
+        status, seconds = RESULTS.get(action), event.get("Elapsed")
+        seconds = seconds if isinstance(seconds, int | float) and seconds >= 0 else None
+        group = package.tests.get(name, package.group)
+        if name and action == "run" and not name.startswith("Benchmark"):  # those never end
+            group = package.start(name, at)
+        elif name and status:
+            group = package.settle(name, status, seconds, at)
+        elif status:
+            last_words = self.last_words.pop(path, None)
+            died = package.running or not package.last_failed
+            if last_words and died and status is Status.FAILED and not package.timeout:
+                self.tree.report(last_words)
+            self.packages.pop(path).end(Status.ERROR if "FailedBuild" in event else status)
+            if seconds is not None:
+                self.tree.set_duration(group, seconds)
+        elif action == "output":
+            package.read(line, group)
+            if not BOILERPLATE.match(line.text):
+                self.last_words[path] = Failure(at, line.text, "crash", weight=HINT)
+        self.take(line, group)
+
+    def finish(self, at: int) -> None:
+        for package in self.packages.values():
+            step = self.tree.enclosing(package.group, Kind.STEP)
+            package.end(None, at_end=step is None or self.scope.is_open(step))

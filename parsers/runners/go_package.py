@@ -1,0 +1,115 @@
+"""The tests of one Go package, whether they are read from text or from `go test -json`.
+
+Go prints `t.Log` and `t.Error` alike, so a failed test's reason is a choice among its messages.
+"""
+
+from logtui.model.failure import Failure
+from logtui.model.status import BAD, Status
+from logtui.model.tree import Tree
+from logtui.parsers.chunk import Line
+from logtui.parsers.patterns import lazy
+from logtui.parsers.rules import MAX_MATCHED
+from logtui.parsers.runners.base import HINT, REASON, STATED
+
+RESULTS = {"pass": Status.PASSED, "fail": Status.FAILED, "skip": Status.SKIPPED}
+# Every line that `Package.read` takes notice of holds one of these.
+MESSAGE_MARKERS = (".go:", "Error:", "panic: ", "fatal error: ", "WARNING: DATA RACE")
+BOILERPLATE = lazy(r"\s*+(?:$|FAIL|PASS|exit status \d|coverage: |=== |--- )")
+
+_MESSAGE = lazy(
+    r"\s++[\w.-]{1,200}\.go:\d{1,9}: (?P<logged>.*)|\s++Error:\s++\S|WARNING: DATA RACE"
+    r"|(?P<panic>panic: |fatal error: )"
+)
+_COMPARES = lazy(r"(?i)\b(?:got|want|wanted|expected|unexpected)\b")
+
+
+class Package:
+    def __init__(self, tree: Tree, group: int) -> None:
+        self.tree = tree
+        self.group = group
+        self.run = tree.new_run()
+        self.tests: dict[str, int] = {}  # those that are running or have failed
+        self.running = 0
+        self.first_name = ""
+        self.last_failed = ""  # of a failed subtest and its parents, the subtest
+        self.reasons: dict[int, tuple[bool, Failure]] = {}  # True: no later message is better
+        self.timeout: Failure | None = None
+        self.hung = group  # the test that the time-out is laid to
+
+    def start(self, name: str, at: int) -> int:
+        if name == self.first_name and not self.running:  # -count=2
+            self.run, self.tests = self.tree.new_run(), {}
+        self.first_name = self.first_name or name
+        return self.test(name, at)
+
+    def test(self, name: str, at: int) -> int:
+        test = self.tests.get(name)
+        if test is None:
+            parent = self.tests.get(name.rpartition("/")[0])
+            parent = parent or self.tests.get(name.partition("/")[0], self.group)
+            test = self.tree.add_test(parent, at, name, self.run, Status.UNFINISHED)
+            self.tests[name] = test
+            self.running += 1
+        return test
+
+    def settle(self, name: str, status: Status, seconds: float | None, at: int) -> int:
+        tree, test = self.tree, self.test(name, at)
+        self.running -= tree.status(test) is Status.UNFINISHED
+        tree.set_status(test, status)
+        if seconds is not None:
+            tree.set_duration(test, seconds)
+        if status is Status.FAILED:
+            if not self.last_failed.startswith(f"{name}/"):
+                self.last_failed = name
+        else:
+            del self.tests[name]
+            reason = self.reasons.pop(test, None)
+            if reason and status is Status.SKIPPED:
+                tree.set_note(test, reason[1].message.partition(": ")[2])
+        return test
+
+    def read(self, line: Line, test: int) -> bool:
+        """Note a line that `test` printed, and say whether it was one of Go's messages."""
+        match = _MESSAGE.match(line.text, 0, MAX_MATCHED)
+        if match is None:
+            return False
+        logged, status = match["logged"], self.tree.status(test)
+        failure = Failure(line.number, line.text, "assertion", weight=REASON, group=test)
+        if match["panic"]:
+            self._panic(failure)
+        elif status is Status.SKIPPED:  # before Go 1.14, messages follow the result
+            self.tree.set_note(test, logged or "")
+        elif status is not Status.PASSED and test != self.group:
+            final, _ = self.reasons.get(test, (False, None))
+            if not final and (logged is None or logged.strip()):
+                self.reasons[test] = logged is None or bool(_COMPARES.search(logged)), failure
+        return True
+
+    def end(self, status: Status | None, at_end: bool = False) -> None:
+        """Without a status, the package never printed one."""
+        tree = self.tree
+        for test in self.tests.values():
+            if tree.status(test) is Status.UNFINISHED and (self.timeout or not at_end):
+                tree.set_status(test, status if status is Status.PASSED else Status.CRASHED)
+        for test, (_, failure) in self.reasons.items():
+            if tree.status(test) in BAD:
+                crashed = tree.status(test) is Status.CRASHED  # then it was only a log line
+                tree.report(failure._replace(weight=HINT if crashed else REASON))
+        if self.timeout:
+            tree.report(self.timeout._replace(group=self.hung))
+        if status is not None:
+            tree.set_status(self.group, status)
+        self.tests, self.reasons, self.timeout, self.running = {}, {}, None, 0
+
+    def _panic(self, failure: Failure) -> None:
+        test = failure.group or self.group
+        if failure.message.startswith("panic: test timed out"):
+            self.timeout = failure._replace(kind="timeout", weight=STATED, proof=True)
+            self.hung = test
+            return
+        # A subtest that panics fails its parents first, and -json gives the panic to the last.
+        failed = self.tests.get(self.last_failed)
+        if failed and "[recovered" in failure.message and test in self.tree.path(failed):
+            test = failed
+        self.reasons.pop(test, None)
+        self.tree.report(failure._replace(kind="panic", group=test))

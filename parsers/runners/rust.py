@@ -1,0 +1,52 @@
+"""Why a Rust test failed, under `cargo test` or nextest.
+
+    thread 'tests::odd' (71) panicked at src/lib.rs:4:45:
+    assertion `left == right` failed
+
+Before Rust 1.73 the message was on the first line, in quotes.
+"""
+
+from logtui.parsers.chunk import Line
+from logtui.parsers.rules import Match, on
+from logtui.parsers.runners.base import REASON, Runner
+
+# A panic of the test's own thread goes before these, which it may have survived.
+OTHER_THREAD, RETURNED = 67, 66
+
+
+class RustRunner(Runner):
+    def test_for(self, thread: str | None, line: Line) -> int | None:
+        """The test or attempt that this line, printed by this thread, belongs to."""
+        raise NotImplementedError
+
+    def reason_weight(self, group: int) -> int:
+        return REASON
+
+    @on(
+        (" panicked at ", " has overflowed its stack"),
+        r"thread '([^']{1,999}+)' (?:\(\d{1,20}\) )?"
+        r"(?:panicked at ('?)|(has overflowed its stack))",
+        anywhere=True,
+    )
+    def panic(self, line: Line, match: Match) -> None:
+        thread = match[1]
+        group = self.test_for(thread, line)
+        if group is None:
+            return
+        weight = self.reason_weight(group)
+        if thread == "<unnamed>" or thread.startswith("tokio-"):
+            weight = OTHER_THREAD
+        if match[2] or match[3]:
+            self.explain(line, group, "stack-overflow" if match[3] else "panic", weight)
+        else:
+            self.await_reason(line, group, "panic", weight)
+
+    @on(
+        ("Error: ", "note: test did not panic", "note: panic did not contain"),
+        r"\s*+(?:(Error: )|note: (?:test did not panic|panic did not contain))",
+    )
+    def returned(self, line: Line, match: Match) -> None:
+        """A test returned `Err`, or did not panic as `should_panic` asks."""
+        group = self.test_for(None, line)
+        if group is not None:
+            self.explain(line, group, "test-failure", RETURNED if match[1] else REASON)
