@@ -58,7 +58,11 @@ def _title(targets: Sequence[str], command: Sequence[str]) -> str:
     def short(target: str) -> str:
         if _is_url(target):  # without a password or a signed query
             return target.partition("://")[2].split("?")[0].split("#")[0].rpartition("@")[2]
-        return STDIN if target == "-" else os.path.basename(os.path.abspath(target)) or target
+        if target in _STDIN_PATHS:
+            return STDIN
+        if target.startswith("/dev/fd/"):  # the name that a shell gives to `<(...)`
+            return "pipe"
+        return os.path.basename(os.path.abspath(target)) or target
 
     names = [*([" ".join(command)] if command else []), *map(short, targets)]
     return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1:,} more"

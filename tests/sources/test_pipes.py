@@ -25,6 +25,7 @@ def pipe():
 def test_a_pipe_shows_each_piece_at_once_and_stays_after_its_end(opened, pipe):
     path, writer = pipe
     inputs = opened(path, live=True)
+    assert inputs.title == "pipe"
     writer.write(b"test_a ")
     until(lambda: texts(inputs) == [b"test_a "])
     assert (inputs.running, inputs.busy, inputs.sources[0].ended) == (True, "", False)
