@@ -45,8 +45,13 @@ class Builds(Parser):
     )
     @on(".kt:", rf"e: ((?:file://)?{_FILE}:.*)")
     def compile_error(self, line: Line, match: Match) -> None:
-        evidence = "A compiler or checker rejects this place in the source."
-        self._report(Failure(line.number, match[1], COMPILE_ERROR, weight=60, evidence=evidence))
+        self._rejected(line.number, match[1])
+
+    @on("--> ", rf"{_LEAD}--> {_PLACE}")
+    def rust_place(self, line: Line, match: Match) -> None:
+        """Rust gives the place on the next line, and no code to a lint or a syntax error."""
+        if line.number and (text := self.tree.lines.text(line.number - 1)).startswith("error: "):
+            self._rejected(line.number - 1, text)
 
     @on(
         (
@@ -91,6 +96,10 @@ class Builds(Parser):
     )
     def gave_up(self, line: Line, match: Match) -> None:
         self._report(Failure(line.number, line.text, GAVE_UP, Role.WRAPPER, 20))
+
+    def _rejected(self, line: int, message: str) -> None:
+        evidence = "A compiler or checker rejects this place in the source."
+        self._report(Failure(line, message, COMPILE_ERROR, weight=60, evidence=evidence))
 
     def _report(self, failure: Failure) -> None:
         line, top = self.last

@@ -37,11 +37,12 @@ WRAPPER = _claim(
     r"\bexit(?:ed)? (?:with )?(?:error )?(?:code|status)|non-?zero (?:exit|code|status)",
     r"exited with|\bbuild (?:failed|failure|stopped|did not)|aborting due to|could not compile",
     r"errors occurred|compilation failed|execution halted|errored after|^> task \S+ failed",
-    r"(?<![\w.:-])[1-9]\d{0,5} (?:\w+ )?(?:errors?|failures?|failed|failing|problems?)\b(?! to)",
+    r"(?<![\w.:-])[1-9]\d{0,5} (?:\w+ )?"
+    r"(?:errors?|failures?|failed|failing|problems?|violations?|offenses?)\b(?! to| in \S+:)",
     r"\b(?:failures|errors|failed):? [1-9]\d{0,5}(?:[,.]|$)|\.{5} failure \[|^fail\t",
     r"^\W*(?:error\W+)?(?:fail(?:ed|ures?)?|errors?|failed tests|failed examples)\W*$",
     r"tests? (?:run |suite )?(?:failed|unsuccessful)\W*$|there (?:are|were) (?:test fail|failing)",
-    r"failed \d times|^\s*(?:usage|synopsis):",
+    r"failed \d times|^failed in branch|^error: (?:test|build) failed|^\s*(?:usage|synopsis):",
     r"^npm (?:err!|error) +(?:code|errno|test failed|failed at|a complete|this is |\S+@\S+ \S+: `)",
 )
 
@@ -61,6 +62,7 @@ CLAIMS = (
         r"Segmentation fault|\(core dumped\)|^panic: |panicked at|\bSIG(?:SEGV|ABRT|BUS|ILL)\b",
         r"Sanitizer: |Assertion [`'].{1,200} failed",
     ),
+    _claim(3, "warning", "warns about a place in a file", r"[:(]\d+\S{0,12} +warning\b"),
     WRAPPER,
     _claim(
         7,
@@ -68,7 +70,8 @@ CLAIMS = (
         "names a failed test or check",
         r"^\W{0,8}(?:FAIL(?:ED)?:? +\S|not ok\b|ERROR in \(|Fail(?:ure|ed)(?:/Error:| test\b| →))",
         r"\[ *FAIL(?:ED)? *\]|[ _]FAIL(?:ED|URE)?[ !*]*$|\.\.\. ?(?:FAIL|ERROR)|[ )] ERROR$",
-        r"<<< ERROR|^\s*(?:[✗✘✕×✖❌●]|\[-\]) *\w|^\s*\d{1,3}\)(?: +\S|$)",
+        r"<<< ERROR|^\s*(?:[✗✘✕×✖❌●]|\[-\]) *(?!Console)[\w/]|^\s*\d{1,3}\)(?: +\S|$)",
+        r"^\s*(?:Failure|Error):$|^Test Case .* failed \(|^\s*(?:Failed|X) +\S+ \[[<\d]",
         r"^\W{0,8}(?:\d{1,3}\. )?(?:Failure|Error) \(|^\W{0,8}\d{1,3}\. (?:Failure|Error)",
     ),
     _claim(
@@ -100,7 +103,8 @@ CLAIMS = (
         "error",
         "is labelled as an error",
         r"(?i:^\W{0,6}(?:[\w./-]{1,60}:? ){0,2}(?:fatal|error)(?:\[\w+\])?(?::|!|\]| in | at ))",
-        r"^\W{0,6}(?:ERROR|FATAL|error|Error|E:) |aborted!|^\s*Failure:$",
+        r"^\W{0,6}(?:ERROR|FATAL|error|Error|E:) |aborted!|^[\w.-]+: (?:Error|ERROR) \w",
+        r"^\* What went wrong:|^\s*\*\* \(\w+\) |^\W{0,4}(?:PHP )?(?:Fatal|Parse) error",
     ),
     _claim(4.5, "timeout", "reports a time-out", r"(?i)\btimed out\b|timeout .{0,24}exceeded"),
     _claim(
@@ -111,7 +115,8 @@ CLAIMS = (
         r"|(?:does|did)(?: not|n't) (?:exist|match)|invalid|illegal|unexpected|unrecogni[sz]ed"
         r"|undefined|undocumented|unresolved|unknown (?:option|command|argument)|no rule to"
         r"|not (?:installed|available|supported|defined|allowed|permitted|satisf\w+)|mismatch"
-        r"|no \w+ (?:\w+ )?found|expected|is missing|conflicts?|would reformat|went wrong|denied"
+        r"|no \w+ (?:\w+ )?found|expected|is missing|conflicts?|would reformat|denied"
+        r"|(?:is|are) required|must (?:be|have)|too (?:long|many|large)|not met"
         r")\b(?![-/_])",
     ),
     _claim(
@@ -132,21 +137,27 @@ CLAIMS = (
 
 DOUBTS = (
     # A warning or a remark.
-    (-3, lazy(r"(?i)\bwarn(?:ing)?s?\b|warning:|deprecat|\b(?:note|hint|help|debug|notice):|^W:")),
+    (-3, lazy(r"(?i)^.{0,60}?(?:\bwarn(?:ing)?\b|warning:|deprecat|\b(?:note|hint|notice):)|^W:")),
+    (-3, lazy(r"\b(?:DEBUG|TRACE)\b|\[debug\]")),
     # The tool carried on.
     (-2.5, lazy(r"(?i)\bretry|\bignor(?:ed|ing)\b|\bskipp(?:ed|ing)\b|falling back|\boptional\b")),
     # Advice on what to do next.
     (-2, lazy(r"(?i)\b(?:please|if you|you can|for more|re-?run|try again|to see|for details)\b")),
 )
 
-_FRAME = r"\s*(?:at \S+(?: \S+)? ?\(|at /|from \S+:\d|File \"|# \S+:\d+:in )"
-# Not a message at all: an echoed command, a stack frame, quoted source, a success, a probe.
+_FRAME = r"\s*(?:at \S+(?: \S+)? ?\(|at /|from \S+:\d|File \"|(?:# )?\S+:\d+: ?in )"
+_SUCCESS = lazy(
+    r"(?:\[\w+\])?\s*(?:[✓✔√]|ok\b|PASS|--- PASS|=== RUN|\[\+\])|.*(?:\.\.\. ?ok|\bPASSED|\bOK)$"
+    r"|Test Case .* (?:started|passed)"
+)
+# Not a message at all: an echoed command, a CI marker, a stack frame, quoted source, a probe.
 _SILENT = lazy(
     rf"\++ (?!ERROR)|\$ |> \S+@|##\[(?!error)|\[command\]|\[Pipeline\] |{_FRAME}|\s*\d* +\| "
-    r"|(?:\[\w+\])?\s*(?:[✓✔√]|ok\b|PASS|--- PASS|=== RUN|\[\+\])|.*(?:\.\.\. ?ok|\bPASSED|\bOK)$"
-    r"|checking |-- (?:Looking|Performing|Check)"
+    r"|(?:\* )?checking |-- (?:Looking|Performing|Check)"
 )
-_DETAIL = lazy(rf"{_FRAME}|.*?(?:\^~*\s*$|\^\^|\.\w{{1,6}}:\d|(?i:expected|assert)|\wError\b)")
+_DETAIL = lazy(
+    rf"{_FRAME}|.*?(?:\^~*\s*$|\^\^|\.\w{{1,6}}:\d++(?![:\d]*+ ›)|(?i:expected|assert|not equal)|\wError\b)"
+)
 _NO_FAILURES = lazy(r"(?i)\b(?:0|no) (?:errors?|fail\w+)\b|\b(?:errors?|fail\w+)[:=] ?0\b")
 # What a build tool or logger puts before another tool's line.
 _RELAYED = lazy(r"#\d{1,4} [\d.]{1,9} |\[(?:info|INFO|[\d:.]{8,12})\] |[\w.-]{1,40} +\| (?=\S)")
@@ -157,19 +168,23 @@ def read(text: str) -> Reading | None:
     """The evidence in a line, cut to `MAX_READ`, or None if it has none."""
     if relayed := _RELAYED.match(text):
         text = text[relayed.end() :]
-    if _SILENT.match(text):
+    if not is_output(text) or _SUCCESS.match(text):
         return None
     text = _NO_FAILURES.sub("", text).rstrip()
     claim = next((claim for claim in CLAIMS if claim.pattern.search(text)), None)
     if claim is None:
         return None
-    return Reading(claim.points + sum(cost for cost, doubt in DOUBTS if doubt.search(text)), claim)
+    doubts = () if claim.kind == "warning" else DOUBTS
+    return Reading(claim.points + sum(cost for cost, doubt in doubts if doubt.search(text)), claim)
 
 
 def is_output(text: str) -> bool:
-    return any(map(str.isalpha, text)) and not _SILENT.match(text)
+    return any(map(str.isalnum, text)) and not _SILENT.match(text)
 
 
 def is_detail(text: str) -> bool:
     """Whether a line is of the sort that backs up an error: a frame, a caret, an expectation."""
-    return bool(_DETAIL.match(text))
+    if _SUCCESS.match(text) or not _DETAIL.match(text):
+        return False
+    reading = read(text)
+    return reading is None or reading.claim.kind not in ("test-failure", "warning")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from logtui.model.failure import Failure
+from logtui.model.failure import MAX_MESSAGE, Failure
 from logtui.model.tree import Tree
 from logtui.parsers.causes import evidence
 from logtui.parsers.causes.evidence import MAX_READ, WRAPPER, Claim
@@ -22,6 +22,7 @@ UNSTATED = "unstated"
 RED_POINTS = 1.0
 # Added when one of the next few lines backs it up with a stack frame, a caret or an expectation.
 DETAIL_POINTS, DETAIL_LINES = 1.5, 4
+WEAK_POINTS = 4.0  # warnings and bare places have details too, and gain nothing by them
 # Taken off for each tenfold distance, in lines, from the end of the command.
 DISTANCE_POINTS = 1.0
 # Taken off after a tool has given up: what follows is clean-up.
@@ -31,11 +32,12 @@ ROUTINE_POINTS, ROUTINE_COUNT = 1.5, 5
 # Errors come in runs, of which the first is the cause. These say what belongs to a run.
 RUN_GAP, RUN_POINTS = 30, 1.5
 # Below this, a line is no better a guess than the command's last output.
-MIN_POINTS = 1.5
+MIN_POINTS = 1.0
 # Another guess is listed if it scores this near the best.
 RIVAL_POINTS = 1.5
 
 _RED = lazy(r"\x1b\[(?:[0-9;]{0,20};)?(?:31|91|41|38;5;(?:9|1|196))(?:;[0-9;]{0,20})?m")
+_HEADING = lazy(r":$|^\d+\)$")  # says little without the lines under it
 _NUMBERS = lazy(r"\d+")
 
 
@@ -112,7 +114,8 @@ def _score(tree: Tree, output: list[tuple[int, str]]) -> list[Suspect]:
         if claim is WRAPPER:
             continue
         following = output[index + 1 : index + 1 + DETAIL_LINES]
-        said += DETAIL_POINTS * any(evidence.is_detail(after) for _, after in following)
+        if said > WEAK_POINTS and any(evidence.is_detail(after) for _, after in following):
+            said += DETAIL_POINTS
         red = bool(_RED.search(coloured(tree.lines.raw(line)[: 8 * MAX_READ])))
         points = said + RED_POINTS * red - DISTANCE_POINTS * math.log10(len(output) - index)
         points -= AFTERMATH_POINTS * (line > gave_up)
@@ -124,10 +127,11 @@ def _score(tree: Tree, output: list[tuple[int, str]]) -> list[Suspect]:
 def _first_of_run(suspects: list[Suspect], best: Suspect) -> Suspect:
     first = best
     for suspect in reversed(suspects[: suspects.index(best)]):
-        near = first.line - suspect.line <= RUN_GAP
+        alike = suspect.claim is best.claim
         # The failed tests of one command are one run, however much passes between them.
-        peer = suspect.claim.kind == best.claim.kind == "test-failure" and suspect.said >= best.said
-        if peer or (near and suspect.said >= best.said - RUN_POINTS):
+        near = first.line - suspect.line <= RUN_GAP or (alike and best.claim.kind == "test-failure")
+        # An earlier line of the same sort, but with no details, is only a row in a list.
+        if near and suspect.said >= best.said - (0 if alike else RUN_POINTS):
             first = suspect
     return first
 
@@ -138,4 +142,7 @@ def _failure(tree: Tree, suspect: Suspect, weight: int, stop: int) -> Failure:
     where = "at the end" if distance <= 3 else f"{distance:,} lines before the end"
     why = f"A guess: this line {claim.says}{', in red' * suspect.red}, {where} of what failed."
     text = suspect.text.strip()
+    if _HEADING.search(text):
+        following = (after.strip() for after in tree.lines.texts(line + 1, min(line + 3, stop)))
+        text = " ".join([text, *filter(None, following)])[:MAX_MESSAGE]
     return Failure(line, text, claim.kind, weight=weight, group=tree.owner(line), evidence=why)

@@ -117,7 +117,7 @@ class GitHub(CiSystem):
             self._next_step(self.tree.name(section), self.tree.first(section))
             self.tree.rename(section, SCRIPT)
             self.tree.move(section, self.scope.top)
-            self.scope.enter(self, section, line.number)
+            self.scope.enter(self, section, self.tree.first(section))
             self.script = section
 
     @on("##[endgroup]", r"##\[endgroup\]")

@@ -37,7 +37,8 @@ _REASONS = (
         lazy(
             r"(?i)\bexit(?:ed)? (?:with )?(?:error |exit )?(?:code|status|-?\d)|return code"
             r"|custom container implementation failed|wrote one or more lines to the standard"
-            r"|marked build as failure|^Finished: |^Failed in branch"
+            r"|marked build as failure|^Finished: "
+            r"|^Script failed|^failed to deploy|^Failed to clone"
         ),
         *("exit-code", Role.WRAPPER, 30, ""),
     ),

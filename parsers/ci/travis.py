@@ -100,6 +100,14 @@ class Travis(CiSystem):
         self.fail(self.current, line.number, line.text)
         self.end_job()
 
+    @on(
+        ("Script failed with status", "failed to deploy", "Failed to clone from"),
+        r"Script failed with status \d|failed to deploy|Failed to clone from \w+\.",
+    )
+    def phase_failed(self, line: Line, match: Match) -> None:
+        if self.hosting:
+            self.fail(self.current, line.number, line.text)
+
     @on("Your build has been stopped.", r"Your build has been stopped\.")
     def errored(self, line: Line, match: Match) -> None:
         self.failed = True
