@@ -20,7 +20,7 @@ from logtui.parsers.distributed.launchers import Launchers
 from logtui.parsers.distributed.learning import Evidence, enclosing_try
 from logtui.parsers.distributed.likeness import MAX_COMPARED, gist
 from logtui.parsers.distributed.prefixes import body
-from logtui.parsers.distributed.ranks import WARNING, Ranks
+from logtui.parsers.distributed.ranks import MAX_WARNINGS_NOTED, WARNING, Ranks
 from logtui.parsers.distributed.repeats import MIN_REPEATS, Repeats
 from logtui.parsers.distributed.sweep import Shared
 from logtui.parsers.distributed.tracebacks import Tracebacks
@@ -131,7 +131,7 @@ class Folds(Parser):
     def _warning_lines(self, ranks: Ranks) -> list[int]:
         """All but the unsigned ones in tests that passed: PyTorch's CI has thousands of those."""
         tree = self.tree
-        lines = ranks.noted[WARNING].array
+        lines = ranks.noted[WARNING].array[:MAX_WARNINGS_NOTED]
         owners = tree.owners.array[lines]
         signed = tree.speakers.of_line.array[lines] != NOBODY
         quiet = np.isin(tree.statuses.array[owners], (Status.PASSED, Status.SKIPPED))

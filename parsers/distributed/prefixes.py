@@ -39,7 +39,8 @@ STACK = (
     rf"{_TORCH}|(?:{_POD}(?:{_TIME}|)|{_SERVICE}(?:{_TIME}|)|{_PDSH}|)(?:{_SRUN}|{_MPICH}|){_INNER}"
 )
 
-# Headers come in two parts: a clock, which changes with every line, and a signature.
+# Headers come in two parts: a clock, which changes with every line, and a signature. No pattern
+# here may tell one digit from another: `shapes` relies on that.
 CLOCK = (
     r"\[(?:[IWEF](?:\d{3,4}+ [\d:.]{8,18}+|) |\d{10}\.\d{6}\] |[\d-]{10} [\d:.]{8,18}+\] )"
     r"|[IWEF]\d{4} [\d:.]{15} ++|\d{4}:\d\d:\d\d-[\d:]{9}"
@@ -52,9 +53,9 @@ _UCX = (
 _OPEN_MPI = r"\[[a-zA-Z][\w.-]{0,63}+(?<!\.py)(?<!\.cpp):\d{5,9}+\] "
 _C10D = (
     r"ProcessGroup\w{1,12}+\.cpp:\d{1,6}+\] "
-    rf"(?:\[(?:PG (?:ID |)0 (?:[^\]\n]{{0,64}}? |)|)Rank {RANK}\]|)"
+    rf"(?:\[(?:PG (?:ID |)\d{{1,9}}+ (?:[^\]\n]{{0,64}}? |)|)Rank {RANK}\]|)"
 )
-_GLOG_PID = rf"(?<= ){PID} (?=[^\s\]]{{1,200}}+\])"
+_GLOG_PID = rf"(?<=\d\.\d{{6}} ){PID} "
 SIGNATURE = rf"{_NCCL}|{_UCX}|{_OPEN_MPI}|{_C10D}|{_GLOG_PID}|\({PID}\) \|CCL_"
 
 _HEADER = (
@@ -79,7 +80,7 @@ _FIELDS = lazy(
 )
 _WORKER = lazy(rf"Worker_TP({RANK})(?:_EP\d++)? |VllmWorker (?:rank=|TP)({RANK}) ")
 _PROCESS = lazy(rf"\[?({HOST}):({PID})")
-_GROUP_RANK = lazy(r"Rank (\d++)\]")
+_GROUP_RANK = lazy(r"\[(?:PG (?:ID )?0 [^\]]*?)?Rank (\d++)\]")
 _COMPONENT = lazy(r" (?:UCC|TEAM|[TC]L|[ME]C|XCCL)\w*+$| xccl_")
 _C10D_LIBRARIES = {"NCCL": "nccl", "Gloo": "gloo", "UCC": "ucc", "MPI": "mpi", "XCCL": "xccl"}
 

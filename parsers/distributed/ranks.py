@@ -18,7 +18,7 @@ from logtui.parsers.chunk import Chunk, Line
 from logtui.parsers.distributed.labels import Labels
 from logtui.parsers.distributed.prefixes import MAX_PID, MAX_RANK, RANK, Tag
 from logtui.parsers.distributed.roster import Roster
-from logtui.parsers.distributed.sweep import Numbers, Rows, Sweep, numbers_at
+from logtui.parsers.distributed.sweep import Literals, Numbers, Rows, numbers_at
 from logtui.parsers.patterns import lazy
 from logtui.parsers.rules import Match, Parser, on
 from logtui.parsers.scope import Scope
@@ -30,19 +30,25 @@ _RANK_FILE = lazy(
 )
 
 # PyTorch's own tests print these several times for each test.
-_BARRIER_DONE = ": Completed store-based barrier"
-_BARRIER_KEY = " to store for rank: "
-_BARRIER_WAIT = "barrier to initialize process group for rank: "
-_DIST_INIT = "dist init r="
+_BARRIER_DONE = (": Completed store-based barrier",)
+_SIGNED = (" to store for rank: ", "to initialize process group for rank: ", "dist init r=")
+_STARTED = ("Started process ",)
 _WITH_PID = " with pid "
-_STARTED = rf"Started process \d+{_WITH_PID}"
-_SIGNED = (_BARRIER_DONE, _BARRIER_KEY, _BARRIER_WAIT, _DIST_INIT)
 # These are only noted, for other parsers to read when the log ends.
-REPORT_PATH = r"will be stored in test-reports/dist-|xml file: \S*test-reports/dist-"
-BACKEND_CLASS = r"Gloo|Nccl|Ucc|Xccl|Mpi[A-Z]|(?:[NRX]CCL|UCC|MPI)[A-Z]|[a-z](?:[NRX]CCL|UCC|MPI)"
-WARNING = r"Warning: |WARN[ I|]|UC[XC] +ERROR |FATAL: |\[[WE]\d* |W\d{4} \d\d:"
+REPORT_PATH = ("stored in test-reports/dist-", "/test-reports/dist-")
+BACKEND_CLASS = (
+    *("Gloo", "Nccl", "Rccl", "Ucc", "Xccl", "Mpi", "CCLT", "UCCT", "MPIT"),
+    *(word + name for word in ("Test", "Group") for name in ("NCCL", "XCCL", "UCC", "MPI")),
+)
+WARNING = (
+    *("Warning: ", "WARN ", "WARNING", "_WARN|", "UCX  ERROR", "UCX ERROR", "FATAL: "),
+    *("]:[W", "]:[E", "]:W", "[W ", "[E ", " closing signal "),
+)
 _NOTED = (REPORT_PATH, BACKEND_CLASS, WARNING)
-_COMMON = Sweep(*_SIGNED, _STARTED, *_NOTED)
+_COMMON = Literals(_BARRIER_DONE, _SIGNED, _STARTED, *_NOTED)
+_COMMON_BUT_WARNINGS = Literals(_BARRIER_DONE, _SIGNED, _STARTED, REPORT_PATH, BACKEND_CLASS)
+# Far more than are ever folded. Looking for the rest of a huge log's warnings would be wasted.
+MAX_WARNINGS_NOTED = 100_000
 
 
 class Started(NamedTuple):
@@ -73,28 +79,29 @@ class Ranks(Parser):
         indexes, codes = self.roster.read(chunk, start, stop)
         lines = indexes + chunk.first
         self.labels.count(lines, codes, stop - start)
-        for column, values in (
-            (speakers.of_line, codes.speakers),
-            (speakers.library_of_line, codes.libraries),
-        ):
-            if values.any():  # pages that are never written take no memory
-                column.fill(lines, values)
-        for marker, indexes, ends in _COMMON.matches(chunk, start, stop):
+        speakers.of_line.fill(lines, codes.speakers)
+        named = np.flatnonzero(codes.libraries)  # pages that are never written take no memory
+        speakers.library_of_line.fill(lines[named], codes.libraries[named])
+        enough = len(self.noted[WARNING].array) >= MAX_WARNINGS_NOTED
+        common = _COMMON_BUT_WARNINGS if enough else _COMMON
+        for marker, indexes, ends in common.matches(chunk, start, stop):
             self._common(chunk, marker, indexes + chunk.first, ends)
 
-    def _common(self, chunk: Chunk, marker: str, lines: Numbers, ends: Numbers) -> None:
+    def _common(self, chunk: Chunk, marker: tuple[str, ...], lines: Numbers, ends: Numbers) -> None:
         if marker in self.noted:
             self.noted[marker].extend(lines)
         elif marker == _STARTED:
-            ranks = numbers_at(chunk, ends - len(_WITH_PID) - 1, MAX_RANK, step=-1)
-            valid = ranks != NO_RANK
-            columns = lines, ranks, numbers_at(chunk, ends, MAX_PID)
+            ranks = numbers_at(chunk, ends, MAX_RANK)
+            digits = np.log10(np.maximum(ranks, 1)).astype(np.int64) + 1
+            pids = numbers_at(chunk, ends + digits + len(_WITH_PID), MAX_PID)
+            valid = (ranks != NO_RANK) & (pids > 0)
+            columns = lines, ranks, pids
             for rows, values in zip(self.started, columns, strict=True):
                 rows.extend(values[valid])
             for rank in np.unique(ranks[valid]).tolist():
                 self.mention(rank)
         elif marker == _BARRIER_DONE:
-            self._sign_each(lines, numbers_at(chunk, ends - len(marker) - 1, MAX_RANK, step=-1))
+            self._sign_each(lines, numbers_at(chunk, ends - len(marker[0]) - 1, MAX_RANK, step=-1))
         else:
             self._sign_each(lines, numbers_at(chunk, ends, MAX_RANK))
 
@@ -120,7 +127,7 @@ class Ranks(Parser):
             self.assign(line.number, tag._replace(rank=rank, hint=NO_RANK, host="", pid=0))
 
     def tag(self, line: int) -> Tag:
-        return self.roster.tags[self.tree.speakers.of_line.cells[line]]
+        return self.roster.tag(self.tree.speakers.of_line.cells[line])
 
     def assign(self, line: int, tag: Tag) -> None:
         self.tree.speakers.of_line.put(line, self.roster.speaker(tag))
@@ -135,7 +142,7 @@ class Ranks(Parser):
         pairs, inverse = np.unique(ranks << 32 | of_line.array[lines], return_inverse=True)
         signed = []
         for pair in pairs.tolist():
-            tag = self.roster.tags[pair & 0xFFFFFFFF]
+            tag = self.roster.tag(pair & 0xFFFFFFFF)
             known = tag.rank != NO_RANK
             signed.append(self.roster.speaker(tag if known else tag._replace(rank=pair >> 32)))
         of_line.fill(lines, np.array(signed, np.int32)[inverse])

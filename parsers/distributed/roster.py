@@ -1,5 +1,7 @@
 """One source's speakers: one for each distinct tag, found through a cache of raw prefixes."""
 
+from itertools import repeat
+
 import numpy as np
 
 from logtui.model.speakers import BACKENDS, NO_RANK, NOBODY
@@ -7,6 +9,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.chunk import Chunk
 from logtui.parsers.distributed import prefixes
 from logtui.parsers.distributed.prefixes import CLOCK, SIGNATURE, STACK, Style, Tag
+from logtui.parsers.distributed.shapes import cut_prefixes
 from logtui.parsers.distributed.sweep import Numbers, Shared, Sweep, span
 from logtui.parsers.patterns import lazy
 
@@ -14,33 +17,33 @@ from logtui.parsers.patterns import lazy
 MAX_CACHED_PREFIXES = 100_000
 # With a marker on more than one line in this many, it is quicker to read all the lines.
 _DENSE = 8
+# Compiling the markers takes as long as reading this many lines without them.
+_WORTH_COMPILING = 8_000
 
 # The hidden prefixes of `envelope`, as they are in the raw bytes.
 _TIMESTAMP = (
     r"(?:\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z (?:[0-9a-f]{2}[OE][ +]|)"
     r"|\[\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z\] |\d\d:\d\d:\d\d  ?+|)"
 )
-_REST = rf"({STACK})(?:{CLOCK}|)({SIGNATURE}|)[^\n]*+\n"
-_LINE = lazy(rf"(?m){_TIMESTAMP}{_REST}".encode())
+PREFIX = lazy(rf"(?m){_TIMESTAMP}({STACK})(?:{CLOCK}|)({SIGNATURE}|)".encode())
 _COLUMNS = lazy(rb"(?m)^[^\t\n]{1,300}+\t[^\t\n]{0,500}+\t(?=\d{4}-\d\d-\d\dT)")
 _COLOUR = lazy(rb"\x1b(?:\[[0-9;]{0,32}+m|_bk;t=\d{13}\x07)")
 _BOM = "\ufeff".encode()
 
-_START = r"(?:^|Z\]? |Z \w\w[OE][ +]|^\d\d:\d\d:\d\d  ?|\x07)(?:\xef\xbb\xbf|\x1b\[[0-9;]*m)*"
+_START = r"(?:^|Z\]? |Z \w\w[OE][ +]|(?:^|m)\d\d:\d\d:\d\d  ?|\x07)(?:\xef\xbb\xbf|\x1b\[[0-9;]*m)*"
 # Every line that has a tag or a library holds one of these.
-_MARKERS = Sweep(
+MARKERS = Sweep(
     r"\d\]:",
     r"<std(?:out|err|diag)>:",
     r"\[rank: \d",
     r"\[pod/",
-    r"pid=\d",
+    r"[ (]pid=",
     r"NCCL (?:INFO|WARN|TRACE)",
     r"\|CCL_",
     r"ProcessGroup\w+\.cpp:",
     r"[IWEF]\d{4} \d\d:",
     r"\d +\|\s",
-    rf"{_START}(?:P\d+)? *\d+:\s",
-    rf"{_START}[a-z\d][\w.-]*\d:\s",
+    rf"{_START}(?:P\d+ +| *|[\w.-]*)\d+:\s",
     rf"{_START}\[\d+\] ",
     r":\d{5,9}\] ",
     r"\d *:[\w-]+\] ",
@@ -61,7 +64,7 @@ def library_code(library: str) -> int:
     return BACKENDS.index(library) + 1 if library else 0
 
 
-class Roster(Shared, dict[tuple[bytes, bytes], int]):
+class Roster(Shared, dict[tuple[bytes, ...], int]):
     """As a dict, it maps a raw stack and signature to their packed `Codes`."""
 
     def __init__(self, tree: Tree, base: Tag) -> None:
@@ -69,6 +72,12 @@ class Roster(Shared, dict[tuple[bytes, bytes], int]):
         self.base = base  # what the source's name says of all its lines
         self.tags: dict[int, Tag] = {NOBODY: Tag()}  # by speaker
         self._speakers: dict[Tag, int] = {Tag(): NOBODY}
+        self._by_key: dict[int, int] = {}  # the same codes, by the keys of `cut_prefixes`
+        self._dense = False  # as the last chunk was. It only chooses between equal ways
+
+    def tag(self, speaker: int) -> Tag:
+        """Other parsers add speakers too, such as for a JSON record's rank."""
+        return self.tags.get(speaker) or Tag(self._tree.speakers.rank(speaker))
 
     def speaker(self, tag: Tag) -> int:
         speaker = self._speakers.get(tag)
@@ -80,25 +89,47 @@ class Roster(Shared, dict[tuple[bytes, bytes], int]):
         return speaker
 
     def read(self, chunk: Chunk, start: int, stop: int) -> tuple[Numbers, Codes]:
-        """The indexes of the lines that may have a prefix, and the codes of each."""
-        lines = _MARKERS.lines(chunk, start, stop, (stop - start) // _DENSE)
+        """The indexes of the lines that have a prefix, and the codes of each."""
+        lines = None
+        if not self._dense and chunk.first + stop > _WORTH_COMPILING:
+            lines = MARKERS.lines(chunk, start, stop, (stop - start) // _DENSE)
         if lines is None:
             lines, data = np.arange(start, stop), span(chunk, start, stop)
+            starts = chunk.starts[start : stop + 1] - chunk.starts[start]
         else:
-            bounds = map(slice, chunk.starts[lines].tolist(), chunk.starts[lines + 1].tolist())
-            data = b"".join(map(chunk.data.__getitem__, bounds))
-        if b"\x1b" in data:
-            data = _COLOUR.sub(b"", data)
-        if _BOM[:1] in data:
-            data = data.replace(_BOM, b"")
-        if b"\t" in data:
-            data = _COLUMNS.sub(b"", data)
-        if len(self) > MAX_CACHED_PREFIXES and not self._tree.journal.recording:
-            self.clear()
-        found = _LINE.findall(data) if data else []
-        return lines, Codes(np.fromiter(map(self.__getitem__, found), np.int64, len(lines)))
+            lows, highs = chunk.starts[lines], chunk.starts[lines + 1]
+            data = b"".join(map(chunk.data.__getitem__, map(slice, lows.tolist(), highs.tolist())))
+            starts = np.concatenate(([0], np.cumsum(highs - lows)))
+        if len(bare := _bare(data)) != len(data):
+            data, starts = bare, Chunk(bare, 0).starts
+        codes = self._codes(data, starts)
+        found = np.flatnonzero(codes)
+        self._dense = len(found) > (stop - start) // _DENSE
+        return lines[found], Codes(codes[found])
 
-    def __missing__(self, prefix: tuple[bytes, bytes]) -> int:
+    def _codes(self, data: bytes, starts: Numbers) -> Numbers:
+        journal = self._tree.journal
+        if len(self) + len(self._by_key) > MAX_CACHED_PREFIXES and not journal.recording:
+            self.clear()
+            self._by_key.clear()
+        codes = np.full(len(starts) - 1, -1)
+        for lines, keys in cut_prefixes(data, starts, PREFIX):
+            found = np.fromiter(map(self._by_key.get, keys, repeat(-1)), np.int64, len(keys))
+            for index in np.flatnonzero(found < 0).tolist():
+                if keys[index] not in self._by_key:
+                    [code] = self._match(data, starts[lines[index : index + 1]])
+                    journal.put(self._by_key, keys[index], code)
+                found[index] = self._by_key[keys[index]]
+            codes[lines] = found
+        rest = np.flatnonzero(codes < 0)
+        codes[rest] = self._match(data, starts[rest])
+        return codes
+
+    def _match(self, data: bytes, starts: Numbers) -> list[int]:
+        matches = map(PREFIX.match, repeat(data), starts.tolist())
+        return [self[match.groups()] if match else 0 for match in matches]
+
+    def __missing__(self, prefix: tuple[bytes, ...]) -> int:
         tag, library = prefixes.read(*(part.decode("latin-1") for part in prefix))
         if tag.rank == NO_RANK:
             tag = tag._replace(rank=self.base.rank)
@@ -108,3 +139,12 @@ class Roster(Shared, dict[tuple[bytes, bytes], int]):
         code = self.speaker(tag) | library_code(library) << 32 | tag.style << 36 | number << 40
         self._tree.journal.put(self, prefix, code)
         return code
+
+
+def _bare(data: bytes) -> bytes:
+    """The same lines without colour, byte order marks or the columns of `gh run view --log`."""
+    if b"\x1b" in data:
+        data = _COLOUR.sub(b"", data)
+    if _BOM[:1] in data:
+        data = data.replace(_BOM, b"")
+    return _COLUMNS.sub(b"", data) if b"\t" in data else data

@@ -75,10 +75,27 @@ class Sweep:
         offsets = np.array(ends, np.int64) + chunk.offsets[start]
         return np.unique(np.searchsorted(chunk.starts, offsets) - 1)
 
+
+class Literals:
+    """Sets of literals that Hyperscan looks for in one pass over raw bytes."""
+
+    def __init__(self, *sets: tuple[str, ...]) -> None:
+        self._sets = sets
+
+    @cached_property
+    def _database(self) -> hyperscan.Database:
+        database = hyperscan.Database()
+        database.compile(
+            expressions=[literal.encode() for literals in self._sets for literal in literals],
+            ids=[id for id, literals in enumerate(self._sets) for _ in literals],
+            literal=True,
+        )
+        return database
+
     def matches(
         self, chunk: Chunk, start: int, stop: int
-    ) -> Iterator[tuple[str, Numbers, Numbers]]:
-        """For each marker found: its lines' indexes, and the offset just past it on each."""
+    ) -> Iterator[tuple[tuple[str, ...], Numbers, Numbers]]:
+        """For each set found: its lines' indexes, and the offset just past the literal on each."""
         found: list[int] = []
         note = found.append
         data = span(chunk, start, stop)
@@ -91,7 +108,7 @@ class Sweep:
             own = ends[ids == id]
             lines = np.searchsorted(chunk.starts, own) - 1
             firsts = np.flatnonzero(np.diff(lines, prepend=-1))
-            yield self._markers[id], lines[firsts], own[firsts]
+            yield self._sets[id], lines[firsts], own[firsts]
 
 
 def span(chunk: Chunk, start: int, stop: int) -> bytes:
