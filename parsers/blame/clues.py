@@ -24,7 +24,7 @@ DEATHS = {
 
 _PARTS = {Role.CAUSE: Part.CAUSE, Role.SYMPTOM: Part.SYMPTOM, Role.WRAPPER: Part.WRAPPER}
 _FROM_LAUNCHERS = frozenset(map(id, launchers.LAUNCHERS))
-_IMPERSONAL = frozenset({"oom-kill", "node-failure", "barrier", "absent", "stall"})
+_IMPERSONAL = frozenset({"oom-kill", "node-failure", "barrier", "absent", "stall", "size-mismatch"})
 _SPAWNERS = frozenset({launchers.GAVE_UP, launchers.RELAY, launchers.FIRST_EXIT})
 
 
@@ -87,7 +87,13 @@ def gather(tree: Tree, failures: Iterable[Failure]) -> list[Clue]:
         elif failure.kind == SPOTTED and not twin.known:
             clue = by_line[failure.line] = Clue(tree, failure)
             clue.failure = twin.failure
-    clues = [clue for clue in by_line.values() if clue.kind != SPOTTED]
+    # An interrupt that the traceback parser passed over was ignored by Python too.
+    clues = [
+        clue
+        for clue in by_line.values()
+        if clue.kind != SPOTTED
+        and not (clue.spotted and clue.failure.message.startswith("KeyboardInterrupt"))
+    ]
     _attribute_relayed(clues)
     return clues
 
@@ -109,11 +115,9 @@ def identify(clues: list[Clue]) -> None:
 
 def _attribute_relayed(clues: list[Clue]) -> None:
     """A parent prints its child's traceback under a line that names the child."""
-    relay = None
-    for clue in clues:
+    child: tuple[int, ...] = ()
+    for previous, clue in zip([None, *clues], clues, strict=False):
         if clue.stated == launchers.RELAY:
-            relay = clue
-        elif relay and not clue.launcher and not clue.spotted:
-            if relay.named:
-                clue.rank, clue.fatal = relay.named[0], True
-            relay = None
+            child = previous.named if previous and clue.part is Part.NOTE else clue.named
+        elif child and not clue.launcher and not clue.spotted:
+            clue.rank, clue.fatal, child = child[0], True, ()

@@ -6,7 +6,7 @@ import numpy as np
 
 from logtui.model.failure import MAX_MESSAGE, Failure
 from logtui.model.speakers import NO_RANK
-from logtui.model.tree import Tree
+from logtui.model.tree import ROOT, Tree
 from logtui.parsers.blame import mismatch
 from logtui.parsers.blame.clues import Clue
 from logtui.parsers.blame.launchers import EXIT, FIRST_EXIT
@@ -18,6 +18,11 @@ from logtui.parsers.distributed.prefixes import body
 from logtui.parsers.patterns import lazy
 
 NOT_IN_LOG = "the cause is not in this log"
+TIE = "with no majority, either side may be wrong"
+# A job with many process groups can have a mismatch in each.
+MAX_MISMATCHES = 8
+# A test's ranks are looked for this many lines around its first error.
+NEARBY = 500
 # Horovod lists the stalled ranks on the lines after its heading.
 MAX_STALLED = 64
 
@@ -26,10 +31,10 @@ _STALLED = lazy(r"(?:^|:)(\d{1,7})!?: \[")
 
 
 class Job:
-    """What is known of the ranks of one attempt, whose lines lie within `span`."""
+    """What is known of the ranks of one attempt at a step or test, or at the whole job (ROOT)."""
 
-    def __init__(self, tree: Tree, clues: list[Clue], span: tuple[int, int] | None) -> None:
-        self.tree, self.clues, self._span = tree, clues, span
+    def __init__(self, tree: Tree, clues: list[Clue], stage: int) -> None:
+        self.tree, self.clues, self.stage = tree, clues, stage
         self.errors = [c for c in clues if not c.launcher and c.part in (Part.CAUSE, Part.SYMPTOM)]
         self.loud = {clue.rank for clue in self.errors}  # with NO_RANK if some speaker is unknown
         # Those that the launcher had to stop were alive until then.
@@ -37,17 +42,31 @@ class Job:
         self.exits = [c for c in clues if c.kind in (EXIT, FIRST_EXIT, "aborted", "mpi-abort")]
 
     def everyone(self) -> set[int]:
-        speakers = self.tree.speakers
-        if self._span is None:
-            seen = set(speakers.ranks())
-        else:
-            present = np.unique(speakers.of_line.array[slice(*self._span)])
-            seen = {speakers.rank(speaker) for speaker in present.tolist()}
-        seen.update(rank for clue in self.clues for rank in clue.ranks)
-        last = max(seen, default=NO_RANK)
+        seen = self._speaking().union(*(clue.ranks for clue in self.clues)) - {NO_RANK}
         # Ranks count from 0, but one node's log starts at its own first rank.
-        first = min(seen - {NO_RANK}, default=0)
-        return set(range(first if first > 1 else 0, min(last, MAX_RANKS) + 1))
+        first = min(seen, default=0)
+        first = first if first > 1 else 0
+        stop = max(seen, default=NO_RANK) + 1
+        if sum(clue.stated == FIRST_EXIT for clue in self.clues) == 1:
+            # torchrun gives the pid of each worker that it stops, if not its rank.
+            workers = {clue.pid for clue in self.clues if clue.launcher} - {None}
+            stop = max(stop, first + len(workers))
+        return set(range(first, min(stop, first + MAX_RANKS)))
+
+    def _speaking(self) -> set[int]:
+        tree, speakers = self.tree, self.tree.speakers
+        if self.stage == ROOT:
+            return set(speakers.ranks())
+        start, stop = tree.first(self.stage), tree.stops.get(self.stage)
+        if stop is not None:
+            present = speakers.of_line.array[start:stop]
+        else:
+            # A test's lines are scattered among those of others.
+            near = slice(max(self.clues[0].line - NEARBY, 0), self.clues[0].line + NEARBY)
+            owners = tree.owners.array[near]
+            own = [g for g in np.unique(owners).tolist() if self.stage in tree.path(g)]
+            present = speakers.of_line.array[near][np.isin(owners, own)]
+        return {speakers.rank(speaker) for speaker in np.unique(present).tolist()}
 
     def left_silently(self) -> list[Clue]:
         """The exits of ranks that printed no error."""
@@ -207,16 +226,30 @@ def _mismatches(job: Job, finding: Finding, failure: Failure) -> list[Failure]:
         for clue in finding.clues
         for message in mismatch.messages(body(job.tree.lines.text(clue.line)))
     ]
+    named = [mismatch.sides(message) for _, message in said]
+    events = mismatch.separate(named)[:MAX_MISMATCHES]
+    stops = [*(index for index, _ in events[1:]), len(said)]
     found: list[Failure] = []
-    for index, running in mismatch.separate(mismatch.sides(message) for _, message in said):
-        if comparison := mismatch.compare(running):
-            tie = "" if comparison.majority else "with no majority, either side may be wrong"
-            evidence = sentence(comparison.evidence, tie, job.misblamed(comparison.odd))
-            clue, message = said[index]
-            if found or len(said) > len(finding.clues):
-                failure = failure._replace(line=clue.line, message=message[:MAX_MESSAGE])
-            found.append(
-                failure._replace(ranks=comparison.odd, evidence=evidence, table=comparison.table)
-            )
-            failure = failure._replace(copies=())
+    for (index, running), stop in zip(events, stops, strict=False):
+        clue, message = said[index]
+        comparison = mismatch.compare(running)
+        if comparison and not comparison.majority:
+            comparison = mismatch.compare(mismatch.with_implied(running, message))
+        if comparison is None:
+            continue
+        # A message counts ranks within its group, and the first that it names is its speaker.
+        speakers = {
+            next(iter(sides)): speaker.rank
+            for (speaker, _), sides in zip(said[index:stop], named[index:stop], strict=True)
+            if sides and speaker.rank != NO_RANK and len(said) == len(finding.clues)
+        }
+        ranks, note = comparison.odd, "" if comparison.majority else TIE
+        if any(local != rank for local, rank in speakers.items()):
+            ranks = tuple(sorted(speakers[local] for local in ranks if local in speakers))
+            note = sentence(note, "these numbers count within their process group")
+        evidence = sentence(comparison.evidence, note, job.misblamed(ranks))
+        if found or len(said) > len(finding.clues):
+            failure = failure._replace(line=clue.line, message=message[:MAX_MESSAGE])
+        found.append(failure._replace(ranks=ranks, evidence=evidence, table=comparison.table))
+        failure = failure._replace(copies=())
     return found

@@ -10,7 +10,8 @@ MEMORY = (
         "a size this absurd is garbage from a collective that had already failed"),
     row(("CUDA out of memory", "HIP out of memory", "XPU out of memory", "NPU out of memory",
          "MPS backend out of memory", "CUDA error: out of memory", "HIP error: out of memory",
-         "RESOURCE_EXHAUSTED: Out of memory", "OOM when allocating tensor"),
+         "RESOURCE_EXHAUSTED: Out of memory", "OOM when allocating tensor",
+         "cudaErrorMemoryAllocation"),
         "", "out-of-memory", CAUSE, 90, "the device's memory is full"),
     row("out of memory'", r"(?:Cuda|CUDA|HIP) failure (?:\d{1,4} )?'out of memory'",
         "out-of-memory", CAUSE, 90, "NCCL found no room on the device for its buffers"),
@@ -61,14 +62,15 @@ DEVICES = (
 
 # What a dying process, or its shell, says. The signal decides the kind: see `clues.DEATHS`.
 CRASHES = (
-    row("Caught signal ", rf"Caught signal {SIGNAL} \([A-Z]", "crash", CAUSE, 85, fatal=True),
+    row("Caught signal ", rf"Caught signal (?:number )?(?=(?:[4678]|11) ){SIGNAL} \(?[A-Z]",
+        "crash", CAUSE, 85, fatal=True),
     row("Signal: ", rf"(?:^|\] )Signal: [A-Z][a-z -]{{3,30}} \({SIGNAL}\)", "crash", CAUSE, 85,
         fatal=True),
     row("Fatal Python error: ", rf"Fatal Python error: {SIGNAL_WORD}", "crash", CAUSE, 85,
         fatal=True),
     row(("received at time=", "Segfault encountered"),
-        rf"\*\*\* {SIGNAL} received at time=|!!! Segfault encountered", "segfault", CAUSE, 85,
-        fatal=True),
+        rf"\*\*\* (?!SIGINT){SIGNAL} received at time=|!!! Segfault encountered", "segfault",
+        CAUSE, 85, fatal=True),
     row(("forrtl: severe", "Program received signal SIG"),
         rf"(?:forrtl: severe \(\d{{1,4}}\):|Program received signal) {SIGNAL}?", "crash", CAUSE, 85,
         fatal=True),
@@ -123,7 +125,7 @@ NETWORK = (
         r"(?:ress already in use|EADDRINUSE)",
         "address-in-use", CAUSE, 80, "another process holds the port of the job's store"),
     # Healthy jobs fail to unlink their shared memory as they end.
-    row(("UCX  ERROR", "UCX ERROR", "UCX  FATAL", "UCC  ERROR", "UCC ERROR"),
+    row(("UCX  ERROR", "UCX ERROR", "UCX  FATAL", "UCX FATAL", "UCC  ERROR", "UCC ERROR"),
         r"UC[XC] +(?:ERROR|FATAL) "
         r"(?!shm_unlink|unlink|shmctl|.{0,200}(?:by remote peer|Endpoint timeout))",
         "network-error", EITHER, 56, "the transport library reported an error"),

@@ -16,7 +16,7 @@ from logtui.parsers.blame import roles
 from logtui.parsers.blame.clues import EXCEPTION, Clue, gather, identify
 from logtui.parsers.blame.culprits import Job, blame, describe
 from logtui.parsers.blame.last_words import last_words
-from logtui.parsers.blame.launchers import FIRST_EXIT
+from logtui.parsers.blame.launchers import EXIT, FIRST_EXIT
 from logtui.parsers.blame.roles import Finding
 from logtui.parsers.blame.signature import Part
 from logtui.parsers.blame.spotter import SPOTTED
@@ -68,7 +68,7 @@ def _judge_job(tree: Tree, stage: int, candidates: list[Failure]) -> list[Failur
         stretch = Stretch(tree, source, _stop(tree, stage, found[-1]))
         standing = stretch.standing(found)
         clues += standing
-        proof = proof or (stage == ROOT and _ends_badly(tree, stretch, standing))
+        proof = proof or (stage == ROOT and _ends_badly(stretch, standing))
     clues.sort(key=lambda clue: clue.line)
     judged = _weigh(tree, stage, clues)
     if not judged:
@@ -80,6 +80,9 @@ def _judge_job(tree: Tree, stage: int, candidates: list[Failure]) -> list[Failur
     twins = [failure for failure in others if failure.line in lines]
     proof = proof or any(failure.proof for failure in (*twins, *(c.failure for c in clues)))
     judged[0] = judged[0]._replace(proof=proof)
+    if judged[0].role is Role.WRAPPER and any(c.launcher and c.fatal for c in clues):
+        # The workers' last words have been searched, so this is all that there is to show.
+        judged[0] = judged[0]._replace(role=Role.SYMPTOM)
     return judged + [failure for failure in others if failure.line not in lines]
 
 
@@ -104,29 +107,24 @@ def _without_restarted(tree: Tree, by_source: dict[int, list[Clue]]) -> dict[int
     return by_source if exits > last else {}
 
 
-def _ends_badly(tree: Tree, stretch: Stretch, standing: list[Clue]) -> bool:
+def _ends_badly(stretch: Stretch, standing: list[Clue]) -> bool:
     if any(clue.fatal for clue in standing):
         return True
     raised = [clue for clue in standing if not clue.spotted]
-    # Where a job's streams are kept apart, its progress is in another file.
-    alone = tree.lines.sources[stretch.source].name.endswith("stderr.log")
-    return bool(raised) and stretch.ends_with(raised[-1], only_uncaught=alone)
+    return bool(raised) and stretch.ends_with(raised[-1])
 
 
 def _weigh(tree: Tree, stage: int, clues: list[Clue]) -> list[Failure]:
     """The failures that one attempt's clues come to. The one that leads is first."""
-    if not clues:
-        return []
-    span = None if stage == ROOT else (tree.first(stage), _stop(tree, stage, clues[-1]))
     identify(clues)
     roles.settle(clues)
     if not any(clue.part is Part.CAUSE for clue in clues):
-        clues = _with_silent_exit(Job(tree, clues, span), tree.first(stage))
+        clues = _with_silent_exit(Job(tree, clues, stage))
     findings = roles.fold(clues)
     if not findings:
         return []
     leading = roles.leader(tree, findings)
-    judged = blame(Job(tree, clues, span), leading, _failure(leading))
+    judged = blame(Job(tree, clues, stage), leading, _failure(leading))
     # A launcher reports one ending in many ways. One of them is enough to show.
     wrappers = [finding for finding in findings if finding.part is Part.WRAPPER]
     shown = roles.leader(tree, wrappers) if wrappers else None
@@ -139,7 +137,7 @@ def _weigh(tree: Tree, stage: int, clues: list[Clue]) -> list[Failure]:
     return judged
 
 
-def _with_silent_exit(job: Job, start: int) -> list[Clue]:
+def _with_silent_exit(job: Job) -> list[Clue]:
     """No rank gave a cause. One that left without an error is it, or its last words are."""
     clues = job.clues
     silent = job.left_silently()
@@ -147,13 +145,14 @@ def _with_silent_exit(job: Job, start: int) -> list[Clue]:
     endings = [clue for clue in clues if clue.fatal and clue.part is Part.WRAPPER]
     if job.errors and (not ranks or NO_RANK in job.loud or len(ranks) > len(job.loud)):
         return clues
+    start = job.tree.first(job.stage)
     if endings and (words := last_words(job.tree, clues, endings[0], ranks, start)):
         return sorted(clues + words, key=lambda clue: clue.line)
     if job.errors or len(ranks) == 1:
         for clue in silent:
             clue.part, clue.weight = Part.CAUSE, SILENT_EXIT - (clue.stated == FIRST_EXIT)
-            clue.kind = "worker-exit" if clue.kind == FIRST_EXIT else clue.kind
-            clue.sentence = "it printed no error, so the reason is not in this log"
+            clue.kind = EXIT if clue.kind == FIRST_EXIT else clue.kind
+            clue.sentence = "no traceback says why"
     return clues
 
 

@@ -6,8 +6,10 @@ MPI_ABORT was invoked on rank 3 in communicator MPI_COMM_WORLD
 
 from logtui.model.failure import MAX_MESSAGE, Failure
 from logtui.model.speakers import NO_RANK
+from logtui.model.status import Kind
 from logtui.model.tree import Tree
 from logtui.parsers.blame.clues import Clue
+from logtui.parsers.causes import evidence
 from logtui.parsers.distributed.prefixes import body
 from logtui.parsers.patterns import lazy
 
@@ -15,19 +17,17 @@ from logtui.parsers.patterns import lazy
 MAX_LOOKED_BACK = 300
 # Error lines this close together are one report.
 MAX_GAP = 5
-# Above the guesses from general evidence, below an uncaught exception.
-WEIGHT = 47
+# The points of general evidence that a line needs: if a rank that ended printed it, if it is
+# within `NEAR` lines of the end, and otherwise.
+FROM_THAT_RANK, FROM_NEARBY, FROM_ANYWHERE = 3, 4.5, 5.5
+NEAR = 15
+# As much as an uncaught exception.
+WEIGHT = 50
 
-_ERROR = lazy(
-    r"(?i:\b(?:fatal|error|panic|abort(?:ing)?)(?:\]|:|!| in | -|\s\s))"
-    r"|\b(?:ERROR|FATAL|CRITICAL)\b"
-    r"|\w(?:Error|Exception): |[Aa]ssertion .{0,200}failed|NCCL WARN |command not found"
-    r"|No such file or directory|Permission denied|error while loading shared libraries"
-)
-_MISHAP = lazy(r"(?i)\b(?:cannot|can't|could not|couldn't|failed|unable to|invalid|not found)\b")
+# Healthy jobs print these too, and the last are the launchers' own boilerplate.
 _NOISE = lazy(
-    r"(?i:warn(?:ing)?[:\]])|NCCL INFO|couldn't chdir|shm_unlink|NUMA auto|iommu=pt|level=error"
-    r"|^(?:srun|slurmstepd): |error_file|error messages|^\s*(?:raise |File \"|traceback )"
+    r"NCCL INFO|couldn't chdir|shm_unlink|NUMA auto|iommu=pt|level=error"
+    r"|^(?:srun|slurmstepd): |error_file|error messages|^\s*(?:raise |traceback )|FAILED$"
 )
 
 
@@ -36,18 +36,19 @@ def last_words(
 ) -> list[Clue]:
     """The likeliest error before `ending`, and its copies. `ranks` are known to have ended."""
     taken = {clue.line for clue in clues}
-    group = ending.failure.group
     first = ending.line - tree.lines.locate(ending.line)[1] + 1
     start = max(ending.line - MAX_LOOKED_BACK, first, start)
     scored = []
     for number, text in enumerate(tree.lines.texts(start, ending.line), start):
-        text = body(text)[:MAX_MESSAGE]
         rank = tree.speakers.rank_of_line(number)
         theirs = rank in ranks
-        if number in taken or _NOISE.search(text) or not (theirs or rank == NO_RANK or not ranks):
+        if number in taken or (ranks and not theirs and rank != NO_RANK):
             continue
-        if score := 2 if _ERROR.search(text) else int(theirs and bool(_MISHAP.search(text))):
-            scored.append(((theirs, score), number, text.strip()))
+        text = body(text)[:MAX_MESSAGE]
+        near = FROM_NEARBY if ending.line - number <= NEAR else FROM_ANYWHERE
+        points = _points(tree, number, text)
+        if points >= (FROM_THAT_RANK if theirs else near):
+            scored.append(((theirs, min(points, FROM_ANYWHERE)), number, text.strip()))
     if not scored:
         return []
     best = max(score for score, _, _ in scored)
@@ -58,7 +59,17 @@ def last_words(
         index -= 1
     said = lines[index][1]
     return [
-        Clue(tree, Failure(number, text, "error", weight=WEIGHT, group=group))
+        Clue(tree, Failure(number, text, "error", weight=WEIGHT, group=tree.owner(number)))
         for number, text in lines
         if text == said
     ]
+
+
+def _points(tree: Tree, line: int, text: str) -> float:
+    # The tracebacks here are those that the job survived.
+    if _NOISE.search(text) or tree.kind(tree.owner(line)) is Kind.BLOCK:
+        return 0
+    if "NCCL WARN " in text:
+        return FROM_ANYWHERE
+    reading = evidence.read(text[: evidence.MAX_READ])
+    return reading.points if reading else 0

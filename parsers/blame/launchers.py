@@ -37,12 +37,15 @@ def _ended(markers: str | tuple[str, ...], pattern: str, kind: str = EXIT) -> Si
 TORCH = (
     row("Setting OMP_NUM_THREADS environment", "", LAUNCH, NOTE, 0),
     row("will restart worker group", "", LAUNCH, NOTE, 0),
-    row(("closing signal SIG", "via signal SIGTERM"), "", TEARDOWN, NOTE, 0),
+    row(("closing signal SIG", "via signal SIGTERM"),
+        rf"(?:Sending|Terminating) process {PID} (?:closing|via) signal", TEARDOWN, NOTE, 0),
     row("forcefully exiting via", rf"Unable to shutdown process {PID} via", FORCED, NOTE, 0),
     _ended("failed (exitcode: ",
            rf"failed \(exitcode: {CODE}\) local_rank: \d{{1,5}} \(pid: {PID}\)", FIRST_EXIT),
     _ended("ChildFailedError", r"ChildFailedError:", GAVE_UP),
     _ended(" (pid: ", rf"\bexitcode +: {CODE} \(pid: {PID}\)"),
+    # With `@record`, a row of the table holds its worker's traceback.
+    row("traceback : Traceback", "", RELAY, NOTE, 0),
     _ended("terminated with the following error", rf"-- Process {RANK} terminated with the", RELAY),
     _ended(("terminated with signal SIG", "terminated with exit code"),
            rf"Exception: process {RANK} terminated with (?:signal {SIGNAL}|exit code {CODE})"),
@@ -78,9 +81,11 @@ MPI = (
         fatal=True),
     row("*** An error occurred in MPI_", "", "mpi-error", Part.EITHER, 55, "an MPI call failed",
         fatal=True),
-    _ended(("terminated normally, but ", "detected that one or more processes exited",
+    _ended(("terminated normally, but ", "more processes exited with non-zero status, thus",
             "BAD TERMINATION OF ONE OF YOUR", "mpirun was unable to", "ORTE was unable to",
             "There are not enough slots available"), "", GAVE_UP),
+    row(("has lost communication with a remote daemon", "daemon has unexpectedly failed after"), "",
+        "daemon-lost", Part.EITHER, 60, "a node died or cannot be reached", fatal=True),
     _ended("WITH THE EXIT STRING: ", rf"WITH THE EXIT STRING: .{{1,40}}\(signal {SIGNAL}\)"),
     _ended((" died from signal ", " exited with code "),
            rf"\S: rank {RANK} (?:died from signal {SIGNAL}|exited with code (?!0){CODE})"),
@@ -96,6 +101,12 @@ SLURM = (
         NOTE, 0),
     row(("srun: error: Unable to ", "srun: error: Task launch for", "error: execve(): "), "",
         "not-started", Part.EITHER, 58, "Slurm could not start the step", fatal=True),
+)
+
+OTHER_SCHEDULERS = (
+    _ended("flux-job: task(s) ",
+           rf"flux-job: task\(s\) (?:exited with exit code (?!0){CODE}|{SIGNAL_WORD})"),
+    _ended("command terminated with exit code", rf"^command terminated with exit code {CODE}"),
 )
 
 FRAMEWORKS = (
@@ -128,4 +139,4 @@ FRAMEWORKS = (
 )
 # fmt: on
 
-LAUNCHERS = (*TORCH, *TESTS, *MPI, *SLURM, *FRAMEWORKS)
+LAUNCHERS = (*TORCH, *TESTS, *MPI, *SLURM, *OTHER_SCHEDULERS, *FRAMEWORKS)

@@ -10,9 +10,11 @@ inconsistent collective`. A watchdog's `WorkNCCL(SeqNum=7, OpType=...)` is a fin
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from logtui.model.failure import Table
+from logtui.parsers.blame.reading import MAX_RANKS
 from logtui.parsers.blame.wording import name_ranks
 from logtui.parsers.patterns import lazy
 
@@ -42,6 +44,7 @@ class Comparison(NamedTuple):
     evidence: str
 
 
+@lru_cache(256)  # most ranks were running the same
 def fingerprint(text: str) -> Fingerprint:
     return tuple(match[1] if (match := field.search(text)) else "" for field in _FIELDS.values())
 
@@ -73,6 +76,14 @@ def separate(said: Iterable[dict[int, Fingerprint]]) -> list[tuple[int, dict[int
             old = last.get(rank, new)
             last[rank] = tuple(a or b for a, b in zip(old, new, strict=True))
     return events
+
+
+def with_implied(running: dict[int, Fingerprint], message: str) -> dict[int, Fingerprint]:
+    """A rank reports the lowest peer that differs from it, so the ranks below that one agree."""
+    named = list(sides(message))
+    if len(named) != 2 or named[1] > MAX_RANKS:
+        return running
+    return dict.fromkeys(range(named[1]), running[named[0]]) | running
 
 
 def compare(running: dict[int, Fingerprint]) -> Comparison | None:

@@ -16,7 +16,9 @@ MARKERS = tuple(dict.fromkeys(marker for marker, _ in _BY_MARKER))
 
 # A pattern is tried this far to each side of its marker, however long the line is.
 REACH = 400
-# A range such as `tasks 0-99999999` is cut short here.
+# The ranks that one line lists, about a node's worth, are cut short here.
+MAX_LISTED = 1024
+# The most ranks that are assumed to exist because a higher one does.
 MAX_RANKS = 65_536
 
 _SIGNAL_NAMES = {"ILL": 4, "ABRT": 6, "BUS": 7, "FPE": 8, "KILL": 9, "SEGV": 11, "TERM": 15}
@@ -63,7 +65,7 @@ def numbers(listed: str) -> tuple[int, ...]:
     """`4-6,9` as (4, 5, 6, 9)."""
     found: list[int] = []
     for low, high in _RANGE.findall(listed) if listed else ():
-        found += range(int(low), int(high or low) + 1)[: MAX_RANKS - len(found)]
+        found += range(int(low), int(high or low) + 1)[: MAX_LISTED - len(found)]
     return tuple(found)
 
 

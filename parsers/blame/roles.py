@@ -3,7 +3,7 @@
 from logtui.model.speakers import NO_RANK, NOBODY
 from logtui.model.tree import Tree
 from logtui.parsers.blame.clues import EXCEPTION, Clue
-from logtui.parsers.blame.launchers import FORCED, TEARDOWN
+from logtui.parsers.blame.launchers import FIRST_EXIT, FORCED, TEARDOWN
 from logtui.parsers.blame.signature import Part
 from logtui.parsers.blame.survival import Origin, origin
 from logtui.parsers.patterns import lazy
@@ -49,6 +49,7 @@ def _voice(clue: Clue) -> object:
 def settle(clues: list[Clue]) -> None:
     """Leave each clue a cause, a symptom, a wrapper or a note."""
     _excuse_clean_up(clues)
+    _suspect_sigterm(clues)
     _settle_stops(clues)
     if any(clue.kind == "oom-kill" for clue in clues):
         for clue in clues:
@@ -74,6 +75,18 @@ def _excuse_clean_up(clues: list[Clue]) -> None:
         if clue.kind == "killed" and (clue.pid in forced or (tearing_down and clue.tasks)):
             clue.kind, clue.signal = "terminated", 15
             clue.demote(Part.WRAPPER)
+
+
+def _suspect_sigterm(clues: list[Clue]) -> None:
+    """Where torchrun finds a worker ended by SIGTERM, it was not torchrun that sent it."""
+    if any(clue.part is Part.STOP or clue.kind in _WAITS or clue.tasks for clue in clues):
+        return
+    sent = {clue.pid for clue in clues if clue.stated in (TEARDOWN, FORCED)}
+    noticed = any(clue.stated == FIRST_EXIT for clue in clues)
+    for clue in clues:
+        if noticed and clue.kind == "terminated" and clue.pid is not None and clue.pid not in sent:
+            clue.part, clue.weight = Part.EITHER, 57
+            clue.sentence = "the signal came from outside the launcher"
 
 
 def _settle_stops(clues: list[Clue]) -> None:

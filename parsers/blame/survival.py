@@ -75,10 +75,16 @@ class Stretch:
 
     def __init__(self, tree: Tree, source: int, stop: int) -> None:
         self.tree, self.source, self.stop = tree, source, stop
+        # torchrun keeps a rank's streams apart, so its progress is in another file.
+        self._errors_only = tree.lines.sources[source].name.endswith("stderr.log")
+        # Each of the other ranks may print a step or two more.
+        self._lagging = 2 * int(tree.speakers.rank_by_speaker().max())
 
     def standing(self, clues: list[Clue]) -> list[Clue]:
         """The clues that the job did not survive."""
         clues = self._last_attempt(clues)
+        if self._errors_only:
+            clues = [clue for clue in clues[:-1] if clue.known or self._is_fatal(clue)] + clues[-1:]
         ending = next((c.line for c in reversed(clues) if c.launcher and c.fatal), None)
         kept: list[Clue] = []
         waiting: list[Clue] = []
@@ -90,16 +96,16 @@ class Stretch:
                 waiting.append(clue)
         return kept + self._unsurvived(waiting, self.stop, confirmed=False)
 
-    def ends_with(self, clue: Clue, only_uncaught: bool) -> bool:
+    def ends_with(self, clue: Clue) -> bool:
         """Whether an exception is the last thing that the job did."""
         whose = origin(self.tree, clue.line)
         uncaught = whose is Origin.INTERPRETER
-        if whose is Origin.BYSTANDER or (only_uncaught and not uncaught):
+        if whose is Origin.BYSTANDER or (self._errors_only and not uncaught):
             return False
         allowed = EPILOGUE_AFTER_UNCAUGHT if uncaught else EPILOGUE_AFTER_OTHERS
         stop = min(self.stop, clue.line + MAX_SEARCHED)
         for number in range(clue.line + 1, stop):
-            if self._is_mine(number) and self.tree.kind(self.tree.owner(number)) < Kind.BLOCK:
+            if self._is_mine(number) and self.tree.kind(self.tree.owner(number)) is not Kind.BLOCK:
                 text = body(self.tree.lines.text(number))[:300].lower()
                 allowed -= bool(text.strip())
                 carried_on = _PROGRESS.search(text) or (not uncaught and _HAPPY_ENDING.search(text))
@@ -139,7 +145,7 @@ class Stretch:
             return clues
         tree = self.tree
         enough = AFTER_CONFIRMED if confirmed else AFTER_FATAL
-        enough = max(enough, 2 * int(tree.speakers.rank_by_speaker().max()))
+        enough = max(enough, self._lagging)
         progress = self._progress(clues[0].line, stop, enough)
         by_rank: defaultdict[int, list[int]] = defaultdict(list)
         for line in progress:
@@ -165,7 +171,7 @@ class Stretch:
         tree, found = self.tree, list[int]()
         for number in range(stop - 1, max(after, stop - MAX_SEARCHED), -1):
             if (
-                tree.kind(tree.owner(number)) < Kind.BLOCK
+                tree.kind(tree.owner(number)) is not Kind.BLOCK
                 and _PROGRESS.search(tree.lines.text(number)[:300].lower())
                 and self._is_mine(number)
             ):

@@ -28,8 +28,6 @@ SYMPTOMS = (
         r"|RendezvousTimeoutError(?::|$)",
         "store-timeout", SYMPTOM, 42, "a rank or the store's host never answered"),
     row("ast enqueued NCCL work: ", "", "work-count", Part.NOTE, 0),
-    row(("Received a dump signal", "Observed flight recorder dump signal"), "", "alerted",
-        Part.NOTE, 0),
     row(("Connection closed by peer", "Read error [", "Connection reset by peer", "Broken pipe",
          "Socket closed", "Socket unexpectedly closed", "Connection refused"),
         r"Connection closed by peer \[|Read error \[|gloo/transport/.{0,200}"
@@ -39,6 +37,9 @@ SYMPTOMS = (
          "remote process exited or there was a network error", "NCCL communicator was aborted",
          "Connection reset by remote peer", "Endpoint timeout", "connectFullMesh failed"),
         "", "connection-closed", SYMPTOM, 40, "a peer died, or the network failed"),
+    row((" failed : Connection re", " failed : Software caused", " failed : Broken pipe"),
+        r"socket\w{1,30}: C.{1,200} failed : ", "connection-closed", SYMPTOM, 40,
+        "a peer died, or cannot be reached"),
     row(("recvValue failed", "sendBytes failed", "Failed to recv, got 0 bytes",
          "Failed to send, sent 0 bytes", '"should dump" flag', "RendezvousConnectionError"),
         r"(?:recvValue|sendBytes) failed|Failed to (?:recv, got|send, sent) 0 bytes"
@@ -48,9 +49,10 @@ SYMPTOMS = (
         r"(?:RuntimeError|DistNetworkError): (?:Connection reset by peer|Broken pipe)"
         r"|^ConnectionResetError: ",
         "connection-closed", Part.EITHER, 38, "the other end of the connection has gone"),
-    row(("NCCL error in: ", "NCCL Error ", "NCCL error: ", "Test NCCL failure"),
-        r"NCCL error(?: in)?: |NCCL Error \d|Test NCCL failure", "nccl-error", Part.EITHER, 48,
-        "NCCL_DEBUG=WARN makes NCCL print the reason"),
+    row(("NCCL error in: ", "NCCL Error ", "NCCL error: "), r"NCCL error(?: in)?: |NCCL Error \d",
+        "nccl-error", Part.EITHER, 50, "NCCL_DEBUG=WARN makes NCCL print the reason"),
+    row(("Test NCCL failure", "Test CUDA failure", "Test HIP failure"), "", "nccl-error",
+        Part.EITHER, 50, "NCCL_DEBUG=WARN makes NCCL print the reason", fatal=True),
     # Last, so that a C++ exception that any table knows is known for what it is.
     row("what(): ", r"^ *what\(\): +\S", "exception", Part.CAUSE, 50, fatal=True),
 )
