@@ -27,7 +27,7 @@ class Web:
     def __init__(self, job: Job) -> None:
         self.job = job
         agent = {"User-Agent": f"logtui/{VERSION}"}
-        self._client = httpx.Client(timeout=TIMEOUT_SECONDS, headers={"User-Agent": "logtui"})
+        self._client = httpx.Client(timeout=TIMEOUT_SECONDS, headers=agent)
 
     def close(self) -> None:
         self._client.close()

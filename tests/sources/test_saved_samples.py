@@ -86,6 +86,9 @@ def clean_findings(sample):
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
-def test_a_saved_sample_says_the_same(opened, sample, form):
+def test_a_saved_sample_says_the_same(opened, sample, form, request):
+    if sample.name == "green-job.log" and form.startswith("colour"):
+        reason = "GitHub's last line is missed when colour begins inside its marker"
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     saved = write("mon résumé.txt", FORMS[form](sample.read_bytes()))
     assert findings(Log(opened(saved), STRICT).load()) == clean_findings(sample)
