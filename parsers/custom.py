@@ -56,11 +56,12 @@ class Custom(Parser):
             return
         low, high = chunk.offsets[start], chunk.offsets[stop]
         data = chunk.data[low:high]
-        found = [_rewritten(data)]
+        starts = chunk.starts[start:stop] - low
+        wanted = np.logical_or.reduceat(_rewritten(data), starts)
         for scout in self.scouts:
-            found.append(np.array([match.start() for match in scout.finditer(data)], np.intp))
-        lines = np.unique(np.searchsorted(chunk.starts, np.concatenate(found) + low, "right") - 1)
-        self.scope.wake(self, lines[lines < stop].tolist())
+            found = [match.start() for match in scout.finditer(data)]
+            wanted[np.searchsorted(starts, found, "right") - 1] = True
+        self.scope.wake(self, (np.flatnonzero(wanted) + start).tolist())
 
     @on((), "")
     def candidate(self, line: Line, match: Match) -> None:
@@ -133,9 +134,12 @@ def _loosened(token: Match) -> str:
     return "(?:" if token[0].startswith("(") else token[0]
 
 
-def _rewritten(data: bytes) -> NDArray[np.intp]:
-    """Offsets that show escapes, JSON or another encoding: cleaning changes such a line inside."""
+def _rewritten(data: bytes) -> NDArray[np.bool_]:
+    """Marks escapes, JSON and other encodings: cleaning changes such a line inside."""
     codes = np.frombuffer(data, np.int8)  # signed, so that all bytes past ASCII are below 32
-    odd = (codes < 32) | (codes == ord("{")) | (codes == ord("^")) | (codes == 127)
-    offsets = np.flatnonzero(odd)
-    return offsets[~np.isin(codes[offsets], list(b"\t\r\n"))]
+    odd = codes < 32
+    for plain_control in b"\t\r\n":
+        odd &= codes != plain_control
+    for sign in b"{^\x7f":
+        odd |= codes == sign
+    return odd

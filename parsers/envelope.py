@@ -77,7 +77,7 @@ def coloured(raw: bytes) -> str:
     text = raw.rstrip(b"\r").decode("utf-8", "logtui-latin-1")
     if prefix := _PREFIX.match(text):
         text = text[prefix.end() :]
-    if text and text[0] == "{":
+    if text and text[0] in "{\ufeff":
         text = row(text)
     if "^[" in text or "␛" in text:
         text = _SPELT_ESCAPE.sub("\x1b", text)

@@ -72,22 +72,28 @@ class JsonLines(Parser):
 
     def survey(self, chunk: Chunk, start: int, stop: int) -> None:
         data, offsets = chunk.data, chunk.offsets
-        if data.find(b'{"', offsets[start], offsets[stop]) < 0:
+        span = offsets[start], offsets[stop]
+        if data.find(b'{"', *span) < 0:
             return
-        found = [m.start() for m in _OBJECT.finditer(data, offsets[start], offsets[stop])]
-        speakers = self.tree.speakers
+        has_backend = data.find(b"backend", *span) >= 0
+        if not has_backend and data.find(b"rank", *span) < 0 and data.find(b"RANK", *span) < 0:
+            return
+        found = [match.start() for match in _OBJECT.finditer(data, *span)]
+        lines, who = [], []
         for index in (np.searchsorted(chunk.starts, found, "right") - 1).tolist():
-            raw = data[offsets[index] : offsets[index + 1] - 1]
-            if not (b"rank" in raw or b"backend" in raw or b"RANK" in raw):
-                continue
-            if record := record_of(raw):
+            if record := record_of(data[offsets[index] : offsets[index + 1] - 1]):
                 rank = as_rank(_field(record, RANK_KEYS))
                 if rank != NO_RANK:
-                    speakers.of_line.put(chunk.first + index, self.speakers[rank])
-                backend = _field(record, BACKEND_KEYS) if b"backend" in raw else None
-                if type(backend) is str and backend.lower() in BACKENDS:
-                    library = BACKENDS.index(backend.lower()) + 1
-                    speakers.library_of_line.put(chunk.first + index, library)
+                    lines.append(index)
+                    who.append(self.speakers[rank])
+                if has_backend:
+                    self._backend(chunk.first + index, _field(record, BACKEND_KEYS))
+        if lines:
+            self.tree.speakers.of_line.fill(np.array(lines) + chunk.first, np.array(who))
+
+    def _backend(self, line: int, name: object) -> None:
+        if type(name) is str and name.lower() in BACKENDS:
+            self.tree.speakers.library_of_line.put(line, BACKENDS.index(name.lower()) + 1)
 
     @on(_MARKERS, "")
     def record(self, line: Line, match: Match) -> None:
@@ -164,7 +170,7 @@ def record_of(raw: bytes) -> Record | None:
     if start < 0 or (start and clean(raw[:start] + b"x") != "x"):
         return None
     record = parse(decode(raw[start:]))
-    inner = docker_line(record) if record else None
+    inner = docker_line(record) if record and "log" in record else None
     return (parse(inner) or record) if inner and inner.startswith("{") else record
 
 

@@ -6,7 +6,7 @@ displays as `03:04:05 WARN slow step  rank=3 loss=NaN`. Docker's `{"log": ..., "
 the output events of `go test -json` only wrap a line of text, and display as that line.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from enum import IntEnum
 from functools import cache
@@ -49,10 +49,14 @@ _ESCAPES = str.maketrans(
 _GO_ESCAPES = str.maketrans({"<": r"\u003c", ">": r"\u003e", "&": r"\u0026"})
 
 
-def json_spellings(literal: str) -> tuple[str, str]:
-    """How a marker looks inside a JSON string: usually, and as Go (so Docker) writes it."""
+def json_spellings(literal: str) -> Iterator[str]:
+    """How a marker that is in a record's displayed text may look in its bytes."""
     escaped = literal.translate(_ESCAPES)
-    return escaped, escaped.translate(_GO_ESCAPES)
+    yield escaped
+    yield escaped.translate(_GO_ESCAPES)  # Docker is written in Go
+    key, equals, value = literal.strip().partition("=")
+    if equals and key.isidentifier():  # a field of the row
+        yield from (f'{key}":{gap}{value}' for gap in (('"', ' "') if value else ("",)))
 
 
 def parse(text: str | bytes) -> Record | None:
@@ -99,8 +103,8 @@ def level_name(record: Record) -> tuple[str | None, str]:
 
 
 def row(text: str) -> str:
-    """What to display for a line that starts with `{`. The caller strips its control codes."""
-    record = parse(text)
+    """What to display for a line that may be a record. The caller strips its control codes."""
+    record = parse(text.removeprefix("\ufeff"))
     if record is not None and (inner := docker_line(record)) is not None:
         text = inner
         record = parse(text) if text.startswith("{") else None

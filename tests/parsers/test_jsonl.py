@@ -27,6 +27,7 @@ STAMP = "2026-01-02T03:04:05.123456789Z"
         (STAMP + " stdout F from a pod", "from a pod"),
         ('2026-01-02T11:04:05.1+08:00 stderr P {"msg": "from a pod"}', "from a pod"),
         (STAMP + " stdout F", ""),
+        ('\ufeff{"msg": "first line"}', "first line"),
     ],
 )  # fmt: skip
 def test_a_record_is_one_row(raw, shown):
