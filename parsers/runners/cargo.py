@@ -59,7 +59,7 @@ class Cargo(RustRunner):
         owner = self.scope.owner
         self.adopt(start, line.number, owner, self._open(name or "tests", line.number))
 
-    @on((" ... ", " ...\n"), r"test (.{1,999}?) +\.\.\.(?: |$)(.*)")
+    @on((" ... ", " ...\n"), r"test (.{0,999}?\S) ++\.\.\.(?: |$)(.*)")
     def result(self, line: Line, match: Match) -> None:
         name, result = _MODE.sub("", match[1]), _RESULT.match(match[2])
         # trybuild prints a line of this shape for each file, within a single test.

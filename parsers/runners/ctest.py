@@ -86,8 +86,8 @@ class CTest(Runner):
 
     @on(
         " sec",
-        r" *(?:\d{1,9}/\d{1,9} )?(?:Test|MemCheck) +#(\d{1,9}): (.{1,999}?) \.*+ *+"
-        rf"(Passed|\*\*\*[A-Z].{{0,300}}?) *({SECONDS}) sec\s*$",
+        r" *(?:\d{1,9}/\d{1,9} )?(?:Test|MemCheck) +#(\d{1,9}): (.{0,999}?\S) \.*+ *+"
+        rf"(Passed|\*\*\*[A-Z].{{0,300}}?) *+({SECONDS}) sec\s*$",
     )
     def result(self, line: Line, match: Match) -> None:
         number, name, word = match[1], match[2], match[3].lstrip("*")

@@ -13,12 +13,12 @@ from logtui.parsers.runners.base import HINT, REASON, STATED
 
 RESULTS = {"pass": Status.PASSED, "fail": Status.FAILED, "skip": Status.SKIPPED}
 # Every line that `Package.read` takes notice of holds one of these.
-MESSAGE_MARKERS = (".go:", "Error:", "panic: ", "fatal error: ", "WARNING: DATA RACE")
+MESSAGE_MARKERS = (".go:", "Error:", "panic: ", "fatal error: ", "WARNING: DATA RACE", "got:\n")
 BOILERPLATE = lazy(r"\s*+(?:$|FAIL|PASS|exit status \d|coverage: |=== |--- )")
 
 _MESSAGE = lazy(
     r"\s++[\w.-]{1,200}\.go:\d{1,9}: (?P<logged>.*)|\s++Error:\s++\S|WARNING: DATA RACE"
-    r"|(?P<panic>panic: |fatal error: )"
+    r"|(?P<example>got:$)|(?P<panic>panic: |fatal error: )"
 )
 _COMPARES = lazy(r"(?i)\b(?:got|want|wanted|expected|unexpected)\b")
 
@@ -77,6 +77,12 @@ class Package:
         failure = Failure(line.number, line.text, "assertion", weight=REASON, group=test)
         if match["panic"]:
             self._panic(failure)
+        elif match["example"]:
+            if self.tree.name(test).startswith("Example"):
+                self.reasons[test] = (
+                    True,
+                    failure._replace(message="got: output other than the example states"),
+                )
         elif status is Status.SKIPPED:  # before Go 1.14, messages follow the result
             self.tree.set_note(test, logged or "")
         elif status is not Status.PASSED and test != self.group:

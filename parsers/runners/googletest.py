@@ -37,7 +37,7 @@ _MESSAGE = lazy(r"^(?!Failed\s*$)\s*+\S")  # FAIL() prints "Failed" before it
 
 class GoogleTest(Runner):
     runner, title = "gtest", "googletest"
-    signs = ("[==========]", "[ RUN ", "[  FAILED  ]")
+    signs = ("[==========]", "[ RUN ", "[  FAILED  ]", "[ FAILED ]")
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)

@@ -81,7 +81,7 @@ class Surefire(Runner):
         green = Status.NONE if self.unended else Status.PASSED
         self.end(line.number + 1, Status.FAILED if failed or errors else green)
 
-    @on("<<< ", rf"{_LEVEL}(?!Tests run: )(\S.{{0,999}}?)(?: --)? ++{_ELAPSED} ++<<< ([A-Z]++)!")
+    @on("<<< ", rf"{_LEVEL}(?!Tests run: )(.{{0,999}}?\S)(?: --)? ++{_ELAPSED} ++<<< ([A-Z]++)!")
     def test_failed(self, line: Line, match: Match) -> None:
         status, tree, at = _RESULTS.get(match[3]), self.tree, line.number
         if self.latest is None or status not in BAD or status is None:

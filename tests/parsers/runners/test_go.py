@@ -122,3 +122,8 @@ def test_json_events_of_interleaved_packages():
         "    test TestOne [crashed] 2,5",
     ]
     assert causes(log) == [(4, "a_test.go:4: got 1 < 2"), (5, "no database")]
+
+
+def test_an_example_with_the_wrong_output():
+    log = fold("--- FAIL: ExampleTax (0.00s)\ngot:\n19\nwant:\n20\nFAIL\n")
+    assert [line for line, _ in causes(log)] == [2]
