@@ -19,7 +19,7 @@ class Ledger(dict[K, V]):
 
 
 class Queues:
-    """A first-in, first-out queue of groups for each key."""
+    """A first-in, first-out queue of groups or lines for each key."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal

@@ -18,7 +18,7 @@ from logtui.parsers.chunk import Line
 from logtui.parsers.patterns import lazy
 from logtui.parsers.python import reasons
 from logtui.parsers.python.pytest_session import PytestSession
-from logtui.parsers.python.session import Death, Runner
+from logtui.parsers.python.session import Death, Runner, runners
 from logtui.parsers.rules import Match, on
 from logtui.parsers.scope import Scope
 
@@ -159,7 +159,7 @@ class PytestBounds(Runner[PytestSession]):
         return session.banner.isupper()
 
     def _other_runner_active(self) -> bool:
-        return any(isinstance(p, Runner) and p.session for p in self.scope.parsers.values())
+        return any(runner.session for runner in runners(self.scope))
 
     def _nest(self) -> None:
         self.nested += 1

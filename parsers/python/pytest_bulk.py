@@ -16,7 +16,7 @@ _TEST = rb"[\w:.]{1,500}+(?:\[[!-Z_-~]{0,2000}+\])?+"
 
 def _passes(result: bytes) -> bytes:
     """Lines of one file, none of which names the same test as the line before."""
-    first = rb"%s([\w./-]{1,500}+(?<=\.py)::)(%s )%s" % (_TIME, _TEST, result)
+    first = rb"%s([\w./-]{1,500}+(?<=\.py)::)(%s )[^\n]*+\n" % (_TIME, _TEST)
     return rb"%s(?:%s\1(?!\2)(%s )%s(?!%s\1\3))*+" % (first, _TIME, _TEST, result, _TIME)
 
 
@@ -29,7 +29,7 @@ _SECONDS = lazy(rb" PASSED \[([\d.]++)s")
 
 
 def take_passes(session: PytestSession, line: Line) -> None:
-    """`line` is a test's pass. Add the like lines that follow it."""
+    """`line` is a test's result. Add the passes that follow it."""
     scope, tree, run = session.scope, session.tree, session.run
     if run.repeating or session.running or session.to_retry or session.test is None:
         return

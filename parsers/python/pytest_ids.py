@@ -2,7 +2,11 @@
 
 from logtui.parsers.patterns import lazy
 
+# How many closing brackets are tried as the end of an id.
+MAX_ENDS = 8
+
 _PARAMETERS_END = lazy(r"\](?= |$)")
+_STRAY_BRACKET = lazy(r"[^\[\]]*+\](?= |$)")
 
 
 def file_of(name: str) -> str:
@@ -26,10 +30,12 @@ def split_id(text: str, follower: str = "") -> tuple[str, str]:
     word, _, rest = text.partition(" ")
     if "[" not in word:
         return word, rest
-    ends = [match.end() for match in _PARAMETERS_END.finditer(text)]
-    if follower:
-        ends = [end for end in ends if text.startswith(follower, end) or end == len(text)] or ends
-    if not ends:
-        return word, rest
-    end = next((e for e in ends[:8] if text.count("[", 0, e) == text.count("]", 0, e)), ends[0])
+    end = len(word)
+    if follower or word[-1] != "]" or word.count("[") != word.count("]"):
+        ends = [match.end() for match in _PARAMETERS_END.finditer(text)]
+        followed = [end for end in ends if text.startswith(follower, end) or end == len(text)]
+        ends = (followed or ends or [end])[:MAX_ENDS]
+        end = next((e for e in ends if text.count("[", 0, e) == text.count("]", 0, e)), ends[0])
+    if not follower and (stray := _STRAY_BRACKET.match(text, end)):
+        end = stray.end()
     return text[:end], text[end + 1 :]

@@ -31,7 +31,8 @@ MAX_RESULT = 600
 _RESULT_AT_END = lazy(_RESULT)
 _RESULT_AT_START = lazy(rf"(?:<- \S++ ++)?(?:\(')?{_RESULT}")
 _RESULT_THEN_OUTPUT = lazy(
-    r"(?P<word>PASSED|FAILED|SKIPPED)(?P<seconds>)(?P<reason>)(?P<progress>)"
+    r"(?P<word>PASSED|FAILED|SKIPPED)(?P<reason>)(?![ :_](?! *+\[ *+\d))"
+    r"(?: \[(?P<seconds>\d{1,9}\.\d{1,9})s\])?(?P<progress> ++\[ *+\d++%\])?"
 )
 _DOTS = {
     ".": Status.PASSED,
@@ -41,7 +42,7 @@ _DOTS = {
     "x": Status.XFAILED,
     "X": Status.XPASSED,
 }
-_MORE_DOTS = lazy(r"[.FEsxXR]*+(?= *+\[ *+\d++%\]|$|Fatal Python)")
+_MORE_DOTS = lazy(r"(?:(?!Fatal)[.FEsxXR])*+(?= *+\[ *+\d++%\]|$|Fatal Python)")
 
 
 class PytestProgress(PytestBounds):
@@ -70,11 +71,11 @@ class PytestProgress(PytestBounds):
             session.early_rerun = None
         test = session.begin(name, file_of(name), line.number)
         if result is None:
-            if rest and (glued := self._glued_result(line.text, len(name))):
+            if glued := _RESULT_THEN_OUTPUT.match(rest) or self._glued_result(line.text, len(name)):
                 self._record(session, name, test, glued)
             return not rest
         self._record(session, name, test, result)
-        if result["word"] == "PASSED":
+        if not session.parallel:
             pytest_bulk.take_passes(session, line)
         return True
 
@@ -87,9 +88,7 @@ class PytestProgress(PytestBounds):
             return
         result = self._glued_result(line.text, 0)
         if session.test is not None and session.name in session.running:
-            if result is None and "::" not in line.text and match.start() == 0:
-                result = _RESULT_THEN_OUTPUT.match(line.text) if len(line.text) < 200 else None
-            if result:
+            if result := result or _RESULT_THEN_OUTPUT.match(line.text):
                 self._record(session, session.name, session.test, result)
         elif result and result["word"] == "RERUN":
             session.early_rerun = line.number

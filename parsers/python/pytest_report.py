@@ -48,6 +48,8 @@ class Pytest(PytestProgress):
         if session is None or self.nested:
             return False
         self.end_part(line.number)
+        if session.banner == "FAILURES" and not session.parts[Status.FAILED]:
+            session.expect_one_liners(session.heading + 1, line.number)
         self.summarise(session, line.number, "summary" if ours else title)
         session.banner, session.heading = title, line.number
         return True
@@ -131,6 +133,8 @@ class Pytest(PytestProgress):
                 session.section("summary", line.number)
                 return True
             self.scope.focus(session.run.latest(test), line.number)
+            if status is Status.FAILED:
+                session.claim_one_liner(test, message)
             if message and status not in BAD:
                 self.tree.set_note(test, message)
         elif not self.in_foreign_test():

@@ -7,9 +7,12 @@ its part of the report, with a guess at its file, then its id from the short sum
 from collections import Counter
 from typing import NamedTuple
 
+from logtui.model.failure import MAX_MESSAGE, Failure
 from logtui.model.status import BAD, Status
+from logtui.parsers.patterns import lazy
 from logtui.parsers.python.ledger import Ledger, Queues
 from logtui.parsers.python.pytest_ids import file_of, name_from, split_id, title_of
+from logtui.parsers.python.reasons import FINAL, kind_of
 from logtui.parsers.python.run import Run
 from logtui.parsers.python.session import Session
 from logtui.parsers.python.tally import Tally
@@ -33,6 +36,9 @@ PARTS = {
     "XFAILURES": Status.XFAILED,
     "XPASSES": Status.XPASSED,
 }
+# How much of a reason is sure to survive in a summary row that has room for one at all.
+TOLD_APART = 6
+_LOCATED = lazy(r"(?:[A-Z]:)?[^\s:]++:\d++: (.+)")
 
 
 class Part(NamedTuple):
@@ -69,6 +75,7 @@ class PytestSession(Session):
         self.rows: Counter[Status] = Counter()
         self._due = Queues(self.tree.journal)  # attempts whose part is to come, by status and title
         self._guessed = Queues(self.tree.journal)  # tests whose id is to come, by status and title
+        self._one_liners = Queues(self.tree.journal)  # lines, by how their reasons start
         self._titled: Ledger[str, int] = Ledger()
         self._late: Ledger[int, Status] = Ledger()  # named late; what the footer counts each as
         self._titles_indexed = False
@@ -131,6 +138,19 @@ class PytestSession(Session):
         if status in BAD or test in self._late:
             self._conclude(test, status)
         return test
+
+    def expect_one_liners(self, start: int, stop: int) -> None:
+        """`--tb=line` gives each failure no title, and ends it with `path:line: reason`."""
+        for number, text in enumerate(self.tree.lines.texts(start, stop), start):
+            if located := _LOCATED.match(text, 0, MAX_MESSAGE):
+                self._one_liners.push(located[1][:TOLD_APART], number)
+
+    def claim_one_liner(self, test: int, message: str) -> None:
+        """A summary row starts as the reason does, but may be cut short."""
+        line = self._one_liners.pop(message[:TOLD_APART])
+        if line is not None and (located := _LOCATED.match(self.tree.lines.text(line))):
+            self.scope.claim(line, line + 1, self.run.latest(test))
+            self.tree.report(Failure(line, located[1], kind_of(located[1]), weight=FINAL))
 
     def add_late(self, name: str, status: Status, at: int) -> int:
         file = self.run.file(file_of(name), at)

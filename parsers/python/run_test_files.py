@@ -23,7 +23,7 @@ from logtui.parsers.patterns import lazy
 from logtui.parsers.python import reasons
 from logtui.parsers.python.ledger import Ledger
 from logtui.parsers.python.run import Run
-from logtui.parsers.python.session import Host, Runner
+from logtui.parsers.python.session import Host, runners
 from logtui.parsers.rules import Match, on
 from logtui.parsers.scope import Scope
 
@@ -48,6 +48,13 @@ class File(NamedTuple):
 
 
 class RunTestFiles(Host):
+    signs = (
+        *(" ... [20", "LOG FILE of ", " was successful, full logs ", " failed!"),
+        *("Test results will be stored in ", " items in this shard", "Command took >"),
+        *("Retrying single test...", ", retrying (retries left=", "FAILED CONSISTENTLY: "),
+        *("The following tests failed ", " - failed. This test class", "PYTORCH_PRINT_REPRO_"),
+    )
+
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.files: Ledger[str, File] = Ledger()  # each label's latest run
@@ -189,7 +196,7 @@ class RunTestFiles(Host):
         """The open file's run. If the log starts within a file, that is the last session's."""
         if self.run or self.files:
             return self.run
-        for runner in self._runners():
+        for runner in runners(self.scope):
             runner.stop(at)
             if (run := runner.last_run) and run.files and not run.hosted:
                 self.tree.set_status(run.home, Status.NONE)  # a retry may change how it came out
@@ -202,8 +209,9 @@ class RunTestFiles(Host):
 
     def end_process(self, at: int) -> None:
         """A runner that is still going here has died."""
-        for runner in self._runners():
-            runner.stop(at)
+        for runner in runners(self.scope):
+            if runner.session:
+                runner.stop(at)
         if run := self.run:
             if run.ending and 0 < at - run.ending[1] <= MAX_TRAILING_LINES:
                 self.scope.claim(run.ending[1], at, run.ending[0])
@@ -306,9 +314,6 @@ class RunTestFiles(Host):
 
     def _save(self, file: File) -> None:
         self.tree.journal.put(self.files, file.label, file)
-
-    def _runners(self) -> list[Runner[Any]]:
-        return [parser for parser in self.scope.parsers.values() if isinstance(parser, Runner)]
 
 
 def _seconds(stamp: str) -> float | None:

@@ -17,33 +17,35 @@ from logtui.parsers.python import reasons
 from logtui.parsers.python.pytest_ids import file_of
 from logtui.parsers.python.run import Run
 from logtui.parsers.python.run_test_files import RunTestFiles
-from logtui.parsers.rules import Match, on
+from logtui.parsers.rules import Match, Parser, on
 
-_RETRY = ("Retrying single test...", ", retrying (retries left=")
 _CLOSING_LIST = "The following tests failed "
 _REPRO_ENDS = "This message can be suppressed by setting PYTORCH_PRINT_REPRO_ON_FAILURE=0"
 _LISTED = lazy(r"'([^']++)'|\"([^\"]++)\"")
 
 
-class RunTest(RunTestFiles):
-    signs = (
-        *(" ... [20", "LOG FILE of ", " was successful, full logs ", " failed!"),
-        *("Test results will be stored in ", " items in this shard", "Command took >"),
-        *("FAILED CONSISTENTLY: ", " - failed. This test class", _CLOSING_LIST, _REPRO_ENDS),
-        *_RETRY,
-    )
+class RunTestRetries(Parser):
+    """It reads a line after the runners do: a killed process leaves a test's name on that line."""
+
+    signs = RunTestFiles.signs
+
+    @property
+    def files(self) -> RunTestFiles:
+        files = self.scope.peer(RunTestFiles)
+        assert files, "the same signs wake both"
+        return files
 
     @on("Test results will be stored in ", r"Test results will be stored in ")
     def process_begins(self, line: Line, match: Match) -> bool:
-        self.end_process(line.number)
-        if self.run:
-            self.run.process_start = line.number
+        self.files.end_process(line.number)
+        if self.files.run:
+            self.files.run.process_start = line.number
         return True
 
     @on("stepcurrent: skipping ", r"stepcurrent: skipping \d")
     def resumes(self, line: Line, match: Match) -> None:
-        if self.run:
-            self.run.repeating = False
+        if self.files.run:
+            self.files.run.repeating = False
 
     @on(
         "Got exit code ",
@@ -51,7 +53,7 @@ class RunTest(RunTestFiles):
         anywhere=True,
     )
     def exit_code(self, line: Line, match: Match) -> None:
-        run = self.adopt(line.number) if match["retry"] else self.run
+        run = self.files.adopt(line.number) if match["retry"] else self.files.run
         if run is None:
             return
         if match["code"] == "0":
@@ -74,7 +76,7 @@ class RunTest(RunTestFiles):
     )
     def timeout(self, line: Line, match: Match) -> None:
         group, weight = None, reasons.STATED
-        if run := self.adopt(line.number):
+        if run := self.files.adopt(line.number):
             group = self._remark(run, line, match)
             if run.victim is not None and self.tree.status(group) is not Status.CRASHED:
                 weight = reasons.GUESSED  # the test had failed before its process hung
@@ -87,7 +89,7 @@ class RunTest(RunTestFiles):
     @on("Retrying single test...", r"Retrying single test\.\.\.")
     @on("Retrying...", r"Retrying\.\.\.$")
     def retry(self, line: Line, match: Match) -> None:
-        if run := self.adopt(line.number) if "single" in match[0] else self.run:
+        if run := self.files.adopt(line.number) if "single" in match[0] else self.files.run:
             self._remark(run, line, match)
             run.retrying = run.repeating = True
 
@@ -96,7 +98,7 @@ class RunTest(RunTestFiles):
     @on("Stopping at first consistent failure", r"Stopping at first consistent failure")
     @on("Test exited with non-zero exitcode ", r"Test exited with non-zero exitcode ")
     def decision(self, line: Line, match: Match) -> None:
-        if run := self.adopt(line.number):
+        if run := self.files.adopt(line.number):
             group = self._remark(run, line, match)
             run.retrying = run.repeating = False
             command = line.text.partition(". Command to reproduce: ")[2]
@@ -106,8 +108,8 @@ class RunTest(RunTestFiles):
     @on("FAILED CONSISTENTLY: ", r"FAILED CONSISTENTLY: (\S.*)")
     @on("TIMED OUT: ", r"TIMED OUT: ([^\s:]++::.*)")
     def named_failure(self, line: Line, match: Match) -> bool:
-        if run := self.adopt(line.number):
-            self.end_process(line.number)
+        if run := self.files.adopt(line.number):
+            self.files.end_process(line.number)
         status = Status.FAILED if line.text.startswith("FAILED") else Status.CRASHED
         test = self._confirm(run, match[1].rstrip(), status, line.number)
         if test is not None:
@@ -116,8 +118,8 @@ class RunTest(RunTestFiles):
 
     @on(_CLOSING_LIST, rf"{_CLOSING_LIST}(consistently|and then succeeded)[^\[]{{0,40}}\[")
     def closing_list(self, line: Line, match: Match) -> bool:
-        run = self.adopt(line.number)
-        self.end_process(line.number)
+        run = self.files.adopt(line.number)
+        self.files.end_process(line.number)
         status = Status.FAILED if match[1] == "consistently" else Status.FLAKY
         for listed in _LISTED.finditer(line.text, match.end()):
             self._confirm(run, listed[1] or listed[2], status, line.number)
@@ -136,7 +138,7 @@ class RunTest(RunTestFiles):
 
     def _remark(self, run: Run, line: Line, match: Match) -> int:
         """Give a line about the last process to the test that it failed on, if there is one."""
-        self.end_process(line.number + (match.start() > 0))
+        self.files.end_process(line.number + (match.start() > 0))
         group = run.home if run.victim is None else run.latest(run.victim)
         self.scope.claim(line.number, line.number + 1, group)
         return group

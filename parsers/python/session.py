@@ -4,7 +4,7 @@ On its own, a session is a section that holds its files. Under a script such as 
 *hosted*: its tests join the script's file, and if it ran just one, that test gets all its lines.
 """
 
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,14 +14,13 @@ from logtui.parsers.chunk import Line
 from logtui.parsers.patterns import lazy
 from logtui.parsers.python import reasons
 from logtui.parsers.python.run import Run
-from logtui.parsers.rules import Match, Parser, on
+from logtui.parsers.rules import Parser
 from logtui.parsers.scope import Scope
 
 # More than any machine has workers. Past it, the oldest test's result is taken to be lost.
 MAX_RUNNING = 1024
 # How far below a crash its stack may name the test.
 MAX_STACK_LINES = 2000
-CRASH_WEIGHT = 80
 
 _TEST_FRAME = lazy(r'\s*+File "([^"]++)", line \d++,? in (test\w*+)')
 _UNFINISHED, _PASSED = Status.UNFINISHED, Status.PASSED
@@ -254,14 +253,6 @@ class Runner(Generic[S], Parser):
     def finish(self, at: int) -> None:
         self.stop(at)
 
-    @on("Fatal Python error: ", r"Fatal Python error: .{1,200}", anywhere=True)
-    @on("Windows fatal exception: ", r"Windows fatal exception: .{1,200}", anywhere=True)
-    def fatal_error(self, line: Line, match: Match) -> None:
-        if self.session and not self.session.reporting:
-            self.session.death = Death(line.number, match[0], "crash", CRASH_WEIGHT)
 
-    @on("+ Timeout +", r"\+ Timeout \+", anywhere=True)
-    def timeout(self, line: Line, match: Match) -> None:
-        if self.session and not self.session.reporting and not self.session.death:
-            message = "Timeout: pytest-timeout stopped the process"
-            self.session.death = Death(line.number, message, "timeout", reasons.FINAL)
+def runners(scope: Scope) -> list[Runner[Any]]:
+    return [parser for parser in scope.parsers.values() if isinstance(parser, Runner)]

@@ -58,8 +58,22 @@ _RESULT = lazy(
     r"|(?P<skip>skipped(?= u?['\"])|skip(?=:| \()|SKIP):?(?: (?!\(\d)(?P<reason>.*?))?)"
     r"(?: \((?P<seconds>\d{1,9}\.\d{1,9})s\))? *+$"
 )
+_RESULT_ENDS = ("ok", "FAIL", "ERROR", "failure", "success", "s)", "'", '"')
+_DASHES = lazy(r"-{70}")
+_DOTS = lazy(r"[.sxuFES]*+")
+_TEST_LIKE = lazy(r"(?i)test|__main__")
 _HEADING = lazy(r"(FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[(\d{1,9}\.\d{1,9})s\])?: (.+)")
 _COUNT = lazy(r"([a-zA-Z][a-zA-Z ]{1,30}+)=(\d{1,9})")
+_TIME = rb"(?:\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z(?: |(?=\r?\n)))?+"
+_GREEN_FOOTERS = {
+    status: lazy(
+        b"".join(
+            rb"%s%s\r?\n" % (_TIME, text)
+            for text in (b"", b"-{70}", rb"Ran 1 test in \d{1,9}\.\d{3}s", b"", verdict)
+        )
+    )
+    for status, verdict in ((Status.PASSED, b"OK"), (Status.SKIPPED, rb"OK \(skipped=1\)"))
+}
 
 
 class UnittestSession(Session):
@@ -83,6 +97,8 @@ class Unittest(Runner[UnittestSession]):
         text, at = line.text, line.number
         named = _NAMED.match(text, 0, MAX_MATCHED)
         if named:
+            if not self.session and not _TEST_LIKE.search(named[0]):
+                return
             while True:  # before Python 3.11, a test with a failed subtest gets no result
                 session = self._begin(*_identify(named), at, subtest=bool(named["subtest"]))
                 rest = named.end()
@@ -93,7 +109,7 @@ class Unittest(Runner[UnittestSession]):
             rest = len(text) - len(result)
             session = self._begin_described(description.strip(), result, at)
         if session:
-            self._read_result(session, text, rest)
+            self._read_result(session, line, rest)
 
     @on(
         (
@@ -105,12 +121,13 @@ class Unittest(Runner[UnittestSession]):
     def lone_result(self, line: Line, match: Match) -> None:
         session = self.session
         if session and session.running and not session.reporting and " ... " not in line.text:
-            self._read_result(session, line.text, 0)
+            self._read_result(session, line, 0)
 
     @on(" - num_retries_left: ", r" (?:failed|errored) - num_retries_left: [1-9]", anywhere=True)
     def pytorch_retry(self, line: Line, match: Match) -> None:
         if (session := self.session) and session.running and session.test is not None:
             session.rerun(session.name, session.test)
+            session.named[Status.FLAKY] = session.named.get(Status.FLAKY, 0) + 1  # `Ran` counts it
 
     @on(_RULE, "={70}$")
     def rule(self, line: Line, match: Match) -> None:
@@ -151,8 +168,10 @@ class Unittest(Runner[UnittestSession]):
 
     @on(("Ran 1 test in ", " tests in "), r"Ran (\d{1,9}) tests? in (\d{1,9}\.\d{1,9})s")
     def ran(self, line: Line, match: Match) -> None:
-        # A blank line and a rule come before it.
-        at = max(line.number - 2, self.session.start if self.session else line.number)
+        at = line.number
+        for before in (_DASHES, _DOTS):  # a rule comes first, and a blank line or dots before that
+            if at > 0 and before.fullmatch(self.tree.lines.text(at - 1)):
+                at -= 1
         if session := self._reporting(at):
             session.ran = int(match[1])
             if not session.run.hosted:
@@ -219,8 +238,11 @@ class Unittest(Runner[UnittestSession]):
             return self._begin(*_identify_described(description), at)
         return session
 
-    def _read_result(self, session: UnittestSession, text: str, start: int) -> None:
-        result = _RESULT.search(text, max(start, len(text) - MAX_RESULT))
+    def _read_result(self, session: UnittestSession, line: Line, start: int) -> None:
+        text = line.text
+        result = _RESULT.match(text, start) if len(text) - start <= MAX_RESULT else None
+        if result is None and (text.rstrip().endswith(_RESULT_ENDS) or "SKIP" in text):
+            result = _RESULT.search(text, max(start, len(text) - MAX_RESULT))
         if result is None or session.test is None:
             return
         status = _RESULTS[result["word"] or result["skip"]]
@@ -233,6 +255,14 @@ class Unittest(Runner[UnittestSession]):
         if reason := result["reason"]:
             quoted = result["skip"] == "skipped"
             self.tree.set_note(session.test, reason.removeprefix("u")[1:-1] if quoted else reason)
+        if session.run.hosted and session.tests == 1 and status in _GREEN_FOOTERS:
+            self._skim_footer(session, line, status)
+
+    def _skim_footer(self, session: UnittestSession, line: Line, status: Status) -> None:
+        """With a process for each test, a log is mostly footers. Take a green one in one step."""
+        if taken := self.scope.skim(line, _GREEN_FOOTERS[status]):
+            session.section("summary", line.number + 1)
+            self.stop(line.number + 1 + taken, Status.PASSED, killed=False)
 
     def _close_test(self, session: UnittestSession) -> None:
         """The runner has moved on. If the test did fail, its traceback will say so."""
