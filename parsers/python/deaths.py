@@ -1,7 +1,7 @@
 """What a Python process prints as it dies under a test, often glued to the test's name.
 
-    tests/test_codec.py::test_decode Fatal Python error: Segmentation fault
-    tests/test_pool.py::test_join +++++++++++++++ Timeout +++++++++++++++
+tests/test_codec.py::test_decode Fatal Python error: Segmentation fault
+tests/test_pool.py::test_join +++++++++++++++ Timeout +++++++++++++++
 """
 
 from logtui.parsers.chunk import Line

@@ -72,6 +72,12 @@ class EasyBuild(Parser):
         self.announced = True
         return True
 
+    @on(" [skipped]", rf"{_SAID}(?P<name>{'|'.join(_PHASES)}) \[skipped\]")
+    def phase_skipped(self, line: Line, match: Match) -> bool:
+        self._begin_phase(match["name"], line, match["time"])
+        self._end_phase(line.number + 1, Status.SKIPPED)
+        return True
+
     @on(" INFO Starting ", rf"{_LOGGED}Starting (?P<name>\w++) step *+$")
     def step_begins(self, line: Line, match: Match) -> bool:
         if not self.announced:
@@ -107,7 +113,7 @@ class EasyBuild(Parser):
         """On the console, the report's rows are all there is to say what failed."""
         if self.report == self.scope.owner and not any(self.tree.counts(self.scope.top)):
             kind = "crash" if match["died"] else "failed"
-            self.tree.report(Failure(line.number, line.text, kind, weight=reasons.GUESSED))
+            self.tree.report(Failure(line.number, line.text, kind, weight=reasons.SUMMARY_ROW))
 
     @on(
         "ERROR EasyBuild ",

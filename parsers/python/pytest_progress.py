@@ -96,6 +96,7 @@ class PytestProgress(PytestBounds):
     @on(
         "[gw",
         r"\[(?P<worker>gw\d++)\] (?P<progress>\[ *+\d++(?:%|/\d++)\] )?"
+        r"(?:[\[(].{0,300}?[\])] (?=SUB))?"
         r"(?P<word>[A-Z]{4,10}+|xfail)(?:[\[(].{0,300}?)? (?:\[(?P<seconds>\d{1,9}\.\d{1,9})s\] )?"
         r"(?P<reason>)(?=(?P<id>[^\s:]++::\S.*))",
     )

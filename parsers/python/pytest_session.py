@@ -122,10 +122,11 @@ class PytestSession(Session):
             guess = self._guessed.pop((status, title))
         if test is None and guess is not None:
             test = self._christen(guess, name, at)
-        elif test is None and status is Status.FAILED:  # `--tb=line` gives titles to errors only
-            torn_down = self._guessed.peek((Status.ERROR, title))
-            if torn_down is not None and self._late[torn_down] is Status.PASSED:
-                test = self._christen(torn_down, name, at)
+        elif test is None:
+            titled = self._titled.get(title, 0)
+            # Its only part was about its teardown or a subtest, and this row is about the rest.
+            if self._late.get(titled) is Status.PASSED and self._is_guess(titled):
+                test = self._christen(titled, name, at)
         if test is None and self.tests:
             test = run.find(name, file_of(name))
         if test is None:
@@ -191,6 +192,9 @@ class PytestSession(Session):
         test = self.tree.add_test(file, at, name, self.run.number, status)
         self.tree.journal.put(self._late, test, Status.NONE)
         return test
+
+    def _is_guess(self, test: int) -> bool:
+        return self.run.known.get(self.tree.name(test)) != test
 
     def _count_late(self, test: int, status: Status) -> None:
         if self._late[test] not in BAD:

@@ -8,6 +8,7 @@ Of a chain of exceptions the last one counts, unless all it does is pass on anot
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from logtui.model.failure import MAX_MESSAGE, Failure
@@ -18,6 +19,8 @@ from logtui.parsers.patterns import lazy
 FINAL, TEARDOWN, RETRIED, STATED, SUMMARY_ROW, GUESSED = 70, 69, 68, 60, 55, 45
 # The longest real tracebacks, with locals, have a few thousand lines.
 MAX_TRACEBACK_LINES = 20_000
+# Enough of what a doctest expected, and got, for one row.
+MAX_DOCTEST_LINES = 8
 
 _MARKED = lazy(r"E(?: ++|$)")
 _EXCEPTION = lazy(r"(?:(?:[\w<>]++\.)++\w++|_?[A-Z]\w*+|error)(?::(?: |$)|$)")
@@ -32,7 +35,7 @@ _PASSES_ON = lazy(
     r"|[\w.]*ProcessRaisedException"
 )
 _TIMEOUT = lazy(r"Failed: Timeout|[\w.]*Timeout\w*+(?::|$)|.{0,80}\btimed out\b")
-_ASSERTION = ("assert ", "AssertionError", "Failed: ", "[XPASS(strict)]")
+_ASSERTION = ("assert ", "AssertionError", "Failed: ", "[XPASS(strict)]", "Expected:")
 
 
 class _Raised(NamedTuple):
@@ -59,6 +62,7 @@ def report_reason(tree: Tree, start: int, stop: int, weight: int, kind: str = ""
             or (raised.chained and not _PASSES_ON.match(raised.message))
         ):
             reason = raised
+    reason = reason or _doctest_mismatch(texts)
     if reason is None:
         index = next((i for i, text in enumerate(texts) if _says_something(text)), None)
         if index is None:
@@ -85,6 +89,14 @@ def _exceptions(texts: Iterable[str]) -> Iterator[_Raised]:
             yield _Raised(index, text.removeprefix("  | "), chained)
             in_traceback = chained = False
         was_marked, after_frame = bool(marked), bool(_FRAME.match(text))
+
+
+def _doctest_mismatch(texts: list[str]) -> _Raised | None:
+    for index, text in enumerate(texts):
+        if text in ("Expected:", "Expected nothing"):
+            block = takewhile(_says_something, texts[index : index + MAX_DOCTEST_LINES])
+            return _Raised(index, " ".join(map(str.strip, block)), False)
+    return None
 
 
 def _raises(text: str, after_frame: bool) -> bool:

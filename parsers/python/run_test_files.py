@@ -14,7 +14,7 @@ replaced by `LABEL was successful`; before late 2022 it directly followed `Execu
 """
 
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from logtui.model.failure import Failure, Role
 from logtui.model.status import BAD, Kind, Status

@@ -75,16 +75,18 @@ class RunTestRetries(Parser):
         anywhere=True,
     )
     def timeout(self, line: Line, match: Match) -> None:
-        group, weight = None, reasons.STATED
+        group = None
         if run := self.files.adopt(line.number):
             group = self._remark(run, line, match)
-            if run.victim is not None and self.tree.status(group) is not Status.CRASHED:
-                weight = reasons.GUESSED  # the test had failed before its process hung
             run.green = False
             if match["retry"]:
                 run.retrying = run.repeating = True
+            if run.victim is not None and self.tree.status(group) is not Status.CRASHED:
+                return  # the test had failed, for its own reason, before its process hung
         message = line.text[match.start() :]
-        self.tree.report(Failure(line.number, message, "timeout", weight=weight, group=group))
+        self.tree.report(
+            Failure(line.number, message, "timeout", weight=reasons.STATED, group=group)
+        )
 
     @on("Retrying single test...", r"Retrying single test\.\.\.")
     @on("Retrying...", r"Retrying\.\.\.$")
@@ -138,9 +140,10 @@ class RunTestRetries(Parser):
 
     def _remark(self, run: Run, line: Line, match: Match) -> int:
         """Give a line about the last process to the test that it failed on, if there is one."""
+        start = run.ending[1] if run.ending and run.victim is not None else line.number
         self.files.end_process(line.number + (match.start() > 0))
         group = run.home if run.victim is None else run.latest(run.victim)
-        self.scope.claim(line.number, line.number + 1, group)
+        self.scope.claim(start, line.number + 1, group)
         return group
 
     def _note_rerun(self, group: int, command: str) -> None:

@@ -10,9 +10,7 @@ import numpy as np
 
 from logtui.model.failure import Failure
 from logtui.model.status import Kind, Status
-from logtui.parsers.chunk import Line
 from logtui.parsers.patterns import lazy
-from logtui.parsers.python import reasons
 from logtui.parsers.python.run import Run
 from logtui.parsers.rules import Parser
 from logtui.parsers.scope import Scope
@@ -143,10 +141,10 @@ class Session:
             # Its result was lost in its output. Had it failed, the report would have said so.
             if not killed or not (self.parallel or test == self.test):
                 self.result(name, test, _PASSED)
+        run.ending = None if killed else (scope.owner, at)
         if run.hosted:
             run.retrying = run.repeating = False
             run.green = status is _PASSED
-            run.ending = None if killed else (scope.owner, at)
             scope.focus(scope.top, at)
         else:
             scope.close(self.group, at, status)

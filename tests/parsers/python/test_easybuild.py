@@ -66,5 +66,6 @@ def test_failed_tests_that_are_allowed_leave_a_good_build():
 
 
 def test_a_build_that_is_still_going_is_incomplete():
-    log = fold("== building and installing zlib/1.3...\n== configuring...\n")
+    log = fold("== building and installing zlib/1.3...\n== patching [skipped]\n== configuring...\n")
+    assert outline(log)[1:] == ["  step patching [skipped]", "  step configuring [unfinished]"]
     assert log.outcome.verdict == "incomplete"

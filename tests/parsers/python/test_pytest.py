@@ -108,6 +108,20 @@ def test_a_pass_with_an_error_in_teardown_is_one_error(parts):
     assert counts(log) == {"passed": 2, "error": 1}
 
 
+def test_a_passed_row_finds_the_test_whose_teardown_failed():
+    log = session("""
+        a.py .E [100%]
+        === ERRORS ===
+        ___ ERROR at teardown of test_a ___
+        E   OSError: busy
+        === short test summary info ===
+        PASSED a.py::test_a
+        ERROR a.py::test_a - OSError: busy
+        === 1 passed, 1 error in 0.10s ===
+        """)
+    assert counts(log) == {"error": 1}
+
+
 def test_one_line_tracebacks_are_matched_to_the_summary_by_their_order():
     log = session("""
         a.py FF. [100%]

@@ -29,6 +29,7 @@ WRAPPER = "RuntimeError: Process 1 exited with error code 10 and exception:\n"
             "NameError",
             "exception",
         ),
+        ("004 >>> 1\nExpected:\n    2\nGot:\n    1\n\n", "Expected: 2 Got: 1", "assertion"),
         ("[XPASS(strict)] still broken\n", "[XPASS(strict)] still broken", "assertion"),
     ],
 )
