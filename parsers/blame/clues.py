@@ -25,6 +25,8 @@ DEATHS = {
 _PARTS = {Role.CAUSE: Part.CAUSE, Role.SYMPTOM: Part.SYMPTOM, Role.WRAPPER: Part.WRAPPER}
 _FROM_LAUNCHERS = frozenset(map(id, launchers.LAUNCHERS))
 _IMPERSONAL = frozenset({"oom-kill", "node-failure", "barrier", "absent", "stall", "size-mismatch"})
+# C++ prints these around an exception that nothing caught.
+_TERMINATING = ("what(): ", "terminate called", "thread terminated with exception")
 _SPAWNERS = frozenset({launchers.GAVE_UP, launchers.RELAY, launchers.FIRST_EXIT})
 
 
@@ -54,6 +56,7 @@ class Clue:
             signature = reading.signature
             _, _, self.kind, self.part, self.weight, self.sentence, self.fatal = signature
             self.stated = signature.kind
+            self.fatal |= any(words in failure.message for words in _TERMINATING)
             self.launcher = id(signature) in _FROM_LAUNCHERS
             self.named = reading.ranks or self.named
             self.tasks, self.pid, self.signal = reading.tasks, reading.pid, reading.signal

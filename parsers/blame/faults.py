@@ -14,7 +14,8 @@ MEMORY = (
          "cudaErrorMemoryAllocation"),
         "", "out-of-memory", CAUSE, 90, "the device's memory is full"),
     row("out of memory'", r"(?:Cuda|CUDA|HIP) failure (?:\d{1,4} )?'out of memory'",
-        "out-of-memory", CAUSE, 90, "NCCL found no room on the device for its buffers"),
+        "out-of-memory", CAUSE, 90, "NCCL found no room on the device for its buffers",
+        fatal=True),
     row(("Free memory on device", "No available memory for the cache blocks"),
         r"Free memory on device.{0,80} is less than|No available memory for the cache blocks",
         "out-of-memory", CAUSE, 88, "the device has too little free memory for the model"),
@@ -33,7 +34,7 @@ MEMORY = (
     row(("/dev/shm/nccl-", "shared memory segment", "insufficient shared memory"),
         r"failed to extend /dev/shm/|Error while creating shared memory segment"
         r"|caused by insufficient shared memory",
-        "shared-memory", CAUSE, 88, "/dev/shm is too small or full"),
+        "shared-memory", CAUSE, 88, "/dev/shm is too small or full", fatal=True),
 )
 
 DEVICES = (
@@ -45,11 +46,11 @@ DEVICES = (
         "a kernel's assertion failed; CUDA_LAUNCH_BLOCKING=1 shows which call launched it"),
     row(("uncorrectable ECC error", "uncorrectable NVLink error", "fallen off the bus",
          "GPU is lost", "HW Exception by GPU"),
-        "", "hardware", CAUSE, 92, "the device itself failed"),
+        "", "hardware", CAUSE, 92, "the device itself failed", fatal=True),
     row(("an illegal memory access was", "an illegal instruction was", "unspecified launch failure",
          "CUDA error: unknown error", "CUDA error: misaligned", "Memory access fault by GPU"),
         "", "device-error", CAUSE, 86,
-        "a kernel faulted; if it is the same host each time, suspect the hardware"),
+        "a kernel faulted; if it is the same host each time, suspect the hardware", fatal=True),
     row(("Duplicate GPU detected", "Multiple Ranks are using the same GPU",
          "invalid device ordinal"),
         "", "device-setup", CAUSE, 84, "the ranks do not each have a device of their own"),
@@ -114,7 +115,7 @@ NETWORK = (
     row(("Got completion ", "Transport retry count exceeded", "NET/OFI Request "),
         r"NET/IB ?: Got completion |Transport retry count exceeded"
         r"|NET/OFI Request .{1,40} completed with error",
-        "network-error", EITHER, 70, "the link or the peer at its other end failed"),
+        "network-error", EITHER, 70, "the link or the peer at its other end failed", fatal=True),
     row(("Unable to register memory", "Call to ibv_", "no socket interface found",
          "No route to host"),
         r"Unable to register memory|WARN Call to ibv_\w{1,30} failed|no socket interface found"

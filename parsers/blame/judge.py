@@ -32,6 +32,8 @@ SILENT_EXIT = 58
 
 _STAGES = frozenset({Kind.JOB, Kind.STEP, Kind.FILE, Kind.TEST, Kind.ATTEMPT})
 _ROLES = {Part.CAUSE: Role.CAUSE, Part.SYMPTOM: Role.SYMPTOM, Part.WRAPPER: Role.WRAPPER}
+# An exception whose traceback was cut off, or lost among those of other ranks.
+_RAISED = lazy(r"[\w.]{1,200}Error: ")
 _ATTEMPT = lazy(r"(?:^|[/\\])attempt_(\d{1,6})[/\\]")
 
 
@@ -110,7 +112,7 @@ def _without_restarted(tree: Tree, by_source: dict[int, list[Clue]]) -> dict[int
 def _ends_badly(stretch: Stretch, standing: list[Clue]) -> bool:
     if any(clue.fatal for clue in standing):
         return True
-    raised = [clue for clue in standing if not clue.spotted]
+    raised = [c for c in standing if not c.spotted or _RAISED.match(c.failure.message)]
     return bool(raised) and stretch.ends_with(raised[-1])
 
 

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from enum import Enum, auto
 
+from logtui.model.failure import MAX_MESSAGE
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
 from logtui.model.tree import Tree
@@ -102,14 +103,15 @@ class Stretch:
         uncaught = whose is Origin.INTERPRETER
         if whose is Origin.BYSTANDER or (self._errors_only and not uncaught):
             return False
-        allowed = EPILOGUE_AFTER_UNCAUGHT if uncaught else EPILOGUE_AFTER_OTHERS
+        others = EPILOGUE_AFTER_UNCAUGHT if uncaught else EPILOGUE_AFTER_OTHERS
+        # A progress bar draws itself once more as the interpreter exits.
+        steps = max(AFTER_HANDLED, self._lagging) if uncaught else 1
         stop = min(self.stop, clue.line + MAX_SEARCHED)
         for number in range(clue.line + 1, stop):
-            if self._is_mine(number) and self.tree.kind(self.tree.owner(number)) is not Kind.BLOCK:
-                text = body(self.tree.lines.text(number))[:300].lower()
-                allowed -= bool(text.strip())
-                carried_on = _PROGRESS.search(text) or (not uncaught and _HAPPY_ENDING.search(text))
-                if allowed < 0 or carried_on:
+            if text := self._output(number):
+                others -= 1
+                steps -= bool(_PROGRESS.search(text))
+                if others < 0 or not steps or (not uncaught and _HAPPY_ENDING.search(text)):
                     return False
         return stop == self.stop
 
@@ -168,21 +170,22 @@ class Stretch:
 
     def _progress(self, after: int, stop: int, enough: int) -> list[int]:
         """The last lines of progress between two lines, in order."""
-        tree, found = self.tree, list[int]()
+        found = []
         for number in range(stop - 1, max(after, stop - MAX_SEARCHED), -1):
-            if (
-                tree.kind(tree.owner(number)) is not Kind.BLOCK
-                and _PROGRESS.search(tree.lines.text(number)[:300].lower())
-                and self._is_mine(number)
-            ):
+            if _PROGRESS.search(self._output(number)):
                 found.append(number)
                 if len(found) == enough:
                     break
         return found[::-1]
 
-    def _is_mine(self, line: int) -> bool:
-        lines = self.tree.lines
-        return len(lines.sources) == 1 or lines.locate(line)[0] == self.source
+    def _output(self, line: int) -> str:
+        """The start of a line in lower case, or "" unless it could show the job to be alive."""
+        tree, lines = self.tree, self.tree.lines
+        if tree.kind(tree.owner(line)) is Kind.BLOCK or lines.locate(line)[0] != self.source:
+            return ""
+        text = body(lines.text(line)[:MAX_MESSAGE]).strip().lower()
+        # wandb sums up a run, steps and losses included, after the job has crashed.
+        return "" if text.startswith("wandb:") else text
 
 
 def _count_after(lines: list[int], line: int) -> int:

@@ -293,6 +293,24 @@ def test_an_uncaught_exception_that_ends_a_bare_log_is_a_failure():
     assert lead(log) == ("exception", "cause", ())
 
 
+def test_what_tools_print_at_exit_is_no_progress():
+    bar = " 40%|####      | 4/10 [00:04<00:06,  1.00it/s]\n"
+    assert lead(raised("KeyError: 'lr'") + bar + steps(30, "wandb: "))[0] == "exception"
+    assert failures(raised("KeyError: 'lr'") + steps(5)) == ()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[rank1]: torch.OutOfMemoryError: CUDA out of memory.",
+        "  what():  CUDA out of memory.",
+        "elm1:71:72 [0] alloc.h:9 NCCL WARN Cuda failure 'out of memory'",
+    ],
+)
+def test_a_fatal_line_needs_no_traceback_or_launcher(line):
+    assert lead(f"{steps(2)}{line}\n")[:2] == ("out-of-memory", "cause")
+
+
 @pytest.mark.parametrize("rest", [steps(1), "retrying\n", "some other output\n" * 20])
 def test_a_logged_exception_that_the_job_outlives_is_none(rest):
     assert failures(raised("OSError: busy", function="fetch") + rest) == ()
