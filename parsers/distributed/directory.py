@@ -8,6 +8,7 @@ from logtui.model.speakers import NO_RANK
 
 # Ray and vLLM leave out the host that the driver is on.
 _NO_HOST = ("", "local")
+_ANY_HOST = "*"
 
 
 class Claim(NamedTuple):
@@ -33,7 +34,7 @@ class Directory:
         for tier in self._tiers:
             by_host = tier.get(pid, {})
             if host in _NO_HOST:
-                ranks = by_host.get("") or set().union(*by_host.values())
+                ranks = by_host.get("") or by_host.get(_ANY_HOST, set())
             else:
                 ranks = by_host.get(host, set())
                 if not ranks and len(self._hosts[pid]) == 1:
@@ -59,5 +60,6 @@ def _in_the_world(claims: Collection[Claim], highest_rank: int) -> list[Claim]:
 def _by_pid(claims: list[Claim]) -> dict[int, dict[str, set[int]]]:
     found: dict[int, dict[str, set[int]]] = {}
     for host, pid, rank, _ in claims:
-        found.setdefault(pid, {}).setdefault("" if host in _NO_HOST else host, set()).add(rank)
+        for key in ("" if host in _NO_HOST else host, _ANY_HOST):
+            found.setdefault(pid, {}).setdefault(key, set()).add(rank)
     return found

@@ -26,8 +26,10 @@ from logtui.parsers.scope import Scope
 HEADING = "Traceback (most recent call last):"
 # An unknown prefix on each line, such as a logger's, is followed if it is no longer than this.
 MAX_LEAD = 200
-# How far below an exception the words that chain it to the next may come, in lines of its own.
-MAX_MESSAGE_LINES = 40
+# An exception's message is followed for this many lines, which leaves room for a C++ backtrace.
+MAX_MESSAGE_LINES = 100
+# Python shortens the source that it quotes for a frame to fewer lines than this.
+MAX_SOURCE_LINES = 20
 
 _FRAME = lazy(r'File "[^"]{1,1000}+", line \d{1,9}+(?:, in |\s*+$)|Cell In ?\[\d++\], line ')
 _NAME = r"(?:[\w<>]{1,80}+\.){0,12}+"
@@ -59,6 +61,7 @@ class Traceback(Trace):
         self.ignored = ignored
         self.owed = 1  # exceptions to come: more than one where processes share a stream
         self.after_frame = False
+        self.room = MAX_SOURCE_LINES  # for more lines of the frame's source, or of the message
         self.just_stated = False  # no frame has come since the latest exception
         self.candidate: int | None = None  # its index in `tree.candidates`
         self.held: list[int] = []  # lines below the exception, which are its own if a chain follows
@@ -136,11 +139,13 @@ class Tracebacks(Follower[Traceback]):
             if words:
                 trace.stage, trace.owed = Stage.FRAMES, 1
             self.take(trace, stream, line)
-        elif HEADING in words or len(trace.held) >= MAX_MESSAGE_LINES:
+        elif HEADING in words or not trace.room:
             self.end(stream)
         elif trace.marked and stream != NOBODY and not trace.held and self._is_marked(trace, line):
+            trace.room -= 1
             self.take(trace, stream, line)
         else:
+            trace.room -= 1
             trace.held.append(line)
 
     def _is_marked(self, trace: Traceback, line: int) -> bool:
@@ -163,8 +168,10 @@ class Tracebacks(Follower[Traceback]):
                 self.take(trace, stream, line)
         elif _FRAME.match(words):
             trace.indent, trace.after_frame, trace.just_stated = indent, True, False
+            trace.room = MAX_SOURCE_LINES
             self.take(trace, stream, line, words)
-        elif words and indent > trace.indent:
+        elif words and indent > trace.indent and trace.room:
+            trace.room -= 1
             self.take(trace, stream, line)
         elif message := self._exception(trace, stream, line, words, after_frame):
             self._state(trace, stream, line, message, boxed)
@@ -194,6 +201,7 @@ class Tracebacks(Follower[Traceback]):
             trace.candidate, trace.just_stated = None, True
         else:
             trace.stage = Stage.MEMBERS if boxed else Stage.MESSAGE
+            trace.room = MAX_MESSAGE_LINES
 
     def _member(self, trace: Traceback, stream: int, line: int, words: str) -> None:
         stated = _SURE_EXCEPTION.match(words)

@@ -1,4 +1,5 @@
 from logtui.model.status import Kind
+from logtui.parsers.distributed.tracebacks import MAX_MESSAGE_LINES
 from tests.parsers.distributed.support import who
 from tests.support import CORPUS, fold, load, needs_corpus, outline
 
@@ -122,3 +123,10 @@ def test_a_job_that_repeats_one_error():
     log = load((CORPUS / "distributed/public_openmpi4_same_error_12288_times.log").read_bytes())
     [alike] = log.tree.of_kind(Kind.ALIKE).tolist()
     assert len(log.tree.own_lines(alike)) > 12_200
+
+
+def test_a_traceback_does_not_swallow_the_rest_of_its_ranks_output():
+    trace = '[rank0]: Traceback (most recent call last):\n[rank0]:   File "t.py", line 1, in f\n[rank0]: KeyError: 1\n'
+    steps = "".join(f"[rank0]: step {n}\n" for n in range(300))
+    log = fold(f"[rank1]: ready\n{trace}{steps}".encode())
+    assert outline(log, lines=True) == [f"block KeyError: 1 2-{4 + MAX_MESSAGE_LINES}"]

@@ -160,12 +160,12 @@ def test_a_pod_or_node_with_one_rank():
     "text",
     [
         "stack backtrace:\n   0: begin\n   1: panic\n   2: main\nsrun: job 7 queued\n",
-        "1: Test command: /bin/a\n1: [rank0]: x\n2: y\n1: z\n",
+        "1: Test command: /bin/a\n1: W0412 09:15:02.118000 70 fit.py:88] x\n2: y\n1: z\n",
         "0: zero\n1: one\n2: two\n3: three\n",
     ],
 )
 def test_other_numbered_lines_are_not_ranks(text):
-    assert set(who(fold(text.encode()))) <= {None, 0 if "rank0" in text else None}
+    assert set(who(fold(text.encode()))) == {None}
 
 
 @pytest.mark.parametrize(
