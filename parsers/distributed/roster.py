@@ -30,7 +30,10 @@ _COLUMNS = lazy(rb"(?m)^[^\t\n]{1,300}+\t[^\t\n]{0,500}+\t(?=\d{4}-\d\d-\d\dT)")
 _COLOUR = lazy(rb"\x1b(?:\[[0-9;]{0,32}+m|_bk;t=\d{13}\x07)")
 _BOM = "\ufeff".encode()
 
-_START = r"(?:^|Z\]? |Z \w\w[OE][ +]|(?:^|[m\x07\xbf])\d\d:\d\d:\d\d  ?|\x07)(?:\xef\xbb\xbf|\x1b\[[0-9;]*m)*"
+_START = (
+    r"(?:^|Z\]? |Z \w\w[OE][ +]|(?:^|[m\x07\xbf])\d\d:\d\d:\d\d  ?|\x07)"
+    r"(?:\xef\xbb\xbf|\x1b\[[0-9;]*m)*"
+)
 # Every line that has a tag or a library holds one of these.
 MARKERS = Sweep(
     r"\d\]:",
