@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 from logtui.model.lines import Lines
-from logtui.model.speakers import NO_RANK, NOBODY
+from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.envelope import envelope
@@ -68,7 +68,7 @@ def printers(tree: Tree, group: int) -> str:
     blocks = tree.children(group)[:MAX_BLOCKS_NAMED]
     lines = tree.firsts.array[blocks] if len(blocks) else tree.own_lines(group)[:MAX_BLOCKS_NAMED]
     speakers = tree.speakers
-    who = set(speakers.of_line.array[lines].tolist()) - {NOBODY}
+    who = set(filter(speakers.is_known, speakers.of_line.array[lines].tolist()))
     ranks = {speakers.rank(speaker) for speaker in who} - {NO_RANK}
     others = sorted({speakers.processes[s] for s in who if speakers.rank(s) == NO_RANK})
     named = ", ".join(others) if len(others) <= 2 else f"{len(others):,} processes"
