@@ -17,6 +17,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.causes.conclude import conclude
 from logtui.parsers.envelope import clean, plain
 from logtui.parsers.folder import Folder, Setup
+from logtui.parsers.scope import MAX_DEPTH
 from logtui.sources.base import Inputs
 
 STEP_SECONDS = 0.01
@@ -38,6 +39,7 @@ class Log:
         self.outcome: Outcome | None = None  # the latest; there is none until first settled
         self.settled = False
         self.broken: dict[str, str] = {}  # parsers that raised
+        self._too_deep = False
         self.firm_blocks = 0  # the blocks after these are provisional
         self._generation = self.inputs.generation
         self._indexed: list[_Progress] = []
@@ -52,7 +54,8 @@ class Log:
             f"the {name} parser failed, so part of this log is not folded: {error}"
             for name, error in self.broken.items()
         )
-        return [plain(notice) for notice in (*self.inputs.notices, *broken)]
+        deep = f"groups nest more than {MAX_DEPTH} deep; deeper ones are shown side by side"
+        return [plain(text) for text in (*self.inputs.notices, *broken, *[deep] * self._too_deep)]
 
     @property
     def indexed(self) -> bool:
@@ -142,6 +145,7 @@ class Log:
         for folder in folders.values():
             folder.finish()
             self.broken |= folder.broken
+            self._too_deep |= folder.scope.too_deep
         try:
             self.outcome = conclude(self.tree)
         except Exception as error:

@@ -95,8 +95,12 @@ def plain(text: str) -> str:
     """Any other untrusted text, such as a file's name, made safe to show on one line."""
     if text.isprintable():
         return text
+    try:  # Python keeps the bytes of a name that the locale cannot decode as surrogates
+        text = decode(text.encode(errors="surrogateescape"))
+    except UnicodeEncodeError:
+        text = text.encode(errors="replace").decode()
     text = _COLOUR.sub("", _CONTROL.sub("", text.replace("\n", " ")))
-    return text.replace("\r", " ").replace("\t", " ").encode(errors="replace").decode()
+    return text.replace("\r", " ").replace("\t", " ")
 
 
 def envelope(raw: bytes) -> Envelope:

@@ -9,7 +9,8 @@ Positions are line numbers. `at` is always the first line for which a change hol
 """
 
 import re
-from bisect import bisect_left
+from bisect import bisect_right
+from operator import itemgetter
 from typing import TYPE_CHECKING, TypeVar
 
 from logtui.model.status import Kind, Status
@@ -34,6 +35,7 @@ class Scope:
         self.top = self.root  # the innermost open group
         self.owner = self.root  # the group that lines are going to
         self.at_end = False
+        self.too_deep = False
         self.parsers: dict[int, Parser] = {}  # the awake ones, by their place in the registry
         self.watchers: list[Parser] = []
         self.watchers_changed = False
@@ -42,7 +44,7 @@ class Scope:
         self.woken: list[tuple[Parser, list[int]]] = []  # see `wake`
         self._open: list[tuple[int, Parser]] = []
         self._since = first  # lines from here on have not been given to `owner` yet
-        self._gaps: list[tuple[int, int]] = []  # other sources' lines among this one's
+        self._gaps = [(0, first)] if first else []  # the ranges of other sources' lines
 
     def peer(self, kind: type[P]) -> P | None:
         """Another parser of this source, if it is awake."""
@@ -92,6 +94,7 @@ class Scope:
     def open(self, parser: "Parser", kind: Kind, name: str, at: int) -> int:
         """Add a group inside the innermost open one, and open it."""
         if len(self._open) >= MAX_DEPTH:
+            self.too_deep = True
             self.close(self.top, at)
         group = self.tree.add(kind, self.top, at, name, Status.UNFINISHED)
         self.enter(parser, group, at)
@@ -170,7 +173,7 @@ class Scope:
 
     def _give(self, start: int, stop: int, group: int) -> None:
         if self._gaps:
-            for low, high in self._gaps[bisect_left(self._gaps, (start, 0)) :]:
+            for low, high in self._gaps[bisect_right(self._gaps, start, key=itemgetter(1)) :]:
                 if low >= stop:
                     break
                 if low > start:

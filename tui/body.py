@@ -87,11 +87,10 @@ class Body:
 
     def _notices(self, width: int, height: int) -> list[Strip]:
         unseen = self._viewer.log.notices[self._viewer.notices_seen :][-MAX_NOTICE_ROWS:]
-        lines = [
-            line
-            for notice in unseen
-            for line in textwrap.wrap(notice, max(width - 2, 1), max_lines=2)
-        ]
+        room = max(width - 2, 1)
+        # A long path gives way, and not the words after it.
+        squeezed = (cells.squeeze(notice, 2 * room) for notice in unseen)
+        lines = [line for notice in squeezed for line in textwrap.wrap(notice, room)]
         shown = lines[max(len(lines) - min(MAX_NOTICE_ROWS, height // 3), 0) :]
         rows = (cells.fit(cells.strip([(f" {line}", styles.PLAIN)]), width) for line in shown)
         return [cells.highlighted(row, styles.NOTICE) for row in rows]

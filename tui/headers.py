@@ -1,5 +1,8 @@
 """The row of a group or a bundle: fold mark, status, title, details, counts and duration."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 from rich.style import Style
 from textual.strip import Strip
@@ -12,52 +15,68 @@ from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
 
 _DURATION_WIDTH = 9
+_MIN_WIDTH_FOR_DURATIONS = 50
 _MIN_TITLE = 24
+_MIN_DETAILS = 6
+_NO_COUNTS = (0,) * len(STATUSES)
 # Summing the durations of more members than this would be felt on every key.
 _MAX_TIMED_MEMBERS = 500
 
 
-def header(outline: FoldingOutline, row: Row, width: int, live: bool) -> Strip:
-    describe = _bundle if row.what is What.BUNDLE else _group
-    status, title, details, counts, seconds = describe(outline, row)
-    symbol, colour = (
-        styles.RUNNING if live and status is Status.UNFINISHED else styles.STATUS[status]
-    )
-    fold = "▾" if outline.is_open(row) else "▸"
-    indent = " " * min(1 + 2 * len(outline.ancestors(row)), width // 4)
-    lead = [
-        (f"{indent}{' ' if outline.is_empty(row) else fold} ", styles.DIM),
-        (f"{symbol} " * (status is not Status.NONE), colour),
-    ]
-    took = wording.span(seconds) if seconds and seconds >= 0.0005 and width >= 50 else ""
-    room = width - cells.width_of(lead) - (_DURATION_WIDTH if width >= 50 else 0)
+class _Description(NamedTuple):
+    status: Status
+    title: str
+    details: list[Piece]
+    counts: Sequence[int] = _NO_COUNTS
+    seconds: float | None = None
 
-    # As the room shrinks, the milder counts go first, then the details, then the title's middle.
-    tally = [(text, count_style(status)) for status, text in wording.tally(counts)]
-    vital = sum(counts[status] > 0 for status in TROUBLE)
+
+def header(outline: FoldingOutline, row: Row, width: int, live: bool) -> Strip:
+    described = (_bundle if row.what is What.BUNDLE else _group)(outline, row)
+    status, seconds = described.status, described.seconds
+    running = live and status is Status.UNFINISHED
+    symbol, colour = styles.RUNNING if running else styles.STATUS[status]
+    fold = " " if outline.is_empty(row) else "▾" if outline.is_open(row) else "▸"
+    indent = " " * min(1 + 2 * len(outline.ancestors(row)), width // 4)
+    lead = cells.strip([(f"{indent}{fold} ", styles.DIM), (f"{symbol} " * bool(status), colour)])
+    kind = outline.tree.kind(row.id)
+    took = wording.span(seconds) if seconds and seconds >= _shortest_shown(kind) else ""
+    timed = width >= _MIN_WIDTH_FOR_DURATIONS and kind < Kind.BLOCK
+    tail = cells.strip([(took.rjust(_DURATION_WIDTH) * timed, styles.DIM)])
+    middle = _middle(described, kind, width - lead.cell_length - tail.cell_length)
+    return cells.fit(Strip.join([lead, middle, tail]), width)
+
+
+def _middle(described: _Description, kind: Kind, room: int) -> Strip:
+    """As the room shrinks, the milder counts go first, then the details, then part of the title."""
+    status, title, details, counts, _ = described
+    style = styles.BOLD if status in BAD else styles.PLAIN
     extra = [("  ", styles.PLAIN), *cells.joined(details)] if details else []
-    wanted = cells.width_of([(title, styles.PLAIN), *extra[:2]]) + 2
-    while len(tally) > max(vital, 1) and wanted + cells.width_of(cells.joined(tally)) > room:
+    wanted = cells.width_of([(title, style), *extra[:2]]) + 2
+    tally = [(text, count_style(status)) for status, text in wording.tally(counts)]
+    vital = max(sum(counts[status] > 0 for status in TROUBLE), 1)
+    while tally and cells.width_of(cells.joined(tally)) > room - (
+        wanted if len(tally) > vital else min(wanted, _MIN_TITLE)
+    ):
         tally.pop()
-    while tally and room - cells.width_of(cells.joined(tally)) < min(_MIN_TITLE, wanted):
-        tally.pop()
-    right = [("  ", styles.PLAIN), *cells.joined(tally)] if tally else []
-    room -= cells.width_of(right)
-    reserved = min(cells.width_of(extra), room // 3) if status in TROUBLE or row.what else 0
-    emphasis = styles.BOLD if status in BAD else styles.PLAIN
-    reserved *= outline.tree.kind(row.id) is not Kind.TEST
-    middle = cells.strip([(cells.squeeze(title, room - reserved), emphasis), *extra])
-    if room - cells.width_of([(title, emphasis)]) < 8 and not reserved:
-        middle = middle.crop(0, min(room, cells.width_of([(title, emphasis)])))
-    tail = cells.strip([*right, (took.rjust(_DURATION_WIDTH) * (width >= 50), styles.DIM)])
-    return cells.fit(Strip.join([cells.strip(lead), cells.fit(middle, room), tail]), width)
+    right = cells.strip([("  ", styles.PLAIN), *cells.joined(tally)] if tally else [])
+    room -= right.cell_length
+    if kind >= Kind.BLOCK:  # a message: its start says most, and its details matter
+        name = cells.strip([(title, style)])
+        name = cells.fit(name, min(name.cell_length, max(room - cells.width_of(extra), _MIN_TITLE)))
+    else:
+        name = cells.strip([(cells.squeeze(title, room), style)])
+    shown = cells.strip(extra if room - name.cell_length >= _MIN_DETAILS else [])
+    return Strip.join([cells.fit(Strip.join([name, shown]), room), right])
+
+
+def _shortest_shown(kind: Kind) -> float:
+    """A container's time comes from stamps, which tell nothing about milliseconds."""
+    return 0.0005 if kind in (Kind.TEST, Kind.ATTEMPT) else 0.1
 
 
 def count_style(status: Status) -> Style:
     return styles.STATUS[status][1] + Style(bold=False) if status in TROUBLE else styles.DIM
-
-
-_Description = tuple[Status, str, list[Piece], list[int], float | None]
 
 
 def _group(outline: FoldingOutline, row: Row) -> _Description:
@@ -85,22 +104,22 @@ def _group(outline: FoldingOutline, row: Row) -> _Description:
         details.append((query.failure_of_test[group].message, styles.RED))
     elif note := tree.notes.get(group):
         details.append((note, styles.DIM))
-    return status, title, details, tree.counts(group), groups.duration(tree, group)
+    return _Description(status, title, details, tree.counts(group), groups.duration(tree, group))
 
 
 def _bundle(outline: FoldingOutline, row: Row) -> _Description:
     tree, members = outline.tree, outline.members(row)
     kind = tree.kind(row.id)
-    counts = [0] * len(STATUSES)
     noun = wording.plural(len(members), "log" if kind is Kind.SOURCE else kind.name.lower())
-    statuses = np.bincount(tree.statuses.array[members], minlength=len(STATUSES)).tolist()
-    all_passed = statuses[Status.PASSED] + statuses[Status.NONE] == len(members)
+    of_members = tree.statuses.array[members]
+    statuses = [int(np.count_nonzero(of_members == int(status))) for status in STATUSES]
     seconds = None
     if kind is Kind.TEST:
         seconds = float(tree.durations.array[members].sum())
-        counts = counts if all_passed else statuses
     elif len(members) <= _MAX_TIMED_MEMBERS:
         seconds = sum(groups.duration(tree, member) or 0 for member in members.tolist())
     if statuses[Status.SKIPPED] == len(members):
-        return Status.SKIPPED, f"{noun} skipped", [], [0] * len(STATUSES), seconds
-    return Status.PASSED, f"{noun} passed" if all_passed else noun, [], counts, seconds
+        return _Description(Status.SKIPPED, f"{noun} skipped", [], seconds=seconds)
+    if statuses[Status.PASSED] + statuses[Status.NONE] == len(members):
+        return _Description(Status.PASSED, f"{noun} passed", [], seconds=seconds)
+    return _Description(Status.PASSED, noun, [], statuses, seconds)

@@ -11,12 +11,14 @@ from logtui.log import Log
 from logtui.sources.base import InputError
 from logtui.tui.app import LogApp
 from logtui.tui.viewer import Start, Viewer
+from logtui.tui.workarounds import tolerate_invalid_keys
 
 
 def view(log: Log, start: Start) -> int:
     """Returns the exit status."""
     start = start._replace(files=(*start.files, os.fstat(0)))
     _attach_terminal()
+    tolerate_invalid_keys()
     app = LogApp(Viewer(log, start))
     gc.freeze()  # or each full collection would walk all the imported modules, and drop a frame
     stopped_by = asyncio.run(_run(app))

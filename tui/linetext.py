@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from functools import cached_property
-from itertools import accumulate
 
 from rich.ansi import AnsiDecoder
 from rich.cells import cell_len, chop_cells
@@ -41,6 +40,10 @@ class LineText:
         starts = self._row_starts(width)
         return self._whole.crop(starts[index], starts[index + 1])
 
+    def rest(self, index: int, width: int) -> Strip:
+        """From the start of a wrapped row, with one cell too many if there is more."""
+        return self.window(self._row_starts(width)[index], width + 1)
+
     def first_match(self) -> tuple[int, int] | None:
         """In cells."""
         text = clean(self._raw)
@@ -68,8 +71,12 @@ class LineText:
 
     def _row_starts(self, width: int) -> list[int]:
         if width not in self._breaks:
-            rows = chop_cells(self._whole.text.rstrip(), width) or [""]
-            self._breaks[width] = [0, *accumulate(map(cell_len, rows))]
+            rest, starts = self._whole.text.rstrip(), [0]
+            while rest or len(starts) == 1:
+                row = _first_row(rest, width)
+                starts.append(starts[-1] + cell_len(row))
+                rest = rest[len(row) :]
+            self._breaks[width] = starts
         return self._breaks[width]
 
 
@@ -98,6 +105,9 @@ class LongLineText(LineText):
     def wrapped(self, index: int, width: int) -> Strip:
         return self.window(index * self._per_row(width), self._per_row(width))
 
+    def rest(self, index: int, width: int) -> Strip:
+        return self.window(index * self._per_row(width), width + 1)
+
     def first_match(self) -> tuple[int, int] | None:
         return self._pattern.first_span(self._text) if self._pattern else None
 
@@ -106,6 +116,13 @@ class LongLineText(LineText):
 
     def _per_row(self, width: int) -> int:
         return width if self._text.isascii() else max(width // 2, 1)  # any may be wide
+
+
+def _first_row(text: str, width: int) -> str:
+    """As much as fits, cut after a space if that leaves most of the row filled."""
+    row = (chop_cells(text[: 2 * width], width) or [""])[0] or text[:1]
+    space = row.rfind(" ") + 1
+    return row[:space] if len(row) < len(text) and space > len(row) * 2 // 3 else row
 
 
 def line_text(raw: bytes, pattern: Pattern | None, style: Style) -> LineText:

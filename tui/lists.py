@@ -41,7 +41,7 @@ def durations(query: Query, go: GoToRow) -> Panel | None:
     entries: list[Entry] = []
     for title, kind, most in _TIMED:
         timed = timing.slowest(query, kind, most)
-        names = [groups.title(query.tree, group) for _, group in timed]
+        names = [_with_run(query, group) for _, group in timed]
         entries += _bars(title, timed, names, What.GROUP, go)
     quiet = timing.silences(query, _SILENCES)
     lines = query.log.lines
@@ -124,6 +124,14 @@ def _skipped_for(query: Query, reason: str, go: GoToRow) -> list[Entry]:
         t for t in query.groups(Kind.TEST, Status.SKIPPED) if query.tree.notes.get(t) == reason
     )
     return [_group(query, test, go) for test in islice(tests, MAX_LISTED)]
+
+
+def _with_run(query: Query, group: int) -> str:
+    """One file or test can run many times; its backend and shard tell the runs apart."""
+    tree = query.tree
+    note = tree.notes.get(group) if tree.kind(group) is Kind.FILE else None
+    facts = ", ".join(filter(None, [tree.inherited(tree.backends, group), note]))
+    return groups.title(tree, group) + (f" ({facts})" if facts else "")
 
 
 def _bars(

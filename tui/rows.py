@@ -75,8 +75,10 @@ class RowPainter:
             body = cells.strip([self._notes(line)[part - rows]])
         elif look.wrap or part < rows - 1:
             body = self.text(line).wrapped(part, width)
+        elif part:
+            body = self.text(line).rest(part, width)
         else:  # one cell too many, so that `fit` marks the cut
-            body = self.text(line).window(look.shift + part * width, width + 1)
+            body = self.text(line).window(look.shift, width + 1)
         return cells.fit(Strip.join([gutter, body]), look.width)
 
     def is_note(self, row: Row, part: int) -> bool:

@@ -49,7 +49,7 @@ class Viewer:
     def note_input(self) -> None:
         """The user has acted, so nothing that was pending may move the cursor any more."""
         self.message = ""
-        self.notices_seen = len(self.log.inputs.notices) + len(self.log.broken)
+        self.notices_seen = len(self.log.notices)
         self.tracker.key_pressed()
         if self.search:
             self.search.cancel_jump()

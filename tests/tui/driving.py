@@ -1,0 +1,88 @@
+"""Driving the viewer through Textual's Pilot."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from textual import events
+
+from logtui.log import Log
+from logtui.query.baseline import Baseline
+from logtui.query.outline import What
+from logtui.sources.base import Inputs
+from logtui.tui.app import LogApp
+from logtui.tui.viewer import Start, Viewer
+from tests.support import STRICT, Memory, as_bytes
+
+PATIENCE_SECONDS = 30
+
+
+class Growing(Inputs):
+    async def changed(self):
+        await asyncio.sleep(0.005)
+
+
+class Driver:
+    def __init__(self, app, pilot):
+        self.app, self.pilot, self.viewer = app, pilot, app.viewer
+
+    @property
+    def rows(self):
+        return [row.text for row in self.app.canvas.rows]
+
+    @property
+    def screen(self):
+        return "\n".join(self.rows)
+
+    @property
+    def body(self):
+        """The document's rows, without the scrollbar and with spaces collapsed."""
+        return [text for row in self.rows[2:-1] if (text := " ".join(row[:-1].split()))]
+
+    @property
+    def cursor(self):
+        return " ".join(self.rows[2 + self.viewer.document.viewport.y][:-1].split())
+
+    @property
+    def line(self):
+        row = self.viewer.document.cursor
+        return self.viewer.log.lines.locate(row.id)[1] if row.what is What.LINE else None
+
+    async def until(self, condition):
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            while not condition():
+                await asyncio.sleep(0.002)
+
+    async def settle(self):
+        await self.until(lambda: not self.viewer.busy)
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.settle()
+
+    async def type(self, text):
+        """Faster than Pilot, which waits for the screen after each key. A newline is Enter."""
+        for character in text:
+            key = {"\n": "enter", " ": "space", "\x1b": "escape"}.get(character, character)
+            await self.app.on_event(events.Key(key, character))
+        await self.settle()
+
+    async def append(self, data):
+        source = self.viewer.log.inputs.sources[-1]
+        version = self.viewer.log.version
+        source.append(as_bytes(data))
+        await self.until(lambda: self.viewer.log.version != version and not self.viewer.busy)
+
+
+def in_memory(data, title="job.log"):
+    return Log(Growing(title, [Memory(as_bytes(data), title)]), STRICT)
+
+
+@asynccontextmanager
+async def viewing(log, size=(80, 24), against=None, **start):
+    log = log if isinstance(log, Log) else in_memory(log)
+    baseline = Baseline(in_memory(against)) if against else None
+    app = LogApp(Viewer(log, Start(baseline=baseline, **start)))
+    async with app.run_test(size=size) as pilot:
+        driver = Driver(app, pilot)
+        await driver.settle()
+        yield driver

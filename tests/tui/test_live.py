@@ -1,0 +1,117 @@
+"""The viewer on a log that is loading or growing."""
+
+from contextlib import closing
+
+from logtui.log import Log
+from logtui.query.filters import Filter
+from logtui.query.pattern import Pattern
+from logtui.sources.opening import open_inputs
+from logtui.tui import bars
+from logtui.tui.app import LogApp
+from logtui.tui.viewer import Start, Viewer
+from tests.logs import RED_JOB
+from tests.support import STRICT
+from tests.tui.driving import Driver, in_memory, viewing
+
+SESSION = "===== test session starts =====\ncollected 9 items\n\n"
+
+
+async def test_it_draws_before_the_log_is_read_and_a_key_cancels_the_jump():
+    log = in_memory(RED_JOB)
+    log.inputs.busy = "downloading 1.0 MB"
+    app = LogApp(Viewer(log, Start()))
+    async with app.run_test() as pilot:
+        ui = Driver(app, pilot)
+        await ui.until(lambda: "Run pip install" in ui.screen)
+        assert "downloading 1.0 MB" in ui.rows[0]
+        assert "FAILED" not in ui.rows[0]
+        await ui.press("j")
+        log.inputs.busy = ""
+        await ui.until(lambda: "FAILED" in ui.rows[0])
+        assert ui.cursor.startswith("▸ ✓ Run pip install")
+
+
+async def test_appended_lines_appear_without_moving_the_cursor():
+    async with viewing("one\n") as ui:
+        await ui.append("two\nthr")
+        assert (ui.body, ui.line) == (["1 │ one", "2 │ two", "3 │ thr"], 1)
+        await ui.append("ee\n")
+        assert ui.body[2:] == ["3 │ three"]
+
+
+async def test_following_keeps_the_running_test_open_and_folds_green_ones():
+    async with viewing(SESSION + "a.py::test_a ", follow=True) as ui:
+        assert "▾ ● test_a" in ui.screen
+        assert "● RUNNING" in ui.rows[0]
+        assert "following · test running" in ui.rows[-1]
+        await ui.append("PASSED [ 10%]\nb.py::test_b ")
+        assert "▸ ✓ a.py 1 passed" in ui.body
+        assert ui.cursor == "5 │ b.py::test_b"
+
+
+async def test_moving_up_pauses_and_counts_new_lines():
+    async with viewing("a\nb\n", follow=True) as ui:
+        await ui.press("k")
+        await ui.append("c\nd\n")
+        assert (ui.line, "paused, 2 new lines" in ui.rows[-1]) == (1, True)
+        await ui.press("F")
+        await ui.append("e\n")
+        assert ui.line == 5
+
+
+async def test_a_new_failure_is_announced_and_e_goes_to_it():
+    async with viewing(SESSION + "a.py::test_a FAILED [ 10%]\n") as ui:
+        await ui.append("a.py::test_b FAILED [ 20%]\na.py::test_c PASSED [ 30%]\n")
+        assert (ui.line, "new failure: a.py::test_b" in ui.rows[-1]) == (4, True)
+        await ui.press("g", "e")
+        assert (ui.line, "new failure" in ui.rows[-1]) == (5, False)
+
+
+async def test_filters_and_search_stay_live():
+    async with viewing("loss 1\nother\n", wanted=Filter(grep=Pattern("loss")), follow=True) as ui:
+        await ui.type("/2\nF")
+        await ui.append("noise 2\nloss 2\n")
+        assert ui.body == ["1 │ loss 1", "4 │ loss 2"]
+        assert "/2 1/1 (1 filtered out)" in ui.rows[-1]
+
+
+async def test_the_bar_tells_of_silence(monkeypatch):
+    monkeypatch.setattr(bars, "SILENCE_SECONDS", 0)
+    async with viewing("a\n", follow=True) as ui:
+        await ui.until(lambda: "silent 1s" in ui.rows[-1])
+
+
+async def test_a_rotation_is_told_and_the_old_lines_stay(tmp_path):
+    path = tmp_path / "job.log"
+    path.write_text("before\n")
+    with closing(open_inputs([str(path)], live=True)) as inputs:
+        async with viewing(Log(inputs, STRICT), follow=True) as ui:
+            path.rename(tmp_path / "job.log.1")
+            path.write_text("after\n")
+            await ui.until(lambda: "1 │ after" in ui.body)
+            assert inputs.notices[-1][-20:] in " ".join(ui.screen.split())
+            await ui.press("v")
+            assert ui.body == ["1 │ before", "1 │ after"]
+
+
+async def test_a_log_that_must_be_reread_keeps_its_filter():
+    log = in_memory("keep 1\ndrop\nkeep 2\n" * 50)
+    async with viewing(log, wanted=Filter(grep=Pattern("keep"))) as ui:
+        await ui.type("G/1\n")
+        log.inputs.sources[0].data = b""
+        log.inputs.generation += 1
+        await ui.append("drop\nkeep 3\n")
+        assert ui.body == ["2 │ keep 3"]
+
+
+async def test_quitting_asks_first_while_a_command_runs():
+    log = in_memory("working\n")
+    log.inputs.running = True
+    async with viewing(log, command=True) as ui:
+        await ui.press("q")
+        assert "still running" in ui.rows[-1]
+        await ui.press("n")
+        log.inputs.running, log.inputs.exit_status = False, 3
+        await ui.until(lambda: "exit 3" in ui.rows[0])
+        await ui.press("q")
+    assert ui.app.return_code == 0
