@@ -28,6 +28,7 @@ _RESULTS = {
     "Passed": Status.PASSED,
     "Skipped": Status.SKIPPED,
     "Disabled": Status.SKIPPED,
+    "Not Run (Disabled)": Status.SKIPPED,
     "Failed": Status.FAILED,
     "Not Run": Status.ERROR,
     "Timeout": Status.CRASHED,
@@ -85,16 +86,17 @@ class CTest(Runner):
         return None
 
     @on(
-        " sec",
+        (" sec", "***"),
         r" *(?:\d{1,9}/\d{1,9} )?(?:Test|MemCheck) +#(\d{1,9}): (.{0,999}?\S) \.*+ *+"
-        rf"(Passed|\*\*\*[A-Z].{{0,300}}?) *+({SECONDS}) sec\s*$",
+        # A failure can quote a regular expression that pushes the time to a later line.
+        rf"(Passed(?= ++\d)|[A-Za-z ]{{0,40}}+\*\*\*[A-Z].{{0,300}}?)(?: *+({SECONDS}) sec)?\s*+$",
     )
     def result(self, line: Line, match: Match) -> None:
-        number, name, word = match[1], match[2], match[3].lstrip("*")
-        status = next((s for w, s in _RESULTS.items() if w in word), Status.CRASHED)
+        number, name, word = match[1], match[2], match[3].replace("***", " ").strip(" :")
+        status = next((s for w, s in _RESULTS.items() if word.startswith(w)), Status.CRASHED)
         self._leave_output(line.number)
         group = self.running.get(number) or self._start(number, name, line.number)
-        self._settle(number, status, float(match[4]))
+        self._settle(number, status, float(match[4]) if match[4] else None)
         self.take(line, group)
         if status in BAD:
             timeout = word.startswith("Timeout")

@@ -32,7 +32,9 @@ _MARKS = {
 _ROW = lazy(r"( ++)(?:([✓√✕×]) |([○✎]) (?:skipped |todo )?)?([^●\s].*)")
 _TOOK = lazy(rf" \(({SECONDS}) ?(m?s)\)\s*$")
 _SKIPPED_TESTS = lazy(r"\d{1,9} tests?$")  # Jest 23 and older only count them
-_NO_TEST = ("Console", "Cannot log after tests", "process.exit called", "Deprecation Warning")
+_NO_TEST = lazy(
+    r"Console$|Cannot log after tests|process\.exit called|(?:Deprecation|Validation) Warning:?$"
+)
 # Deeper lines after a file's header are something else.
 MAX_DESCRIBES = 20
 
@@ -94,7 +96,7 @@ class Jest(Runner):
         file, title, tree = self.file, match[1].rstrip(), self.tree
         if file is None or self.summary is not None:
             return
-        if title.startswith(_NO_TEST) or tree.status(file) is Status.PASSED:
+        if _NO_TEST.match(title) or tree.status(file) is Status.PASSED:
             self.scope.focus(file, line.number)
         elif title == "Test suite failed to run":
             tree.set_status(file, Status.ERROR)

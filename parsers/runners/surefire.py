@@ -42,11 +42,15 @@ class Surefire(Runner):
         self.summary: int | None = None
         self.listing: Status | None = None  # of the tests under the summary's current heading
         self.listed: int | None = None
+        self.modules = 0  # yet to print their totals: `mvn -T` interleaves several
+        self.sums = [0] * 5  # of the totals so far
         self.said_died = False  # Maven says it several times
 
     @on("T E S T S", rf"{_LEVEL}T E S T S")
     def header(self, line: Line, match: Match) -> None:
-        self.begin(line.number)
+        if self.session is None or self.summary is not None:
+            self.begin(line.number)
+        self.modules += 1
 
     @on("Running ", rf"{_LEVEL}Running ((?:[\w$]++\.)*+[A-Z][\w$]*+)\s*$")
     def class_begins(self, line: Line, match: Match) -> None:
@@ -61,12 +65,20 @@ class Surefire(Runner):
         rf"Skipped: (\d{{1,9}})(?:, Flakes: (\d{{1,9}}))?(?:, {_ELAPSED}(?:.*? in (?P<name>.+))?)?",
     )
     def totals(self, line: Line, match: Match) -> None:
-        run, failed, errors, skipped, flaky = (int(number or 0) for number in match.groups()[:5])
+        numbers = [int(number or 0) for number in match.groups()[:5]]
+        if not match["took"]:
+            numbers = self.sums = [a + b for a, b in zip(self.sums, numbers, strict=True)]
+        run, failed, errors, skipped, flaky = numbers
         passed = max(run - failed - errors - skipped - flaky, 0)
         if match["took"]:
             self._class_ends(line, match, passed, skipped, bool(failed or errors))
             return
         session = self.current_session(line.number)
+        if self.modules > 1:
+            self.modules -= 1
+            self.summary = self.listing = None
+            self.scope.focus(session, line.number + 1)
+            return
         seen = list(self.tree.counts(session))
         for status, total in ((Status.PASSED, passed), (Status.SKIPPED, skipped)):
             self.tree.count(session, status, total - seen[status])
@@ -94,7 +106,7 @@ class Surefire(Runner):
             self.scope.flush(at)
             group = tree.add_attempt(test, at)
             tree.set_status(group, status)
-        tree.set_duration(group, float(match["took"].replace(",", "")))
+        tree.set_duration(group, _seconds(match["took"]))
         self.scope.focus(group, at)
         self.await_reason(line, None, "assertion" if status is Status.FAILED else "exception")
 
@@ -157,6 +169,7 @@ class Surefire(Runner):
         for group in self.running.values():
             self.cut_short(group)
         self.running, self.tests, self.said_died = {}, {}, False
+        self.modules, self.sums = 0, [0] * 5
         self.latest = self.summary = self.listing = self.listed = None
 
     def _class(self, name: str, at: int) -> int:
@@ -169,7 +182,7 @@ class Surefire(Runner):
         name = (match["name"] or "").rstrip() or next(reversed(self.running), "tests")
         group = self.running.pop(name, None) or self._class(name, at)
         tree.set_status(group, Status.NONE if red else Status.PASSED)  # a rerun may yet pass
-        tree.set_duration(group, float(match["took"].replace(",", "")))
+        tree.set_duration(group, _seconds(match["took"]))
         tree.count(group, Status.PASSED, passed)
         tree.count(group, Status.SKIPPED, skipped)
         self.latest = name, group
@@ -201,3 +214,8 @@ def _test_id(written: str, owner: str) -> str:
 
 def _short(name: str) -> str:
     return ".".join(name.partition("(")[0].split(".")[-2:])
+
+
+def _seconds(took: str) -> float:
+    """Java writes the number in the machine's locale: `1,200.5` or `0,25`."""
+    return float(took.replace(",", "" if "." in took or took.count(",") > 1 else "."))

@@ -94,3 +94,14 @@ def test_the_last_test_file():
     """)
     assert statuses(log) == {"a": "passed", "b": "failed"}
     assert counts(log) == {"passed": 1, "failed": 1}
+
+
+def test_results_in_other_shapes():
+    log = fold("""
+        Test project /build
+        1/3 Test #1: a ......Subprocess aborted***Exception:   0.01 sec
+        2/3 Test #2: b ......***Failed  Required regular expression not found. Regex=[Passed
+        ]  0.01 sec
+        3/3 Test #3: c Passed d ...   Passed    0.01 sec
+    """)
+    assert statuses(log) == {"a": "crashed", "b": "failed", "c Passed d": "passed"}

@@ -87,3 +87,9 @@ def test_a_passed_file_does_not_excuse_the_death_of_jest():
         ##[error]Process completed with exit code 134.
     """)
     assert causes(log)[0][0] == 4
+
+
+def test_a_title_may_begin_like_a_console_block():
+    assert statuses(fold("FAIL a.test.js\n  ● Console logger › is quiet\n")) == {
+        "Console logger › is quiet": "failed"
+    }

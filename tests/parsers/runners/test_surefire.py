@@ -69,3 +69,19 @@ def test_a_fork_that_dies_leaves_a_green_total():
     """)
     assert outline(log)[1:3] == ["  file shop.NativeTest [crashed]", "  file shop.TaxTest [passed]"]
     assert [line for line, _ in causes(log)] == [7]
+
+
+def test_modules_built_in_parallel_count_once():
+    log = fold("""
+        [INFO]  T E S T S
+        [INFO] Running shop.SlowTest
+        [INFO]  T E S T S
+        [INFO] Tests run: 2, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0,25 s - in tax.RateTest
+        [INFO] Results:
+        [INFO] Tests run: 2, Failures: 0, Errors: 0, Skipped: 0
+        [INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 9 s - in shop.SlowTest
+        [INFO] Results:
+        [INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0
+    """)
+    assert (counts(log), log.outcome.verdict) == ({"passed": 5}, "passed")
+    assert log.tree.duration(log.tree.owner(3)) == 0.25
