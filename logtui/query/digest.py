@@ -69,7 +69,9 @@ def subject(query: Query, failure: Failure) -> str:
 def headline(failure: Failure) -> str:
     """ "out of memory on rank 1"."""
     words = failure.kind.replace("-", " ")
-    words += f" on {wording.ranks(failure.ranks)}" if failure.ranks else ""
+    # A symptom's ranks are those suspected of causing it, and not those that show it.
+    link = ", suspect" if failure.role is Role.SYMPTOM else " on"
+    words += f"{link} {wording.ranks(failure.ranks)}" if failure.ranks else ""
     return words if failure.role is Role.CAUSE else f"{words} ({failure.role})"
 
 

@@ -54,8 +54,11 @@ def _cause(query: Query, failure: Failure, width: int, paint: Paint) -> Iterator
         yield "  " + paint(line, _RED)
     for line in textwrap.wrap(plain(failure.evidence), width - 2, max_lines=3, placeholder="…"):
         yield "  " + line
-    for line, differs in digest.table_lines(failure):
-        yield "    " + paint(plain(line), _YELLOW * differs)
+    # Several mismatches can share a line, and each has a table.
+    for other in query.failures:
+        if other.line == failure.line:
+            for line, differs in digest.table_lines(other):
+                yield "    " + paint(plain(line), _YELLOW * differs)
     test = query.test_of(failure)
     if test is not None and (command := rerun_command(query.tree, test)):
         yield f"  {paint('rerun:', _DIM)} {command}"

@@ -1,74 +1,24 @@
-"""Which failure leads, which ranks are at fault, and which errors the job survived."""
+"""Which failure leads, and which ranks are at fault."""
 
 import pytest
 
-from logtui.log import Log
-from logtui.sources.base import Inputs
-from tests.support import CORPUS, PROJECT, STRICT, Memory, fold, load, needs_corpus
-
-CLOSED = "RuntimeError: [gloo/transport/tcp/pair.cc:1] Connection closed by peer [192.0.2.1]:9"
-TIMED_OUT = "RuntimeError: [gloo/transport/tcp/unbound_buffer.cc:1] Timed out waiting 900ms for recv operation to complete"
-TIME_LIMIT = (
-    "slurmstepd: error: *** JOB 7 ON elm1 CANCELLED AT 2026-01-02T03:04:05 DUE TO TIME LIMIT ***\n"
+from logtui.cli import main
+from tests.jobs import (
+    AGENT,
+    CLOSED,
+    TIME_LIMIT,
+    TIMED_OUT,
+    failures,
+    first_exit,
+    folder,
+    lead,
+    raised,
+    roles,
+    steps,
+    torchrun,
+    watchdog,
 )
-AGENT = "0102 03:04:05.000000 50 torch/distributed/elastic/multiprocessing/api.py:1]"
-LAUNCH = "Setting OMP_NUM_THREADS environment variable for each process to be 1\n"
-
-
-def raised(message, rank=None, function="<module>"):
-    prefix = "" if rank is None else f"[rank{rank}]: "
-    lines = [
-        "Traceback (most recent call last):",
-        f'  File "fit.py", line 9, in {function}',
-        "    go()",
-        message,
-    ]
-    return "".join(f"{prefix}{line}\n" for line in lines)  # fmt: skip
-
-
-def steps(count, prefix=""):
-    return "".join(f"{prefix}step {step} loss 0.5\n" for step in range(count))
-
-
-def first_exit(rank, code):
-    return f"E{AGENT} failed (exitcode: {code}) local_rank: {rank} (pid: {100 + rank}) of binary: python\n"
-
-
-def torchrun(codes, unsent=()):
-    """The agent's report on workers with these exit codes. It blames the first."""
-    rows = "".join(
-        f"  host      : elm1\n  rank      : {rank} (local_rank: {rank})\n  exitcode  : {code} (pid: {100 + rank})\n"
-        for rank, code in codes.items()
-    )
-    error = "torch.distributed.elastic.multiprocessing.errors.ChildFailedError: "
-    stopped = [100 + rank for rank, code in codes.items() if code == -15 and rank not in unsent]
-    sent = "".join(f"W{AGENT} Sending process {pid} closing signal SIGTERM\n" for pid in stopped)
-    return sent + first_exit(*next(iter(codes.items()))) + raised(error) + rows
-
-
-def watchdog(rank, number=9, op="ALLREDUCE"):
-    return f"[rank{rank}]:[E102 03:04:05.000000000 ProcessGroupNCCL.cpp:1] [Rank {rank}] Watchdog caught collective operation timeout: WorkNCCL(SeqNum={number}, OpType={op}, NumelIn=8, NumelOut=8, Timeout(ms)=900)\n"
-
-
-def failures(log):
-    outcome = fold(log).outcome
-    assert (outcome.verdict == "failed") == bool(outcome.failures)
-    return outcome.failures
-
-
-def lead(log):
-    first = failures(log)[0]
-    return first.kind, first.role, first.ranks
-
-
-def roles(log):
-    return [(failure.kind, failure.role) for failure in failures(log)]
-
-
-def folder(files):
-    sources = [Memory(text.encode(), name) for name, text in files.items()]
-    return Log(Inputs("logs", sources), STRICT).load().outcome.failures
-
+from tests.support import CORPUS, PROJECT, load, needs_corpus
 
 # Causes and symptoms
 
@@ -285,83 +235,17 @@ def test_the_oldest_wording_gives_only_the_speakers_side():
     assert lead(log) == ("collective-mismatch", "cause", (1,))
 
 
-# What the job survived
+def test_the_summary_shows_each_mismatch_of_a_line_and_calls_a_silent_rank_a_suspect(
+    tmp_path, capsys
+):
+    def summary(log):
+        (tmp_path / "job.log").write_text(log)
+        main([str(tmp_path / "job.log"), "--summary"])
+        return " ".join(capsys.readouterr().out.split())
 
-
-def test_an_uncaught_exception_that_ends_a_bare_log_is_a_failure():
-    log = steps(3) + raised("KeyError: 'lr'") + "CPU time: 4 s\n" * 20
-    assert lead(log) == ("exception", "cause", ())
-
-
-def test_what_tools_print_at_exit_is_no_progress():
-    bar = " 40%|####      | 4/10 [00:04<00:06,  1.00it/s]\n"
-    assert lead(raised("KeyError: 'lr'") + bar + steps(30, "wandb: "))[0] == "exception"
-    assert failures(raised("KeyError: 'lr'") + steps(5)) == ()
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "[rank1]: torch.OutOfMemoryError: CUDA out of memory.",
-        "  what():  CUDA out of memory.",
-        "elm1:71:72 [0] alloc.h:9 NCCL WARN Cuda failure 'out of memory'",
-    ],
-)
-def test_a_fatal_line_needs_no_traceback_or_launcher(line):
-    assert lead(f"{steps(2)}{line}\n")[:2] == ("out-of-memory", "cause")
-
-
-@pytest.mark.parametrize("rest", [steps(1), "retrying\n", "some other output\n" * 20])
-def test_a_logged_exception_that_the_job_outlives_is_none(rest):
-    assert failures(raised("OSError: busy", function="fetch") + rest) == ()
-
-
-def test_a_threads_exception_does_not_end_the_process():
-    assert (
-        failures("Exception in thread Thread-1:\n" + raised("OSError: closed", function="run"))
-        == ()
-    )
-
-
-def test_an_interrupt_that_python_ignored_is_none():
-    assert (
-        failures("Exception ignored in atexit callback: <f>\n" + raised("KeyboardInterrupt")) == ()
-    )
-    assert lead(raised("KeyboardInterrupt")) == ("interrupted", "cause", ())
-
-
-def test_a_warning_of_full_memory_proves_nothing():
-    assert failures("CUDA out of memory, halving the batch\n") == ()
-
-
-def test_a_survived_exception_does_not_explain_a_later_hang():
-    log = raised("OSError: busy", function="fetch") + steps(4) + watchdog(0)
-    assert roles(log) == [("timeout", "symptom")]
-
-
-def test_late_output_does_not_excuse_a_fatal_error():
-    late = steps(50, "[default0]:")
-    log = raised("KeyError: 'lr'", 1) + late + torchrun({1: 1}).replace("\n", "\n" + late, 1)
-    assert lead(log) == ("exception", "cause", (1,))
-
-
-def test_a_restart_that_makes_progress_excuses_the_attempt_before():
-    log = raised("KeyError: 'lr'", 1) + first_exit(1, 1) + steps(2)
-    assert failures(log) == ()
-    assert lead(log + raised(CLOSED, 1) + torchrun({1: 1, 0: -11})) == ("segfault", "cause", (0,))
-
-
-def test_a_restart_that_gets_nowhere_leaves_the_first_cause():
-    log = raised("KeyError: 'lr'", 1) + first_exit(1, 1) + raised(CLOSED, 0) + torchrun({0: 1})
-    assert lead(log) == ("exception", "cause", (1,))
-
-
-def test_an_appended_run_takes_over():
-    log = LAUNCH + raised("KeyError: 'lr'", 1) + torchrun({1: 1}) + LAUNCH
-    assert lead(log)[2] == (1,)
-    assert failures(log + steps(1)) == ()
-    assert lead(log + raised("TypeError: no", 0) + torchrun({0: 1}))[2] == (0,)
-    assert lead(log + raised("FileNotFoundError: last.pt", 0) + torchrun({0: 1}))[2] == (1,)
+    line = "".join(f"{MISMATCH}{running(0, [n])}, but {running(1, [n + 1])}." for n in (1, 7))
+    assert "shape [7] [8]" in summary(line + "\n")
+    assert "timeout, suspect rank 1" in summary(watchdog(0) + watchdog(2))
 
 
 # Folders, steps and tests
