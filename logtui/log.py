@@ -147,7 +147,7 @@ class Log:
             self.broken |= folder.broken
             self._too_deep |= folder.scope.too_deep
         try:
-            self.outcome = conclude(self.tree)
+            self.outcome = conclude(self.tree, self.inputs.exit_status)
         except Exception as error:
             if not self._setup.safety_net:
                 raise

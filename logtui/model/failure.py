@@ -28,7 +28,7 @@ class Failure(NamedTuple):
     message: str
     kind: str  # lower-case words with hyphens: "assertion", "out-of-memory", "exit-code"
     role: Role = Role.CAUSE
-    # Among failures of one role the heaviest comes first: see docs/architecture.md for the scale.
+    # Among failures of one role the heaviest comes first: see docs/causes.md for the scale.
     weight: int = 50
     # True: this alone proves a failure. False: it only explains one that something else proves.
     proof: bool = False

@@ -21,7 +21,8 @@ MAX_GUESSED_UNITS = 8
 _ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|build|if)")
 
 
-def conclude(tree: Tree) -> Outcome:
+def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
+    """`exit_status` is that of the command that printed the log, where it is known."""
     places = Places(tree)
     candidates = [
         failure._replace(group=tree.owner(failure.line)) if failure.group is None else failure
@@ -29,13 +30,18 @@ def conclude(tree: Tree) -> Outcome:
     ]
     failures = judge(tree, [f for f in candidates if not places[f.group].excused])
     failures = [_as_wrapper(f, places) for f in failures]
+    if exit_status and len(tree.lines):
+        last = len(tree.lines) - 1
+        message = f"The command exited with {exit_status}."
+        source = tree.enclosing(tree.owner(last), Kind.SOURCE)
+        failures.append(Failure(last, message, "exit-status", Role.WRAPPER, 30, True, source))
     all_bad = _with_status(tree, BAD)
     bad = [group for group in all_bad if not places[group].excused]
     proofs = [failure for failure in failures if failure.proof]
     if not bad and not proofs:
         proofs = last_words(tree, places, failures)
         if not proofs:
-            return Outcome(_quiet_verdict(tree, places))
+            return Outcome(Verdict.PASSED if exit_status == 0 else _quiet_verdict(tree, places))
 
     failed = _innermost(tree, [*bad, *(failure.group or ROOT for failure in proofs)])
     units = _innermost(tree, [places[group].unit for group in failed])

@@ -29,27 +29,34 @@ def _claim(points: float, kind: str, says: str, *patterns: str) -> Claim:
     return Claim(points, kind, says, lazy("|".join(patterns)))
 
 
-WRAPPER = _claim(
+# These two say that something failed, but not why. They are never a guess.
+GIVING_UP = _claim(
     0,
     "error",
-    "passes on a failure, counts failures or gives help, without saying what went wrong",
+    "passes on a failure",
     r"(?i)make(?:\[\d+\])?: \*\*\* (?:\[|waiting)|recipe for target|\b(?:sub)?command failed",
     r"\bexit(?:ed)? (?:with )?(?:error )?(?:code|status)|non-?zero (?:exit|code|status)",
     r"exited with|\bbuild (?:failed|failure|stopped|did not)|aborting due to|could not compile",
-    r"errors occurred|compilation failed|execution halted|errored after|^> task \S+ failed",
-    r"(?<![\w.:-])[1-9]\d{0,5} (?:\w+ )?"
-    r"(?:errors?|failures?|failed|failing|problems?|violations?|offenses?)\b(?! to| in \S+:)",
-    r"\b(?:failures|errors|failed):? [1-9]\d{0,5}(?:[,.]|$)|\.{5} failure \[|^fail\t",
-    r"^\W*(?:error\W+)?(?:fail(?:ed|ures?)?|errors?|failed tests|failed examples)\W*$",
-    r"tests? (?:run |suite )?(?:failed|unsuccessful)\W*$|there (?:are|were) (?:test fail|failing)",
+    r"errors occurred|compilation failed|execution halted|errored after|^\+ exit [1-9]",
     r"failed \d times|^failed in branch|^error: (?:test|build) failed|^\s*(?:usage|synopsis):",
     r"^npm (?:err!|error) +(?:code|errno|test failed|failed at|a complete|this is |\S+@\S+ \S+: `)",
 )
+TALLY = _claim(
+    0,
+    "error",
+    "counts failures, or heads a list of them",
+    r"(?i)(?<![\w.:-])[1-9]\d{0,5} (?:\w+ )?"
+    r"(?:errors?|failures?|failed|failing|problems?|violations?|offenses?)\b(?! to| in \S+:)",
+    r"\b(?:failures|errors|failed):? [1-9]\d{0,5}(?:[,.]|$| \w+:)|\.{5} failure \[|^fail\t",
+    r"^(?!failure:)\W*(?:error\W+)?(?:fail(?:ed|ures?)?|errors?|failed (?:tests|examples))\W*$",
+    r"tests? (?:run |suite )?(?:failed|unsuccessful)\W*$|there (?:are|were) (?:test fail|failing)",
+    r"^> task \S+ failed",
+)
 
 CLAIMS = (
-    _claim(8, "disk-full", "reports a full disk", r"(?i)no space left on|disk quota exc|enospc\b"),
+    _claim(9, "disk-full", "reports a full disk", r"(?i)no space left on|disk quota exc|enospc\b"),
     _claim(
-        8,
+        9,
         "out-of-memory",
         "reports a lack of memory",
         r"(?i:out of memory|cannot allocate memory|memory exhausted)|OutOfMemory|OOMKilled",
@@ -62,16 +69,17 @@ CLAIMS = (
         r"Segmentation fault|\(core dumped\)|^panic: |panicked at|\bSIG(?:SEGV|ABRT|BUS|ILL)\b",
         r"Sanitizer: |Assertion [`'].{1,200} failed",
     ),
-    _claim(3, "warning", "warns about a place in a file", r"[:(]\d+\S{0,12} +warning\b"),
-    WRAPPER,
+    _claim(4, "warning", "warns about a place in a file", r"[:(]\d+\S{0,12} +warning\b"),
+    GIVING_UP,
+    TALLY,
     _claim(
-        7,
+        8,
         "test-failure",
         "names a failed test or check",
-        r"^\W{0,8}(?:FAIL(?:ED)?:? +\S|not ok\b|ERROR in \(|Fail(?:ure|ed)(?:/Error:| test\b| →))",
+        r"^\W{0,8}(?:FAIL(?:ED)?:? +\S|not ok\b|ERROR in \(|Fail(?:ure|ed)(?: test\b| →))",
         r"\[ *FAIL(?:ED)? *\]|[ _]FAIL(?:ED|URE)?[ !*]*$|\.\.\. ?(?:FAIL|ERROR)|[ )] ERROR$",
         r"<<< ERROR|^\s*(?:[✗✘✕×✖❌●]|\[-\]) *(?!Console)[\w/]|^\s*\d{1,3}\)(?: +\S|$)",
-        r"^\s*(?:Failure|Error):$|^Test Case .* failed \(|^\s*(?:Failed|X) +\S+ \[[<\d]",
+        r"^Failure:$|^Test Case .* failed \(|^\s*(?:Failed|X) +\S+ \[[<\d]",
         r"^\W{0,8}(?:\d{1,3}\. )?(?:Failure|Error) \(|^\W{0,8}\d{1,3}\. (?:Failure|Error)",
     ),
     _claim(
@@ -137,7 +145,7 @@ CLAIMS = (
 
 DOUBTS = (
     # A warning or a remark.
-    (-3, lazy(r"(?i)^.{0,60}?(?:\bwarn(?:ing)?\b|warning:|deprecat|\b(?:note|hint|notice):)|^W:")),
+    (-3, lazy(r"(?i)^.{0,60}?\b(?:warn(?:ing)?\b|note:|hint:|notice:)|warning:|deprecat|^W:")),
     (-3, lazy(r"\b(?:DEBUG|TRACE)\b|\[debug\]")),
     # The tool carried on.
     (-2.5, lazy(r"(?i)\bretry|\bignor(?:ed|ing)\b|\bskipp(?:ed|ing)\b|falling back|\boptional\b")),
@@ -156,8 +164,10 @@ _SILENT = lazy(
     r"|(?:\* )?checking |-- (?:Looking|Performing|Check)"
 )
 _DETAIL = lazy(
-    rf"{_FRAME}|.*?(?:\^~*\s*$|\^\^|\.\w{{1,6}}:\d++(?![:\d]*+ ›)|(?i:expected|assert|not equal)|\wError\b)"
+    rf"{_FRAME}|.*?(?:\^~*\s*$|\^\^|\.\w{{1,6}}:\d++(?![:\d]*+ ›)"
+    r"|(?i:expected|assert|not equal)|\wError\b)"
 )
+_REASON = lazy(r"(?i:expect|assert|not equal|\bgot:)|\w(?:Error|Exception)\b|^\s*Error: ")
 _NO_FAILURES = lazy(r"(?i)\b(?:0|no) (?:errors?|fail\w+)\b|\b(?:errors?|fail\w+)[:=] ?0\b")
 # What a build tool or logger puts before another tool's line.
 _RELAYED = lazy(r"#\d{1,4} [\d.]{1,9} |\[(?:info|INFO|[\d:.]{8,12})\] |[\w.-]{1,40} +\| (?=\S)")
@@ -168,7 +178,7 @@ def read(text: str) -> Reading | None:
     """The evidence in a line, cut to `MAX_READ`, or None if it has none."""
     if relayed := _RELAYED.match(text):
         text = text[relayed.end() :]
-    if not is_output(text) or _SUCCESS.match(text):
+    if (not is_output(text) and not text.startswith("+ exit ")) or _SUCCESS.match(text):
         return None
     text = _NO_FAILURES.sub("", text).rstrip()
     claim = next((claim for claim in CLAIMS if claim.pattern.search(text)), None)
@@ -188,3 +198,16 @@ def is_detail(text: str) -> bool:
         return False
     reading = read(text)
     return reading is None or reading.claim.kind not in ("test-failure", "warning")
+
+
+def is_reason(text: str) -> bool:
+    """Whether a line under a failed test's name says why it failed."""
+    return is_output(text) and bool(_REASON.search(text))
+
+
+def ends_a_test(text: str) -> bool:
+    """Whether a line is another test's result, or a summary."""
+    reading = read(text)
+    if reading is None:
+        return bool(_SUCCESS.match(text))
+    return reading.claim is TALLY or reading.claim.kind == "test-failure"

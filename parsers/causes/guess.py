@@ -8,7 +8,7 @@ from typing import NamedTuple
 from logtui.model.failure import MAX_MESSAGE, Failure
 from logtui.model.tree import Tree
 from logtui.parsers.causes import evidence
-from logtui.parsers.causes.evidence import MAX_READ, WRAPPER, Claim
+from logtui.parsers.causes.evidence import GIVING_UP, MAX_READ, TALLY, Claim
 from logtui.parsers.causes.places import Places
 from logtui.parsers.envelope import coloured
 from logtui.parsers.patterns import lazy
@@ -30,9 +30,12 @@ AFTERMATH_POINTS = 1.5
 # Taken off a message that is printed again and again: the command lived through it.
 ROUTINE_POINTS, ROUTINE_COUNT = 1.5, 5
 # Errors come in runs, of which the first is the cause. These say what belongs to a run.
-RUN_GAP, RUN_POINTS = 30, 1.5
+RUN_GAP, RUN_POINTS = 30, 2.5
+LEAD_POINTS = 5.0  # the least with which a line of another sort can begin a run
+# How far under a failed test's name its reason is looked for.
+REASON_LINES = 8
 # Below this, a line is no better a guess than the command's last output.
-MIN_POINTS = 1.0
+MIN_POINTS = 2.0
 # Another guess is listed if it scores this near the best.
 RIVAL_POINTS = 1.5
 
@@ -52,7 +55,8 @@ class Suspect(NamedTuple):
 
 def guess(tree: Tree, places: Places, group: int, stop: int) -> list[Failure]:
     """Guesses, best first, at why a group failed before line `stop`."""
-    suspects = _score(tree, list(_output(tree, places, group, stop)))
+    output = [(line, text) for line, text in _output(tree, places, group, stop) if text.strip()]
+    suspects = _score(tree, output)
     guesses: list[Failure] = []
     floor = max([MIN_POINTS, *(suspect.points - RIVAL_POINTS for suspect in suspects)])
     while suspects and len(guesses) < MAX_GUESSES:
@@ -62,7 +66,7 @@ def guess(tree: Tree, places: Places, group: int, stop: int) -> list[Failure]:
         first = _first_of_run(suspects, best)
         weight = min(round(LIGHTEST + 3 * best.points), HEAVIEST - len(guesses))
         weight = min([weight, *(earlier.weight - 1 for earlier in guesses)])
-        guesses.append(_failure(tree, first, weight, stop))
+        guesses.append(_failure(tree, _reason_under(first, output), weight, stop))
         suspects = [
             suspect
             for suspect in suspects
@@ -77,7 +81,7 @@ def last_output(tree: Tree, places: Places, group: int, stop: int) -> list[Failu
     said: list[tuple[int, str]] = []
     for line, text in _output(tree, places, group, stop):
         reading = evidence.read(text)
-        if reading and reading.claim is WRAPPER:
+        if reading and reading.claim in (GIVING_UP, TALLY):
             if said and line >= stop - 2 * RUN_GAP:
                 break
         elif evidence.is_output(text):
@@ -101,17 +105,16 @@ def _output(tree: Tree, places: Places, group: int, stop: int) -> Iterator[tuple
 
 
 def _score(tree: Tree, output: list[tuple[int, str]]) -> list[Suspect]:
-    output = [(line, text) for line, text in output if text.strip()]
     readings = [
         (index, line, text, reading)
         for index, (line, text) in enumerate(output)
         if (reading := evidence.read(text))
     ]
     repeats = Counter(_NUMBERS.sub("", text) for _, _, text, _ in readings)
-    gave_up = max((line for _, line, _, r in readings if r.claim is WRAPPER), default=math.inf)
+    gave_up = max((line for _, line, _, r in readings if r.claim is GIVING_UP), default=math.inf)
     suspects = []
     for index, line, text, (said, claim) in readings:
-        if claim is WRAPPER:
+        if claim is GIVING_UP or claim is TALLY:
             continue
         following = output[index + 1 : index + 1 + DETAIL_LINES]
         if said > WEAK_POINTS and any(evidence.is_detail(after) for _, after in following):
@@ -125,15 +128,35 @@ def _score(tree: Tree, output: list[tuple[int, str]]) -> list[Suspect]:
 
 
 def _first_of_run(suspects: list[Suspect], best: Suspect) -> Suspect:
+    earlier = suspects[: suspects.index(best)]
+    if best.claim.kind == "test-failure":
+        # The failed tests of one command are one run, however much passes between them. One with
+        # fewer details than the best is only a row in a list.
+        best = next((s for s in earlier if s.claim is best.claim and s.said >= best.said), best)
+        if best.said > best.claim.points:
+            return best
     first = best
-    for suspect in reversed(suspects[: suspects.index(best)]):
-        alike = suspect.claim is best.claim
-        # The failed tests of one command are one run, however much passes between them.
-        near = first.line - suspect.line <= RUN_GAP or (alike and best.claim.kind == "test-failure")
-        # An earlier line of the same sort, but with no details, is only a row in a list.
-        if near and suspect.said >= best.said - (0 if alike else RUN_POINTS):
+    for suspect in reversed(earlier):
+        if first.line - suspect.line > RUN_GAP:
+            break
+        leads = suspect.claim is best.claim or suspect.said >= LEAD_POINTS
+        if leads and suspect.line < first.line and suspect.said >= best.said - RUN_POINTS:
             first = suspect
     return first
+
+
+def _reason_under(suspect: Suspect, output: list[tuple[int, str]]) -> Suspect:
+    """A failed test's name is only a heading: the reason is often a few lines further on."""
+    if suspect.claim.kind != "test-failure" or evidence.is_reason(suspect.text):
+        return suspect
+    start = output.index((suspect.line, suspect.text)) + 1
+    for line, text in output[start : start + REASON_LINES]:
+        if evidence.ends_a_test(text):
+            break
+        if evidence.is_reason(text):
+            says = f"follows the failed test “{suspect.text.strip()[:80]}”"
+            return suspect._replace(line=line, text=text, claim=suspect.claim._replace(says=says))
+    return suspect
 
 
 def _failure(tree: Tree, suspect: Suspect, weight: int, stop: int) -> Failure:

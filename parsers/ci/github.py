@@ -33,7 +33,7 @@ CUT_OFF = "Step whose start is missing"
 MAX_LOOK_BACK = 200
 
 _FIRST_LINES = ("Current runner version: ", "Requested labels: ")
-_LANDMARKS = ("##[", *_FIRST_LINES, "Post job cleanup.", "Cleaning up orphan processes")
+_LANDMARKS = ("##[", *_FIRST_LINES, "Post job cleanup.", "up orphan")
 _ACTION = lazy(r"[\w.-]++/[\w./-]++@\S++$|\./\S*\.github/\S++$|docker://")
 # The runner's own hooks, which container runners call in the middle of every step.
 _HOOK = lazy(r"'[^']{1,300}\.(?:js|sh|ps1)'$")
@@ -48,6 +48,7 @@ class GitHub(CiSystem):
         self.columns = "", ""  # job and step
         self.named = False  # the columns tell the steps apart
         self.script: int | None = None  # the open step's
+        self.in_shell: tuple[int | None, bool] = None, False  # a script, and if a shell runs it
         self.untitled = False
         self.heading: tuple[int, str] | None = None  # a `Run` group that may or may not be a step
         self.doubted: int | None = None  # one that did not look like a step
@@ -167,7 +168,7 @@ class GitHub(CiSystem):
         if failure.kind != ANNOTATION:
             self._own_the_start(line.number)
             self.scope.close_inside(self._innermost, line.number)
-        elif self.script is not None and runs_a_shell(self.tree, self.script):
+        elif self._in_a_shell():
             # A script's annotations do not fail its step: only its exit code does.
             self.tree.report(failure)
             return
@@ -179,7 +180,7 @@ class GitHub(CiSystem):
         if not self.named and not self.actions:
             self._next_step("Post job cleanup", line.number)
 
-    @on("Cleaning up orphan processes", r"Cleaning up orphan processes")
+    @on("up orphan", r"Cleaning up orphan processes")
     def complete(self, line: Line, match: Match) -> None:
         if not self.named:
             self._next_step("Complete job", line.number)
@@ -204,6 +205,12 @@ class GitHub(CiSystem):
     @property
     def _innermost(self) -> int:
         return self.actions[-1][1] if self.actions else self.current
+
+    def _in_a_shell(self) -> bool:
+        if self.in_shell[0] != self.script:
+            shell = self.script is not None and runs_a_shell(self.tree, self.script)
+            self.in_shell = self.script, shell
+        return self.in_shell[1]
 
     def _fail(self, group: int) -> None:
         self.tree.set_status(group, Status.FAILED)

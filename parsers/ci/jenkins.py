@@ -41,6 +41,7 @@ class Jenkins(CiSystem):
         self.parallel = 0
         self.worked: list[int] = []  # the last two stages that ran, housekeeping aside
         self.culprit: int | None = None
+        self.oldest = self.tree.size  # this build's stages have this number or a later one
         self.pipeline = False
         self.ended = False
 
@@ -115,9 +116,11 @@ class Jenkins(CiSystem):
         if self.failed:
             self.fail(self.job, line.number, line.text)
         if not self.failed or self.culprit is not None:
-            for stage in self.tree.children(self.job).tolist():
-                if self.tree.kind(stage) is Kind.STEP and not self.tree.status(stage):
-                    self.tree.set_status(stage, Status.PASSED)
+            tree = self.tree
+            for stage in range(self.oldest, tree.size):
+                if tree.parent(stage) == self.job and not tree.status(stage):
+                    tree.set_status(stage, Status.PASSED)
+        self.oldest = self.tree.size
         self.end_job()
 
     def closed(self, group: int, at: int) -> None:

@@ -1,9 +1,11 @@
 import pytest
 
+from logtui.log import Log
 from logtui.parsers.causes.builds import MAX_IN_A_ROW
 from logtui.parsers.causes.endings import LAST_LINES
 from logtui.parsers.causes.ranking import MAX_OF_A_KIND
-from tests.support import causes, fold
+from logtui.sources.base import Inputs
+from tests.support import STRICT, Memory, causes, fold
 
 RED = """\
 ============ test session starts ============
@@ -134,3 +136,18 @@ def test_a_scripts_exception_about_its_child_is_a_wrapper():
         "subprocess.CalledProcessError: Command 'apt-get' returned non-zero exit status 100.\n"
     )
     assert reasons(step("ci.py", output, 1)) == ["E: Unable to locate package till"]
+
+
+@pytest.mark.parametrize(
+    ("status", "verdict", "found"),
+    [
+        (None, "unknown", []),
+        (0, "passed", []),
+        (3, "failed", [(1, "cannot open the till"), (2, "The command exited with 3.")]),
+    ],
+)
+def test_a_commands_exit_status_is_a_verdict(status, verdict, found):
+    inputs = Inputs("job", [Memory(b"cannot open the till\nbye\n")])
+    inputs.exit_status = status
+    log = Log(inputs, STRICT).load()
+    assert (log.outcome.verdict, causes(log)) == (verdict, found)

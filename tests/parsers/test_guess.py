@@ -22,8 +22,8 @@ OUTPUTS = {
         ..F.
         Failures:
 
-        >>  1) Cart totals its lines
-             Failure/Error: expect(cart.total).to eq(3)
+          1) Cart totals its lines
+        >>     Failure/Error: expect(cart.total).to eq(3)
                expected: 3
              # ./spec/cart_spec.rb:9:in `block (2 levels)'
         4 examples, 1 failure
@@ -43,8 +43,8 @@ OUTPUTS = {
     "phpunit": """
         There was 1 failure:
 
-        >>1) CartTest::testTotal
-        Failed asserting that 2 matches expected 3.
+        1) CartTest::testTotal
+        >>Failed asserting that 2 matches expected 3.
         /app/tests/CartTest.php:12
         FAILURES!
         Tests: 9, Assertions: 9, Failures: 1.
@@ -59,17 +59,17 @@ OUTPUTS = {
           4 passing (9ms)
           1 failing
 
-        >>  1) Cart
+          1) Cart
                totals its lines:
-             AssertionError: expected 2 to equal 3
+        >>     AssertionError: expected 2 to equal 3
               at Context.<anonymous> (test/cart.js:8:12)
         npm ERR! Test failed.  See above for more details.
     """,
     "perl": """
         t/empty.t .. ok
-        >>#   Failed test 'total'
+        #   Failed test 'total'
         #   at t/cart.t line 9.
-        #          got: '2'
+        >>#          got: '2'
         #     expected: '3'
         # Looks like you failed 1 test of 4.
         Result: FAIL
@@ -79,8 +79,8 @@ OUTPUTS = {
         * checking tests ... ERROR
         Running the tests in 'tests/testthat.R' failed.
         Last 13 lines of output:
-        >>  ── 1. Failure: totals add up (@test-cart.R#4) ──────
-          total(cart) not equal to 3.
+          ── 1. Failure: totals add up (@test-cart.R#4) ──────
+        >>  total(cart) not equal to 3.
           OK: 8 SKIPPED: 0 FAILED: 1
           Error: testthat unit tests failed
           Execution halted
@@ -88,8 +88,8 @@ OUTPUTS = {
     """,
     "gradle test": """
         > Task :cart:test
-        >>shop.CartTest > total FAILED
-            java.lang.AssertionError at CartTest.java:14
+        shop.CartTest > total FAILED
+        >>    java.lang.AssertionError at CartTest.java:14
         9 tests completed, 1 failed
         > Task :cart:test FAILED
         FAILURE: Build failed with an exception.
