@@ -162,6 +162,9 @@ class PytestSession(Session):
     def settle(self, footer: Counter[Status]) -> None:
         """Make the counts agree with the footer, which counts results rather than tests."""
         late = Counter(self._late.values())
+        # `-rA` names every pass, without saying which of them followed an R among the dots.
+        unnamed_passes = footer[Status.PASSED] - late[Status.PASSED] - late[Status.FLAKY]
+        self.tally.settle(Status.FLAKY, min(self.tally.total(Status.FLAKY), unnamed_passes))
         flaky = late[Status.FLAKY] + self.tally.total(Status.FLAKY)
         for status in set(RESULTS.values()):
             if status in BAD:

@@ -51,7 +51,7 @@ class RunTestFiles(Host):
     signs = (
         *(" ... [20", "LOG FILE of ", " was successful, full logs ", " failed!"),
         *("Test results will be stored in ", " items in this shard", "Command took >"),
-        *("Retrying single test...", ", retrying (retries left=", "FAILED CONSISTENTLY: "),
+        *("Retrying single test...", "Got exit code ", ", retrying (retries left=", "FAILED CONSISTENTLY: "),
         *("The following tests failed ", " - failed. This test class", "PYTORCH_PRINT_REPRO_"),
     )
 
@@ -61,6 +61,7 @@ class RunTestFiles(Host):
         self.newest: Ledger[str, str] = Ledger()  # the label of each file's latest shard
         self.failed: Ledger[str, bool] = Ledger()
         self.label = ""  # of the open file
+        self.around = scope.root  # the group that it is open in
         self.printing = False  # its output is being printed after the fact
         self.folded = False  # within a `##[group]` of the script's own
         self.in_flight = 0
@@ -69,8 +70,9 @@ class RunTestFiles(Host):
 
     @on(" ... [", rf"Running {_LABEL}{_STAMP}")
     def running(self, line: Line, match: Match) -> bool:
-        self._introduce(self._begin(match["label"], line.number), line.number)
-        self._stamp(match["time"])
+        label = match["label"]
+        self._introduce(self._begin(label, line.number), line.number)
+        self._stamp(label, match["time"])
         return True
 
     @on(
@@ -78,7 +80,7 @@ class RunTestFiles(Host):
         r"Running distributed tests for the (\w++) backend(?: with (\w++) init_method)?",
     )
     def backend(self, line: Line, match: Match) -> bool:
-        if file := self._unexecuted(line.number):
+        if file := self._unexecuted(self.label, line.number):
             if match[1] in _BACKENDS:
                 self.tree.journal.put(self.tree.backends, file.group, match[1])
             if match[2]:
@@ -89,18 +91,18 @@ class RunTestFiles(Host):
     def executing(self, line: Line, match: Match) -> bool:
         script = _SCRIPT.search(match["command"])
         name = script[1].replace("\\\\", "/") if script else ""
-        if name and name != self.label.partition(" ")[0]:
-            waiting = self.newest.get(name)
-            if waiting and not self.files[waiting].executed:
-                self.visit(waiting, line.number)
-        if file := self._unexecuted(line.number):
+        label = self.newest.get(name, self.label)
+        if label in self.files and self.files[label].executed and not self.printing:
+            label = self.label
+        if file := self._unexecuted(label, line.number):
             self._save(file._replace(executed=True))
             self.in_flight += 1
-            self._stamp(match["time"])
+            self._stamp(label, match["time"])
         return True
 
     @on("Expand the folded group", rf"Expand the folded group to see .{{0,30}} file of {_LABEL}")
     def announcement(self, line: Line, match: Match) -> bool:
+        self.printing = False
         self._introduce(self.visit(match["label"], line.number), line.number)
         return True
 
@@ -109,6 +111,7 @@ class RunTestFiles(Host):
         rf"(?P<fold>##\[group\]|::group::)?PRINTING (?:BEGINNING OF )?LOG FILE of {_LABEL} \(",
     )
     def printing_begins(self, line: Line, match: Match) -> bool:
+        self.printing = False
         self._introduce(self.visit(match["label"], line.number), line.number)
         self.printing, self.folded = True, bool(match["fold"])
         return True
@@ -120,16 +123,18 @@ class RunTestFiles(Host):
 
     @on("FINISHED PRINTING LOG FILE of ", rf"FINISHED PRINTING LOG FILE of {_LABEL} \(")
     def printing_ends(self, line: Line, match: Match) -> bool:
-        self.adopt(line.number)
-        file = self.visit(match["label"], line.number)
-        self.end_process(line.number)
+        label = match["label"]
+        if (run := self.adopt(line.number)) and not self.label:  # at last it has a name
+            self.label = label
+            self.tree.rename(run.home, label.partition(" ")[0])
+            self._save(File(label, run.home, executed=True))
+        file = self._conclude(label, line.number)
         self._finish(file, line.number + 1, self._judge(file))
         return True
 
     @on(" was successful, full logs ", rf"{_LABEL} was successful, full logs ")
     def successful(self, line: Line, match: Match) -> bool:
-        file = self.visit(match["label"], line.number)
-        self.scope.focus(file.group, line.number)
+        file = self._conclude(match["label"], line.number)
         self._finish(file, line.number + 1, Status.PASSED)
         return True
 
@@ -143,8 +148,7 @@ class RunTestFiles(Host):
 
     @on(" ... [", rf"Finished {_LABEL}{_STAMP}(?:.*, took (?P<minutes>\d{{1,9}}\.\d++)min)?")
     def finished(self, line: Line, match: Match) -> bool:
-        file = self.visit(match["label"], line.number)
-        self.end_process(line.number)
+        file = self._conclude(match["label"], line.number)
         self._finish(file, line.number + 1, None if file.done else self._judge(file))
         self.untimed = None
         now = _seconds(match["time"])
@@ -162,12 +166,12 @@ class RunTestFiles(Host):
             return False
         settled = file and self.tree.status(file.group) in (Status.PASSED, Status.FAILED)
         if settled and label in self.failed:  # the failures are listed again at the end
-            self.end_file(line.number)
+            if not self.printing:
+                self.end_file(line.number)
             return not match["raised"]
         self.tree.journal.put(self.failed, label, True)
         self.gave_up = True
-        file = self.visit(label, line.number)
-        self.end_process(line.number)
+        file = self._conclude(label, line.number)
         self._finish(file, line.number + 1, Status.FAILED)
         failure = Failure(line.number, line.text, "exit-code", Role.WRAPPER, group=file.group)
         if why.startswith("Received signal"):
@@ -181,13 +185,11 @@ class RunTestFiles(Host):
 
     def visit(self, label: str, at: int) -> File:
         """Open the latest run of a file, or a new one if its start is not in the log."""
-        if self.run and not self.label and label not in self.files:  # adopted; now it has a name
-            self.label = label
-            self.tree.rename(self.run.home, label.partition(" ")[0])
-            self._save(File(label, self.run.home, executed=True))
-        if self.run is None or label != self.label:
-            if label not in self.files:
-                return self._begin(label, at)
+        if label not in self.files:
+            return self._begin(label, at)
+        if self._interrupts(label):
+            self._gather(self.files[label].group, at)
+        elif self.run is None or label != self.label:
             self.end_file(at)
             self._enter(self.files[label], at)
         return self.files[label]
@@ -202,6 +204,7 @@ class RunTestFiles(Host):
                 self.tree.set_status(run.home, Status.NONE)  # a retry may change how it came out
                 run.home, run.hosted = next(reversed(run.files.values())), True
                 self.tree.set_status(run.home, Status.UNFINISHED)
+                self.around = self.scope.top
                 self.scope.enter(self, run.home, at)
                 self.run, self.label = run, ""
                 break
@@ -244,20 +247,37 @@ class RunTestFiles(Host):
         self.left = (group, at, self.scope.top)
 
     def _begin(self, label: str, at: int) -> File:
-        self.end_file(at)
+        aside = self._interrupts(label)
+        if not aside:
+            self.end_file(at)
+        parent = self.around if aside else self.scope.top
         name, _, shard = label.partition(" ")
-        file = File(label, self.tree.add(Kind.FILE, self.scope.top, at, name, Status.UNFINISHED))
+        file = File(label, self.tree.add(Kind.FILE, parent, at, name, Status.UNFINISHED))
         if shard not in ("", "1/1"):
             self.annotate(file.group, f"shard {shard}")
         self._save(file)
         self.tree.journal.put(self.newest, name, label)
-        self._enter(file, at)
+        if aside:
+            self._gather(file.group, at)
+        else:
+            self._enter(file, at)
         self.gave_up = False
+        return file
+
+    def _interrupts(self, label: str) -> bool:
+        """Whether a line about this file has landed in the middle of another's output."""
+        return self.printing and label != self.label
+
+    def _conclude(self, label: str, at: int) -> File:
+        file = self.visit(label, at)
+        if not self._interrupts(label):
+            self.end_process(at)
         return file
 
     def _enter(self, file: File, at: int) -> None:
         if self.left and self.left[2] == self.scope.top and at - self.left[1] <= MAX_TRAILING_LINES:
             self.scope.claim(self.left[1], at, self.left[0])
+        self.around = self.scope.top
         self.scope.enter(self, file.group, at)
         self.run, self.label = Run(self.scope, file.group, hosted=True), file.label
         self.left = None
@@ -270,21 +290,21 @@ class RunTestFiles(Host):
                 known = [self.tree.add(Kind.SECTION, file.group, at, "start-up")]
             self.scope.focus(known[0], at)
 
-    def _unexecuted(self, at: int) -> File | None:
-        """The current file, or a new run of it: a distributed file runs once for each backend."""
-        file = self.files.get(self.label)
+    def _unexecuted(self, label: str, at: int) -> File | None:
+        """A file's latest run, or a new one: a distributed file runs once for each backend."""
+        file = self.files.get(label)
         if file is None:
             return None
         file = self._begin(file.label, at) if file.executed else self.visit(file.label, at)
         self._introduce(file, at)
         return file
 
-    def _stamp(self, text: str) -> None:
+    def _stamp(self, label: str, text: str) -> None:
         now, ended = _seconds(text), self.untimed
         if ended and ended.started is not None and now is not None and now >= ended.started:
             self.tree.set_duration(ended.group, now - ended.started)
         self.untimed = None
-        self._save(self.files[self.label]._replace(started=now))
+        self._save(self.files[label]._replace(started=now))
 
     def _judge(self, file: File) -> Status:
         """Only `failed!` says outright how a printed file came out, and that comes later."""
@@ -295,12 +315,14 @@ class RunTestFiles(Host):
                     tree.set_status(test, Status.XFAILED)
             return Status.PASSED
         counts = tree.counts(file.group)
-        green = self.run and self.run.green and not any(counts[status] for status in BAD)
-        return Status.PASSED if green else Status.NONE
+        green = self.run and self.run.home == file.group and self.run.green
+        return Status.PASSED if green and not any(counts[status] for status in BAD) else Status.NONE
 
     def _finish(self, file: File, at: int, status: Status | None) -> None:
         self._retire(file)
-        self.scope.close(file.group, at, status)
+        if status is not None:
+            self.tree.set_status(file.group, status)
+        self.scope.close(file.group, at)
 
     def _retire(self, file: File) -> None:
         if file.executed and not file.done:

@@ -28,6 +28,7 @@ class RunTestRetries(Parser):
     """It reads a line after the runners do: a killed process leaves a test's name on that line."""
 
     signs = RunTestFiles.signs
+    strays: Run | None = None  # for the tests that are named while no file is open
 
     @property
     def files(self) -> RunTestFiles:
@@ -91,7 +92,9 @@ class RunTestRetries(Parser):
     @on("Retrying single test...", r"Retrying single test\.\.\.")
     @on("Retrying...", r"Retrying\.\.\.$")
     def retry(self, line: Line, match: Match) -> None:
-        if run := self.files.adopt(line.number) if "single" in match[0] else self.files.run:
+        before = self.tree.lines.text(max(line.number - 1, 0))
+        ours = "single" in match[0] or "Got exit code" in before
+        if ours and (run := self.files.adopt(line.number)):
             self._remark(run, line, match)
             run.retrying = run.repeating = True
 
@@ -155,7 +158,8 @@ class RunTestRetries(Parser):
         """The script's word on a test is final. It names tests from one folder further up."""
         if "::" not in listed:  # a bare file: no test had started
             return None
-        run = run or Run(self.scope, self.scope.top, hosted=False)
+        if run is None:
+            run = self.strays = self.strays or Run(self.scope, self.scope.top, hosted=False)
         name = listed.removeprefix("test/")
         test = run.find(name, file_of(name)) or run.known.get(listed)
         if test is None:

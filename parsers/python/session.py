@@ -144,7 +144,7 @@ class Session:
         run.ending = None if killed else (scope.owner, at)
         if run.hosted:
             run.retrying = run.repeating = False
-            run.green = status is _PASSED
+            run.green = not killed and status in (_PASSED, Status.NONE)
             scope.focus(scope.top, at)
         else:
             scope.close(self.group, at, status)

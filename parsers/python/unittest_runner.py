@@ -113,7 +113,7 @@ class Unittest(Runner[UnittestSession]):
 
     @on(
         (
-            *("ok\n", "FAIL\n", "ERROR\n", "skipped '", 'skipped "', "skipped u", "skip: ", "SKIP"),
+            *("ok\n", "FAIL\n", "ERROR\n", "skipped", "skip: ", "SKIP"),
             *("expected failure", "unexpected success", *(f"{digit}s)\n" for digit in range(10))),
         ),
         "",
@@ -129,7 +129,7 @@ class Unittest(Runner[UnittestSession]):
             session.rerun(session.name, session.test)
             session.named[Status.FLAKY] = session.named.get(Status.FLAKY, 0) + 1  # `Ran` counts it
 
-    @on(_RULE, "={70}$")
+    @on(f"{_RULE}\n", "={70}$")
     def rule(self, line: Line, match: Match) -> None:
         self.rule_line = line.number
         self.scope.watch(self, True)

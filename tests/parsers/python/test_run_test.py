@@ -95,6 +95,21 @@ def test_parallel_files_go_by_their_labels():
     assert (counts(log), causes(log)[0]) == ({}, (10, "b 1/1 failed! Received signal: SIGBUS"))
 
 
+def test_another_files_lines_may_land_within_a_printed_file():
+    head, tail = process("a PASSED", "b PASSED", footer="2 passed").split("t.py::T::test_b")
+    other = start("u 1/1") + "u 1/1 was successful, full logs can be found in artifacts\n"
+    log = fold(start("t 1/1") + printed("t 1/1", f"{head}{other}t.py::T::test_b{tail}"))
+    assert [row[:2] for row in files(log)] == [("t", "passed"), ("u", "passed")]
+    assert {log.tree.name(log.tree.parent(t)) for t in log.tree.of_kind(Kind.TEST).tolist()} == {"t"}
+    assert "file u [passed] 8-10" in outline(log, lines=True)
+
+
+def test_a_test_named_only_by_the_script_counts_once():
+    name = "test/t.py::T::test_b"
+    log = fold(f"FAILED CONSISTENTLY: {name}\nThe following tests failed consistently: {[name]}\n")
+    assert counts(log) == {"failed": 1}
+
+
 def test_each_backend_and_init_method_is_a_run_of_its_own():
     running, executing = start("t").splitlines(keepends=True)
     banner = "Running distributed tests for the {} backend with {} init_method\n"
@@ -139,8 +154,9 @@ def test_a_process_dies_under_a_test(death, kind):
     assert (causes(log)[0], log.outcome.failures[0].kind) == ((5, death), kind)
 
 
-def test_a_log_that_starts_within_a_file_still_joins_its_retries():
-    log = fold(FAILS + RETRY + process("b PASSED") + "FINISHED PRINTING LOG FILE of t 1/1 (x)\n")
+@pytest.mark.parametrize("retry", [RETRY, "Got exit code 1\nRetrying...\n"])
+def test_a_log_that_starts_within_a_file_still_joins_its_retries(retry):
+    log = fold(FAILS + retry + process("b PASSED") + "FINISHED PRINTING LOG FILE of t 1/1 (x)\n")
     assert (counts(log), files(log)) == ({"flaky": 1}, [("t", "passed", None, None)])
 
 
