@@ -51,7 +51,12 @@ class RunTestFiles(Host):
     signs = (
         *(" ... [20", "LOG FILE of ", " was successful, full logs ", " failed!"),
         *("Test results will be stored in ", " items in this shard", "Command took >"),
-        *("Retrying single test...", "Got exit code ", ", retrying (retries left=", "FAILED CONSISTENTLY: "),
+        *(
+            "Retrying single test...",
+            "Got exit code ",
+            ", retrying (retries left=",
+            "FAILED CONSISTENTLY: ",
+        ),
         *("The following tests failed ", " - failed. This test class", "PYTORCH_PRINT_REPRO_"),
     )
 
