@@ -18,6 +18,7 @@ EXPLAINS = 50
 # Each costs a read of thousands of lines, again after every append to a live log.
 MAX_GUESSED_UNITS = 8
 
+_CHILD_FAILED = lazy(r"CalledProcessError: |^RuntimeError: \S++(?: \d++/\d++)? failed!")
 _ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|build|if)")
 
 
@@ -55,7 +56,7 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
 
 def _as_wrapper(failure: Failure, places: Places) -> Failure:
     """A script's exception that only says that its child failed is no better than an exit code."""
-    if "CalledProcessError: " in failure.message and places[failure.group].test is None:
+    if _CHILD_FAILED.search(failure.message) and places[failure.group].test is None:
         return failure._replace(role=Role.WRAPPER)
     return failure
 

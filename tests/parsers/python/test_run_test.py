@@ -100,7 +100,9 @@ def test_another_files_lines_may_land_within_a_printed_file():
     other = start("u 1/1") + "u 1/1 was successful, full logs can be found in artifacts\n"
     log = fold(start("t 1/1") + printed("t 1/1", f"{head}{other}t.py::T::test_b{tail}"))
     assert [row[:2] for row in files(log)] == [("t", "passed"), ("u", "passed")]
-    assert {log.tree.name(log.tree.parent(t)) for t in log.tree.of_kind(Kind.TEST).tolist()} == {"t"}
+    assert {log.tree.name(log.tree.parent(t)) for t in log.tree.of_kind(Kind.TEST).tolist()} == {
+        "t"
+    }
     assert "file u [passed] 8-10" in outline(log, lines=True)
 
 
@@ -177,6 +179,7 @@ def test_the_failing_sample():
     test = tree.enclosing(first.group, Kind.TEST)
     assert counts(log) == {"passed": 161, "failed": 1, "skipped": 24, "flaky": 1}
     assert first.message.startswith("torch.OutOfMemoryError")
+    assert [failure.role for failure in log.outcome.failures].count("cause") == 1
     assert tree.attempts[test] == 9
     assert tree.reruns[test].endswith("test_fsdp_overlap.py TestOverlap.test_large_all_gather")
 
