@@ -1,0 +1,1 @@
+"""logtui against lnav, toolong and less. See docs/performance.md."""

@@ -1,0 +1,53 @@
+"""How each viewer is started and driven."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.terminal import Terminal
+
+VERDICT = "FAILED|PASSED|INCOMPLETE|NO VERDICT"
+# Words of the logs, or of logtui's headers for them, that no viewer's own chrome has.
+ANY_TEXT = r"Set up job|runner version|\d{4}-\d\d-\d\dT.*Z |pytest|::test_|\[rank\d|uploading part"
+
+
+class Viewer(NamedTuple):
+    name: str
+    command: tuple[str, ...]
+    top: tuple[str, ...] = ("g",)
+    end: tuple[str, ...] = ("G",)
+    find: str = "/"
+    submit: str = "Enter"
+    has_regex: bool = True
+    follow: tuple[str, ...] = ()
+
+
+LOGTUI = Viewer("logtui", (sys.executable, "-m", "logtui"), follow=("-f",))
+LNAV = Viewer("lnav", ("lnav",))
+PEERS = (
+    LNAV,
+    Viewer("toolong", ("tl",), top=("Home",), end=("End",), find="C-f", submit="Down", has_regex=False),
+    Viewer("less", ("less", "-N", "-S"), follow=("+F",)),
+)
+
+
+def installed(names: list[str]) -> list[Viewer]:
+    wanted = [peer for peer in PEERS if peer.name in names]
+    for peer in wanted:
+        if not shutil.which(peer.command[0]):
+            print(f"{peer.name} is not installed, and is skipped", file=sys.stderr)
+    return [LOGTUI, *(peer for peer in wanted if shutil.which(peer.command[0]))]
+
+
+@contextmanager
+def running(viewer: Viewer, *arguments: str | Path, **environment: str) -> Iterator[Terminal]:
+    with (
+        tempfile.TemporaryDirectory() as home,
+        closing(Terminal(Path(home), environment)) as terminal,
+    ):
+        terminal.start([*viewer.command, *map(str, arguments)])
+        yield terminal
