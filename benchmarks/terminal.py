@@ -106,6 +106,12 @@ class Terminal:
             if self.cpu_seconds() - before < 0.1:
                 return
 
+    def has_ended(self) -> bool:
+        try:
+            return bool(self.process.status() == psutil.STATUS_ZOMBIE)
+        except psutil.NoSuchProcess:
+            return True
+
     def cpu_seconds(self) -> float:
         return float(sum(self.process.cpu_times()[:4]))
 

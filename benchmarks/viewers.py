@@ -30,7 +30,9 @@ LOGTUI = Viewer("logtui", (sys.executable, "-m", "logtui"), follow=("-f",))
 LNAV = Viewer("lnav", ("lnav",))
 PEERS = (
     LNAV,
-    Viewer("toolong", ("tl",), top=("Home",), end=("End",), find="C-f", submit="Down", has_regex=False),
+    Viewer(
+        "toolong", ("tl",), top=("Home",), end=("End",), find="C-f", submit="Down", has_regex=False
+    ),
     Viewer("less", ("less", "-N", "-S"), follow=("+F",)),
 )
 

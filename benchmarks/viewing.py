@@ -47,6 +47,7 @@ def _search(viewer: Viewer, terminal: Terminal, results: Results) -> None:
     for kind, pattern in islice(patterns.items(), 1 + viewer.has_regex):
         terminal.press(*viewer.top)
         terminal.until_idle()
+        terminal.until(lambda screen: workloads.NEEDLE_SEEN not in screen)
         terminal.press(viewer.find)
         terminal.rest(0.5)
         sent = terminal.press(pattern, viewer.submit)
@@ -96,8 +97,7 @@ def _keys(terminal: Terminal, results: Results) -> None:
     if " failure" in terminal.screen().rpartition("\n")[2]:
         results.add_95th("next failure, p95 ms", "logtui", timed("e", "g")[::2])
     sent = terminal.press("q")
-    terminal.process.wait(60)
-    results.add("quit, s", "logtui", time.monotonic() - sent)
+    results.add("quit, s", "logtui", terminal.until(lambda _: terminal.has_ended()) - sent)
 
 
 def _limits(path: Path, results: Results) -> None:

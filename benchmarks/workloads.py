@@ -134,7 +134,7 @@ def _dense_body() -> Iterator[str]:
 
 def _dense_tail() -> str:
     footer = f"===== 1 failed, {_written[0]} passed, {_written[1]} skipped in 900.00s ====="
-    return _text(_ending([*_failures("tests/unit/test_last.py::test_total"), footer], []))
+    return _text(_ending([], [*_failures("tests/unit/test_last.py::test_total"), footer]))
 
 
 def _training_line(rank: int, step: int, rng: random.Random) -> str:

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-import hyperscan
 import numpy as np
 
+from logtui.model.arrays import starts_of_runs
 from logtui.parsers.chunk import Chunk
 from logtui.parsers.jsonl_record import json_spellings
+from logtui.parsers.matcher import ONCE, Matcher
 from logtui.parsers.rules import Parser, Rule
 
 # What may follow a marker that ends a line: the newline, a CR before it, or a colour reset.
 _LINE_ENDS = ("\n", "\r", "\x1b", "^[", "␛")
-_ID_BITS = 16
 
 
 class Hits(NamedTuple):
@@ -56,27 +56,17 @@ class Scanner:
         self._first_sign = len(masks)
         self._signs = [index for _, index in signs]
         literals = [literal.encode() for literal in (*masks, *(literal for literal, _ in signs))]
-        self._database = hyperscan.Database()
-        self._database.compile(
-            expressions=literals,
-            ids=list(range(len(literals))),
-            flags=[0] * len(masks) + [hyperscan.HS_FLAG_SINGLEMATCH] * len(signs),
-            literal=True,
-        )
+        self._matcher = Matcher(literals, [0] * len(masks) + [ONCE] * len(signs), literal=True)
 
     def scan(self, chunk: Chunk) -> Hits:
-        found: list[int] = []
-        note = found.append
-        self._database.scan(chunk.data, lambda id, _, end, __, ___: note(end << _ID_BITS | id))
-        if not found:
+        ends, ids = self._matcher.find(chunk.data)
+        if not len(ends):
             return Hits([], [], {})
-        packed = np.sort(np.array(found), kind="stable")
-        ids = packed & ((1 << _ID_BITS) - 1)
-        lines = np.searchsorted(chunk.starts, packed >> _ID_BITS) - 1
+        lines = chunk.starts.searchsorted(ends) - 1
         signs: dict[int, int] = {}
         for hit in np.flatnonzero(ids >= self._first_sign).tolist():
             signs.setdefault(self._signs[ids[hit] - self._first_sign], int(lines[hit]))
-        firsts = np.flatnonzero(np.diff(lines, prepend=-1))
+        firsts = starts_of_runs(lines)
         masks = np.bitwise_or.reduceat(self._masks[ids], firsts)
         return Hits(lines[firsts].tolist(), masks.tolist(), signs)
 

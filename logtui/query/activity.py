@@ -1,7 +1,6 @@
 """What a running job is doing, by the viewer's own clock: the log's stamps may be absent."""
 
-import numpy as np
-
+from logtui.model.arrays import distinct
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
@@ -30,7 +29,7 @@ class Activity:
         self._bytes, self.last_growth = size, now
         count = len(tree.lines)
         recent = tree.speakers.of_line.array[max(self._lines, count - RECENT_LINES) : count]
-        ranks = tree.speakers.rank_by_speaker()[np.unique(recent)]
+        ranks = tree.speakers.rank_by_speaker()[distinct(recent)]
         self._heard |= dict.fromkeys(ranks[ranks != NO_RANK].tolist(), now)
         self._lines = max(count - 1, 0)  # the last line may be unfinished
 

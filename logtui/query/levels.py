@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from logtui.model.arrays import among
 from logtui.model.status import TROUBLE, Kind, Status
 from logtui.query.query import Query
-from logtui.query.selection import among
 
 # Fewer than this are as quick to read past as to unfold.
 MIN_BUNDLE = 4
@@ -72,8 +72,7 @@ class Level:
         stands_out = among(statuses, TROUBLE)
         containers = np.flatnonzero(kinds != int(Kind.TEST))
         if len(containers):
-            holding = np.fromiter(tree.troubled() | query.failing, np.int32)
-            stands_out[containers] |= np.isin(children[containers], holding)
+            stands_out[containers] |= among(children[containers], tree.troubled() | query.failing)
         if not stands_out.any():
             return
         known = (statuses != int(Status.NONE)) | (kinds == int(Kind.FILE))

@@ -10,11 +10,11 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-import hyperscan
 import numpy as np
 
 from logtui.parsers.chunk import Chunk
 from logtui.parsers.envelope import clean
+from logtui.parsers.matcher import CASELESS, Matcher
 from logtui.parsers.patterns import lazy
 
 # The longest test ids that people paste have a few hundred characters.
@@ -86,28 +86,22 @@ class Pattern:
             yield from enumerate(data.split(b"\n")[:-1])
             return
         bare = _COLOUR.sub(b"", data) if b"\x1b" in data else data
-        ends: list[int] = []
-        self._sieve.scan(bare, lambda _, __, end, ___, ____: ends.append(end))
-        if ends:
+        ends = self._sieve.find(bare).ends
+        if len(ends):
             chunk = Chunk(data, 0)
             starts = chunk.starts if bare is data else Chunk(bare, 0).starts
             for index in dict.fromkeys((np.searchsorted(starts, ends) - 1).tolist()):
                 yield index, data[chunk.offsets[index] : chunk.offsets[index + 1] - 1]
 
     @cached_property
-    def _sieve(self) -> hyperscan.Database | None:
+    def _sieve(self) -> Matcher | None:
         loose = self._for_bytes()
         if loose is None:
             return None
-        database = hyperscan.Database()
-        caseless = hyperscan.HS_FLAG_CASELESS if self._caseless else 0
         # Running on to the newline gives one callback a line, however often it matches there.
         parts = [b"(?:%s)[^\\n]*\\n" % part for part in (loose, _REWRITTEN)]
-        try:
-            database.compile(expressions=parts, ids=[0, 1], flags=[caseless, 0])
-        except hyperscan.error:
-            return None
-        return database
+        sieve = Matcher(parts, [CASELESS * self._caseless, 0])
+        return sieve if sieve.compiles else None
 
     def _for_bytes(self) -> bytes | None:
         """A pattern that matches the raw bytes of at least all matching lines, if one is known."""

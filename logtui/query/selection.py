@@ -1,14 +1,14 @@
 """Which lines and groups pass a filter, worked out on whole columns."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from logtui.model.arrays import among
 from logtui.model.failure import Failure, Role
 from logtui.model.speakers import BACKENDS, NO_RANK
-from logtui.model.status import BAD, STATUSES, Kind, Status
+from logtui.model.status import BAD, STATUSES, Kind
 from logtui.model.tree import ROOT, Tree
 from logtui.query.filters import Filter
 
@@ -65,14 +65,6 @@ def slices(size: int) -> Iterator[slice]:
     return (slice(start, min(start + SLICE, size)) for start in range(0, size, SLICE))
 
 
-def among(values: NDArray[Any], wanted: frozenset[Status] | tuple[Kind, ...]) -> Mask:
-    """`np.isin` for a column of statuses or kinds, without its temporary arrays."""
-    found = np.zeros(len(values), np.bool_)
-    for value in wanted:
-        found |= values == int(value)
-    return found
-
-
 def backend_mask(backends: frozenset[str]) -> Mask:
     """By the numbers that stand for backends in columns. RCCL is NCCL for AMD's GPUs."""
     wanted = backends | {"rccl"} if "nccl" in backends else backends
@@ -107,7 +99,7 @@ def _groups_by_status(tree: Tree, wanted: Filter, failures: Sequence[Failure]) -
 
 def _speakers(tree: Tree, picked: frozenset[int | str]) -> Mask:
     ranks = tree.speakers.rank_by_speaker()
-    chosen = np.isin(ranks, [rank for rank in picked if isinstance(rank, int)])
+    chosen = among(ranks, [rank for rank in picked if isinstance(rank, int)])
     if any(isinstance(process, str) for process in picked):
         chosen |= np.array([process in picked for process in tree.speakers.processes])
     chosen[0] = NO_RANK in picked

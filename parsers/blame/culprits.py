@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-import numpy as np
-
+from logtui.model.arrays import among, distinct
 from logtui.model.failure import MAX_MESSAGE, Failure
 from logtui.model.speakers import NO_RANK
 from logtui.model.tree import ROOT, Tree
@@ -64,9 +63,9 @@ class Job:
             # A test's lines are scattered among those of others.
             near = slice(max(self.clues[0].line - NEARBY, 0), self.clues[0].line + NEARBY)
             owners = tree.owners.array[near]
-            own = [g for g in np.unique(owners).tolist() if self.stage in tree.path(g)]
-            present = speakers.of_line.array[near][np.isin(owners, own)]
-        return {speakers.rank(speaker) for speaker in np.unique(present).tolist()}
+            own = [g for g in distinct(owners) if self.stage in tree.path(g)]
+            present = speakers.of_line.array[near][among(owners, own)]
+        return {speakers.rank(speaker) for speaker in distinct(present)}
 
     def left_silently(self) -> list[Clue]:
         """The exits of ranks that printed no error."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from logtui.model.arrays import among
 from logtui.model.failure import Failure, Role
 from logtui.model.outcome import Outcome
 from logtui.model.status import BAD, Kind, Status, Verdict
@@ -62,7 +63,7 @@ def _as_wrapper(failure: Failure, places: Places) -> Failure:
 
 
 def _with_status(tree: Tree, statuses: frozenset[Status]) -> list[int]:
-    found = np.isin(tree.statuses.array[: tree.size], list(statuses), kind="table")
+    found = among(tree.statuses.array[: tree.size], statuses)
     return np.flatnonzero(found).tolist()
 
 

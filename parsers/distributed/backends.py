@@ -15,6 +15,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
+from logtui.model.arrays import among, distinct
 from logtui.model.speakers import BACKENDS
 from logtui.model.status import Kind
 from logtui.parsers.chunk import Chunk, Line
@@ -120,16 +121,21 @@ class Backends(Parser):
     def finish(self, at: int) -> None:
         if ranks := self.scope.peer(Ranks):
             self.scope.flush(at)
-            self._from_statements(np.union1d(self.statements.array, ranks.noted[REPORT_PATH].array))
+            self._from_statements(
+                np.array(
+                    distinct(np.append(self.statements.array, ranks.noted[REPORT_PATH].array)),
+                    np.int32,
+                )
+            )
             self._from_names(ranks)
 
     def _from_statements(self, lines: NDArray[np.int32]) -> None:
         tree = self.tree
         owners = tree.owners.array[lines]
-        around = {owner: self._around(owner) for owner in np.unique(owners).tolist()}
+        around = {owner: self._around(owner) for owner in distinct(owners)}
         stated: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
         unknown = [o for o, group in around.items() if not tree.inherited(tree.backends, group)]
-        for line in lines[np.isin(owners, unknown)].tolist():
+        for line in lines[among(owners, unknown)].tolist():
             if found := _STATED.search(tree.lines.text(line)):
                 stated[around[tree.owner(line)]].append((line, found[1] or found[2]))
         for group, statements in sorted(stated.items(), reverse=True):
@@ -170,7 +176,7 @@ class Backends(Parser):
 
     def _from_names(self, ranks: Ranks) -> None:
         tree = self.tree
-        for group in np.unique(tree.owners.array[ranks.noted[BACKEND_CLASS].array]).tolist():
+        for group in distinct(tree.owners.array[ranks.noted[BACKEND_CLASS].array]):
             if (test := tree.enclosing(group, Kind.TEST)) is not None:
                 parts = _ID_PARTS.split(tree.name(test).partition("[")[0])
                 self._set_if_one(test, _IN_CLASS_NAME.findall("".join(parts[-2:-1])))

@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
+from logtui.model.arrays import among
 from logtui.model.failure import MAX_MESSAGE
 from logtui.model.speakers import NOBODY
 from logtui.model.status import Kind, Status
@@ -134,7 +135,7 @@ class Folds(Parser):
         lines = ranks.noted[WARNING].array[:MAX_WARNINGS_NOTED]
         owners = tree.owners.array[lines]
         signed = tree.speakers.of_line.array[lines] != NOBODY
-        quiet = np.isin(tree.statuses.array[owners], (Status.PASSED, Status.SKIPPED))
+        quiet = among(tree.statuses.array[owners], (Status.PASSED, Status.SKIPPED))
         kinds = tree.kinds.array[owners]
         wanted = (kinds < Kind.BLOCK) & (signed | ~(quiet & (kinds >= Kind.SECTION)))
         return lines[wanted][:MAX_FOLDED].tolist()  # type: ignore[no-any-return]

@@ -11,6 +11,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from logtui.model.arrays import among
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT, Tree
@@ -72,7 +73,7 @@ class _Processes:
         self._ranks, tree, tags = ranks, ranks.tree, ranks.roster.tags
         test_of = cache(partial(enclosing_try, tree))
         wanted = {tag.pid for tag in tags.values() if tag.pid and tag.rank == NO_RANK}
-        started = np.flatnonzero(np.isin(ranks.started.pids.array, list(wanted)))
+        started = np.flatnonzero(among(ranks.started.pids.array, wanted))
         rows = zip(*(column.array[started].tolist() for column in ranks.started), strict=True)
         claims = [*claims, *((line, Claim("", pid, rank)) for line, rank, pid in rows)]
         made: defaultdict[int, list[Claim]] = defaultdict(list)
@@ -87,7 +88,7 @@ class _Processes:
         self._pairs = [(ROOT, speaker) for speaker in involved]  # (test, speaker) that occur
         if involved and any(tree.counts(ranks.scope.root)):
             of_line = tree.speakers.of_line.array
-            found = np.isin(of_line[ranks.first : ranks.stop], involved, kind="table")
+            found = among(of_line[ranks.first : ranks.stop], involved)
             self._lines = lines = np.flatnonzero(found) + ranks.first
             packed = tree.owners.array[lines].astype(np.int64) << 32 | of_line[lines]
             packed, self._inverse = np.unique(packed, return_inverse=True)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logtui.model.arrays import distinct
 from logtui.model.speakers import NO_RANK
 from logtui.parsers.chunk import Chunk, Line
 from logtui.parsers.distributed.labels import Labels
@@ -98,7 +99,7 @@ class Ranks(Parser):
             columns = lines, ranks, pids
             for rows, values in zip(self.started, columns, strict=True):
                 rows.extend(values[valid])
-            for rank in np.unique(ranks[valid]).tolist():
+            for rank in distinct(ranks[valid]):
                 self.mention(rank)
         elif marker == _BARRIER_DONE:
             self._sign_each(lines, numbers_at(chunk, ends - len(marker[0]) - 1, MAX_RANK, step=-1))

@@ -1,20 +1,17 @@
 """Finding, in bulk, the lines that are too common to wake a rule for each."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
-import hyperscan
 import numpy as np
 from numpy.typing import NDArray
 
+from logtui.model.arrays import distinct, starts_of_runs
 from logtui.model.journal import Column, Journal
 from logtui.parsers.chunk import Chunk
+from logtui.parsers.matcher import MULTILINE, Matcher
 
 Numbers = NDArray[np.int64]
-
-_ID_BITS = 8
 
 
 class Shared:
@@ -45,70 +42,39 @@ class Rows(Shared):
 
 
 class Sweep:
-    """Regular expressions that Hyperscan looks for in one pass over raw bytes."""
+    """Regular expressions that are looked for in one pass over raw bytes."""
 
     def __init__(self, *markers: str) -> None:
-        self._markers = markers
-
-    @cached_property
-    def _database(self) -> hyperscan.Database:
-        database = hyperscan.Database()
-        database.compile(
-            expressions=[marker.encode() for marker in self._markers],
-            ids=list(range(len(self._markers))),
-            flags=hyperscan.HS_FLAG_MULTILINE,
-        )
-        return database
+        self._matcher = Matcher([marker.encode() for marker in markers], MULTILINE)
 
     def lines(self, chunk: Chunk, start: int, stop: int, most: int) -> Numbers | None:
         """The indexes of the lines that hold any marker, or None after `most` matches."""
-        ends: list[int] = []
-
-        def note(id: int, _: int, end: int, __: int, ___: object) -> bool:
-            ends.append(end)
-            return len(ends) > most
-
-        with suppress(hyperscan.ScanTerminated):
-            self._database.scan(span(chunk, start, stop), note)
-        if len(ends) > most:
+        found = self._matcher.find_few(span(chunk, start, stop), most)
+        if found is None:
             return None
-        offsets = np.array(ends, np.int64) + chunk.offsets[start]
-        return np.unique(np.searchsorted(chunk.starts, offsets) - 1)
+        lines = chunk.starts.searchsorted(found.ends + chunk.offsets[start]) - 1
+        return lines[starts_of_runs(lines)]
 
 
 class Literals:
-    """Sets of literals that Hyperscan looks for in one pass over raw bytes."""
+    """Sets of literals that are looked for in one pass over raw bytes."""
 
     def __init__(self, *sets: tuple[str, ...]) -> None:
         self._sets = sets
-
-    @cached_property
-    def _database(self) -> hyperscan.Database:
-        database = hyperscan.Database()
-        database.compile(
-            expressions=[literal.encode() for literals in self._sets for literal in literals],
-            ids=[id for id, literals in enumerate(self._sets) for _ in literals],
-            literal=True,
-        )
-        return database
+        self._set_of = np.array([index for index, literals in enumerate(sets) for _ in literals])
+        self._matcher = Matcher([text.encode() for texts in sets for text in texts], literal=True)
 
     def matches(
         self, chunk: Chunk, start: int, stop: int
     ) -> Iterator[tuple[tuple[str, ...], Numbers, Numbers]]:
         """For each set found: its lines' indexes, and the offset just past the literal on each."""
-        found: list[int] = []
-        note = found.append
-        data = span(chunk, start, stop)
-        self._database.scan(data, lambda id, _, end, __, ___: note(end << _ID_BITS | id))
-        if not found:
-            return
-        packed = np.sort(np.array(found, np.int64))
-        ids, ends = packed & ((1 << _ID_BITS) - 1), (packed >> _ID_BITS) + chunk.offsets[start]
-        for id in np.unique(ids).tolist():
-            own = ends[ids == id]
-            lines = np.searchsorted(chunk.starts, own) - 1
-            firsts = np.flatnonzero(np.diff(lines, prepend=-1))
-            yield self._sets[id], lines[firsts], own[firsts]
+        ends, ids = self._matcher.find(span(chunk, start, stop))
+        sets = self._set_of[ids]
+        for index in distinct(sets):
+            own = ends[sets == index] + chunk.offsets[start]
+            lines = chunk.starts.searchsorted(own) - 1
+            firsts = starts_of_runs(lines)
+            yield self._sets[index], lines[firsts], own[firsts]
 
 
 def span(chunk: Chunk, start: int, stop: int) -> bytes:

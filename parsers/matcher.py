@@ -1,0 +1,77 @@
+"""Many literals or patterns found in one pass over bytes, by Hyperscan."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+import hyperscan
+import numpy as np
+from numpy.typing import NDArray
+
+CASELESS: int = hyperscan.HS_FLAG_CASELESS
+MULTILINE: int = hyperscan.HS_FLAG_MULTILINE
+ONCE: int = hyperscan.HS_FLAG_SINGLEMATCH
+_ID_BITS = 16
+
+
+class Found(NamedTuple):
+    """Matches, in the order in which they end."""
+
+    ends: NDArray[np.int64]  # the offset just past each
+    ids: NDArray[np.int64]  # which expression it was
+
+
+class Matcher:
+    """It is compiled on first use."""
+
+    def __init__(
+        self, expressions: Sequence[bytes], flags: int | Sequence[int] = 0, literal: bool = False
+    ) -> None:
+        self._expressions, self._flags, self._literal = expressions, flags, literal
+
+    def __deepcopy__(self, memo: object) -> "Matcher":
+        return self
+
+    @property
+    def compiles(self) -> bool:
+        with suppress(hyperscan.error):
+            return self._database is not None
+        return False
+
+    def find(self, data: bytes | memoryview) -> Found:
+        packed: list[int] = []
+        note = packed.append
+        self._scan(data, lambda id, _, end, __, ___: note(end << _ID_BITS | id))
+        return _unpacked(packed)
+
+    def find_few(self, data: bytes | memoryview, most: int) -> Found | None:
+        """None as soon as there are more than `most`."""
+        packed: list[int] = []
+
+        def note(id: int, _: int, end: int, __: int, ___: object) -> bool:
+            packed.append(end << _ID_BITS | id)
+            return len(packed) > most
+
+        with suppress(hyperscan.ScanTerminated):
+            self._scan(data, note)
+        return None if len(packed) > most else _unpacked(packed)
+
+    def _scan(self, data: bytes | memoryview, note: Callable[..., bool | None]) -> None:
+        self._database.scan([data], note)  # type: ignore[type-var]  # its stubs lack this mode
+
+    @cached_property
+    def _database(self) -> hyperscan.Database:
+        # Block mode scans no faster, and spends 100 ms compiling an engine for tiny inputs.
+        database = hyperscan.Database(mode=hyperscan.HS_MODE_VECTORED)
+        ids = list(range(len(self._expressions)))
+        database.compile(
+            expressions=self._expressions, ids=ids, flags=self._flags, literal=self._literal
+        )
+        return database
+
+
+def _unpacked(packed: list[int]) -> Found:
+    ordered = np.array(packed, np.int64)
+    ordered.sort(kind="stable")  # nearly in order already
+    return Found(ordered >> _ID_BITS, ordered & ((1 << _ID_BITS) - 1))
