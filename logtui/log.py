@@ -21,6 +21,8 @@ from logtui.parsers.scope import MAX_DEPTH
 from logtui.sources.base import Inputs
 
 STEP_SECONDS = 0.01
+# Each chunk has a fixed cost, so folding takes longer steps; a key can still wait for one.
+FOLD_SECONDS = 0.025
 # Blocks folded at once: enough to make the cost per chunk small, and still within the CPU's cache.
 MAX_BLOCKS_PER_CHUNK = 16
 
@@ -76,8 +78,11 @@ class Log:
         """Read all the input now, for a report. Nothing can be added afterwards."""
         self.inputs.block()
         self.poll()
+        while not self.indexed:
+            self.index()
+        self._blocks_per_chunk = MAX_BLOCKS_PER_CHUNK
         while not self.folded:
-            self.index() if not self.indexed else self.fold()
+            self.fold(seconds=1)
         self._conclude(self._folders)
         return self
 
@@ -118,15 +123,14 @@ class Log:
         self.tree.reserve_lines(len(self.lines))
         self.version += 1
 
-    def fold(self) -> None:
+    def fold(self, seconds: float = FOLD_SECONDS) -> None:
         started = time.perf_counter()
         stop = min(self._folded + self._blocks_per_chunk, self.firm_blocks)
         chunk, self._folded = self.lines.joined(self._folded, stop)
         self._feed(self._folders, chunk)
-        if time.perf_counter() - started > STEP_SECONDS:
-            self._blocks_per_chunk = max(self._blocks_per_chunk // 2, 1)
-        else:
-            self._blocks_per_chunk = min(self._blocks_per_chunk + 1, MAX_BLOCKS_PER_CHUNK)
+        fitting = int(self._blocks_per_chunk * seconds / (time.perf_counter() - started + 1e-9))
+        most = min(2 * self._blocks_per_chunk, MAX_BLOCKS_PER_CHUNK)
+        self._blocks_per_chunk = max(min(fitting, most), self._blocks_per_chunk // 2, 1)
         self.version += 1
 
     def settle(self) -> None:

@@ -1,8 +1,12 @@
 """The two shapes in which parsers see a log: a chunk of whole lines, and one woken line."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logtui.parsers.envelope import clean
+
+Numbers = NDArray[np.int64]
+_NOTHING = np.zeros(0, np.int64), np.zeros(0, np.int64)
 
 
 class Line:
@@ -24,6 +28,14 @@ class Chunk:
         self.starts = np.concatenate(([0], newlines + 1))
         self.offsets = self.starts.data  # the same, and faster for single values
         self.size = len(newlines)
+        # Filled in by the scanner: for each set of `Parser.surveyed`, lines' indexes and offsets.
+        self.surveyed: dict[tuple[str, ...], tuple[Numbers, Numbers]] = {}
+
+    def found(self, literals: tuple[str, ...], start: int, stop: int) -> tuple[Numbers, Numbers]:
+        """The numbers of the lines that hold any of these, and where the first on each ends."""
+        indexes, ends = self.surveyed.get(literals, _NOTHING)
+        part = slice(*indexes.searchsorted((start, stop)))
+        return indexes[part] + self.first, ends[part]
 
     def line(self, index: int) -> Line:
         offsets = self.offsets

@@ -1,14 +1,15 @@
 """Runs the parsers of one source over its chunks."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from logtui.model.tree import Tree
-from logtui.parsers.chunk import Chunk
+from logtui.parsers.chunk import Chunk, Line
 from logtui.parsers.envelope import decode
 from logtui.parsers.registry import PARSERS
 from logtui.parsers.rules import MAX_MATCHED, Parser
-from logtui.parsers.scanner import Hits, scanner_for
+from logtui.parsers.scanner import Hits, Step, scanner_for
 from logtui.parsers.scope import Scope
 
 
@@ -86,45 +87,56 @@ class Folder:
         always = scanner.rule_bits if self._setup.every_line else 0
         # Skimming could jump over the line that wakes a parser, so it waits for the last stretch.
         scope.chunk = chunk if stop == chunk.size and not always else None
-        if scope.woken:
-            hits, scope.chunk = self._with_woken(hits), None
+        woken = self._woken_bits()
+        if woken:
+            hits, scope.chunk = self._with_lines(hits, woken), None
         scope.watchers_changed = True
-        lines, masks = [*hits.lines, chunk.size], hits.masks
+        lines, masks, width = [*hits.lines, chunk.size], hits.masks, scanner.mask_bytes
         hit = bisect_left(lines, start)
         every = 0
-        index = start
+        index, first, plan = start, chunk.first, scanner.plan
         while True:
             if scope.watchers_changed:
                 every = always | self._watch_bits()
-            if scope.skimmed > chunk.first + index:
-                index = scope.skimmed - chunk.first
+            if scope.skimmed > first + index:
+                index = scope.skimmed - first
                 hit = bisect_left(lines, index, hit)
             if not every:
                 index = lines[hit]
             if index >= stop:
                 break
-            mask = every
+            mask = b""
             if index == lines[hit]:
-                mask |= masks[hit]
+                mask = masks[hit * width : (hit + 1) * width]
                 hit += 1
-            self._dispatch(chunk, index, mask)
+            self._dispatch(
+                chunk.line(index), plan(mask, every | woken.get(index, 0) if woken else every)
+            )
             index += 1
         scope.chunk = None
 
-    def _with_woken(self, hits: Hits) -> Hits:
-        masks = dict(zip(hits.lines, hits.masks, strict=True))
+    def _woken_bits(self) -> dict[int, int]:
+        """By line, the rules that `Scope.wake` asked for."""
+        woken: dict[int, int] = {}
         while self.scope.woken:
             parser, indexes = self.scope.woken.pop()
             bits = self._scanner.parser_bits[self._setup.parsers.index(type(parser))]
             for index in indexes:
-                masks[index] = masks.get(index, 0) | bits
-        lines = sorted(masks)
-        return Hits(lines, [masks[index] for index in lines], hits.signs)
+                woken[index] = woken.get(index, 0) | bits
+        return woken
 
-    def _dispatch(self, chunk: Chunk, index: int, mask: int) -> None:
-        line = chunk.line(index)
+    def _with_lines(self, hits: Hits, more: Iterable[int]) -> Hits:
+        width = self._scanner.mask_bytes
+        masks = dict.fromkeys(more, bytes(width))
+        masks |= {
+            line: hits.masks[n * width : (n + 1) * width] for n, line in enumerate(hits.lines)
+        }
+        lines = sorted(masks)
+        return Hits(lines, b"".join(map(masks.__getitem__, lines)), hits.signs)
+
+    def _dispatch(self, line: Line, plan: tuple[Step, ...]) -> None:
         parsers = self.scope.parsers
-        for place, rule in self._scanner.plan(mask):
+        for place, rule in plan:
             parser = parsers.get(place)
             if parser is None:
                 continue

@@ -64,6 +64,8 @@ def on(
 class Parser:
     # Literals in the raw bytes that show the format. With none, the parser always runs.
     signs: ClassVar[tuple[str, ...]] = ()
+    # Sets of literals that are too common to wake a rule. `survey` asks `chunk.found` for them.
+    surveyed: ClassVar[tuple[tuple[str, ...], ...]] = ()
     rules: ClassVar[tuple[Rule, ...]] = ()
 
     def __init_subclass__(cls) -> None:

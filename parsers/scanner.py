@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logtui.model.arrays import starts_of_runs
+from logtui.model.arrays import distinct, starts_of_runs
 from logtui.parsers.chunk import Chunk
 from logtui.parsers.jsonl_record import json_spellings
 from logtui.parsers.matcher import ONCE, Matcher
@@ -17,9 +17,16 @@ from logtui.parsers.rules import Parser, Rule
 _LINE_ENDS = ("\n", "\r", "\x1b", "^[", "␛")
 
 
+_WORD_BITS = 64
+# Real logs need a few hundred.
+_MAX_PLANS = 50_000
+
+
 class Hits(NamedTuple):
     lines: list[int]  # indexes into the chunk, ascending
-    masks: list[int]  # for each of them, a bit for every rule that it wakes
+    # For each of them, `Scanner.mask_bytes` bytes with a bit for every rule that it wakes. Most
+    # lines of a dense log are skimmed, so a mask becomes a number only when it is needed.
+    masks: bytes
     signs: dict[int, int]  # for each sleeping parser that was seen, the first such line
 
 
@@ -40,7 +47,7 @@ class Scanner:
         self.parser_bits = dict.fromkeys(awake, 0)  # of each parser's rules
         for bit, step in enumerate(self._steps):
             self.parser_bits[step.parser] |= bool(step.rule) << bit
-        self._plans: dict[int, tuple[Step, ...]] = {}
+        self._plans: dict[object, tuple[Step, ...]] = {}
 
         masks: defaultdict[str, int] = defaultdict(int)
         for bit, step in enumerate(self._steps):
@@ -52,30 +59,49 @@ class Scanner:
             if index not in awake
             for literal in _spellings(parser.signs)
         ]
-        self._masks = np.array([*masks.values(), *[0] * len(signs)], object)
-        self._first_sign = len(masks)
         self._signs = [index for _, index in signs]
-        literals = [literal.encode() for literal in (*masks, *(literal for literal, _ in signs))]
-        self._matcher = Matcher(literals, [0] * len(masks) + [ONCE] * len(signs), literal=True)
+        self._sets = [literals for index in sorted(awake) for literals in parsers[index].surveyed]
+        surveyed = [(text, index) for index, texts in enumerate(self._sets) for text in texts]
+        # The ids of markers come first, then those of signs, then those of surveyed literals.
+        self._first_sign, self._first_surveyed = len(masks), len(masks) + len(signs)
+        self._set_of = np.array([-1] * self._first_surveyed + [index for _, index in surveyed])
+        # A mask is split into words, so that numpy can combine those of a line's markers.
+        self.mask_bytes = (len(self._steps) // _WORD_BITS + 1) * 8
+        words = b"".join(mask.to_bytes(self.mask_bytes, "little") for mask in masks.values())
+        self._words = np.frombuffer(words, "<u8").reshape(len(masks), self.mask_bytes // 8)
+        self._matcher = Matcher(
+            [text.encode() for text in (*masks, *(text for text, _ in (*signs, *surveyed)))],
+            [0] * len(masks) + [ONCE] * len(signs) + [0] * len(surveyed),
+            literal=True,
+        )
 
     def scan(self, chunk: Chunk) -> Hits:
         ends, ids = self._matcher.find(chunk.data)
-        if not len(ends):
-            return Hits([], [], {})
         lines = chunk.starts.searchsorted(ends) - 1
         signs: dict[int, int] = {}
-        for hit in np.flatnonzero(ids >= self._first_sign).tolist():
-            signs.setdefault(self._signs[ids[hit] - self._first_sign], int(lines[hit]))
+        if len(others := np.flatnonzero(ids >= self._first_sign)):
+            sets = self._set_of[ids[others]]
+            for hit in others[sets < 0].tolist():
+                signs.setdefault(self._signs[ids[hit] - self._first_sign], int(lines[hit]))
+            for index in distinct(sets[sets >= 0]):
+                own = others[sets == index]
+                own = own[starts_of_runs(lines[own])]
+                chunk.surveyed[self._sets[index]] = lines[own], ends[own]
+            markers = ids < self._first_sign
+            lines, ids = lines[markers], ids[markers]
         firsts = starts_of_runs(lines)
-        masks = np.bitwise_or.reduceat(self._masks[ids], firsts)
-        return Hits(lines[firsts].tolist(), masks.tolist(), signs)
+        masks = np.bitwise_or.reduceat(self._words[ids], firsts) if len(ids) else self._words[:0]
+        return Hits(lines[firsts].tolist(), masks.tobytes(), signs)
 
-    def plan(self, mask: int) -> tuple[Step, ...]:
-        """The watchers and rules that a mask wakes, in the order in which they run."""
-        plan = self._plans.get(mask)
+    def plan(self, mask: bytes, also: int) -> tuple[Step, ...]:
+        """The watchers and rules that a line's mask and further bits wake, in running order."""
+        key = (mask, also) if also else mask
+        plan = self._plans.get(key)
         if plan is None:
-            plan = tuple(step for bit, step in enumerate(self._steps) if mask >> bit & 1)
-            self._plans[mask] = plan
+            bits = int.from_bytes(mask, "little") | also
+            plan = tuple(step for bit, step in enumerate(self._steps) if bits >> bit & 1)
+            if len(self._plans) < _MAX_PLANS:
+                self._plans[key] = plan
         return plan
 
     def __deepcopy__(self, memo: object) -> "Scanner":

@@ -166,10 +166,12 @@ class Tree:
 
     def give(self, start: int, stop: int, group: int) -> None:
         """Make a group the owner of a range of lines. Parsers use `Scope.claim` instead."""
-        if stop - start == 1:
-            self.owners.put(start, group)
-        else:
+        if self.journal.recording:
             self.owners.fill(slice(start, stop), group)
+        elif stop - start == 1:
+            self.owners.cells[start] = group
+        else:
+            self.owners.array[start:stop] = group
         self._cover(group, start, stop - 1)
 
     def give_each(self, lines: NDArray[np.intp], group: int) -> None:

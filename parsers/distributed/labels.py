@@ -8,9 +8,9 @@ from collections import Counter
 
 import numpy as np
 
+from logtui.parsers.chunk import Numbers
 from logtui.parsers.distributed.prefixes import Style
 from logtui.parsers.distributed.roster import Codes
-from logtui.parsers.distributed.sweep import Numbers
 
 # A launcher labels every line of the job, but a batch script prints lines of its own around them.
 MIN_SHARE = 0.25

@@ -18,7 +18,7 @@ from logtui.model.tree import ROOT, Tree
 from logtui.parsers.distributed.directory import Claim, Directory, only
 from logtui.parsers.distributed.labels import Labels
 from logtui.parsers.distributed.prefixes import Style, Tag
-from logtui.parsers.distributed.ranks import Ranks
+from logtui.parsers.distributed.ranks import MAX_STARTED, Ranks
 
 _NUMBERED = (Style.SRUN, Style.MPICH)
 # A rank, or NO_RANK and what to call the process instead.
@@ -73,7 +73,7 @@ class _Processes:
         self._ranks, tree, tags = ranks, ranks.tree, ranks.roster.tags
         test_of = cache(partial(enclosing_try, tree))
         wanted = {tag.pid for tag in tags.values() if tag.pid and tag.rank == NO_RANK}
-        started = np.flatnonzero(among(ranks.started.pids.array, wanted))
+        started = np.flatnonzero(among(ranks.started.pids.array[:MAX_STARTED], wanted))
         rows = zip(*(column.array[started].tolist() for column in ranks.started), strict=True)
         claims = [*claims, *((line, Claim("", pid, rank)) for line, rank, pid in rows)]
         made: defaultdict[int, list[Claim]] = defaultdict(list)
@@ -88,7 +88,7 @@ class _Processes:
         self._pairs = [(ROOT, speaker) for speaker in involved]  # (test, speaker) that occur
         if involved and any(tree.counts(ranks.scope.root)):
             of_line = tree.speakers.of_line.array
-            found = among(of_line[ranks.first : ranks.stop], involved)
+            found = among(of_line[ranks.first : ranks.pids_kept_until], involved)
             self._lines = lines = np.flatnonzero(found) + ranks.first
             packed = tree.owners.array[lines].astype(np.int64) << 32 | of_line[lines]
             packed, self._inverse = np.unique(packed, return_inverse=True)

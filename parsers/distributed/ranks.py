@@ -15,11 +15,11 @@ import numpy as np
 
 from logtui.model.arrays import distinct
 from logtui.model.speakers import NO_RANK
-from logtui.parsers.chunk import Chunk, Line
+from logtui.parsers.chunk import Chunk, Line, Numbers
 from logtui.parsers.distributed.labels import Labels
 from logtui.parsers.distributed.prefixes import MAX_PID, MAX_RANK, RANK, Tag
 from logtui.parsers.distributed.roster import Roster
-from logtui.parsers.distributed.sweep import Literals, Numbers, Rows, numbers_at
+from logtui.parsers.distributed.sweep import Literals, Rows, numbers_at
 from logtui.parsers.patterns import lazy
 from logtui.parsers.rules import Match, Parser, on
 from logtui.parsers.scope import Scope
@@ -45,11 +45,14 @@ WARNING = (
     *("Warning: ", "WARN ", "WARNING", "_WARN|", "UCX  ERROR", "UCX ERROR", "FATAL: "),
     *("]:[W", "]:[E", "]:W", "[W ", "[E ", " closing signal "),
 )
-_NOTED = (REPORT_PATH, BACKEND_CLASS, WARNING)
-_COMMON = Literals(_BARRIER_DONE, _SIGNED, _STARTED, *_NOTED)
-_COMMON_BUT_WARNINGS = Literals(_BARRIER_DONE, _SIGNED, _STARTED, REPORT_PATH, BACKEND_CLASS)
+_WARNINGS = Literals(WARNING)
 # Far more than are ever folded. Looking for the rest of a huge log's warnings would be wasted.
 MAX_WARNINGS_NOTED = 100_000
+# A test suite starts new processes for each test. Once it has started this many, they are no longer
+# told apart by pid: a line with a pid just takes the rank that was last announced for it.
+MAX_STARTED = 2_000
+# How many lines such an announcement holds for.
+STARTED_REACH = 10_000
 
 
 class Started(NamedTuple):
@@ -61,6 +64,8 @@ class Started(NamedTuple):
 
 
 class Ranks(Parser):
+    surveyed = (_BARRIER_DONE, _SIGNED, _STARTED, REPORT_PATH, BACKEND_CLASS)
+
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.roster = Roster(self.tree, _tag_of_name(scope.name))
@@ -69,42 +74,69 @@ class Ranks(Parser):
         self.stop = self.first  # of the lines surveyed, which run ahead of the rules
         journal = self.tree.journal
         self.started = Started(Rows(journal), Rows(journal), Rows(journal))
-        self.noted = {marker: Rows(journal) for marker in _NOTED}
+        self.noted = {marker: Rows(journal) for marker in (REPORT_PATH, BACKEND_CLASS, WARNING)}
+
+    @property
+    def pids_kept_until(self) -> int:
+        lines = self.started.lines.array
+        return int(lines[MAX_STARTED]) if len(lines) > MAX_STARTED else self.stop
 
     def survey(self, chunk: Chunk, start: int, stop: int) -> None:
-        speakers = self.tree.speakers
         self.stop = chunk.first + stop
+        self._note_started(chunk, *chunk.found(_STARTED, start, stop))
+        split = max(self.pids_kept_until - chunk.first, start)
+        if split > start:
+            self._read_prefixes(chunk, start, split, keep_pids=True)
+        if stop > split:
+            self._read_prefixes(chunk, split, stop, keep_pids=False)
+
+        lines, ends = chunk.found(_BARRIER_DONE, start, stop)
+        if len(lines):
+            last_digits = ends - len(_BARRIER_DONE[0]) - 1
+            self._sign_each(lines, numbers_at(chunk.data, last_digits, MAX_RANK, step=-1))
+        lines, ends = chunk.found(_SIGNED, start, stop)
+        if len(lines):
+            self._sign_each(lines, numbers_at(chunk.data, ends, MAX_RANK))
+        for markers in (REPORT_PATH, BACKEND_CLASS):
+            self.noted[markers].extend(chunk.found(markers, start, stop)[0])
+        if len(self.noted[WARNING].array) < MAX_WARNINGS_NOTED:
+            self.noted[WARNING].extend(_WARNINGS.lines(chunk, start, stop) + chunk.first)
+
+    def _read_prefixes(self, chunk: Chunk, start: int, stop: int, keep_pids: bool) -> None:
+        speakers = self.tree.speakers
         if self.roster.base != Tag():
-            everything = slice(chunk.first + start, self.stop)
+            everything = slice(chunk.first + start, chunk.first + stop)
             speakers.of_line.fill(everything, self.roster.speaker(self.roster.base))
-        indexes, codes = self.roster.read(chunk, start, stop)
+        indexes, codes = self.roster.read(chunk, start, stop, keep_pids)
         lines = indexes + chunk.first
         self.labels.count(lines, codes, stop - start)
         speakers.of_line.fill(lines, codes.speakers)
         named = np.flatnonzero(codes.libraries)  # pages that are never written take no memory
         speakers.library_of_line.fill(lines[named], codes.libraries[named])
-        enough = len(self.noted[WARNING].array) >= MAX_WARNINGS_NOTED
-        common = _COMMON_BUT_WARNINGS if enough else _COMMON
-        for marker, indexes, ends in common.matches(chunk, start, stop):
-            self._common(chunk, marker, indexes + chunk.first, ends)
+        if len(with_pid := np.flatnonzero(codes.pids > 0)):
+            self._sign_by_pid(lines[with_pid], codes.pids[with_pid])
 
-    def _common(self, chunk: Chunk, marker: tuple[str, ...], lines: Numbers, ends: Numbers) -> None:
-        if marker in self.noted:
-            self.noted[marker].extend(lines)
-        elif marker == _STARTED:
-            ranks = numbers_at(chunk, ends, MAX_RANK)
-            digits = np.log10(np.maximum(ranks, 1)).astype(np.int64) + 1
-            pids = numbers_at(chunk, ends + digits + len(_WITH_PID), MAX_PID)
-            valid = (ranks != NO_RANK) & (pids > 0)
-            columns = lines, ranks, pids
-            for rows, values in zip(self.started, columns, strict=True):
-                rows.extend(values[valid])
-            for rank in distinct(ranks[valid]):
-                self.mention(rank)
-        elif marker == _BARRIER_DONE:
-            self._sign_each(lines, numbers_at(chunk, ends - len(marker[0]) - 1, MAX_RANK, step=-1))
-        else:
-            self._sign_each(lines, numbers_at(chunk, ends, MAX_RANK))
+    def _note_started(self, chunk: Chunk, lines: Numbers, ends: Numbers) -> None:
+        if not len(lines):
+            return
+        ranks = numbers_at(chunk.data, ends, MAX_RANK)
+        digits = np.log10(np.maximum(ranks, 1)).astype(np.int64) + 1
+        pids = numbers_at(chunk.data, ends + digits + len(_WITH_PID), MAX_PID)
+        valid = (ranks != NO_RANK) & (pids > 0)
+        for rows, values in zip(self.started, (lines, ranks, pids), strict=True):
+            rows.extend(values[valid])
+        for rank in distinct(ranks[valid]):
+            self.mention(rank)
+
+    def _sign_by_pid(self, lines: Numbers, pids: Numbers) -> None:
+        recent = self.started.lines.array.searchsorted(np.int32(lines[0] - STARTED_REACH))
+        at, ranks, announced = (rows.array[recent:].astype(np.int64) for rows in self.started)
+        if len(at):
+            order = np.argsort(keys := announced << 32 | at)
+            last = order[keys[order].searchsorted(pids << 32 | lines, "right") - 1]
+            age = lines - at[last]
+            holds = (announced[last] == pids) & (age >= 0) & (age <= STARTED_REACH)
+            self._sign_each(lines[holds], ranks[last[holds]])
 
     @on("GLOBAL_RANK: ", rf"Initializing distributed: GLOBAL_RANK: ({RANK}),", anywhere=True)
     @on(" local_rank=", rf"world_size=\d++ rank=({RANK}) local_rank=", anywhere=True)

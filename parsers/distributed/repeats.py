@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logtui.parsers.chunk import Chunk
-from logtui.parsers.distributed.sweep import Numbers, Rows
+from logtui.parsers.chunk import Chunk, Numbers
+from logtui.parsers.distributed.sweep import Rows
 from logtui.parsers.rules import Parser
 from logtui.parsers.scope import Scope
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from logtui.model.speakers import BACKENDS, NO_RANK, NOBODY
 from logtui.model.tree import Tree
-from logtui.parsers.chunk import Chunk
+from logtui.parsers.chunk import Chunk, Numbers
 from logtui.parsers.distributed import prefixes
-from logtui.parsers.distributed.prefixes import CLOCK, SIGNATURE, STACK, Style, Tag
-from logtui.parsers.distributed.shapes import cut_prefixes
-from logtui.parsers.distributed.sweep import Numbers, Shared, Sweep, span
+from logtui.parsers.distributed.prefixes import CLOCK, MAX_PID, SIGNATURE, STACK, Style, Tag
+from logtui.parsers.distributed.shapes import PID_OF_SIGNATURE, cut_prefixes
+from logtui.parsers.distributed.sweep import Shared, Sweep, numbers_at, span
 from logtui.parsers.patterns import lazy
 
 # About 30 MB, and room for 4,096 ranks with several threads and loggers each.
@@ -28,6 +28,8 @@ _TIMESTAMP = (
 PREFIX = lazy(rf"(?m){_TIMESTAMP}({STACK})(?:{CLOCK}|)({SIGNATURE}|)".encode())
 _COLUMNS = lazy(rb"(?m)^[^\t\n]{1,300}+\t[^\t\n]{0,500}+\t(?=\d{4}-\d\d-\d\dT)")
 _COLOUR = lazy(rb"\x1b(?:\[[0-9;]{0,32}+m|_bk;t=\d{13}\x07)")
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_NO_PID = b""  # a third part of a cache key
 _BOM = "\ufeff".encode()
 
 _START = (
@@ -56,7 +58,8 @@ MARKERS = Sweep(
 class Codes:
     """What the cache knows of each line's prefix, unpacked."""
 
-    def __init__(self, packed: Numbers) -> None:
+    def __init__(self, packed: Numbers, pids: Numbers) -> None:
+        self.pids = pids  # of lines whose speaker has been stripped of its pid; else -1
         self.speakers = packed & 0xFFFFFFFF
         self.libraries = packed >> 32 & 0xF
         self.styles = packed >> 36 & 0xF
@@ -91,7 +94,7 @@ class Roster(Shared, dict[tuple[bytes, ...], int]):
             self._tree.journal.put(self.tags, speaker, tag)
         return speaker
 
-    def read(self, chunk: Chunk, start: int, stop: int) -> tuple[Numbers, Codes]:
+    def read(self, chunk: Chunk, start: int, stop: int, keep_pids: bool) -> tuple[Numbers, Codes]:
         """The indexes of the lines that have a prefix, and the codes of each."""
         lines = None
         if not self._dense and chunk.first + stop > _WORTH_COMPILING:
@@ -105,35 +108,46 @@ class Roster(Shared, dict[tuple[bytes, ...], int]):
             starts = np.concatenate(([0], np.cumsum(highs - lows)))
         if len(bare := _bare(data)) != len(data):
             data, starts = bare, Chunk(bare, 0).starts
-        codes = self._codes(data, starts)
-        found = np.flatnonzero(codes)
+        codes, pids = self._codes(data, starts, keep_pids)
+        found = np.flatnonzero((codes != 0) | (pids > 0))
         self._dense = len(found) > (stop - start) // _DENSE
-        return lines[found], Codes(codes[found])
+        return lines[found], Codes(codes[found], pids[found])
 
-    def _codes(self, data: bytes, starts: Numbers) -> Numbers:
+    def _codes(self, data: bytes, starts: Numbers, keep_pids: bool) -> tuple[Numbers, Numbers]:
         journal = self._tree.journal
         if len(self) + len(self._by_key) > MAX_CACHED_PREFIXES and not journal.recording:
             self.clear()
             self._by_key.clear()
-        codes = np.full(len(starts) - 1, -1)
-        for lines, keys in cut_prefixes(data, starts, PREFIX):
+        codes, pids = np.full((2, len(starts) - 1), -1)
+        for lines, keys, columns in cut_prefixes(data, starts, PREFIX, keep_pids):
             found = np.fromiter(map(self._by_key.get, keys, repeat(-1)), np.int64, len(keys))
             for index in np.flatnonzero(found < 0).tolist():
                 if keys[index] not in self._by_key:
-                    [code] = self._match(data, starts[lines[index : index + 1]])
+                    code, _ = self._match(data, int(starts[lines[index]]), keep_pids)
                     journal.put(self._by_key, keys[index], code)
                 found[index] = self._by_key[keys[index]]
             codes[lines] = found
-        rest = np.flatnonzero(codes < 0)
-        codes[rest] = self._match(data, starts[rest])
-        return codes
+            if len(having := np.flatnonzero(columns >= 0)):
+                offsets = starts[lines[having]] + columns[having]
+                pids[lines[having]] = numbers_at(data, offsets, MAX_PID)
+        if len(rest := np.flatnonzero(codes < 0)):
+            matched = [self._match(data, start, keep_pids) for start in starts[rest].tolist()]
+            codes[rest], pids[rest] = zip(*matched, strict=True)
+        return codes, pids
 
-    def _match(self, data: bytes, starts: Numbers) -> list[int]:
-        matches = map(PREFIX.match, repeat(data), starts.tolist())
-        return [self[match.groups()] if match else 0 for match in matches]
+    def _match(self, data: bytes, start: int, keep_pids: bool) -> tuple[int, int]:
+        match = PREFIX.match(data, start)
+        if not match:
+            return 0, -1
+        stack, signature = match.groups()
+        if not keep_pids and signature and (pid := PID_OF_SIGNATURE.match(signature)):
+            return self[stack, signature.translate(_ZEROS), _NO_PID], int(pid[1])
+        return self[stack, signature], -1
 
     def __missing__(self, prefix: tuple[bytes, ...]) -> int:
-        tag, library = prefixes.read(*(part.decode("latin-1") for part in prefix))
+        tag, library = prefixes.read(*(part.decode("latin-1") for part in prefix[:2]))
+        if prefix[2:]:
+            tag = tag._replace(host="", pid=0)
         if tag.rank == NO_RANK:
             tag = tag._replace(rank=self.base.rank)
         if tag.local == NO_RANK:

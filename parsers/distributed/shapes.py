@@ -14,13 +14,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from logtui.parsers.distributed.sweep import Numbers
+from logtui.parsers.chunk import Numbers
 from logtui.parsers.patterns import lazy
 
 # A narrow window sees fewer shapes; the wider ones are for the lines that it cannot decide.
 WIDTHS = (32, 64, 128)
 # For fewer lines than this, finding a shape's columns costs more than matching each line.
 MIN_LINES = 4
+_STAMP_END = len("2026-01-02T03:04:05.1234567")
 
 # Text that is no prefix, however it goes on.
 _PLAIN = lazy(
@@ -28,19 +29,25 @@ _PLAIN = lazy(
     rb"|(?!P\d|[IWEF]\d{4} |[A-Z][a-z]{2} [A-Z])[\w.:+-]++ ++[^\s|\[])"
 )
 
+PID_OF_SIGNATURE = lazy(rb"(?!ProcessGroup)(?:\[?[\w.-]++:|\()?+(\d{1,9}+)")
+
 Bytes = NDArray[np.uint8]
 
 
 class Cut(NamedTuple):
     lines: Numbers
     keys: list[int]  # equal where the lines' prefixes are
+    pid_columns: Numbers  # of pids that are left out of the keys, or -1
 
 
-def cut_prefixes(data: bytes, starts: Numbers, pattern: re.Pattern[bytes]) -> Iterator[Cut]:
+def cut_prefixes(
+    data: bytes, starts: Numbers, pattern: re.Pattern[bytes], keep_pids: bool = True
+) -> Iterator[Cut]:
     """Line `i` starts at `starts[i]`. The pattern's two groups are the stack and the signature."""
     array = np.frombuffer(data, np.uint8)
     lines, lengths = np.arange(len(starts) - 1), np.diff(starts)
-    for width in WIDTHS:
+    stamped = data[_STAMP_END : _STAMP_END + 2] == b"Z "  # then the narrowest would see only that
+    for width in WIDTHS[stamped:]:
         lines = lines[starts[lines] + width <= len(data)]
         if len(lines) < MIN_LINES:
             return
@@ -55,13 +62,18 @@ def cut_prefixes(data: bytes, starts: Numbers, pattern: re.Pattern[bytes]) -> It
         examples[shape_of] = np.arange(len(lines))
         masks = np.zeros((len(shapes), width), np.uint8)
         decided = np.zeros(len(shapes), bool)
+        pid_columns = np.full(len(shapes), -1)
         for shape in np.flatnonzero(counts >= MIN_LINES).tolist():
             if match := _decide(heads[examples[shape]].tobytes(), pattern):
                 decided[shape] = True
                 masks[shape, slice(*match.span(1))] = masks[shape, slice(*match.span(2))] = 1
+                if not keep_pids and (pid := PID_OF_SIGNATURE.match(match[2])):
+                    pid_columns[shape] = match.start(2) + pid.start(1)
+                    digits_at = [digit.start() for digit in re.finditer(rb"\d", match[2])]
+                    masks[shape, np.add(digits_at, match.start(2))] = 0
         heads *= masks.take(shape_of, axis=0)
         done = decided[shape_of]
-        yield Cut(lines[done], _hashes(heads)[done].tolist())
+        yield Cut(lines[done], _hashes(heads)[done].tolist(), pid_columns[shape_of[done]])
         lines = lines[~done & (counts >= MIN_LINES)[shape_of]]
 
 

@@ -119,7 +119,7 @@ def test_lines_cut_alike_have_the_same_prefixes():
     data = mixed_log(1, 4000)
     starts = Chunk(data, 0).starts
     seen = {}
-    for lines, keys in cut_prefixes(data, starts, roster.PREFIX):
+    for lines, keys, _ in cut_prefixes(data, starts, roster.PREFIX):
         for start, key in zip(starts[lines].tolist(), keys, strict=True):
             found = roster.PREFIX.match(data, start).groups()
             assert seen.setdefault(key, found) == found, data[start : start + 200]
@@ -134,7 +134,7 @@ def test_markers_and_shapes_find_what_the_pattern_alone_does(monkeypatch):
     assert (who(with_shapes), libraries(with_shapes)) == (who(plain), libraries(plain))
 
     chunk = Chunk(data, 0)
-    prefixed, _ = roster.Roster(plain.tree, roster.Tag()).read(chunk, 0, chunk.size)
+    prefixed, _ = roster.Roster(plain.tree, roster.Tag()).read(chunk, 0, chunk.size, keep_pids=True)
     marked = roster.MARKERS.lines(chunk, 0, chunk.size, most=len(data))
     assert len(prefixed) > 5000
     assert [chunk.line(i).raw for i in np.setdiff1d(prefixed, marked)[:5]] == []
