@@ -140,7 +140,19 @@ def _guesses(
     guesses = guesses or guess(tree, places, unit, stop)
     if guesses or any(failure.role is Role.CAUSE for failure in own):
         return guesses
-    return last_output(tree, places, unit, stop)
+    return _in_the_step_before(tree, places, unit) or last_output(tree, places, unit, stop)
+
+
+def _in_the_step_before(tree: Tree, places: Places, unit: int) -> list[Failure]:
+    """Buildkite and Jenkins do not say which step failed: the last may be a script's clean-up."""
+    if tree.kind(unit) is not Kind.STEP:
+        return []
+    steps = tree.of_kind(Kind.STEP)
+    for step in steps[steps < unit][-1:].tolist():
+        if tree.parent(step) == tree.parent(unit) and tree.status(step) is Status.NONE:
+            found = guess(tree, places, step, tree.first(unit))
+            return [failure for failure in found if failure.weight >= PLAUSIBLE]
+    return []
 
 
 def _deferred_tests(

@@ -9,7 +9,7 @@
 A job is marked like a step, and wraps its steps. The log of a single step has no job around it.
 """
 
-from logtui.model.status import Kind
+from logtui.model.status import Kind, Status
 from logtui.parsers.chunk import Line
 from logtui.parsers.ci.system import ANNOTATION, CiSystem, stated
 from logtui.parsers.rules import Match, on
@@ -17,12 +17,14 @@ from logtui.parsers.rules import Match, on
 
 class Azure(CiSystem):
     signs = ("##[section]Starting: ", "##[section]Finishing: ")
+    failed_before = False  # a step before the open one has failed
 
     @on("##[section]Starting: ", r"##\[section\]Starting: (.*)")
     def starting(self, line: Line, match: Match) -> bool:
         if self.step is not None and self.job == self.scope.root:
             self.tree.kinds.put(self.step, Kind.JOB)
             self.job, self.step, self.failed = self.step, None, False
+        self.failed_before = self.failed
         self.begin_step(match[1].strip(), line.number)
         return True
 
@@ -42,6 +44,13 @@ class Azure(CiSystem):
         if stated(line.number, match[1]).kind != ANNOTATION:
             self.scope.close_inside(self.current, line.number)
         self.fail(self.current, line.number, match[1])
+
+    @on("##[warning]RetryHelper ", r"##\[warning\]RetryHelper encountered .*will retry")
+    def retrying(self, line: Line, match: Match) -> None:
+        """With `retryCountOnTaskFailure`, only the last attempt decides."""
+        if self.step is not None:
+            self.tree.set_status(self.step, Status.UNFINISHED)
+            self.failed = self.failed_before
 
     def closed(self, group: int, at: int) -> None:
         if self.scope.at_end and group == self.job and self.failed:

@@ -52,6 +52,11 @@ class Buildkite(CiSystem):
         self.fail(self.current, line.number, match[1])
         self.end_job()
 
+    @on("Received cancellation signal", r"# (Received cancellation signal.*)")
+    def cancelled(self, line: Line, match: Match) -> None:
+        """A job that reaches its time limit is cancelled in the same words."""
+        self.fail(self.current, line.number, match[1])
+
     def finish(self, at: int) -> None:
         # A passing log may just stop, so only a runner that is still at work leaves it incomplete.
         if not in_a_runner(self.scope):

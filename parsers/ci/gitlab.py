@@ -23,7 +23,8 @@ MAX_STEPS = 64
 
 _MARKER = r"section_(start|end):(\d{1,12}):([\w.-]{1,200}+)(?:\[[^\]\r]{0,200}+\])?(?=[\r\x1b^]|$)"
 _MARKERS = lazy(_MARKER)
-_SCRIPTS = ("step_script", "build_script")
+# The upload has this name only after a script that passed, and can still fail the job.
+_DECISIVE = ("step_script", "build_script", "upload_artifacts_on_success")
 
 
 class GitLab(CiSystem):
@@ -62,9 +63,9 @@ class GitLab(CiSystem):
 
     @on("Job failed", r"ERROR: (Job failed\b.*)")
     def job_failed(self, line: Line, match: Match) -> None:
-        scripts = [step for name, step in self.steps if name in _SCRIPTS]
+        decisive = [step for name, step in self.steps if name in _DECISIVE]
         others = [step for name, step in self.steps if not is_housekeeping(name)]
-        self.fail((scripts or others or [self.job])[-1], line.number, match[1])
+        self.fail((decisive or others or [self.job])[-1], line.number, match[1])
         self._conclude(line.number)
 
     def closed(self, group: int, at: int) -> None:

@@ -97,7 +97,9 @@ class Jenkins(CiSystem):
         self.end_step(line.number + 1)
 
     @on("ERROR: ", r"ERROR: (.*)")
+    @on(("Exception: ", "Error: "), r"((?:[a-z]\w*+\.){1,12}+[\w$]*(?:Exception|Error): .*)")
     def final_error(self, line: Line, match: Match) -> None:
+        """What ended the pipeline: an error that a step raised, or one in its Groovy."""
         if self.ended:
             self.fail(self._blamed(), line.number, match[1])
 
@@ -120,7 +122,7 @@ class Jenkins(CiSystem):
             for stage in range(self.oldest, tree.size):
                 if tree.parent(stage) == self.job and not tree.status(stage):
                     tree.set_status(stage, Status.PASSED)
-        self.oldest = self.tree.size
+        self.oldest, self.ended = self.tree.size, False
         self.end_job()
 
     def closed(self, group: int, at: int) -> None:

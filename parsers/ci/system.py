@@ -30,26 +30,48 @@ _REASONS = (
         *("log-limit", Role.CAUSE, 58, "The CI system stopped the job for printing too much."),
     ),
     (
-        lazy(r"[Oo]peration was cancell?ed|Job failed: (?:cancell?ed|aborted)|^Aborted by "),
+        lazy(
+            r"[Oo]peration (?:was|will be) cancell?ed|Job failed: (?:cancell?ed|aborted)"
+            r"|^Aborted by |^Received cancellation signal"
+        ),
         *("cancelled", Role.CAUSE, 58, "The job was cancelled; the log may not say why."),
     ),
     (
         lazy(
             r"(?i)\bexit(?:ed)? (?:with )?(?:error |exit )?(?:code|status|-?\d)|return code"
             r"|custom container implementation failed|wrote one or more lines to the standard"
-            r"|marked build as failure|^Finished: "
+            r"|marked build as failure|^Finished: |^The command was interrupted|^Build failed\.$"
             r"|^Script failed|^failed to deploy|^Failed to clone"
         ),
         *("exit-code", Role.WRAPPER, 30, ""),
     ),
 )
+# A problem matcher marks a tool's message, which may speak of exit codes and time-outs too.
+_RELAYED = lazy(r"\s*+(?:[A-Z]\w{1,60}Error: |\S{1,300}\.\w{1,6}[:(]\d)")
+_CODE = lazy(r"(?:code|status|exited with):? '?(\d{3})\b")
+_CODE_MEANINGS = {
+    "124": "is that of `timeout` when the time runs out",
+    "126": "means that a command could not be executed",
+    "127": "means that a command was not found",
+    "134": "means SIGABRT: the program aborted",
+    "137": "means SIGKILL, most often for lack of memory",
+    "139": "means SIGSEGV: the program crashed",
+    "143": "means SIGTERM: something asked the program to stop",
+}
+
+
+def _meaning_of_code(message: str) -> str:
+    code = _CODE.search(message, 0, 2000)
+    meaning = code and _CODE_MEANINGS.get(code[1])
+    return f"Exit code {code[1]} {meaning}." if code and meaning else ""
 
 
 def stated(line: int, message: str) -> Failure:
     """The failure that a CI system's own error message stands for."""
-    for pattern, kind, role, weight, evidence in _REASONS:
+    for pattern, kind, role, weight, evidence in () if _RELAYED.match(message) else _REASONS:
         if pattern.search(message, 0, 2000):
-            return Failure(line, message, kind, role, weight, evidence=evidence)
+            why = evidence or _meaning_of_code(message)
+            return Failure(line, message, kind, role, weight, evidence=why)
     return Failure(line, message, ANNOTATION, weight=45, evidence="The CI system marks this error.")
 
 

@@ -244,3 +244,81 @@ def test_travis_without_its_markers_and_with_a_command_of_many_lines():
     """)
     assert outline(log, lines=True) == ["step make [passed] 1-2", "step command [failed] 3-6"]
     assert causes(log) == [(3, "cart.js"), (4, "The command exited with 1.")]
+
+
+def test_gitlab_blames_the_upload_that_follows_a_script_that_passed():
+    log = fold(
+        f"section_start:1:step_script{ERASE}Script\nerror: a probe\nsection_end:2:step_script{ERASE}"
+        f"section_start:2:upload_artifacts_on_success{ERASE}Upload\nFATAL: too large\n"
+        f"section_end:3:upload_artifacts_on_success{ERASE}\nERROR: Job failed: exit code 1\n".encode()
+    )
+    assert steps(log) == [("Script", "passed", 1), ("Upload", "failed", 1)]
+    assert causes(log)[0] == (4, "FATAL: too large")
+
+
+@pytest.mark.parametrize(("again", "verdict"), [("", "passed"), ("##[error]No luck", "failed")])
+def test_only_the_last_attempt_of_an_azure_task_decides(again, verdict):
+    log = fold(f"""
+        ##[section]Starting: Linux
+        ##[section]Starting: Fetch
+        ##[error]Bash exited with code '7'.
+        ##[warning]RetryHelper encountered task failure, will retry (attempt #: 1 out of 2) after 1000 ms
+        {again}
+        ##[section]Finishing: Fetch
+        ##[section]Finishing: Linux
+    """)
+    assert log.outcome.verdict == verdict
+
+
+def test_a_cancelled_buildkite_job():
+    log = fold("""
+        ~~~ Running commands
+        # Received cancellation signal, interrupting
+        🚨 Error: The command was interrupted by a signal: signal: terminated
+    """)
+    assert [failure.kind for failure in log.outcome.failures] == ["cancelled", "exit-code"]
+
+
+def test_a_buildkite_script_may_clean_up_in_a_group_of_its_own():
+    log = fold("""
+        ~~~ Running commands
+        +++ Package
+        fatal: the tag v2 is gone
+        --- Stop the containers
+        stopped
+        🚨 Error: The command exited with status 128
+    """)
+    assert causes(log)[0] == (3, "fatal: the tag v2 is gone")
+
+
+def test_an_error_in_a_pipelines_groovy_is_its_cause():
+    groovy = "groovy.lang.MissingPropertyException: No such property: tag"
+    text = jenkins("error: a probe\n").replace("ERROR: script returned exit code 1", groovy)
+    log = fold(text.encode())
+    assert causes(log)[0][1] == groovy
+    assert steps(log) == [("Test", "failed", None)]
+
+
+def test_green_endings_excuse_what_came_before():
+    noise = "a.c:1:1: error: a probe\n"
+    stage = jenkins(noise).partition("ERROR: script")[0] + "Finished: SUCCESS\n"
+    for text in stage, travis("make", noise, 0) + "\r\nDone. Your build exited with 0.\r\n":
+        log = fold(text.encode())
+        assert (log.outcome.verdict, causes(log)) == ("passed", [])
+
+
+def test_an_exit_code_with_a_known_meaning_is_explained():
+    log = fold(github("linking\n").replace("code 1.", "code 137.").encode())
+    assert "SIGKILL" in log.outcome.failures[-1].evidence
+
+
+def test_a_marked_message_that_speaks_of_an_exit_code_does_not_fail_its_step():
+    log = fold("""
+        ##[group]Run ./check
+        ./check
+        shell: /usr/bin/bash -e {0}
+        ##[endgroup]
+        ##[error]AssertionError: wanted exit code 2
+        Cleaning up orphan processes
+    """)
+    assert log.outcome.verdict == "passed"
