@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo follow test lint wheel benchmark screenshot
 
 demo: .venv/test.installed
 	$(BIN)/logtui sample_logs/pytorch-failing.log
+
+follow: .venv/test.installed
+	$(BIN)/logtui -- $(BIN)/python scripts/replay.py sample_logs/pytorch-failing.log
 
 test: .venv/test.installed
 	$(BIN)/python -m pytest -n 2
@@ -14,6 +17,12 @@ lint: .venv/test.installed .venv/lint.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel: .venv/lint.installed
+	$(BIN)/python scripts/check_wheel.py
+
+screenshot: .venv/test.installed
+	$(BIN)/python scripts/screenshot.py
 
 benchmark: .venv/test.installed
 	$(BIN)/python -m benchmarks $(ARGS)

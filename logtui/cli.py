@@ -1,5 +1,6 @@
 """The `logtui` command. Imports wait until they are needed, because start-up time shows."""
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 INTERRUPTED = 130
 # A summary that is not for a terminal can afford longer rows.
 PIPED_WIDTH = 160
+# Importing and folding make many objects and few cycles. Python's own threshold is 700.
+GC_THRESHOLD = 50_000
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -35,6 +38,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         if sys.stdin is None or sys.stdin.isatty():
             raise UsageError("name a log, pipe one in, or give -- COMMAND (see logtui --help)")
         options.logs = ["-"]
+    gc.set_threshold(GC_THRESHOLD)
     _import_numpy()
     from logtui.config import ConfigError, load_setup
     from logtui.log import Log

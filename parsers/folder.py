@@ -12,6 +12,9 @@ from logtui.parsers.rules import MAX_MATCHED, Parser
 from logtui.parsers.scanner import Hits, Step, scanner_for
 from logtui.parsers.scope import Scope
 
+_MAX_SHARE_UNSKIMMED = 0.1
+_MIN_LINES_TO_ADAPT = 500
+
 
 class Setup(NamedTuple):
     parsers: tuple[type[Parser], ...] = PARSERS
@@ -27,6 +30,7 @@ class Folder:
         self.broken: dict[str, str] = {}  # the name of each parser that raised, and what
         self._setup = setup
         self._stop = first
+        self._dispatched = 0  # lines of the current chunk
         self._awake = frozenset(i for i, parser in enumerate(setup.parsers) if not parser.signs)
         self._scanner = scanner_for(setup.parsers, self._awake)
         self._wake(sorted(self._awake))
@@ -44,13 +48,14 @@ class Folder:
             self._awake = self._awake.union(signs)
             self._scanner = scanner_for(self._setup.parsers, self._awake)
             hits = self._scanner.scan(chunk)
-        start = 0
+        start = self._dispatched = 0
         for stop in sorted({*signs.values(), chunk.size}):
             self._read(chunk, hits, start, stop)
             self._wake([index for index, line in sorted(signs.items()) if line == stop])
             start = stop
         self._stop = first + chunk.size
         self.scope.flush(self._stop)
+        self._adapt_to_skimming(chunk, len(hits.lines))
 
     def finish(self) -> None:
         """Draw the end-of-log conclusions."""
@@ -70,6 +75,15 @@ class Folder:
         scope.flush(self._stop)
         scope.tree.journal.put(scope.tree.stops, scope.root, self._stop)
 
+    def _adapt_to_skimming(self, chunk: Chunk, woken: int) -> None:
+        """Where nearly all lines are skimmed, it is cheaper to wake on all the rest."""
+        mostly_skimmed = self._dispatched < chunk.size * _MAX_SHARE_UNSKIMMED
+        if self._scanner.assumed_bits and not mostly_skimmed:
+            self._scanner = scanner_for(self._setup.parsers, self._awake)
+        elif mostly_skimmed and woken > chunk.size / 2 > _MIN_LINES_TO_ADAPT:
+            common = self._scanner.commonest(chunk)
+            self._scanner = scanner_for(self._setup.parsers, self._awake, common)
+
     def _wake(self, indexes: list[int]) -> None:
         for index in indexes:
             self.scope.parsers[index] = self._setup.parsers[index](self.scope)
@@ -84,9 +98,9 @@ class Folder:
             except Exception as error:
                 self._drop(index, error)
 
-        always = scanner.rule_bits if self._setup.every_line else 0
+        always = scanner.rule_bits if self._setup.every_line else scanner.assumed_bits
         # Skimming could jump over the line that wakes a parser, so it waits for the last stretch.
-        scope.chunk = chunk if stop == chunk.size and not always else None
+        scope.chunk = chunk if stop == chunk.size and not self._setup.every_line else None
         woken = self._woken_bits()
         if woken:
             hits, scope.chunk = self._with_lines(hits, woken), None
@@ -112,6 +126,7 @@ class Folder:
             self._dispatch(
                 chunk.line(index), plan(mask, every | woken.get(index, 0) if woken else every)
             )
+            self._dispatched += 1
             index += 1
         scope.chunk = None
 

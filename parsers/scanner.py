@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,10 @@ class Step(NamedTuple):
 
 
 class Scanner:
-    def __init__(self, parsers: tuple[type[Parser], ...], awake: frozenset[int]) -> None:
+    def __init__(
+        self, parsers: tuple[type[Parser], ...], awake: frozenset[int], assumed: frozenset[str]
+    ) -> None:
+        """The `assumed` markers are not looked for, but taken to be on every line."""
         self._steps = [
             Step(index, rule) for index in sorted(awake) for rule in (None, *parsers[index].rules)
         ]
@@ -53,6 +57,8 @@ class Scanner:
         for bit, step in enumerate(self._steps):
             for literal in _spellings(step.rule.markers if step.rule else ()):
                 masks[literal] |= 1 << bit
+        self.assumed_bits = reduce(or_, (masks.pop(literal, 0) for literal in assumed), 0)
+        self._markers = list(masks)
         signs = [
             (literal, index)
             for index, parser in enumerate(parsers)
@@ -93,6 +99,11 @@ class Scanner:
         masks = np.bitwise_or.reduceat(self._words[ids], firsts) if len(ids) else self._words[:0]
         return Hits(lines[firsts].tolist(), masks.tobytes(), signs)
 
+    def commonest(self, chunk: Chunk) -> frozenset[str]:
+        """The markers that are on most lines of a chunk."""
+        counts = np.bincount(self._matcher.find(chunk.data).ids)[: self._first_sign]
+        return frozenset(self._markers[id] for id in np.flatnonzero(counts > chunk.size / 2))
+
     def plan(self, mask: bytes, also: int) -> tuple[Step, ...]:
         """The watchers and rules that a line's mask and further bits wake, in running order."""
         key = (mask, also) if also else mask
@@ -108,8 +119,10 @@ class Scanner:
         return self
 
 
-def scanner_for(parsers: tuple[type[Parser], ...], awake: frozenset[int]) -> Scanner:
-    return _compiled(parsers, awake)  # type: ignore[arg-type]  # mypy doubts that classes hash
+def scanner_for(
+    parsers: tuple[type[Parser], ...], awake: frozenset[int], assumed: frozenset[str] = frozenset()
+) -> Scanner:
+    return _compiled(parsers, awake, assumed)  # type: ignore[arg-type]  # classes do hash
 
 
 # Compiling takes milliseconds, and a folder of rank logs needs the same scanner for each.

@@ -9,7 +9,7 @@ Positions are line numbers. `at` is always the first line for which a change hol
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from operator import itemgetter
 from typing import TYPE_CHECKING, TypeVar
 
@@ -74,7 +74,7 @@ class Scope:
             return 0
         after = line.number + 1 - chunk.first
         match = pattern.match(chunk.data, chunk.offsets[after])
-        count = chunk.data.count(b"\n", *match.span()) if match else 0
+        count = bisect_left(chunk.offsets, match.end(), after) - after if match else 0
         self.skimmed = line.number + 1 + count
         return count
 
@@ -86,7 +86,8 @@ class Scope:
         index = line.number - chunk.first
         match = pattern.match(chunk.data, chunk.offsets[index])
         taken = chunk.data[chunk.offsets[index + 1] : match.end()] if match else b""
-        self.skimmed = line.number + 1 + taken.count(b"\n")
+        stop = chunk.offsets[index + 1] + len(taken)
+        self.skimmed = chunk.first + bisect_left(chunk.offsets, stop, index + 1)
         return taken
 
     # Open groups

@@ -24,6 +24,8 @@ OVERHEAD_SHARE = 4
 # After a key the work waits this long, so that the frame is not queued behind it.
 KEY_SECONDS = 0.02
 CLOCK_SECONDS = 1.0
+# New input waits until this long after the last key, but for no longer than this in all.
+TYPING_SECONDS, MAX_STALE_SECONDS = 0.3, 2.0
 # On a lower screen, the breadcrumb gives its row to the document.
 MIN_HEIGHT_FOR_BREADCRUMB = 8
 
@@ -143,7 +145,7 @@ class LogApp(App[int]):
                 await self._work_off()
                 shown = viewer.outward_state()
                 self._draw(*self.size)
-                await asyncio.sleep(viewer.log.settling_seconds * (OVERHEAD_SHARE - 1))
+                await self._rest_after_settling()
                 drawn = time.monotonic()
                 while not (viewer.poll() or viewer.busy or viewer.outward_state() != shown):
                     if viewer.tracker.live and time.monotonic() - drawn >= CLOCK_SECONDS:
@@ -152,6 +154,16 @@ class LogApp(App[int]):
                     self._woken.clear()
         finally:
             watcher.cancel()
+
+    async def _rest_after_settling(self) -> None:
+        """Settling cannot be cut into slices, so on a big log it gives way to the user's keys."""
+        cost, began = self.viewer.log.settling_seconds, time.monotonic()
+        until = began + cost * (OVERHEAD_SHARE - 1)
+        while (now := time.monotonic()) < until and not self.viewer.busy:
+            await asyncio.sleep(min(until - now, KEY_SECONDS))
+            if cost > KEY_SECONDS:
+                typing_until = self._last_input + TYPING_SECONDS
+                until = max(until, min(typing_until, began + MAX_STALE_SECONDS))
 
     async def _work_off(self) -> None:
         self._next_progress = time.monotonic() + PROGRESS_SECONDS

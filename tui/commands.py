@@ -356,12 +356,15 @@ class Commands:
         elif not failures:
             self._say(self._no_failures())
         else:
-            here = (
-                query.failure_number.get(cursor.id) if cursor and cursor.what is What.LINE else None
-            )
-            self._failure = (self._failure if here is None else here) + step
-            self._failure = max(self._failure, -1) % len(failures)
-            self._tracker.go_to_failure(failures[self._failure])
+            line = cursor.id if cursor and cursor.what is What.LINE else -1
+            index = query.failure_number.get(line, self._failure)
+            index = max(index + step, -1) % len(failures)
+            for _ in failures:  # several can share a line
+                if failures[index].line != line:
+                    break
+                index = (index + step) % len(failures)
+            self._failure = index
+            self._tracker.go_to_failure(failures[index])
 
     def _ask_pattern(
         self, label: str, done: Callable[[Pattern | None, bool], None], keep: bool = True

@@ -8,7 +8,7 @@ from logtui.query.marks import Marks
 from logtui.query.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, Folds, Outline, Row, What
 from logtui.query.query import Query
 from logtui.tui.rows import Look, RowPainter
-from logtui.tui.viewport import Viewport
+from logtui.tui.viewport import Spot, Viewport
 
 
 class Document:
@@ -24,6 +24,7 @@ class Document:
         self._grep: Marks | None = None
         self._new: Marks | None = None
         self._built_from: object = None
+        self._withdrawn: dict[Row, tuple[Kind, int]] = {}  # each one's kind and first line
         # Where the cursor was when a filter displaced it, and where it was put.
         self._displaced: tuple[Row, Row | None] | None = None
         self.query = Query(log)
@@ -72,6 +73,17 @@ class Document:
         self.folds = Folds(ALL_OPEN if is_open else ALL_CLOSED)
         self.rebuild(reveal=is_open)
 
+    def poll(self) -> bool:
+        """Take in new input. Provisional groups will come back under other numbers."""
+        tree = self.log.tree
+        rows = (self.cursor, *self.folds.chosen, *self.folds.peeked) if self.log.settled else ()
+        provisional = [r for r in rows if r and r.what is What.GROUP and r.id >= tree.firm_size]
+        identities = {row: (tree.kind(row.id), tree.first(row.id)) for row in provisional}
+        changed = self.log.poll()
+        if changed:
+            self._withdrawn |= identities
+        return changed
+
     def refresh(self) -> None:
         """Catch up with the log and the filter's passes."""
         if self._built_from != self._inputs():
@@ -82,6 +94,8 @@ class Document:
             self.folds = Folds(self.folds.open_below)
             self._unfiltered_folds = Folds()
             self.viewport.place(None)
+        if self._withdrawn and self.log.settled:
+            self._renumber()
         self._built_from = self._inputs()
         self.query = Query(self.log, self.applied, self.marks, self.baseline)
         self.outline = (Outline if self.flat else FoldingOutline)(self.query, self.folds)
@@ -139,6 +153,19 @@ class Document:
     def _inputs(self) -> object:
         ready = self.baseline is not None and self.baseline.ready
         return self.log.version, ready, [marks.version for marks in self.marks]
+
+    def _renumber(self) -> None:
+        tree, folds = self.log.tree, self.folds
+        renamed: dict[Row, Row] = {}
+        for row, (kind, first) in self._withdrawn.items():
+            around = tree.path(tree.owner(first)) if first < len(tree.lines) else ()
+            same = (g for g in around if (tree.kind(g), tree.first(g)) == (kind, first))
+            renamed[row] = next((Row(What.GROUP, g) for g in same), Row(What.LINE, first))
+        self._withdrawn = {}
+        folds.chosen = {renamed.get(row, row): is_open for row, is_open in folds.chosen.items()}
+        folds.peeked = {renamed.get(row, row) for row in folds.peeked}
+        if self.cursor in renamed:
+            self.viewport.spot = Spot(renamed[self.cursor])
 
     def _keep_cursor(self, reveal: bool) -> None:
         outline, viewport = self.outline, self.viewport

@@ -65,7 +65,7 @@ class Viewer:
         if baseline and baseline.log.folded and not baseline.ready:
             baseline.log.poll()
         caught_up = self.log.folded if self.log.inputs.busy else self.log.settled
-        return caught_up and self.log.poll()
+        return caught_up and self.document.poll()
 
     @property
     def busy(self) -> bool:

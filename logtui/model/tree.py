@@ -40,6 +40,7 @@ class Tree:
         self.owners = Column(journal, np.int32)  # by line
 
         self.size = 1  # ROOT
+        self.firm_size = 1  # while provisional: groups from this number on will be withdrawn
         self.parents = Column(journal, np.int32)
         self.kinds = Column(journal, np.uint8)
         self.statuses = Column(journal, np.uint8)
@@ -72,6 +73,7 @@ class Tree:
 
     def begin_provisional(self) -> None:
         """Everything written from now on is withdrawn by `journal.rollback()`."""
+        self.firm_size = self.size
         self.journal.begin()
         self.journal.on_rollback(self._truncate, self.size, self._named, self._run_count)
 

@@ -13,7 +13,8 @@ from logtui.parsers.scope import Scope
 MIN_REPEATS = 20
 
 _STAMP = b"2026-01-02T03:04:05.1234567Z "
-_WORD = 8  # bytes compared at once. Shorter lines, and blank ones, are never repeats
+_STRIDE = MIN_REPEATS - 1
+_SHORTEST = 8  # shorter lines, and blank ones, are never repeats
 
 
 class Repeats(Parser):
@@ -27,21 +28,26 @@ class Repeats(Parser):
         starts, ends = _text_starts(chunk, start, stop), chunk.starts[start + 1 : stop + 1] - 1
         lengths = ends - starts
         first = chunk.first + start
-        if lengths[0] >= _WORD and self.last == (first - 1, hash(data[starts[0] : ends[0]])):
+        if lengths[0] >= _SHORTEST and self.last == (first - 1, hash(data[starts[0] : ends[0]])):
             self.lines.extend(np.array([first]))
         self.last = chunk.first + stop - 1, hash(data[starts[-1] : ends[-1]])
 
-        # Cheap tests leave few lines for Python to compare in full.
-        same = np.flatnonzero((lengths[1:] == lengths[:-1]) & (lengths[1:] >= _WORD)) + 1
-        if not len(same):
-            return
-        words = np.ndarray(len(data) - _WORD + 1, np.uint64, data, strides=1)
-        for offset in (0, _WORD, 2 * _WORD, len(data)):
-            at = np.minimum(offset, lengths[same] - _WORD)
-            same = same[words[starts[same] + at] == words[starts[same - 1] + at]]
-        columns = (column.tolist() for column in (starts[same], ends[same], starts[same - 1]))
-        equal = [data.startswith(data[a:b], above) for a, b, above in zip(*columns, strict=True)]
-        self.lines.extend(same[np.array(equal, bool)] + first)
+        def repeated(indexes: Numbers) -> Numbers:
+            indexes = indexes[
+                (lengths[indexes] == lengths[indexes - 1]) & (lengths[indexes] >= _SHORTEST)
+            ]
+            columns = (c.tolist() for c in (starts[indexes], ends[indexes], starts[indexes - 1]))
+            equal = [
+                data.startswith(data[a:b], above) for a, b, above in zip(*columns, strict=True)
+            ]
+            return np.compress(equal, indexes)
+
+        # A long run holds one of the probes or goes on past an edge, so only look around those.
+        count = stop - start
+        near = np.zeros(count, bool)
+        for probe in (0, *repeated(np.arange(1, count, _STRIDE)).tolist(), count):
+            near[max(probe - _STRIDE, 0) : probe + _STRIDE] = True
+        self.lines.extend(repeated(np.flatnonzero(near[1:]) + 1) + first)
 
     def runs(self) -> Iterator[Numbers]:
         """The lines of each long run."""

@@ -8,7 +8,7 @@ from logtui.parsers.rules import Parser, on
 from logtui.parsers.scope import MAX_DEPTH
 from logtui.sources.base import Inputs
 from tests.logs import pytest_run
-from tests.support import STRICT, Memory, catch_up, counts, follow, load, statuses
+from tests.support import STRICT, Memory, catch_up, counts, facts, follow, load, statuses
 
 
 class Brittle(Parser):
@@ -77,3 +77,17 @@ def test_nesting_stops_at_its_limit_and_says_so():
     assert log.notices == [
         f"groups nest more than {MAX_DEPTH} deep; deeper ones are shown side by side"
     ]
+
+
+def test_a_dense_log_gives_the_same_tree_when_its_markers_are_assumed(monkeypatch):
+    monkeypatch.setattr("logtui.log.MAX_BLOCKS_PER_CHUNK", 2)
+    results = {f"test_{n}": "FAILED" if n % 997 == 0 else "PASSED" for n in range(12_000)}
+    data = pytest_run(results) + b"plain output\n" * 30_000 + pytest_run({"test_last": "FAILED"})
+    log, assumed = Log(Inputs("job.log", [Memory(data)]), STRICT), []
+    log.poll()
+    while not log.settled:
+        log.step()
+        assumed += [bool(folder._scanner.assumed_bits) for folder in log._folders.values()]
+    assert any(assumed)
+    assert not assumed[-1]
+    assert facts(log) == facts(load(data, STRICT._replace(every_line=True)))

@@ -115,3 +115,17 @@ async def test_quitting_asks_first_while_a_command_runs():
         await ui.until(lambda: "exit 3" in ui.rows[0])
         await ui.press("q")
     assert ui.app.return_code == 0
+
+
+async def test_an_open_traceback_stays_open_when_later_groups_are_added():
+    def traceback(rank, reason):
+        lines = ("Traceback (most recent call last):", '  File "a.py", line 1, in f', reason)
+        return "".join(f"[rank{rank}]: {line}\n" for line in lines)
+
+    async with viewing(traceback(0, "KeyError: 1") + traceback(1, "OSError: 2")) as ui:
+        await ui.type("-gj\n")
+        before = ui.body
+        assert (ui.cursor[:1], "OSError: 2" in ui.cursor, len(before) > 3) == ("▾", True, True)
+        await ui.append(SESSION + "a.py::test_a PASSED [ 10%]\n")
+        assert [row[:1] for row in ui.body[: len(before)]] == [row[:1] for row in before]
+        assert "OSError: 2" in ui.cursor
