@@ -16,7 +16,7 @@ from logtui.tui.app import LogApp
 from logtui.tui.viewer import Start, Viewer
 
 PROJECT = Path(__file__).parent.parent
-SIZE = (110, 24)
+SIZE = (110, 36)
 THEME = TerminalTheme(
     background=(24, 24, 27),
     foreground=(215, 215, 215),
@@ -32,6 +32,8 @@ async def draw(log: Log) -> str:
     async with app.run_test(size=SIZE) as pilot:
         while not app.viewer.tracker.loaded:
             await pilot.pause(0.05)
+        app.viewer.document.viewport.scroll(-7)  # to take in the top of the tree
+        await pilot.press("escape")
     console = Console(record=True, width=SIZE[0], file=io.StringIO(), force_terminal=True)
     console.print(Segments(s for row in app.canvas.rows for s in (*row, Segment.line())))
     svg = console.export_svg(title="logtui pytorch-failing.log", theme=THEME, unique_id="logtui")

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.model.status import BAD, Status
+from logtui.parsers.distributed.prefixes import MAX_RANK
 from logtui.query import wording
 from logtui.query.pattern import Pattern
 
-# A typed range is expanded, so it needs an end. The largest jobs have about 200,000 ranks.
-MAX_TYPED_RANK = 1 << 20
 NO_RANK_WORD = "none"
 
 
@@ -64,8 +63,8 @@ def parse_ranks(text: str) -> frozenset[int | str]:
     for word in re.split(r"[,\s]+", text.strip(", ")):
         if numbers := re.fullmatch(r"([0-9]{1,12})(?:-([0-9]{1,12}))?", word):
             low, high = int(numbers[1]), int(numbers[2] or numbers[1])
-            if high > MAX_TYPED_RANK:
-                raise ValueError(f"ranks go up to {MAX_TYPED_RANK:,}, not to {high:,}")
+            if high > MAX_RANK:
+                raise ValueError(f"ranks go up to {MAX_RANK:,}, not to {high:,}")
             if low > high:
                 raise ValueError(f"the range {word} runs backwards")
             picked.update(range(low, high + 1))
