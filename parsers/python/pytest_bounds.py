@@ -122,7 +122,7 @@ class PytestBounds(Runner[PytestSession]):
         if not session.run.hosted:
             self.scope.focus(session.group, line.number)
             self.tree.set_duration(session.group, float(match["seconds"]))
-        session.settle(footer)
+        session.settle(footer, reruns=" rerun" in match["counts"])
         status = Status.PASSED if footer else Status.NONE
         if session.red or footer[Status.FAILED] or footer[Status.ERROR]:
             status = Status.FAILED

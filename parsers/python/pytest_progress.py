@@ -161,7 +161,12 @@ class PytestProgress(PytestBounds):
         self.scope.focus(file, line.number)
         flaky = 0
         if not session.parallel and dots:  # workers' dots are mixed, so an R's outcome is unknown
-            flaky = ("R" * session.after_rerun + dots).count("R.")
+            *stretches, rest = ("R" * session.after_rerun + dots).split("R.")
+            for stretch in stretches:
+                session.dotted_passes += stretch.count(".") + 1
+                self.tree.journal.put(session.flaky_passes, session.dotted_passes, True)
+            session.dotted_passes += rest.count(".")
+            flaky = len(stretches)
             session.after_rerun = dots.endswith("R")
         for dot, status in _DOTS.items():
             if tests := dots.count(dot) - flaky * (dot == "."):

@@ -65,6 +65,8 @@ class PytestSession(Session):
         self.part: Part | None = None
         self.heading = at  # the line of the last banner, or of the last part's title
         self.after_rerun = False  # the last dot was an R
+        self.dotted_passes = 0
+        self.flaky_passes: Ledger[int, bool] = Ledger()  # which of those, from 1, followed an R
         self.early_rerun: int | None = None  # the line of a RERUN whose id is not in the log
         self.workers: dict[str, tuple[str, int]] = {}  # each one's last test
         self.crashed_workers: set[str] = set()
@@ -116,6 +118,7 @@ class PytestSession(Session):
         """The test that a row of the summary is about."""
         run, title = self.run, title_of(name)
         self.rows[status] += 1
+        flaky = status is Status.PASSED and self._passed_after_rerun(self.rows[status])
         test = run.known.get(name)
         guess = None
         if test is None or test in self._late:
@@ -124,8 +127,9 @@ class PytestSession(Session):
             test = self._christen(guess, name, at)
         elif test is None:
             titled = self._titled.get(title, 0)
-            # Its only part was about its teardown or a subtest, and this row is about the rest.
-            if self._late.get(titled) is Status.PASSED and self._is_guess(titled):
+            # Its only part was about its teardown or a subtest, or this row is about a rerun.
+            elsewhere = self._late.get(titled) is Status.PASSED or status is Status.FLAKY
+            if elsewhere and titled in self._late and self._is_guess(titled):
                 test = self._christen(titled, name, at)
         if test is None and self.tests:
             test = run.find(name, file_of(name))
@@ -137,7 +141,7 @@ class PytestSession(Session):
         if test in self._late and guess is None:
             self._count_late(test, Status.PASSED if subtest else status)
         if status in BAD or test in self._late:
-            self._conclude(test, status)
+            self._conclude(test, Status.FLAKY if flaky else status)
         return test
 
     def expect_one_liners(self, start: int, stop: int) -> None:
@@ -159,10 +163,12 @@ class PytestSession(Session):
         self.run.remember(name, test)
         return test
 
-    def settle(self, footer: Counter[Status]) -> None:
+    def settle(self, footer: Counter[Status], reruns: bool) -> None:
         """Make the counts agree with the footer, which counts results rather than tests."""
         late = Counter(self._late.values())
-        # `-rA` names every pass, without saying which of them followed an R among the dots.
+        if reruns and self.parallel and not (self.tests or self._late or footer.keys() & BAD):
+            # Workers' dots do not say how many tests shared the reruns, but it was at least one.
+            self.tally.settle(Status.FLAKY, 1)
         unnamed_passes = footer[Status.PASSED] - late[Status.PASSED] - late[Status.FLAKY]
         self.tally.settle(Status.FLAKY, min(self.tally.total(Status.FLAKY), unnamed_passes))
         flaky = late[Status.FLAKY] + self.tally.total(Status.FLAKY)
@@ -177,6 +183,11 @@ class PytestSession(Session):
             surplus = len(self._late) + sum(map(self.tally.total, Status)) - self.selected
             surplus = min(max(surplus, 0), footer[Status.ERROR])
             self.tally.settle(Status.PASSED, self.tally.total(Status.PASSED) - surplus)
+
+    def _passed_after_rerun(self, row: int) -> bool:
+        """`-rA` lists the passes in the order of their dots."""
+        named = self.rows[Status.FLAKY] or self.parts[Status.FLAKY]
+        return row in self.flaky_passes and self.has_header and self.capturing and not named
 
     def _conclude(self, test: int, status: Status) -> None:
         if self.running:

@@ -327,3 +327,49 @@ def test_runs_of_passes_are_taken_in_bulk(stamp, result):
     assert statuses(log) == dict.fromkeys(names, "passed") | {names[-1]: "error"}
     assert log.tree.duration(named(log, names[70])) == (0.25 if "s]" in result else None)
     assert sum(name.encode() in log.tree._name_bytes for name in names) < 10
+
+
+def test_the_order_of_the_dots_tells_which_listed_pass_was_flaky():
+    log = session("""
+        a.py .RRF.R [ 80%]
+        .. [100%]
+        === short test summary info ===
+        PASSED a.py::test_a
+        PASSED a.py::test_c
+        PASSED a.py::test_d
+        PASSED a.py::test_e
+        FAILED a.py::test_b - assert 0
+        === 1 failed, 4 passed, 3 rerun in 0.10s ===
+    """)
+    assert counts(log) == {"passed": 3, "failed": 1, "flaky": 1}
+    assert statuses(log)["a.py::test_d"] == "flaky"
+
+
+@pytest.mark.parametrize(
+    ("dots", "footer", "expected"),
+    [
+        ("R...", "3 passed, 1 rerun", {"passed": 2, "flaky": 1}),
+        ("R.F.", "1 failed, 2 passed, 1 rerun", {"passed": 2, "failed": 1}),
+    ],
+)
+def test_workers_reruns_prove_a_flaky_test_only_if_none_failed(dots, footer, expected):
+    log = session(f"2 workers [3 items]\n\n{dots} [100%]\n=== {footer} in 0.10s ===\n")
+    assert counts(log) == expected
+
+
+def test_a_failed_test_listed_among_the_reruns_is_one_test():
+    log = session("""
+        2 workers [3 items]
+        R.R.F [100%]
+        === FAILURES ===
+        ___ test_b ___
+        E   assert 0
+        === rerun test summary info ===
+        RERUN a.py::test_a
+        PASSED a.py::test_a
+        RERUN a.py::test_b
+        FAILED a.py::test_b
+        === 1 failed, 2 passed, 2 rerun in 0.10s ===
+    """)
+    assert statuses(log) == {"a.py::test_a": "flaky", "a.py::test_b": "failed"}
+    assert counts(log) == {"passed": 1, "failed": 1, "flaky": 1}
