@@ -15,7 +15,7 @@ class Line:
     def __init__(self, number: int, raw: bytes) -> None:
         self.number = number  # in the document, from 0
         self.raw = raw
-        self.text = clean(raw)
+        self.text = clean(raw).rstrip(" ")  # a copy from a terminal pads its lines
 
 
 class Chunk:

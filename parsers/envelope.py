@@ -28,6 +28,9 @@ _PREFIX = lazy(
     rf"|\[(?P<bracketed>{_ISO_TIME})\](?: |{_END})"  # Jenkins, and Buildkite's downloads
     rf"|(?P<clock>[0-2]\d:[0-5]\d:[0-5]\d)(?:  ?|{_END}))"  # Jenkins' console page
 )
+_VEIL_STARTS = "\x00\x1b^␛"
+_VEIL = r"(?:\x00++|(?:\x1b|\^\[|␛)\[[0-9;:]{0,128}+[mK])"
+_VEILED = lazy(rf"({_VEIL}++)(\ufeff?\[?\d\d[\d:.TZ+-]{{6,33}}+\]?)({_VEIL}*+)")
 # The folds and timers of GitLab and Travis, which erase themselves on a terminal.
 _MARKER = lazy(
     r"(?:section_(?:start|end):\d{1,12}:[\w.-]{1,200}+(?:\[[^\]\r]{0,200}+\])?"
@@ -77,6 +80,8 @@ def coloured(raw: bytes) -> str:
     text = raw.rstrip(b"\r").decode("utf-8", "logtui-latin-1")
     if prefix := _PREFIX.match(text):
         text = text[prefix.end() :]
+    elif text and text[0] in _VEIL_STARTS:
+        text = _unveiled(text)[1]
     if text and text[0] in "{\ufeff":
         text = row(text)
     if "^[" in text or "␛" in text:
@@ -104,7 +109,8 @@ def plain(text: str) -> str:
 
 
 def envelope(raw: bytes) -> Envelope:
-    prefix = _PREFIX.match(docker_time(raw) or decode(raw[:1024]))
+    start = docker_time(raw) or decode(raw.lstrip(b"\0")[:1024])
+    prefix = _PREFIX.match(start) or _unveiled(start)[0]
     if not prefix:
         return Envelope("", "", "", None)
     if prefix["milliseconds"]:
@@ -112,6 +118,17 @@ def envelope(raw: bytes) -> Envelope:
         return Envelope(f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ} ", "", "", time)
     job, step = plain(prefix["job"] or ""), plain(prefix["step"] or "")
     return Envelope(plain(prefix[0]), job, step, _seconds(prefix))
+
+
+def _unveiled(text: str) -> tuple[re.Match[str] | None, str]:
+    """A prefix that is coloured or follows NULs, and the text without it, in the same colour."""
+    veiled = _VEILED.match(text)
+    if veiled is None:
+        return None, text
+    before, stamp, after = veiled.groups()
+    bare = stamp + text[veiled.end() :]
+    prefix = _PREFIX.match(bare)
+    return prefix, before + after + bare[prefix.end() :] if prefix else text
 
 
 def _seconds(prefix: re.Match[str]) -> float | None:

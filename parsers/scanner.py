@@ -14,8 +14,8 @@ from logtui.parsers.jsonl_record import json_spellings
 from logtui.parsers.matcher import ONCE, Matcher
 from logtui.parsers.rules import Parser, Rule
 
-# What may follow a marker that ends a line: the newline, a CR before it, or a colour reset.
-_LINE_ENDS = ("\n", "\r", "\x1b", "^[", "␛")
+# What may follow a marker that ends a line: the newline, a CR, a colour reset or padding.
+_LINE_ENDS = ("\n", "\r", "\x1b", "^[", "␛", " \n", " \r", "  ")
 
 
 _WORD_BITS = 64

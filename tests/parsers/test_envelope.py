@@ -46,3 +46,22 @@ def test_markers_are_hidden_and_text_is_kept(raw, text):
 
 def test_only_colour_survives():
     assert coloured(b"\x1bc^[[31mred\x1b[0m\x1b]0;title\x07") == "\x1b[31mred\x1b[0m"
+
+
+@pytest.mark.parametrize(
+    ("start", "colours"),
+    [
+        ("\0" * 2000 + "2026-01-02T03:04:05.0Z ", ""),
+        ("\x1b[0m2026-01-02T03:04:05.0Z ", "\x1b[0m"),
+        ("\x1b[90m2026-01-02T03:04:05.0Z\x1b[0m ", "\x1b[90m\x1b[0m"),
+        ("^[[31m[2026-01-02T03:04:05.0Z] ", "\x1b[31m"),
+    ],
+    ids=["NULs", "a reset", "a grey time", "a red line"],
+)
+def test_a_prefix_is_found_behind_colour_and_nuls(start, colours):
+    raw = f"{start}text".encode()
+    assert (coloured(raw), envelope(raw).time) == (f"{colours}text", TIME)
+
+
+def test_a_coloured_number_is_no_prefix():
+    assert clean(b"\x1b[1m20260102\x1b[0m rows") == "20260102 rows"

@@ -63,6 +63,10 @@ FORMS = {
     "collapsed spaces": lambda log: re.sub(rb"  +", b" ", log),
     "no-break spaces": lambda log: log.replace(b" ", "\xa0".encode()),
     "trimmed lines": lambda log: re.sub(rb"(?m) +(?=\r*$)", b"", log),
+    "a trailing space": with_ending(b" \n"),
+    "padded lines": with_ending(b"     \r\n"),
+    "coloured timestamps": lambda log: re.sub(rb"(?m)^\d{4}-\S+Z", b"\x1b[90m\\g<0>\x1b[0m", log),
+    "coloured lines": lambda log: re.sub(rb"(?m)^[^{\r\n][^\r\n]*", b"\x1b[37m\\g<0>\x1b[0m", log),
     "a cut start": lambda log: b"he end of an earlier line\n" + log,
 }
 
@@ -86,9 +90,6 @@ def clean_findings(sample):
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
-def test_a_saved_sample_says_the_same(opened, sample, form, request):
-    if sample.name == "green-job.log" and form.startswith("colour"):
-        reason = "GitHub's last line is missed when colour begins inside its marker"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_a_saved_sample_says_the_same(opened, sample, form):
     saved = write("mon résumé.txt", FORMS[form](sample.read_bytes()))
     assert findings(Log(opened(saved), STRICT).load()) == clean_findings(sample)
