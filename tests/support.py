@@ -10,6 +10,8 @@ from logtui.log import Log
 from logtui.model.status import STATUSES, Kind
 from logtui.model.tree import ROOT
 from logtui.parsers.folder import Setup
+from logtui.query.outline import ALL_OPEN, FoldingOutline, Folds, What
+from logtui.query.query import Query
 from logtui.sources.base import Inputs, Source
 
 PROJECT = Path(__file__).parent.parent
@@ -95,11 +97,24 @@ def facts(log):
     }
 
 
+def rows(view):
+    row = view.first()
+    while row:
+        yield row
+        row = view.step(row)
+
+
+def unfolded_lines(log):
+    """The numbers of the lines that are on show when every group is open."""
+    view = FoldingOutline(Query(log), Folds(ALL_OPEN))
+    return sorted(row.id for row in rows(view) if row.what is What.LINE)
+
+
 def outline(log, lines=False):
     """The tree as indented text: kind, name, own status and, if asked, own line numbers."""
     tree = log.tree
 
-    def rows(group, depth):
+    def below(group, depth):
         for child in sorted(tree.children(group).tolist(), key=tree.first):
             row = f"{'  ' * depth}{tree.kind(child).name.lower()} {tree.name(child)}"
             if tree.status(child):
@@ -107,10 +122,10 @@ def outline(log, lines=False):
             if lines:
                 row += f" {ranges(tree.own_lines(child) + 1)}"
             yield row.rstrip()
-            yield from rows(child, depth + 1)
+            yield from below(child, depth + 1)
 
     sources = tree.children(ROOT).tolist()
-    return list(rows(sources[0] if len(sources) == 1 else ROOT, 0))
+    return list(below(sources[0] if len(sources) == 1 else ROOT, 0))
 
 
 def ranges(numbers):

@@ -4,24 +4,11 @@ import random
 
 import pytest
 
-from logtui.query.outline import ALL_OPEN, FoldingOutline, Folds, What
 from logtui.query.query import Query
 from logtui.reports import as_json, junit, markdown, summary
-from tests.support import SAMPLES, STRICT, cut, facts, follow, load
+from tests.support import SAMPLES, STRICT, cut, facts, follow, load, unfolded_lines
 
 samples = pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
-
-
-def rows(outline):
-    row = outline.first()
-    while row:
-        yield row
-        row = outline.step(row)
-
-
-def unfolded_lines(log):
-    outline = FoldingOutline(Query(log), Folds(ALL_OPEN))
-    return sorted(row.id for row in rows(outline) if row.what is What.LINE)
 
 
 def damaged(seed):

@@ -7,9 +7,8 @@ from logtui.query.filters import Filter
 from logtui.query.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, Folds, What
 from logtui.query.pattern import Pattern
 from logtui.query.query import Query
-from tests.engine.test_properties import rows
 from tests.logs import pytest_run
-from tests.support import SAMPLES, load
+from tests.support import SAMPLES, load, rows
 
 FILTERS = [
     Filter(),
