@@ -118,7 +118,7 @@ class Jest(Runner):
         if self.session is not None:
             self.summary = self.section(self.session, "summary", line.number)
 
-    @on("Jest: ", r"Jest: (?:.{1,500} coverage threshold for|Coverage data for)")
+    @on("Jest: ", r"Jest: (?:.{1,500} threshold\b|Coverage data for)")
     def coverage(self, line: Line, match: Match) -> None:
         if self.session is not None:
             self.red = True

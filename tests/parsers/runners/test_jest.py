@@ -76,6 +76,8 @@ def test_a_missed_coverage_threshold_fails_a_green_run():
     missed = 'Jest: "global" coverage threshold for lines (90%) not met: 80%'
     assert fold(f"PASS a.test.js\n{footer}").outcome.verdict == "passed"
     assert causes(fold(f"PASS a.test.js\n{missed}\n{footer}")) == [(2, missed)]
+    since_30 = 'Jest: Coverage for lines (80%) does not meet "global" threshold (90%)'
+    assert causes(fold(f"PASS a.test.js\n{since_30}\n{footer}")) == [(2, since_30)]
 
 
 def test_a_passed_file_does_not_excuse_the_death_of_jest():
