@@ -11,6 +11,7 @@ Neither proves a failure alone, since configure scripts and tests compile bad co
 
 from logtui.model.failure import Failure, Role
 from logtui.parsers.chunk import Line
+from logtui.parsers.patterns import lazy
 from logtui.parsers.rules import Match, Parser, on
 from logtui.parsers.scope import Scope
 
@@ -26,6 +27,8 @@ QUIET_LINES = 200
 _LEAD = r"(?:##\[error\])?(?:#\d{1,4} [\d.]{1,9} )?\s{0,16}+(?:\d{1,3}>)?"
 _FILE = r"(?:[A-Za-z]:)?[^\s:(][^:(]{0,400}\.[A-Za-z][\w+]{0,7}+"
 _PLACE = rf"{_FILE}(?::\d{{1,9}}(?::\d{{1,9}})?|\(\d{{1,9}}(?:,\d{{1,9}}){{0,3}}\))"
+_ABOVE_A_PLACE = lazy(r"(?:error(?:\[[a-z-]++\])?|invalid-syntax|unformatted): |[A-Z]{1,5}\d{3,4} ")
+_SOME = r"[1-9]\d{0,8}+"
 
 
 class Builds(Parser):
@@ -49,8 +52,8 @@ class Builds(Parser):
 
     @on("--> ", rf"{_LEAD}--> {_PLACE}")
     def rust_place(self, line: Line, match: Match) -> None:
-        """Rust gives the place on the next line, and no code to a lint or a syntax error."""
-        if line.number and (text := self.tree.lines.text(line.number - 1)).startswith("error: "):
+        """Rust and Ruff give the place on the next line."""
+        if line.number and _ABOVE_A_PLACE.match(text := self.tree.lines.text(line.number - 1)):
             self._rejected(line.number - 1, text)
 
     @on(
@@ -94,6 +97,17 @@ class Builds(Parser):
         r"|Could not build wheels|Failed to build installable|Could not open requirements"
         r"|ResolutionImpossible)|error: metadata-generation-failed",
     )
+    # The red footers of test runners and linters that have no parser.
+    @on(
+        tuple(f"{digit} {word}" for digit in range(10) for word in ("failure", "failing")),
+        rf"\s*+{_SOME} failing$|\d++ (?:example|spec|test|run)s?, (?:\d++ assertions?, )?"
+        rf"(?:{_SOME} failure|0 failures, {_SOME} error)",
+    )
+    @on(("FAILURES!", "ERRORS!", "Result: FAIL"), r"(?:FAILURES!|ERRORS!|Result: FAIL)$")
+    @on(("** TEST FAILED", "rake aborted!"), r"\*\* TEST FAILED \*\*|rake aborted!")
+    @on("✖ ", rf"✖ \d++ problems? \({_SOME} error")
+    @on("Test Files ", rf"\s*+Test Files ++{_SOME} failed")
+    @on(" fail ", rf"[#ℹ] fail ++{_SOME}$")
     def gave_up(self, line: Line, match: Match) -> None:
         self._report(Failure(line.number, line.text, GAVE_UP, Role.WRAPPER, 20))
 

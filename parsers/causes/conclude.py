@@ -8,8 +8,9 @@ from logtui.model.outcome import Outcome
 from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.blame.judge import judge
+from logtui.parsers.causes.builds import COMPILE_ERROR, LINK_ERROR
 from logtui.parsers.causes.endings import last_words
-from logtui.parsers.causes.guess import guess, last_output
+from logtui.parsers.causes.guess import LIGHTEST, guess, last_output, last_recovery
 from logtui.parsers.causes.places import Places
 from logtui.parsers.causes.ranking import CERTAIN, PLAUSIBLE, rank
 from logtui.parsers.patterns import lazy
@@ -47,6 +48,8 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
 
     failed = _innermost(tree, [*bad, *(failure.group or ROOT for failure in proofs)])
     units = _innermost(tree, [places[group].unit for group in failed])
+    for unit in units[:MAX_GUESSED_UNITS]:
+        failures = _doubt_the_survived(tree, places, unit, failures)
     failures += _unexplained(tree, [g for g in bad if tree.kind(g) is Kind.TEST], failures)
     for unit in _without_a_reason(tree, places, units, failures)[:MAX_GUESSED_UNITS]:
         guesses = _guesses(tree, places, unit, failed, failures)
@@ -60,6 +63,35 @@ def _as_wrapper(failure: Failure, places: Places) -> Failure:
     if _CHILD_FAILED.search(failure.message) and places[failure.group].test is None:
         return failure._replace(role=Role.WRAPPER)
     return failure
+
+
+def _doubt_the_survived(
+    tree: Tree, places: Places, unit: int, failures: list[Failure]
+) -> list[Failure]:
+    """An optional extension may fail to compile in an installation that then succeeds."""
+    doubtful = [
+        index
+        for index, failure in enumerate(failures)
+        if failure.kind in (COMPILE_ERROR, LINK_ERROR, "exception")
+        and _lies_loose(tree, failure, unit)
+    ]
+    if not doubtful or tree.kind(unit) is not Kind.STEP:
+        return failures
+    recovered = last_recovery(tree, places, unit, tree.stops.get(unit, len(tree.lines)))
+    why = "Probably not the cause: a build or an installation succeeds after it."
+    failures = failures.copy()
+    for index in doubtful:
+        if failures[index].line < recovered:
+            failures[index] = failures[index]._replace(weight=LIGHTEST, evidence=why)
+    return failures
+
+
+def _lies_loose(tree: Tree, failure: Failure, unit: int) -> bool:
+    """Whether it is in the unit, and in no part of it that is known to have failed."""
+    for group in tree.path(failure.group or ROOT):
+        if group == unit or tree.status(group) in BAD:
+            return group == unit
+    return False
 
 
 def _with_status(tree: Tree, statuses: frozenset[Status]) -> list[int]:

@@ -6,17 +6,13 @@ from logtui.model.failure import Failure
 from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
 from logtui.parsers.causes.builds import COMPILE_ERROR, GAVE_UP, LINK_ERROR
+from logtui.parsers.causes.evidence import recovers
 from logtui.parsers.causes.places import Places
-from logtui.parsers.patterns import lazy
 
 # What tools print after giving up: advice, statistics, the rest of a parallel build.
 LAST_LINES = 100
 
 _BUILD_KINDS = (COMPILE_ERROR, LINK_ERROR, GAVE_UP)
-_RECOVERY = lazy(
-    r"Successfully (?:installed|built)|(?:\[INFO\] )?BUILD SUCCE|Build succeeded"
-    r"|\s*+Finished .* target|added \d+ packages"
-)
 
 
 def last_words(tree: Tree, places: Places, failures: list[Failure]) -> list[Failure]:
@@ -36,7 +32,7 @@ def _is_final(tree: Tree, found: list[Failure]) -> bool:
     starts = tree.firsts.array[: tree.size][passed]
     if ((starts > last.line) & (starts < stop)).any():
         return False
-    if any(map(_RECOVERY.match, tree.lines.texts(max(last.line, stop - LAST_LINES), stop))):
+    if any(map(recovers, tree.lines.texts(max(last.line, stop - LAST_LINES), stop))):
         return False
     kinds = {failure.kind for failure in found}
     confirmed = GAVE_UP in kinds and len(kinds) > 1

@@ -40,14 +40,18 @@ GIVING_UP = _claim(
     r"errors occurred|compilation failed|execution halted|errored after|^\+ exit [1-9]",
     r"failed \d times|^failed in branch|^error: (?:test|build) failed|^\s*(?:usage|synopsis):",
     r"^npm (?:err!|error) +(?:code|errno|test failed|failed at|a complete|this is |\S+@\S+ \S+: `)",
+    r"^npm (?:err!|error)$|errored during|compilation aborted|failed with exit|aborted due to",
+    r"error is not recoverable",
 )
 TALLY = _claim(
     0,
     "error",
     "counts failures, or heads a list of them",
     r"(?i)(?<![\w.:-])[1-9]\d{0,5} (?:\w+ )?"
-    r"(?:errors?|failures?|failed|failing|problems?|violations?|offenses?)\b(?! to| in \S+:)",
-    r"\b(?:failures|errors|failed):? [1-9]\d{0,5}(?:[,.]|$| \w+:)|\.{5} failure \[|^fail\t",
+    r"(?:errors?|failures?|failed|failing|problems?|violations?|offenses?|dead links?)\b"
+    r"(?! to| in \S+:)",
+    r"\b(?:failures|errors|failed):? (?![45]0\d$)[1-9]\d{0,5}(?:[,.]|$| \w+:)|\.{5} failure \[",
+    r"^fail\t|^result: fail|^\W*fail:? +\d+$|some tests (?:failed|did not pass)",
     r"^(?!failure:)\W*(?:error\W+)?(?:fail(?:ed|ures?)?|errors?|failed (?:tests|examples))\W*$",
     r"tests? (?:run |suite )?(?:failed|unsuccessful)\W*$|there (?:are|were) (?:test fail|failing)",
     r"^> task \S+ failed",
@@ -69,7 +73,7 @@ CLAIMS = (
         r"Segmentation fault|\(core dumped\)|^panic: |panicked at|\bSIG(?:SEGV|ABRT|BUS|ILL)\b",
         r"Sanitizer: |Assertion [`'].{1,200} failed",
     ),
-    _claim(4, "warning", "warns about a place in a file", r"[:(]\d+\S{0,12} +warning\b"),
+    _claim(4, "warning", "warns about a place in a file", r"[:(]\d+\S{0,12} +(?i:warning)\b"),
     GIVING_UP,
     TALLY,
     _claim(
@@ -78,7 +82,8 @@ CLAIMS = (
         "names a failed test or check",
         r"^\W{0,8}(?:FAIL(?:ED)?:? +\S|not ok\b|ERROR in \(|Fail(?:ure|ed)(?: test\b| →))",
         r"\[ *FAIL(?:ED)? *\]|[ _]FAIL(?:ED|URE)?[ !*]*$|\.\.\. ?(?:FAIL|ERROR)|[ )] ERROR$",
-        r"<<< ERROR|^\s*(?:[✗✘✕×✖❌●]|\[-\]) *(?!Console)[\w/]|^\s*\d{1,3}\)(?: +\S|$)",
+        r"<<< ERROR|^\s*(?:[✗✘✕×✖❌●]|\[[-✖]\]) *(?!Console)[\w/]|^\s*\d{1,3}\)(?: +\S|$)",
+        r"\.{5}Failed$|\*failed\*$| \[E\]$|Test Failed at |: FAILED:$",
         r"^Failure:$|^Test Case .* failed \(|^\s*(?:Failed|X) +\S+ \[[<\d]",
         r"^\W{0,8}(?:\d{1,3}\. )?(?:Failure|Error) \(|^\W{0,8}\d{1,3}\. (?:Failure|Error)",
     ),
@@ -87,13 +92,14 @@ CLAIMS = (
         "diagnostic",
         "reports an error at a place in a file",
         r"\w[:(]\d+\S{0,12} +(?:- )?(?:(?i:(?:fatal )?error\b)|[A-Z]{1,3}\d{3,4}\b|[CEF]: |✖)",
-        r"^\s*\d+:\d+ +(?:error|✖)|(?:\b|[a-z])(?i:error)[]: ].{0,200}(?:\.\w{1,6}:\d|\bline \d)",
+        r"^\s*\d+(?::\d+ +(?:error|✖)| \| ERROR )|\w ?: error [A-Z]+\d+:",
+        r"(?:\b|[a-z])(?i:error)[]: ].{0,200}(?:\.\w{1,6}:\d|\bline \d)",
     ),
     _claim(
         6,
         "exception",
         "states an exception",
-        r"\w(?:Error|Exception)(?: \[\w+\])?(?:: |\) |:?$)|^\s*Exception\b",
+        r"\w(?:Error|Exception)(?: \[\w+\])?(?:: |\) |[:)]?$)|^\s*Exception\b",
         r"\b(?i:uncaught|unhandled) \w",
     ),
     _claim(
@@ -105,13 +111,14 @@ CLAIMS = (
         r"\be(?:conn(?:reset|refused)|timedout|notfound|ai_again)\b|service unavailable",
         r"bad gateway|too many requests|rate limit exceeded|certificate verif",
         r"\b(?:40[0134]|50[0234])\]? +(?:not found|forbidden|unauthorized|https?://)",
+        r"https?://.{0,200}(?:failed|status|error|code):? (?:40[0134]|50[0234])\b",
     ),
     _claim(
         5.5,
         "error",
         "is labelled as an error",
         r"(?i:^\W{0,6}(?:[\w./-]{1,60}:? ){0,2}(?:fatal|error)(?:\[\w+\])?(?::|!|\]| in | at ))",
-        r"^\W{0,6}(?:ERROR|FATAL|error|Error|E:) |aborted!|^[\w.-]+: (?:Error|ERROR) \w",
+        r"^\W{0,6}(?:ERROR|FATAL|error|Error|E:) |^ ?ERR_\w+ |^\[!\] |^[\w.-]+: (?:Error|ERROR) \w",
         r"^\* What went wrong:|^\s*\*\* \(\w+\) |^\W{0,4}(?:PHP )?(?:Fatal|Parse) error",
     ),
     _claim(4.5, "timeout", "reports a time-out", r"(?i)\btimed out\b|timeout .{0,24}exceeded"),
@@ -121,9 +128,11 @@ CLAIMS = (
         "says what could not be done",
         r"(?i)\b(?:can ?not|can't|could ?not|couldn't|unable to|failed to|not found|no such"
         r"|(?:does|did)(?: not|n't) (?:exist|match)|invalid|illegal|unexpected|unrecogni[sz]ed"
-        r"|undefined|undocumented|unresolved|unknown (?:option|command|argument)|no rule to"
-        r"|not (?:installed|available|supported|defined|allowed|permitted|satisf\w+)|mismatch"
-        r"|no \w+ (?:\w+ )?found|expected|is missing|conflicts?|would reformat|denied"
+        r"|undefined|unbound|undocumented|unresolved|no rule to|no module named|attempt to"
+        r"|unknown (?:option|command|argument|revision|flag|type)|mismatch|rejected|refused"
+        r"|not (?:installed|available|supported|defined|allowed|permitted|satisf\w+|recogni[sz]ed"
+        r"|staged|formatted|up.to.date|a valid)|is (?:out.of.date|outdated|below)|differs?"
+        r"|no \w+ (?:\w+ )?found|expected|is missing|conflicts?|would (?:be )?reformat\w*|denied"
         r"|(?:is|are) required|must (?:be|have)|too (?:long|many|large)|not met"
         r")\b(?![-/_])",
     ),
@@ -132,7 +141,8 @@ CLAIMS = (
         "diagnostic",
         "points at a place in a file",
         r"^\s*[\w./\\-]{1,200}\.\w{1,6}:\d+(?::\d+)?:? +\S|^\s*\d+:\d+\s+\S|\bline \d+, col",
-        r"^(?:diff --git|Diff in) ",
+        r"^(?:diff --git|Diff in) |^\w+: \S+\.\w{1,6}:\d+: | at \S+ line \d+\.$",
+        r"^In \S+ line \d+:$|^--- \S+\t",
     ),
     _claim(
         3,
@@ -143,41 +153,59 @@ CLAIMS = (
     ),
 )
 
+_ADVICE = r"(?i)\b(?:please|if you|you can|for (?:more|details)|re-?run|try again|to see|can fix)\b"
 DOUBTS = (
     # A warning or a remark.
     (-3, lazy(r"(?i)^.{0,60}?\b(?:warn(?:ing)?\b|note:|hint:|notice:)|warning:|deprecat|^W:")),
-    (-3, lazy(r"\b(?:DEBUG|TRACE)\b|\[debug\]")),
+    (-3, lazy(r"\b(?:DEBUG|TRACE)\b|\[debug\]|^-- [A-Z]")),
     # The tool carried on.
     (-2.5, lazy(r"(?i)\bretry|\bignor(?:ed|ing)\b|\bskipp(?:ed|ing)\b|falling back|\boptional\b")),
-    # Advice on what to do next.
-    (-2, lazy(r"(?i)\b(?:please|if you|you can|for more|re-?run|try again|to see|for details)\b")),
+    (-2, lazy(_ADVICE)),
 )
 
-_FRAME = r"\s*(?:at \S+(?: \S+)? ?\(|at /|from \S+:\d|File \"|(?:# )?\S+:\d+: ?in )"
+_FRAME = r"\s*(?:at \S+(?: \S+)? ?\(|at /|from \S+:\d|File \"|(?:# )?\S+:\d+: ?in (?!.*': ))"
 _SUCCESS = lazy(
     r"(?:\[\w+\])?\s*(?:[✓✔√]|ok\b|PASS|--- PASS|=== RUN|\[\+\])|.*(?:\.\.\. ?ok|\bPASSED|\bOK)$"
+    r"|.*\.{3}(?:\(.{0,30}\))?(?:Passed|Skipped)$|\s*\[✓\]"
     r"|Test Case .* (?:started|passed)"
 )
 # Not a message at all: an echoed command, a CI marker, a stack frame, quoted source, a probe.
 _SILENT = lazy(
-    rf"\++ (?!ERROR)|\$ |> \S+@|##\[(?!error)|\[command\]|\[Pipeline\] |{_FRAME}|\s*\d* +\| "
+    rf"\++ (?!ERROR)|\$ |> \S+@|##\[(?!error)|\[command\]|\[Pipeline\] |{_FRAME}"
+    r"|\s*\d* +\| (?!ERROR)|\s+\+ \w+ +: |\s*\[C\]: in "
     r"|(?:\* )?checking |-- (?:Looking|Performing|Check)"
 )
 _DETAIL = lazy(
     rf"{_FRAME}|.*?(?:\^~*\s*$|\^\^|\.\w{{1,6}}:\d++(?![:\d]*+ ›)"
     r"|(?i:expected|assert|not equal)|\wError\b)"
 )
-_REASON = lazy(r"(?i:expect|assert|not equal|\bgot:)|\w(?:Error|Exception)\b|^\s*Error: ")
-_NO_FAILURES = lazy(r"(?i)\b(?:0|no) (?:errors?|fail\w+)\b|\b(?:errors?|fail\w+)[:=] ?0\b")
+_REASON = lazy(r"(?i:expect|assert|not equal|\bgot:)|\w(?:Error|Exception)\b|^\s*[Ee]rror: (?!\|)")
+_NO_FAILURES = lazy(r"(?i)\b(?:0|no) (?:errors?|fail\w+|un\w+ed)\b|\b(?:errors?|fail\w+)[:=] ?0\b")
 # What a build tool or logger puts before another tool's line.
-_RELAYED = lazy(r"#\d{1,4} [\d.]{1,9} |\[(?:info|INFO|[\d:.]{8,12})\] |[\w.-]{1,40} +\| (?=\S)")
+_RELAYED = lazy(
+    r"#\d{1,4} [\d.]{1,9} |\[(?:info|INFO|[\d:.]{8,12})\] |[a-z][\w.-]{0,40} +\| (?=\S)"
+    r"|\[?(?:[\d/-]{10}[ T])?\d\d:\d\d:\d\d[\d.,]{0,10}Z?\]? +"
+)
+# The script's next command, or the footer of tests that all passed.
+_MOVING_ON = lazy(
+    r"\$ \S|\s*\d+ passing \(|OK \(\d+ tests|All tests (?:passed|successful)"
+    r"|(?:\[\w+\] )?Tests run: \d+, Failures: 0, Errors: 0, Skipped: \d+$"
+    r"|\d+ (?:examples|tests|specs|runs, \d+ assertions), 0 failures(?!, [1-9]\d* error)"
+)
+_RECOVERY = lazy(
+    r"Successfully (?:installed|built)|(?:\[INFO\] )?BUILD SUCCE|Build succeeded"
+    r"|\s*+Finished .* target|added \d+ packages"
+)
+# Runners list their skipped tests just as they list the failed ones.
+_SKIPS_BEGIN = lazy(r"Pending:|There w\w+ \d+ (?:skipped|incomplete|risky)|\s*\d+\) Skipped:")
+_SKIPS_END = lazy(r"Finished in |OK, but|\s*\d+\) (?:Failure|Error):|\d+ (?:runs|tests), ")
+_FORGIVEN = lazy(r"(?i)\W*(?:ignoring|retrying|trying again)\b")
 
 
 @lru_cache(maxsize=16384)  # a live log is concluded again after each append
 def read(text: str) -> Reading | None:
     """The evidence in a line, cut to `MAX_READ`, or None if it has none."""
-    if relayed := _RELAYED.match(text):
-        text = text[relayed.end() :]
+    text = unrelayed(text)
     if (not is_output(text) and not text.startswith("+ exit ")) or _SUCCESS.match(text):
         return None
     text = _NO_FAILURES.sub("", text).rstrip()
@@ -188,16 +216,49 @@ def read(text: str) -> Reading | None:
     return Reading(claim.points + sum(cost for cost, doubt in doubts if doubt.search(text)), claim)
 
 
+def unrelayed(text: str) -> str:
+    relayed = _RELAYED.match(text)
+    return text[relayed.end() :] if relayed else text
+
+
+def moves_on(text: str) -> bool:
+    """Whether a line shows that the command lived through all that came before it."""
+    return bool(_MOVING_ON.match(text))
+
+
+def recovers(text: str) -> bool:
+    """Whether a line says that a build or an installation came out well after all."""
+    return bool(_RECOVERY.match(text))
+
+
+def lists_skips(text: str, *, so_far: bool) -> bool:
+    """Whether a line is in a list of skipped tests, given whether the one before it was."""
+    if not so_far:
+        return bool(_SKIPS_BEGIN.match(text))
+    reading = read(text)
+    return not _SKIPS_END.match(text) and not (reading and reading.claim in (TALLY, GIVING_UP))
+
+
+def forgives(text: str) -> bool:
+    """Whether a line takes back the error just above it."""
+    return bool(_FORGIVEN.match(text))
+
+
 def is_output(text: str) -> bool:
     return any(map(str.isalnum, text)) and not _SILENT.match(text)
 
 
-def is_detail(text: str) -> bool:
-    """Whether a line is of the sort that backs up an error: a frame, a caret, an expectation."""
+def is_detail(text: str, of: Claim) -> bool:
+    """Whether a line backs up a claim with a frame, a caret or an expectation.
+
+    One that makes a stronger claim of its own does not.
+    """
     if _SUCCESS.match(text) or not _DETAIL.match(text):
         return False
     reading = read(text)
-    return reading is None or reading.claim.kind not in ("test-failure", "warning")
+    if reading is None:
+        return True
+    return reading.claim.kind not in ("test-failure", "warning") and reading.points <= of.points
 
 
 def is_reason(text: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from logtui.model.failure import MAX_MESSAGE, Failure
+from logtui.model.status import Status
 from logtui.model.tree import Tree
 from logtui.parsers.causes import evidence
 from logtui.parsers.causes.evidence import GIVING_UP, MAX_READ, TALLY, Claim
@@ -27,6 +28,10 @@ WEAK_POINTS = 4.0  # warnings and bare places have details too, and gain nothing
 DISTANCE_POINTS = 1.0
 # Taken off after a tool has given up: what follows is clean-up.
 AFTERMATH_POINTS = 1.5
+# Taken off when the next line says "ignoring", or a later one shows that the command moved on.
+SURVIVED_POINTS = 3.0
+# Taken off instead when a build or an installation succeeds afterwards.
+RECOVERED_POINTS = 4.5
 # Taken off a message that is printed again and again: the command lived through it.
 ROUTINE_POINTS, ROUTINE_COUNT = 1.5, 5
 # Errors come in runs, of which the first is the cause. These say what belongs to a run.
@@ -40,7 +45,7 @@ MIN_POINTS = 2.0
 RIVAL_POINTS = 1.5
 
 _RED = lazy(r"\x1b\[(?:[0-9;]{0,20};)?(?:31|91|41|38;5;(?:9|1|196))(?:;[0-9;]{0,20})?m")
-_HEADING = lazy(r":$|^\d+\)$")  # says little without the lines under it
+_HEADING = lazy(r":$|^\d+\)$|aborted!$")  # says little without the lines under it
 _NUMBERS = lazy(r"\d+")
 
 
@@ -55,8 +60,8 @@ class Suspect(NamedTuple):
 
 def guess(tree: Tree, places: Places, group: int, stop: int) -> list[Failure]:
     """Guesses, best first, at why a group failed before line `stop`."""
-    output = [(line, text) for line, text in _output(tree, places, group, stop) if text.strip()]
-    suspects = _score(tree, output)
+    output = list(_without_skips(_output(tree, places, group, stop)))
+    suspects = _score(tree, output, _last_green_run(tree, stop))
     guesses: list[Failure] = []
     floor = max([MIN_POINTS, *(suspect.points - RIVAL_POINTS for suspect in suspects)])
     while suspects and len(guesses) < MAX_GUESSES:
@@ -71,7 +76,7 @@ def guess(tree: Tree, places: Places, group: int, stop: int) -> list[Failure]:
             suspect
             for suspect in suspects
             if not first.line - RUN_GAP <= suspect.line <= best.line + RUN_GAP
-            and suspect.text != first.text
+            and _NUMBERS.sub("", suspect.text) != _NUMBERS.sub("", first.text)
         ]
     return guesses
 
@@ -93,6 +98,25 @@ def last_output(tree: Tree, places: Places, group: int, stop: int) -> list[Failu
     ]
 
 
+def last_recovery(tree: Tree, places: Places, group: int, stop: int) -> int:
+    """The last line at which a build or an installation came out well, or -1."""
+    output = _output(tree, places, group, stop)
+    return max((line for line, text in output if evidence.recovers(text)), default=-1)
+
+
+def _last_green_run(tree: Tree, stop: int) -> int:
+    starts = (tree.first(run) for run in tree.runners if tree.status(run) is Status.PASSED)
+    return max((start for start in starts if start < stop), default=-1)
+
+
+def _without_skips(output: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    skipping = False
+    for line, text in output:
+        skipping = evidence.lists_skips(text, so_far=skipping)
+        if text.strip() and not skipping:
+            yield line, text
+
+
 def _output(tree: Tree, places: Places, group: int, stop: int) -> Iterator[tuple[int, str]]:
     start = max(tree.first(group), stop - MAX_LINES)
     owners = tree.owners.array[start:stop].tolist()
@@ -104,7 +128,7 @@ def _output(tree: Tree, places: Places, group: int, stop: int) -> Iterator[tuple
             yield line, tree.lines.clean(raw[: 8 * MAX_READ])[:MAX_READ]
 
 
-def _score(tree: Tree, output: list[tuple[int, str]]) -> list[Suspect]:
+def _score(tree: Tree, output: list[tuple[int, str]], green: int) -> list[Suspect]:
     readings = [
         (index, line, text, reading)
         for index, (line, text) in enumerate(output)
@@ -112,13 +136,21 @@ def _score(tree: Tree, output: list[tuple[int, str]]) -> list[Suspect]:
     ]
     repeats = Counter(_NUMBERS.sub("", text) for _, _, text, _ in readings)
     gave_up = max((line for _, line, _, r in readings if r.claim is GIVING_UP), default=math.inf)
+    recovered = max((line for line, text in output if evidence.recovers(text)), default=-1)
+    moved_on = max([green, *(line for line, text in output if evidence.moves_on(text))])
     suspects = []
     for index, line, text, (said, claim) in readings:
         if claim is GIVING_UP or claim is TALLY:
             continue
         following = output[index + 1 : index + 1 + DETAIL_LINES]
-        if said > WEAK_POINTS and any(evidence.is_detail(after) for _, after in following):
+        if said > WEAK_POINTS and any(evidence.is_detail(after, claim) for _, after in following):
             said += DETAIL_POINTS
+        # A failed test, or a linter's finding, may fail the script only at its end.
+        survived = line < moved_on and claim.kind not in ("test-failure", "diagnostic")
+        if line < recovered and claim.kind != "test-failure":
+            said -= RECOVERED_POINTS
+        elif survived or any(evidence.forgives(after) for _, after in following[:1]):
+            said -= SURVIVED_POINTS
         red = bool(_RED.search(coloured(tree.lines.raw(line)[: 8 * MAX_READ])))
         points = said + RED_POINTS * red - DISTANCE_POINTS * math.log10(len(output) - index)
         points -= AFTERMATH_POINTS * (line > gave_up)
@@ -164,8 +196,9 @@ def _failure(tree: Tree, suspect: Suspect, weight: int, stop: int) -> Failure:
     distance = stop - line
     where = "at the end" if distance <= 3 else f"{distance:,} lines before the end"
     why = f"A guess: this line {claim.says}{', in red' * suspect.red}, {where} of what failed."
-    text = suspect.text.strip()
+    text = evidence.unrelayed(suspect.text).strip()
     if _HEADING.search(text):
-        following = (after.strip() for after in tree.lines.texts(line + 1, min(line + 3, stop)))
-        text = " ".join([text, *filter(None, following)])[:MAX_MESSAGE]
+        under = map(evidence.unrelayed, tree.lines.texts(line + 1, min(line + 3, stop)))
+        said = (after.strip() for after in under if evidence.is_output(after))
+        text = " ".join([text, *said])[:MAX_MESSAGE]
     return Failure(line, text, claim.kind, weight=weight, group=tree.owner(line), evidence=why)

@@ -5,6 +5,7 @@ import textwrap
 import pytest
 
 from logtui.parsers.causes import guess
+from tests.parsers.tool_outputs import TOOLS
 from tests.support import causes, fold, load
 
 NOISE = """\
@@ -18,6 +19,7 @@ Tests run: 12, Failures: 0, Errors: 0
 """
 
 OUTPUTS = {
+    **TOOLS,
     "rspec": """
         ..F.
         Failures:
@@ -98,60 +100,6 @@ OUTPUTS = {
         > There were failing tests. See the report at: file:///app/index.html
         BUILD FAILED in 9s
     """,
-    "gradle": """
-        FAILURE: Build failed with an exception.
-        >>* What went wrong:
-        Plugin [id: 'shop.style'] was not found in any of the following sources
-        * Try:
-        Run with --stacktrace option to get the stack trace.
-        BUILD FAILED in 2s
-    """,
-    "maven": """
-        [INFO] cart ....................................... FAILURE [  1.2 s]
-        [INFO] BUILD FAILURE
-        >>[ERROR] Failed to execute goal on project cart: Could not resolve dependencies
-        [ERROR] To see the full stack trace of the errors, re-run Maven with the -e switch.
-    """,
-    "eslint": """
-        /app/src/cart.js
-          2:1  warning  Unexpected console statement  no-console
-        >>  9:7  error    'tax' is assigned a value but never used  no-unused-vars
-        ✖ 2 problems (1 error, 1 warning)
-        npm ERR! code ELIFECYCLE
-        npm ERR! shop@1.0.0 lint: `eslint src`
-        npm ERR! Failed at the shop@1.0.0 lint script.
-    """,
-    "flake8": """
-        >>shop/cart.py:3:1: F401 'os' imported but unused
-        shop/cart.py:9:80: E501 line too long (88 > 79 characters)
-    """,
-    "cmake": """
-        -- Could NOT find Doxygen (missing: DOXYGEN_EXECUTABLE)
-        -- Looking for pthread_create - not found
-        -- Found Threads: TRUE
-        -- Found ZLIB: /usr/lib/libz.so
-        -- Found PNG: /usr/lib/libpng.so
-        -- Found Git: /usr/bin/git
-        >>CMake Error at CMakeLists.txt:12 (find_package):
-          Could not find a package configuration file provided by "Tax"
-        -- Configuring incomplete, errors occurred!
-    """,
-    "npm": """
-        npm error code ERESOLVE
-        >>npm error ERESOLVE unable to resolve dependency tree
-        npm error Found: cart@2.0.0
-        npm error A complete log of this run can be found in: /tmp/debug.log
-    """,
-    "docker": """
-        #7 [3/4] RUN apt-get install -y libtax
-        >>#7 0.912 E: Unable to locate package libtax
-        #7 ERROR: process "/bin/sh -c apt-get install -y libtax" did not complete successfully: exit code: 100
-        ERROR: failed to solve: process "/bin/sh -c apt-get install -y libtax" did not complete successfully: exit code: 100
-    """,
-    "java": """
-        >>Exception in thread "main" java.lang.IllegalStateException: no till is open
-        \tat shop.Main.main(Main.java:9)
-    """,
     "xcodebuild": """
         Test Case '-[CartTests testFailsWithError]' passed (0.001 seconds).
         >>Test Case '-[CartTests testTotal]' failed (0.002 seconds).
@@ -165,27 +113,81 @@ OUTPUTS = {
         # (in test file test/cart.bats, line 9)
         ok 3 cannot be paid twice
     """,
-    "shell": """
-        + shopctl deploy
-        >>deploy.sh: line 4: shopctl: command not found
+    "karma": """
+        Chrome Headless 90.0 (Linux x86_64): Executed 10 of 40 SUCCESS (0 secs / 0.1 secs)
+        ERROR: 'Error: Not found'
+        Chrome Headless 90.0 (Linux x86_64) Cart totals its lines FAILED
+        >>\tExpected 2 to be 3.
+        \t    at UserContext.<anonymous> (src/cart.spec.js:9:20)
+        Chrome Headless 90.0 (Linux x86_64): Executed 11 of 40 (1 FAILED) (0 secs / 0.2 secs)
+        Chrome Headless 90.0 (Linux x86_64): Executed 40 of 40 (1 FAILED) (0.5 secs / 0.4 secs)
+        TOTAL: 1 FAILED, 39 SUCCESS
     """,
-    "network": """
-        >>curl: (6) Could not resolve host: files.example.org
-        gzip: stdin: unexpected end of file
-        tar: Error is not recoverable: exiting now
+    "scalatest": """
+        [info] CartSpec:
+        [info] - should fail on an invalid price
+        [info] - should total *** FAILED ***
+        >>[info]   2 did not equal 3 (CartSpec.scala:9)
+        [info] - should throw an exception: not found
+        [info] Tests: succeeded 2, failed 1, canceled 0, ignored 0, pending 0
+        [info] *** 1 TEST FAILED ***
+        [error] Failed tests:
+        [error] \tshop.CartSpec
+        [error] (Test / test) sbt.TestsFailedException: Tests unsuccessful
+        [error] Total time: 9 s, completed Jan 2, 2026
     """,
-    "disk": """
-        >>cp: error writing 'out/cart.img': No space left on device
-        make: *** [Makefile:9: image] Error 1
+    "dotnet": """
+          Failed Shop.CartTests.Total [12 ms]
+          Error Message:
+        >>   Assert.AreEqual failed. Expected:<3>. Actual:<2>.
+          Stack Trace:
+             at Shop.CartTests.Total() in /app/CartTests.cs:line 9
+        Failed!  - Failed:     1, Passed:     8, Skipped:     0, Total:     9, Duration: 1 s
     """,
-    "memory": """
-        >>ld: final link failed: memory exhausted
+    "hspec": """
+        Cart
+          totals FAILED [1]
+          rounds
+        Failures:
+
+          test/Spec.hs:9:5:
+          1) Cart totals
+        >>       expected: 3
+                but got: 2
+          To rerun use: --match "/Cart/totals/"
+        2 examples, 1 failure
+        Test suite spec: FAIL
     """,
-    "noise after the cause": """
-        >>fatal: reference is not a tree: 0a1b2c3
-        make: *** [Makefile:4: vendor] Error 128
-        + cleanup
-        ERROR: the cache server is not running
+    "dart": """
+        00:01 +3: test/cart_test.dart: fails on error
+        00:01 +3 -1: test/cart_test.dart: totals [E]
+        >>  Expected: <3>
+            Actual: <2>
+          package:test_api expect
+          test/cart_test.dart 9:5  main.<fn>
+        00:02 +4 -1: test/tax_test.dart: throws an exception for an invalid rate
+        00:02 +9 -1: Some tests failed.
+    """,
+    "julia": """
+        >>Cart: Test Failed at /app/test/runtests.jl:9
+          Expression: total(c) == 3
+           Evaluated: 2 == 3
+        Stacktrace:
+         [1] top-level scope at runtests.jl:9
+        Test Summary: | Pass  Fail  Total
+        ERROR: LoadError: Some tests did not pass: 3 passed, 1 failed, 0 errored, 0 broken.
+        ERROR: Package Shop errored during testing
+    """,
+    "rspec's pending examples": """
+        Pending: (these do not fail the suite)
+          1) Cart ships abroad
+             Failure/Error: ship(:abroad)
+             # ./spec/cart_spec.rb:3:in `block (2 levels)'
+        Failures:
+          1) Cart totals its lines
+        >>     Failure/Error: expect(cart.total).to eq(3)
+             # ./spec/cart_spec.rb:9:in `block (2 levels)'
+        2 examples, 1 failure, 1 pending
     """,
 }
 
@@ -232,3 +234,27 @@ def test_red_breaks_a_tie():
 def test_only_the_end_of_a_long_command_is_read():
     log = load(step("fatal: long ago\n" + "working\n" * guess.MAX_LINES))
     assert log.outcome.failures[0].kind == "unstated"
+
+
+@pytest.mark.parametrize(
+    ("footer", "verdict"),
+    [
+        ("4 examples, 1 failure", "failed"),
+        ("3 runs, 2 assertions, 0 failures, 1 errors, 0 skips", "failed"),
+        ("3 runs, 2 assertions, 0 failures, 0 errors, 0 skips", "unknown"),
+        ("  2 failing", "failed"),
+        ("✖ 2 problems (1 error, 1 warning)", "failed"),
+        ("✖ 2 problems (0 errors, 2 warnings)", "unknown"),
+        ("# fail 1", "failed"),
+        ("# fail 0", "unknown"),
+        ("FAILURES!", "failed"),
+    ],
+)
+def test_a_bare_log_that_ends_in_a_red_footer_has_failed(footer, verdict):
+    assert fold(f"working\n{footer}\n").outcome.verdict == verdict
+
+
+def test_a_message_is_listed_once_and_without_what_relayed_it():
+    gap = "working\n" * 40
+    log = load(step(f"#7 1.5 fatal: no till\n{gap}#8 2.5 fatal: no till\n{gap}"))
+    assert [message for _, message in causes(log)[:-1]] == ["fatal: no till"]

@@ -1,0 +1,238 @@
+"""Invented output of build tools, linters and scripts. `>>` marks the line that says why."""
+
+TOOLS = {
+    "gradle": """
+        FAILURE: Build failed with an exception.
+        >>* What went wrong:
+        Plugin [id: 'shop.style'] was not found in any of the following sources
+        * Try:
+        Run with --stacktrace option to get the stack trace.
+        BUILD FAILED in 2s
+    """,
+    "maven": """
+        [INFO] cart ....................................... FAILURE [  1.2 s]
+        [INFO] BUILD FAILURE
+        >>[ERROR] Failed to execute goal on project cart: Could not resolve dependencies
+        [ERROR] To see the full stack trace of the errors, re-run Maven with the -e switch.
+    """,
+    "eslint": """
+        /app/src/cart.js
+          2:1  warning  Unexpected console statement  no-console
+        >>  9:7  error    'tax' is assigned a value but never used  no-unused-vars
+        ✖ 2 problems (1 error, 1 warning)
+        npm ERR! code ELIFECYCLE
+        npm ERR! shop@1.0.0 lint: `eslint src`
+        npm ERR! Failed at the shop@1.0.0 lint script.
+    """,
+    "flake8": """
+        >>shop/cart.py:3:1: F401 'os' imported but unused
+        shop/cart.py:9:80: E501 line too long (88 > 79 characters)
+    """,
+    "cmake": """
+        -- Could NOT find Doxygen (missing: DOXYGEN_EXECUTABLE)
+        -- Looking for pthread_create - not found
+        -- Found Threads: TRUE
+        -- Found ZLIB: /usr/lib/libz.so
+        -- Found PNG: /usr/lib/libpng.so
+        -- Found Git: /usr/bin/git
+        >>CMake Error at CMakeLists.txt:12 (find_package):
+          Could not find a package configuration file provided by "Tax"
+        -- Configuring incomplete, errors occurred!
+    """,
+    "npm": """
+        npm error code ERESOLVE
+        >>npm error ERESOLVE unable to resolve dependency tree
+        npm error Found: cart@2.0.0
+        npm error A complete log of this run can be found in: /tmp/debug.log
+    """,
+    "docker": """
+        #7 [3/4] RUN apt-get install -y libtax
+        >>#7 0.912 E: Unable to locate package libtax
+        #7 ERROR: process "/bin/sh -c apt-get install -y libtax" did not complete successfully: exit code: 100
+        ERROR: failed to solve: process "/bin/sh -c apt-get install -y libtax" did not complete successfully: exit code: 100
+    """,
+    "java": """
+        >>Exception in thread "main" java.lang.IllegalStateException: no till is open
+        \tat shop.Main.main(Main.java:9)
+    """,
+    "shell": """
+        + shopctl deploy
+        >>deploy.sh: line 4: shopctl: command not found
+    """,
+    "network": """
+        >>curl: (6) Could not resolve host: files.example.org
+        gzip: stdin: unexpected end of file
+        tar: Error is not recoverable: exiting now
+    """,
+    "disk": """
+        >>cp: error writing 'out/cart.img': No space left on device
+        make: *** [Makefile:9: image] Error 1
+    """,
+    "memory": """
+        >>ld: final link failed: memory exhausted
+    """,
+    "noise after the cause": """
+        >>fatal: reference is not a tree: 0a1b2c3
+        make: *** [Makefile:4: vendor] Error 128
+        + cleanup
+        ERROR: the cache server is not running
+    """,
+    "nuget": """
+          Determining projects to restore...
+        >>/app/Shop.csproj : error NU1101: Unable to find package Tax. No packages exist with this id in source(s): feed
+          Failed to restore /app/Shop.csproj (in 1 sec).
+        Build FAILED.
+        /app/Shop.csproj : error NU1101: Unable to find package Tax. No packages exist with this id in source(s): feed
+            0 Warning(s)
+            1 Error(s)
+    """,
+    "markdown-link-check": """
+        FILE: README.md
+          [✓] https://a.example.org/error
+        >>  [✖] https://b.example.org/gone
+          [✓] https://c.example.org
+          3 links checked.
+          ERROR: 1 dead links found!
+          [✖] https://b.example.org/gone → Status: 404
+    """,
+    "html-proofer": """
+        Ran on 9 files!
+        - _site/index.html
+        >>  *  External link https://b.example.org/gone failed: 404 No error
+        htmlproofer 3.9 | Error:  HTML-Proofer found 1 failure!
+    """,
+    "phpcs": """
+        FILE: /app/src/Cart.php
+        ----------------------------------------------------------------------
+        FOUND 1 ERROR AFFECTING 1 LINE
+        ----------------------------------------------------------------------
+        >> 9 | ERROR | [x] Opening brace should be on a new line
+        ----------------------------------------------------------------------
+        PHPCBF CAN FIX THE 1 MARKED SNIFF VIOLATIONS AUTOMATICALLY
+    """,
+    "rake": """
+        rake aborted!
+        >>LoadError: cannot load such file -- tax
+        /app/Rakefile:3:in `require'
+        (See full trace by running task with --trace)
+    """,
+    "ruby": """
+        >>/app/lib/cart.rb:3:in `<class:Cart>': uninitialized constant Cart::Tax (NameError)
+        \tfrom /app/lib/cart.rb:1:in `<top (required)>'
+        rake aborted!
+        Command failed with status (1): [ruby -w]
+    """,
+    "pnpm": """
+        >> ERR_PNPM_OUTDATED_LOCKFILE  Cannot install with "frozen-lockfile" because pnpm-lock.yaml is not up to date with package.json
+        Note that in CI environments this setting is true by default.
+    """,
+    "ansible": """
+        TASK [probe] ***
+        fatal: [web]: FAILED! => {"msg": "no such file"}
+        ...ignoring
+        TASK [install] ***
+        >>fatal: [web]: FAILED! => {"changed": false, "msg": "No package matching 'tax'"}
+        PLAY RECAP ***
+        web : ok=3 changed=1 unreachable=0 failed=1 skipped=0
+    """,
+    "pre-commit": """
+        trim trailing whitespace.................................................Passed
+        check for merge conflicts................................................Passed
+        >>black....................................................................Failed
+        - hook id: black
+        - files were modified by this hook
+        reformatted cart.py
+        check for case conflicts.................................................Passed
+    """,
+    "go mod": """
+        go: downloading example.org/errors v0.9.1
+        >>go: example.org/tax@v1.0.0: unknown revision v1.0.0
+    """,
+    "lua": """
+        >>lua: cart.lua:9: attempt to index a nil value (global 'tax')
+        stack traceback:
+        \tcart.lua:9: in main chunk
+        \t[C]: in ?
+    """,
+    "perl's die": """
+        >>Can't locate Tax.pm in @INC (you may need to install the Tax module) at lib/Cart.pm line 3.
+        BEGIN failed--compilation aborted at lib/Cart.pm line 3.
+        Compilation failed in require at t/cart.t line 2.
+        t/cart.t .. Dubious, test returned 2 (wstat 512, 0x200)
+        No subtests run
+        Result: FAIL
+    """,
+    "powershell": """
+        >>shopctl : The term 'shopctl' is not recognized as the name of a cmdlet, function, script file, or operable program.
+        At line:1 char:1
+            + CategoryInfo          : ObjectNotFound: (shopctl:String) [], CommandNotFoundException
+            + FullyQualifiedErrorId : CommandNotFoundException
+    """,
+    "git status": """
+        HEAD detached at 0a1b2c3
+        >>Changes not staged for commit:
+        \tmodified:   docs/api.md
+        no changes added to commit
+    """,
+    "a stale file": """
+        Running the generator
+        >>docs/api.md is out of date, please run make docs
+        make: *** [verify] Error 1
+    """,
+    "noise in tests that passed": """
+        2026-01-02 03:04:05 ERROR shop.db: connection refused
+        java.net.ConnectException: Connection refused
+        \tat shop.Db.open(Db.java:9)
+        Tests run: 12, Failures: 0, Errors: 0, Skipped: 0
+        [INFO] --- license:check ---
+        [WARNING] Missing header in: /app/src/Cart.java
+        [INFO] BUILD FAILURE
+        >>[ERROR] Failed to execute goal license:check on project shop: Some files do not have the expected license header -> [Help 1]
+    """,
+    "a linter after green tests": """
+          Cart
+        Error: boom
+            at Context.<anonymous> (test/cart.js:8:12)
+            ✓ logs the error
+          12 passing (9ms)
+
+        > shop@1.0.0 lint /app
+        > standard
+        standard: Use JavaScript Standard Style
+        >>  /app/src/cart.js:9:1: Unexpected var, use let or const instead.
+        npm ERR! Test failed.  See above for more details.
+    """,
+    "an earlier command": """
+        $ apt-get update || true
+        E: Failed to fetch http://mirror.example.org/a  404  Not Found
+        $ ./check-docs
+        >>docs/api.md: heading is missing
+    """,
+    "an optional extension": """
+          fast.c:1:10: fatal error: tax.h: No such file or directory
+          Traceback (most recent call last):
+            File "setup.py", line 3, in <module>
+          RuntimeError: no compiler
+        Successfully installed shop-1.0
+        >>./check: line 3: shoplint: command not found
+    """,
+    "ruff": """
+        >>F401 [*] `os` imported but unused
+         --> cart.py:1:8
+          |
+        1 | import os
+          |        ^^
+        Found 1 error.
+    """,
+    "shellcheck": """
+        >>In ship.sh line 2:
+        echo $1
+             ^-- SC2086 (info): Quote this.
+    """,
+    "cmake's optional package": """
+        -- Could NOT find Doxygen (missing: DOXYGEN_EXECUTABLE)
+        >>CMake Error at cmake/FindTax.cmake:9 (message):
+          Could NOT find Tax
+        -- Configuring incomplete, errors occurred!
+    """,
+}
