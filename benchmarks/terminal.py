@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 WIDTH, HEIGHT = 160, 45
-PATIENCE_SECONDS = int(os.environ.get("BENCHMARK_PATIENCE", "300"))
+PATIENCE_SECONDS = 200
 # The least time between two looks at the screen, so that looking takes little CPU from the program.
 _LOOK_SECONDS = 0.002
 

@@ -51,6 +51,9 @@ def _search(viewer: Viewer, terminal: Terminal, results: Results) -> None:
         terminal.press(viewer.find)
         terminal.rest(0.5)
         sent = terminal.press(pattern, viewer.submit)
+        if viewer is LNAV:  # it only goes to the hit by itself if it finds it soon
+            terminal.until(f"{workloads.NEEDLE_SEEN}|1 hit for .{re.escape(pattern)}")
+            terminal.press("n")
         results.add(f"search, {kind}, s", viewer.name, terminal.until(workloads.NEEDLE_SEEN) - sent)
         terminal.until_idle()
 
@@ -59,7 +62,7 @@ def _filter_by_rank(viewer: Viewer, terminal: Terminal, results: Results) -> Non
     rank = workloads.FILTERED_RANK
 
     def only_that_rank(screen: str) -> bool:
-        return set(re.findall(r"\[rank(\d+)\]: ", screen)) == {str(rank)}
+        return set(re.findall(r"(?:\[rank| r)(\d+)(?:\]: | │)", screen)) == {str(rank)}
 
     terminal.press(*viewer.top)
     terminal.until_idle()
@@ -94,7 +97,7 @@ def _keys(terminal: Terminal, results: Results) -> None:
     if "▾" in terminal.screen():
         results.add_95th("fold, p95 ms", "logtui", timed("Enter"))
         results.add_95th("open and close all, p95 ms", "logtui", timed("-", "+"))
-    if " failure" in terminal.screen().rpartition("\n")[2]:
+    if "e next" in terminal.screen().rpartition("\n")[2]:
         results.add_95th("next failure, p95 ms", "logtui", timed("e", "g")[::2])
     sent = terminal.press("q")
     results.add("quit, s", "logtui", terminal.until(lambda _: terminal.has_ended()) - sent)

@@ -32,6 +32,7 @@ class Log:
         self.inputs = inputs
         self.version = 0  # goes up with every change
         self.settling_seconds = 0.0  # what the last `settle` took
+        self._exit_status: int | None = None
         self._setup = setup or Setup()
         self._restart()
 
@@ -57,7 +58,12 @@ class Log:
             for name, error in self.broken.items()
         )
         deep = f"groups nest more than {MAX_DEPTH} deep; deeper ones are shown side by side"
-        return [plain(text) for text in (*self.inputs.notices, *broken, *[deep] * self._too_deep)]
+        status = self.inputs.exit_status
+        silent = [f"the command printed nothing, and exited with {status}"] * bool(
+            status and not self.lines and self.settled
+        )
+        notices = *self.inputs.notices, *broken, *[deep] * self._too_deep, *silent
+        return [plain(notice) for notice in notices]
 
     @property
     def indexed(self) -> bool:
@@ -101,6 +107,8 @@ class Log:
                 progress.size, progress.ended = source.size, source.ended
                 self._next_source = min(self._next_source, index)
                 changed = True
+        changed |= self.inputs.exit_status != self._exit_status  # it is part of the verdict
+        self._exit_status = self.inputs.exit_status
         if changed:
             self._withdraw()
         return changed

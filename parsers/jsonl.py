@@ -47,6 +47,10 @@ _MARKERS = (
     *(f'"level":{space}{number}' for space in ("", " ") for number in (50, 60)),
     *(f'"{key}":' for key in TEST_KEYS),
 )
+# Only the errors near the end can explain it.
+MAX_ERRORS_KEPT = 20
+# Enough for each of 4,096 ranks to be heard from many times.
+MAX_LINES_AFTER = 200_000
 
 
 class RankSpeakers(dict[int, int]):
@@ -68,7 +72,7 @@ class JsonLines(Parser):
         self.speakers = RankSpeakers(self.tree)
         self.run = 0
         self.latest_test: tuple[str, int] | None = None  # its id and its group
-        self.last_error: Failure | None = None  # not reported yet
+        self.errors: list[Failure] = []  # the latest; reported when the log ends
 
     def survey(self, chunk: Chunk, start: int, stop: int) -> None:
         data, offsets = chunk.data, chunk.offsets
@@ -110,19 +114,18 @@ class JsonLines(Parser):
         elif level is Level.FATAL:
             self.tree.report(self._failure(line, "error-record", FATAL_WEIGHT)._replace(proof=True))
         elif level is Level.ERROR or (status in BAD and level is Level.INFO):
-            if self.last_error:
-                self.tree.report(self.last_error)
-            self.last_error = self._failure(line, "error-record", ERROR_WEIGHT)
+            error = self._failure(line, "error-record", ERROR_WEIGHT)
+            self.errors = [*self.errors[1 - MAX_ERRORS_KEPT :], error]
 
     def finish(self, at: int) -> None:
-        if error := self.last_error:
-            speakers = self.tree.speakers
-            rank, later = (
-                speakers.rank_of_line(error.line),
-                speakers.of_line.array[error.line + 1 : at],
-            )
-            said = np.count_nonzero(speakers.rank_by_speaker()[later] == rank)
-            self.tree.report(error._replace(proof=bool(said <= LAST_WORDS)))
+        speakers = self.tree.speakers
+        for index, error in enumerate(self.errors):
+            rank, later_errors = speakers.rank_of_line(error.line), len(self.errors) - 1 - index
+            later = speakers.of_line.array[error.line + 1 : min(at, error.line + MAX_LINES_AFTER)]
+            said = int(np.count_nonzero(speakers.rank_by_speaker()[later] == rank))
+            last_words = said - later_errors <= LAST_WORDS
+            if last_words or rank == NO_RANK:  # else its rank is seen to have carried on
+                self.tree.report(error._replace(proof=last_words and not later_errors))
 
     def _test(self, line: Line, name: str, status: Status, seconds: object) -> None:
         tree = self.tree

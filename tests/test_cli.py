@@ -149,3 +149,9 @@ def test_read_gives_the_facts_of_the_json_as_typed_objects(logtui, tmp_path):
     assert report.failures[0].line == ASSERT_LINE
     with pytest.raises(package.InputError, match=r"gone\.log"):
         package.read(tmp_path / "gone.log")
+
+
+def test_a_command_that_fails_in_silence_has_failed():
+    report = json.loads(run("--json", "--", sys.executable, "-c", "raise SystemExit(4)").stdout)
+    assert report["verdict"] == "failed"
+    assert report["notices"] == ["the command printed nothing, and exited with 4"]

@@ -1,6 +1,7 @@
 """The bars around the document: the verdict and the breadcrumb above, the state and hints below."""
 
 import time
+from functools import lru_cache
 
 from textual.strip import Strip
 
@@ -9,6 +10,7 @@ from logtui.model.status import Kind, Verdict
 from logtui.model.tree import ROOT
 from logtui.query import digest, groups, wording
 from logtui.query.outline import What
+from logtui.query.query import Query
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
 from logtui.tui.headers import count_style
@@ -17,6 +19,9 @@ from logtui.tui.viewer import Viewer
 
 # A shorter pause between lines is no news.
 SILENCE_SECONDS = 5
+MIN_WIDTH_FOR_HELP = 60
+# Grouping more than this for every frame of a live log would be felt.
+MAX_FAILURES_GROUPED = 2000
 _VERDICTS = {
     Verdict.FAILED: (" ✗ FAILED ", styles.BADGE_RED),
     Verdict.PASSED: (" ✓ PASSED ", styles.BADGE_GREEN),
@@ -92,7 +97,10 @@ def status_bar(viewer: Viewer, width: int) -> Strip:
     while len(hints) > 1 and cells.width_of([*left, *(p for h in hints for p in h), _GAP]) > width:
         del hints[-2]
     right = [*(piece for hint in hints for piece in hint), _GAP]
-    return cells.spread(left, right if cells.width_of([*left, *right]) <= width else [], width)
+    roomy = width >= MIN_WIDTH_FOR_HELP and not viewer.message  # then even the state gives way
+    return cells.spread(
+        left, right if roomy or cells.width_of([*left, *right]) <= width else [], width
+    )
 
 
 def _state(viewer: Viewer) -> list[Piece]:
@@ -158,10 +166,25 @@ def _failure(viewer: Viewer) -> Piece:
     query, cursor = viewer.document.query, viewer.document.cursor
     number = query.failure_number.get(cursor.id) if cursor and cursor.what is What.LINE else None
     if number is None:
-        return wording.plural(len(query.failures), "failure") * bool(query.failures), styles.RED
+        if query.all_failures and not query.failures:
+            return "failures hidden", styles.RED
+        causes = sum(reason.first.role is Role.CAUSE for reason in _reasons(query))
+        count = (
+            wording.plural(causes, "cause")
+            if causes
+            else wording.plural(len(query.failures), "failure")
+        )
+        return count * bool(query.failures), styles.RED
     failure = query.failures[number]
     text = f"failure {number + 1:,}/{len(query.failures):,} · {digest.headline(failure)}"
+    alike = next((r for r in _reasons(query) if r.size and failure in r.failures), None)
+    text += f" · {alike.size} alike" if alike else ""
     return text, styles.RED if failure.role is Role.CAUSE else styles.YELLOW
+
+
+@lru_cache(1)
+def _reasons(query: Query) -> list[digest.Reason]:
+    return digest.reasons(query) if len(query.failures) <= MAX_FAILURES_GROUPED else []
 
 
 def _hints(viewer: Viewer) -> list[list[Piece]]:

@@ -3,7 +3,7 @@
 All text reaches the screen as segments made here or in `linetext`, never as markup.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from rich.cells import cell_len, set_cell_size
@@ -39,10 +39,10 @@ def fit(line: Strip, width: int) -> Strip:
     return line.adjust_cell_length(max(width, 0), styles.PLAIN)
 
 
-def spread(left: Iterable[Piece], right: Iterable[Piece], width: int) -> Strip:
+def spread(left: Sequence[Piece], right: Iterable[Piece], width: int) -> Strip:
     """One row with `right` at its right edge. If they do not both fit, `left` is cut."""
     tail = strip(right)
-    if tail.cell_length > width // 2 + 10:
+    if tail.cell_length > max(width // 2, width - width_of(left)):
         tail = Strip([])
     return fit(Strip.join([fit(strip(left), width - tail.cell_length), tail]), width)
 

@@ -8,6 +8,7 @@ from rich.style import Style
 from textual.strip import Strip
 
 from logtui.model.failure import Role
+from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, STATUSES, TROUBLE, Kind, Status
 from logtui.query import groups, wording
 from logtui.query.outline import FoldingOutline, Row, What
@@ -52,7 +53,9 @@ def _middle(described: _Description, kind: Kind, room: int) -> Strip:
     status, title, details, counts, _ = described
     style = styles.BOLD if status in BAD else styles.PLAIN
     extra = [("  ", styles.PLAIN), *cells.joined(details)] if details else []
-    wanted = cells.width_of([(title, style), *extra[:2]]) + 2
+    # What tells one run of a file from another is worth more than its counts, or its name's middle.
+    kept = extra if kind is Kind.FILE else extra[:2]
+    wanted = cells.width_of([(title, style), *kept]) + 2
     tally = [(text, count_style(status)) for status, text in wording.tally(counts)]
     vital = max(sum(counts[status] > 0 for status in TROUBLE), 1)
     while tally and cells.width_of(cells.joined(tally)) > room - (
@@ -65,7 +68,8 @@ def _middle(described: _Description, kind: Kind, room: int) -> Strip:
         name = cells.strip([(title, style)])
         name = cells.fit(name, min(name.cell_length, max(room - cells.width_of(extra), _MIN_TITLE)))
     else:
-        name = cells.strip([(cells.squeeze(title, room), style)])
+        reserved = min(cells.width_of(extra), room - _MIN_TITLE) if kind is Kind.FILE else 0
+        name = cells.strip([(cells.squeeze(title, room - max(reserved, 0)), style)])
     shown = cells.strip(extra if room - name.cell_length >= _MIN_DETAILS else [])
     return Strip.join([cells.fit(Strip.join([name, shown]), room), right])
 
@@ -86,7 +90,9 @@ def _group(outline: FoldingOutline, row: Row) -> _Description:
     title = groups.title(tree, group)
     if kind in (Kind.BLOCK, Kind.ALIKE):
         who = groups.printers(tree, group)
-        title = f"{who}: {title}" if who else title
+        one_of_many = tree.kind(tree.parent(group)) is Kind.ALIKE  # whose header has the message
+        copy = f"at {query.where(tree.first(group))}"
+        title = f"{who or 'copy'} {copy}" if one_of_many else f"{who}: {title}" if who else title
         roles = query.roles_within.get(group, set())
         if roles and Role.CAUSE not in roles:
             status = Status.NONE
@@ -94,6 +100,11 @@ def _group(outline: FoldingOutline, row: Row) -> _Description:
         if kind is Kind.ALIKE:
             alike = len(tree.children(group)) or len(tree.own_lines(group))
             details.append((f"{alike:,} alike", styles.CYAN))
+    if kind is Kind.SOURCE:
+        start, stop = tree.span(group)
+        rank = tree.speakers.rank_of_line(start)
+        if rank != NO_RANK and rank == tree.speakers.rank_of_line(max(stop - 1, start)):
+            details.append((wording.ranks([rank]), styles.of_rank(rank)))
     if backend := tree.backends.get(group):
         details.append((backend, styles.CYAN))
     if group in tree.attempts:

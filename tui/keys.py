@@ -70,7 +70,7 @@ SECTIONS = {
     ),
     "View": (
         Key("wrap", ("w",), "wrap long lines"),
-        Key("timestamps", ("t",), "show timestamps and prefixes"),
+        Key("timestamps", ("t",), "show timestamps and rank prefixes"),
         Key("flat", ("v",), "flat view, in the file's order"),
     ),
     "Hand it on": (

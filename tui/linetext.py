@@ -10,7 +10,9 @@ from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
+from logtui.parsers.distributed.prefixes import STACK
 from logtui.parsers.envelope import clean, coloured
+from logtui.parsers.patterns import lazy
 from logtui.query.pattern import Pattern
 from logtui.tui import styles
 
@@ -18,11 +20,14 @@ from logtui.tui import styles
 MAX_STYLED_BYTES = 20_000
 # How far around a window of such a line matches are sought.
 _MATCH_MARGIN = 500
+_RANK_PREFIX = lazy(STACK)
 _CONSOLE = Console()
 
 
 class LineText:
-    def __init__(self, raw: bytes, pattern: Pattern | None, style: Style) -> None:
+    def __init__(self, raw: bytes, pattern: Pattern | None, style: Style, hide_rank: bool) -> None:
+        """With `hide_rank`, prefixes that only say what the gutter does are left out."""
+        self._hide_rank = hide_rank
         self._raw, self._pattern, self._style = raw, pattern, style
         self._breaks: dict[int, list[int]] = {}
 
@@ -44,20 +49,23 @@ class LineText:
         """From the start of a wrapped row, with one cell too many if there is more."""
         return self.window(self._row_starts(width)[index], width + 1)
 
-    def first_match(self) -> tuple[int, int] | None:
-        """In cells."""
-        text = clean(self._raw)
+    def first_match(self) -> int:
+        """The cell at which it starts."""
+        text = self._whole.text
         span = self._pattern.first_span(text) if self._pattern else None
-        if span is None:
-            return None
-        return cell_len(text[: span[0]].expandtabs()), cell_len(text[: span[1]].expandtabs())
+        return cell_len(text[: span[0]]) if span else 0
 
     def row_of(self, cell: int, width: int) -> int:
         return min(bisect_right(self._row_starts(width), cell), self.height(width)) - 1
 
     @cached_property
     def _whole(self) -> Strip:
-        return self._paint(AnsiDecoder().decode_line(coloured(self._raw)))
+        text = AnsiDecoder().decode_line(coloured(self._raw))
+        prefix = _RANK_PREFIX.match(text.plain) if self._hide_rank else None
+        found = self._pattern.first_span(text.plain) if prefix and self._pattern else None
+        if prefix and not (found and found[0] < prefix.end()):
+            text = text[prefix.end() :]
+        return self._paint(text)
 
     def _paint(self, text: Text) -> Strip:
         if self._style:
@@ -108,8 +116,9 @@ class LongLineText(LineText):
     def rest(self, index: int, width: int) -> Strip:
         return self.window(index * self._per_row(width), width + 1)
 
-    def first_match(self) -> tuple[int, int] | None:
-        return self._pattern.first_span(self._text) if self._pattern else None
+    def first_match(self) -> int:
+        span = self._pattern.first_span(self._text) if self._pattern else None
+        return span[0] if span else 0
 
     def row_of(self, cell: int, width: int) -> int:
         return cell // self._per_row(width)
@@ -125,5 +134,7 @@ def _first_row(text: str, width: int) -> str:
     return row[:space] if len(row) < len(text) and space > len(row) * 2 // 3 else row
 
 
-def line_text(raw: bytes, pattern: Pattern | None, style: Style) -> LineText:
-    return (LongLineText if len(raw) > MAX_STYLED_BYTES else LineText)(raw, pattern, style)
+def line_text(raw: bytes, pattern: Pattern | None, style: Style, hide_rank: bool) -> LineText:
+    return (LongLineText if len(raw) > MAX_STYLED_BYTES else LineText)(
+        raw, pattern, style, hide_rank
+    )

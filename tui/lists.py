@@ -7,7 +7,7 @@ from itertools import islice
 from logtui.model.failure import Failure, Role
 from logtui.model.status import Kind, Status
 from logtui.query import digest, groups, timing, wording
-from logtui.query.changes import against
+from logtui.query.changes import Changes, against
 from logtui.query.outline import Row, What
 from logtui.query.query import Query
 from logtui.tui import styles
@@ -55,23 +55,30 @@ def durations(query: Query, go: GoToRow) -> Panel | None:
 
 
 def changes(query: Query, go: GoToRow) -> Panel | None:
-    entries: list[Entry] = []
-    for kind in (Kind.TEST, Kind.STEP):
-        found, old = against(query, kind)
-        for title, ours, theirs in found.titled():
-            if not ours and not theirs:
-                continue
-            count = wording.plural(len(ours) + len(theirs), kind.name.lower())
-            entries.append(heading(f"{title}: {count}"))
-            for group in ours[:MAX_LISTED]:
-                entry = _group(query, group, go)
-                if ours is found.slower:
-                    entry = entry._replace(right=[(found.slowdown(query, group), styles.YELLOW)])
-                entries.append(entry)
-            entries += (
-                Entry([("    " + old.tree.name(g), styles.DIM)]) for g in theirs[:MAX_LISTED]
-            )
-    return Panel("Changes", entries, "C") if entries else None
+    (tests, old), (steps, _) = against(query, Kind.TEST), against(query, Kind.STEP)
+
+    def members(found: Changes, ours: list[int], theirs: list[int]) -> list[Entry]:
+        entries = [_group(query, group, go) for group in ours[:MAX_LISTED]]
+        if ours is found.slower:
+            times = ([(found.slowdown(query, group), styles.YELLOW)] for group in ours)
+            entries = [entry._replace(right=r) for entry, r in zip(entries, times, strict=False)]
+        return entries + [
+            Entry([(f"    {old.tree.name(g)}", styles.DIM)]) for g in theirs[:MAX_LISTED]
+        ]
+
+    entries = []
+    for pair in zip(tests.titled(), steps.titled(), strict=True):
+        for found, noun, (title, ours, theirs) in zip(
+            (tests, steps), ("test", "step"), pair, strict=True
+        ):
+            if count := len(ours) + len(theirs):
+                left = [(f"{title}: {wording.plural(count, noun)}", styles.BOLD)]
+                entries.append(Entry(left, inner=partial(members, found, ours, theirs)))
+    if not entries:
+        return None
+    panel = Panel("Changes", entries, "C")
+    panel.press("l")  # the weightiest list starts unfolded
+    return panel
 
 
 def _reason(query: Query, reason: digest.Reason, go: GoToFailure) -> Entry:
@@ -143,7 +150,7 @@ def _bars(
         eighths = max(round(seconds / timed[0].seconds * _BAR_WIDTH * 8), 1)
         bar = "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
         left = [
-            (f"{wording.clock(seconds):>8} ", styles.PLAIN),
+            (f"{wording.exact_span(seconds):>10} ", styles.PLAIN),
             (bar.ljust(_BAR_WIDTH + 1), styles.CYAN),
             (name, styles.PLAIN),
         ]

@@ -127,6 +127,9 @@ def rank_picker(
 
     def describe(index: int) -> list[Piece]:
         value = found[index].value
+        if value == NO_RANK and any(isinstance(choice.value, str) for choice in found[-2:]):
+            also = ("   with the processes above", styles.DIM)
+            return [*_counted("no rank", styles.PLAIN, found[index]), also]
         if isinstance(value, str) or value == NO_RANK:
             return _counted(
                 "no rank" if value == NO_RANK else str(value), styles.PLAIN, found[index]
@@ -139,7 +142,7 @@ def rank_picker(
         return None
     picker = RankPicker("Ranks", "r", [choice.value for choice in found], describe, picked, apply)
     if not picked:
-        picker.index = next((i for i, choice in enumerate(found) if choice.at_fault), 0)
+        picker.index = next((i for i, choice in enumerate(found) if choice.blame), 0)
     return picker
 
 
@@ -159,5 +162,5 @@ def _counted(name: str, style: Style, choice: Choice) -> list[Piece]:
         (f"{name:<18}", style),
         (f"{wording.plural(choice.lines, 'line'):>16}", styles.PLAIN),
         (f"   {wording.plural(choice.failures, 'failure')}" * bool(choice.failures), styles.RED),
-        ("   at fault" * choice.at_fault, styles.CAUSE),
+        (f"   {choice.blame}", styles.CAUSE),
     ]

@@ -19,8 +19,8 @@ from logtui.tui.cells import Piece
 from logtui.tui.headers import header
 from logtui.tui.linetext import LineText, line_text
 
-# A failure's line wraps even when others do not, up to this many rows.
-FAILURE_ROWS = 4
+# A failure's line, and the one that a search went to, wrap when others do not: up to so many rows.
+SPOTLIT_ROWS = 4
 _PID_WIDTH = 7
 _MIN_SHARE_WITH_PID = 0.02
 _SAMPLED_LINES = 10_000
@@ -37,6 +37,7 @@ class Look:
     shift: int = 0  # cells scrolled sideways
     pattern: Pattern | None = None
     live: bool = False
+    match: tuple[int, int] = (-1, 0)  # the line that a search went to, and the cell of its match
 
 
 class RowPainter:
@@ -71,14 +72,19 @@ class RowPainter:
         gutter = cells.strip(self._gutter(line))
         if part:
             gutter = cells.strip([("│ ".rjust(gutter.cell_length), styles.DIM)])
+        skipped = self._skipped_rows(line)
         if part >= rows:
             body = cells.strip([self._notes(line)[part - rows]])
         elif look.wrap or part < rows - 1:
-            body = self.text(line).wrapped(part, width)
-        elif part:
-            body = self.text(line).rest(part, width)
+            body = self.text(line).wrapped(skipped + part, width)
+        elif skipped + part:
+            body = self.text(line).rest(skipped + part, width)
         else:  # one cell too many, so that `fit` marks the cut
             body = self.text(line).window(look.shift, width + 1)
+        if not part and (skipped or look.shift):
+            gutter = Strip.join(
+                [gutter.crop(0, gutter.cell_length - 1), cells.strip([("…", styles.DIM)])]
+            )
         return cells.fit(Strip.join([gutter, body]), look.width)
 
     def is_note(self, row: Row, part: int) -> bool:
@@ -89,7 +95,8 @@ class RowPainter:
         style = styles.PLAIN
         if failure:
             style = styles.CAUSE if failure.role is Role.CAUSE else styles.YELLOW
-        return self._text(self._query.log.lines.raw(line), self.look.pattern, style)
+        in_gutter = not self.look.timestamps and self._query.tree.speakers.rank_of_line(line) >= 0
+        return self._text(self._query.log.lines.raw(line), self.look.pattern, style, in_gutter)
 
     def text_width(self, line: int) -> int:
         gutter = self._number_width + self._rank_width + 3 + len(self._stamp(line))
@@ -98,9 +105,19 @@ class RowPainter:
     def _text_rows(self, line: int) -> int:
         if self.look.wrap:
             return self.text(line).height(self.text_width(line))
-        if self.look.shift or line not in self._query.failure_at:
+        if self.look.shift or (line not in self._query.failure_at and line != self.look.match[0]):
             return 1
-        return min(self.text(line).height(self.text_width(line)), FAILURE_ROWS)
+        return min(
+            self.text(line).height(self.text_width(line)) - self._skipped_rows(line), SPOTLIT_ROWS
+        )
+
+    def _skipped_rows(self, line: int) -> int:
+        """A match far into a line is shown without the line's start."""
+        found_in, cell = self.look.match
+        if line != found_in or self.look.wrap or self.look.shift:
+            return 0
+        row = self.text(line).row_of(cell, self.text_width(line))
+        return row - 1 if row >= SPOTLIT_ROWS - 1 else 0
 
     def _gutter(self, line: int) -> list[Piece]:
         number = self._query.log.lines.locate(line)[1]

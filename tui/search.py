@@ -9,9 +9,6 @@ from logtui.query.outline import Row, What
 from logtui.query.pattern import Pattern
 from logtui.tui.document import Document
 
-# Cells of context kept to the left of a match that the screen scrolls sideways to.
-_LEAD = 12
-
 
 class Search:
     def __init__(self, document: Document, pattern: Pattern) -> None:
@@ -72,12 +69,8 @@ class Search:
 
     def _show(self, line: int) -> None:
         document, row = self._document, Row(What.LINE, line)
-        document.go(row)
         text, width = document.painter.text(line), document.painter.text_width(line)
-        start, stop = text.first_match() or (0, 0)
+        document.look.match = line, text.first_match()
+        document.go(row)
         if document.look.wrap:
-            document.viewport.place(row, part=text.row_of(start, width))
-        elif stop >= width * (
-            document.painter.height(row) if line in document.query.failure_at else 1
-        ):
-            document.look.shift = max(min(start - _LEAD, stop - width // 2), 0)
+            document.viewport.place(row, part=text.row_of(text.first_match(), width))

@@ -40,11 +40,12 @@ class Viewer:
         self.search: Search | None = None
         self.mode: Mode | None = None  # a prompt or panel that has the keys
         self.message = ""  # until the next key
-        self.notices_seen = 0
+        self.notices_seen = self._notice_count = 0
         self.job: Iterator[str] | None = None  # each step gives a message
 
     def set_search(self, pattern: Pattern | None) -> None:
         self.search = Search(self.document, pattern) if pattern else None
+        self.document.look.match = -1, 0
 
     def note_input(self) -> None:
         """The user has acted, so nothing that was pending may move the cursor any more."""
@@ -84,6 +85,8 @@ class Viewer:
         """Bring the document, the cursor and any pending jump up to date with the work done."""
         self.document.refresh()
         self.tracker.update()
+        if (count := len(self.log.notices)) != self._notice_count:  # newer news replaces older
+            self.notices_seen, self._notice_count = min(self._notice_count, count), count
         if self.search:
             self.message = self.search.advance() or self.message
         self.document.look.live = self.tracker.live

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logtui.model.failure import Role
 from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.query.query import Query
 from logtui.query.selection import backend_mask, run_backends, slices
@@ -14,7 +15,7 @@ class Choice(NamedTuple):
     value: int | str
     lines: int
     failures: int
-    at_fault: bool = False
+    blame: str = ""  # "at fault" or "suspect"
 
 
 def rank_choices(query: Query) -> list[Choice]:
@@ -37,13 +38,15 @@ def rank_choices(query: Query) -> list[Choice]:
     failures: Counter[int | str] = Counter()
     for failure in query.all_failures:
         printed = (who[speakers.of_line.cells[line]] for line in (failure.line, *failure.copies))
-        failures.update({*printed, *failure.ranks})
-    at_fault = set(query.all_failures[0].ranks if query.all_failures else ())
+        failures.update({*printed, *(failure.ranks if failure.role is Role.CAUSE else ())})
+    blamed: dict[int | str, str] = {}
+    for first in query.all_failures[:1]:
+        blamed = dict.fromkeys(first.ranks, "at fault" if first.role is Role.CAUSE else "suspect")
     processes = sorted({value for value in who if isinstance(value, str) and lines[value]})
     values: list[int | str] = [*speakers.ranks(), *processes]
     if values:
         values.append(NO_RANK)
-    return [Choice(value, lines[value], failures[value], value in at_fault) for value in values]
+    return [Choice(value, lines[value], failures[value], blamed.get(value, "")) for value in values]
 
 
 def backend_choices(query: Query) -> list[Choice]:

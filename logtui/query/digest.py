@@ -51,6 +51,14 @@ def _reason(message: str) -> str:
     return message if bare else shape(message)[:COMPARED_CHARACTERS]
 
 
+def hidden_cause(query: Query) -> str:
+    """A filter must not lose the cause without a word."""
+    if not query.all_failures or query.failures[:1] == query.all_failures[:1]:
+        return ""
+    cause = query.all_failures[0]
+    return f"it hides the cause, {headline(cause)} at {query.where(cause.line)}"
+
+
 def skip_reasons(query: Query) -> list[tuple[str, int]]:
     notes = query.tree.notes
     found = Counter(map(notes.get, query.groups(Kind.TEST, Status.SKIPPED)))
@@ -68,17 +76,19 @@ def subject(query: Query, failure: Failure) -> str:
 
 def headline(failure: Failure) -> str:
     """ "out of memory on rank 1"."""
-    words = failure.kind.replace("-", " ")
+    words = "no cause stated" if failure.kind == "unstated" else failure.kind.replace("-", " ")
     # A symptom's ranks are those suspected of causing it, and not those that show it.
     link = ", suspect" if failure.role is Role.SYMPTOM else " on"
     words += f"{link} {wording.ranks(failure.ranks)}" if failure.ranks else ""
+    if failure.role is Role.CAUSE and len(failure.copies) >= max(len(failure.ranks), 1):
+        words += f", {len(failure.copies) + 1:,} times"
     return words if failure.role is Role.CAUSE else f"{words} ({failure.role})"
 
 
 def whereabouts(query: Query, failure: Failure) -> str:
     tree = query.tree
     group = next((g for g in tree.path(failure.group or ROOT) if tree.kind(g) <= Kind.TEST), ROOT)
-    return " › ".join(groups.trail(tree, group))
+    return " › ".join(dict.fromkeys(groups.trail(tree, group)))
 
 
 def excerpt(query: Query, failure: Failure, before: int, after: int) -> list[int]:

@@ -1,12 +1,15 @@
 """What a group's header says: its title, status and duration."""
 
+from collections import Counter
 from collections.abc import Set
+from functools import lru_cache
+from os.path import commonprefix
 
 from logtui.model.lines import Lines
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.envelope import envelope
+from logtui.parsers.envelope import envelope, plain
 from logtui.query import wording
 
 # A few lines of a stamped log have no stamp; beyond this many, it is not a stamped log.
@@ -17,12 +20,31 @@ MAX_BLOCKS_NAMED = 20_000
 
 def title(tree: Tree, group: int) -> str:
     """A test's id without the file that its parent's header names already."""
+    if tree.kind(group) is Kind.SOURCE:
+        return source_title(tree.lines, tree.lines.locate(tree.first(group))[0])
     name = tree.name(group)
     if tree.kind(group) is not Kind.TEST or tree.enclosing(group, Kind.FILE) is None:
         return name
     path, bracket, parameters = name.partition("[")
     file, _, rest = path.partition("::")
     return rest.replace("::", ".") + bracket + parameters if rest and "." in file else name
+
+
+def source_title(lines: Lines, source: int) -> str:
+    return _source_titles(tuple(each.name for each in lines.sources))[source]
+
+
+@lru_cache(1)
+def _source_titles(names: tuple[str, ...]) -> list[str]:
+    """Without the folder that they share. A rotated file's name comes again, and is numbered."""
+    start = commonprefix(names)  # noqa: RUF071  # it is cut at its last separator next
+    shared = max(start.rfind("/"), start.rfind("\\")) + 1
+    seen: Counter[str] = Counter()
+    titles = []
+    for name in names:
+        seen[name] += 1
+        titles.append(plain(name[shared:]) + f" (part {seen[name]})" * (seen[name] > 1))
+    return titles
 
 
 def status(tree: Tree, group: int, failing: Set[int]) -> Status:

@@ -59,7 +59,9 @@ class Query:
         failures = self.log.outcome.failures if self.log.outcome else ()
         # While new input is being read, the last conclusions may speak of what was withdrawn.
         lines, size = len(self.log.lines), self.tree.size
-        kept = [f for f in failures if f.line < lines and (f.group or ROOT) < size]
+        kept = [
+            f for f in failures if max((f.line, *f.copies)) < lines and (f.group or ROOT) < size
+        ]
         if self.baseline and Query(self.baseline.log).verdict is not Verdict.FAILED:
             kept.sort(key=lambda f: (f.role is not Role.CAUSE, self._also_in_green_run(f)))
         return kept
@@ -102,10 +104,11 @@ class Query:
         """The groups that hold a failure."""
         found: set[int] = set()
         for failure in self.all_failures:
-            for group in self.tree.path(failure.group or ROOT):
-                if group in found:
-                    break
-                found.add(group)
+            for holder in (failure.group or ROOT, *map(self.tree.owner, failure.copies)):
+                for group in self.tree.path(holder):
+                    if group in found:
+                        break
+                    found.add(group)
         return found
 
     def test_of(self, failure: Failure) -> int | None:
@@ -124,6 +127,8 @@ class Query:
                 chosen &= self.tree.statuses.array[part] == int(status)
             if self.selection:
                 chosen &= self.selection.groups[part]
+                if self.selection.other_runs is not None:
+                    chosen &= ~self.selection.other_runs[part]
             yield np.flatnonzero(chosen) + part.start
 
     def groups(self, kind: Kind, status: Status | None = None) -> Iterator[int]:
@@ -156,8 +161,13 @@ class Query:
         return self._source_names[source], number
 
     def where(self, line: int) -> str:
-        source, number = self.place(line)
-        return f"{source}:{number}" if len(self.log.lines.sources) > 1 else f"line {number}"
+        source, number = self.log.lines.locate(line)
+        several = len(self.log.lines.sources) > 1
+        return (
+            f"{groups.source_title(self.log.lines, source)}:{number}"
+            if several
+            else f"line {number}"
+        )
 
     def is_new(self, line: int) -> bool:
         return bool(self.baseline and self.baseline.new_lines(self.log.lines.raw(line) + b"\n"))
@@ -195,7 +205,8 @@ class Query:
             return True
         test = self.test_of(failure)
         if not self.filter.picks_lines:
-            return test is not None and selection.has_group(test)
+            elsewhere = selection.other_runs is not None and selection.other_runs[test or ROOT]
+            return test is not None and selection.has_group(test) and not elsewhere
         # The rank at fault need not be the one that printed the reason.
         only_ranks = self.filter._replace(statuses=frozenset()) == Filter(ranks=self.filter.ranks)
         status = Status.FAILED if test is None else self.tree.status(test)

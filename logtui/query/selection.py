@@ -28,7 +28,13 @@ class Selection:
         by_status = _groups_by_status(tree, wanted, failures) if wanted.statuses else None
         by_speaker = _speakers(tree, wanted.ranks) if wanted.ranks else None
         libraries = backend_mask(wanted.backends)
-        by_run = libraries[run_backends(tree)] if wanted.backends else None
+        by_run = None
+        # Runs of another backend. Their headers show above any line of a wanted library.
+        self.other_runs: Mask | None = None
+        if wanted.backends:
+            runs = run_backends(tree)
+            by_run = libraries[runs]
+            self.other_runs = (runs != 0) & ~by_run
         if wanted.statuses & BAD:
             for failure in failures:
                 if tree.enclosing(failure.group or ROOT, Kind.TEST) is None:

@@ -32,10 +32,10 @@ def span(seconds: float) -> str:
     return f"{minutes}m {rest:02}s" if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m"
 
 
-def clock(seconds: float) -> str:
-    """To the second, for lists in which long times are compared."""
+def exact_span(seconds: float) -> str:
+    """To the second however long, for lists in which times are compared."""
     minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes else span(seconds)
+    return span(seconds) if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m {rest:02}s"
 
 
 def tally(counts: Sequence[int]) -> list[tuple[Status, str]]:

@@ -35,12 +35,14 @@ def filter_line(query: Query) -> str:
     selection = query.selection
     if selection is None:
         return ""
-    if not selection.groups.any():
-        return query.why_empty()
     shown = [text for _, text in wording.tally(query.shown_counts())]
-    return (
-        f"{query.filter.describe()}: {', '.join([*shown, wording.plural(selection.shown, 'line')])}"
+    shown.append(wording.plural(selection.shown, "line"))
+    text = (
+        f"{query.filter.describe()}: {', '.join(shown)}"
+        if selection.groups.any()
+        else query.why_empty()
     )
+    return "; ".join(filter(None, [text, digest.hidden_cause(query)]))
 
 
 def parts(query: Query, most: int, most_minor: int) -> Iterator[Part]:
@@ -68,7 +70,9 @@ def _failures(query: Query, most: int) -> Iterator[Part]:
         if reason.size:
             items.append(Item(f"{role}{reason.size}:", first.message))
         elif test is None:
-            items.append(Item(f"{role}line {query.place(first.line)[1]}:", first.message))
+            items.append(
+                Item(role.replace(",", " at").strip(), query.where(first.line), first.message)
+            )
         else:
             items.append(Item("", groups.title(query.tree, test), first.message))
     yield Part("Failures", items, len(reasons))
@@ -84,17 +88,19 @@ def _tests(query: Query, heading: str, status: Status, most: int) -> Part:
 
 
 def _changes(query: Query, most: int, most_minor: int) -> Iterator[Part]:
+    (tests, old), (steps, _) = against(query, Kind.TEST), against(query, Kind.STEP)
     found = False
-    for kind, label in ((Kind.TEST, ""), (Kind.STEP, "step")):
-        changes, old = against(query, kind)
-        for heading, ours, theirs in changes.titled():
-            limit = most if ours is changes.newly_failing else most_minor
-            items = [Item(label, old.tree.name(group)) for group in theirs[:limit]]
-            for group in ours[: limit - len(items)]:
+    for of_tests, of_steps in zip(tests.titled(), steps.titled(), strict=True):
+        heading, items, total = of_tests[0], [], 0
+        limit = most if of_tests[1] is tests.newly_failing else most_minor
+        for changes, label, (_, ours, theirs) in ((tests, "", of_tests), (steps, "step", of_steps)):
+            for group in ours[:limit]:
                 times = changes.slowdown(query, group) if ours is changes.slower else ""
                 items.append(Item(f"{times} {label}".strip(), query.tree.name(group)))
-            found |= bool(items) and ours is not changes.still_failing
-            yield Part(heading, items, len(ours) + len(theirs))
+            items += (Item(label, old.tree.name(group)) for group in theirs[:limit])
+            total += len(ours) + len(theirs)
+        found |= total > 0 and of_tests[1] is not tests.still_failing
+        yield Part(heading, items[:limit], total)
     if not found:
         yield Part("Changes", [Item("none in tests or steps", "")], 1)
 
@@ -106,7 +112,7 @@ def _skips(query: Query, most: int) -> Part:
 
 def _slowest(query: Query, most: int) -> Part:
     items = [
-        Item(f"{wording.clock(seconds)} {kind.name.lower()}", groups.title(query.tree, group))
+        Item(f"{wording.exact_span(seconds)} {kind.name.lower()}", groups.title(query.tree, group))
         for kind, limit in ((Kind.STEP, most // 2), (Kind.FILE, most // 2), (Kind.TEST, most))
         for seconds, group in timing.slowest(query, kind, max(limit, 1))
         if seconds >= 1

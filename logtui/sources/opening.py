@@ -64,8 +64,12 @@ def _title(targets: Sequence[str], command: Sequence[str]) -> str:
             return "pipe"
         return os.path.basename(os.path.abspath(target)) or target
 
-    names = [*([" ".join(command)] if command else []), *map(short, targets)]
+    names = [*([" ".join(map(_short_word, command))] if command else []), *map(short, targets)]
     return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1:,} more"
+
+
+def _short_word(word: str) -> str:
+    return os.path.basename(word) if os.path.isabs(word) and " " not in word else word
 
 
 class _Opener:

@@ -15,6 +15,7 @@ from logtui.model.tree import ROOT, Tree
 from logtui.parsers.blame import roles
 from logtui.parsers.blame.clues import EXCEPTION, Clue, gather, identify
 from logtui.parsers.blame.culprits import Job, blame, describe
+from logtui.parsers.blame.frames import with_frame
 from logtui.parsers.blame.last_words import last_words
 from logtui.parsers.blame.launchers import EXIT, FIRST_EXIT
 from logtui.parsers.blame.roles import Finding
@@ -127,6 +128,7 @@ def _weigh(tree: Tree, stage: int, clues: list[Clue]) -> list[Failure]:
         return []
     leading = roles.leader(tree, findings)
     judged = blame(Job(tree, clues, stage), leading, _failure(leading))
+    judged[0] = with_frame(tree, judged[0])
     # A launcher reports one ending in many ways. One of them is enough to show.
     wrappers = [finding for finding in findings if finding.part is Part.WRAPPER]
     shown = roles.leader(tree, wrappers) if wrappers else None

@@ -26,6 +26,8 @@ _ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|buil
 
 def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
     """`exit_status` is that of the command that printed the log, where it is known."""
+    if exit_status and not len(tree.lines):
+        return Outcome(Verdict.FAILED)  # with no line to point at
     places = Places(tree)
     candidates = [
         failure._replace(group=tree.owner(failure.line)) if failure.group is None else failure
@@ -33,7 +35,7 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
     ]
     failures = judge(tree, [f for f in candidates if not places[f.group].excused])
     failures = [_as_wrapper(f, places) for f in failures]
-    if exit_status and len(tree.lines):
+    if exit_status:
         last = len(tree.lines) - 1
         message = f"The command exited with {exit_status}."
         source = tree.enclosing(tree.owner(last), Kind.SOURCE)

@@ -226,7 +226,8 @@ class GitHub(CiSystem):
         else:
             self._next_step(f"Run {command}", at)
             self.untitled = True
-        self.untitled = self.untitled and not is_telling(command) and not self.actions
+        self.untitled = self.untitled and not self.actions
+        self.untitled &= not is_telling(command) or command.rstrip().endswith("\\")
         self.script = self.scope.open(self, Kind.SECTION, SCRIPT, at)
 
     def _hide_after(self, line: Line) -> None:

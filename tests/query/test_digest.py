@@ -55,7 +55,7 @@ def test_times_and_ranges_in_words():
         "12m 34s",
         "2h 05m",
     ]
-    assert wording.clock(7551.2) == "2:05:51"
+    assert wording.exact_span(7551.2) == "2h 05m 51s"
     assert wording.ranks([7, 0, 2, 3, 4]) == "ranks 0,2-4,7"
 
 

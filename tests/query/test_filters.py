@@ -83,10 +83,10 @@ def test_the_pickers_count_lines_and_failures():
     query = Query(load(RANKED))
     found = [tuple(choice) for choice in choices.rank_choices(query)]
     assert found == [
-        (0, 2, 0, False),
-        (1, 5, 1, True),
-        (2, 1, 0, False),
-        ("oak:41", 1, 0, False),
-        (-1, 2, 0, False),
+        (0, 2, 0, ""),
+        (1, 5, 1, "at fault"),
+        (2, 1, 0, ""),
+        ("oak:41", 1, 0, ""),
+        (-1, 2, 0, ""),
     ]
-    assert [tuple(choice) for choice in choices.backend_choices(query)] == [("nccl", 1, 0, False)]
+    assert [tuple(choice) for choice in choices.backend_choices(query)] == [("nccl", 1, 0, "")]

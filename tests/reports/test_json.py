@@ -1,6 +1,7 @@
 import json
 
 from tests.logs import ASSERT_LINE, RANKED, RED_JOB, pytest_run, stamped
+from tests.support import PROJECT
 
 
 def test_the_fixed_keys(logtui):
@@ -141,3 +142,34 @@ def test_a_line_that_the_green_run_has_too_is_a_less_likely_cause(logtui):
     assert json.loads(logtui(red, "--json"))["failures"][0]["line"] == 3
     first = json.loads(logtui(red, "--against", green, "--json"))["failures"][0]
     assert (first["line"], first["new"]) == (4, True)
+
+
+def test_a_few_lines_of_a_library_do_not_make_a_run_its_own(logtui):
+    sample = PROJECT / "sample_logs" / "pytorch-failing.log"
+    report = json.loads(logtui(sample, "--json", "--backend", "gloo"))
+    assert {test["backend"] for test in report["tests"]} == {"gloo"}
+    assert report["failures"] == []
+
+
+def test_an_error_record_that_its_rank_outlived_is_no_failure(logtui):
+    report = json.loads(logtui(PROJECT / "sample_logs" / "training-jsonl.log", "--json"))
+    assert report["verdict"] == "failed"
+    assert not [failure for failure in report["failures"] if "will retry" in failure["message"]]
+
+
+def test_a_crash_names_its_first_frame(logtui):
+    frames = [
+        "0 0x01 ucs_handle_error()  ???:0",
+        "1 0x02 killpg()  ???:0",
+        "2 0x03 reduce_chunk()  ???:0",
+    ]
+    lines = []
+    for pid in (41, 42):
+        lines += [f"[oak:{pid} :0:{pid}] Caught signal 11 (Segmentation fault: address not mapped)"]
+        lines += [
+            f"==== backtrace (tid:   {pid}) ====",
+            *(f" {frame}" for frame in frames),
+            "=" * 33,
+        ]
+    [failure] = json.loads(logtui("\n".join(lines).encode(), "--json"))["failures"]
+    assert failure["evidence"].endswith("the first frame below the signal handler is reduce_chunk")

@@ -34,7 +34,7 @@ def test_the_summary_names_the_cause_and_the_rest(logtui):
         "          test_parse: KeyError: 'price'",
         "Flaky     2 attempts: tests/test_net.py::test_fetch",
         "Skipped   1 × no sandbox",
-        "Slowest   0:01:05 step Run pip install .",
+        "Slowest   1m 05s step Run pip install .",
     ]
 
 
@@ -82,3 +82,8 @@ def test_markdown_keeps_within_its_size_limit():
     text = "".join(markdown.render(Query(load(pytest_run(names, "KeyError: " + "😀" * 900)))))
     assert len(text.encode()) < 65_536
     assert "### Cause" in text
+
+
+def test_a_filter_that_hides_the_cause_says_where_it_is(logtui):
+    text = logtui(PROJECT / "sample_logs" / "pytorch-failing.log", "--rank", "0")
+    assert "it hides the cause, out of memory on rank 1 at line 462" in text

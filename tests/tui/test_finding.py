@@ -3,6 +3,7 @@
 from textual import events
 
 from tests.logs import ASSERT_LINE, KEY_ERROR_LINE, RANKED, RED_JOB, pytest_run
+from tests.support import PROJECT
 from tests.tui.driving import viewing
 
 
@@ -97,7 +98,7 @@ async def test_failures_with_one_cause_are_one_entry_that_unfolds():
 async def test_durations_have_bars_and_silences_and_jump():
     async with viewing(RED_JOB) as ui:
         await ui.press("d")
-        assert "0:01:05 ████████████ Run pip install ." in ui.body
+        assert "1m 05s ████████████ Run pip install ." in ui.body
         await ui.press("enter")
         assert ui.cursor.startswith("▾ ✓ Run pip install")
         await ui.press("d", "G", "k", "k", "k", "k", "enter")
@@ -119,4 +120,32 @@ async def test_the_list_of_changes():
         pytest_run({"test_a": "FAILED"}), against=pytest_run({"test_a": "PASSED"})
     ) as ui:
         await ui.press("C")
-        assert ui.body[-2:] == ["Newly failing: 1 test", "✗ test_a 4"]
+        assert ui.body[-2:] == ["▾ Newly failing: 1 test", "✗ test_a 4"]
+
+
+async def test_a_match_beyond_the_edge_wraps_its_line_and_leaves_the_others_still():
+    async with viewing("first\n" + "word " * 200 + "needle\nlast\n") as ui:
+        await ui.type("/needle\n")
+        assert (ui.body[0], ui.body[-1]) == ("1 │ first", "3 │ last")
+        assert ui.body[1].startswith("2 │…word")
+        assert ui.body[-2].endswith("needle")
+
+
+async def test_a_hidden_rank_prefix_shows_where_it_matches():
+    async with viewing(RANKED) as ui:
+        await ui.type("/rank2\n")
+        assert ui.cursor == "4 r2 │ [rank2]: step 1"
+
+
+async def test_a_silent_rank_is_only_a_suspect():
+    async with viewing((PROJECT / "sample_logs" / "torchrun-hang.log").read_bytes()) as ui:
+        await ui.press("r")
+        assert next(row for row in ui.body if "[ ] rank 2" in row).endswith("lines suspect")
+
+
+async def test_the_hints_shrink_but_help_stays():
+    for width in range(60, 100, 7):
+        async with viewing(RED_JOB, size=(width, 24)) as ui:
+            for keys in ("", "-", "&test\n/e\n"):
+                await ui.type(keys)
+                assert ui.rows[-1].endswith("? help ")

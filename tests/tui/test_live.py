@@ -90,6 +90,7 @@ async def test_a_rotation_is_told_and_the_old_lines_stay(tmp_path):
             path.write_text("after\n")
             await ui.until(lambda: "1 │ after" in ui.body)
             assert inputs.notices[-1][-20:] in " ".join(ui.screen.split())
+            assert ui.body[:2] == ["▸ job.log", "▾ job.log (part 2)"]
             await ui.press("v")
             assert ui.body == ["1 │ before", "1 │ after"]
 

@@ -114,7 +114,7 @@ async def test_long_lines_scroll_sideways_or_wrap():
 async def test_a_line_of_megabytes_scrolls_and_is_searched():
     async with viewing("x" * 3_000_000 + " needle\nnext\n") as ui:
         await ui.type("/needle\n")
-        assert "needle" in ui.cursor
+        assert "needle" in " ".join(ui.body)
         await ui.type("wn ")
         assert ui.body[-1] == "2 │ next"
 
@@ -130,6 +130,8 @@ async def test_colour_is_drawn_progress_is_overwritten_and_columns_line_up():
 
 async def test_ranks_have_a_gutter():
     async with viewing(RANKED) as ui:
+        assert ui.cursor == "10 r1 │ ValueError: loss is NaN"
+        await ui.press("t")
         assert ui.cursor == "10 r1 │ [rank1]: ValueError: loss is NaN"
 
 

@@ -14,7 +14,7 @@ from tests.tui.driving import in_memory, viewing
 
 
 def test_every_command_has_a_key_and_no_key_has_two():
-    public = {name for name in vars(Commands) if not name.startswith("_")} - {"run"}
+    public = {name for name in dir(Commands) if not name.startswith("_")} - {"run"}
     assert {key.command for key in KEYS} == public
     assert len(BY_KEY) == sum(len(key.keys) for key in KEYS)
 

@@ -1,0 +1,25 @@
+"""What each key does. `keys` names these methods."""
+
+from logtui.tui.commands.finding import Finding
+from logtui.tui.commands.handing_on import HandingOn
+from logtui.tui.commands.moving import Moving
+from logtui.tui.help import Palette, help_panel
+from logtui.tui.prompts import Confirm
+
+
+class Commands(Moving, Finding, HandingOn):
+    def help(self) -> None:
+        self._viewer.mode = help_panel(self._viewer.log.notices, self._document.look.width)
+
+    def palette(self) -> None:
+        self._viewer.mode = Palette(self.run)
+
+    def quit(self) -> None:
+        if self._viewer.start.command and self._viewer.log.inputs.running:
+            self._viewer.mode = Confirm(
+                "The command is still running. Stop it and quit?", self._leave, "ctrl+c"
+            )
+        elif self._viewer.job:
+            self._viewer.mode = Confirm("Still saving. Quit anyway?", self._leave, "ctrl+c")
+        else:
+            self._leave()

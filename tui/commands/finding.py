@@ -1,0 +1,160 @@
+"""Commands that go to failures, search, filter, and open lists."""
+
+from collections.abc import Callable
+
+from logtui.query.filters import Filter
+from logtui.query.outline import Row, What
+from logtui.query.pattern import Pattern
+from logtui.tui import lists, pickers
+from logtui.tui.commands.base import Base
+from logtui.tui.panel import Panel
+from logtui.tui.prompts import PatternPrompt
+
+_NEEDS_BASELINE = "nothing to compare with: start logtui with --against OLD.log"
+
+
+class Finding(Base):
+    def next_failure(self) -> None:
+        self._step_failure(1)
+
+    def previous_failure(self) -> None:
+        self._step_failure(-1)
+
+    def list_failures(self) -> None:
+        panel = lists.failures(self._document.query, self._visit, self._tracker.go_to_failure)
+        self._show(panel, self._no_failures())
+
+    def list_durations(self) -> None:
+        panel = lists.durations(self._document.query, self._visit)
+        self._show(panel, "this log has no timestamps or durations")
+
+    def list_changes(self) -> None:
+        if self._document.query.baseline:
+            self._show(lists.changes(self._document.query, self._visit), "no test or step changed")
+        else:
+            self._say("still reading the other log" if self._document.baseline else _NEEDS_BASELINE)
+
+    def search(self) -> None:
+        def done(pattern: Pattern | None, accepted: bool) -> None:
+            if accepted:
+                self._seek(backwards=False, from_here=pattern is not None)
+
+        self._ask_pattern("/", done)
+
+    def next_match(self) -> None:
+        self._seek(backwards=False)
+
+    def previous_match(self) -> None:
+        self._seek(backwards=True)
+
+    def grep(self) -> None:
+        def done(pattern: Pattern | None, accepted: bool) -> None:
+            if accepted:
+                self._filter(grep=pattern)
+
+        self._ask_pattern("&", done, keep=False)
+
+    def pick_statuses(self) -> None:
+        query, picked = self._document.query, self._document.filter.statuses
+        self._viewer.mode = pickers.status_picker(query, picked, lambda s: self._filter(statuses=s))
+
+    def pick_ranks(self) -> None:
+        query, picked = self._document.query, self._document.filter.ranks
+        panel = pickers.rank_picker(query, picked, lambda ranks: self._filter(ranks=ranks))
+        self._show(panel, "no line of this log names its rank or process")
+
+    def pick_backends(self) -> None:
+        query, picked = self._document.query, self._document.filter.backends
+        panel = pickers.backend_picker(
+            query, picked, lambda backends: self._filter(backends=backends)
+        )
+        self._show(panel, "this log names no backend")
+
+    def only_new(self) -> None:
+        if self._document.baseline:
+            self._filter(only_new=not self._document.applied.only_new)
+        else:
+            self._say(_NEEDS_BASELINE)
+
+    def toggle_filters(self) -> None:
+        document = self._document
+        if document.filter.active:
+            document.set_filter(document.filter, not document.filtering)
+        else:
+            self._say("no filter is set: s, r, b and & set one")
+
+    def clear(self) -> None:
+        document = self._document
+        if document.anchor:
+            document.anchor = None
+        elif self._viewer.search:
+            self._viewer.set_search(None)
+        elif document.filter.active:
+            document.set_filter(Filter())
+
+    def _show(self, panel: Panel | None, otherwise: str) -> None:
+        self._viewer.mode = panel
+        self._say("" if panel else otherwise)
+
+    def _filter(self, **parts: object) -> None:
+        self._document.set_filter(self._document.filter._replace(**parts))  # type: ignore[arg-type]
+
+    def _visit(self, row: Row) -> None:
+        document = self._document
+        self._tracker.pause()
+        if row.id >= (len(document.log.lines) if row.what is What.LINE else document.log.tree.size):
+            return  # the list was made before the file was replaced
+        document.go_through_filter(row, self._viewport.height // 3)
+        if row.what is What.GROUP:
+            document.folds.peeked.add(row)
+
+    def _no_failures(self) -> str:
+        if not self._tracker.loaded:
+            return "still reading the log"
+        return (
+            "the filter hides every failure" if self._document.query.all_failures else "no failures"
+        )
+
+    def _step_failure(self, step: int) -> None:
+        query, cursor = self._document.query, self._document.cursor
+        failures = query.failures
+        if self._tracker.announcement() and self._tracker.announced:
+            self._tracker.go_to_failure(self._tracker.announced)
+        elif not failures:
+            self._say(self._no_failures())
+        else:
+            line = cursor.id if cursor and cursor.what is What.LINE else -1
+            index = query.failure_number.get(line, self._failure)
+            index = max(index + step, -1) % len(failures)
+            for _ in failures:  # several can share a line
+                if failures[index].line != line:
+                    break
+                index = (index + step) % len(failures)
+            self._failure = index
+            self._tracker.go_to_failure(failures[index])
+
+    def _ask_pattern(
+        self, label: str, done: Callable[[Pattern | None, bool], None], keep: bool = True
+    ) -> None:
+        """While it is typed, the pattern is the search, for its highlights and its count."""
+        viewer, before = self._viewer, self._viewer.search
+
+        def finished(pattern: Pattern | None, accepted: bool) -> None:
+            if not (keep and pattern):
+                viewer.search = before
+            done(pattern, accepted)
+
+        def count() -> str:
+            return viewer.search.describe() if viewer.search else ""
+
+        viewer.mode = PatternPrompt(label, self._patterns, viewer.set_search, count, finished)
+
+    def _seek(self, backwards: bool, from_here: bool = False) -> None:
+        viewer = self._viewer
+        if viewer.search is None and self._patterns:
+            viewer.set_search(self._patterns[-1])
+        if viewer.search is None:
+            self._say("nothing to search for yet: / starts a search")
+            return
+        self._tracker.pause()
+        viewer.search.seek(backwards, from_here)

@@ -1,0 +1,146 @@
+"""Commands that move the cursor, fold, and change how lines are drawn."""
+
+from itertools import islice
+
+from logtui.parsers.jsonl import pretty
+from logtui.query.outline import Row, What
+from logtui.tui import lists, styles
+from logtui.tui.commands.base import Base
+from logtui.tui.panel import Entry, TextPanel
+from logtui.tui.prompts import Prompt
+
+
+class Moving(Base):
+    def down(self) -> None:
+        self._viewport.move(backwards=False)
+
+    def up(self) -> None:
+        self._tracker.pause()
+        self._viewport.move(backwards=True)
+
+    def page_down(self) -> None:
+        self._viewport.page(max(self._viewport.height - 1, 1))
+
+    def page_up(self) -> None:
+        self._tracker.pause()
+        self._viewport.page(-max(self._viewport.height - 1, 1))
+
+    def half_down(self) -> None:
+        self._viewport.page((self._viewport.height + 1) // 2)
+
+    def half_up(self) -> None:
+        self._tracker.pause()
+        self._viewport.page(-self._viewport.height // 2)
+
+    def top(self) -> None:
+        self._tracker.pause()
+        self._viewport.place(self._document.outline.first(), 0)
+
+    def end(self) -> None:
+        self._tracker.go_to_end()
+
+    def go_to_line(self) -> None:
+        def go(text: str) -> None:
+            digits = text.strip().replace(",", "")
+            if not digits.isdecimal() or len(digits) > 18:
+                raise ValueError("type a line number")
+            lines = self._viewer.log.lines
+            self._tracker.pause()
+            self._tracker.go_to_line(
+                lines.locate(self._document.line)[0] if lines else 0, int(digits)
+            )
+
+        self._viewer.mode = Prompt("line ", go)
+
+    def left(self) -> None:
+        look = self._document.look
+        look.shift = max(look.shift - look.width // 3, 0)
+
+    def right(self) -> None:
+        look, painter = self._document.look, self._document.painter
+        lines = [row.id for row, _ in self._viewport.lay_out() if row.what is What.LINE]
+        if not look.wrap and any(
+            painter.text(n).cells > look.shift + painter.text_width(n) for n in lines
+        ):
+            look.shift += look.width // 3
+
+    def follow(self) -> None:
+        self._tracker.pause() if self._tracker.following else self._tracker.follow()
+
+    def toggle(self) -> None:
+        row = self._document.cursor
+        if row is None:
+            return
+        if row.what is not What.LINE:
+            self._set_open(row, not self._document.outline.is_open(row))
+        elif record := pretty(self._viewer.log.lines.raw(row.id)):
+            self._show_record(record, self._document.query.where(row.id))
+        elif parent := self._document.outline.parent(row):
+            self._go_up(parent)
+            self._set_open(parent, False)
+
+    def unfold(self) -> None:
+        row = self._document.cursor
+        if row and row.what is not What.LINE:
+            self.down() if self._document.outline.is_open(row) else self._set_open(row, True)
+
+    def fold(self) -> None:
+        row, outline = self._document.cursor, self._document.outline
+        if row and outline.is_open(row):
+            self._set_open(row, False)
+        elif row and (parent := outline.parent(row)):
+            self._go_up(parent)
+
+    def unfold_all(self) -> None:
+        self._document.fold_all(is_open=True)
+
+    def fold_all(self) -> None:
+        self._tracker.pause()
+        self._document.fold_all(is_open=False)
+
+    def wrap(self) -> None:
+        look = self._document.look
+        look.wrap, look.shift = not look.wrap, 0
+        self._say(f"wrap {'on' if look.wrap else 'off'}")
+
+    def timestamps(self) -> None:
+        look = self._document.look
+        look.timestamps = not look.timestamps
+        self._say(f"timestamps {'on' if look.timestamps else 'off'}")
+
+    def flat(self) -> None:
+        self._document.flat = not self._document.flat
+        self._document.rebuild()
+
+    def select(self) -> None:
+        self._tracker.pause()
+        self._document.anchor = None if self._document.anchor else self._document.cursor
+
+    def select_down(self) -> None:
+        self._document.anchor = self._document.anchor or self._document.cursor
+        self.down()
+
+    def select_up(self) -> None:
+        self._document.anchor = self._document.anchor or self._document.cursor
+        self.up()
+
+    def _set_open(self, row: Row, is_open: bool) -> None:
+        self._tracker.pause()
+        self._document.anchor = None
+        self._document.folds.choose(row, is_open)
+        if is_open:  # make room for what has just been opened
+            self._viewport.y = min(self._viewport.y, self._viewport.height * 2 // 3)
+
+    def _go_up(self, parent: Row) -> None:
+        self._tracker.pause()
+        self._viewport.jump(parent, 2)
+
+    def _show_record(self, record: str, title: str) -> None:
+        width = max(self._document.look.width - 2, 8)
+        pieces = (
+            line[at : at + width]
+            for line in record.split("\n")
+            for at in range(0, len(line), width)
+        )
+        entries = [Entry([(piece, styles.PLAIN)]) for piece in islice(pieces, lists.MAX_LISTED)]
+        self._viewer.mode = TextPanel(title, entries)
