@@ -105,6 +105,7 @@ class Builds(Parser):
     )
     @on(("FAILURES!", "ERRORS!", "Result: FAIL"), r"(?:FAILURES!|ERRORS!|Result: FAIL)$")
     @on(("** TEST FAILED", "rake aborted!"), r"\*\* TEST FAILED \*\*|rake aborted!")
+    @on("Error while loading conftest", r"ImportError while loading conftest ")
     @on("✖ ", rf"✖ \d++ problems? \({_SOME} error")
     @on("Test Files ", rf"\s*+Test Files ++{_SOME} failed")
     @on(" fail ", rf"[#ℹ] fail ++{_SOME}$")

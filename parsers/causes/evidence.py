@@ -38,23 +38,35 @@ GIVING_UP = _claim(
     r"\bexit(?:ed)? (?:with )?(?:error )?(?:code|status)|non-?zero (?:exit|code|status)",
     r"exited with|\bbuild (?:failed|failure|stopped|did not)|aborting due to|could not compile",
     r"errors occurred|compilation failed|execution halted|errored after|^\+ exit [1-9]",
-    r"failed \d times|^failed in branch|^error: (?:test|build) failed|^\s*(?:usage|synopsis):",
+    r"failed \d times|^failed in branch|^error: (?:test|build) failed",
     r"^npm (?:err!|error) +(?:code|errno|test failed|failed at|a complete|this is |\S+@\S+ \S+: `)",
     r"^npm (?:err!|error)$|errored during|compilation aborted|failed with exit|aborted due to",
-    r"error is not recoverable",
+    r"error is not recoverable|^\s*(?:\w*error: )?(?:usage|synopsis):",
 )
 TALLY = _claim(
     0,
     "error",
     "counts failures, or heads a list of them",
-    r"(?i)(?<![\w.:-])[1-9]\d{0,5} (?:\w+ )?"
+    r"(?i)(?<![\w.:-])(?<!line )(?<!test )(?![45]0\d (?:client|server|error\b))"
+    r"[1-9]\d{0,5} (?:\w+ )?"
     r"(?:errors?|failures?|failed|failing|problems?|violations?|offenses?|dead links?)\b"
     r"(?! to| in \S+:)",
     r"\b(?:failures|errors|failed):? (?![45]0\d$)[1-9]\d{0,5}(?:[,.]|$| \w+:)|\.{5} failure \[",
-    r"^fail\t|^result: fail|^\W*fail:? +\d+$|some tests (?:failed|did not pass)",
+    r"^fail\t|^result: fail|^ran \d+ tests|^\W*fail:? +\d+$|some tests (?:failed|did not pass)",
     r"^(?!failure:)\W*(?:error\W+)?(?:fail(?:ed|ures?)?|errors?|failed (?:tests|examples))\W*$",
     r"tests? (?:run |suite )?(?:failed|unsuccessful)\W*$|there (?:are|were) (?:test fail|failing)",
     r"^> task \S+ failed",
+)
+FAILED_TEST = _claim(
+    8,
+    "test-failure",
+    "names a failed test or check",
+    r"^\W{0,8}(?:FAIL(?:ED)?:? +\S|not ok\b|ERROR in \(|Fail(?:ure|ed)(?: test\b| →))",
+    r"\[ *FAIL(?:ED)? *\]|[ _]FAIL(?:ED|URE)?[ !*]*$|\.\.\. ?(?:FAIL|ERROR)|[ )] ERROR$",
+    r"<<< ERROR|^\s*(?:[✗✘✕×✖❌●]|\[[-✖]\]) *(?!Console)[\w/]|^\s*\d{1,3}\)(?: +\S|$)",
+    r"\.{5}Failed$|\*failed\*$| \[E\]$|Test Failed at |: FAILED:$|\] \(X\) ",
+    r"^Failure:$|^Test Case .* failed \(|^\s*(?:Failed|X) +\S+ \[[<\d]",
+    r"^\W{0,8}(?:\d{1,3}\. )?(?:Failure|Error) \(|^\W{0,8}\d{1,3}\. (?:Failure|Error)",
 )
 
 CLAIMS = (
@@ -63,30 +75,20 @@ CLAIMS = (
         9,
         "out-of-memory",
         "reports a lack of memory",
-        r"(?i:out of memory|cannot allocate memory|memory exhausted)|OutOfMemory|OOMKilled",
-        r"(?:^|\d )\s?Killed(?:$|:|  | signal)",
+        r"(?i:out of memory|cannot allocate memory|memory exhausted)|OOMKilled",
+        r"\bOutOfMemory(?:Error|Exception)\b(?!\.\w)|(?:^|\d )\s?Killed(?:$|:|  | signal)",
     ),
     _claim(
         7,
         "crash",
         "reports a crash",
         r"Segmentation fault|\(core dumped\)|^panic: |panicked at|\bSIG(?:SEGV|ABRT|BUS|ILL)\b",
-        r"Sanitizer: |Assertion [`'].{1,200} failed",
+        r"Sanitizer: |Assertion [`'].{1,200} failed|\d (?:Aborted|Bus error|Illegal instruction)\b",
     ),
     _claim(4, "warning", "warns about a place in a file", r"[:(]\d+\S{0,12} +(?i:warning)\b"),
     GIVING_UP,
     TALLY,
-    _claim(
-        8,
-        "test-failure",
-        "names a failed test or check",
-        r"^\W{0,8}(?:FAIL(?:ED)?:? +\S|not ok\b|ERROR in \(|Fail(?:ure|ed)(?: test\b| →))",
-        r"\[ *FAIL(?:ED)? *\]|[ _]FAIL(?:ED|URE)?[ !*]*$|\.\.\. ?(?:FAIL|ERROR)|[ )] ERROR$",
-        r"<<< ERROR|^\s*(?:[✗✘✕×✖❌●]|\[[-✖]\]) *(?!Console)[\w/]|^\s*\d{1,3}\)(?: +\S|$)",
-        r"\.{5}Failed$|\*failed\*$| \[E\]$|Test Failed at |: FAILED:$",
-        r"^Failure:$|^Test Case .* failed \(|^\s*(?:Failed|X) +\S+ \[[<\d]",
-        r"^\W{0,8}(?:\d{1,3}\. )?(?:Failure|Error) \(|^\W{0,8}\d{1,3}\. (?:Failure|Error)",
-    ),
+    FAILED_TEST,
     _claim(
         7,
         "diagnostic",
@@ -99,7 +101,8 @@ CLAIMS = (
         6,
         "exception",
         "states an exception",
-        r"\w(?:Error|Exception)(?: \[\w+\])?(?:: |\) |[:)]?$)|^\s*Exception\b",
+        r"\w(?:Error|Exception)(?: \[\w+\])?(?:: |\) |[:)]$)|^\s*(?:[A-Z]\w+ )?Exception\b",
+        r"(?:^\W*|: |thr[eo]w |raised )\w[\w.:]*(?:Error|Exception)$",
         r"\b(?i:uncaught|unhandled) \w",
     ),
     _claim(
@@ -118,7 +121,8 @@ CLAIMS = (
         "error",
         "is labelled as an error",
         r"(?i:^\W{0,6}(?:[\w./-]{1,60}:? ){0,2}(?:fatal|error)(?:\[\w+\])?(?::|!|\]| in | at ))",
-        r"^\W{0,6}(?:ERROR|FATAL|error|Error|E:) |^ ?ERR_\w+ |^\[!\] |^[\w.-]+: (?:Error|ERROR) \w",
+        r"^\W{0,6}(?:ERROR|FATAL|error|Error|E:) |^ ?ERR_\w+ |^\[?!\]? \w|^E\d{2,4}: ",
+        r"^[\w.-]+: (?:Error|ERROR) \w",
         r"^\* What went wrong:|^\s*\*\* \(\w+\) |^\W{0,4}(?:PHP )?(?:Fatal|Parse) error",
     ),
     _claim(4.5, "timeout", "reports a time-out", r"(?i)\btimed out\b|timeout .{0,24}exceeded"),
@@ -165,8 +169,10 @@ DOUBTS = (
 
 _FRAME = r"\s*(?:at \S+(?: \S+)? ?\(|at /|from \S+:\d|File \"|(?:# )?\S+:\d+: ?in (?!.*': ))"
 _SUCCESS = lazy(
-    r"(?:\[\w+\])?\s*(?:[✓✔√]|ok\b|PASS|--- PASS|=== RUN|\[\+\])|.*(?:\.\.\. ?ok|\bPASSED|\bOK)$"
+    r"(?:\[\w+\])?\s*(?:[✓✔√]|ok\b|PASS(?:ED)?\b|--- PASS|=== RUN|\[\+\])"
+    r"|.*(?:\.\.\. ?ok|(?<!(?i:not) )\b(?:PASSED|OK))$"
     r"|.*\.{3}(?:\(.{0,30}\))?(?:Passed|Skipped)$|\s*\[✓\]"
+    r"|.*\.\.\. (?:expected failure|skipped)|\s*not ok .*# (?:TODO|SKIP)"
     r"|Test Case .* (?:started|passed)"
 )
 # Not a message at all: an echoed command, a CI marker, a stack frame, quoted source, a probe.
@@ -179,12 +185,16 @@ _DETAIL = lazy(
     rf"{_FRAME}|.*?(?:\^~*\s*$|\^\^|\.\w{{1,6}}:\d++(?![:\d]*+ ›)"
     r"|(?i:expected|assert|not equal)|\wError\b)"
 )
-_REASON = lazy(r"(?i:expect|assert|not equal|\bgot:)|\w(?:Error|Exception)\b|^\s*[Ee]rror: (?!\|)")
+_REASON = lazy(
+    r"(?i:expect|assert|not equal|not satisfied|\bgot:)|\w(?:Error|Exception)\b"
+    r"|^\s*[Ee]rror: (?!\|)"
+)
 _NO_FAILURES = lazy(r"(?i)\b(?:0|no) (?:errors?|fail\w+|un\w+ed)\b|\b(?:errors?|fail\w+)[:=] ?0\b")
 # What a build tool or logger puts before another tool's line.
 _RELAYED = lazy(
     r"#\d{1,4} [\d.]{1,9} |\[(?:info|INFO|[\d:.]{8,12})\] |[a-z][\w.-]{0,40} +\| (?=\S)"
     r"|\[?(?:[\d/-]{10}[ T])?\d\d:\d\d:\d\d[\d.,]{0,10}Z?\]? +"
+    r"| +\[[a-z]{2,12}(?<!error)(?<!warn)\] |\[\d{1,2}\] (?=\D)"  # Ant's tasks, parallel scripts
 )
 # The script's next command, or the footer of tests that all passed.
 _MOVING_ON = lazy(
@@ -199,6 +209,8 @@ _RECOVERY = lazy(
 # Runners list their skipped tests just as they list the failed ones.
 _SKIPS_BEGIN = lazy(r"Pending:|There w\w+ \d+ (?:skipped|incomplete|risky)|\s*\d+\) Skipped:")
 _SKIPS_END = lazy(r"Finished in |OK, but|\s*\d+\) (?:Failure|Error):|\d+ (?:runs|tests), ")
+# After one of these comes a test's name, which may say anything.
+_TEST_MARK = lazy(r"\s*(?:not ok \d+|[✗✘✕]|\d{1,3}\)) \S")
 _FORGIVEN = lazy(r"(?i)\W*(?:ignoring|retrying|trying again)\b")
 
 
@@ -208,6 +220,8 @@ def read(text: str) -> Reading | None:
     text = unrelayed(text)
     if (not is_output(text) and not text.startswith("+ exit ")) or _SUCCESS.match(text):
         return None
+    if _TEST_MARK.match(text):
+        return Reading(FAILED_TEST.points, FAILED_TEST)
     text = _NO_FAILURES.sub("", text).rstrip()
     claim = next((claim for claim in CLAIMS if claim.pattern.search(text)), None)
     if claim is None:

@@ -34,11 +34,9 @@ def script_title(script: Iterable[str]) -> str | None:
     for line in reversed(code):
         if files := _SCRIPT_FILE.findall(line):
             return str(files[-1])
-    continued = False
-    for line in lines:
-        if not continued and is_telling(line):
-            return line.rstrip(" \\")[:MAX_TITLE]
-        continued = line.endswith("\\")
+    for command in "\n".join(lines).replace("\\\n", "").split("\n"):
+        if is_telling(command):
+            return command.rstrip(" \\")[:MAX_TITLE]
     comments = (match[1] for line in lines if (match := _COMMENT.match(line)))
     return next((comment[:MAX_TITLE] for comment in comments), None)
 

@@ -76,9 +76,14 @@ def test_a_step_that_starts_with_set_up_is_named_after_its_work():
         ##[endgroup]
     """)
     assert outline(log)[0] == "step Run test.sh [unfinished]"
-    assert script_title(["set -e", "cd web", "npm ci \\", "  --silent"]) == "npm ci"
+    assert script_title(["set -e", "cd web", "npm ci \\", "  --silent"]) == "npm ci --silent"
     assert script_title(["# Pick a port", "PORT=80"]) == "Pick a port"
     assert script_title(["set -e"]) is None
+
+
+def test_a_title_takes_in_the_lines_that_continue_its_command():
+    log = fold("##[group]Run uv run \\\nuv run \\\n  pytest\nshell: /bin/sh {0}\n##[endgroup]\n")
+    assert outline(log)[0] == "step Run uv run pytest [unfinished]"
 
 
 def test_a_scripts_own_run_group_is_no_step():

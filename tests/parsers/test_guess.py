@@ -202,6 +202,7 @@ def test_the_line_that_says_why_comes_first(tool):
     (wanted,) = (n for n, text in enumerate(marked.split("\n")) if text.startswith(">>"))
     first = fold(marked.replace(">>", "").encode()).outcome.failures[0]
     assert first.line == wanted, first.message
+    assert first.kind != guess.UNSTATED
 
 
 @pytest.mark.parametrize(
@@ -248,6 +249,7 @@ def test_only_the_end_of_a_long_command_is_read():
         ("# fail 1", "failed"),
         ("# fail 0", "unknown"),
         ("FAILURES!", "failed"),
+        ("ImportError while loading conftest '/app/conftest.py'.", "failed"),
     ],
 )
 def test_a_bare_log_that_ends_in_a_red_footer_has_failed(footer, verdict):

@@ -235,4 +235,64 @@ TOOLS = {
           Could NOT find Tax
         -- Configuring incomplete, errors occurred!
     """,
+    "vader": """
+          Starting Vader: test/cart.vader
+            (1/3) [EXECUTE] shows an error
+            (2/3) [EXECUTE] totals
+        >>    (2/3) [EXECUTE] (X) 2 should be equal to 3
+          Success/Total: 2/3
+    """,
+    "tex": """
+        LaTeX Warning: Reference `a' on page 1 undefined on input line 3.
+        >>! Missing $ inserted.
+        l.9 a_b
+        No pages of output.
+    """,
+    "spock": """
+        shop.CartSpec > totals FAILED
+        >>    Condition not satisfied:
+            total == 3
+            |     |
+            2     false
+                at shop.CartSpec.totals(CartSpec.groovy:9)
+        3 tests completed, 1 failed
+    """,
+    "ant": """
+            [junit] Running shop.CartTest
+            [junit] Testcase: total(shop.CartTest):\tFAILED
+        >>    [junit] expected:<3> but was:<2>
+            [junit] \tat shop.CartTest.total(CartTest.java:9)
+        BUILD FAILED
+        /app/build.xml:9: Tests failed
+    """,
+    "concurrently": """
+        [0] ✓ throws an error if it cannot be found
+        >>[1] fatal: no till
+        [0] ✓ rejects an invalid price
+    """,
+    "jekyll": """
+        Configuration file: _config.yml
+        >>  Liquid Exception: Unknown tag 'tax' in index.md
+        jekyll 3.8 | Error:  Unknown tag 'tax'
+    """,
+    "a usage message": """
+        ERROR: usage: shop [options]
+        >>shop: error: unrecognized arguments: --fast
+    """,
+    "an abort": """
+        >>./ci: line 3: 4242 Aborted    ./shop
+        error: no report to upload
+    """,
+    "a test named like a wrapper": """
+        not ok 1 ships abroad # TODO
+        >>not ok 2 warns of 2 errors with exit code 1
+        cannot upload the report
+    """,
+    "an option of the JVM": """
+        Picked up JAVA_TOOL_OPTIONS: -XX:+HeapDumpOnOutOfMemoryError
+        >>PASSWORD is missing
+    """,
+    "an HTTP status": """
+        >>HTTPError: 403 Client Error: the token has expired
+    """,
 }
