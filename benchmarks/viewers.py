@@ -26,7 +26,7 @@ class Viewer(NamedTuple):
     follow: tuple[str, ...] = ()
 
 
-LOGTUI = Viewer("logtui", (sys.executable, "-m", "logtui"), follow=("-f",))
+LOGTUI = Viewer("logtui", (sys.executable, "-m", "logtui"), top=("-", "g"), follow=("-f",))
 LNAV = Viewer("lnav", ("lnav",))
 PEERS = (
     LNAV,

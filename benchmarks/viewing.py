@@ -20,15 +20,25 @@ def measure(path: Path, viewers: list[Viewer], runs: int, ranked: bool) -> None:
     results = Results(path.name)
     for _ in range(runs):
         for viewer in viewers:
+            _warm(path)
             with running(viewer, path) as terminal:
                 _load(viewer, terminal, results)
-                _search(viewer, terminal, results)
+                _search(viewer, terminal, path, results)
                 if ranked and viewer in (LOGTUI, LNAV):
                     _filter_by_rank(viewer, terminal, results)
+        _warm(path)
         with running(LOGTUI, path) as terminal:
             _keys(terminal, results)
+        _warm(path)
         _limits(path, results)
     results.print()
+
+
+def _warm(path: Path) -> None:
+    """Every viewer finds the file in the page cache, so that none is charged for the disk."""
+    with path.open("rb", buffering=0) as file:
+        while file.read(1 << 20):
+            pass
 
 
 def _load(viewer: Viewer, terminal: Terminal, results: Results) -> None:
@@ -42,12 +52,13 @@ def _load(viewer: Viewer, terminal: Terminal, results: Results) -> None:
     results.add("peak memory, MB", viewer.name, terminal.peak_megabytes())
 
 
-def _search(viewer: Viewer, terminal: Terminal, results: Results) -> None:
+def _search(viewer: Viewer, terminal: Terminal, path: Path, results: Results) -> None:
     patterns = {"literal": workloads.NEEDLE_LITERAL, "regex": workloads.NEEDLE_REGEX}
     for kind, pattern in islice(patterns.items(), 1 + viewer.has_regex):
         terminal.press(*viewer.top)
         terminal.until_idle()
         terminal.until(lambda screen: workloads.NEEDLE_SEEN not in screen)
+        _warm(path)
         terminal.press(viewer.find)
         terminal.rest(0.5)
         sent = terminal.press(pattern, viewer.submit)
