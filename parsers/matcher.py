@@ -9,6 +9,8 @@ import hyperscan
 import numpy as np
 from numpy.typing import NDArray
 
+from logtui.model.journal import Shared
+
 CASELESS: int = hyperscan.HS_FLAG_CASELESS
 MULTILINE: int = hyperscan.HS_FLAG_MULTILINE
 ONCE: int = hyperscan.HS_FLAG_SINGLEMATCH
@@ -22,16 +24,13 @@ class Found(NamedTuple):
     ids: NDArray[np.int64]  # which expression it was
 
 
-class Matcher:
+class Matcher(Shared):
     """It is compiled on first use."""
 
     def __init__(
         self, expressions: Sequence[bytes], flags: int | Sequence[int] = 0, literal: bool = False
     ) -> None:
         self._expressions, self._flags, self._literal = expressions, flags, literal
-
-    def __deepcopy__(self, memo: object) -> "Matcher":
-        return self
 
     @property
     def compiles(self) -> bool:

@@ -3,8 +3,10 @@
 import re
 from typing import AnyStr, cast
 
+from logtui.model.journal import Shared
 
-class _Lazy:
+
+class _Lazy(Shared):
     def __init__(self, source: str | bytes) -> None:
         self._source = source
 
@@ -12,9 +14,6 @@ class _Lazy:
         value = getattr(re.compile(self._source), name)
         setattr(self, name, value)  # later uses no longer come through here
         return value
-
-    def __deepcopy__(self, memo: object) -> "_Lazy":
-        return self
 
 
 def lazy(source: AnyStr) -> re.Pattern[AnyStr]:

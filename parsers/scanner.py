@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logtui.model.arrays import distinct, starts_of_runs
+from logtui.model.journal import Shared
 from logtui.parsers.chunk import Chunk
 from logtui.parsers.jsonl_record import json_spellings
 from logtui.parsers.matcher import ONCE, Matcher
@@ -36,7 +37,7 @@ class Step(NamedTuple):
     rule: Rule | None  # None: the parser's `watch`
 
 
-class Scanner:
+class Scanner(Shared):
     def __init__(
         self, parsers: tuple[type[Parser], ...], awake: frozenset[int], assumed: frozenset[str]
     ) -> None:
@@ -114,9 +115,6 @@ class Scanner:
             if len(self._plans) < _MAX_PLANS:
                 self._plans[key] = plan
         return plan
-
-    def __deepcopy__(self, memo: object) -> "Scanner":
-        return self
 
 
 def scanner_for(

@@ -139,9 +139,6 @@ class Scope:
         """The open groups with the parsers that opened them, innermost first."""
         return self._open[::-1]
 
-    def innermost(self, kind: Kind) -> int | None:
-        return next((g for g, _ in reversed(self._open) if self.tree.kind(g) is kind), None)
-
     # Ownership of lines
 
     def focus(self, group: int, at: int) -> None:

@@ -6,7 +6,7 @@ between `Journal.begin` and `Journal.rollback`. Outside that window nothing is r
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -15,6 +15,15 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 FIRST_CAPACITY = 1024
+
+
+class Shared:
+    """What copies of the parsers share. It may change only through the journal."""
+
+    __slots__ = ()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
 class Journal:

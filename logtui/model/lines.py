@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
+from logtui.model.journal import Shared
+
 BLOCK_BYTES = 64 * 1024
 # The gathered lines on one screen can each come from a different block.
 CACHED_BLOCKS = 128
@@ -36,7 +38,7 @@ class Block(NamedTuple):
         return self.first + self.size
 
 
-class Lines:
+class Lines(Shared):
     def __init__(self, clean: Callable[[bytes], str]) -> None:
         self.clean = clean
         self.sources: list[Readable] = []
@@ -45,9 +47,6 @@ class Lines:
 
     def __len__(self) -> int:
         return self.blocks[-1].stop if self.blocks else 0
-
-    def __deepcopy__(self, memo: object) -> "Lines":
-        return self  # copies of parsers share the one document
 
     def block_index(self, line: int) -> int:
         return bisect_right(self.blocks, line, key=attrgetter("first")) - 1

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.model.failure import MAX_MESSAGE, Failure
-from logtui.model.journal import Column, Journal
+from logtui.model.journal import Column, Journal, Shared
 from logtui.model.lines import Lines
 from logtui.model.speakers import Speakers
 from logtui.model.status import KINDS, STATUSES, TROUBLE, Kind, Status
@@ -32,7 +32,7 @@ INSTANT = 1e-9
 _TEST = int(Kind.TEST)
 
 
-class Tree:
+class Tree(Shared):
     def __init__(self, lines: Lines) -> None:
         self.lines = lines
         self.journal = journal = Journal()
@@ -67,9 +67,6 @@ class Tree:
         self._counts: defaultdict[int, list[int]] = defaultdict(lambda: [0] * len(STATUSES))
         self._uncounted: defaultdict[int, int] = defaultdict(int)  # not yet rolled up
         self._troubled: set[int] = set()
-
-    def __deepcopy__(self, memo: object) -> "Tree":
-        return self  # copies of parsers share the one tree
 
     def begin_provisional(self) -> None:
         """Everything written from now on is withdrawn by `journal.rollback()`."""

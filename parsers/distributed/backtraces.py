@@ -16,11 +16,11 @@ its process by the thread's id.
 
 from enum import Enum, auto
 
+from logtui.model.journal import Shared
 from logtui.model.speakers import NOBODY
 from logtui.parsers.chunk import Line
 from logtui.parsers.distributed.likeness import gist
 from logtui.parsers.distributed.prefixes import body
-from logtui.parsers.distributed.sweep import Shared
 from logtui.parsers.distributed.traces import Follower, Trace
 from logtui.parsers.patterns import lazy
 from logtui.parsers.rules import Match, on

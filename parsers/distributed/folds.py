@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from logtui.model.arrays import among
 from logtui.model.failure import MAX_MESSAGE
+from logtui.model.journal import Shared
 from logtui.model.speakers import NOBODY
 from logtui.model.status import Kind, Status
 from logtui.model.tree import ROOT
@@ -23,7 +24,6 @@ from logtui.parsers.distributed.likeness import MAX_COMPARED, gist
 from logtui.parsers.distributed.prefixes import body
 from logtui.parsers.distributed.ranks import MAX_WARNINGS_NOTED, WARNING, Ranks
 from logtui.parsers.distributed.repeats import MIN_REPEATS, Repeats
-from logtui.parsers.distributed.sweep import Shared
 from logtui.parsers.distributed.tracebacks import Tracebacks
 from logtui.parsers.distributed.traces import Block
 from logtui.parsers.patterns import lazy

@@ -10,13 +10,13 @@
 These lines mention a rank; except for NCCL's, that rank did not print them.
 """
 
+from logtui.model.journal import Shared
 from logtui.model.speakers import NO_RANK
 from logtui.parsers.chunk import Line
 from logtui.parsers.distributed.directory import Claim
 from logtui.parsers.distributed.learning import Evidence, learn
 from logtui.parsers.distributed.prefixes import HOST, PID, RANK, Tag, short_host
 from logtui.parsers.distributed.ranks import Ranks
-from logtui.parsers.distributed.sweep import Shared
 from logtui.parsers.patterns import lazy
 from logtui.parsers.rules import Match, Parser, on
 from logtui.parsers.scope import Scope

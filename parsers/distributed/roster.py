@@ -4,13 +4,14 @@ from itertools import repeat
 
 import numpy as np
 
+from logtui.model.journal import Shared
 from logtui.model.speakers import BACKENDS, NO_RANK, NOBODY
 from logtui.model.tree import Tree
 from logtui.parsers.chunk import Chunk, Numbers
 from logtui.parsers.distributed import prefixes
 from logtui.parsers.distributed.prefixes import CLOCK, MAX_PID, SIGNATURE, STACK, Style, Tag
 from logtui.parsers.distributed.shapes import PID_OF_SIGNATURE, cut_prefixes
-from logtui.parsers.distributed.sweep import Shared, Sweep, numbers_at, span
+from logtui.parsers.distributed.sweep import Sweep, numbers_at, span
 from logtui.parsers.patterns import lazy
 
 # About 30 MB, and room for 4,096 ranks with several threads and loggers each.

@@ -1,21 +1,12 @@
 """Finding, in bulk, the lines that are too common to wake a rule for each."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from logtui.model.arrays import starts_of_runs
-from logtui.model.journal import Column, Journal
+from logtui.model.journal import Column, Journal, Shared
 from logtui.parsers.chunk import Chunk, Numbers
 from logtui.parsers.matcher import MULTILINE, Found, Matcher
-
-
-class Shared:
-    """State that copies of a parser share. It must only change through the tree's journal."""
-
-    def __deepcopy__(self, memo: object) -> Any:
-        return self
 
 
 class Rows(Shared):

@@ -2,9 +2,9 @@
 
 from typing import Generic, NamedTuple, TypeVar
 
+from logtui.model.journal import Shared
 from logtui.parsers.chunk import Line
 from logtui.parsers.distributed.prefixes import body
-from logtui.parsers.distributed.sweep import Shared
 from logtui.parsers.rules import Parser
 from logtui.parsers.scope import Scope
 

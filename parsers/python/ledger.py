@@ -1,33 +1,27 @@
 """Tables that grow with the number of tests, and so must not be copied with their parser."""
 
 from collections.abc import Hashable
-from typing import Self, TypeVar
+from typing import TypeVar
 
-from logtui.model.journal import Journal
+from logtui.model.journal import Journal, Shared
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 
-class Ledger(dict[K, V]):
+class Ledger(Shared, dict[K, V]):
     """A dict that copies of a parser share. Write it only with `journal.put`."""
 
     __slots__ = ()
 
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
-
-class Queues:
+class Queues(Shared):
     """A first-in, first-out queue of groups or lines for each key."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._groups: Ledger[tuple[Hashable, int], int] = Ledger()
         self._bounds: Ledger[Hashable, tuple[int, int]] = Ledger()
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
     def push(self, key: Hashable, group: int) -> None:
         head, tail = self._bounds.get(key, (0, 0))
