@@ -151,6 +151,8 @@ def _with_silent_exit(job: Job) -> list[Clue]:
         return clues
     start = job.tree.first(job.stage)
     if endings and (words := last_words(job.tree, clues, endings[0], ranks, start)):
+        for clue in words:  # with no other cause in sight, a doubtful one is it
+            clue.part = Part.CAUSE if clue.part in (Part.EITHER, Part.STOP) else clue.part
         return sorted(clues + words, key=lambda clue: clue.line)
     if job.errors or len(ranks) == 1:
         for clue in silent:

@@ -23,6 +23,12 @@ from tests.support import CORPUS, PROJECT, load, needs_corpus
 # Causes and symptoms
 
 
+def test_last_words_that_are_a_doubtful_cause_lead():
+    carried_on = "".join(f"step {n} loss 0.5\n" for n in range(60))
+    log = f"[0]<stderr>:Missing ranks: FAILURES!\n{carried_on}Process 0 exit with status code 1.\n"
+    assert [(f.line, f.role) for f in failures(log)][:1] == [(0, "cause")]
+
+
 def test_the_rank_that_raised_is_blamed_and_not_the_one_that_torchrun_names():
     log = raised(CLOSED, 0) + raised("KeyError: 'lr'", 2) + raised(CLOSED, 1)
     cause, symptom, wrapper = failures(log + torchrun({0: 1, 1: 1, 2: 1}))
