@@ -77,6 +77,15 @@ def test_an_ignored_line_is_never_a_failure(configure, noise):
     assert [line for line, _ in causes(fold(text, configure(VERSION_1.read_text())))] == [4]
 
 
+@pytest.mark.parametrize("first", ["telemetry", "disk"])
+def test_an_ignored_exception_in_a_chain_leaves_the_other(configure, first):
+    raised = 'Traceback (most recent call last):\n  File "a.py", line 1, in f\nOSError: {}\n'.format
+    chain = "\nDuring handling of the above exception, another exception occurred:\n\n"
+    text = raised(first) + chain + raised("disk" if first == "telemetry" else "telemetry")
+    log = fold(text, configure(VERSION_1.read_text()))
+    assert [failure.message for failure in log.tree.candidates] == ["OSError: disk"]
+
+
 @pytest.mark.parametrize(
     ("pattern", "line"),
     [

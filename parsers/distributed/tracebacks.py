@@ -211,7 +211,7 @@ class Tracebacks(Follower[Traceback]):
 
     def _report(self, trace: Traceback, line: int, message: str) -> None:
         trace.name = message = message[:MAX_MESSAGE]
-        if trace.ignored:
+        if trace.ignored or self.tree.is_ignored(line):
             return
         failure, candidates = Failure(line, message, "exception"), self.tree.candidates
         if trace.candidate is None:
