@@ -95,14 +95,12 @@ def excerpt(query: Query, failure: Failure, before: int, after: int) -> list[int
     """The failure's line among its neighbours of the same group and speaker."""
     tree, line = query.tree, failure.line
     reach = 50 * (before + after)  # interleaved ranks put many lines between one rank's
-    owners, speakers = tree.owners.cells, tree.speakers.of_line.cells
-    near = [
-        n
-        for n in range(max(line - reach, 0), min(line + reach, len(tree.lines)))
-        if n == line or (owners[n] == owners[line] and speakers[n] == speakers[line])
-    ]
-    at = near.index(line)
-    shown = near[max(at - before, 0) : at + after + 1]
+    owners, speakers = tree.owners.array, tree.speakers.of_line.array
+    around = slice(max(line - reach, 0), min(line + reach, len(tree.lines)))
+    alike = (owners[around] == owners[line]) & (speakers[around] == speakers[line])
+    near = alike.nonzero()[0] + around.start
+    at = int(near.searchsorted(line))
+    shown = near[max(at - before, 0) : at + after + 1].tolist()
     return [n for n in shown if n == line or tree.lines.text(n).strip()]
 
 
