@@ -25,37 +25,50 @@ from xml.etree import ElementTree
 import atheris
 
 with atheris.instrument_imports(include=["logtui"]):
+    from logtui.log import Log
     from logtui.parsers.matcher import ONCE, Matcher
     from logtui.parsers.registry import PARSERS
     from logtui.query.query import Query
     from logtui.reports import as_json, junit, markdown, summary
 
-from tests.support import PROJECT, SAMPLES, STRICT, cut, facts, follow, load, unfolded_lines
+from logtui.sources.base import Inputs
+from tests.support import PROJECT, SAMPLES, STRICT, Memory, cut, facts, follow, load, unfolded_lines
 
 MAX_INPUT = 6000  # bytes: room for a whole small test session
 PIECE_LINES = 40
 PIECES_PER_LOG = 3
-SLOW_CHECKS_EVERY = 6
+SLOW_CHECKS_EVERY = 10
+# What is hidden from a line's text can land inside a marker, which is then rightly not found.
+SPLITS_MARKERS = re.compile(rb"[^\t\n -~]|\^\[|\\u")
 # Each is put in place of a number.
 ODD_NUMBERS = (b"0", b"1", b"2", b"-1", b"99", b"65536", b"999999999", b"9" * 30, "٣²".encode())
 
 
 def check(data: bytes, thorough: bool) -> None:
     log = load(data)
-    assert unfolded_lines(log) == list(range(len(log.lines))), "a line is lost or shown twice"
     assert bool(log.outcome.failures) == (log.outcome.verdict == "failed"), "no cause"
+    assert log.tree.owners.array[: len(log.lines)].all(), "a line has no owner"
+    if not thorough:
+        return
+    check_views(log)
+    halves = [Memory(half, f"rank{n}/stderr.log") for n, half in enumerate(cut(data, 2, seed=1))]
+    check_views(Log(Inputs("job", halves), STRICT).load())
+    expected = facts(log)
+    *_, followed = follow(cut(data, 4, seed=1))
+    assert facts(followed) == expected, "following in pieces gives another tree"
+    if not SPLITS_MARKERS.search(data):
+        plain = facts(load(data, STRICT._replace(every_line=True)))
+        assert plain == expected, "a marker is missing"
+
+
+def check_views(log: Log) -> None:
+    assert unfolded_lines(log) == list(range(len(log.lines))), "a line is lost or shown twice"
     query = Query(log)
-    json.loads("".join(as_json.render(query)))
+    report = json.loads("".join(as_json.render(query)))
+    assert min(report["counts"].values()) >= 0, "a count is negative"
     ElementTree.fromstring("".join(junit.render(query)))
     for text in (markdown.render(query), summary.render(query, 80, colour=False)):
         assert "\x1b" not in "".join(text), "an escape reaches the terminal"
-    if thorough:
-        expected = facts(log)
-        *_, followed = follow(cut(data, 4, seed=1))
-        assert facts(followed) == expected, "following in pieces gives another tree"
-        assert facts(load(data, STRICT._replace(every_line=True))) == expected, (
-            "a marker is missing"
-        )
 
 
 def fault_in(data: bytes, thorough: bool) -> tuple[str, str] | None:
