@@ -49,7 +49,7 @@ class Jenkins(CiSystem):
     def started(self, line: Line, match: Match) -> None:
         self.begin_job()
 
-    @on("[Pipeline] ", r"\[Pipeline\] (?:\{ \((.*)\)|(.*?))\s*+$")
+    @on("[Pipeline] ", r"\[Pipeline\] (?:\{ \((.*)\)$|(.*))")
     def pipeline_step(self, line: Line, match: Match) -> bool:
         name, word = match.groups()
         if not self.pipeline:

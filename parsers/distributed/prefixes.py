@@ -75,12 +75,12 @@ _FIELDS = lazy(
     rf"(?:(?:{_DATE}|)\[(?P<job>[^\],]++,|)(?P<mpi>\d++)\]"
     r"(?:\[(?P<host>[^:]++):(?P<pid>\d++)\]|)<\w++>: ?|)"
     r"(?:\[(?!rank\d)(?P<role>[^\]]*?)(?P<local>\d{1,3}+)\]:|)"
-    r"(?:\((?P<actor>[^)]*?)pid=(?P<actor_pid>\d++)(?:, ip=(?P<ip>[^)]++)|)\) ?|)"
+    r"(?:\((?P<actor>[^)]{0,300}?)pid=(?P<actor_pid>\d++)(?:, ip=(?P<ip>[^)]++)|)\) ?|)"
     r"(?:(?:\[rank\d++\]:|)\[rank(?:: |)(?P<rank>\d++)\]|)"
 )
 _WORKER = lazy(rf"Worker_TP({RANK})(?:_EP\d++)? |VllmWorker (?:rank=|TP)({RANK}) ")
 _PROCESS = lazy(rf"\[?({HOST}):({PID})")
-_GROUP_RANK = lazy(r"\[(?:PG (?:ID )?0 [^\]]*?)?Rank (\d++)\]")
+_GROUP_RANK = lazy(r"\[(?:PG (?:ID )?0 [^\]]{0,300}?)?Rank (\d++)\]")
 _COMPONENT = lazy(r" (?:UCC|TEAM|[TC]L|[ME]C|XCCL)\w*+$| xccl_")
 _C10D_LIBRARIES = {"NCCL": "nccl", "Gloo": "gloo", "UCC": "ucc", "MPI": "mpi", "XCCL": "xccl"}
 

@@ -107,7 +107,7 @@ class EasyBuild(Parser):
     @on(
         (" failed, ", " failed)", " total tests, ", "(Terminated with ", "(Undetected or "),
         r"\s*+[\w./-]++(?: \d++/\d++)? \((?:(?P<died>Terminated with|Undetected or)"
-        r"|\d++ total tests, |[1-9]\d*+ failed|0 failed, .*[1-9]\d*+ errors?\)).*+",
+        r"|\d++ total tests, |[1-9]\d*+ failed|0 failed, .*[1-9]\d{0,9}+ errors?\)).*+",
     )
     def failed_suite(self, line: Line, match: Match) -> None:
         """On the console, the report's rows are all there is to say what failed."""

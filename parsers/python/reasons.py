@@ -34,7 +34,7 @@ _PASSES_ON = lazy(
     r"|Caught \w++ in (?:DataLoader worker|replica))"
     r"|[\w.]*ProcessRaisedException"
 )
-_TIMEOUT = lazy(r"Failed: Timeout|[\w.]*Timeout\w*+(?::|$)|.{0,80}\btimed out\b")
+_TIMEOUT = lazy(r"Failed: Timeout|[\w.]*Timeout\w{0,80}+(?::|$)|.{0,80}\btimed out\b")
 _ASSERTION = ("assert ", "AssertionError", "Failed: ", "[XPASS(strict)]", "Expected:")
 
 

@@ -52,7 +52,7 @@ MAX_RESULT = 1000
 _TEST = r" *+(?P<method>\w++) \((?P<owner>[A-Za-z_][\w.<>]*+)\)"
 _NAMED = lazy(rf"{_TEST}(?P<subtest> [\[(].{{0,500}}?[\])])? \.\.\.(?: ++|$)")
 _NAME = lazy(rf"{_TEST}(?P<subtest> [\[(].*)? *+$")
-_NOSE_FUNCTION = lazy(r"(?:\w++\.)+?(?:test|Test)[\w.]*+(?:\(.*\))?$")
+_NOSE_FUNCTION = lazy(r"(?:\w++\.){1,30}?(?:test|Test)[\w.]*+(?:\(.*\))?$")
 _RESULT = lazy(
     r"(?:(?P<word>ok|FAIL|ERROR|expected failure|unexpected success)"
     r"|(?P<skip>skipped(?= u?['\"])|skip(?=:| \()|SKIP):?(?: (?!\(\d)(?P<reason>.*?))?)"
