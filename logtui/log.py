@@ -75,9 +75,14 @@ class Log:
         return self.indexed and self._folded == self.firm_blocks
 
     @property
+    def size(self) -> int:
+        """In bytes."""
+        return sum(source.size for source in self.inputs.sources)
+
+    @property
     def progress(self) -> float:
         """The share of the known bytes that has been folded."""
-        total = sum(source.size for source in self.inputs.sources)
+        total = self.size
         return min(self._folded * BLOCK_BYTES / total, 1.0) if total else 1.0
 
     def load(self) -> "Log":

@@ -167,6 +167,7 @@ class LogApp(App[int]):
 
     async def _work_off(self) -> None:
         self._next_progress = time.monotonic() + PROGRESS_SECONDS
+        await asyncio.sleep(self._last_input + KEY_SECONDS - time.monotonic())
         while True:
             self.viewer.work()
             if not self.viewer.busy:

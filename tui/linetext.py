@@ -1,7 +1,7 @@
 """One line's text as coloured cells: a window of it, or wrapped, with search matches marked."""
 
 from bisect import bisect_right
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rich.ansi import AnsiDecoder
 from rich.cells import cell_len, chop_cells
@@ -22,6 +22,7 @@ MAX_STYLED_BYTES = 20_000
 _MATCH_MARGIN = 500
 _RANK_PREFIX = lazy(STACK)
 _CONSOLE = Console()
+_clean_long = lru_cache(16)(clean)  # or each letter typed into a search would clean them again
 
 
 class LineText:
@@ -93,7 +94,7 @@ class LongLineText(LineText):
 
     @cached_property
     def _text(self) -> str:
-        return clean(self._raw)
+        return _clean_long(self._raw)
 
     @property
     def cells(self) -> int:

@@ -68,8 +68,7 @@ class Tracker:
         whole = log.settled and not log.inputs.busy
         if whole and self._observed is not log.outcome:
             self._observed = log.outcome
-            size = sum(source.size for source in log.inputs.sources)
-            self.activity.observe(log.tree, size, time.monotonic())
+            self.activity.observe(log.tree, log.size, time.monotonic())
             self._notice_failures()
             self.loaded = True
         self._try_line()

@@ -16,7 +16,7 @@ from logtui.tui.tracking import Tracker
 
 # A key may start this much work before its frame, so that on a small log the frame has the result.
 BRIEF_SECONDS = 0.02
-SMALL_LOG_BLOCKS = 256
+SMALL_LOG_BYTES = 16 << 20
 
 
 class Start(NamedTuple):
@@ -78,7 +78,7 @@ class Viewer:
             step()
 
     def work_briefly(self) -> None:
-        if self.log.settled and len(self.log.lines.blocks) <= SMALL_LOG_BLOCKS:
+        if self.log.settled and self.log.size <= SMALL_LOG_BYTES:
             self.work(BRIEF_SECONDS)
 
     def sync(self) -> None:
