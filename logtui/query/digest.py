@@ -12,6 +12,7 @@ from logtui.query.shapes import shape
 
 # The start of a message names the reason; its end tends to hold the values of one case.
 COMPARED_CHARACTERS = 100
+_COMPARISONS = ("assert ", "assertion `left", "expect(", "Expected equality of")
 _ROLES = list(Role)
 
 
@@ -47,7 +48,7 @@ def reasons(query: Query) -> list[Reason]:
 
 def _reason(message: str) -> str:
     # Two bare comparisons that differ only in their numbers have nothing in common.
-    bare = message.removeprefix("AssertionError: ").startswith("assert ")
+    bare = message.removeprefix("AssertionError: ").startswith(_COMPARISONS)
     return message if bare else shape(message)[:COMPARED_CHARACTERS]
 
 

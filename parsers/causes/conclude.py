@@ -13,6 +13,7 @@ from logtui.parsers.causes.endings import last_words
 from logtui.parsers.causes.guess import LIGHTEST, guess, last_output, last_recovery
 from logtui.parsers.causes.places import Places
 from logtui.parsers.causes.ranking import CERTAIN, PLAUSIBLE, rank
+from logtui.parsers.causes.values import with_values
 from logtui.parsers.patterns import lazy
 
 # From this weight on, a candidate explains its step, and nothing is guessed.
@@ -57,7 +58,7 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
         guesses = _guesses(tree, places, unit, failed, failures)
         failures += _deferred_tests(tree, places, unit, all_bad, candidates, guesses) + guesses
     failures += _unexplained(tree, bad, failures)
-    return Outcome(Verdict.FAILED, tuple(rank(tree, places, failures, units)))
+    return Outcome(Verdict.FAILED, tuple(with_values(tree, rank(tree, places, failures, units))))
 
 
 def _as_wrapper(failure: Failure, places: Places) -> Failure:

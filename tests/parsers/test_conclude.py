@@ -151,3 +151,23 @@ def test_a_commands_exit_status_is_a_verdict(status, verdict, found):
     inputs.exit_status = status
     log = Log(inputs, STRICT).load()
     assert (log.outcome.verdict, causes(log)) == (verdict, found)
+
+
+def test_a_stock_phrase_gains_the_values_under_it():
+    log = fold("""
+        FAIL cart.test.js
+          ● totals
+
+            expect(received).toBe(expected)
+
+            Expected: 3
+            Received: 2
+
+          ● rounds
+
+            expect(received).toBe(expected)
+    """)
+    assert [message for _, message in causes(log)] == [
+        "expect(received).toBe(expected) Expected: 3 Received: 2",
+        "expect(received).toBe(expected)",
+    ]
