@@ -40,7 +40,7 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
         ("flat" * viewer.document.flat, styles.CYAN),
         (wording.span(took) if took else "", styles.DIM),
     ]
-    right = [_GAP, *cells.joined(facts), _GAP]
+    right = [_GAP, _GAP, *cells.joined(facts), _GAP]
     tally = [(text, count_style(s)) for s, text in wording.tally(tree.counts(ROOT))]
     tally.append((wording.plural(len(tree.lines), "line"), styles.DIM))
     badge = _badge(viewer)
@@ -84,6 +84,10 @@ def breadcrumb(viewer: Viewer, width: int) -> Strip:
     if names:
         names[-1] = cells.squeeze(names[-1], width - 2 - 4 * cut)
     pieces = [(name, styles.CYAN) for name in ["…"] * cut + names]
+    if not pieces:  # outside any group, say what kind of job this is
+        ranks = len(tree.speakers.ranks())
+        facts = [wording.plural(ranks, "rank")] * (ranks > 0) + document.query.backends
+        pieces = [(" · ".join(facts), styles.DIM)]
     line = cells.fit(cells.strip([_GAP, *cells.joined(pieces, " › ")]), width)
     return line.apply_style(styles.UNDERLINE)
 

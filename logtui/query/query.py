@@ -176,8 +176,9 @@ class Query:
     def backends(self) -> list[str]:
         libraries = self.tree.speakers.library_of_line.array[: len(self.log.lines)]
         found = set(self.tree.backends.values())
-        if libraries.any():
-            found.update(name for n, name in enumerate(BACKENDS, 1) if (libraries == n).any())
+        for number in range(1, int(libraries.max(initial=0)) + 1):
+            if any((libraries[part] == number).any() for part in slices(len(libraries))):
+                found.add(BACKENDS[number - 1])
         return [backend for backend in BACKENDS if backend in found]
 
     def why_empty(self) -> str:

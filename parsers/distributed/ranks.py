@@ -12,6 +12,7 @@ are worked out by `learning`, when the log ends.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logtui.model.arrays import distinct
 from logtui.model.speakers import NO_RANK
@@ -49,9 +50,9 @@ _WARNINGS = Literals(WARNING)
 # Far more than are ever folded. Looking for the rest of a huge log's warnings would be wasted.
 MAX_WARNINGS_NOTED = 100_000
 # A test suite starts new processes for each test. Once it has started this many, they are no longer
-# told apart by pid: a line with a pid just takes the rank that was last announced for it.
-MAX_STARTED = 2_000
-# How many lines such an announcement holds for.
+# told apart by pid: a line with a pid just takes the rank that is announced for it nearby.
+MAX_STARTED = 400
+# How many lines below it, or failing that above it, such an announcement holds for.
 STARTED_REACH = 10_000
 
 
@@ -74,6 +75,7 @@ class Ranks(Parser):
         self.stop = self.first  # of the lines surveyed, which run ahead of the rules
         journal = self.tree.journal
         self.started = Started(Rows(journal), Rows(journal), Rows(journal))
+        self.unannounced = Rows(journal), Rows(journal)  # lines and pids, past MAX_STARTED
         self.noted = {marker: Rows(journal) for marker in (REPORT_PATH, BACKEND_CLASS, WARNING)}
 
     @property
@@ -114,7 +116,10 @@ class Ranks(Parser):
         named = np.flatnonzero(codes.libraries)  # pages that are never written take no memory
         speakers.library_of_line.fill(lines[named], codes.libraries[named])
         if len(with_pid := np.flatnonzero(codes.pids > 0)):
-            self._sign_by_pid(lines[with_pid], codes.pids[with_pid])
+            lines, pids = lines[with_pid], codes.pids[with_pid]
+            left = ~self._sign_by_pid(lines, pids, above=True)
+            for rows, values in zip(self.unannounced, (lines, pids), strict=True):
+                rows.extend(values[left])
 
     def _note_started(self, chunk: Chunk, lines: Numbers, ends: Numbers) -> None:
         if not len(lines):
@@ -128,15 +133,28 @@ class Ranks(Parser):
         for rank in distinct(ranks[valid]):
             self.mention(rank)
 
-    def _sign_by_pid(self, lines: Numbers, pids: Numbers) -> None:
+    def _sign_by_pid(self, lines: Numbers, pids: Numbers, above: bool) -> NDArray[np.bool_]:
+        """Use each pid's nearest announcement above, or below; say which lines had one."""
         recent = self.started.lines.array.searchsorted(np.int32(lines[0] - STARTED_REACH))
         at, ranks, announced = (rows.array[recent:].astype(np.int64) for rows in self.started)
-        if len(at):
-            order = np.argsort(keys := announced << 32 | at)
-            last = order[keys[order].searchsorted(pids << 32 | lines, "right") - 1]
-            age = lines - at[last]
-            holds = (announced[last] == pids) & (age >= 0) & (age <= STARTED_REACH)
-            self._sign_each(lines[holds], ranks[last[holds]])
+        if not len(at):
+            return np.zeros(len(lines), np.bool_)
+        order = np.argsort(keys := announced << 32 | at)
+        nearest = order.take(
+            keys[order].searchsorted(pids << 32 | lines, "right") - above, mode="clip"
+        )
+        distance = lines - at[nearest] if above else at[nearest] - lines
+        holds: NDArray[np.bool_] = (
+            (announced[nearest] == pids) & (distance >= 0) & (distance <= STARTED_REACH)
+        )
+        self._sign_each(lines[holds], ranks[nearest[holds]])
+        return holds
+
+    def finish(self, at: int) -> None:
+        # pytest prints a test's captured stdout before the stderr that announces its processes.
+        lines, pids = (rows.array.astype(np.int64) for rows in self.unannounced)
+        if len(lines):
+            self._sign_by_pid(lines, pids, above=False)
 
     @on("GLOBAL_RANK: ", rf"Initializing distributed: GLOBAL_RANK: ({RANK}),", anywhere=True)
     @on(" local_rank=", rf"world_size=\d++ rank=({RANK}) local_rank=", anywhere=True)

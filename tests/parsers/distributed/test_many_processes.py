@@ -2,7 +2,7 @@ from logtui.parsers.distributed import learning, ranks
 from tests.support import fold
 
 
-def test_past_the_limit_a_pid_takes_its_latest_announced_rank_and_costs_no_speaker(monkeypatch):
+def test_past_the_limit_a_pid_takes_its_nearest_announced_rank_and_costs_no_speaker(monkeypatch):
     for module in (ranks, learning):
         monkeypatch.setattr(module, "MAX_STARTED", 2)
     monkeypatch.setattr(ranks, "STARTED_REACH", 5)
@@ -16,8 +16,12 @@ def test_past_the_limit_a_pid_takes_its_latest_announced_rank_and_costs_no_speak
         ]
         expected += [-1, -1, 0, 1]
     lines += ["other output"] * 5 + [lines[-1]]
+    lines += [lines[-1].replace(str(pids[1]), "900"), "Started process 5 with pid 900"]
     log = fold("\n".join(lines) + "\n")
     speakers = log.tree.speakers
-    assert [speakers.rank_of_line(line) for line in range(len(lines))] == expected + [-1] * 6
-    assert speakers.library_of_line.cells[len(lines) - 1] == 1
+    assert [speakers.rank_of_line(line) for line in range(len(lines))] == expected + [-1] * 6 + [
+        5,
+        -1,
+    ]
+    assert speakers.library_of_line.cells[len(lines) - 2] == 1
     assert sorted(filter(None, speakers.processes)) == ["oak:700", "oak:701"]
