@@ -4,6 +4,8 @@ A live log has no end, so its unterminated last line and every end-of-log conclu
 between `Journal.begin` and `Journal.rollback`. Outside that window nothing is recorded.
 """
 
+import mmap
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -15,6 +17,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 FIRST_CAPACITY = 1024
+MIN_MAPPED_CELLS = 1 << 16
 
 
 class Shared:
@@ -63,7 +66,7 @@ class Column:
     """A growable array of numbers that start as zero. Pages never written take no memory.
 
     `array` serves whole ranges; `cells` is the same memory, and is faster for single values.
-    Neither may be kept across a `reserve`.
+    Neither may be kept across a `reserve` or a `widen`.
     """
 
     def __init__(self, journal: Journal, dtype: DTypeLike) -> None:
@@ -73,10 +76,14 @@ class Column:
 
     def reserve(self, size: int) -> None:
         if size > len(self.array):
-            grown = np.zeros(max(size, 2 * len(self.array)), self.array.dtype)
+            grown = _zeros(max(size, 2 * len(self.array)), self.array.dtype)
             if self.array.any():
                 grown[: len(self.array)] = self.array
             self.array, self.cells = grown, grown.data
+
+    def widen(self, dtype: DTypeLike) -> None:
+        self.array = self.array.astype(dtype, copy=False)
+        self.cells = self.array.data
 
     def put(self, index: int, value: float) -> None:
         if self._journal.recording:
@@ -87,3 +94,10 @@ class Column:
         if self._journal.recording:
             self._journal.on_rollback(self.fill, where, self.array[where].copy())
         self.array[where] = values
+
+
+def _zeros(size: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Big ones get pages of their own, which go back to the system when a column outgrows them."""
+    if size < MIN_MAPPED_CELLS or sys.platform == "win32":
+        return np.zeros(size, dtype)
+    return np.frombuffer(mmap.mmap(-1, size * dtype.itemsize, access=mmap.ACCESS_COPY), dtype)

@@ -13,12 +13,13 @@ from logtui.model.journal import Column, Journal
 NOBODY = 0
 NO_RANK = -1
 BACKENDS = ("nccl", "rccl", "gloo", "mpi", "ucc", "ucx", "xccl")
+_NARROW_SPEAKERS = 1 << 16
 
 
 class Speakers:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self.of_line = Column(journal, np.int32)
+        self.of_line = Column(journal, np.uint16)  # widened if there are ever more speakers
         self.library_of_line = Column(journal, np.uint8)  # 0, or 1 + an index into BACKENDS
         self.processes: list[str] = [""]  # by speaker: "host:pid", or "" for a bare rank
         self._rank = Column(journal, np.int32)  # by speaker: rank + 1
@@ -29,6 +30,8 @@ class Speakers:
 
     def add(self, rank: int = NO_RANK, process: str = "") -> int:
         speaker = len(self.processes)
+        if speaker == _NARROW_SPEAKERS:
+            self.of_line.widen(np.int32)
         self._journal.append(self.processes, process)
         self._rank.reserve(speaker + 1)
         self.learn(speaker, rank)

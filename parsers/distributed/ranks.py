@@ -118,6 +118,7 @@ class Ranks(Parser):
         if len(with_pid := np.flatnonzero(codes.pids > 0)):
             lines, pids = lines[with_pid], codes.pids[with_pid]
             left = ~self._sign_by_pid(lines, pids, above=True)
+            left &= codes.libraries[with_pid] != 0  # only they print on stdout: see `finish`
             for rows, values in zip(self.unannounced, (lines, pids), strict=True):
                 rows.extend(values[left])
 

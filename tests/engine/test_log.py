@@ -91,3 +91,8 @@ def test_a_dense_log_gives_the_same_tree_when_its_markers_are_assumed(monkeypatc
     assert any(assumed)
     assert not assumed[-1]
     assert facts(log) == facts(load(data, STRICT._replace(every_line=True)))
+
+
+def test_more_speakers_than_fit_in_16_bits():
+    log = load(b"".join(b"[rank%d]: ready\n" % rank for rank in range(70_000)))
+    assert [log.tree.speakers.rank_of_line(n) for n in (0, 65_535, 69_999)] == [0, 65_535, 69_999]
