@@ -116,8 +116,6 @@ def _filter(options: Namespace) -> "Filter":
 
 
 def _report(name: str, query: "Query") -> Iterable[str]:
-    from importlib import import_module
-
     if name == "summary":
         from logtui.reports import summary
 
@@ -125,14 +123,20 @@ def _report(name: str, query: "Query") -> Iterable[str]:
         width = max(os.get_terminal_size().columns or 80, 40) if terminal else PIPED_WIDTH
         colour = terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         return summary.render(query, width, colour)
-    if name != "json":  # these have no place of their own for notices
-        empty = name == "lines" and query.selection and not query.selection.shown
-        for notice in query.log.notices + ([query.why_empty()] if empty else []):
-            _complain(notice)
-    pieces: Iterable[str] = import_module(
-        f"logtui.reports.{name.replace('json', 'as_json')}"
-    ).render(query)
-    return pieces
+    if name == "json":
+        from logtui.reports import as_json
+
+        return as_json.render(query)
+
+    from logtui.reports import junit, lines, markdown
+
+    if name == "markdown":
+        return markdown.render(query)
+    # These two have no place of their own for notices.
+    empty = query.selection and not query.selection.shown
+    for notice in query.log.notices + ([query.why_empty()] if empty else []):
+        _complain(notice)
+    return (junit if name == "junit" else lines).render(query)
 
 
 def _print(pieces: Iterable[str]) -> None:

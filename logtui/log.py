@@ -17,7 +17,6 @@ from logtui.model.tree import Tree
 from logtui.parsers.causes.conclude import conclude
 from logtui.parsers.envelope import clean, plain
 from logtui.parsers.folder import Folder, Setup
-from logtui.parsers.scope import MAX_DEPTH
 from logtui.sources.base import Inputs
 
 STEP_SECONDS = 0.01
@@ -42,7 +41,7 @@ class Log:
         self.outcome: Outcome | None = None  # the latest; there is none until first settled
         self.settled = False
         self.broken: dict[str, str] = {}  # parsers that raised
-        self._too_deep = False
+        self._limits_reached: dict[str, None] = {}
         self.firm_blocks = 0  # the blocks after these are provisional
         self._generation = self.inputs.generation
         self._indexed: list[_Progress] = []
@@ -53,16 +52,11 @@ class Log:
 
     @property
     def notices(self) -> list[str]:
-        broken = (
-            f"the {name} parser failed, so part of this log is not folded: {error}"
-            for name, error in self.broken.items()
-        )
-        deep = f"groups nest more than {MAX_DEPTH} deep; deeper ones are shown side by side"
-        status = self.inputs.exit_status
-        silent = [f"the command printed nothing, and exited with {status}"] * bool(
-            status and not self.lines and self.settled
-        )
-        notices = *self.inputs.notices, *broken, *[deep] * self._too_deep, *silent
+        notices = [*self.inputs.notices, *self._limits_reached]
+        for name, error in self.broken.items():
+            notices.append(f"the {name} parser failed, so part of this log is not folded: {error}")
+        if (status := self.inputs.exit_status) and self.settled and not self.lines:
+            notices.append(f"the command printed nothing, and exited with {status}")
         return [plain(notice) for notice in notices]
 
     @property
@@ -162,7 +156,7 @@ class Log:
         for folder in folders.values():
             folder.finish()
             self.broken |= folder.broken
-            self._too_deep |= folder.scope.too_deep
+            self._limits_reached |= dict.fromkeys(sorted(folder.scope.notices))
         try:
             self.outcome = conclude(self.tree, self.inputs.exit_status)
         except Exception as error:

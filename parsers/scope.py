@@ -24,6 +24,7 @@ P = TypeVar("P", bound="Parser")
 
 # Real logs nest about ten deep. Past this, a new group ends the innermost one and takes its place.
 MAX_DEPTH = 32
+_TOO_DEEP = f"groups nest more than {MAX_DEPTH} deep; deeper ones are shown side by side"
 
 
 class Scope:
@@ -35,7 +36,7 @@ class Scope:
         self.top = self.root  # the innermost open group
         self.owner = self.root  # the group that lines are going to
         self.at_end = False
-        self.too_deep = False
+        self.notices: set[str] = set()  # for the user, on limits that were reached
         self.parsers: dict[int, Parser] = {}  # the awake ones, by their place in the registry
         self.watchers: list[Parser] = []
         self.watchers_changed = False
@@ -95,7 +96,7 @@ class Scope:
     def open(self, parser: "Parser", kind: Kind, name: str, at: int) -> int:
         """Add a group inside the innermost open one, and open it."""
         if len(self._open) >= MAX_DEPTH:
-            self.too_deep = True
+            self.notices.add(_TOO_DEEP)
             self.close(self.top, at)
         group = self.tree.add(kind, self.top, at, name, Status.UNFINISHED)
         self.enter(parser, group, at)

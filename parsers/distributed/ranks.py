@@ -152,6 +152,8 @@ class Ranks(Parser):
         return holds
 
     def finish(self, at: int) -> None:
+        if self.roster.saw_too_high:
+            self.scope.notices.add(f"numbers above {MAX_RANK:,} are not read as ranks")
         # pytest prints a test's captured stdout before the stderr that announces its processes.
         lines, pids = (rows.array.astype(np.int64) for rows in self.unannounced)
         if len(lines):

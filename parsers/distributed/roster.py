@@ -9,7 +9,15 @@ from logtui.model.speakers import BACKENDS, NO_RANK, NOBODY
 from logtui.model.tree import Tree
 from logtui.parsers.chunk import Chunk, Numbers
 from logtui.parsers.distributed import prefixes
-from logtui.parsers.distributed.prefixes import CLOCK, MAX_PID, SIGNATURE, STACK, Style, Tag
+from logtui.parsers.distributed.prefixes import (
+    CLOCK,
+    MAX_PID,
+    MAX_RANK,
+    SIGNATURE,
+    STACK,
+    Style,
+    Tag,
+)
 from logtui.parsers.distributed.shapes import PID_OF_SIGNATURE, cut_prefixes
 from logtui.parsers.distributed.sweep import Sweep, numbers_at, span
 from logtui.parsers.patterns import lazy
@@ -29,6 +37,7 @@ _TIMESTAMP = (
 PREFIX = lazy(rf"(?m){_TIMESTAMP}({STACK})(?:{CLOCK}|)({SIGNATURE}|)".encode())
 _COLUMNS = lazy(rb"(?m)^[^\t\n]{1,300}+\t[^\t\n]{0,500}+\t(?=\d{4}-\d\d-\d\dT)")
 _COLOUR = lazy(rb"\x1b(?:\[[0-9;]{0,32}+m|_bk;t=\d{13}\x07)")
+_TOO_HIGH = lazy(rb"\[rank\d{%d,20}+\]:" % (len(str(MAX_RANK)) + 1))
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _NO_PID = b""  # a third part of a cache key
 _BOM = "\ufeff".encode()
@@ -80,6 +89,7 @@ class Roster(Shared, dict[tuple[bytes, ...], int]):
         self.tags: dict[int, Tag] = {NOBODY: Tag()}  # by speaker
         self._speakers: dict[Tag, int] = {Tag(): NOBODY}
         self._by_key: dict[int, int] = {}  # the same codes, by the keys of `cut_prefixes`
+        self.saw_too_high = False  # a rank above MAX_RANK
         self._dense = False  # as the last chunk was. It only chooses between equal ways
 
     def tag(self, speaker: int) -> Tag:
@@ -141,6 +151,8 @@ class Roster(Shared, dict[tuple[bytes, ...], int]):
         if not match:
             return 0, -1
         stack, signature = match.groups()
+        if not stack and _TOO_HIGH.match(data, match.end()):
+            self.saw_too_high = True
         if not keep_pids and signature and (pid := PID_OF_SIGNATURE.match(signature)):
             return self[stack, signature.translate(_ZEROS), _NO_PID], int(pid[1])
         return self[stack, signature], -1

@@ -96,3 +96,9 @@ def test_a_dense_log_gives_the_same_tree_when_its_markers_are_assumed(monkeypatc
 def test_more_speakers_than_fit_in_16_bits():
     log = load(b"".join(b"[rank%d]: ready\n" % rank for rank in range(70_000)))
     assert [log.tree.speakers.rank_of_line(n) for n in (0, 65_535, 69_999)] == [0, 65_535, 69_999]
+
+
+def test_a_rank_beyond_the_limit_gets_a_notice():
+    log = load(b"[rank999999]: a\n[rank1000000]: b\n")
+    assert log.tree.speakers.ranks() == [999_999]
+    assert log.notices == ["numbers above 999,999 are not read as ranks"]
