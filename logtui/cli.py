@@ -136,7 +136,7 @@ def _report(name: str, query: "Query") -> Iterable[str]:
     empty = query.selection and not query.selection.shown
     for notice in query.log.notices + ([query.why_empty()] if empty else []):
         _complain(notice)
-    return (junit if name == "junit" else lines).render(query)
+    return junit.render(query) if name == "junit" else lines.render(query)
 
 
 def _print(pieces: Iterable[str]) -> None:
