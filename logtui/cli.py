@@ -81,6 +81,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
             baseline.step()
     query = Query(log.load(), wanted, baseline=baseline)
     _print(_report(options.report or "summary", query))
+    gc.freeze()  # or Python would look through every object for cycles on its way out
     if inputs.exit_status:
         return inputs.exit_status
     return int(options.check and query.verdict in (Verdict.FAILED, Verdict.INCOMPLETE))

@@ -38,7 +38,11 @@ class Canvas(Widget):
 
     def show(self, rows: tuple[Strip, ...]) -> None:
         old, self.rows = self.rows, rows
-        changed = [y for y, row in enumerate(rows) if y >= len(old) or row != old[y]]
+        changed = [
+            y
+            for y, row in enumerate(rows)
+            if y >= len(old) or (row is not old[y] and row != old[y])
+        ]
         if changed:
             self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
 
@@ -149,7 +153,9 @@ class LogApp(App[int]):
                 drawn = time.monotonic()
                 while not (viewer.poll() or viewer.busy or viewer.outward_state() != shown):
                     if viewer.tracker.live and time.monotonic() - drawn >= CLOCK_SECONDS:
-                        break
+                        drawn = time.monotonic()  # only the bottom bar tells the time
+                        bar = bars.status_bar(viewer, self.size.width)
+                        self.canvas.show((*self.canvas.rows[:-1], bar))
                     await self._woken.wait()
                     self._woken.clear()
         finally:
