@@ -63,7 +63,7 @@ def _search(viewer: Viewer, terminal: Terminal, path: Path, results: Results) ->
         terminal.rest(0.5)
         sent = terminal.press(pattern, viewer.submit)
         if viewer is LNAV:  # it only goes to the hit by itself if it finds it soon
-            terminal.until(f"{workloads.NEEDLE_SEEN}|1 hit for .{re.escape(pattern)}")
+            terminal.until(f"{workloads.NEEDLE_SEEN}|1 hits? for .{re.escape(pattern)}")
             terminal.press("n")
         results.add(f"search, {kind}, s", viewer.name, terminal.until(workloads.NEEDLE_SEEN) - sent)
         terminal.until_idle()
