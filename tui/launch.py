@@ -5,7 +5,6 @@ import gc
 import os
 import signal
 import sys
-from contextlib import suppress
 
 from logtui.log import Log
 from logtui.sources.base import InputError
@@ -32,10 +31,19 @@ def view(log: Log, start: Start) -> int:
 
 
 async def _run(app: LogApp) -> int | None:
+    loop = asyncio.get_running_loop()
+
+    def stop(number: int, _: object) -> None:
+        if not os.isatty(2):
+            # The terminal has gone, and Textual's shutdown would wait for ever to write to it.
+            # Temporary files have no name, and a command's keeper stops it however we end.
+            os._exit(128 + number)
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(app.exit, number)
+
     for name in ("SIGTERM", "SIGHUP", "SIGINT"):
-        with suppress(AttributeError, NotImplementedError):  # as on Windows
-            number = getattr(signal, name)
-            asyncio.get_running_loop().add_signal_handler(number, app.exit, number)
+        if hasattr(signal, name):  # Windows has no SIGHUP
+            signal.signal(getattr(signal, name), stop)
     return await app.run_async()
 
 

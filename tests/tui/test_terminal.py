@@ -125,11 +125,12 @@ def test_a_tiny_window_a_byte_that_is_not_utf_8_and_ctrl_c(terminal):
     terminal.expect_exit(0)
 
 
-def test_sigterm_restores_the_terminal(terminal):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_restores_the_terminal(terminal, name):
     pid = terminal.run_with_pid("job.log")
     terminal.expect("FAILED")
-    os.kill(pid, signal.SIGTERM)
-    terminal.expect_exit(143)
+    os.kill(pid, getattr(signal, name))
+    terminal.expect_exit(128 + getattr(signal, name))
 
 
 def test_a_closed_terminal_ends_the_viewer_and_its_command(terminal):
