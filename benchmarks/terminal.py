@@ -33,6 +33,7 @@ class Terminal:
                 "new-session",
                 "cat",
             ],
+            cwd=home,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
