@@ -76,7 +76,7 @@ class PytestProgress(PytestBounds):
             return not rest
         self._record(session, name, test, result)
         if not session.parallel:
-            pytest_bulk.take_passes(session, line)
+            pytest_bulk.take_results(session, line)
         return True
 
     @on(_WORDS, "|".join(_WORDS), anywhere=True)

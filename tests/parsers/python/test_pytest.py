@@ -329,6 +329,27 @@ def test_runs_of_passes_are_taken_in_bulk(stamp, result):
     assert sum(name.encode() in log.tree._name_bytes for name in names) < 10
 
 
+@pytest.mark.parametrize(
+    "form",
+    ["{}{}", "{}{}   [ 10%]", "{} [0.2500s]{} [ 10%]", "\x1b[33m{}\x1b[0m{}\x1b[32m [ 10%]\x1b[0m"],
+)
+def test_skips_are_taken_in_bulk_with_their_reasons(form):
+    reasons = [None, None, "", "no GPU", "was SKIPPED too", "can't: 5% {off}!"] * 10
+    reasons += ["needs f(x) [1.5s]", "naïve", None]
+    names = [f"a.py::test_it[SKIPPED-{n}]" for n in range(len(reasons))]
+    words = ["PASSED" if reason is None else "SKIPPED" for reason in reasons]
+    lines = [
+        f"{name} {form.format(word, f' ({reason})' if reason else '')}\n"
+        for name, word, reason in zip(names, words, reasons, strict=True)
+    ]
+    log = session("".join(lines) + "=== 21 passed, 42 skipped in 1.0s ===\n")
+    assert counts(log) == {"passed": 21, "skipped": 42}
+    assert statuses(log) == dict(zip(names, map(str.lower, words), strict=True))
+    assert [log.tree.notes.get(named(log, name)) for name in names] == [r or None for r in reasons]
+    assert log.tree.duration(named(log, names[33])) == (0.25 if "s]" in form else None)
+    assert sum(name.encode() in log.tree._name_bytes for name in names) < 10
+
+
 def test_the_order_of_the_dots_tells_which_listed_pass_was_flaky():
     log = session("""
         a.py .RRF.R [ 80%]
