@@ -58,10 +58,9 @@ MARKERS = Sweep(
     r"ProcessGroup\w+\.cpp:",
     r"[IWEF]\d{4} \d\d:",
     r"\d +\|\s",
-    rf"{_START}(?:P\d+ +| *|[\w.-]*)\d+:\s",
-    rf"{_START}\[\d+\] ",
-    r":\d{5,9}\] ",
-    r"\d *:[\w-]+\] ",
+    rf"{_START}(?:(?:P\d+ +| *|[\w.-]*)\d+:\s|\[\d+\] )",
+    # By its start: the end, `] `, would slow the scan on every parametrised test's line.
+    r"\[[\w.-]+:(?:\d{5}|\d+ *:[\w-]+[:\]])",
 )
 
 
