@@ -37,6 +37,8 @@ class Chunk:
         part = slice(*indexes.searchsorted((start, stop)))
         return indexes[part] + self.first, ends[part]
 
+    def raw(self, index: int) -> bytes:
+        return self.data[self.offsets[index] : self.offsets[index + 1] - 1]
+
     def line(self, index: int) -> Line:
-        offsets = self.offsets
-        return Line(self.first + index, self.data[offsets[index] : offsets[index + 1] - 1])
+        return Line(self.first + index, self.raw(index))

@@ -91,6 +91,13 @@ class Scope:
         self.skimmed = chunk.first + bisect_left(chunk.offsets, stop, index + 1)
         return taken
 
+    def text_before(self, at: int) -> str:
+        """The displayed text of line `at - 1`, without reading its block again if it is at hand."""
+        chunk, lines = self.chunk, self.tree.lines
+        if chunk and chunk.first < at <= chunk.first + chunk.size:
+            return lines.clean(chunk.raw(at - 1 - chunk.first))
+        return lines.text(at - 1)
+
     # Open groups
 
     def open(self, parser: "Parser", kind: Kind, name: str, at: int) -> int:

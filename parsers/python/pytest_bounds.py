@@ -152,7 +152,7 @@ class PytestBounds(Runner[PytestSession]):
 
     def summarise(self, session: PytestSession, at: int, name: str = "summary") -> None:
         """Send lines to a section of the report, from the blank line that may come before it."""
-        blank = not session.reporting and at > session.start and not self.tree.lines.text(at - 1)
+        blank = not session.reporting and at > session.start and not self.scope.text_before(at)
         session.section(name, at - blank)
 
     def _in_part(self, session: PytestSession) -> bool:

@@ -170,7 +170,7 @@ class Unittest(Runner[UnittestSession]):
     def ran(self, line: Line, match: Match) -> None:
         at = line.number
         for before in (_DASHES, _DOTS):  # a rule comes first, and a blank line or dots before that
-            if at > 0 and before.fullmatch(self.tree.lines.text(at - 1)):
+            if at > 0 and before.fullmatch(self.scope.text_before(at)):
                 at -= 1
         if session := self._reporting(at):
             session.ran = int(match[1])
@@ -228,7 +228,7 @@ class Unittest(Runner[UnittestSession]):
 
     def _begin_described(self, description: str, result: str, at: int) -> UnittestSession | None:
         """A docstring's first line stands in for the name. nose does not print the name at all."""
-        if at and (named := _NAME.match(self.tree.lines.text(at - 1), 0, MAX_MATCHED)):
+        if at and (named := _NAME.match(self.scope.text_before(at), 0, MAX_MATCHED)):
             return self._begin(*_identify(named), at - 1, subtest=bool(named["subtest"]))
         session = self.session
         if len(description) > MAX_RESULT or not description:
