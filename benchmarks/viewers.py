@@ -12,7 +12,10 @@ from benchmarks.terminal import Terminal
 
 VERDICT = "FAILED|PASSED|INCOMPLETE|NO VERDICT"
 # Words of the logs, or of logtui's headers for them, that no viewer's own chrome has.
-ANY_TEXT = r"Set up job|runner version|\d{4}-\d\d-\d\dT.*Z |pytest|::test_|INFO step|uploading part"
+ANY_TEXT = (
+    r"Set up job|steps passed|runner version|\d{4}-\d\d-\d\dT.*Z |pytest|::test_|INFO step"
+    r"|uploading part"
+)
 
 
 class Viewer(NamedTuple):
