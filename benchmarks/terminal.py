@@ -53,9 +53,10 @@ class Terminal:
         self.started = 0.0
 
     def start(self, command: Sequence[str]) -> None:
-        self.started = time.monotonic()
+        started = time.monotonic()
         self._ask("respawn-pane -k " + shlex.join(command))
         self.process = psutil.Process(int(self._ask("display -p '#{pane_pid}'")))
+        self.started = started  # only now, since `close` takes it to mean that there is a process
 
     def close(self) -> None:
         if self.started and self.process.is_running():
