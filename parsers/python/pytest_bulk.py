@@ -32,6 +32,7 @@ _TIMED = lazy(_results(_TOOK, _PROGRESS))
 _SECONDS = lazy(rb" \[([\d.]++)s\]")
 # An id has no space, so this is never within one.
 _SKIP = lazy(rb" %sSKIPPED%s(?:%s)?+(?: \(([^)]++))?+" % (_COLOUR, _COLOUR, _TOOK))
+# The same without colour: starting with a whole word, it is found in less than half the time.
 _PLAIN_SKIP = lazy(rb" SKIPPED(?:%s)?+(?: \(([^)]++))?+" % _TOOK)
 
 
