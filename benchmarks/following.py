@@ -10,7 +10,7 @@ from statistics import median
 from benchmarks import workloads
 from benchmarks.results import Results
 from benchmarks.terminal import Terminal
-from benchmarks.viewers import LOGTUI, Viewer, running
+from benchmarks.viewers import LOGTUI, Contender, running
 
 _APPENDS = 30
 _IDLE_SECONDS = 10
@@ -18,7 +18,7 @@ _FLOOD_SECONDS = 10
 _FLOOD_BYTES_PER_SECOND = 10_000_000
 
 
-def measure(folder: Path, viewers: list[Viewer], runs: int) -> None:
+def measure(folder: Path, viewers: list[Contender], runs: int) -> None:
     results, path = Results("following"), folder / "followed.log"
     job = workloads.GENERATED["A"]
     start = job.head + "".join(islice(job.body(), 20)) + "waiting for more\n"

@@ -7,13 +7,13 @@ import time
 from pathlib import Path
 
 from benchmarks.results import Results
-from benchmarks.viewers import ANY_TEXT, LOGTUI, VERDICT, Viewer, running
+from benchmarks.viewers import ANY_TEXT, LOGTUI, VERDICT, Contender, running
 
 # Each run is short and so more easily disturbed.
 _REPEATS = 5
 
 
-def measure(path: Path, viewers: list[Viewer], runs: int) -> None:
+def measure(path: Path, viewers: list[Contender], runs: int) -> None:
     screens, reports = Results(path.name), Results(path.name, "import numpy")
     for _ in range(runs * _REPEATS):
         for viewer in viewers:

@@ -18,7 +18,7 @@ ANY_TEXT = (
 )
 
 
-class Viewer(NamedTuple):
+class Contender(NamedTuple):
     name: str
     command: tuple[str, ...]
     top: tuple[str, ...] = ("g",)
@@ -29,18 +29,18 @@ class Viewer(NamedTuple):
     follow: tuple[str, ...] = ()
 
 
-LOGTUI = Viewer("logtui", (sys.executable, "-m", "logtui"), top=("-", "g"), follow=("-f",))
-LNAV = Viewer("lnav", ("lnav",))
+LOGTUI = Contender("logtui", (sys.executable, "-m", "logtui"), top=("-", "g"), follow=("-f",))
+LNAV = Contender("lnav", ("lnav",))
 PEERS = (
     LNAV,
-    Viewer(
+    Contender(
         "toolong", ("tl",), top=("Home",), end=("End",), find="C-f", submit="Down", has_regex=False
     ),
-    Viewer("less", ("less", "-N", "-S"), follow=("+F",)),
+    Contender("less", ("less", "-N", "-S"), follow=("+F",)),
 )
 
 
-def installed(names: list[str]) -> list[Viewer]:
+def installed(names: list[str]) -> list[Contender]:
     wanted = [peer for peer in PEERS if peer.name in names]
     for peer in wanted:
         if not shutil.which(peer.command[0]):
@@ -49,7 +49,7 @@ def installed(names: list[str]) -> list[Viewer]:
 
 
 @contextmanager
-def running(viewer: Viewer, *arguments: str | Path, **environment: str) -> Iterator[Terminal]:
+def running(viewer: Contender, *arguments: str | Path, **environment: str) -> Iterator[Terminal]:
     with (
         tempfile.TemporaryDirectory() as home,
         closing(Terminal(Path(home), environment)) as terminal,

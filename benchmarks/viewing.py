@@ -10,13 +10,13 @@ from pathlib import Path
 from benchmarks import workloads
 from benchmarks.results import Results
 from benchmarks.terminal import Terminal
-from benchmarks.viewers import ANY_TEXT, LNAV, LOGTUI, VERDICT, Viewer, running
+from benchmarks.viewers import ANY_TEXT, LNAV, LOGTUI, VERDICT, Contender, running
 
 _KEY_PAUSE = 0.03
 _PRESSES = 40
 
 
-def measure(path: Path, viewers: list[Viewer], runs: int, ranked: bool) -> None:
+def measure(path: Path, viewers: list[Contender], runs: int, ranked: bool) -> None:
     results = Results(path.name)
     for _ in range(runs):
         for viewer in viewers:
@@ -41,7 +41,7 @@ def _warm(path: Path) -> None:
             pass
 
 
-def _load(viewer: Viewer, terminal: Terminal, results: Results) -> None:
+def _load(viewer: Contender, terminal: Terminal, results: Results) -> None:
     results.add("first screen, s", viewer.name, terminal.until(ANY_TEXT) - terminal.started)
     terminal.press(*viewer.end)
     results.add("last line, s", viewer.name, terminal.until(workloads.LAST_LINE) - terminal.started)
@@ -52,7 +52,7 @@ def _load(viewer: Viewer, terminal: Terminal, results: Results) -> None:
     results.add("peak memory, MB", viewer.name, terminal.peak_megabytes())
 
 
-def _search(viewer: Viewer, terminal: Terminal, path: Path, results: Results) -> None:
+def _search(viewer: Contender, terminal: Terminal, path: Path, results: Results) -> None:
     patterns = {"literal": workloads.NEEDLE_LITERAL, "regex": workloads.NEEDLE_REGEX}
     for kind, pattern in islice(patterns.items(), 1 + viewer.has_regex):
         terminal.press(*viewer.top)
@@ -69,7 +69,7 @@ def _search(viewer: Viewer, terminal: Terminal, path: Path, results: Results) ->
         terminal.until_idle()
 
 
-def _filter_by_rank(viewer: Viewer, terminal: Terminal, results: Results) -> None:
+def _filter_by_rank(viewer: Contender, terminal: Terminal, results: Results) -> None:
     rank = workloads.FILTERED_RANK
 
     def only_that_rank(screen: str) -> bool:

@@ -3,8 +3,9 @@
 import os
 import sys
 
-from logtui.parsers.envelope import plain
-from logtui.parsers.folder import Setup
+from logtui.parsers.engine.dispatcher import Setup
+from logtui.parsers.registry import BUILT_IN
+from logtui.parsers.text.envelope import plain
 
 LOCAL_FILE = ".logtui.toml"
 # The current folder may be a stranger's clone. Real files are a few kilobytes.
@@ -20,7 +21,7 @@ def load_setup(path: str | None) -> Setup:
     if path is None:
         path = next(filter(os.path.isfile, (LOCAL_FILE, user_file())), None)
         if path is None:
-            return Setup()
+            return BUILT_IN
 
     import tomllib
 
@@ -40,7 +41,7 @@ def load_setup(path: str | None) -> Setup:
     except (ValueError, RecursionError) as error:
         problem = f"is not valid TOML: {error}"
     else:
-        return Setup(parsers=(*parsers_for(formats), *Setup().parsers))
+        return Setup(parsers=(*parsers_for(formats), *BUILT_IN.parsers))
     raise ConfigError(plain(f"{path}: {problem}"))
 
 

@@ -10,13 +10,14 @@ import time
 
 import numpy as np
 
+from logtui.diagnosis.verdict import conclude
 from logtui.model.lines import BLOCK_BYTES, Block, Lines
 from logtui.model.outcome import Outcome
 from logtui.model.status import Verdict
 from logtui.model.tree import Tree
-from logtui.parsers.causes.conclude import conclude
-from logtui.parsers.envelope import clean, plain
-from logtui.parsers.folder import Folder, Setup
+from logtui.parsers.engine.dispatcher import Dispatcher, Setup
+from logtui.parsers.registry import BUILT_IN
+from logtui.parsers.text.envelope import clean, plain
 from logtui.sources.base import Inputs
 
 STEP_SECONDS = 0.01
@@ -32,7 +33,7 @@ class Log:
         self.version = 0  # goes up with every change
         self.settling_seconds = 0.0  # what the last `settle` took
         self._exit_status: int | None = None
-        self._setup = setup or Setup()
+        self._setup = setup or BUILT_IN
         self._restart()
 
     def _restart(self) -> None:
@@ -45,7 +46,7 @@ class Log:
         self.firm_blocks = 0  # the blocks after these are provisional
         self._generation = self.inputs.generation
         self._indexed: list[_Progress] = []
-        self._folders: dict[int, Folder] = {}
+        self._dispatchers: dict[int, Dispatcher] = {}
         self._folded = 0
         self._blocks_per_chunk = 4
         self._next_source = 0
@@ -88,7 +89,7 @@ class Log:
         self._blocks_per_chunk = MAX_BLOCKS_PER_CHUNK
         while not self.folded:
             self.fold(seconds=1)
-        self._conclude(self._folders)
+        self._conclude(self._dispatchers)
         return self
 
     def poll(self) -> bool:
@@ -134,7 +135,7 @@ class Log:
         started = time.perf_counter()
         stop = min(self._folded + self._blocks_per_chunk, self.firm_blocks)
         chunk, self._folded = self.lines.joined(self._folded, stop)
-        self._feed(self._folders, chunk)
+        self._feed(self._dispatchers, chunk)
         fitting = int(self._blocks_per_chunk * seconds / (time.perf_counter() - started + 1e-9))
         most = min(2 * self._blocks_per_chunk, MAX_BLOCKS_PER_CHUNK)
         self._blocks_per_chunk = max(min(fitting, most), self._blocks_per_chunk // 2, 1)
@@ -143,20 +144,20 @@ class Log:
     def settle(self) -> None:
         started = time.perf_counter()
         self.tree.begin_provisional()
-        self._conclude(copy.deepcopy(self._folders))
+        self._conclude(copy.deepcopy(self._dispatchers))
         self.settling_seconds = time.perf_counter() - started
 
-    def _conclude(self, folders: dict[int, Folder]) -> None:
+    def _conclude(self, dispatchers: dict[int, Dispatcher]) -> None:
         for index, progress in enumerate(self._indexed):
             if progress.size > progress.offset:
                 tail = progress.block(len(self.lines), 1, index, progress.size - progress.offset)
                 self.lines.blocks.append(tail)
                 self.tree.reserve_lines(len(self.lines))
-                self._feed(folders, tail)
-        for folder in folders.values():
-            folder.finish()
-            self.broken |= folder.broken
-            self._limits_reached |= dict.fromkeys(sorted(folder.scope.notices))
+                self._feed(dispatchers, tail)
+        for dispatcher in dispatchers.values():
+            dispatcher.finish()
+            self.broken |= dispatcher.broken
+            self._limits_reached |= dict.fromkeys(sorted(dispatcher.scope.notices))
         try:
             self.outcome = conclude(self.tree, self.inputs.exit_status)
         except Exception as error:
@@ -193,11 +194,13 @@ class Log:
         progress.lines += count
         return True
 
-    def _feed(self, folders: dict[int, Folder], block: Block) -> None:
-        if block.source not in folders:
+    def _feed(self, dispatchers: dict[int, Dispatcher], block: Block) -> None:
+        if block.source not in dispatchers:
             name = plain(self.inputs.sources[block.source].name)
-            folders[block.source] = Folder(self.tree, block.source, name, block.first, self._setup)
-        folders[block.source].feed(self.lines.data(block), block.first, block.size)
+            dispatchers[block.source] = Dispatcher(
+                self.tree, block.source, name, block.first, self._setup
+            )
+        dispatchers[block.source].feed(self.lines.data(block), block.first, block.size)
 
 
 class _Progress:

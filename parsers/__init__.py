@@ -1,4 +1,4 @@
-"""Bytes in, groups and failures out. Nothing here does I/O or knows about the screen.
+"""What the log says: bytes in, groups and candidate failures out. No I/O, and no judging.
 
-A format is one `Parser` (see `rules`) and one line in its folder's `PARSERS` list.
+A format is one `Parser` (see `engine.rules`) and one entry in `registry`.
 """

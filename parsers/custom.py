@@ -11,19 +11,17 @@ import numpy as np
 import re2
 from numpy.typing import NDArray
 
-from logtui.model.failure import Failure, Role
+from logtui.model import weights
+from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind, Status
-from logtui.parsers.chunk import Chunk, Line
 from logtui.parsers.custom_format import FailureFormat, Formats, Pattern, compile_pattern
-from logtui.parsers.envelope import plain
+from logtui.parsers.engine.chunk import Chunk, Line
+from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.scope import Scope
 from logtui.parsers.jsonl import RankSpeakers, as_rank
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import Match, Parser, on
-from logtui.parsers.scope import Scope
-
-# Users know their own logs: their signatures outrank all the built-in ones.
-WEIGHT = 96
+from logtui.parsers.text.envelope import plain
+from logtui.parsers.text.patterns import lazy
 
 _TOKEN = lazy(
     r"(?s)(?P<anchor>[$^]|\\[AzbB])|\\Q(?P<quoted>.*?)(?:\\E|\Z)|\\[pP]\{[^}]*+\}|\\."
@@ -104,7 +102,9 @@ class Custom(Parser):
         if rank == NO_RANK:
             rank = self.tree.speakers.rank_of_line(line.number)
         ranks = (rank,) if rank != NO_RANK and role is Role.CAUSE else ()
-        failure = Failure(line.number, line.text, kind, role, WEIGHT, proof=role is Role.CAUSE)
+        failure = FailureLine(
+            line.number, line.text, kind, role, weights.CONFIGURED, proof=role is Role.CAUSE
+        )
         self.tree.report(failure._replace(ranks=ranks, evidence=plain(note)))
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import re2
 
 from logtui.model.failure import Role
-from logtui.parsers.patterns import lazy
+from logtui.parsers.text.patterns import lazy
 
 VERSION = 1
 # Matching is linear in the line, but slows with the size of the compiled pattern.

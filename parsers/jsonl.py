@@ -9,16 +9,17 @@
 
 import numpy as np
 
-from logtui.model.failure import Failure
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.model.status import BAD, Status
 from logtui.model.tree import Tree
-from logtui.parsers.chunk import Chunk, Line
-from logtui.parsers.envelope import clean, decode, plain
-from logtui.parsers.jsonl_record import LEVELS, Level, Record, docker_line, level_name, parse
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import Match, Parser, on
-from logtui.parsers.scope import Scope
+from logtui.parsers.engine.chunk import Chunk, Line
+from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.text.envelope import clean, decode, plain
+from logtui.parsers.text.json_rows import LEVELS, Record, Severity, docker_line, level_name, parse
+from logtui.parsers.text.patterns import lazy
 
 RANK_KEYS = ("global_rank", "world_rank", "rank", "RANK")
 BACKEND_KEYS = ("backend", "dist_backend")
@@ -36,11 +37,10 @@ STATUS_WORDS = {
 MAX_RANK = 10_000_000  # larger numbers are something else, such as ids
 # Programs log errors and carry on. One proves a failure only if its rank says no more than this
 # many lines afterwards, which leaves room for "shutting down".
-LAST_WORDS = 3
-ERROR_WEIGHT, FATAL_WEIGHT, TEST_WEIGHT = 45, 50, 70
+MAX_LINES_AFTER_FATAL = 3
 
 _OBJECT = lazy(rb'\{"[^\n]*+')
-_BAD_WORDS = [word for word, level in LEVELS.items() if level >= Level.ERROR]
+_BAD_WORDS = [word for word, level in LEVELS.items() if level >= Severity.ERROR]
 _BAD_WORDS += [word for word, status in STATUS_WORDS.items() if status in BAD]
 _MARKERS = (
     *(f'"{spelt}"' for word in _BAD_WORDS for spelt in (word, word.upper(), word.title())),
@@ -72,7 +72,7 @@ class JsonLines(Parser):
         self.speakers = RankSpeakers(self.tree)
         self.run = 0
         self.latest_test: tuple[str, int] | None = None  # its id and its group
-        self.errors: list[Failure] = []  # the latest; reported when the log ends
+        self.errors: list[FailureLine] = []  # the latest; reported when the log ends
 
     def survey(self, chunk: Chunk, start: int, stop: int) -> None:
         data, offsets = chunk.data, chunk.offsets
@@ -106,15 +106,17 @@ class JsonLines(Parser):
             return
         status = STATUS_WORDS.get(_word(record, STATUS_KEYS).lower())
         test = _word(record, TEST_KEYS)
-        level = LEVELS.get(level_name(record)[1], Level.INFO)
+        level = LEVELS.get(level_name(record)[1], Severity.INFO)
         if test and status:
             # pytest-reportlog also has a record for collecting each file.
             if record.get("$report_type") != "CollectReport" or status in BAD:
                 self._test(line, plain(test), status, record.get("duration"))
-        elif level is Level.FATAL:
-            self.tree.report(self._failure(line, "error-record", FATAL_WEIGHT)._replace(proof=True))
-        elif level is Level.ERROR or (status in BAD and level is Level.INFO):
-            error = self._failure(line, "error-record", ERROR_WEIGHT)
+        elif level is Severity.FATAL:
+            self.tree.report(
+                self._failure(line, "error-record", weights.UNCAUGHT)._replace(proof=True)
+            )
+        elif level is Severity.ERROR or (status in BAD and level is Severity.INFO):
+            error = self._failure(line, "error-record", weights.MARKED)
             self.errors = [*self.errors[1 - MAX_ERRORS_KEPT :], error]
 
     def finish(self, at: int) -> None:
@@ -123,9 +125,9 @@ class JsonLines(Parser):
             rank, later_errors = speakers.rank_of_line(error.line), len(self.errors) - 1 - index
             later = speakers.of_line.array[error.line + 1 : min(at, error.line + MAX_LINES_AFTER)]
             said = int(np.count_nonzero(speakers.rank_by_speaker()[later] == rank))
-            last_words = said - later_errors <= LAST_WORDS
-            if last_words or rank == NO_RANK:  # else its rank is seen to have carried on
-                self.tree.report(error._replace(proof=last_words and not later_errors))
+            final = said - later_errors <= MAX_LINES_AFTER_FATAL
+            if final or rank == NO_RANK:  # else its rank is seen to have carried on
+                self.tree.report(error._replace(proof=final and not later_errors))
 
     def _test(self, line: Line, name: str, status: Status, seconds: object) -> None:
         tree = self.tree
@@ -141,12 +143,12 @@ class JsonLines(Parser):
         if isinstance(seconds, int | float) and 0 <= seconds < 1e9:
             tree.set_duration(test, (tree.duration(test) or 0) + seconds)
         if status in BAD:
-            tree.report(self._failure(line, "test-failure", TEST_WEIGHT))
+            tree.report(self._failure(line, "test-failure", weights.REASON))
 
-    def _failure(self, line: Line, kind: str, weight: int) -> Failure:
+    def _failure(self, line: Line, kind: str, weight: int) -> FailureLine:
         rank = self.tree.speakers.rank_of_line(line.number)
         ranks = () if rank == NO_RANK else (rank,)
-        return Failure(line.number, line.text, kind, weight=weight, ranks=ranks)
+        return FailureLine(line.number, line.text, kind, weight=weight, ranks=ranks)
 
 
 def as_rank(value: object) -> int:

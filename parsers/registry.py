@@ -1,18 +1,54 @@
-"""Every parser, in the order in which they see a line."""
+"""Every parser, in the order in which they see a line. Their names are interface: see `--json`."""
 
-from logtui.parsers import blame, causes, ci, distributed, python, runners
+from logtui.parsers.ci.azure import Azure
+from logtui.parsers.ci.buildkite import Buildkite
+from logtui.parsers.ci.github import GitHub
+from logtui.parsers.ci.gitlab import GitLab
+from logtui.parsers.ci.groups import Groups
+from logtui.parsers.ci.jenkins import Jenkins
+from logtui.parsers.ci.scripts import EchoedScripts
+from logtui.parsers.ci.travis import Travis
+from logtui.parsers.engine.dispatcher import Setup
+from logtui.parsers.engine.rules import Parser
+from logtui.parsers.errors.backtraces import Backtraces
+from logtui.parsers.errors.builds import Builds
+from logtui.parsers.errors.folds import Folds
+from logtui.parsers.errors.repeats import Repeats
+from logtui.parsers.errors.spotter import Spotter
+from logtui.parsers.errors.tracebacks import Tracebacks
 from logtui.parsers.jsonl import JsonLines
-from logtui.parsers.rules import Parser
+from logtui.parsers.ranks.attribution import Ranks
+from logtui.parsers.ranks.backends import Backends
+from logtui.parsers.ranks.launchers import Launchers
+from logtui.parsers.runners.cargo import Cargo
+from logtui.parsers.runners.ctest import CTest
+from logtui.parsers.runners.go import Go
+from logtui.parsers.runners.go_json import GoJson
+from logtui.parsers.runners.googletest import GoogleTest
+from logtui.parsers.runners.jest import Jest
+from logtui.parsers.runners.nextest import Nextest
+from logtui.parsers.runners.python.deaths import Deaths
+from logtui.parsers.runners.python.easybuild import EasyBuild
+from logtui.parsers.runners.python.pytest_report import Pytest
+from logtui.parsers.runners.python.run_test_files import RunTestFiles
+from logtui.parsers.runners.python.run_test_retries import RunTestRetries
+from logtui.parsers.runners.python.unittest_runner import Unittest
+from logtui.parsers.runners.surefire import Surefire
+from logtui.parsers.runners.tox import Tox
 
 PARSERS: tuple[type[Parser], ...] = (
-    *ci.GUARDS,
-    # PyTorch's run_test.py prints GitHub groups of its own, so it must see them first.
-    *python.ORCHESTRATORS,
-    *ci.PARSERS,
-    *python.PARSERS,
-    *runners.PARSERS,
-    *distributed.PARSERS,
+    EchoedScripts,  # it keeps lines from all the others
+    RunTestFiles,  # it prints GitHub groups of its own, so it must see them first
+    *(Azure, GitHub, Groups, GitLab, Buildkite, Jenkins, Travis),
+    # A runner comes before those that it wraps.
+    *(EasyBuild, Pytest, Unittest, Deaths, RunTestRetries),
+    *(Tox, CTest, GoogleTest),
+    *(GoJson, Go),
+    *(Nextest, Cargo),
+    *(Jest, Surefire),
+    # They finish in this order: traces get their speakers, speakers their ranks, then come folds.
+    *(Ranks, Tracebacks, Backtraces, Launchers, Backends, Repeats, Folds),
     JsonLines,  # after those, since a stated rank overrides what they infer
-    *blame.PARSERS,
-    *causes.PARSERS,
+    *(Spotter, Builds),
 )
+BUILT_IN = Setup(PARSERS)

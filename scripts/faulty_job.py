@@ -13,12 +13,12 @@ STEPS = 6
 FAULTY_STEP = 4
 
 
-def say(text):
+def say(text: str) -> None:
     sys.stdout.write(f"{text}\n")  # in one write, so that ranks do not share a line
     sys.stdout.flush()
 
 
-def load_batch(step, fault):
+def load_batch(step: int, fault: str | None) -> torch.Tensor:
     batch = torch.randn(32, FEATURES)
     if fault == "raise":
         batch[17, 3] = float("nan")
@@ -29,7 +29,12 @@ def load_batch(step, fault):
     return batch[:29] if fault == "mismatch" else batch
 
 
-def train_step(model, optimizer, batch, group):
+def train_step(
+    model: torch.nn.Module,
+    optimizer: torch.optim.Optimizer,
+    batch: torch.Tensor,
+    group: dist.ProcessGroup,
+) -> float:
     errors = (model(batch).squeeze(1) - batch.sum(1)) ** 2
     optimizer.zero_grad()
     errors.mean().backward()
@@ -39,10 +44,10 @@ def train_step(model, optimizer, batch, group):
     optimizer.step()
     everyone = errors.detach().clone()
     dist.all_reduce(everyone, group=group)
-    return everyone.mean().item() / dist.get_world_size()
+    return float(everyone.mean() / dist.get_world_size())
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fault", choices=["raise", "hang", "mismatch"])
     parser.add_argument("rank", type=int, help="the rank that misbehaves")

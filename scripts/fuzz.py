@@ -26,7 +26,7 @@ import atheris
 
 with atheris.instrument_imports(include=["logtui"]):
     from logtui.log import Log
-    from logtui.parsers.matcher import ONCE, Matcher
+    from logtui.parsers.engine.matcher import ONCE, Matcher
     from logtui.parsers.registry import PARSERS
     from logtui.query.query import Query
     from logtui.reports import as_json, junit, markdown, summary

@@ -29,23 +29,23 @@ RECORDINGS = {
 }
 
 
-def free_port():
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+        return int(probe.getsockname()[1])
 
 
-def neutral(log):
+def neutral(log: str) -> str:
     """The log without this machine's paths and name."""
     log = log.replace(str(SCRIPTS), "/srv/job").replace(sys.prefix, "/opt/env")
     log = log.replace(sys.base_prefix + "/lib/", "/usr/lib/")
     return re.sub(r"(?m)^(  host +: ).*", r"\1node1", log)
 
 
-def record(fault):
+def record(fault: str) -> None:
     name, launcher, job, environment = RECORDINGS[fault]
     command = [
-        Path(sys.executable).with_name("torchrun"),
+        str(Path(sys.executable).with_name("torchrun")),
         *f"{launcher} --tee 3 --master-addr 127.0.0.1 --master-port {free_port()}".split(),
         *f"faulty_job.py {fault} {job}".split(),
     ]

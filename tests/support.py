@@ -9,8 +9,8 @@ import pytest
 from logtui.log import Log
 from logtui.model.status import STATUSES, Kind
 from logtui.model.tree import ROOT
-from logtui.parsers.folder import Setup
-from logtui.query.outline import ALL_OPEN, FoldingOutline, Folds, What
+from logtui.parsers.registry import BUILT_IN
+from logtui.query.outline import ALL_OPEN, FoldingOutline, FoldState, What
 from logtui.query.query import Query
 from logtui.sources.base import Inputs, Source
 
@@ -18,7 +18,7 @@ PROJECT = Path(__file__).parent.parent
 SAMPLES = sorted((PROJECT / "sample_logs").glob("*.log"))
 CORPUS = PROJECT.parent / "shared" / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
-STRICT = Setup(safety_net=False)
+STRICT = BUILT_IN._replace(safety_net=False)
 
 
 class Memory(Source):
@@ -106,7 +106,7 @@ def rows(view):
 
 def unfolded_lines(log):
     """The numbers of the lines that are on show when every group is open."""
-    view = FoldingOutline(Query(log), Folds(ALL_OPEN))
+    view = FoldingOutline(Query(log), FoldState(ALL_OPEN))
     return sorted(row.id for row in rows(view) if row.what is What.LINE)
 
 

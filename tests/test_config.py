@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from logtui.config import MAX_CONFIG_BYTES, ConfigError, load_setup
-from logtui.parsers.folder import Setup
+from logtui.parsers.registry import BUILT_IN
 from tests.support import PROJECT, causes, fold, outline
 
 VERSION_1 = PROJECT / "tests" / "data" / "config-version-1.toml"
@@ -147,7 +147,7 @@ def test_where_the_file_is_looked_for(tmp_path):
             load_setup(path)
         return str(error.value).partition(": ")[0]
 
-    assert load_setup(None) == Setup()
+    assert load_setup(None) == BUILT_IN
     own = tmp_path / "home" / "logtui" / "config.toml"
     own.parent.mkdir(parents=True)
     own.touch()

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from logtui.config import ConfigError, load_setup
-from logtui.parsers.envelope import clean
+from logtui.parsers.text.envelope import clean
 from tests.support import PROJECT, STRICT, causes, fold, outline, statuses
 
 

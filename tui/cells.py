@@ -11,7 +11,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
-from logtui.parsers.envelope import plain
+from logtui.parsers.text.envelope import plain
 from logtui.tui import styles
 
 Piece: TypeAlias = tuple[str, Style]

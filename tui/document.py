@@ -5,7 +5,7 @@ from logtui.model.status import Kind
 from logtui.query.baseline import Baseline
 from logtui.query.filters import Filter
 from logtui.query.marks import Marks
-from logtui.query.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, Folds, Outline, Row, What
+from logtui.query.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, FoldState, Outline, Row, What
 from logtui.query.query import Query
 from logtui.tui.rows import Look, RowPainter
 from logtui.tui.viewport import Spot, Viewport
@@ -20,7 +20,7 @@ class Document:
         self.filter = Filter()  # what was asked for; `filtering` says whether it applies
         self.filtering = True
         self.anchor: Row | None = None  # the other end of the selection
-        self.folds = self._unfiltered_folds = Folds()
+        self.folds = self._unfiltered_folds = FoldState()
         self._grep: Marks | None = None
         self._new: Marks | None = None
         self._built_from: object = None
@@ -62,7 +62,7 @@ class Document:
         applied = self.applied
         # A filter opens the folds as far down as what it picks.
         depth = ALL_OPEN if applied.picks_lines else Kind.TEST if applied.statuses else Kind.FILE
-        self.folds = Folds(depth) if applied.active else self._unfiltered_folds
+        self.folds = FoldState(depth) if applied.active else self._unfiltered_folds
         self.anchor = None
         self.rebuild()
 
@@ -70,7 +70,7 @@ class Document:
         around = self.outline.ancestors(self.cursor) if self.cursor and not is_open else []
         if around:
             self.viewport.place(around[-1])
-        self.folds = Folds(ALL_OPEN if is_open else ALL_CLOSED)
+        self.folds = FoldState(ALL_OPEN if is_open else ALL_CLOSED)
         self.rebuild(reveal=is_open)
 
     def poll(self) -> bool:
@@ -91,8 +91,8 @@ class Document:
 
     def rebuild(self, reveal: bool = True) -> None:
         if self.query.tree is not self.log.tree:  # the file was replaced, and is read anew
-            self.folds = Folds(self.folds.open_below)
-            self._unfiltered_folds = Folds()
+            self.folds = FoldState(self.folds.open_below)
+            self._unfiltered_folds = FoldState()
             self.viewport.place(None)
         if self._withdrawn and self.log.settled:
             self._renumber()

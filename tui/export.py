@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from logtui.query.outline import ALL_OPEN, FoldingOutline, Folds, Outline, Row, What
+from logtui.query.outline import ALL_OPEN, FoldingOutline, FoldState, Outline, Row, What
 from logtui.query.query import Query
 from logtui.query.wording import plural
 
@@ -31,7 +31,7 @@ def text_of(outline: Outline, first: Row, last: Row) -> tuple[str, str]:
     """The lines from one row to the end of another, folded or not; and words for how many."""
     whole = outline
     if isinstance(outline, FoldingOutline):
-        whole = FoldingOutline(outline.query, Folds(ALL_OPEN))
+        whole = FoldingOutline(outline.query, FoldState(ALL_OPEN))
         first = Row(What.GROUP, first.id) if first.what is What.BUNDLE else first
         if last.what is What.BUNDLE:
             last = Row(What.GROUP, int(outline.members(last)[-1]))

@@ -36,7 +36,7 @@ async def _run(app: LogApp) -> int | None:
     def stop(number: int, _: object) -> None:
         if not os.isatty(2):
             # The terminal has gone, and Textual's shutdown would wait for ever to write to it.
-            # Temporary files have no name, and a command's keeper stops it however we end.
+            # Temporary files have no name, and a command's supervisor always stops it.
             os._exit(128 + number)
         if not loop.is_closed():
             loop.call_soon_threadsafe(app.exit, number)

@@ -10,9 +10,9 @@ from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
-from logtui.parsers.distributed.prefixes import STACK
-from logtui.parsers.envelope import clean, coloured
-from logtui.parsers.patterns import lazy
+from logtui.parsers.text.envelope import clean, coloured
+from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import STACK
 from logtui.query.pattern import Pattern
 from logtui.tui import styles
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from logtui.model.failure import Failure, Role
+from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Status
 from logtui.query import digest, groups, timing, wording
 from logtui.query.changes import Changes, against
@@ -20,7 +20,7 @@ _TIMED = (("Steps", Kind.STEP, 5), ("Files", Kind.FILE, 10), ("Tests", Kind.TEST
 _SILENCES = 5
 
 GoToRow = Callable[[Row], object]
-GoToFailure = Callable[[Failure], object]
+GoToFailure = Callable[[FailureLine], object]
 
 
 def failures(query: Query, go: GoToRow, go_to_failure: GoToFailure) -> Panel | None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from textual.strip import Strip
 
-from logtui.parsers.envelope import plain
+from logtui.parsers.text.envelope import plain
 from logtui.query.pattern import MAX_PATTERN, Pattern, PatternError
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece

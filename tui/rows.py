@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from logtui.model.failure import Role
 from logtui.model.speakers import NO_RANK, NOBODY
-from logtui.parsers.envelope import envelope
+from logtui.parsers.text.envelope import envelope
 from logtui.query import digest
 from logtui.query.outline import FoldingOutline, Outline, Row, What
 from logtui.query.pattern import Pattern

@@ -2,7 +2,7 @@
 
 import time
 
-from logtui.model.failure import Failure, Role
+from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Kind
 from logtui.query import digest
 from logtui.query.activity import Activity
@@ -16,7 +16,7 @@ class Tracker:
         self.following = follow or (document.log.inputs.running and line is None)
         self.paused_at: int | None = None  # how many lines there were
         self.loaded = False  # the log has been read to its end at least once
-        self.announced: Failure | None = None  # a new failure that the user has not been to
+        self.announced: FailureLine | None = None  # a new failure that the user has not been to
         self.activity = Activity(time.monotonic())
         self._document = document
         self._opening = not follow and line is None  # until a key is pressed
@@ -55,7 +55,7 @@ class Tracker:
         self._line = source, number
         self._try_line()
 
-    def go_to_failure(self, failure: Failure) -> None:
+    def go_to_failure(self, failure: FailureLine) -> None:
         document = self._document
         self.pause()
         self.announced = None

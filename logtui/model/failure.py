@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from logtui.model import weights
+
 # Failures are listed one to a row, and a single line of a log can be megabytes long.
 MAX_MESSAGE = 500
 
@@ -21,15 +23,15 @@ class Table(NamedTuple):
     marked: tuple[int, ...] = ()  # indexes of the rows that differ
 
 
-class Failure(NamedTuple):
-    """Parsers report these as candidates; `parsers.causes` decides which of them count."""
+class FailureLine(NamedTuple):
+    """Parsers report these as candidates; `diagnosis` decides which of them count."""
 
     line: int
     message: str
     kind: str  # lower-case words with hyphens: "assertion", "out-of-memory", "exit-code"
     role: Role = Role.CAUSE
-    # Among failures of one role the heaviest comes first: see docs/causes.md for the scale.
-    weight: int = 50
+    # Among failures of one role the heaviest comes first: see `weights`.
+    weight: int = weights.UNCAUGHT
     # True: this alone proves a failure. False: it only explains one that something else proves.
     proof: bool = False
     group: int | None = None  # by default, whichever group owns `line` in the end

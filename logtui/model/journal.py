@@ -1,4 +1,4 @@
-"""Undo for provisional facts, and the columns that record into it.
+"""Undo for provisional facts, and the columns that record into it. See also `containers`.
 
 A live log has no end, so its unterminated last line and every end-of-log conclusion are written
 between `Journal.begin` and `Journal.rollback`. Outside that window nothing is recorded.
@@ -8,13 +8,10 @@ import mmap
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 FIRST_CAPACITY = 1024
 MIN_MAPPED_CELLS = 1 << 16
@@ -40,21 +37,6 @@ class Journal:
     def on_rollback(self, undo: Callable[..., object], *arguments: object) -> None:
         if self.recording:
             self._undo.append(partial(undo, *arguments))
-
-    def put(self, mapping: dict[K, V], key: K, value: V) -> None:
-        """`mapping[key] = value`, undone by a rollback."""
-        if self.recording:
-            if key in mapping:
-                self.on_rollback(mapping.__setitem__, key, mapping[key])
-            else:
-                self.on_rollback(mapping.pop, key)
-        mapping[key] = value
-
-    def append(self, items: list[V], item: V) -> None:
-        """`items.append(item)`, undone by a rollback."""
-        if self.recording:
-            self.on_rollback(items.pop)
-        items.append(item)
 
     def rollback(self) -> None:
         self.recording = False

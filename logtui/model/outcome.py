@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from logtui.model.failure import Failure
+from logtui.model.failure import FailureLine
 from logtui.model.status import Verdict
 
 
 class Outcome(NamedTuple):
     verdict: Verdict
-    failures: tuple[Failure, ...] = ()  # each has its `group` filled in
+    failures: tuple[FailureLine, ...] = ()  # each has its `group` filled in

@@ -8,6 +8,7 @@ A speaker with neither a rank nor a process is only a guess, and is to be shown 
 import numpy as np
 from numpy.typing import NDArray
 
+from logtui.model.containers import JournalList
 from logtui.model.journal import Column, Journal
 
 NOBODY = 0
@@ -18,10 +19,9 @@ _NARROW_SPEAKERS = 1 << 16
 
 class Speakers:
     def __init__(self, journal: Journal) -> None:
-        self._journal = journal
         self.of_line = Column(journal, np.uint16)  # widened if there are ever more speakers
         self.library_of_line = Column(journal, np.uint8)  # 0, or 1 + an index into BACKENDS
-        self.processes: list[str] = [""]  # by speaker: "host:pid", or "" for a bare rank
+        self.processes = JournalList(journal, [""])  # by speaker: "host:pid", or "" for a bare rank
         self._rank = Column(journal, np.int32)  # by speaker: rank + 1
 
     def reserve(self, lines: int) -> None:
@@ -32,7 +32,7 @@ class Speakers:
         speaker = len(self.processes)
         if speaker == _NARROW_SPEAKERS:
             self.of_line.widen(np.int32)
-        self._journal.append(self.processes, process)
+        self.processes.append(process)
         self._rank.reserve(speaker + 1)
         self.learn(speaker, rank)
         return speaker
@@ -41,7 +41,6 @@ class Speakers:
         self._rank.put(speaker, rank + 1)
 
     def name(self, speaker: int, process: str) -> None:
-        self._journal.on_rollback(self.processes.__setitem__, speaker, self.processes[speaker])
         self.processes[speaker] = process
 
     def is_known(self, speaker: int) -> bool:

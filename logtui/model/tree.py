@@ -16,7 +16,8 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-from logtui.model.failure import MAX_MESSAGE, Failure
+from logtui.model.containers import JournalDict, JournalList
+from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.journal import Column, Journal, Shared
 from logtui.model.lines import Lines
 from logtui.model.speakers import Speakers
@@ -52,17 +53,27 @@ class Tree(Shared):
         self._name_ends = Column(journal, np.int64)
         self._named = 0
 
-        self.notes: dict[int, str] = {}  # why a test was skipped or expected to fail
-        self.backends: dict[int, str] = {}  # of a run; groups below inherit it
-        self.runners: dict[int, str] = {}  # "pytest", "go", ...; groups below inherit it
-        self.reruns: dict[int, str] = {}  # the command that the log gives to rerun a test
-        self.attempts: dict[int, int] = {}  # only where there was more than one
-        self.stops: dict[int, int] = {}  # the line after a closed container
-        self.candidates: list[Failure] = []
+        self.notes = JournalDict[int, str](journal)  # why a test was skipped or expected to fail
+        self.backends = JournalDict[int, str](journal)  # of a run; groups below inherit it
+        self.runners = JournalDict[int, str](
+            journal
+        )  # "pytest", "go", ...; groups below inherit it
+        self.reruns = JournalDict[int, str](
+            journal
+        )  # the command that the log gives to rerun a test
+        self.attempts = JournalDict[int, int](journal)  # only where there was more than one
+        self.stops = JournalDict[int, int](journal)  # the line after a closed container
+        # Groups in which a CI system's log just stops, and the line after each.
+        self.cut_off = JournalDict[int, int](journal)
+        self.candidates = JournalList[FailureLine](journal)
         self.ignores: Callable[[str], bool] | None = None  # see `is_ignored`
 
-        self._child_ids: dict[int, tuple[int, int]] = {}  # children lie within this id range
-        self._runs: list[tuple[int, int]] = []  # (first group, run) wherever the run changes
+        self._child_ids = JournalDict[int, tuple[int, int]](
+            journal
+        )  # children lie within this id range
+        self._runs = JournalList[tuple[int, int]](
+            journal
+        )  # (first group, run) wherever the run changes
         self._run_count = 0
         self._counts: defaultdict[int, list[int]] = defaultdict(lambda: [0] * len(STATUSES))
         self._uncounted: defaultdict[int, int] = defaultdict(int)  # not yet rolled up
@@ -130,7 +141,7 @@ class Tree(Shared):
             self.give_each(lines, first)
             for group in inner.tolist():
                 self.move(group, first)
-        self.journal.put(self.attempts, test, tried + 1)
+        self.attempts[test] = tried + 1
         return self.add(Kind.ATTEMPT, test, line, f"attempt {tried + 1}", Status.UNFINISHED)
 
     # Changing them
@@ -146,7 +157,7 @@ class Tree(Shared):
         self.durations.put(group, min(seconds, 1e12) or INSTANT)
 
     def set_note(self, group: int, note: str) -> None:
-        self.journal.put(self.notes, group, sys.intern(note[:MAX_MESSAGE]))
+        self.notes[group] = sys.intern(note[:MAX_MESSAGE])
 
     def rename(self, group: int, name: str) -> None:
         self._names.put(group, self._store(name))
@@ -155,7 +166,7 @@ class Tree(Shared):
         self.journal.on_rollback(self._reparent, group, self.parent(group))
         self._reparent(group, parent)
         low, high = self._child_ids.get(parent, (group, group + 1))
-        self.journal.put(self._child_ids, parent, (min(low, group), max(high, group + 1)))
+        self._child_ids[parent] = (min(low, group), max(high, group + 1))
 
     def count(self, container: int, status: int, tests: int = 1) -> None:
         """Count tests under a container. Parsers call it for those with no name, such as dots."""
@@ -178,10 +189,10 @@ class Tree(Shared):
             self.owners.fill(lines, group)
             self._cover(group, int(lines.min()), int(lines.max()))
 
-    def report(self, failure: Failure) -> None:
+    def report(self, failure: FailureLine) -> None:
         if not self.is_ignored(failure.line):
             message = failure.message.strip()[:MAX_MESSAGE]
-            self.journal.append(self.candidates, failure._replace(message=message))
+            self.candidates.append(failure._replace(message=message))
 
     # Reading
 
@@ -291,7 +302,7 @@ class Tree(Shared):
             for column in self._group_columns():
                 column.reserve(size)
         known = self._child_ids.get(parent)
-        self.journal.put(self._child_ids, parent, (known[0] if known else first, size))
+        self._child_ids[parent] = (known[0] if known else first, size)
         return first
 
     def _group_columns(self) -> tuple[Column, ...]:
@@ -308,7 +319,7 @@ class Tree(Shared):
 
     def _enter_run(self, run: int) -> None:
         if not self._runs or self._runs[-1][1] != run:
-            self.journal.append(self._runs, (self.size, run))
+            self._runs.append((self.size, run))
 
     def _cover(self, group: int, low: int, high: int) -> None:
         first, extent = self.firsts.cells[group], self._extents.cells[group]

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from logtui.model.failure import Failure, Role
+from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query import groups, wording
@@ -17,11 +17,11 @@ _ROLES = list(Role)
 
 
 class Reason(NamedTuple):
-    failures: list[Failure]  # likeliest first
+    failures: list[FailureLine]  # likeliest first
     tests: int  # how many of them are a test's
 
     @property
-    def first(self) -> Failure:
+    def first(self) -> FailureLine:
         return self.failures[0]
 
     @property
@@ -33,7 +33,7 @@ class Reason(NamedTuple):
 
 def reasons(query: Query) -> list[Reason]:
     """Causes before symptoms and wrappers; among each, the largest first."""
-    alike: dict[tuple[Role, str], list[Failure]] = {}
+    alike: dict[tuple[Role, str], list[FailureLine]] = {}
     shapes: dict[str, str] = {}
     for failure in query.failures:
         if failure.message not in shapes:
@@ -66,7 +66,7 @@ def skip_reasons(query: Query) -> list[tuple[str, int]]:
     return [(reason, count) for reason, count in found.most_common() if reason]
 
 
-def subject(query: Query, failure: Failure) -> str:
+def subject(query: Query, failure: FailureLine) -> str:
     """What failed: the test, else the innermost file, step or job."""
     tree = query.tree
     for kind in (Kind.TEST, Kind.FILE, Kind.STEP, Kind.JOB):
@@ -75,7 +75,7 @@ def subject(query: Query, failure: Failure) -> str:
     return ""
 
 
-def headline(failure: Failure) -> str:
+def headline(failure: FailureLine) -> str:
     """ "out of memory on rank 1"."""
     words = "no cause stated" if failure.kind == "unstated" else failure.kind.replace("-", " ")
     # A symptom's ranks are those suspected of causing it, and not those that show it.
@@ -86,13 +86,13 @@ def headline(failure: Failure) -> str:
     return words if failure.role is Role.CAUSE else f"{words} ({failure.role})"
 
 
-def whereabouts(query: Query, failure: Failure) -> str:
+def whereabouts(query: Query, failure: FailureLine) -> str:
     tree = query.tree
     group = next((g for g in tree.path(failure.group or ROOT) if tree.kind(g) <= Kind.TEST), ROOT)
     return " › ".join(dict.fromkeys(groups.trail(tree, group)))
 
 
-def excerpt(query: Query, failure: Failure, before: int, after: int) -> list[int]:
+def excerpt(query: Query, failure: FailureLine, before: int, after: int) -> list[int]:
     """The failure's line among its neighbours of the same group and speaker."""
     tree, line = query.tree, failure.line
     reach = 50 * (before + after)  # interleaved ranks put many lines between one rank's
@@ -105,7 +105,7 @@ def excerpt(query: Query, failure: Failure, before: int, after: int) -> list[int
     return [n for n in shown if n == line or tree.lines.text(n).strip()]
 
 
-def table_lines(failure: Failure) -> list[tuple[str, bool]]:
+def table_lines(failure: FailureLine) -> list[tuple[str, bool]]:
     """A failure's table as aligned text, with whether each row is one that differs."""
     if failure.table is None:
         return []

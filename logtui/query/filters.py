@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.model.status import BAD, Status
-from logtui.parsers.distributed.prefixes import MAX_RANK
+from logtui.parsers.text.prefixes import MAX_RANK
 from logtui.query import wording
 from logtui.query.pattern import Pattern
 

@@ -9,7 +9,7 @@ from logtui.model.lines import Lines
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.envelope import envelope, plain
+from logtui.parsers.text.envelope import envelope, plain
 from logtui.query import wording
 
 # A few lines of a stamped log have no stamp; beyond this many, it is not a stamped log.

@@ -35,7 +35,7 @@ ALL_CLOSED = 0
 ALL_OPEN = len(Kind)
 
 
-class Folds:
+class FoldState:
     """Which rows are open: a default by kind, the user's choices, and those opened by a jump."""
 
     def __init__(self, open_below: int = ALL_CLOSED) -> None:
@@ -52,7 +52,7 @@ class Folds:
 class Outline:
     """Every visible line in file order, with no groups: the flat view."""
 
-    def __init__(self, query: Query, folds: Folds) -> None:
+    def __init__(self, query: Query, folds: FoldState) -> None:
         self.query = query
         self.tree = query.tree
         self.folds = folds
@@ -113,7 +113,7 @@ class Outline:
 
 
 class FoldingOutline(Outline):
-    def __init__(self, query: Query, folds: Folds) -> None:
+    def __init__(self, query: Query, folds: FoldState) -> None:
         super().__init__(query, folds)
         self._groups = self.tree.size
         self._levels: dict[int, Level] = {}

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from logtui.parsers.chunk import Chunk
-from logtui.parsers.envelope import clean
-from logtui.parsers.matcher import CASELESS, Matcher
-from logtui.parsers.patterns import lazy
+from logtui.parsers.engine.chunk import Chunk
+from logtui.parsers.engine.matcher import CASELESS, Matcher
+from logtui.parsers.text.envelope import clean
+from logtui.parsers.text.patterns import lazy
 
 # The longest test ids that people paste have a few hundred characters.
 MAX_PATTERN = 2000

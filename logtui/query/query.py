@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.log import Log
-from logtui.model.failure import Failure, Role
+from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import BACKENDS
 from logtui.model.status import STATUSES, Kind, Status, Verdict
 from logtui.model.tree import ROOT
-from logtui.parsers.envelope import plain
+from logtui.parsers.text.envelope import plain
 from logtui.query import groups, wording
 from logtui.query.baseline import Baseline
 from logtui.query.filters import Filter, describe_ranks
@@ -54,7 +54,7 @@ class Query:
     # Failures
 
     @cached_property
-    def all_failures(self) -> list[Failure]:
+    def all_failures(self) -> list[FailureLine]:
         """Likeliest cause first, whatever the filter."""
         failures = self.log.outcome.failures if self.log.outcome else ()
         # While new input is being read, the last conclusions may speak of what was withdrawn.
@@ -67,19 +67,19 @@ class Query:
         return kept
 
     @cached_property
-    def failures(self) -> list[Failure]:
+    def failures(self) -> list[FailureLine]:
         selection = self.selection
         if selection is None:
             return self.all_failures
         return [f for f in self.all_failures if self._passes(f, selection)]
 
     @cached_property
-    def failure_of_test(self) -> dict[int, Failure]:
+    def failure_of_test(self) -> dict[int, FailureLine]:
         tests = ((self.test_of(f), f) for f in reversed(self.all_failures))
         return {test: failure for test, failure in tests if test is not None}
 
     @cached_property
-    def failure_at(self) -> dict[int, Failure]:
+    def failure_at(self) -> dict[int, FailureLine]:
         """By line, the lines of copies included."""
         return {n: f for f in reversed(self.all_failures) for n in (*f.copies, f.line)}
 
@@ -111,7 +111,7 @@ class Query:
                     found.add(group)
         return found
 
-    def test_of(self, failure: Failure) -> int | None:
+    def test_of(self, failure: FailureLine) -> int | None:
         return self.tree.enclosing(failure.group or ROOT, Kind.TEST)
 
     # Groups and lines
@@ -201,7 +201,7 @@ class Query:
                 return f"the {asked} tests of this log are only counted, and have no lines"
         return f"no line passes the filter: {wanted.describe()}"
 
-    def _passes(self, failure: Failure, selection: Selection) -> bool:
+    def _passes(self, failure: FailureLine, selection: Selection) -> bool:
         if any(map(selection.has_line, (failure.line, *failure.copies))):
             return True
         test = self.test_of(failure)
@@ -214,6 +214,6 @@ class Query:
         status_fits = not self.filter.statuses or status in self.filter.statuses
         return only_ranks and status_fits and not self.filter.ranks.isdisjoint(failure.ranks)
 
-    def _also_in_green_run(self, failure: Failure) -> bool:
+    def _also_in_green_run(self, failure: FailureLine) -> bool:
         outside = failure.role is Role.CAUSE and self.test_of(failure) is None
         return outside and not self.is_new(failure.line)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from logtui.model.failure import Failure
+from logtui.model.failure import FailureLine
 from logtui.model.status import Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query import entries, groups
@@ -56,7 +56,7 @@ class Records:
             source=source,
         )
 
-    def _failure(self, failure: Failure) -> entries.Failure:
+    def _failure(self, failure: FailureLine) -> entries.Failure:
         source, line = self._query.place(failure.line)
         table = failure.table
         return entries.Failure(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from logtui.model.status import Kind
 from logtui.model.tree import Tree
-from logtui.parsers.envelope import plain
+from logtui.parsers.text.envelope import plain
 
 
 def rerun_command(tree: Tree, test: int) -> str | None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.model.arrays import among
-from logtui.model.failure import Failure, Role
+from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.model.status import BAD, STATUSES, Kind
 from logtui.model.tree import ROOT, Tree
@@ -19,7 +19,7 @@ SLICE = 1 << 18
 
 class Selection:
     def __init__(
-        self, tree: Tree, wanted: Filter, failures: Sequence[Failure], marks: Sequence[Mask]
+        self, tree: Tree, wanted: Filter, failures: Sequence[FailureLine], marks: Sequence[Mask]
     ) -> None:
         """`marks` are further masks that a line must pass, such as the matches of a pattern."""
         self.lines: Mask = np.zeros(len(tree.lines), np.bool_)
@@ -85,7 +85,7 @@ def run_backends(tree: Tree) -> NDArray[np.uint8]:
     return _inherit(tree, numbers) if tree.backends else numbers
 
 
-def _groups_by_status(tree: Tree, wanted: Filter, failures: Sequence[Failure]) -> Mask:
+def _groups_by_status(tree: Tree, wanted: Filter, failures: Sequence[FailureLine]) -> Mask:
     """A test's status holds for all below it, as does that of a step or file without tests."""
     kinds = tree.kinds.array[: tree.size]
     statuses = np.where(kinds == int(Kind.TEST), tree.statuses.array[: tree.size], 0)

@@ -1,7 +1,7 @@
 """A line's shape: its text with numbers, hashes, paths and times taken out."""
 
-from logtui.parsers.envelope import clean
-from logtui.parsers.patterns import lazy
+from logtui.parsers.text.envelope import clean
+from logtui.parsers.text.patterns import lazy
 
 # Each branch starts only at the start of a word and never gives characters back.
 _CHANGING = lazy(

@@ -8,7 +8,7 @@ import numpy as np
 
 from logtui.model.lines import Block, Lines
 from logtui.model.status import Kind
-from logtui.parsers.envelope import envelope
+from logtui.parsers.text.envelope import envelope
 from logtui.query import groups
 from logtui.query.query import Query
 

@@ -18,7 +18,7 @@ class Item(NamedTuple):
     detail: str = ""
 
 
-class Part(NamedTuple):
+class BriefPart(NamedTuple):
     heading: str
     items: list[Item]
     total: int
@@ -45,7 +45,7 @@ def filter_line(query: Query) -> str:
     return "; ".join(filter(None, [text, digest.hidden_cause(query)]))
 
 
-def parts(query: Query, most: int, most_minor: int) -> Iterator[Part]:
+def parts(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
     """At most `most` failures and changes in a list, and `most_minor` of anything else."""
     found = [
         *_failures(query, most),
@@ -58,7 +58,7 @@ def parts(query: Query, most: int, most_minor: int) -> Iterator[Part]:
     return (part for part in found if part.items)
 
 
-def _failures(query: Query, most: int) -> Iterator[Part]:
+def _failures(query: Query, most: int) -> Iterator[BriefPart]:
     reasons = [r for r in digest.reasons(query) if r.first.role is not Role.WRAPPER]
     if len(reasons) == 1 and len(reasons[0].failures) == 1:
         return  # the cause, which has been shown in full
@@ -75,19 +75,19 @@ def _failures(query: Query, most: int) -> Iterator[Part]:
             )
         else:
             items.append(Item("", groups.title(query.tree, test), first.message))
-    yield Part("Failures", items, len(reasons))
+    yield BriefPart("Failures", items, len(reasons))
 
 
-def _tests(query: Query, heading: str, status: Status, most: int) -> Part:
+def _tests(query: Query, heading: str, status: Status, most: int) -> BriefPart:
     tree = query.tree
     items = [
         Item(f"{tree.attempts[test]} attempts:" if test in tree.attempts else "", tree.name(test))
         for test in islice(query.groups(Kind.TEST, status), most)
     ]
-    return Part(heading, items, sum(map(len, query.ids(Kind.TEST, status))))
+    return BriefPart(heading, items, sum(map(len, query.ids(Kind.TEST, status))))
 
 
-def _changes(query: Query, most: int, most_minor: int) -> Iterator[Part]:
+def _changes(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
     (tests, old), (steps, _) = against(query, Kind.TEST), against(query, Kind.STEP)
     found = False
     for of_tests, of_steps in zip(tests.titled(), steps.titled(), strict=True):
@@ -100,21 +100,23 @@ def _changes(query: Query, most: int, most_minor: int) -> Iterator[Part]:
             items += (Item(label, old.tree.name(group)) for group in theirs[:limit])
             total += len(ours) + len(theirs)
         found |= total > 0 and of_tests[1] is not tests.still_failing
-        yield Part(heading, items[:limit], total)
+        yield BriefPart(heading, items[:limit], total)
     if not found:
-        yield Part("Changes", [Item("none in tests or steps", "")], 1)
+        yield BriefPart("Changes", [Item("none in tests or steps", "")], 1)
 
 
-def _skips(query: Query, most: int) -> Part:
+def _skips(query: Query, most: int) -> BriefPart:
     reasons = digest.skip_reasons(query)
-    return Part("Skipped", [Item(f"{n:,} ×", reason) for reason, n in reasons[:most]], len(reasons))
+    return BriefPart(
+        "Skipped", [Item(f"{n:,} ×", reason) for reason, n in reasons[:most]], len(reasons)
+    )
 
 
-def _slowest(query: Query, most: int) -> Part:
+def _slowest(query: Query, most: int) -> BriefPart:
     items = [
         Item(f"{wording.exact_span(seconds)} {kind.name.lower()}", groups.title(query.tree, group))
         for kind, limit in ((Kind.STEP, most // 2), (Kind.FILE, most // 2), (Kind.TEST, most))
         for seconds, group in timing.slowest(query, kind, max(limit, 1))
         if seconds >= 1
     ]
-    return Part("Slowest", items, len(items))
+    return BriefPart("Slowest", items, len(items))

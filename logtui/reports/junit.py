@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 
-from logtui.model.failure import Failure, Role
+from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query import digest, wording
@@ -49,7 +49,7 @@ def render(query: Query) -> Iterator[str]:
     yield "</testsuites>\n"
 
 
-def _outside_tests(query: Query) -> list[Failure]:
+def _outside_tests(query: Query) -> list[FailureLine]:
     """Symptoms and wrappers would count a failure twice, unless the log has nothing better."""
     best = query.failures[0] if query.failures else None
     return [
@@ -71,7 +71,7 @@ class _Cases:
     def __init__(self, query: Query) -> None:
         self._query = query
         tree = query.tree
-        self._of_attempt: dict[int | None, Failure] = {}
+        self._of_attempt: dict[int | None, FailureLine] = {}
         for failure in sorted(tree.candidates, key=lambda f: f.weight) if tree.attempts else ():
             group = tree.owner(failure.line) if failure.group is None else failure.group
             self._of_attempt[tree.enclosing(group or ROOT, Kind.ATTEMPT)] = failure
@@ -95,7 +95,7 @@ class _Cases:
         start = f"    <testcase classname={_quote(owner)} name={_quote(name)}{time}"
         return f"{start}>{inside}</testcase>\n" if inside else f"{start}/>\n"
 
-    def result(self, tag: str, message: str, failure: Failure | None) -> str:
+    def result(self, tag: str, message: str, failure: FailureLine | None) -> str:
         body = ""
         if failure:
             lines = map(self._query.log.lines.text, digest.excerpt(self._query, failure, 20, 5))

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from logtui.model.failure import Failure, Role
+from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Verdict
-from logtui.parsers.envelope import plain
+from logtui.parsers.text.envelope import plain
 from logtui.query import digest, wording
 from logtui.query.query import Query
 from logtui.query.rerun import rerun_command
@@ -47,11 +47,11 @@ def _blocks(query: Query) -> Iterator[str]:
         yield from _cause(query, query.failures[0])
     if tests := [test for f in query.failures if (test := query.test_of(f)) is not None]:
         items = [brief.Item("", query.tree.name(test)) for test in islice(tests, MAX_TESTS)]
-        yield _list(brief.Part("Failed tests", items, len(tests)))
+        yield _list(brief.BriefPart("Failed tests", items, len(tests)))
     yield from map(_list, brief.parts(query, most=20, most_minor=5))
 
 
-def _cause(query: Query, failure: Failure) -> Iterator[str]:
+def _cause(query: Query, failure: FailureLine) -> Iterator[str]:
     heading = "Cause" if failure.role is Role.CAUSE else "Failure"
     yield f"### {heading}: {_code(digest.headline(failure))}"
     trail = digest.whereabouts(query, failure)
@@ -67,7 +67,7 @@ def _cause(query: Query, failure: Failure) -> Iterator[str]:
         yield "Rerun it:\n\n" + _fence([command], width=len(command))
 
 
-def _list(part: brief.Part) -> str:
+def _list(part: brief.BriefPart) -> str:
     rows = [f"### {part.heading}", ""]
     for item in part.items:
         words = " ".join(filter(None, [item.label, _code(item.name)]))

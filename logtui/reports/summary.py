@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Callable, Iterator
 
-from logtui.model.failure import Failure, Role
+from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Status, Verdict
-from logtui.parsers.envelope import plain
+from logtui.parsers.text.envelope import plain
 from logtui.query import digest, wording
 from logtui.query.query import Query
 from logtui.query.rerun import rerun_command
@@ -43,7 +43,7 @@ def render(query: Query, width: int, colour: bool) -> Iterator[str]:
     return (row + "\n" for row in rows)
 
 
-def _cause(query: Query, failure: Failure, width: int, paint: Paint) -> Iterator[str]:
+def _cause(query: Query, failure: FailureLine, width: int, paint: Paint) -> Iterator[str]:
     heading = "Cause" if failure.role is Role.CAUSE else "Failure"
     facts = [digest.headline(failure), query.where(failure.line)]
     facts += ["new in this run"] * query.is_new(failure.line)
@@ -64,7 +64,7 @@ def _cause(query: Query, failure: Failure, width: int, paint: Paint) -> Iterator
         yield f"  {paint('rerun:', _DIM)} {command}"
 
 
-def _lists(parts: list[brief.Part], room: int, width: int, paint: Paint) -> Iterator[str]:
+def _lists(parts: list[brief.BriefPart], room: int, width: int, paint: Paint) -> Iterator[str]:
     """Each list gets one row; the rest of the room goes to the earlier, weightier ones."""
     spare = room - len(parts)
     indent = max(_HEADING_WIDTH, *(len(part.heading) + 2 for part in parts))

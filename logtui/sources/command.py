@@ -9,11 +9,11 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 
-from logtui.sources import keeper
+from logtui.sources import supervisor
 from logtui.sources.base import InputError
-from logtui.sources.document import Document
-from logtui.sources.job import Job
+from logtui.sources.combined import CombinedInputs
 from logtui.sources.pipes import has_input
+from logtui.sources.reader_thread import ReaderThread
 from logtui.sources.spool import NoRoom
 from logtui.sources.stream import PIECE_BYTES
 
@@ -26,8 +26,8 @@ GUTTER_COLUMNS = 16
 _NO_PAGERS = dict.fromkeys(("PAGER", "GIT_PAGER", "GH_PAGER", "SYSTEMD_PAGER"), "cat")
 
 
-class Command(Job):
-    def __init__(self, document: Document, command: Sequence[str]) -> None:
+class Command(ReaderThread):
+    def __init__(self, document: CombinedInputs, command: Sequence[str]) -> None:
         super().__init__(document, " ".join(command))
         if os.name != "posix":
             raise InputError("running a command needs Linux or macOS; pipe its output in instead")
@@ -38,8 +38,8 @@ class Command(Job):
         reports, reporter = os.pipe()
         self._reports = open(reports, "rb", buffering=0)  # noqa: SIM115
         try:
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-P", keeper.__file__, str(lifeline), str(reporter), *command],
+            self._supervisor = subprocess.Popen(
+                [sys.executable, "-P", supervisor.__file__, str(lifeline), str(reporter), *command],
                 stdin=subprocess.DEVNULL if os.isatty(0) else None,  # the keys are the viewer's
                 stdout=terminal,
                 stderr=terminal,
@@ -66,7 +66,7 @@ class Command(Job):
         super().close()
         os.close(self._lifeline)
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self._keeper.wait(3 * keeper.GRACE_SECONDS)
+            self._supervisor.wait(3 * supervisor.GRACE_SECONDS)
         if self.document.exit_status is None:
             self._done.wait(2 * QUIET_SECONDS)
             self.document.exit_status = self._status
@@ -94,7 +94,7 @@ class Command(Job):
             else:
                 watched.remove(self._output)
         status = self._reports.readline()
-        self._status = int(status) if status else 128 + abs(self._keeper.wait() or 15)
+        self._status = int(status) if status else 128 + abs(self._supervisor.wait() or 15)
         deadline = time.monotonic() + LINGER_SECONDS
         while has_input(self._output, QUIET_SECONDS) and (piece := self._read()):
             yield piece

@@ -33,7 +33,7 @@ class Descriptors:
     def __init__(self) -> None:
         self._open: OrderedDict[Identity, int] = OrderedDict()
 
-    def open(self, path: str) -> "File":
+    def open(self, path: str) -> "DiskFile":
         descriptor = os.open(path, READ_FLAGS)
         status = os.fstat(descriptor)
         if identity(status) in self._open:
@@ -42,9 +42,9 @@ class Descriptors:
             self._open[identity(status)] = descriptor
             if len(self._open) > MAX_OPEN_FILES:
                 os.close(self._open.popitem(last=False)[1])
-        return File(self, path, status)
+        return DiskFile(self, path, status)
 
-    def of(self, file: "File") -> int:
+    def of(self, file: "DiskFile") -> int:
         if file.identity not in self._open and self.open(file.path).identity != file.identity:
             raise FileNotFoundError(file.path)
         self._open.move_to_end(file.identity)
@@ -55,7 +55,7 @@ class Descriptors:
             os.close(self._open.popitem()[1])
 
 
-class File:
+class DiskFile:
     """One file, which stays the same one when its path is given to another."""
 
     def __init__(self, descriptors: Descriptors, path: str, status: os.stat_result) -> None:
@@ -80,7 +80,7 @@ class File:
 class InPlace(Source):
     """A finished file of plain text."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: DiskFile) -> None:
         self.name, self.size, self.ended = file.path, file.size_when_opened, True
         self._file = file
 

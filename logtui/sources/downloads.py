@@ -3,12 +3,12 @@
 import contextlib
 
 from logtui.sources.base import InputError
-from logtui.sources.document import Document
-from logtui.sources.job import Job
+from logtui.sources.combined import CombinedInputs
+from logtui.sources.reader_thread import ReaderThread
 
 
-def download(document: Document, url: str, name: str) -> None:
-    job = Job(document, name, "connecting")
+def download(document: CombinedInputs, url: str, name: str) -> None:
+    reader = ReaderThread(document, name, "connecting")
 
     def work() -> None:
         # Imported on the thread, so that the viewer is up meanwhile.
@@ -19,10 +19,10 @@ def download(document: Document, url: str, name: str) -> None:
             page = page_at(url)
         except ValueError as error:
             raise InputError(f"is not a valid URL ({error})") from error
-        with contextlib.closing(Web(job)) as web:
+        with contextlib.closing(Web(reader)) as web:
             if page:
                 Actions(web, page).read()
             else:
                 web.read(url, name, {})
 
-    job.start(work)
+    reader.start(work)

@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable
 
 from logtui.sources.base import InputError
+from logtui.sources.combined import CombinedInputs, Feed
 from logtui.sources.disk import READ_FLAGS, Identity, identity
-from logtui.sources.document import Document, Feed
 from logtui.sources.folders import Listing, skipped_notice
 from logtui.sources.tail import Tail
 
@@ -20,7 +20,7 @@ MAX_REOPENED_FILES = 32
 
 
 class Follower(Feed):
-    def __init__(self, document: Document, unpack: Callable[[str], None]) -> None:
+    def __init__(self, document: CombinedInputs, unpack: Callable[[str], None]) -> None:
         """`unpack` reads an archive that turns up."""
         self._document, self._unpack = document, unpack
         self._paths: dict[str, Tail | None] = {}

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from logtui.sources.base import InputError
-from logtui.sources.job import Unreadable
+from logtui.sources.reader_thread import Unreadable
 from logtui.sources.web import Refused, Web
 
 API = "https://api.github.com"
@@ -103,18 +103,18 @@ class Actions:
                 message = f"GitHub has no log of the job {name}; it may have been deleted"
             raise Unreadable(message) from refused
         if not finished:
-            self._web.job.tell(f"the job {name} is still running; this is its log so far")
+            self._web.reader.tell(f"the job {name} is still running; this is its log so far")
 
     def _read_run(self, url: str) -> None:
         if self._get(url)[0]["status"] == "completed":
-            self._web.read(f"{url}/logs", self._web.job.name, self._headers)
+            self._web.read(f"{url}/logs", self._web.reader.name, self._headers)
             return
         # The ZIP exists only once the whole run has ended, but each finished job has its log.
         jobs = [job for job in self._jobs(url) if job.get("conclusion") != "skipped"]
         finished = [job for job in jobs if job["status"] == "completed"]
         if not finished:
             raise InputError("the run is still going; GitHub serves a job's log once it has ended")
-        self._web.job.tell(
+        self._web.reader.tell(
             f"the run is still going; showing the {len(finished)} of its {len(jobs)} jobs"
             " that have ended"
         )
@@ -122,7 +122,7 @@ class Actions:
             try:
                 self._read_job(job)
             except Unreadable as error:
-                self._web.job.tell(str(error))
+                self._web.reader.tell(str(error))
 
     def _jobs(self, run: str) -> Iterator[dict[str, Any]]:
         url = f"{run}/jobs?per_page=100"
@@ -133,7 +133,7 @@ class Actions:
                 return
             if not url.startswith(f"{API}/"):
                 raise InputError("the next page of jobs is not on GitHub's API")
-        self._web.job.tell(f"only the first {MAX_PAGES * 100:,} jobs of the run are read")
+        self._web.reader.tell(f"only the first {MAX_PAGES * 100:,} jobs of the run are read")
 
     def _get(self, url: str) -> tuple[dict[str, Any], str]:
         """The answer, and the address of its next page."""

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from logtui.sources.base import InputError, Inputs
-from logtui.sources.disk import READ_FLAGS, File, Identity, InPlace, read_at, unreadable
-from logtui.sources.document import Document, Ready
+from logtui.sources.combined import CombinedInputs, Ready
+from logtui.sources.disk import READ_FLAGS, DiskFile, Identity, InPlace, read_at, unreadable
 from logtui.sources.folders import Listing, in_reading_order, skipped_notice
 from logtui.sources.forms import BINARY, HEAD_BYTES, PLAIN, Form, form_of
 from logtui.sources.limits import MAX_EXPANDED_BYTES
@@ -36,7 +36,7 @@ def open_inputs(
     `max_bytes`: how far an archive or download may expand.
     """
     limit = MAX_EXPANDED_BYTES if max_bytes is None else max_bytes
-    document = Document(_title(targets, command), live, limit)
+    document = CombinedInputs(_title(targets, command), live, limit)
     try:
         _Opener(document, wait and live).open_all(in_reading_order(targets))
         if command:
@@ -73,7 +73,7 @@ def _short_word(word: str) -> str:
 
 
 class _Opener:
-    def __init__(self, document: Document, wait: bool) -> None:
+    def __init__(self, document: CombinedInputs, wait: bool) -> None:
         self._document, self._wait = document, wait
         self._seen: set[Identity] = set()  # a file and a link to it are read once
         self._binary: list[str] = []
@@ -151,12 +151,12 @@ class _Opener:
         if self._document.live:
             self._following().follow_folder(listing, followed)
 
-    def _inspect(self, path: str) -> tuple[File, Form]:
+    def _inspect(self, path: str) -> tuple[DiskFile, Form]:
         descriptors = self._document.descriptors
         file = descriptors.open(path)
         return file, form_of(read_at(descriptors.of(file), 0, HEAD_BYTES))
 
-    def _take(self, file: File, form: Form, required: bool) -> bool:
+    def _take(self, file: DiskFile, form: Form, required: bool) -> bool:
         """Begin to read a finished file, or return True for one that should be followed."""
         if self._document.live and form.is_text:
             return True
@@ -169,12 +169,12 @@ class _Opener:
         return False
 
     def _unpack(self, path: str, required: bool = False) -> None:
-        from logtui.sources.job import Job
+        from logtui.sources.reader_thread import ReaderThread
         from logtui.sources.unpacking import read_file
 
-        job = Job(self._document, path, "unpacking")
-        job.required = required
-        job.start(lambda: read_file(job, path), in_turn=True)
+        reader = ReaderThread(self._document, path, "unpacking")
+        reader.required = required
+        reader.start(lambda: read_file(reader, path), in_turn=True)
 
     def _following(self) -> "Follower":
         if self._follower is None:

@@ -4,8 +4,8 @@ import os
 import select
 from collections.abc import Iterator
 
-from logtui.sources.document import Document
-from logtui.sources.job import Job
+from logtui.sources.combined import CombinedInputs
+from logtui.sources.reader_thread import ReaderThread
 from logtui.sources.spool import NoRoom
 from logtui.sources.stream import PIECE_BYTES, Stream
 from logtui.sources.unpacking import read_stream
@@ -20,14 +20,14 @@ def has_input(descriptor: int, seconds: float) -> bool:
     return bool(select.select([descriptor], [], [], seconds)[0])
 
 
-def read_pipe(document: Document, name: str, descriptor: int) -> None:
+def read_pipe(document: CombinedInputs, name: str, descriptor: int) -> None:
     """Takes over `descriptor`."""
-    job = Job(document, name)
+    reader = ReaderThread(document, name)
     can_select = os.name == "posix"  # elsewhere a read blocks, and `select` takes only sockets
 
     def pieces() -> Iterator[bytes]:
         while True:
-            job.check()
+            reader.check()
             if can_select and not has_input(descriptor, STOP_CHECK_SECONDS):
                 continue
             try:
@@ -43,12 +43,12 @@ def read_pipe(document: Document, name: str, descriptor: int) -> None:
 
     def work() -> None:
         try:
-            read_stream(job, name, Stream(pieces(), paused))
+            read_stream(reader, name, Stream(pieces(), paused))
         except NoRoom as error:
-            job.fail(error)
+            reader.fail(error)
             for _ in pieces():  # closing the pipe would kill the job that writes to it
                 pass
         finally:
             os.close(descriptor)
 
-    job.start(work)
+    reader.start(work)

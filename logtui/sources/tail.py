@@ -3,8 +3,8 @@
 import os
 
 from logtui.sources.base import Source
-from logtui.sources.disk import File
-from logtui.sources.document import Document
+from logtui.sources.combined import CombinedInputs
+from logtui.sources.disk import DiskFile
 from logtui.sources.forms import HEAD_BYTES, PLAIN, form_of
 from logtui.sources.restoring import Restorer
 from logtui.sources.spool import NoRoom, Spooled
@@ -18,7 +18,7 @@ RESTORED_PER_POLL = 2 * 1024 * 1024
 class _Followed(Source):
     """Read from its copy as far as there is one, and from the file after that."""
 
-    def __init__(self, file: File, copy: Spooled) -> None:
+    def __init__(self, file: DiskFile, copy: Spooled) -> None:
         self.name, self.file, self.copy = copy.name, file, copy
 
     def read(self, offset: int, length: int) -> bytes:
@@ -30,7 +30,7 @@ class _Followed(Source):
 
 
 class Tail:
-    def __init__(self, document: Document, file: File) -> None:
+    def __init__(self, document: CombinedInputs, file: DiskFile) -> None:
         self.file = file
         self.name = file.path
         self.behind = False  # there is more than one poll could take
@@ -39,14 +39,14 @@ class Tail:
         self._start()
         document.sources.append(self._source)
 
-    def is_continued_by(self, file: File) -> bool:
+    def is_continued_by(self, file: DiskFile) -> bool:
         """Whether `file` begins with all that has been read."""
         return (
             file.read(0, len(self._first)) == self._first
             and file.read(self.taken - len(self._last), len(self._last)) == self._last
         )
 
-    def move_to(self, file: File) -> None:
+    def move_to(self, file: DiskFile) -> None:
         self.file = self._source.file = file
 
     def update(self, status: os.stat_result) -> None:

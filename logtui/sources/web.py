@@ -1,4 +1,4 @@
-"""HTTP for a job's thread: redirects, progress, and errors of one line."""
+"""HTTP for a reader thread: redirects, progress, and errors of one line."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 import httpx
 
 from logtui.sources.base import InputError
-from logtui.sources.job import Job, Unreadable
 from logtui.sources.limits import readable_size
+from logtui.sources.reader_thread import ReaderThread, Unreadable
 from logtui.sources.stream import Stream
 from logtui.sources.unpacking import read_stream
 from logtui.version import VERSION
@@ -24,8 +24,8 @@ class Refused(InputError):
 
 
 class Web:
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, reader: ReaderThread) -> None:
+        self.reader = reader
         agent = {"User-Agent": f"logtui/{VERSION}"}
         self._client = httpx.Client(timeout=TIMEOUT_SECONDS, headers=agent)
 
@@ -38,7 +38,7 @@ class Web:
         try:
             target = httpx.URL(url)
             for _ in range(MAX_REDIRECTS + 1):
-                self.job.check()
+                self.reader.check()
                 with self._client.stream("GET", target, headers=private) as response:
                     if not response.has_redirect_location:
                         if not response.is_success:
@@ -62,21 +62,21 @@ class Web:
             is_html = response.headers.get("content-type", "").startswith("text/html")
             if is_html and stream.head().lstrip().startswith(b"<"):
                 raise InputError("is a web page; give the address of a raw log, a job or a run")
-            read_stream(self.job, name, stream)
+            read_stream(self.reader, name, stream)
 
     def _pieces(self, response: httpx.Response) -> Iterator[bytes]:
         length = response.headers.get("content-length", "")
         total = int(length) if length.isdecimal() else 0
-        self.job.refuse_over_limit(total)
+        self.reader.refuse_over_limit(total)
         of_total = f" of {readable_size(total)}" if total else ""
         decoded = 0
         try:
             for piece in response.iter_bytes():
                 decoded += len(piece)
-                self.job.check()
-                self.job.refuse_over_limit(decoded)
+                self.reader.check()
+                self.reader.refuse_over_limit(decoded)
                 done = readable_size(response.num_bytes_downloaded)
-                self.job.activity = f"downloading {done}{of_total}"
+                self.reader.activity = f"downloading {done}{of_total}"
                 yield piece
         except httpx.HTTPError as error:
             raise Unreadable("the download was cut off") from error

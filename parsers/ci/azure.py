@@ -9,10 +9,11 @@
 A job is marked like a step, and wraps its steps. The log of a single step has no job around it.
 """
 
+from logtui.model import kinds
 from logtui.model.status import Kind, Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.ci.system import ANNOTATION, CiSystem, stated
-from logtui.parsers.rules import Match, on
+from logtui.parsers.ci.system import CiSystem, stated
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
 
 
 class Azure(CiSystem):
@@ -41,7 +42,7 @@ class Azure(CiSystem):
 
     @on("##[error]", r"##\[error\](.*)")
     def error(self, line: Line, match: Match) -> None:
-        if stated(line.number, match[1]).kind != ANNOTATION:
+        if stated(line.number, match[1]).kind != kinds.ANNOTATION:
             self.scope.close_inside(self.current, line.number)
         self.fail(self.current, line.number, match[1])
 

@@ -12,11 +12,11 @@ has passed if its last hooks begin without one.
 """
 
 from logtui.model.status import Status
-from logtui.parsers.chunk import Line
 from logtui.parsers.ci.groups import in_a_runner
 from logtui.parsers.ci.system import CiSystem
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import Match, on
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.text.patterns import lazy
 
 _EMOJI = lazy(r"(?<!\S)(?::[a-z0-9_+-]{1,40}+:)++ ?")
 # Go's results, the two files of a diff, and rules such as `--- Logging error ---`.

@@ -16,16 +16,17 @@ There are no step markers: a step begins at a `Run` group, which holds only its 
 the job and the step before each line, though it may call every step `UNKNOWN STEP`.
 """
 
+from logtui.model import kinds
 from logtui.model.status import Kind, Status
-from logtui.parsers.chunk import Line
 from logtui.parsers.ci.groups import Groups
 from logtui.parsers.ci.scripts import SCRIPT, EchoedScripts, commands, runs_a_shell
-from logtui.parsers.ci.system import ANNOTATION, CiSystem, adopt, stated
+from logtui.parsers.ci.system import CiSystem, adopt, stated
 from logtui.parsers.ci.titles import is_telling, script_title
-from logtui.parsers.envelope import envelope
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import Match, on
-from logtui.parsers.scope import Scope
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.text.envelope import envelope
+from logtui.parsers.text.patterns import lazy
 
 SET_UP = "Set up job"
 CUT_OFF = "Step whose start is missing"
@@ -165,7 +166,7 @@ class GitHub(CiSystem):
     @on("##[error]", r"##\[error\](.*)")
     def error(self, line: Line, match: Match) -> None:
         failure = stated(line.number, match[1])
-        if failure.kind != ANNOTATION:
+        if failure.kind != kinds.ANNOTATION:
             self._own_the_start(line.number)
             self.scope.close_inside(self._innermost, line.number)
         elif self._in_a_shell():

@@ -11,12 +11,12 @@ last, after the clean-up, and does not name the step that it is about.
 """
 
 from logtui.model.status import Kind, Status
-from logtui.parsers.chunk import Line
 from logtui.parsers.ci.system import CiSystem
 from logtui.parsers.ci.titles import is_housekeeping
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import Match, on
-from logtui.parsers.scope import Scope
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.text.patterns import lazy
 
 # The runner has about ten sections; only those can be the one that failed.
 MAX_STEPS = 64

@@ -12,10 +12,10 @@ they were nested after all, and the earlier one takes in what came between.
 from collections import deque
 
 from logtui.model.status import Kind
-from logtui.parsers.chunk import Line
 from logtui.parsers.ci.system import CiSystem, adopt
-from logtui.parsers.rules import Match, Parser, on
-from logtui.parsers.scope import Scope
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.scope import Scope
 
 # Each level that is found late rereads the lines inside it.
 MAX_NESTING = 8
@@ -61,7 +61,7 @@ class Groups(Parser):
             self.scope.close(self.section, stop)
         elif self.unended and self.tree.parent(outer := self.unended.pop()) == self.scope.top:
             adopt(self.scope, outer, self.tree.stops[outer], stop)
-            self.tree.journal.put(self.tree.stops, outer, stop)
+            self.tree.stops[outer] = stop
         return True
 
     def closed(self, group: int, at: int) -> None:
@@ -73,7 +73,7 @@ class Groups(Parser):
             self.aside = None
             if self.scope.owner == section:
                 self.scope.focus(interrupted, at)
-                self.tree.journal.put(self.tree.stops, section, at)
+                self.tree.stops[section] = at
 
 
 def in_a_runner(scope: Scope) -> bool:

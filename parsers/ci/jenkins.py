@@ -16,12 +16,12 @@ Parallel branches print in turns, with nothing to tell them apart, so they stay 
 """
 
 from logtui.model.status import Kind, Status
-from logtui.parsers.chunk import Line
 from logtui.parsers.ci.system import CiSystem
 from logtui.parsers.ci.titles import is_housekeeping
-from logtui.parsers.envelope import envelope
-from logtui.parsers.rules import Match, on
-from logtui.parsers.scope import MAX_DEPTH, Scope
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import MAX_DEPTH, Scope
+from logtui.parsers.text.envelope import envelope
 
 # The `[Pipeline]` lines at each end of a stage may have no timestamp.
 MAX_UNSTAMPED = 12

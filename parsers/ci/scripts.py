@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from logtui.model.tree import Tree
-from logtui.parsers.chunk import Line
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import Parser
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Parser
+from logtui.parsers.text.patterns import lazy
 
 SCRIPT = "script"  # the name of the section
 # Scripts are read back for a title, and a generated one can be any length.

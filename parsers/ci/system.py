@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from logtui.model.failure import Failure, Role
+from logtui.model import kinds, weights
+from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import Handler, Match, Parser
-from logtui.parsers.scope import Scope
-
-ANNOTATION = "annotation"
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Handler, Match, Parser
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.text.patterns import lazy
 
 # Pattern, kind, role, weight and evidence. A time-out outweighs the test that it interrupts.
 _REASONS = (
@@ -66,13 +65,19 @@ def _meaning_of_code(message: str) -> str:
     return f"Exit code {code[1]} {meaning}." if code and meaning else ""
 
 
-def stated(line: int, message: str) -> Failure:
+def stated(line: int, message: str) -> FailureLine:
     """The failure that a CI system's own error message stands for."""
     for pattern, kind, role, weight, evidence in () if _RELAYED.match(message) else _REASONS:
         if pattern.search(message, 0, 2000):
             why = evidence or _meaning_of_code(message)
-            return Failure(line, message, kind, role, weight, evidence=why)
-    return Failure(line, message, ANNOTATION, weight=45, evidence="The CI system marks this error.")
+            return FailureLine(line, message, kind, role, weight, evidence=why)
+    return FailureLine(
+        line,
+        message,
+        kinds.ANNOTATION,
+        weight=weights.MARKED,
+        evidence="The CI system marks this error.",
+    )
 
 
 def adopt(scope: Scope, group: int, start: int, stop: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from logtui.parsers.patterns import lazy
+from logtui.parsers.text.patterns import lazy
 
 MAX_TITLE = 120
 

@@ -13,22 +13,19 @@ shell itself, through `set -e` or `exit`, the log just stops.
 """
 
 from logtui.model.status import Kind, Status
-from logtui.parsers.causes.evidence import MAX_READ, read
-from logtui.parsers.chunk import Line
 from logtui.parsers.ci.groups import in_a_runner
 from logtui.parsers.ci.system import CiSystem, adopt
 from logtui.parsers.ci.titles import MAX_TITLE
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import Match, on
-from logtui.parsers.scope import Scope
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.text.patterns import lazy
 
 _MARKER = (
     r"travis_(fold|time):(start|end):([^\s\x1b:^]{1,200}+)"
     r"(?::start=\d++,finish=\d++,duration=(\d{1,18}))?"
 )
 _MARKERS = lazy(_MARKER)
-# A log that stops has failed if one of its last lines has this much evidence of an error.
-LAST_LINES, ERROR_POINTS = 30, 4.5
 
 _STOPPED = (
     "No output has been received in the last",
@@ -124,10 +121,7 @@ class Travis(CiSystem):
 
     def finish(self, at: int) -> None:
         if self.hosting and not self.failed and not in_a_runner(self.scope):
-            start = max(self.tree.first(self.current), at - LAST_LINES)
-            readings = (read(text[:MAX_READ]) for text in self.tree.lines.texts(start, at))
-            if any(reading and reading.points >= ERROR_POINTS for reading in readings):
-                self.tree.set_status(self.current, Status.FAILED)
+            self.tree.cut_off[self.current] = at
 
     def closed(self, group: int, at: int) -> None:
         if self.folds and self.folds[-1][1] == group:

@@ -5,18 +5,13 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from logtui.model.failure import Failure
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.status import Kind, Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import MAX_MATCHED, Parser
-from logtui.parsers.scope import Scope
-
-REASON = 70  # a failed test's reason, as its runner prints it
-EARLIER_REASON = 68  # in an attempt before the last
-STATED = 60  # a time-out, a crash or a compiler error that the runner states
-SUMMARY_ROW = 55
-HINT = 46  # says little, but is known to belong to a failed test: just above any guess
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import MAX_MATCHED, Parser
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.text.patterns import lazy
 
 SECONDS = r"\d{1,9}(?:\.\d{1,9})?"
 # A reason follows its heading at once, but for blank lines.
@@ -29,7 +24,7 @@ _TALLY = lazy(r"\b(\d{1,9}) ([a-z]++)")
 
 
 class _Wait(NamedTuple):
-    failure: Failure  # all but its line and message
+    failure: FailureLine  # all but its line and message
     pattern: re.Pattern[str]
     stop: int
 
@@ -49,7 +44,7 @@ class Runner(Parser):
         """Open a session. One that is still open never printed its footer."""
         self.end(at)
         self.session = session = self.scope.open(self, Kind.SECTION, self.title, at)
-        self.tree.journal.put(self.tree.runners, session, self.runner)
+        self.tree.runners[session] = self.runner
         self.run = self.tree.new_run()
         return session
 
@@ -111,20 +106,22 @@ class Runner(Parser):
             if total > seen[status]:
                 self.tree.count(group, status, total - seen[status])
 
-    def explain(self, line: Line, group: int | None, kind: str, weight: int = REASON) -> None:
-        self.found_reason(Failure(line.number, line.text, kind, weight=weight, group=group))
+    def explain(
+        self, line: Line, group: int | None, kind: str, weight: int = weights.REASON
+    ) -> None:
+        self.found_reason(FailureLine(line.number, line.text, kind, weight=weight, group=group))
 
     def await_reason(
         self,
         line: Line,
         group: int | None,
         kind: str,
-        weight: int = REASON,
+        weight: int = weights.REASON,
         pattern: re.Pattern[str] = _ANY_TEXT,
         within: int = REASON_LINES,
     ) -> None:
         """The reason is the first line after this one in which `pattern` is found."""
-        failure = Failure(0, "", kind, weight=weight, group=group)
+        failure = FailureLine(0, "", kind, weight=weight, group=group)
         self._wait = _Wait(failure, pattern, line.number + within)
         self.scope.watch(self, True)
 
@@ -141,7 +138,7 @@ class Runner(Parser):
             self.found_reason(wait.failure._replace(line=line.number, message=line.text))
         return None
 
-    def found_reason(self, failure: Failure) -> None:
+    def found_reason(self, failure: FailureLine) -> None:
         self.tree.report(failure)
 
 
@@ -163,7 +160,7 @@ class LooseSession:
         tree = parser.tree
         if self.group is None or not self.continues(parser.scope, at):
             self.group = tree.add(Kind.SECTION, parser.scope.top, at, parser.title)
-            tree.journal.put(tree.runners, self.group, parser.runner)
+            tree.runners[self.group] = parser.runner
         self.stop = at
         return tree.add(Kind.FILE, self.group, at, name, Status.UNFINISHED)
 

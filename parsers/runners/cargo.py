@@ -12,15 +12,16 @@
 With `--nocapture`, output comes between a test's name and its result. `-q` prints dots.
 """
 
-from logtui.model.failure import Failure
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.status import Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import Match, on
-from logtui.parsers.runners.base import SECONDS, STATED, LooseSession, tally
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.base import SECONDS, LooseSession, tally
 from logtui.parsers.runners.nextest import Nextest
 from logtui.parsers.runners.rust import RETURNED, RustRunner
-from logtui.parsers.scope import Scope
+from logtui.parsers.text.patterns import lazy
 
 _RESULTS = {"ok": Status.PASSED, "bench": Status.PASSED, "FAILED": Status.FAILED}
 _RESULT = lazy(rf"(ok|FAILED)(?: <({SECONDS})s>| \(.*\))?\s*$|(bench):|ignored(?:, (.*))?\s*$")
@@ -41,7 +42,7 @@ class Cargo(RustRunner):
         self.reporting = False  # past `failures:`
         self.showing = "failures"  # or, with --show-output, "successes"
         self.nested = 0  # harnesses open inside a test's captured output
-        self.threads: dict[str, Failure] = {}  # panics of tests that have not been named yet
+        self.threads: dict[str, FailureLine] = {}  # panics of tests that have not been named yet
         self.thread = ""
 
     @on("running ", r"running \d{1,9} tests?\s*$")
@@ -137,7 +138,7 @@ class Cargo(RustRunner):
     def died(self, line: Line, match: Match) -> None:
         # 101 is the harness's own exit code, and CI may print this line ahead of the footer.
         if self.file is not None and not self.nested and not line.text.endswith(" 101)"):
-            self.explain(line, None, "crash", STATED)
+            self.explain(line, None, "crash", weights.STATED)
             self.scope.close(self.file, line.number + 1, Status.CRASHED)
 
     def test_for(self, thread: str | None, line: Line) -> int | None:
@@ -150,7 +151,7 @@ class Cargo(RustRunner):
         self.thread = thread or ""
         return self.file if thread else None
 
-    def found_reason(self, failure: Failure) -> None:
+    def found_reason(self, failure: FailureLine) -> None:
         if self.file is not None and failure.group == self.file:
             self.threads[self.thread] = failure  # it counts only if that test turns out to fail
         else:

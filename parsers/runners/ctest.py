@@ -12,14 +12,15 @@ A retry has no `1/2`. With `-V`, output comes before the result, each line behin
 CTest's own tests are the ones counted: the tests of a runner inside one become plain folds.
 """
 
-from logtui.model.failure import Failure
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Kind, Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import MAX_MATCHED, Match, on
-from logtui.parsers.runners.base import HINT, REASON, SECONDS, STATED, Runner, after_retry
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.base import SECONDS, Runner, after_retry
 from logtui.parsers.runners.googletest import FAILURE_HEADING
-from logtui.parsers.scope import Scope
+from logtui.parsers.text.patterns import lazy
 
 # How much of a failed test's output is searched for a line that sounds like its reason.
 OUTPUT_LINES = 500
@@ -78,10 +79,12 @@ class CTest(Runner):
             self.take(line, group)
             text = line.text[prefix.end() : MAX_MATCHED]
             if self.heading == group:
-                self.tree.report(Failure(line.number, text, "assertion", weight=REASON))
+                self.tree.report(FailureLine(line.number, text, "assertion", weight=weights.REASON))
             elif group not in self.hinted and _SOUNDS_BAD.search(text):
                 self.hinted.add(group)
-                self.tree.report(Failure(line.number, text, "test-failure", weight=HINT + 1))
+                self.tree.report(
+                    FailureLine(line.number, text, "test-failure", weight=weights.HINT + 1)
+                )
             self.heading = group if _HEADING.match(text) else None
         return None
 
@@ -103,7 +106,9 @@ class CTest(Runner):
             kind = "timeout" if timeout else "crash" if status is Status.CRASHED else "test-failure"
             message = f"{name}: {word}"
             self.tree.report(
-                Failure(line.number, message, kind, weight=STATED if timeout else HINT)
+                FailureLine(
+                    line.number, message, kind, weight=weights.STATED if timeout else weights.HINT
+                )
             )
             if not self.verbose:
                 self._read_output(group, line)
@@ -164,7 +169,7 @@ class CTest(Runner):
             self.running[self.logged] = self.output[0]  # the test may have printed the same words
             self._settle(self.logged, Status.PASSED if passed else Status.FAILED, None)
             if not passed:
-                self.explain(line, None, "test-failure", HINT)
+                self.explain(line, None, "test-failure", weights.HINT)
 
     @on("End testing: ", r"End testing: ")
     def logged_end(self, line: Line, match: Match) -> None:
@@ -221,7 +226,9 @@ class CTest(Runner):
         self.output = group, self.tree.size
         self.scope.enter(self, group, line.number + 1)
         if self.logged is None:
-            self.await_reason(line, None, "test-failure", HINT + 1, _SOUNDS_BAD, OUTPUT_LINES)
+            self.await_reason(
+                line, None, "test-failure", weights.HINT + 1, _SOUNDS_BAD, OUTPUT_LINES
+            )
 
     def _leave_output(self, at: int) -> None:
         if self.output:

@@ -17,14 +17,15 @@ its messages. Parents and subtests each count.
 from collections.abc import Iterator
 from itertools import pairwise
 
-from logtui.model.failure import Failure
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.rules import Match, on
-from logtui.parsers.runners.base import HINT, MAX_SESSION_GAP, SECONDS, STATED, LooseSession, Runner
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.base import MAX_SESSION_GAP, SECONDS, LooseSession, Runner
 from logtui.parsers.runners.go_json import GoJson
 from logtui.parsers.runners.go_package import BOILERPLATE, MESSAGE_MARKERS, RESULTS, Package
-from logtui.parsers.scope import Scope
 
 # `coverage:` and `exit status 1` can come between a bare PASS or FAIL and the package's line.
 LAST_LINES = 4
@@ -128,7 +129,7 @@ class Go(Runner):
         if status is Status.ERROR:
             self._find_compiler_errors(at, group)
         elif status is Status.FAILED and not tree.counts(group)[Status.FAILED]:
-            self._find_last_words(at)
+            self._find_last_error(at)
         self.unnamed, self.files.stop, self.named = None, at + 1, at + 1
 
     def closed(self, group: int, at: int) -> None:
@@ -161,20 +162,20 @@ class Go(Runner):
         first = at
         for (_, heading), (number, text) in pairwise(self._above(self.searched, at)):
             if heading.startswith("# ") and not text.startswith("#"):
-                self.tree.report(Failure(number, text, "compile-error", weight=STATED))
+                self.tree.report(FailureLine(number, text, "compile-error", weight=weights.STATED))
                 first = min(first, number - 1)
         self.adopt(first, at, self.scope.owner, package)
         self.searched = at
 
-    def _find_last_words(self, at: int) -> None:
+    def _find_last_error(self, at: int) -> None:
         """No test failed, so the process died: of a panic, or after `log.Fatal`."""
-        last_words = None
+        last_error = None
         for number, text in self._above(self.named, at):
             if text.startswith(("panic: ", "fatal error: ")):
                 if "test timed out" not in text:
-                    self.tree.report(Failure(number, text, "panic", weight=STATED))
+                    self.tree.report(FailureLine(number, text, "panic", weight=weights.STATED))
                 return
             if not BOILERPLATE.match(text):
-                last_words = Failure(number, text, "test-failure", weight=HINT)
-        if last_words and at - last_words.line <= LAST_LINES:
-            self.tree.report(last_words)
+                last_error = FailureLine(number, text, "test-failure", weight=weights.HINT)
+        if last_error and at - last_error.line <= LAST_LINES:
+            self.tree.report(last_error)

@@ -8,17 +8,18 @@ r"""`go test -json`.
 Packages interleave, and every event says whose it is.
 """
 
-from logtui.model.failure import Failure
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.status import Kind, Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.envelope import plain
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import Scope
 from logtui.parsers.jsonl import record_of
-from logtui.parsers.jsonl_record import is_go_event
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import Match, on
-from logtui.parsers.runners.base import HINT, STATED, LooseSession, Runner
+from logtui.parsers.runners.base import LooseSession, Runner
 from logtui.parsers.runners.go_package import BOILERPLATE, RESULTS, Package
-from logtui.parsers.scope import Scope
+from logtui.parsers.text.envelope import plain
+from logtui.parsers.text.json_rows import is_go_event
+from logtui.parsers.text.patterns import lazy
 
 _COMPILER_ERROR = lazy(r"\S{1,500}\.go:\d{1,9}:\d{1,9}: ")
 
@@ -31,7 +32,7 @@ class GoJson(Runner):
         super().__init__(scope)
         self.files = LooseSession()
         self.packages: dict[str, Package] = {}  # those that have not ended
-        self.last_words: dict[str, Failure] = {}  # of each, in case its process dies
+        self.last_errors: dict[str, FailureLine] = {}  # of each, in case its process dies
         self.latest = -1  # the line of the latest event
 
     @on('"Action":', "")
@@ -44,7 +45,7 @@ class GoJson(Runner):
         path = plain(str(event.get("Package") or event.get("ImportPath"))).partition(" ")[0]
         if action.startswith("build-"):  # of any package, tested or not
             if _COMPILER_ERROR.match(line.text):
-                self.explain(line, None, "compile-error", STATED)
+                self.explain(line, None, "compile-error", weights.STATED)
             return
         package = self.packages.get(path)
         if package is None:
@@ -59,17 +60,17 @@ class GoJson(Runner):
         elif name and status:
             group = package.settle(name, status, seconds, at)
         elif status:
-            last_words = self.last_words.pop(path, None)
+            last_error = self.last_errors.pop(path, None)
             died = package.running or not package.last_failed
-            if last_words and died and status is Status.FAILED and not package.timeout:
-                self.tree.report(last_words)
+            if last_error and died and status is Status.FAILED and not package.timeout:
+                self.tree.report(last_error)
             self.packages.pop(path).end(Status.ERROR if "FailedBuild" in event else status)
             if seconds is not None:
                 self.tree.set_duration(group, seconds)
         elif action == "output":
             package.read(line, group)
             if not BOILERPLATE.match(line.text):
-                self.last_words[path] = Failure(at, line.text, "crash", weight=HINT)
+                self.last_errors[path] = FailureLine(at, line.text, "crash", weight=weights.HINT)
         self.take(line, group)
 
     def finish(self, at: int) -> None:

@@ -3,13 +3,13 @@
 Go prints `t.Log` and `t.Error` alike, so a failed test's reason is a choice among its messages.
 """
 
-from logtui.model.failure import Failure
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Status
 from logtui.model.tree import Tree
-from logtui.parsers.chunk import Line
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import MAX_MATCHED
-from logtui.parsers.runners.base import HINT, REASON, STATED
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import MAX_MATCHED
+from logtui.parsers.text.patterns import lazy
 
 RESULTS = {"pass": Status.PASSED, "fail": Status.FAILED, "skip": Status.SKIPPED}
 # Every line that `Package.read` takes notice of holds one of these.
@@ -32,8 +32,8 @@ class Package:
         self.running = 0
         self.first_name = ""
         self.last_failed = ""  # of a failed subtest and its parents, the subtest
-        self.reasons: dict[int, tuple[bool, Failure]] = {}  # True: no later message is better
-        self.timeout: Failure | None = None
+        self.reasons: dict[int, tuple[bool, FailureLine]] = {}  # True: no later message is better
+        self.timeout: FailureLine | None = None
         self.hung = group  # the test that the time-out is laid to
 
     def start(self, name: str, at: int) -> int:
@@ -74,7 +74,9 @@ class Package:
         if match is None:
             return False
         logged, status = match["logged"], self.tree.status(test)
-        failure = Failure(line.number, line.text, "assertion", weight=REASON, group=test)
+        failure = FailureLine(
+            line.number, line.text, "assertion", weight=weights.REASON, group=test
+        )
         if match["panic"]:
             self._panic(failure)
         elif match["example"]:
@@ -100,17 +102,17 @@ class Package:
         for test, (_, failure) in self.reasons.items():
             if tree.status(test) in BAD:
                 crashed = tree.status(test) is Status.CRASHED  # then it was only a log line
-                tree.report(failure._replace(weight=HINT if crashed else REASON))
+                tree.report(failure._replace(weight=weights.HINT if crashed else weights.REASON))
         if self.timeout:
             tree.report(self.timeout._replace(group=self.hung))
         if status is not None:
             tree.set_status(self.group, status)
         self.tests, self.reasons, self.timeout, self.running = {}, {}, None, 0
 
-    def _panic(self, failure: Failure) -> None:
+    def _panic(self, failure: FailureLine) -> None:
         test = failure.group or self.group
         if failure.message.startswith("panic: test timed out"):
-            self.timeout = failure._replace(kind="timeout", weight=STATED, proof=True)
+            self.timeout = failure._replace(kind="timeout", weight=weights.STATED, proof=True)
             self.hung = test
             return
         # A subtest that panics fails its parents first, and -json gives the panic to the last.

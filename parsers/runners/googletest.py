@@ -16,13 +16,14 @@
 A test that dies has only its RUN line. `--gtest_brief` prints only failures and the totals.
 """
 
-from logtui.model.failure import Failure
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Kind, Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import Match, on
-from logtui.parsers.runners.base import HINT, REASON, Runner
-from logtui.parsers.scope import Scope
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.base import Runner
+from logtui.parsers.text.patterns import lazy
 
 FAILURE_HEADING = r"(?:\S{1,500}:\d{1,9}|unknown file): Failure\s*$"
 # How far above a brief result its message is looked for.
@@ -82,7 +83,7 @@ class GoogleTest(Runner):
         if self.test:
             self.await_reason(line, self.test[1], "skip", within=1)
 
-    def found_reason(self, failure: Failure) -> None:
+    def found_reason(self, failure: FailureLine) -> None:
         if failure.kind != "skip":
             self.tree.report(failure)
         elif failure.group is not None and not failure.message.startswith("["):
@@ -113,7 +114,7 @@ class GoogleTest(Runner):
     def death(self, line: Line, match: Match) -> None:
         if self.test and _DEATH.search(line.text[-60:]):
             self.died = True
-            self.explain(line, self.test[1], "crash", HINT)
+            self.explain(line, self.test[1], "crash", weights.HINT)
 
     @on("[==========]", r"\[=+\] \d{1,9} tests? from .{1,40} ran\.(?: \((\d{1,12}) ms total\))?")
     def footer(self, line: Line, match: Match) -> None:
@@ -181,5 +182,7 @@ class GoogleTest(Runner):
         if heading is not None:
             self.adopt(heading, line.number, owner, test)
             self.tree.report(
-                Failure(heading + 1, lines.text(heading + 1), "assertion", weight=REASON)
+                FailureLine(
+                    heading + 1, lines.text(heading + 1), "assertion", weight=weights.REASON
+                )
             )

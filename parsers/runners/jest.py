@@ -16,13 +16,14 @@ A file is printed when it has ended. Its list of tests comes only with `--verbos
 only file. After many files, all the failures are said again.
 """
 
-from logtui.model.failure import Failure
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.status import Kind, Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import MAX_MATCHED, Match, on
-from logtui.parsers.runners.base import MAX_SESSION_GAP, SECONDS, STATED, Runner, tally
-from logtui.parsers.scope import Scope
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.base import MAX_SESSION_GAP, SECONDS, Runner, tally
+from logtui.parsers.text.patterns import lazy
 
 _MARKS = {
     **dict.fromkeys("✓√", Status.PASSED),
@@ -123,7 +124,7 @@ class Jest(Runner):
         if self.session is not None:
             self.red = True
             self.scope.focus(self.session, line.number)
-            self.tree.report(Failure(line.number, line.text, "coverage", weight=STATED))
+            self.tree.report(FailureLine(line.number, line.text, "coverage", weight=weights.STATED))
 
     @on("Test Suites: ", r"Test Suites: (.+ total)")
     def suites_total(self, line: Line, match: Match) -> None:

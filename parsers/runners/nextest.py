@@ -12,21 +12,14 @@
 Failures are said again after the summary. A test's id is its binary and its name.
 """
 
-from logtui.model.failure import Failure
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Kind, Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.rules import Match, on
-from logtui.parsers.runners.base import (
-    EARLIER_REASON,
-    HINT,
-    REASON,
-    SECONDS,
-    STATED,
-    after_retry,
-    tally,
-)
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.base import SECONDS, after_retry, tally
 from logtui.parsers.runners.rust import RustRunner
-from logtui.parsers.scope import Scope
 
 _RESULTS = {
     **dict.fromkeys(("PASS", "LEAK", "FLAKY", "TMPASS", "TIMEOUT-PASS"), Status.PASSED),
@@ -120,7 +113,7 @@ class Nextest(RustRunner):
         return self.current
 
     def reason_weight(self, group: int) -> int:
-        return EARLIER_REASON if self.first_try else REASON
+        return weights.EARLIER_REASON if self.first_try else weights.REASON
 
     def session_ended(self, session: int, at: int) -> None:
         for test in self.tests.values():
@@ -137,7 +130,9 @@ class Nextest(RustRunner):
             timeout = match["word"] in ("TIMEOUT", "TMT")
             kind = "timeout" if timeout else "crash" if status is Status.CRASHED else "test-failure"
             self.tree.report(
-                Failure(line.number, line.text, kind, weight=STATED if timeout else HINT)
+                FailureLine(
+                    line.number, line.text, kind, weight=weights.STATED if timeout else weights.HINT
+                )
             )
 
     def _read_output(self, group: int, line: Line) -> None:

@@ -6,9 +6,10 @@
 Before Rust 1.73 the message was on the first line, in quotes.
 """
 
-from logtui.parsers.chunk import Line
-from logtui.parsers.rules import Match, on
-from logtui.parsers.runners.base import REASON, Runner
+from logtui.model import weights
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.runners.base import Runner
 
 # A panic of the test's own thread goes before these, which it may have survived.
 OTHER_THREAD, RETURNED = 67, 66
@@ -20,7 +21,7 @@ class RustRunner(Runner):
         raise NotImplementedError
 
     def reason_weight(self, group: int) -> int:
-        return REASON
+        return weights.REASON
 
     @on(
         (" panicked at ", " has overflowed its stack"),
@@ -49,4 +50,4 @@ class RustRunner(Runner):
         """A test returned `Err`, or did not panic as `should_panic` asks."""
         group = self.test_for(None, line)
         if group is not None:
-            self.explain(line, group, "test-failure", RETURNED if match[1] else REASON)
+            self.explain(line, group, "test-failure", RETURNED if match[1] else weights.REASON)

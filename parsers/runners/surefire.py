@@ -13,13 +13,14 @@ Older versions have no `[INFO]`, no `in shop.CartTest`, and write `tax(shop.Cart
 tests are named. A class's line counts each rerun as a test, and the total does not.
 """
 
-from logtui.model.failure import Failure
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Kind, Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.patterns import lazy
-from logtui.parsers.rules import MAX_MATCHED, Match, on
-from logtui.parsers.runners.base import STATED, SUMMARY_ROW, Runner
-from logtui.parsers.scope import Scope
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.base import Runner
+from logtui.parsers.text.patterns import lazy
 
 _LEVEL = r"(?:[\d:.,]{8,12} )?+(?:\[(?:INFO|WARN(?:ING)?|ERROR)\])?+ *+"
 _ELAPSED = r"Time elapsed: (?P<took>\d[\d,]{0,12}(?:\.\d{1,9})?) s(?:ec)?"
@@ -131,11 +132,11 @@ class Surefire(Runner):
             if self.listed is not None:
                 self.take(line, self.listed)
                 self.tree.report(
-                    Failure(
+                    FailureLine(
                         line.number,
                         text[row.end(1) if row[1] else row.start(2) :],
                         "test-failure",
-                        weight=SUMMARY_ROW,
+                        weight=weights.SUMMARY_ROW,
                     )
                 )
         return None
@@ -154,11 +155,11 @@ class Surefire(Runner):
         blamed = self.unended[-1] if self.unended else None
         if self.unended or not self.said_died:
             self.tree.report(
-                Failure(
+                FailureLine(
                     line.number,
                     line.text[match.start() :],
                     kind,
-                    weight=STATED,
+                    weight=weights.STATED,
                     proof=True,
                     group=blamed,
                 )
@@ -199,7 +200,7 @@ class Surefire(Runner):
         test = self.tests.get(name) or self.tests.get(_short(name))
         if test is not None and status is Status.FLAKY:
             self.tree.set_status(test, status)
-            self.tree.journal.put(self.tree.attempts, test, self.tree.attempts.get(test, 1) + 1)
+            self.tree.attempts[test] = self.tree.attempts.get(test, 1) + 1
         elif test is None and self.session is not None and _METHOD_FIRST.fullmatch(written):
             test = self._add_test(self.session, name, at, status)  # the details went to a file
         return test

@@ -10,12 +10,13 @@ Version 4 is on the left, and older ones on the right. Only the summary says whe
 tolerated. Environments are not tests, so tox adds nothing to the counts.
 """
 
-from logtui.model.failure import Failure, Role
+from logtui.model import weights
+from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Status
-from logtui.parsers.chunk import Line
-from logtui.parsers.rules import Match, on
-from logtui.parsers.runners.base import SECONDS, STATED, Runner
-from logtui.parsers.scope import Scope
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.base import SECONDS, Runner
 
 _ENV = r"([\w.,-]{1,100}+)"
 _STAGES = ("create", "recreate", "installdeps", "inst", "develop-inst", "run-test", "runtests")
@@ -24,7 +25,6 @@ _RESULTS = {
     **dict.fromkeys(("IGNORED FAIL", "ignored failed command"), Status.XFAILED),
     **dict.fromkeys(("SKIP", "skipped tests"), Status.SKIPPED),
 }  # anything else failed
-WRAPPER_WEIGHT = 30
 
 
 class Tox(Runner):
@@ -57,7 +57,9 @@ class Tox(Runner):
     def command_failed(self, line: Line, match: Match) -> None:
         if self.current is not None:
             self.scope.close_inside(self.current, line.number)
-            failure = Failure(line.number, line.text, "exit-code", Role.WRAPPER, WRAPPER_WEIGHT)
+            failure = FailureLine(
+                line.number, line.text, "exit-code", Role.WRAPPER, weights.EXIT_CODE
+            )
             self.tree.report(failure)
 
     @on(" in ", rf"{_ENV}: (OK|FAIL|SKIP) \S in ")
@@ -91,7 +93,7 @@ class Tox(Runner):
         if match[3]:
             tree.set_duration(group, float(match[3]))
         if match[2] == "InterpreterNotFound":
-            self.explain(line, group, "missing-interpreter", STATED)
+            self.explain(line, group, "missing-interpreter", weights.STATED)
 
     def closed(self, group: int, at: int) -> None:
         if group == self.current:

@@ -1,9 +1,8 @@
-"""Rewrites three of the sample logs: `python scripts/samples`. It needs pytest-rerunfailures."""
+"""Rewrites three of the sample logs: `python -m scripts.samples`. Needs pytest-rerunfailures."""
 
 from pathlib import Path
 
-import pytest_run
-import pytorch_job
+from scripts.samples import pytest_run, pytorch_job
 
 SAMPLES = Path(__file__).resolve().parents[2] / "sample_logs"
 

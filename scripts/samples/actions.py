@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 WORKSPACE = "/home/runner/work/pytorch/pytorch"
 
 
-class Job:
+class ActionsJob:
     def __init__(self, start: str) -> None:
         self.now = datetime.fromisoformat(start)
         self.random = random.Random(start)

@@ -3,7 +3,7 @@
 from itertools import product
 from typing import NamedTuple
 
-from actions import WORKSPACE, Job
+from scripts.samples.actions import WORKSPACE, ActionsJob
 
 SITE = "/opt/venv/lib/python3.12/site-packages"
 HARNESS = "torch/testing/_internal/common_distributed.py"
@@ -21,16 +21,16 @@ PEER_GONE = (
 )
 
 
-class Test(NamedTuple):
+class SampleTest(NamedTuple):
     name: str  # Class::method
     skip: str = ""
 
 
 def variants(
     owner: str, *choices: tuple[str, ...], skip: tuple[str, str] | None = None
-) -> list[Test]:
+) -> list[SampleTest]:
     names = (f"{owner}::test_{'_'.join(words)}" for words in product(*choices))
-    return [Test(name, skip[1] if skip and skip[0] in name else "") for name in names]
+    return [SampleTest(name, skip[1] if skip and skip[0] in name else "") for name in names]
 
 
 def rule(title: str, fill: str = "=") -> str:
@@ -44,10 +44,10 @@ def traceback(error: str, *frames: tuple[str, int, str, str]) -> list[str]:
     return [*lines, error]
 
 
-class FileRun:
+class SampleFile:
     """A file's output is held back, as run_test.py prints it only once the file has ended."""
 
-    def __init__(self, job: Job, name: str, backend: str = "", init: str = "") -> None:
+    def __init__(self, job: ActionsJob, name: str, backend: str = "", init: str = "") -> None:
         self.job, self.name, self.label = job, name, f"{name} 1/1"
         self.started = job.now
         self.output: list[str] = []
@@ -79,13 +79,13 @@ class FileRun:
             "",
         ]
 
-    def result(self, test: Test, word: str, seconds: float, percent: int) -> None:
+    def result(self, test: SampleTest, word: str, seconds: float, percent: int) -> None:
         self.seconds += seconds
         self.job.wait(seconds)
         reason = f" ({test.skip})" if test.skip else ""
         self.output.append(f"{self.id(test)} {word} [{seconds:.4f}s]{reason} [{percent:3}%]")
 
-    def passes(self, tests: list[Test], typical: float, of: int = 0) -> str:
+    def passes(self, tests: list[SampleTest], typical: float, of: int = 0) -> str:
         for done, test in enumerate(tests, 1):
             seconds = 0.0004 if test.skip else typical * self.job.random.lognormvariate(0, 0.5)
             word = "SKIPPED" if test.skip else "PASSED"
@@ -93,7 +93,9 @@ class FileRun:
         skipped = sum(bool(test.skip) for test in tests)
         return f"{len(tests) - skipped} passed" + (f", {skipped} skipped" if skipped else "")
 
-    def fails(self, test: Test, report: list[str], reason: str, counts: str, percent: int) -> None:
+    def fails(
+        self, test: SampleTest, report: list[str], reason: str, counts: str, percent: int
+    ) -> None:
         seconds = 0.0
         for word in ["('RERUN', {'yellow': True})"] * (ATTEMPTS_PER_PROCESS - 1) + ["FAILED"]:
             self.result(test, word, seconds := self.job.random.uniform(11, 13), percent)
@@ -115,7 +117,7 @@ class FileRun:
         self.footer(f"1 failed, {counts}, 2 rerun")
         self.output += ["Got exit code 1"]
 
-    def rank_output(self, test: Test) -> list[str]:
+    def rank_output(self, test: SampleTest) -> list[str]:
         lines = [rule("Captured stderr call", "-")]
         logged = f"{self.job.now:%m%d %H:%M:%S.%f}"
         for rank in range(WORLD_SIZE):
@@ -129,7 +131,7 @@ class FileRun:
             lines += [f"{prefix} {text}" for text in ("Caught exception:", *failure, ending)]
         return lines
 
-    def retry(self, test: Test, collected: int, done: int) -> None:
+    def retry(self, test: SampleTest, collected: int, done: int) -> None:
         self.output += ["Retrying single test..."]
         only = f"Running only test/{self.id(test)}"
         self.session(collected, f"skipping {done} already run items. {only}")
@@ -137,7 +139,7 @@ class FileRun:
     def footer(self, counts: str) -> None:
         self.output += [rule(f"{counts} in {self.seconds:.2f}s")]
 
-    def id(self, test: Test) -> str:
+    def id(self, test: SampleTest) -> str:
         return f"{self.name}.py::{test.name}"
 
     def end(self, *, last: bool = True) -> None:
@@ -152,7 +154,7 @@ class FileRun:
             job.say(f"Finished {self.label} ... [{job.now}], took {minutes:.2f}min")
 
 
-def out_of_memory(file: str, test: Test) -> list[str]:
+def out_of_memory(file: str, test: SampleTest) -> list[str]:
     return traceback(
         OUT_OF_MEMORY,
         (f"{SITE}/{HARNESS}", 905, "run_test", "getattr(self, test_name)()"),
@@ -172,7 +174,7 @@ def out_of_memory(file: str, test: Test) -> list[str]:
     )
 
 
-def peer_gone(file: str, test: Test) -> list[str]:
+def peer_gone(file: str, test: SampleTest) -> list[str]:
     return traceback(
         PEER_GONE,
         (f"{SITE}/{HARNESS}", 905, "run_test", "getattr(self, test_name)()"),
@@ -186,17 +188,19 @@ def peer_gone(file: str, test: Test) -> list[str]:
     )
 
 
-def passing_file(job: Job, name: str, tests: list[Test], typical: float, *run: str) -> None:
-    file = FileRun(job, name, *run)
+def passing_file(
+    job: ActionsJob, name: str, tests: list[SampleTest], typical: float, *run: str
+) -> None:
+    file = SampleFile(job, name, *run)
     file.session(len(tests))
     file.footer(file.passes(tests, typical))
     file.end(last="env" not in run)
 
 
-def flaky_file(job: Job) -> None:
+def flaky_file(job: ActionsJob) -> None:
     tests = variants("StoreTest", ("file", "hash", "tcp"), ("append", "compare_set", "get", "wait"))
     *before, flaky, after = tests
-    file = FileRun(job, "distributed/test_store")
+    file = SampleFile(job, "distributed/test_store")
     reason = (
         "torch.distributed.DistNetworkError: The server socket has failed to listen on port 29500"
     )
@@ -216,10 +220,10 @@ def flaky_file(job: Job) -> None:
     file.end()
 
 
-def failing_file(job: Job) -> str:
+def failing_file(job: ActionsJob) -> str:
     tests = variants("TestOverlap", ("backward", "forward"), ("eager", "prefetch"), DTYPES[:3])
-    broken = Test("TestOverlap::test_large_all_gather")
-    file = FileRun(job, "distributed/fsdp/test_fsdp_overlap", "nccl", "env")
+    broken = SampleTest("TestOverlap::test_large_all_gather")
+    file = SampleFile(job, "distributed/fsdp/test_fsdp_overlap", "nccl", "env")
     reason = "RuntimeError: Process 1 exited with error code 10 and exception:"
     report = traceback(
         reason,
@@ -247,7 +251,7 @@ def failing_file(job: Job) -> str:
 
 
 def write(*, failing: bool) -> str:
-    job = Job("2026-03-09 14:02:11.204817" if failing else "2026-03-08 09:47:30.518342")
+    job = ActionsJob("2026-03-09 14:02:11.204817" if failing else "2026-03-08 09:47:30.518342")
     job.set_up("linux-cuda12.8-py3.12 / test (distributed, 1, 2)")
     job.install(
         "expecttest-0.3.0", "hypothesis-6.56.4", "pytest-7.3.2", "pytest-rerunfailures-14.0"

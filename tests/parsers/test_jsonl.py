@@ -3,9 +3,9 @@ import json
 import pytest
 
 from logtui.model.speakers import BACKENDS
-from logtui.parsers.envelope import clean, coloured, envelope
 from logtui.parsers.jsonl import pretty
-from logtui.parsers.jsonl_record import MAX_RECORD
+from logtui.parsers.text.envelope import clean, coloured, envelope
+from logtui.parsers.text.json_rows import MAX_RECORD
 from tests.support import causes, fold, outline, statuses
 
 STAMP = "2026-01-02T03:04:05.123456789Z"

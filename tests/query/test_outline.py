@@ -4,7 +4,7 @@ import pytest
 
 from logtui.model.status import BAD
 from logtui.query.filters import Filter
-from logtui.query.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, Folds, What
+from logtui.query.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, FoldState, What
 from logtui.query.pattern import Pattern
 from logtui.query.query import Query
 from tests.logs import pytest_run
@@ -31,7 +31,7 @@ class Opened(dict):
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
 @pytest.mark.parametrize("wanted", FILTERS, ids=Filter.describe)
 def test_stepping_back_retraces_stepping_forward(sample, wanted):
-    folds = Folds(ALL_CLOSED)
+    folds = FoldState(ALL_CLOSED)
     folds.chosen = Opened(0.8)
     outline = FoldingOutline(Query(load(sample.read_bytes()), wanted), folds)
     forward = list(rows(outline))
@@ -44,7 +44,7 @@ def test_stepping_back_retraces_stepping_forward(sample, wanted):
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
 @pytest.mark.parametrize("wanted", FILTERS, ids=Filter.describe)
 def test_opening_every_row_by_hand_shows_just_the_lines_that_pass(sample, wanted):
-    log, folds = load(sample.read_bytes()), Folds(ALL_CLOSED)
+    log, folds = load(sample.read_bytes()), FoldState(ALL_CLOSED)
     folds.chosen = Opened(1)
     query = Query(log, wanted)
     lines = sorted(row.id for row in rows(FoldingOutline(query, folds)) if row.what is What.LINE)
@@ -54,7 +54,7 @@ def test_opening_every_row_by_hand_shows_just_the_lines_that_pass(sample, wanted
 
 
 def bundles(results, open_below=ALL_CLOSED):
-    folds = Folds(open_below)
+    folds = FoldState(open_below)
     folds.chosen = Opened(1)
     log = load(pytest_run({f"test_{index}": result for index, result in enumerate(results)}))
     outline = FoldingOutline(Query(log), folds)

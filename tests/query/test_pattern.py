@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from logtui.parsers.envelope import clean
+from logtui.parsers.text.envelope import clean
 from logtui.query.marks import Marks
 from logtui.query.pattern import MAX_PATTERN, Pattern, PatternError
 from tests.support import follow

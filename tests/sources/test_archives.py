@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from logtui.sources import job
+from logtui.sources import reader_thread
 from logtui.sources.base import InputError
 from tests.sources.helpers import named, numbered, tarred, texts, write, zipped
 from tests.support import CORPUS, needs_corpus
@@ -186,7 +186,7 @@ def test_a_zip_that_declares_too_much_is_refused_at_once(unpack, monkeypatch):
 
 
 def test_a_zip_with_too_many_members_is_refused(unpack, monkeypatch):
-    monkeypatch.setattr(job, "MAX_FILES", 3)
+    monkeypatch.setattr(reader_thread, "MAX_FILES", 3)
     with pytest.raises(InputError, match="has more than 3 members"):
         unpack(zipped(dict.fromkeys("abcd", b"one\n")))
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from logtui.log import Log
-from logtui.sources import document, following, tail, waking
+from logtui.sources import combined, following, tail, waking
 from tests.sources.helpers import PATIENCE_SECONDS, append, named, numbered, texts, until, write
 from tests.support import SAMPLES, STRICT, catch_up, cut, facts, load
 
@@ -40,7 +40,7 @@ def test_regrowth_is_seen_behind_the_same_beginning(opened):
 
 
 def test_a_file_too_large_to_keep_is_read_anew_after_truncation(opened, monkeypatch):
-    monkeypatch.setattr(document, "MAX_COPIED_BYTES", 100)
+    monkeypatch.setattr(combined, "MAX_COPIED_BYTES", 100)
     job = opened(write("job.log", b"first\n"), live=True)
     append("job.log", numbered(200))
     log = catch_up(Log(job, STRICT))

@@ -1,13 +1,13 @@
 """What each key does. `keys` names these methods."""
 
-from logtui.tui.commands.finding import Finding
-from logtui.tui.commands.handing_on import HandingOn
-from logtui.tui.commands.moving import Moving
+from logtui.tui.commands.export import ExportCommands
+from logtui.tui.commands.finding import FindingCommands
+from logtui.tui.commands.moving import MovingCommands
 from logtui.tui.help import Palette, help_panel
 from logtui.tui.prompts import Confirm
 
 
-class Commands(Moving, Finding, HandingOn):
+class Commands(MovingCommands, FindingCommands, ExportCommands):
     def help(self) -> None:
         self._viewer.mode = help_panel(self._viewer.log.notices, self._document.look.width)
 

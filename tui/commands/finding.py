@@ -13,7 +13,7 @@ from logtui.tui.prompts import PatternPrompt
 _NEEDS_BASELINE = "nothing to compare with: start logtui with --against OLD.log"
 
 
-class Finding(Base):
+class FindingCommands(Base):
     def next_failure(self) -> None:
         self._step_failure(1)
 

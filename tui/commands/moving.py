@@ -10,7 +10,7 @@ from logtui.tui.panel import Entry, TextPanel
 from logtui.tui.prompts import Prompt
 
 
-class Moving(Base):
+class MovingCommands(Base):
     def down(self) -> None:
         self._viewport.move(backwards=False)
 

@@ -1,0 +1,52 @@
+"""Whether a log that has no verdict of its own, such as a bare `make`, ends in failure."""
+
+from collections import defaultdict
+
+from logtui.diagnosis.evidence import MAX_READ, read, recovers
+from logtui.diagnosis.places import Places
+from logtui.model import kinds
+from logtui.model.failure import FailureLine
+from logtui.model.status import Kind, Status
+from logtui.model.tree import Tree
+
+# What tools print after giving up: advice, statistics, the rest of a parallel build.
+LAST_LINES = 100
+# A log that stops has failed if one of its last lines has this much evidence of an error.
+CUT_OFF_LINES, ERROR_POINTS = 30, 4.5
+
+_BUILD_KINDS = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.GAVE_UP)
+
+
+def fail_cut_off_groups(tree: Tree) -> None:
+    for group, stop in tree.cut_off.items():
+        start = max(tree.first(group), stop - CUT_OFF_LINES)
+        readings = (read(text[:MAX_READ]) for text in tree.lines.texts(start, stop))
+        if any(reading and reading.points >= ERROR_POINTS for reading in readings):
+            tree.set_status(group, Status.FAILED)
+
+
+def final_build_errors(
+    tree: Tree, places: Places, failures: list[FailureLine]
+) -> list[FailureLine]:
+    """For each source that ends in a failed build, the last line that says so."""
+    by_source: defaultdict[int, list[FailureLine]] = defaultdict(list)
+    for failure in failures:
+        if failure.kind in _BUILD_KINDS and places[failure.group].test is None:
+            by_source[tree.lines.locate(failure.line)[0]].append(failure)
+    return [found[-1] for found in by_source.values() if _is_final(tree, found)]
+
+
+def _is_final(tree: Tree, found: list[FailureLine]) -> bool:
+    last = found[-1]
+    source = tree.enclosing(tree.owner(last.line), Kind.SOURCE) or 0
+    stop = tree.stops.get(source, len(tree.lines))
+    passed = tree.statuses.array[: tree.size] == Status.PASSED
+    starts = tree.firsts.array[: tree.size][passed]
+    if ((starts > last.line) & (starts < stop)).any():
+        return False
+    if any(map(recovers, tree.lines.texts(max(last.line, stop - LAST_LINES), stop))):
+        return False
+    seen = {failure.kind for failure in found}
+    confirmed = kinds.GAVE_UP in seen and len(seen) > 1
+    after = tree.lines.locate(stop - 1)[1] - tree.lines.locate(last.line)[1]
+    return confirmed or after <= LAST_LINES

@@ -1,0 +1,192 @@
+"""Which errors the job survived: those that progress follows, and those of an earlier attempt.
+
+Output is buffered and ranks are not in step, so a few lines of progress can come after a fatal
+error. How many it takes depends on how sure it is that the error ended a process.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from enum import Enum, auto
+
+from logtui.diagnosis.clues import Clue
+from logtui.model import kinds
+from logtui.model.failure import MAX_MESSAGE
+from logtui.model.speakers import NO_RANK
+from logtui.model.status import Kind
+from logtui.model.tree import Tree
+from logtui.parsers.errors.signatures.signature import Part
+from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import body
+
+# Lines of progress that show an error to be survived: one that need not be fatal, ...
+AFTER_HANDLED = 3
+# ... one that ended a process or a launch, where no launcher confirms it later, ...
+AFTER_FATAL = 20
+# ... and one that a launcher confirms: about what a dying process flushes from its buffer.
+AFTER_CONFIRMED = 200
+# Progress is looked for in this many lines before an ending.
+MAX_SEARCHED = 5000
+# Other output that may follow the last traceback of a job: a long message, a scheduler's epilogue.
+EPILOGUE_AFTER_UNCAUGHT = 200
+EPILOGUE_AFTER_OTHERS = 8
+# A traceback's first frame is looked for this far above its exception.
+MAX_TRACEBACK = 400
+
+_PROGRESS = lazy(
+    r"\b(?:(?:global_)?step|epoch|iter|iteration|batch|loss)\b[ :=#\['\"]{1,4}\d"
+    r"|\d ?(?:it/s|s/it)\b|http/\d\.\d\" 2\d\d|throughput: [1-9]|\.\.\. ok$| passed\b"
+)
+_HAPPY_ENDING = lazy(
+    r"\b(?:(?:training|run|job|evaluation) (?:is )?(?:complete|finished|done)|succe(?:ss|eded)"
+    r"|retrying|recovered|continuing|falling back|skipping|ignoring)"
+    r"|^(?:all )?(?:done|finished|ok)\b"
+)
+_HOOKED = lazy(r"\[rank\d{1,7}\]: ")
+_OUTERMOST = lazy(r", in (?:<module>|_run_module_as_main|_bootstrap)\s*$")
+_AGENT = lazy(r"\d (\d{1,15}) \S{0,200}elastic/")
+_MISSING_FILE = lazy(r"FileNotFoundError|No such file|does not exist")
+
+
+class Origin(Enum):
+    """Who printed a traceback."""
+
+    INTERPRETER = auto()  # nothing caught it, and the process ended
+    PROGRAM = auto()  # it was caught and logged, or its head is lost
+    BYSTANDER = auto()  # a thread or a finalizer, which the process outlives
+
+
+def origin(tree: Tree, line: int) -> Origin:
+    if _HOOKED.search(tree.lines.text(line), 0, 200):
+        return Origin.INTERPRETER  # torch's hook for uncaught exceptions
+    below = ""
+    for number in range(line - 1, max(line - MAX_TRACEBACK, -1), -1):
+        text = tree.lines.text(number)
+        if "Traceback (most recent call last)" in text:
+            above = tree.lines.text(number - 1) if number else ""
+            if "Exception ignored" in above or "Exception in thread" in above:
+                return Origin.BYSTANDER
+            break
+        if 'File "' in text:
+            below = text
+    return Origin.INTERPRETER if _OUTERMOST.search(below[-200:]) else Origin.PROGRAM
+
+
+class Stretch:
+    """The lines of one source, within one step or file, up to the line `stop`."""
+
+    def __init__(self, tree: Tree, source: int, stop: int) -> None:
+        self.tree, self.source, self.stop = tree, source, stop
+        # torchrun keeps a rank's streams apart, so its progress is in another file.
+        self._errors_only = tree.lines.sources[source].name.endswith("stderr.log")
+        # Each of the other ranks may print a step or two more.
+        self._lagging = 2 * int(tree.speakers.rank_by_speaker().max())
+
+    def standing(self, clues: list[Clue]) -> list[Clue]:
+        """The clues that the job did not survive."""
+        clues = self._last_attempt(clues)
+        if self._errors_only:
+            clues = [clue for clue in clues[:-1] if clue.known or self._is_fatal(clue)] + clues[-1:]
+        ending = next((c.line for c in reversed(clues) if c.launcher and c.fatal), None)
+        kept: list[Clue] = []
+        waiting: list[Clue] = []
+        for clue in clues:
+            if ending is not None and clue.launcher and clue.stated != kinds.LAUNCH:
+                kept += [*self._unsurvived(waiting, clue.line, confirmed=True), clue]
+                waiting = []
+            elif clue.stated != kinds.LAUNCH:
+                waiting.append(clue)
+        return kept + self._unsurvived(waiting, self.stop, confirmed=False)
+
+    def ends_with(self, clue: Clue) -> bool:
+        """Whether an exception is the last thing that the job did."""
+        whose = origin(self.tree, clue.line)
+        uncaught = whose is Origin.INTERPRETER
+        if whose is Origin.BYSTANDER or (self._errors_only and not uncaught):
+            return False
+        others = EPILOGUE_AFTER_UNCAUGHT if uncaught else EPILOGUE_AFTER_OTHERS
+        # A progress bar draws itself once more as the interpreter exits.
+        steps = max(AFTER_HANDLED, self._lagging) if uncaught else 1
+        stop = min(self.stop, clue.line + MAX_SEARCHED)
+        for number in range(clue.line + 1, stop):
+            if text := self._output(number):
+                others -= 1
+                steps -= bool(_PROGRESS.search(text))
+                if others < 0 or not steps or (not uncaught and _HAPPY_ENDING.search(text)):
+                    return False
+        return stop == self.stop
+
+    def _last_attempt(self, clues: list[Clue]) -> list[Clue]:
+        """Drop each launch that ended badly and that another has taken over from."""
+        agents: set[str] = set()  # those that report a failed worker further on
+        gave_up = relaunched = caused = False  # likewise, further on
+        ending = self.stop
+        for index in reversed(range(len(clues))):
+            clue = clues[index]
+            relaunched |= clue.stated == kinds.LAUNCH
+            if not (clue.fatal and (clue.launcher or clue.part is Part.STOP)):
+                caused |= clue.part is Part.CAUSE and not _MISSING_FILE.search(clue.failure.message)
+                continue
+            needed = 1 if relaunched else AFTER_FATAL
+            if clue.stated == kinds.FIRST_EXIT:
+                agent = _AGENT.search(self.tree.lines.text(clue.line), 0, 400)
+                restarted = not gave_up or (agent is not None and agent[1] in agents)
+                agents.update(agent.groups() if agent else ())
+                needed = 1 if restarted else 0
+            elif relaunched and caused:
+                return clues[index + 1 :]  # a new run was appended, and has a cause of its own
+            elif ending != self.stop and not relaunched and clues[index + 1].launcher:
+                needed = 0  # the same ending goes on
+            if needed and len(self._progress(clue.line, ending, needed)) == needed:
+                return clues[index + 1 :]
+            gave_up |= clue.stated in (kinds.LAUNCHER, kinds.WORKER_EXIT) and not clue.tasks
+            ending, relaunched = clue.line, False
+        return clues
+
+    def _unsurvived(self, clues: list[Clue], stop: int, confirmed: bool) -> list[Clue]:
+        if not clues:
+            return clues
+        tree = self.tree
+        enough = AFTER_CONFIRMED if confirmed else AFTER_FATAL
+        enough = max(enough, self._lagging)
+        progress = self._progress(clues[0].line, stop, enough)
+        by_rank: defaultdict[int, list[int]] = defaultdict(list)
+        for line in progress:
+            by_rank[tree.speakers.rank_of_line(line)].append(line)
+
+        kept = []
+        for clue, following in zip(clues, [*(c.line for c in clues[1:]), stop], strict=True):
+            after = own = _count_after(progress, clue.line)
+            if clue.rank != NO_RANK:
+                own = sum(_count_after(by_rank[rank], clue.line) for rank in (clue.rank, NO_RANK))
+            doubted = own >= AFTER_HANDLED or following - clue.line > MAX_SEARCHED
+            if clue.failure.proof or (after < enough and (not doubted or self._is_fatal(clue))):
+                kept.append(clue)
+        return kept
+
+    def _is_fatal(self, clue: Clue) -> bool:
+        return clue.fatal or (
+            not clue.spotted and origin(self.tree, clue.line) is Origin.INTERPRETER
+        )
+
+    def _progress(self, after: int, stop: int, enough: int) -> list[int]:
+        """The last lines of progress between two lines, in order."""
+        found = []
+        for number in range(stop - 1, max(after, stop - MAX_SEARCHED), -1):
+            if _PROGRESS.search(self._output(number)):
+                found.append(number)
+                if len(found) == enough:
+                    break
+        return found[::-1]
+
+    def _output(self, line: int) -> str:
+        """The start of a line in lower case, or "" unless it could show the job to be alive."""
+        tree, lines = self.tree, self.tree.lines
+        if tree.kind(tree.owner(line)) is Kind.BLOCK or lines.locate(line)[0] != self.source:
+            return ""
+        text = body(lines.text(line)[:MAX_MESSAGE]).strip().lower()
+        # wandb sums up a run, steps and losses included, after the job has crashed.
+        return "" if text.startswith("wandb:") else text
+
+
+def _count_after(lines: list[int], line: int) -> int:
+    return len(lines) - bisect_right(lines, line)

@@ -1,0 +1,146 @@
+"""Settles which clues are causes, and folds those that say the same into one finding."""
+
+from logtui.diagnosis.clues import Clue
+from logtui.diagnosis.recovered import Origin, origin
+from logtui.model import kinds, weights
+from logtui.model.speakers import NO_RANK, NOBODY
+from logtui.model.tree import Tree
+from logtui.parsers.errors.signatures.signature import Part
+from logtui.parsers.text.patterns import lazy
+
+# Each costs a walk up its traceback, so only so many are checked for having been caught.
+MAX_ORIGINS = 20
+
+# Messages that agree this far are copies: those of ranks that share a pipe run into each other.
+ALIKE = 80
+
+_VARYING = lazy(r"0x[0-9a-f]++|\d++")
+_WAITS = frozenset({kinds.TIMEOUT, kinds.STORE_TIMEOUT, kinds.STUCK})
+
+
+class Finding:
+    """Clues that say the same. `head` says it best, and of those first."""
+
+    def __init__(self, clues: list[Clue]) -> None:
+        self.clues = clues
+        self.head = min(clues, key=lambda clue: (clue.launcher, -clue.weight, clue.line))
+        self.kind, self.part = self.head.kind, self.head.part
+        self.ranks = sorted({rank for clue in clues for rank in clue.ranks})
+
+    def copies(self) -> tuple[int, ...]:
+        """One line for each other process that says it."""
+        seen = {_voice(self.head)}
+        lines = []
+        for clue in self.clues:
+            if clue.launcher == self.head.launcher and _voice(clue) not in seen:
+                seen.add(_voice(clue))
+                lines.append(clue.line)
+        return tuple(lines)
+
+
+def _voice(clue: Clue) -> object:
+    if clue.launcher:
+        return clue.named or clue.pid or clue.kind
+    if clue.rank != NO_RANK:
+        return (clue.rank,)
+    return clue.speaker if clue.speaker != NOBODY else -1 - clue.line
+
+
+def settle(clues: list[Clue]) -> None:
+    """Leave each clue a cause, a symptom, a wrapper or a note."""
+    _excuse_clean_up(clues)
+    _suspect_sigterm(clues)
+    _settle_stops(clues)
+    if any(clue.kind == kinds.OOM_KILL for clue in clues):
+        for clue in clues:
+            if clue.kind == kinds.KILLED and clue.part is Part.EITHER:
+                clue.kind, clue.part = kinds.OOM_KILL, Part.CAUSE
+    sure = any(clue.part is Part.CAUSE for clue in clues)
+    doubtful = [clue for clue in clues if clue.part is Part.EITHER]
+    best = max(doubtful, key=lambda clue: clue.weight, default=None)
+    loudest = max((clue.weight for clue in clues if clue.part is Part.SYMPTOM), default=0)
+    for clue in doubtful:
+        if not sure and best and clue.kind == best.kind and best.weight > loudest:
+            clue.part = Part.CAUSE
+        else:
+            clue.demote(Part.SYMPTOM)
+
+
+def _excuse_clean_up(clues: list[Clue]) -> None:
+    """A launcher's SIGKILL for the workers that outlived its SIGTERM explains nothing."""
+    forced = {clue.pid for clue in clues if clue.stated == kinds.FORCED}
+    tearing_down = False
+    for clue in clues:
+        tearing_down |= clue.stated == kinds.TEARDOWN and "srun" in clue.failure.message
+        if clue.kind == kinds.KILLED and (clue.pid in forced or (tearing_down and clue.tasks)):
+            clue.kind, clue.signal = kinds.TERMINATED, 15
+            clue.demote(Part.WRAPPER)
+
+
+def _suspect_sigterm(clues: list[Clue]) -> None:
+    """Where torchrun finds a worker ended by SIGTERM, it was not torchrun that sent it."""
+    if any(clue.part is Part.STOP or clue.kind in _WAITS or clue.tasks for clue in clues):
+        return
+    sent = {clue.pid for clue in clues if clue.stated in (kinds.TEARDOWN, kinds.FORCED)}
+    noticed = any(clue.stated == kinds.FIRST_EXIT for clue in clues)
+    for clue in clues:
+        if (
+            noticed
+            and clue.kind == kinds.TERMINATED
+            and clue.pid is not None
+            and clue.pid not in sent
+        ):
+            clue.part, clue.weight = Part.EITHER, weights.SILENT_EXIT - 1
+            clue.sentence = "the signal came from outside the launcher"
+
+
+def _settle_stops(clues: list[Clue]) -> None:
+    """A stop from outside is the cause of all that follows it, unless the job had gone wrong."""
+    stops = [clue for clue in clues if clue.part is Part.STOP]
+    if not stops:
+        return
+    first = stops[0].line
+    gone_wrong = any(
+        clue.line < first and (clue.part in (Part.CAUSE, Part.EITHER) or clue.kind in _WAITS)
+        for clue in clues
+    )
+    gone_wrong |= any(clue.kind in (kinds.OOM_KILL, kinds.NODE_FAILURE) for clue in clues)
+    best = max(stops, key=lambda clue: clue.weight).kind
+    for clue in clues:
+        if clue.part is Part.STOP:
+            if gone_wrong or clue.kind != best:
+                clue.demote(Part.SYMPTOM, "the job had already gone wrong" if gone_wrong else "")
+                clue.weight = weights.PLAUSIBLE - 2
+            else:
+                clue.part = Part.CAUSE
+        elif clue.line > first and clue.part in (Part.CAUSE, Part.EITHER) and not gone_wrong:
+            clue.demote(Part.SYMPTOM, "the job was already being stopped")
+
+
+def fold(clues: list[Clue]) -> list[Finding]:
+    alike: dict[tuple[Part, str, str], list[Clue]] = {}
+    for clue in clues:
+        if clue.part is not Part.NOTE:
+            words = "" if clue.known else _VARYING.sub("#", clue.failure.message)[:ALIKE]
+            alike.setdefault((clue.part, clue.kind, words), []).append(clue)
+    return [Finding(same) for same in alike.values()]
+
+
+def leader(tree: Tree, findings: list[Finding]) -> Finding:
+    """The earliest cause; failing that, the most telling symptom or wrapper."""
+    causes = [finding for finding in findings if finding.part is Part.CAUSE]
+    if causes:
+        causes.sort(key=lambda finding: finding.clues[0].line)
+        return next((f for f in causes[:MAX_ORIGINS] if _is_sure(tree, f)), None) or max(
+            causes, key=lambda finding: (finding.head.weight, finding.head.line)
+        )
+    return max(findings, key=lambda f: (f.part is Part.SYMPTOM, f.head.weight, -f.head.line))
+
+
+def _is_sure(tree: Tree, finding: Finding) -> bool:
+    """An exception that was caught and logged gives way to a later error that was not."""
+    return (
+        finding.kind != kinds.EXCEPTION
+        or any(clue.fatal for clue in finding.clues)
+        or origin(tree, finding.head.line) is Origin.INTERPRETER
+    )

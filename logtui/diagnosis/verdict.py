@@ -1,0 +1,230 @@
+"""Decides the verdict, and which candidate failures count and in what order."""
+
+import numpy as np
+
+from logtui.diagnosis.endings import fail_cut_off_groups, final_build_errors
+from logtui.diagnosis.guess import guess, last_output, last_recovery
+from logtui.diagnosis.judge import judge
+from logtui.diagnosis.places import Places
+from logtui.diagnosis.ranking import rank
+from logtui.diagnosis.values import with_values
+from logtui.model import kinds, weights
+from logtui.model.arrays import among
+from logtui.model.failure import FailureLine, Role
+from logtui.model.outcome import Outcome
+from logtui.model.status import BAD, Kind, Status, Verdict
+from logtui.model.tree import ROOT, Tree
+from logtui.parsers.text.patterns import lazy
+
+# Each costs a read of thousands of lines, again after every append to a live log.
+MAX_GUESSED_UNITS = 8
+
+_CHILD_FAILED = lazy(r"CalledProcessError: |^RuntimeError: \S++(?: \d++/\d++)? failed!")
+_ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|build|if)")
+
+
+def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
+    """`exit_status` is that of the command that printed the log, where it is known."""
+    if exit_status and not len(tree.lines):
+        return Outcome(Verdict.FAILED)  # with no line to point at
+    fail_cut_off_groups(tree)
+    places = Places(tree)
+    candidates = [
+        failure._replace(group=tree.owner(failure.line)) if failure.group is None else failure
+        for failure in tree.candidates
+    ]
+    failures = judge(tree, [f for f in candidates if not places[f.group].excused])
+    failures = [_as_wrapper(f, places) for f in failures]
+    if exit_status:
+        last = len(tree.lines) - 1
+        message = f"The command exited with {exit_status}."
+        source = tree.enclosing(tree.owner(last), Kind.SOURCE)
+        failures.append(
+            FailureLine(last, message, "exit-status", Role.WRAPPER, weights.EXIT_CODE, True, source)
+        )
+    all_bad = _with_status(tree, BAD)
+    bad = [group for group in all_bad if not places[group].excused]
+    proofs = [failure for failure in failures if failure.proof]
+    if not bad and not proofs:
+        proofs = final_build_errors(tree, places, failures)
+        if not proofs:
+            return Outcome(Verdict.PASSED if exit_status == 0 else _quiet_verdict(tree, places))
+
+    failed = _innermost(tree, [*bad, *(failure.group or ROOT for failure in proofs)])
+    units = _innermost(tree, [places[group].unit for group in failed])
+    for unit in units[:MAX_GUESSED_UNITS]:
+        failures = _doubt_the_survived(tree, places, unit, failures)
+    failures += _unexplained(tree, [g for g in bad if tree.kind(g) is Kind.TEST], failures)
+    for unit in _without_a_reason(tree, places, units, failures)[:MAX_GUESSED_UNITS]:
+        guesses = _guesses(tree, places, unit, failed, failures)
+        failures += _deferred_tests(tree, places, unit, all_bad, candidates, guesses) + guesses
+    failures += _unexplained(tree, bad, failures)
+    return Outcome(Verdict.FAILED, tuple(with_values(tree, rank(tree, places, failures, units))))
+
+
+def _as_wrapper(failure: FailureLine, places: Places) -> FailureLine:
+    """A script's exception that only says that its child failed is no better than an exit code."""
+    if _CHILD_FAILED.search(failure.message) and places[failure.group].test is None:
+        return failure._replace(role=Role.WRAPPER)
+    return failure
+
+
+def _doubt_the_survived(
+    tree: Tree, places: Places, unit: int, failures: list[FailureLine]
+) -> list[FailureLine]:
+    """An optional extension may fail to compile in an installation that then succeeds."""
+    doubtful = [
+        index
+        for index, failure in enumerate(failures)
+        if failure.kind in (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.EXCEPTION)
+        and _lies_loose(tree, failure, unit)
+    ]
+    if not doubtful or tree.kind(unit) is not Kind.STEP:
+        return failures
+    recovered = last_recovery(tree, places, unit, tree.stops.get(unit, len(tree.lines)))
+    why = "Probably not the cause: a build or an installation succeeds after it."
+    failures = failures.copy()
+    for index in doubtful:
+        if failures[index].line < recovered:
+            failures[index] = failures[index]._replace(weight=weights.WEAKEST_GUESS, evidence=why)
+    return failures
+
+
+def _lies_loose(tree: Tree, failure: FailureLine, unit: int) -> bool:
+    """Whether it is in the unit, and in no part of it that is known to have failed."""
+    for group in tree.path(failure.group or ROOT):
+        if group == unit or tree.status(group) in BAD:
+            return group == unit
+    return False
+
+
+def _with_status(tree: Tree, statuses: frozenset[Status]) -> list[int]:
+    found = among(tree.statuses.array[: tree.size], statuses)
+    return np.flatnonzero(found).tolist()
+
+
+def _quiet_verdict(tree: Tree, places: Places) -> Verdict:
+    unfinished = _with_status(tree, frozenset({Status.UNFINISHED}))
+    if any(not places[group].excused for group in unfinished):
+        return Verdict.INCOMPLETE
+    passed = tree.statuses.array[: tree.size] == Status.PASSED
+    ended = (passed & (tree.kinds.array[: tree.size] < Kind.TEST)).any()
+    return Verdict.PASSED if ended else Verdict.UNKNOWN
+
+
+def _cover(tree: Tree, covered: set[int], group: int) -> None:
+    """Add a group, and those around it, to a set."""
+    while group not in covered:
+        covered.add(group)
+        group = tree.parent(group)
+
+
+def _innermost(tree: Tree, groups: list[int]) -> list[int]:
+    """Those of the groups that hold none of the others, in the log's order."""
+    around = {ROOT}
+    for group in groups:
+        _cover(tree, around, tree.parent(group))
+    return sorted(set(groups) - around, key=lambda group: (tree.first(group), group))
+
+
+def _unexplained(tree: Tree, bad: list[int], failures: list[FailureLine]) -> list[FailureLine]:
+    """A failure for each failed test or container in which no parser found a reason."""
+    explained: set[int] = set()
+    for failure in failures:
+        _cover(tree, explained, failure.group or ROOT)
+    added = []
+    for group in reversed(bad):
+        if group not in explained and tree.kind(group) is not Kind.ATTEMPT:
+            _cover(tree, explained, group)
+            message = f"{tree.name(group)}: {tree.status(group).label}"
+            role = Role.CAUSE if tree.kind(group) is Kind.TEST else Role.WRAPPER
+            why = "The log gives no reason."
+            added.append(
+                FailureLine(
+                    tree.first(group),
+                    message,
+                    "failed",
+                    role,
+                    weights.NO_REASON,
+                    True,
+                    group,
+                    (),
+                    why,
+                )
+            )
+    return added
+
+
+def _without_a_reason(
+    tree: Tree, places: Places, units: list[int], failures: list[FailureLine]
+) -> list[int]:
+    explained: set[int] = set()
+    for failure in failures:
+        place = places[failure.group]
+        known = failure.weight >= weights.EXPLAINS or failure.role is Role.SYMPTOM
+        if place.test is not None or (known and failure.role is not Role.WRAPPER):
+            _cover(tree, explained, place.unit)
+    # Sources without steps, such as the logs of a job's ranks, explain each other.
+    return [
+        unit
+        for unit in units
+        if unit not in explained and (tree.kind(unit) is not Kind.SOURCE or not explained)
+    ]
+
+
+def _guesses(
+    tree: Tree, places: Places, unit: int, failed: list[int], failures: list[FailureLine]
+) -> list[FailureLine]:
+    """Look in the first part of the unit that failed, and only then in all of it."""
+    own = [failure for failure in failures if places[failure.group].unit == unit]
+    verdicts = [f.line for f in own if f.kind == kinds.EXIT_CODE and f.group == unit]
+    stop = min([tree.stops.get(unit, len(tree.lines)), *verdicts])
+    part = next((group for group in failed if places[group].unit == unit), unit)
+    guesses = []
+    if part != unit and tree.status(part) in BAD:
+        guesses = guess(tree, places, part, min(tree.span(part)[1], stop))
+    guesses = guesses or guess(tree, places, unit, stop)
+    if guesses or any(failure.role is Role.CAUSE for failure in own):
+        return guesses
+    return _in_the_step_before(tree, places, unit) or last_output(tree, places, unit, stop)
+
+
+def _in_the_step_before(tree: Tree, places: Places, unit: int) -> list[FailureLine]:
+    """Buildkite and Jenkins do not say which step failed: the last may be a script's clean-up."""
+    if tree.kind(unit) is not Kind.STEP:
+        return []
+    steps = tree.of_kind(Kind.STEP)
+    for step in steps[steps < unit][-1:].tolist():
+        if tree.parent(step) == tree.parent(unit) and tree.status(step) is Status.NONE:
+            found = guess(tree, places, step, tree.first(unit))
+            return [failure for failure in found if failure.weight >= weights.PLAUSIBLE]
+    return []
+
+
+def _deferred_tests(
+    tree: Tree,
+    places: Places,
+    unit: int,
+    bad: list[int],
+    candidates: list[FailureLine],
+    guesses: list[FailureLine],
+) -> list[FailureLine]:
+    """The failed tests of earlier steps that exited 0, if this step seems to fail over them."""
+    if tree.kind(unit) is not Kind.STEP:
+        return []
+    said = " ".join([tree.name(unit), *(failure.message for failure in guesses[:1])])
+    if guesses and guesses[0].weight > weights.PLAUSIBLE and not _ABOUT_TESTS.search(said):
+        return []
+
+    def deferred(group: int | None) -> bool:
+        step, test, excused, excused_within_step = places[group]
+        earlier = tree.parent(step) == tree.parent(unit) and tree.first(step) < tree.first(unit)
+        return excused and earlier and test is not None and not excused_within_step
+
+    tests = [group for group in bad if tree.kind(group) is Kind.TEST and deferred(group)]
+    found = [failure for failure in candidates if deferred(failure.group)]
+    why = f"Its own step went on, but “{tree.name(unit)[:80]}” then failed the job."
+    return [
+        failure._replace(evidence=why, weight=max(failure.weight, weights.CERTAIN))
+        for failure in found + _unexplained(tree, tests, found)
+    ]

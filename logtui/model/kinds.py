@@ -1,0 +1,43 @@
+"""The kinds of failure that logic branches on. Any other kind is only a label, spelt where used."""
+
+# What a program, a test or a tool reports.
+EXCEPTION = "exception"
+TEST_FAILURE = "test-failure"
+DIAGNOSTIC = "diagnostic"
+WARNING = "warning"
+COMPILE_ERROR = "compile-error"
+LINK_ERROR = "link-error"
+GAVE_UP = "gave-up"  # a build tool's last line
+ANNOTATION = "annotation"
+EXIT_CODE = "exit-code"
+
+# How a process ended.
+KILLED = "killed"
+TERMINATED = "terminated"
+ABORTED = "aborted"
+MPI_ABORT = "mpi-abort"
+OOM_KILL = "oom-kill"
+NODE_FAILURE = "node-failure"
+
+# What ranks say of each other.
+TIMEOUT = "timeout"
+STORE_TIMEOUT = "store-timeout"
+STUCK = "stuck"
+STALL = "stall"
+BARRIER = "barrier"
+ABSENT = "absent"
+CONNECTION_CLOSED = "connection-closed"
+COLLECTIVE_MISMATCH = "collective-mismatch"
+SIZE_MISMATCH = "size-mismatch"
+WORK_COUNT = "work-count"
+
+# What launchers say.
+WORKER_EXIT = "worker-exit"  # a worker ended badly
+FIRST_EXIT = "first-exit"  # the one that torchrun noticed; it may yet restart them all
+LAUNCHER = "launcher"  # it gave up
+RELAYED = "relayed"  # the next traceback is this worker's
+TEARDOWN = "teardown"  # it has begun to kill what is left
+FORCED = "forced"  # it used SIGKILL for that
+LAUNCH = "launch"
+
+SPOTTED = "spotted"  # a line with a signature, which the diagnosis has yet to name

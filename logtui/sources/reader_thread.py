@@ -1,0 +1,135 @@
+"""A feed whose reading is done by a thread, which hands over sources through the spool."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from logtui.sources.base import InputError
+from logtui.sources.combined import CombinedInputs, Feed
+from logtui.sources.forms import BINARY
+from logtui.sources.limits import MAX_FILES, readable_size
+from logtui.sources.spool import Spooled
+
+
+class Stopped(Exception):
+    """The document was closed while its thread was reading."""
+
+
+class Unreadable(InputError):
+    """One file is of no use, though others beside it may be."""
+
+
+class Binary(Unreadable):
+    def __init__(self) -> None:
+        super().__init__(BINARY)
+
+
+class ReaderThread(Feed):
+    def __init__(self, document: CombinedInputs, name: str, activity: str = "") -> None:
+        """`activity` is what `busy` says at first. Without one, it is `running` instead."""
+        self.name = name
+        self.activity = self.busy = activity
+        self.running = not activity
+        self.required = True  # finding nothing to read is an error, not just a notice
+        self.document = document
+        self.stopped = False
+        self._expanded = self._members = 0
+        self._sources: list[Spooled] = []
+        self._added = self._ended = 0  # of those sources
+        self._notices: deque[str] = deque()
+        self._error = ""
+        self._done = threading.Event()
+
+    def start(self, work: Callable[[], None], in_turn: bool = False) -> None:
+        self.document.add(self)
+        if in_turn:
+            self.document.in_turn(lambda: self._run(work))
+        else:
+            threading.Thread(target=self._run, args=[work], daemon=True).start()
+
+    def poll(self) -> None:
+        document, done = self.document, self._done.is_set()
+        new = self._sources[self._added :]
+        document.sources += new
+        self._added += len(new)
+        for source in self._sources[self._ended : self._added]:
+            source.publish()
+            self._ended += source.ended  # they are written one after another
+        while self._notices:
+            document.notices.append(self._notices.popleft())
+        self.busy = "" if done else self.activity
+        if done:
+            document.error = document.error or self._error
+            self.running, self.finished = False, True
+
+    def wait(self) -> None:
+        while not self._done.wait(0.2):  # on Windows, only a timed wait lets Ctrl+C through
+            pass
+
+    def close(self) -> None:
+        self.stopped = True
+
+    # The rest is for the thread.
+
+    def new_source(self, name: str) -> Spooled:
+        if self._sources:
+            self._sources[-1].complete = True
+        self._sources.append(Spooled(self.document.spool, name))
+        return self._sources[-1]
+
+    def write(self, source: Spooled, data: bytes) -> None:
+        self.check()
+        if data:
+            source.append(data)
+            self.document.waker.wake()
+
+    def tell(self, notice: str) -> None:
+        self._notices.append(notice)
+        self.document.waker.wake()
+
+    def check(self) -> None:
+        if self.stopped:
+            raise Stopped
+
+    def refuse_over_limit(self, size: int) -> None:
+        if size > self.document.max_bytes:
+            limit = readable_size(self.document.max_bytes)
+            raise InputError(f"expands to more than {limit}; raise the limit with --max-size")
+
+    def count_expanded(self, size: int) -> None:
+        self.check()
+        self._expanded += size
+        self.refuse_over_limit(self._expanded)
+        if self.activity.startswith("unpacking"):
+            self.activity = f"unpacking {readable_size(self._expanded)}"
+
+    def count_members(self, count: int) -> None:
+        self._members += count
+        if self._members > MAX_FILES:
+            raise InputError(f"has more than {MAX_FILES:,} members")
+
+    def fail(self, reason: object) -> None:
+        """What was read stays, with a notice. Having read nothing is an error."""
+        if kept := sum(source.written for source in self._sources):
+            self.tell(f"{self.name}: {reason}; only the first {readable_size(kept)} are shown")
+        else:
+            self.tell(f"{self.name}: {reason}")
+            self._error = f"{self.name}: {reason}" if self.required else ""
+
+    def _run(self, work: Callable[[], None]) -> None:
+        try:
+            self.check()
+            work()
+        except Stopped:
+            pass
+        except InputError as error:
+            self.fail(error)
+        except OSError as error:
+            self.fail(error.strerror or error)
+        except Exception as error:  # a traceback from a thread would be drawn over the viewer
+            self.fail(f"cannot be read ({error!r:.200})")
+        finally:
+            if self._sources:
+                self._sources[-1].complete = True
+            self._done.set()
+            self.document.waker.wake()

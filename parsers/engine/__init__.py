@@ -1,0 +1,1 @@
+"""How parsers are run: chunks, the scan for markers, rules, open groups and reading in bulk."""

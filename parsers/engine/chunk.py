@@ -1,0 +1,44 @@
+"""The two shapes in which parsers see a log: a chunk of whole lines, and one woken line."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.parsers.text.envelope import clean
+
+Numbers = NDArray[np.int64]
+_NOTHING = np.zeros(0, np.int64), np.zeros(0, np.int64)
+
+
+class Line:
+    __slots__ = ("number", "raw", "text")
+
+    def __init__(self, number: int, raw: bytes) -> None:
+        self.number = number  # in the document, from 0
+        self.raw = raw
+        self.text = clean(raw).rstrip(" ")  # a copy from a terminal pads its lines
+
+
+class Chunk:
+    """Whole lines. Line `i` of the chunk is `data[starts[i]:starts[i + 1] - 1]`."""
+
+    def __init__(self, data: bytes, first: int) -> None:
+        self.data = data
+        self.first = first
+        newlines = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        self.starts = np.concatenate(([0], newlines + 1))
+        self.offsets = self.starts.data  # the same, and faster for single values
+        self.size = len(newlines)
+        # Filled in by the scanner: for each set of `Parser.surveyed`, lines' indexes and offsets.
+        self.surveyed: dict[tuple[str, ...], tuple[Numbers, Numbers]] = {}
+
+    def found(self, literals: tuple[str, ...], start: int, stop: int) -> tuple[Numbers, Numbers]:
+        """The numbers of the lines that hold any of these, and where the first on each ends."""
+        indexes, ends = self.surveyed.get(literals, _NOTHING)
+        part = slice(*indexes.searchsorted((start, stop)))
+        return indexes[part] + self.first, ends[part]
+
+    def raw(self, index: int) -> bytes:
+        return self.data[self.offsets[index] : self.offsets[index + 1] - 1]
+
+    def line(self, index: int) -> Line:
+        return Line(self.first + index, self.raw(index))

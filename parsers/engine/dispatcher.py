@@ -1,0 +1,183 @@
+"""Runs the parsers of one source over its chunks."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from logtui.model.tree import Tree
+from logtui.parsers.engine.chunk import Chunk, Line
+from logtui.parsers.engine.rules import MAX_MATCHED, Parser
+from logtui.parsers.engine.scanner import Call, Hits, scanner_for
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.text.envelope import decode
+
+_MAX_SHARE_UNSKIMMED = 0.1
+_MIN_LINES_TO_ADAPT = 500
+
+
+class Setup(NamedTuple):
+    parsers: tuple[type[Parser], ...]
+    # Try every rule on every line, and skim nothing: the slow, plain way that tests compare with.
+    every_line: bool = False
+    # A parser that raises is dropped and named in `Dispatcher.broken`. Tests let it raise.
+    safety_net: bool = True
+
+
+class Dispatcher:
+    def __init__(self, tree: Tree, source: int, name: str, first: int, setup: Setup) -> None:
+        self.scope = Scope(tree, source, name, first)
+        self.broken: dict[str, str] = {}  # the name of each parser that raised, and what
+        self._setup = setup
+        self._stop = first
+        self._dispatched = 0  # lines of the current chunk
+        self._awake = frozenset(i for i, parser in enumerate(setup.parsers) if not parser.signs)
+        self._scanner = scanner_for(setup.parsers, self._awake)
+        self._wake(sorted(self._awake))
+
+    def feed(self, data: bytes, first: int, size: int) -> None:
+        """Read `size` whole lines, the first of which has the number `first`."""
+        if first != self._stop:
+            self.scope.resume(self._stop, first)
+        chunk = Chunk(data, first)
+        if chunk.size != size:  # the file was rewritten after it was indexed
+            chunk = Chunk(b"\n" * size, first)
+        hits = self._scanner.scan(chunk)
+        signs = hits.signs
+        if signs:
+            self._awake = self._awake.union(signs)
+            self._scanner = scanner_for(self._setup.parsers, self._awake)
+            hits = self._scanner.scan(chunk)
+        start = self._dispatched = 0
+        for stop in sorted({*signs.values(), chunk.size}):
+            self._read(chunk, hits, start, stop)
+            self._wake([index for index, line in sorted(signs.items()) if line == stop])
+            start = stop
+        self._stop = first + chunk.size
+        self.scope.flush(self._stop)
+        self._adapt_to_skimming(chunk, len(hits.lines))
+
+    def finish(self) -> None:
+        """Draw the end-of-log conclusions."""
+        scope = self.scope
+        scope.at_end = True
+        for index, parser in sorted(scope.parsers.items()):
+            try:
+                parser.finish(self._stop)
+            except Exception as error:
+                self._drop(index, error)
+        while scope.top != scope.root:
+            opener = scope.opened()[0][1]
+            try:
+                scope.close(scope.top, self._stop)
+            except Exception as error:
+                self._drop(self._setup.parsers.index(type(opener)), error)
+        scope.flush(self._stop)
+        scope.tree.stops[scope.root] = self._stop
+
+    def _adapt_to_skimming(self, chunk: Chunk, woken: int) -> None:
+        """Where nearly all lines are skimmed, it is cheaper to wake on all the rest."""
+        mostly_skimmed = self._dispatched < chunk.size * _MAX_SHARE_UNSKIMMED
+        if self._scanner.assumed_bits and not mostly_skimmed:
+            self._scanner = scanner_for(self._setup.parsers, self._awake)
+        elif mostly_skimmed and woken > chunk.size / 2 > _MIN_LINES_TO_ADAPT:
+            common = self._scanner.commonest(chunk)
+            self._scanner = scanner_for(self._setup.parsers, self._awake, common)
+
+    def _wake(self, indexes: list[int]) -> None:
+        for index in indexes:
+            self.scope.parsers[index] = self._setup.parsers[index](self.scope)
+
+    def _read(self, chunk: Chunk, hits: Hits, start: int, stop: int) -> None:
+        if start == stop:
+            return
+        scope, scanner = self.scope, self._scanner
+        for index, parser in sorted(scope.parsers.items()):
+            try:
+                parser.survey(chunk, start, stop)
+            except Exception as error:
+                self._drop(index, error)
+
+        always = scanner.rule_bits if self._setup.every_line else scanner.assumed_bits
+        # Skimming could jump over the line that wakes a parser, so it waits for the last stretch.
+        scope.chunk = chunk if stop == chunk.size and not self._setup.every_line else None
+        woken = self._woken_bits()
+        if woken:
+            hits, scope.chunk = self._with_lines(hits, woken), None
+        scope.watchers_changed = True
+        lines, masks, width = [*hits.lines, chunk.size], hits.masks, scanner.mask_bytes
+        hit = bisect_left(lines, start)
+        every = 0
+        index, first, plan = start, chunk.first, scanner.plan
+        while True:
+            if scope.watchers_changed:
+                every = always | self._watch_bits()
+            if scope.skimmed > first + index:
+                index = scope.skimmed - first
+                hit = bisect_left(lines, index, hit)
+            if not every:
+                index = lines[hit]
+            if index >= stop:
+                break
+            mask = b""
+            if index == lines[hit]:
+                mask = masks[hit * width : (hit + 1) * width]
+                hit += 1
+            self._dispatch(
+                chunk.line(index), plan(mask, every | woken.get(index, 0) if woken else every)
+            )
+            self._dispatched += 1
+            index += 1
+        scope.chunk = None
+
+    def _woken_bits(self) -> dict[int, int]:
+        """By line, the rules that `Scope.wake` asked for."""
+        woken: dict[int, int] = {}
+        while self.scope.woken:
+            parser, indexes = self.scope.woken.pop()
+            bits = self._scanner.parser_bits[self._setup.parsers.index(type(parser))]
+            for index in indexes:
+                woken[index] = woken.get(index, 0) | bits
+        return woken
+
+    def _with_lines(self, hits: Hits, more: Iterable[int]) -> Hits:
+        width = self._scanner.mask_bytes
+        masks = dict.fromkeys(more, bytes(width))
+        masks |= {
+            line: hits.masks[n * width : (n + 1) * width] for n, line in enumerate(hits.lines)
+        }
+        lines = sorted(masks)
+        return Hits(lines, b"".join(map(masks.__getitem__, lines)), hits.signs)
+
+    def _dispatch(self, line: Line, plan: tuple[Call, ...]) -> None:
+        parsers = self.scope.parsers
+        for place, rule in plan:
+            parser = parsers.get(place)
+            if parser is None:
+                continue
+            try:
+                if rule is None:
+                    if parser in self.scope.watchers and parser.watch(line):
+                        return
+                    continue
+                _, pattern, anywhere, raw, handler = rule
+                text = decode(line.raw) if raw else line.text
+                match = pattern.search(text) if anywhere else pattern.match(text, 0, MAX_MATCHED)
+                if match and handler(parser, line, match):
+                    return
+            except Exception as error:
+                self._drop(place, error)
+
+    def _watch_bits(self) -> int:
+        scope = self.scope
+        scope.watchers_changed = False
+        bits = 0
+        for watcher in scope.watchers:
+            bits |= self._scanner.watch_bits[self._setup.parsers.index(type(watcher))]
+        return bits
+
+    def _drop(self, index: int, error: Exception) -> None:
+        if not self._setup.safety_net:
+            raise error
+        self.broken.setdefault(self._setup.parsers[index].__name__, repr(error)[:200])
+        if parser := self.scope.parsers.pop(index, None):
+            self.scope.watch(parser, False)

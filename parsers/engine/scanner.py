@@ -1,0 +1,134 @@
+"""One pass over a chunk that finds the markers of every awake parser and the signs of the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache, reduce
+from operator import or_
+from typing import NamedTuple
+
+import numpy as np
+
+from logtui.model.arrays import distinct, starts_of_runs
+from logtui.model.journal import Shared
+from logtui.parsers.engine.chunk import Chunk
+from logtui.parsers.engine.matcher import ONCE, Matcher
+from logtui.parsers.engine.rules import Parser, Rule
+from logtui.parsers.text.json_rows import json_spellings
+
+# What may follow a marker that ends a line: the newline, a CR, a colour reset or padding.
+_LINE_ENDS = ("\n", "\r", "\x1b", "^[", "␛", " \n", " \r", "  ")
+
+
+_WORD_BITS = 64
+# Real logs need a few hundred.
+_MAX_PLANS = 50_000
+
+
+class Hits(NamedTuple):
+    lines: list[int]  # indexes into the chunk, ascending
+    # For each of them, `Scanner.mask_bytes` bytes with a bit for every rule that it wakes. Most
+    # lines of a dense log are skimmed, so a mask becomes a number only when it is needed.
+    masks: bytes
+    signs: dict[int, int]  # for each sleeping parser that was seen, the first such line
+
+
+class Call(NamedTuple):
+    parser: int
+    rule: Rule | None  # None: the parser's `watch`
+
+
+class Scanner(Shared):
+    def __init__(
+        self, parsers: tuple[type[Parser], ...], awake: frozenset[int], assumed: frozenset[str]
+    ) -> None:
+        """The `assumed` markers are not looked for, but taken to be on every line."""
+        self._steps = [
+            Call(index, rule) for index in sorted(awake) for rule in (None, *parsers[index].rules)
+        ]
+        self.watch_bits = {
+            step.parser: 1 << bit for bit, step in enumerate(self._steps) if not step.rule
+        }
+        self.rule_bits = (1 << len(self._steps)) - 1 - sum(self.watch_bits.values())
+        self.parser_bits = dict.fromkeys(awake, 0)  # of each parser's rules
+        for bit, step in enumerate(self._steps):
+            self.parser_bits[step.parser] |= bool(step.rule) << bit
+        self._plans: dict[object, tuple[Call, ...]] = {}
+
+        masks: defaultdict[str, int] = defaultdict(int)
+        for bit, step in enumerate(self._steps):
+            for literal in _spellings(step.rule.markers if step.rule else ()):
+                masks[literal] |= 1 << bit
+        self.assumed_bits = reduce(or_, (masks.pop(literal, 0) for literal in assumed), 0)
+        self._markers = list(masks)
+        signs = [
+            (literal, index)
+            for index, parser in enumerate(parsers)
+            if index not in awake
+            for literal in _spellings(parser.signs)
+        ]
+        self._signs = [index for _, index in signs]
+        self._sets = [literals for index in sorted(awake) for literals in parsers[index].surveyed]
+        surveyed = [(text, index) for index, texts in enumerate(self._sets) for text in texts]
+        # The ids of markers come first, then those of signs, then those of surveyed literals.
+        self._first_sign, self._first_surveyed = len(masks), len(masks) + len(signs)
+        self._set_of = np.array([-1] * self._first_surveyed + [index for _, index in surveyed])
+        # A mask is split into words, so that numpy can combine those of a line's markers.
+        self.mask_bytes = (len(self._steps) // _WORD_BITS + 1) * 8
+        words = b"".join(mask.to_bytes(self.mask_bytes, "little") for mask in masks.values())
+        self._words = np.frombuffer(words, "<u8").reshape(len(masks), self.mask_bytes // 8)
+        self._matcher = Matcher(
+            [text.encode() for text in (*masks, *(text for text, _ in (*signs, *surveyed)))],
+            [0] * len(masks) + [ONCE] * len(signs) + [0] * len(surveyed),
+            literal=True,
+        )
+
+    def scan(self, chunk: Chunk) -> Hits:
+        ends, ids = self._matcher.find(chunk.data)
+        lines = chunk.starts.searchsorted(ends) - 1
+        signs: dict[int, int] = {}
+        if len(others := np.flatnonzero(ids >= self._first_sign)):
+            sets = self._set_of[ids[others]]
+            for hit in others[sets < 0].tolist():
+                signs.setdefault(self._signs[ids[hit] - self._first_sign], int(lines[hit]))
+            for index in distinct(sets[sets >= 0]):
+                own = others[sets == index]
+                own = own[starts_of_runs(lines[own])]
+                chunk.surveyed[self._sets[index]] = lines[own], ends[own]
+            markers = ids < self._first_sign
+            lines, ids = lines[markers], ids[markers]
+        firsts = starts_of_runs(lines)
+        masks = np.bitwise_or.reduceat(self._words[ids], firsts) if len(ids) else self._words[:0]
+        return Hits(lines[firsts].tolist(), masks.tobytes(), signs)
+
+    def commonest(self, chunk: Chunk) -> frozenset[str]:
+        """The markers that are on most lines of a chunk."""
+        counts = np.bincount(self._matcher.find(chunk.data).ids)[: self._first_sign]
+        return frozenset(self._markers[id] for id in np.flatnonzero(counts > chunk.size / 2))
+
+    def plan(self, mask: bytes, also: int) -> tuple[Call, ...]:
+        """The watchers and rules that a line's mask and further bits wake, in running order."""
+        key = (mask, also) if also else mask
+        plan = self._plans.get(key)
+        if plan is None:
+            bits = int.from_bytes(mask, "little") | also
+            plan = tuple(step for bit, step in enumerate(self._steps) if bits >> bit & 1)
+            if len(self._plans) < _MAX_PLANS:
+                self._plans[key] = plan
+        return plan
+
+
+def scanner_for(
+    parsers: tuple[type[Parser], ...], awake: frozenset[int], assumed: frozenset[str] = frozenset()
+) -> Scanner:
+    return _compiled(parsers, awake, assumed)  # type: ignore[arg-type]  # classes do hash
+
+
+# Compiling takes milliseconds, and a folder of rank logs needs the same scanner for each.
+_compiled = lru_cache(64)(Scanner)
+
+
+def _spellings(markers: tuple[str, ...]) -> Iterator[str]:
+    for marker in markers:
+        ends = _LINE_ENDS if marker.endswith("\n") else ("",)
+        for literal in (marker.removesuffix("\n") + end for end in ends):
+            yield from dict.fromkeys((literal, *json_spellings(literal)))

@@ -1,0 +1,1 @@
+"""Errors, whoever prints them: tracebacks, backtraces, build errors and known signatures."""

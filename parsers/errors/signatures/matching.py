@@ -1,0 +1,79 @@
+"""Finds the signature in a line, and reads the ranks, pid and signal that it gives."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from logtui.parsers.errors.signatures.faults import FAULTS
+from logtui.parsers.errors.signatures.launchers import LAUNCHERS
+from logtui.parsers.errors.signatures.signature import SIGNAL_WORDS, Signature
+from logtui.parsers.errors.signatures.symptoms import SYMPTOMS
+from logtui.parsers.text.patterns import lazy
+
+SIGNATURES = (*FAULTS, *LAUNCHERS, *SYMPTOMS)
+_BY_MARKER = tuple((marker, row) for row in SIGNATURES for marker in row.markers)
+MARKERS = tuple(dict.fromkeys(marker for marker, _ in _BY_MARKER))
+
+# A pattern is tried this far to each side of its marker, however long the line is.
+REACH = 400
+# The ranks that one line lists, about a node's worth, are cut short here.
+MAX_LISTED = 1024
+# The most ranks that are assumed to exist because a higher one does.
+MAX_RANKS = 65_536
+
+_SIGNAL_NAMES = {"ILL": 4, "ABRT": 6, "BUS": 7, "FPE": 8, "KILL": 9, "SEGV": 11, "TERM": 15}
+# Source code, as a traceback or an echoed script shows it, only quotes a signature.
+_SOURCE_CODE = lazy(
+    r"[>+ ]{0,80}+(?:(?:raise|if|elif|except|assert|with|echo|grep|return|#) |print\(|self\.|[\"'])"
+)
+_RANGE = lazy(r"(\d{1,7})(?:-(\d{1,7}))?")
+
+
+class SignatureMatch(NamedTuple):
+    signature: Signature
+    start: int
+    end: int
+    ranks: tuple[int, ...]
+    tasks: tuple[int, ...]
+    pid: int | None
+    signal: int | None
+
+
+def read(text: str) -> SignatureMatch | None:
+    """`text` is a line without its prefixes."""
+    for marker, signature in _BY_MARKER:
+        if marker in text:
+            at = text.find(marker)
+            if match := signature.pattern.search(text, max(at - REACH, 0), at + REACH):
+                return None if _SOURCE_CODE.match(text) else _reading(signature, match)
+    return None
+
+
+# Many ranks say the same, and a live log is judged again after each append.
+read_message = lru_cache(4096)(read)
+
+
+def _reading(signature: Signature, match: re.Match[str]) -> SignatureMatch:
+    found = match.groupdict()
+    ranks, tasks = numbers(found.get("rank") or ""), numbers(found.get("task") or "")
+    pid = int(found["pid"]) if found.get("pid") else None
+    signal = _signal(found.get("signal"), found.get("code"))
+    return SignatureMatch(signature, *match.span(), ranks, tasks, pid, signal)
+
+
+def numbers(listed: str) -> tuple[int, ...]:
+    """`4-6,9` as (4, 5, 6, 9)."""
+    found: list[int] = []
+    for low, high in _RANGE.findall(listed) if listed else ():
+        found += range(int(low), int(high or low) + 1)[: MAX_LISTED - len(found)]
+    return tuple(found)
+
+
+def _signal(name: str | None, code: str | None) -> int | None:
+    if name:
+        if name.isdecimal():
+            return int(name)
+        return SIGNAL_WORDS.get(name) or _SIGNAL_NAMES.get(name.removeprefix("SIG"))
+    # Python gives a signal as -N, a shell as 128 + N, and ssh as -N modulo 256.
+    status = int(code or 0)
+    return next((n for n in (-status, status - 128, 256 - status) if 1 < n < 16), None)

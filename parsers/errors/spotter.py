@@ -1,0 +1,43 @@
+"""Reports every line that holds a signature. What it means is left to the judge.
+
+node4:211:260 [2] include/alloc.h:178 NCCL WARN Cuda failure 'out of memory'
+  rank      : 6 (local_rank: 2)
+  exitcode  : -11 (pid: 211)
+"""
+
+from logtui.model import kinds
+from logtui.model.failure import MAX_MESSAGE, FailureLine
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.errors.signatures.matching import MARKERS, read
+from logtui.parsers.text.prefixes import body
+
+# Each node prints a table of its own, and their rows can be mixed. More than this are forgotten.
+MAX_OPEN_ROWS = 1024
+
+
+class Spotter(Parser):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.row_ranks: dict[str, int] = {}  # in torchrun's table, by the prefix of the row
+
+    @on("(local_rank: ", r"rank +: (\d{1,7}) \(local_rank: ", anywhere=True)
+    def table_row(self, line: Line, match: Match) -> None:
+        if len(self.row_ranks) >= MAX_OPEN_ROWS:
+            self.row_ranks.clear()
+        self.row_ranks[line.text[: match.start()][:MAX_MESSAGE].strip()] = int(match[1])
+
+    @on(MARKERS, "")
+    def signature(self, line: Line, match: Match) -> None:
+        text = body(line.text)
+        reading = read(text)
+        if reading is None:
+            return
+        ranks: tuple[int, ...] = ()
+        if text.startswith("exitcode", reading.start):
+            rank = self.row_ranks.pop(line.text.partition("exitcode")[0].strip(), None)
+            ranks = () if rank is None else (rank,)
+        if reading.end > MAX_MESSAGE:
+            text = text[reading.start :]
+        self.tree.report(FailureLine(line.number, text, kinds.SPOTTED, ranks=ranks))

@@ -1,0 +1,1 @@
+"""Who printed each line, on which host, and through which library."""

@@ -1,0 +1,220 @@
+"""Who printed each line: by its prefixes, by what it says of itself, or by its file's name.
+
+    [rank3]: text
+    INFO:torch.distributed.distributed_c10d:Rank 3: Completed store-based barrier for key:...
+    Initializing distributed: GLOBAL_RANK: 3, MEMBER: 4/8
+    12%|##        | 3/25 [00:01<00:09][rank3]: Traceback (most recent call last):
+
+Each line gets the speaker of its tag at once. Ranks that take more than the line itself to know
+are worked out by `learning`, when the log ends.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.model.arrays import distinct
+from logtui.model.containers import JournalNumbers
+from logtui.model.speakers import NO_RANK
+from logtui.parsers.engine.bulk import Literals, numbers_at
+from logtui.parsers.engine.chunk import Chunk, Line, Numbers
+from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.ranks.labels import Labels
+from logtui.parsers.ranks.roster import Roster
+from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import MAX_PID, MAX_RANK, RANK, Tag
+
+_LOG_DIR = lazy(r"(?:^|/)attempt_\d++/(\d{1,3})/std(?:out|err)\.log")
+_RANK_FILE = lazy(
+    r"(?i)(?:^|[/_.-])(?<!lora.)(?<!node.)(?P<local>local.)?"
+    rf"rank[_.-]?(?P<rank>{RANK})(?:_(?:std)?(?:out|err)|_log|)(?:\.[a-z.]++|/std(?:out|err)[a-z.]*+|)$"
+)
+
+# PyTorch's own tests print these several times for each test.
+_BARRIER_DONE = (": Completed store-based barrier",)
+_SIGNED = (" to store for rank: ", "to initialize process group for rank: ", "dist init r=")
+_STARTED = ("Started process ",)
+_WITH_PID = " with pid "
+# These are only noted, for other parsers to read when the log ends.
+REPORT_PATH = ("stored in test-reports/dist-", "/test-reports/dist-")
+BACKEND_CLASS = (
+    *("Gloo", "Nccl", "Rccl", "Ucc", "Xccl", "Mpi", "CCLT", "UCCT", "MPIT"),
+    *(word + name for word in ("Test", "Group") for name in ("NCCL", "XCCL", "UCC", "MPI")),
+)
+WARNING = (
+    *("Warning: ", "WARN ", "WARNING", "_WARN|", "UCX  ERROR", "UCX ERROR", "FATAL: "),
+    *("]:[W", "]:[E", "]:W", "[W ", "[E ", " closing signal "),
+)
+_WARNINGS = Literals(WARNING)
+# Far more than are ever folded. Looking for the rest of a huge log's warnings would be wasted.
+MAX_WARNINGS_NOTED = 100_000
+# A test suite starts new processes for each test. Once it has started this many, they are no longer
+# told apart by pid: a line with a pid just takes the rank that is announced for it nearby.
+MAX_STARTED = 400
+# How many lines below it, or failing that above it, such an announcement holds for.
+STARTED_REACH = 10_000
+
+
+class Started(NamedTuple):
+    """MultiProcessTestCase's `Started process 1 with pid 7702`, by column."""
+
+    lines: JournalNumbers
+    ranks: JournalNumbers
+    pids: JournalNumbers
+
+
+class Ranks(Parser):
+    surveyed = (_BARRIER_DONE, _SIGNED, _STARTED, REPORT_PATH, BACKEND_CLASS)
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.roster = Roster(self.tree, _tag_of_name(scope.name))
+        self.labels = Labels()
+        self.first = self.tree.first(scope.root)
+        self.stop = self.first  # of the lines surveyed, which run ahead of the rules
+        journal = self.tree.journal
+        self.started = Started(
+            JournalNumbers(journal), JournalNumbers(journal), JournalNumbers(journal)
+        )
+        self.unannounced = (
+            JournalNumbers(journal),
+            JournalNumbers(journal),
+        )  # lines and pids, past MAX_STARTED
+        self.noted = {
+            marker: JournalNumbers(journal) for marker in (REPORT_PATH, BACKEND_CLASS, WARNING)
+        }
+
+    @property
+    def pids_kept_until(self) -> int:
+        lines = self.started.lines.array
+        return int(lines[MAX_STARTED]) if len(lines) > MAX_STARTED else self.stop
+
+    def survey(self, chunk: Chunk, start: int, stop: int) -> None:
+        self.stop = chunk.first + stop
+        self._note_started(chunk, *chunk.found(_STARTED, start, stop))
+        split = max(self.pids_kept_until - chunk.first, start)
+        if split > start:
+            self._read_prefixes(chunk, start, split, keep_pids=True)
+        if stop > split:
+            self._read_prefixes(chunk, split, stop, keep_pids=False)
+
+        lines, ends = chunk.found(_BARRIER_DONE, start, stop)
+        if len(lines):
+            last_digits = ends - len(_BARRIER_DONE[0]) - 1
+            self._sign_each(lines, numbers_at(chunk.data, last_digits, MAX_RANK, step=-1))
+        lines, ends = chunk.found(_SIGNED, start, stop)
+        if len(lines):
+            self._sign_each(lines, numbers_at(chunk.data, ends, MAX_RANK))
+        for markers in (REPORT_PATH, BACKEND_CLASS):
+            self.noted[markers].extend(chunk.found(markers, start, stop)[0])
+        if len(self.noted[WARNING].array) < MAX_WARNINGS_NOTED:
+            self.noted[WARNING].extend(_WARNINGS.lines(chunk, start, stop) + chunk.first)
+
+    def _read_prefixes(self, chunk: Chunk, start: int, stop: int, keep_pids: bool) -> None:
+        speakers = self.tree.speakers
+        if self.roster.base != Tag():
+            everything = slice(chunk.first + start, chunk.first + stop)
+            speakers.of_line.fill(everything, self.roster.speaker(self.roster.base))
+        indexes, codes = self.roster.read(chunk, start, stop, keep_pids)
+        lines = indexes + chunk.first
+        self.labels.count(lines, codes, stop - start)
+        speakers.of_line.fill(lines, codes.speakers)
+        named = np.flatnonzero(codes.libraries)  # pages that are never written take no memory
+        speakers.library_of_line.fill(lines[named], codes.libraries[named])
+        if len(with_pid := np.flatnonzero(codes.pids > 0)):
+            lines, pids = lines[with_pid], codes.pids[with_pid]
+            left = ~self._sign_by_pid(lines, pids, above=True)
+            left &= codes.libraries[with_pid] != 0  # only they print on stdout: see `finish`
+            for rows, values in zip(self.unannounced, (lines, pids), strict=True):
+                rows.extend(values[left])
+
+    def _note_started(self, chunk: Chunk, lines: Numbers, ends: Numbers) -> None:
+        if not len(lines):
+            return
+        ranks = numbers_at(chunk.data, ends, MAX_RANK)
+        digits = np.log10(np.maximum(ranks, 1)).astype(np.int64) + 1
+        pids = numbers_at(chunk.data, ends + digits + len(_WITH_PID), MAX_PID)
+        valid = (ranks != NO_RANK) & (pids > 0)
+        for rows, values in zip(self.started, (lines, ranks, pids), strict=True):
+            rows.extend(values[valid])
+        for rank in distinct(ranks[valid]):
+            self.mention(rank)
+
+    def _sign_by_pid(self, lines: Numbers, pids: Numbers, above: bool) -> NDArray[np.bool_]:
+        """Use each pid's nearest announcement above, or below; say which lines had one."""
+        recent = self.started.lines.array.searchsorted(np.int32(lines[0] - STARTED_REACH))
+        at, ranks, announced = (rows.array[recent:].astype(np.int64) for rows in self.started)
+        if not len(at):
+            return np.zeros(len(lines), np.bool_)
+        order = np.argsort(keys := announced << 32 | at)
+        nearest = order.take(
+            keys[order].searchsorted(pids << 32 | lines, "right") - above, mode="clip"
+        )
+        distance = lines - at[nearest] if above else at[nearest] - lines
+        holds: NDArray[np.bool_] = (
+            (announced[nearest] == pids) & (distance >= 0) & (distance <= STARTED_REACH)
+        )
+        self._sign_each(lines[holds], ranks[nearest[holds]])
+        return holds
+
+    def finish(self, at: int) -> None:
+        if self.roster.saw_too_high:
+            self.scope.notices.add(f"numbers above {MAX_RANK:,} are not read as ranks")
+        # pytest prints a test's captured stdout before the stderr that announces its processes.
+        lines, pids = (rows.array.astype(np.int64) for rows in self.unannounced)
+        if len(lines):
+            self._sign_by_pid(lines, pids, above=False)
+
+    @on("GLOBAL_RANK: ", rf"Initializing distributed: GLOBAL_RANK: ({RANK}),", anywhere=True)
+    @on(" local_rank=", rf"world_size=\d++ rank=({RANK}) local_rank=", anywhere=True)
+    @on("exiting process ", rf"exiting process ({RANK}) with exit code", anywhere=True)
+    @on("MPICH ERROR [Rank ", rf"MPICH ERROR \[Rank ({RANK})\]", anywhere=True)
+    @on(" in comm ", rf"Abort\(\d++\) on node ({RANK}) \(rank \d++ in comm ", anywhere=True)
+    def says_its_rank(self, line: Line, match: Match) -> None:
+        tag = self.tag(line.number)
+        if tag.rank == NO_RANK:
+            self.assign(line.number, tag._replace(rank=int(match[1])))
+
+    @on("what():", rf"what\(\): ++\[(?:PG (?:ID )?0 [^\]]{{0,64}}?)?Rank ({RANK})\]", anywhere=True)
+    def aborts(self, line: Line, match: Match) -> None:
+        self.assign(line.number, self.tag(line.number)._replace(hint=int(match[1])))
+
+    @on(("]:[E", "]:[F", "]: Traceback"), rf"\[rank({RANK})\]:(?:\[[EF]| Traceback)", anywhere=True)
+    def glued(self, line: Line, match: Match) -> None:
+        """An error that begins in the middle of a progress bar, or of another process's line."""
+        rank, tag = int(match[1]), self.tag(line.number)
+        if tag.rank != rank:
+            self.assign(line.number, tag._replace(rank=rank, hint=NO_RANK, host="", pid=0))
+
+    def tag(self, line: int) -> Tag:
+        return self.roster.tag(self.tree.speakers.of_line.cells[line])
+
+    def assign(self, line: int, tag: Tag) -> None:
+        self.tree.speakers.of_line.put(line, self.roster.speaker(tag))
+
+    def mention(self, rank: int) -> None:
+        """The rank exists, whether or not it prints anything."""
+        self.roster.speaker(Tag(rank))
+
+    def _sign_each(self, lines: Numbers, ranks: Numbers) -> None:
+        of_line = self.tree.speakers.of_line
+        lines, ranks = lines[ranks != NO_RANK], ranks[ranks != NO_RANK]
+        pairs, inverse = np.unique(ranks << 32 | of_line.array[lines], return_inverse=True)
+        signed = []
+        for pair in pairs.tolist():
+            tag = self.roster.tag(pair & 0xFFFFFFFF)
+            known = tag.rank != NO_RANK
+            signed.append(self.roster.speaker(tag if known else tag._replace(rank=pair >> 32)))
+        of_line.fill(lines, np.array(signed, np.int32)[inverse])
+
+
+def _tag_of_name(name: str) -> Tag:
+    name = name.replace("\\", "/")
+    if found := _LOG_DIR.search(name):
+        return Tag(role="default", local=int(found[1]))
+    if found := _RANK_FILE.search(name):
+        rank = int(found["rank"])
+        return Tag(role="default", local=rank) if found["local"] else Tag(rank)
+    return Tag()

@@ -1,0 +1,195 @@
+"""The backend of a run, and the library that printed a line where no prefix shows it.
+
+    + BACKEND=gloo python test_distributed_spawn.py
+    Test results will be stored in test-reports/dist-gloo/distributed.test_distributed_spawn
+    test_send (__main__.ProcessGroupGlooTest) ... ok
+    RuntimeError: [gloo/transport/tcp/pair.cc:534] Connection closed by peer [192.0.2.7]:40112
+    RCCL version 2.20.5+hip6.2
+
+A backend that run_test.py's banner gives stands. Then come the log's statements, then names.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.model.arrays import among, distinct
+from logtui.model.containers import JournalNumbers
+from logtui.model.speakers import BACKENDS
+from logtui.model.status import Kind
+from logtui.parsers.engine.chunk import Chunk, Line
+from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.ranks.attribution import BACKEND_CLASS, REPORT_PATH, Ranks
+from logtui.parsers.ranks.roster import library_code
+from logtui.parsers.text.patterns import lazy
+
+_ANY = "|".join(BACKENDS)
+_STATEMENTS = tuple(
+    f"{setting}{backend}"
+    for backend in BACKENDS
+    for setting in ("ACKEND=", "BACKEND: ", "ackend=", "backend ", ". ")
+)
+# torch-ucc's own setting, TORCH_UCC_COLL_BACKEND=xccl, is not PyTorch's backend.
+_STATEMENT = (
+    r"(?:(?<![^\s(])(?:BACKEND(?:=|: )|(?:--)?(?:dist(?:ributed)?[_-]|ddp_)?backend=)"
+    r"|--(?:dist(?:ributed)?[_-]|ddp_)?backend |with backend |distributed_backend \.++ )"
+    rf"({_ANY})(?![\w.-])"
+)
+_STATED = lazy(rf"test-reports/dist-({_ANY})\b|{_STATEMENT}")
+_IN_FILE_NAME = lazy(rf"(?<![a-z])({_ANY})(?![a-z])")
+_IN_CLASS_NAME = lazy(r"(Gloo|Nccl|Rccl|Ucc|Xccl|Mpi|[NRX]CCL|UCC|(?<![A-Z])MPI)(?![a-z])")
+_ID_PARTS = lazy(r"::|[./]")
+_NCCL_ERRORS = tuple(
+    f"nccl{kind}Error: " for kind in ("UnhandledCuda", "System", "Internal", "Remote")
+)
+_MPI_ERRORS = ("MPI_ABORT was", "called MPI_Abort", "MPICH ERROR", "BAD TERMINATION OF ONE")
+# RCCL calls itself NCCL. These give it away, on a line of its own.
+_ROCM = ("librccl", "ROCr version", "HIP version", "/hipify/")
+_NCCL, _RCCL = library_code("nccl"), library_code("rccl")
+
+
+class Backends(Parser):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.statements = JournalNumbers(self.tree.journal)
+        self.rccl = False
+        self.first = self.stop = self.tree.first(scope.root)
+
+    # Lines
+
+    @on("gloo/", r"gloo/[\w/]{1,80}+\.(?:cc|h):\d++\]", anywhere=True)
+    @on(("[Gloo] ", "'gloo::"), r"\[Gloo\] Rank |instance of 'gloo::", anywhere=True)
+    def gloo(self, line: Line, match: Match) -> None:
+        self._printed_by(line, "gloo")
+
+    @on(("NCCL version ", "NCCL error"), r"(?<![a-z] )NCCL (?:version \d|error)", anywhere=True)
+    @on("WorkNCCL(", r"WorkNCCL\(", anywhere=True)
+    @on(_NCCL_ERRORS, "|".join(_NCCL_ERRORS), anywhere=True)
+    def nccl(self, line: Line, match: Match) -> None:
+        self._printed_by(line, "rccl" if self.rccl else "nccl")
+
+    @on(
+        (" noticed that ", " detected that "),
+        r"(?:mpirun|mpiexec|prterun) (?:noticed|detected) that ",
+        anywhere=True,
+    )
+    @on("Primary job ", r"Primary job ++terminated", anywhere=True)
+    @on(_MPI_ERRORS, "|".join(_MPI_ERRORS), anywhere=True)
+    def mpi(self, line: Line, match: Match) -> None:
+        self._printed_by(line, "mpi")
+
+    @on("TorchUCC: ", r"TorchUCC: ", anywhere=True)
+    def ucc(self, line: Line, match: Match) -> None:
+        self._printed_by(line, "ucc")
+
+    @on("RCCL version", r"RCCL version ++(?:: )?\d", anywhere=True)
+    def rccl_banner(self, line: Line, match: Match) -> None:
+        self._printed_by(line, "rccl")
+        self._is_rccl()
+
+    @on(_ROCM, "|".join(_ROCM), anywhere=True)
+    def rocm(self, line: Line, match: Match) -> None:
+        if self.tree.speakers.library_of_line.cells[line.number] == _NCCL:
+            self._is_rccl()
+
+    def survey(self, chunk: Chunk, start: int, stop: int) -> None:
+        self.stop = chunk.first + stop
+        if self.rccl:
+            self._relabel(chunk.first + start)
+
+    def _printed_by(self, line: Line, library: str) -> None:
+        self.tree.speakers.library_of_line.put(line.number, library_code(library))
+
+    def _is_rccl(self) -> None:
+        if not self.rccl:
+            self.rccl = True
+            self._relabel(self.first)
+
+    def _relabel(self, start: int) -> None:
+        libraries = self.tree.speakers.library_of_line
+        libraries.fill(np.flatnonzero(libraries.array[start : self.stop] == _NCCL) + start, _RCCL)
+
+    # Runs
+
+    @on(_STATEMENTS, _STATEMENT, anywhere=True)
+    def statement(self, line: Line, match: Match) -> None:
+        self.statements.extend(np.array([line.number]))
+
+    def finish(self, at: int) -> None:
+        if ranks := self.scope.peer(Ranks):
+            self.scope.flush(at)
+            self._from_statements(
+                np.array(
+                    distinct(np.append(self.statements.array, ranks.noted[REPORT_PATH].array)),
+                    np.int32,
+                )
+            )
+            self._from_names(ranks)
+
+    def _from_statements(self, lines: NDArray[np.int32]) -> None:
+        tree = self.tree
+        owners = tree.owners.array[lines]
+        around = {owner: self._around(owner) for owner in distinct(owners)}
+        stated: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
+        unknown = [o for o, group in around.items() if not tree.inherited(tree.backends, group)]
+        for line in lines[among(owners, unknown)].tolist():
+            if found := _STATED.search(tree.lines.text(line)):
+                stated[around[tree.owner(line)]].append((line, found[1] or found[2]))
+        for group, statements in sorted(stated.items(), reverse=True):
+            runs = [] if self._is_run(group) else self._runs_in(group)
+            if runs:
+                self._give_to_next(statements, runs)
+            elif len({backend for _, backend in statements}) == 1:
+                self._set(group, statements[0][1])
+            else:  # it uses several, so none is true of all its lines
+                for line, backend in statements:
+                    tree.speakers.library_of_line.put(line, library_code(backend))
+
+    def _around(self, owner: int) -> int:
+        """The run that a line is in; else its step, job or source."""
+        path = self.tree.path(owner)
+        found = (g for g in path if self._is_run(g) or self.tree.kind(g) <= Kind.STEP)
+        return next(found, self.scope.root)
+
+    def _is_run(self, group: int) -> bool:
+        return group in self.tree.runners or self.tree.kind(group) in (Kind.FILE, Kind.TEST)
+
+    def _runs_in(self, group: int) -> list[int]:
+        runs: list[int] = []
+        for child in self.tree.children(group).tolist():
+            runs += [child] if self._is_run(child) else self._runs_in(child)
+        return sorted(runs, key=self.tree.first)
+
+    def _give_to_next(self, statements: list[tuple[int, str]], runs: list[int]) -> None:
+        """Each run takes the backend last stated above it, unless several were stated at once."""
+        lines = [line for line, _ in statements]
+        used, backends = 0, set[str]()
+        for run in runs:
+            above = bisect_right(lines, self.tree.first(run))
+            backends = {backend for _, backend in statements[used:above]} or backends
+            used = above
+            if len(backends) == 1:
+                self._set(run, *backends)
+
+    def _from_names(self, ranks: Ranks) -> None:
+        tree = self.tree
+        for group in distinct(tree.owners.array[ranks.noted[BACKEND_CLASS].array]):
+            if (test := tree.enclosing(group, Kind.TEST)) is not None:
+                parts = _ID_PARTS.split(tree.name(test).partition("[")[0])
+                self._set_if_one(test, _IN_CLASS_NAME.findall("".join(parts[-2:-1])))
+        files = np.flatnonzero(tree.kinds.array[self.scope.root : tree.size] == Kind.FILE)
+        files += self.scope.root
+        for file in files[tree.firsts.array[files] < self.stop].tolist():
+            name = tree.name(file).rpartition("/")[2]
+            self._set_if_one(file, _IN_FILE_NAME.findall(name) or _IN_CLASS_NAME.findall(name))
+
+    def _set_if_one(self, group: int, names: list[str]) -> None:
+        if len(backends := {name.lower() for name in names}) == 1:
+            self._set(group, *backends)
+
+    def _set(self, group: int, backend: str) -> None:
+        if not self.tree.inherited(self.tree.backends, group):
+            self.tree.backends[group] = backend

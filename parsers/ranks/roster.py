@@ -1,0 +1,181 @@
+"""One source's speakers: one for each distinct tag, found through a cache of raw prefixes."""
+
+from itertools import repeat
+
+import numpy as np
+
+from logtui.model.containers import JournalDict
+from logtui.model.journal import Shared
+from logtui.model.speakers import BACKENDS, NO_RANK, NOBODY
+from logtui.model.tree import Tree
+from logtui.parsers.engine.bulk import Sweep, numbers_at, span
+from logtui.parsers.engine.chunk import Chunk, Numbers
+from logtui.parsers.ranks.shapes import PID_OF_SIGNATURE, cut_prefixes
+from logtui.parsers.text import prefixes
+from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import (
+    CLOCK,
+    MAX_PID,
+    MAX_RANK,
+    SIGNATURE,
+    STACK,
+    Style,
+    Tag,
+)
+
+# About 30 MB, and room for 4,096 ranks with several threads and loggers each.
+MAX_CACHED_PREFIXES = 100_000
+# With a marker on more than one line in this many, it is quicker to read all the lines.
+_DENSE = 8
+# Compiling the markers takes as long as reading this many lines without them.
+_WORTH_COMPILING = 8_000
+
+# The hidden prefixes of `envelope`, as they are in the raw bytes.
+_TIMESTAMP = (
+    r"(?:\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z (?:[0-9a-f]{2}[OE][ +]|)"
+    r"|\[\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z\] |\d\d:\d\d:\d\d  ?+|)"
+)
+PREFIX = lazy(rf"(?m){_TIMESTAMP}({STACK})(?:{CLOCK}|)({SIGNATURE}|)".encode())
+_COLUMNS = lazy(rb"(?m)^[^\t\n]{1,300}+\t[^\t\n]{0,500}+\t(?=\d{4}-\d\d-\d\dT)")
+_COLOUR = lazy(rb"\x1b(?:\[[0-9;]{0,32}+m|_bk;t=\d{13}\x07)")
+_TOO_HIGH = lazy(rb"\[rank\d{%d,20}+\]:" % (len(str(MAX_RANK)) + 1))
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_NO_PID = b""  # a third part of a cache key
+_BOM = "\ufeff".encode()
+
+_START = (
+    r"(?:^|Z\]? |Z \w\w[OE][ +]|(?:^|[m\x07\xbf])\d\d:\d\d:\d\d  ?|\x07)"
+    r"(?:\xef\xbb\xbf|\x1b\[[0-9;]*m)*"
+)
+# Every line that has a tag or a library holds one of these.
+MARKERS = Sweep(
+    r"\d\]:",
+    r"<std(?:out|err|diag)>:",
+    r"\[rank: \d",
+    r"\[pod/",
+    r"[ (]pid=",
+    r"NCCL (?:INFO|WARN|TRACE)",
+    r"\|CCL_",
+    r"ProcessGroup\w+\.cpp:",
+    r"[IWEF]\d{4} \d\d:",
+    r"\d +\|\s",
+    rf"{_START}(?:(?:P\d+ +| *|[\w.-]*)\d+:\s|\[\d+\] )",
+    # By its start: the end, `] `, would slow the scan on every parametrised test's line.
+    r"\[[\w.-]+:(?:\d{5}|\d+ *:[\w-]+[:\]])",
+)
+
+
+class Codes:
+    """What the cache knows of each line's prefix, unpacked."""
+
+    def __init__(self, packed: Numbers, pids: Numbers) -> None:
+        self.pids = pids  # of lines whose speaker has been stripped of its pid; else -1
+        self.speakers = packed & 0xFFFFFFFF
+        self.libraries = packed >> 32 & 0xF
+        self.styles = packed >> 36 & 0xF
+        self.numbers = packed >> 40  # of labels that are numbers
+
+
+def library_code(library: str) -> int:
+    return BACKENDS.index(library) + 1 if library else 0
+
+
+class Roster(Shared):
+    def __init__(self, tree: Tree, base: Tag) -> None:
+        self._tree = tree
+        self.base = base  # what the source's name says of all its lines
+        self.tags = JournalDict(tree.journal, {NOBODY: Tag()})  # by speaker
+        self._speakers = JournalDict(tree.journal, {Tag(): NOBODY})
+        # Packed `Codes`, by raw stack and signature, and by the keys of `cut_prefixes`.
+        self._by_prefix = JournalDict[tuple[bytes, ...], int](tree.journal)
+        self._by_key = JournalDict[int, int](tree.journal)
+        self.saw_too_high = False  # a rank above MAX_RANK
+        self._dense = False  # as the last chunk was. It only chooses between equal ways
+
+    def tag(self, speaker: int) -> Tag:
+        """Other parsers add speakers too, such as for a JSON record's rank."""
+        return self.tags.get(speaker) or Tag(self._tree.speakers.rank(speaker))
+
+    def speaker(self, tag: Tag) -> int:
+        speaker = self._speakers.get(tag)
+        if speaker is None:
+            process = f"{tag.host}:{tag.pid}" if tag.host else ""
+            speaker = self._tree.speakers.add(tag.rank, process)
+            self._speakers[tag] = speaker
+            self.tags[speaker] = tag
+        return speaker
+
+    def read(self, chunk: Chunk, start: int, stop: int, keep_pids: bool) -> tuple[Numbers, Codes]:
+        """The indexes of the lines that have a prefix, and the codes of each."""
+        lines = None
+        if not self._dense and chunk.first + stop > _WORTH_COMPILING:
+            lines = MARKERS.lines(chunk, start, stop, (stop - start) // _DENSE)
+        if lines is None:
+            lines, data = np.arange(start, stop), span(chunk, start, stop)
+            starts = chunk.starts[start : stop + 1] - chunk.starts[start]
+        else:
+            lows, highs = chunk.starts[lines], chunk.starts[lines + 1]
+            data = b"".join(map(chunk.data.__getitem__, map(slice, lows.tolist(), highs.tolist())))
+            starts = np.concatenate(([0], np.cumsum(highs - lows)))
+        if len(bare := _bare(data)) != len(data):
+            data, starts = bare, Chunk(bare, 0).starts
+        codes, pids = self._codes(data, starts, keep_pids)
+        found = np.flatnonzero((codes != 0) | (pids > 0))
+        self._dense = len(found) > (stop - start) // _DENSE
+        return lines[found], Codes(codes[found], pids[found])
+
+    def _codes(self, data: bytes, starts: Numbers, keep_pids: bool) -> tuple[Numbers, Numbers]:
+        if len(self._by_prefix) + len(self._by_key) > MAX_CACHED_PREFIXES:
+            self._by_prefix.clear()
+            self._by_key.clear()
+        codes, pids = np.full((2, len(starts) - 1), -1)
+        for lines, keys, columns in cut_prefixes(data, starts, PREFIX, keep_pids):
+            found = np.fromiter(map(self._by_key.get, keys, repeat(-1)), np.int64, len(keys))
+            for index in np.flatnonzero(found < 0).tolist():
+                if keys[index] not in self._by_key:
+                    code, _ = self._match(data, int(starts[lines[index]]), keep_pids)
+                    self._by_key[keys[index]] = code
+                found[index] = self._by_key[keys[index]]
+            codes[lines] = found
+            if len(having := np.flatnonzero(columns >= 0)):
+                offsets = starts[lines[having]] + columns[having]
+                pids[lines[having]] = numbers_at(data, offsets, MAX_PID)
+        if len(rest := np.flatnonzero(codes < 0)):
+            matched = [self._match(data, start, keep_pids) for start in starts[rest].tolist()]
+            codes[rest], pids[rest] = zip(*matched, strict=True)
+        return codes, pids
+
+    def _match(self, data: bytes, start: int, keep_pids: bool) -> tuple[int, int]:
+        match = PREFIX.match(data, start)
+        if not match:
+            return 0, -1
+        stack, signature = match.groups()
+        if not stack and _TOO_HIGH.match(data, match.end()):
+            self.saw_too_high = True
+        if not keep_pids and signature and (pid := PID_OF_SIGNATURE.match(signature)):
+            return self._code(stack, signature.translate(_ZEROS), _NO_PID), int(pid[1])
+        return self._code(stack, signature), -1
+
+    def _code(self, *prefix: bytes) -> int:
+        if (known := self._by_prefix.get(prefix)) is not None:
+            return known
+        tag, library = prefixes.read(*(part.decode("latin-1") for part in prefix[:2]))
+        if prefix[2:]:
+            tag = tag._replace(host="", pid=0)
+        if tag.rank == NO_RANK:
+            tag = tag._replace(rank=self.base.rank)
+        if tag.local == NO_RANK:
+            tag = tag._replace(role=self.base.role, local=self.base.local)
+        number = int(tag.label) if tag.style in (Style.SRUN, Style.MPICH) else 0
+        code = self.speaker(tag) | library_code(library) << 32 | tag.style << 36 | number << 40
+        self._by_prefix[prefix] = code
+        return code
+
+
+def _bare(data: bytes) -> bytes:
+    """The same lines without colour, byte order marks or the columns of `gh run view --log`."""
+    if b"\x1b" in data:
+        data = _COLOUR.sub(b"", data)
+    if _BOM[:1] in data:
+        data = data.replace(_BOM, b"")
+    return _COLUMNS.sub(b"", data) if b"\t" in data else data

@@ -1,0 +1,105 @@
+"""Finds the prefixes of many lines with one match of the pattern.
+
+The pattern treats all digits alike. So lines whose first bytes differ only in their digits, which
+have one *shape*, hold their prefixes in the same columns, and numpy can cut those out of them all.
+This is only a fast path: it leaves the lines of rare shapes to the pattern.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from logtui.parsers.engine.chunk import Numbers
+from logtui.parsers.text.patterns import lazy
+
+# A narrow window sees fewer shapes; the wider ones are for the lines that it cannot decide.
+WIDTHS = (32, 64, 128)
+# For fewer lines than this, finding a shape's columns costs more than matching each line.
+MIN_LINES = 4
+_STAMP_END = len("2026-01-02T03:04:05.1234567")
+
+# Text that is no prefix, however it goes on.
+_PLAIN = lazy(
+    rb" *+(?:[\w.:+-]*+[^\s\[\](]|\[[\d: -]++,\d++\] "
+    rb"|(?!P\d|[IWEF]\d{4} |[A-Z][a-z]{2} [A-Z])[\w.:+-]++ ++[^\s|\[])"
+)
+
+PID_OF_SIGNATURE = lazy(rb"(?!ProcessGroup)(?:\[?[\w.-]++:|\()?+(\d{1,9}+)")
+
+Bytes = NDArray[np.uint8]
+
+
+class Cut(NamedTuple):
+    lines: Numbers
+    keys: list[int]  # equal where the lines' prefixes are
+    pid_columns: Numbers  # of pids that are left out of the keys, or -1
+
+
+def cut_prefixes(
+    data: bytes, starts: Numbers, pattern: re.Pattern[bytes], keep_pids: bool = True
+) -> Iterator[Cut]:
+    """Line `i` starts at `starts[i]`. The pattern's two groups are the stack and the signature."""
+    array = np.frombuffer(data, np.uint8)
+    lines, lengths = np.arange(len(starts) - 1), np.diff(starts)
+    stamped = data[_STAMP_END : _STAMP_END + 2] == b"Z "  # then the narrowest would see only that
+    for width in WIDTHS[stamped:]:
+        lines = lines[starts[lines] + width <= len(data)]
+        if len(lines) < MIN_LINES:
+            return
+        heads = sliding_window_view(array, width)[starts[lines]]
+        heads *= _first_columns(width).take(np.minimum(lengths[lines], width), axis=0)
+        digits = heads - np.uint8(ord("0"))
+        digits *= digits < 10
+        shapes, shape_of, counts = np.unique(
+            _hashes(heads - digits), return_inverse=True, return_counts=True
+        )
+        examples = np.empty(len(shapes), np.intp)
+        examples[shape_of] = np.arange(len(lines))
+        masks = np.zeros((len(shapes), width), np.uint8)
+        decided = np.zeros(len(shapes), bool)
+        pid_columns = np.full(len(shapes), -1)
+        for shape in np.flatnonzero(counts >= MIN_LINES).tolist():
+            if match := _decide(heads[examples[shape]].tobytes(), pattern):
+                decided[shape] = True
+                masks[shape, slice(*match.span(1))] = masks[shape, slice(*match.span(2))] = 1
+                if not keep_pids and (pid := PID_OF_SIGNATURE.match(match[2])):
+                    pid_columns[shape] = match.start(2) + pid.start(1)
+                    digits_at = [digit.start() for digit in re.finditer(rb"\d", match[2])]
+                    masks[shape, np.add(digits_at, match.start(2))] = 0
+        heads *= masks.take(shape_of, axis=0)
+        done = decided[shape_of]
+        yield Cut(lines[done], _hashes(heads)[done].tolist(), pid_columns[shape_of[done]])
+        lines = lines[~done & (counts >= MIN_LINES)[shape_of]]
+
+
+def _decide(head: bytes, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
+    """The match on a line's first bytes, if the rest of the line could not change it."""
+    match = pattern.match(head)
+    if not match or b"\n" in head:
+        return match
+    signed = match[2] and not match[2].startswith(b"ProcessGroup")  # c10d's may go on
+    ended = signed or match[2].endswith(b"]") or _PLAIN.match(head, match.end())
+    return match if ended and match.end() < len(head) else None
+
+
+def _hashes(rows: Bytes) -> NDArray[np.uint64]:
+    words = rows.view(np.uint32)
+    hashes: NDArray[np.uint64] = np.einsum("ij,j->i", words, _factors()[: words.shape[1]])
+    return hashes
+
+
+@cache
+def _factors() -> NDArray[np.uint64]:
+    # Python seeds the hashes of strings anew in each process, so no log can be made to collide.
+    return np.array([hash(f"factor {i}") for i in range(WIDTHS[-1] // 4)]).view(np.uint64)
+
+
+@cache
+def _first_columns(width: int) -> Bytes:
+    """Row `n` keeps the first `n` bytes."""
+    return np.tri(width + 1, width, -1, np.uint8)

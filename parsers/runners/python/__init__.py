@@ -1,0 +1,1 @@
+"""Python's test runners, and the scripts that drive them."""

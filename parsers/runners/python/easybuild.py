@@ -1,0 +1,210 @@
+"""EasyBuild: what `eb` prints, and the log file that it writes.
+
+    == building and installing PyTorch/2.6.0-foss-2024a...
+    == configuring...
+    == ... (took 1 min 3 secs)
+    == 2026-01-02 03:04:05,678 easyblock.py:4285 INFO Starting test step
+    WARNING: 2 test failures, 0 test errors (out of 9000):
+    Failed tests (suites/files):
+        test_nn (2 failed, 2804 passed, 122 skipped, 0 errors)
+    == FAILED: Installation ended unsuccessfully: Too many failed tests (2), maximum allowed is 1
+
+The log file holds each command's output, so PyTorch's run_test.py nests in the test phase. Going on
+to the next phase means that one succeeded, even with the failed tests that an easyconfig allows.
+"""
+
+from datetime import datetime
+
+from logtui.model import weights
+from logtui.model.failure import FailureLine, Role
+from logtui.model.status import Kind, Status
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.text.patterns import lazy
+
+_PHASES = (
+    *("fetching files", "fetching files and verifying checksums", "unpacking", "patching"),
+    *("creating build dir, resetting environment", "preparing", "configuring", "building"),
+    *("testing", "installing", "taking care of extensions", "restore after iterating"),
+    *("postprocessing", "sanity checking", "cleaning up", "creating module", "permissions"),
+    *("packaging", "running test cases"),
+)
+_LOGGED = r"== (?P<time>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3}) \S++ (?:INFO|WARNING|ERROR) "
+_SAID = rf"(?:{_LOGGED}|== )"
+_SECONDS = {"h": 3600, "m": 60, "s": 1}
+_AMOUNT = lazy(r"(\d{1,9}) ([hms])[a-z]++")
+_TOOK = lazy(r"\(took ([^()]{1,60})\)")
+_SOURCE = lazy(r" \(at \S++ in \w++\)$")
+_COMMAND_FAILED = lazy(r"(?i)\bcmd \"|shell command |exited with exit code")
+
+
+class EasyBuild(Parser):
+    signs = (
+        *("== building and installing ", "== processing EasyBuild ", "This is EasyBuild "),
+        *(" easyblock.py:", "ERROR EasyBuild ", ": Installation ended ", " test errors (out of "),
+        " test error (out of ",
+    )
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.build: int | None = None
+        self.phase: int | None = None
+        self.phase_began: datetime | None = None
+        self.announced = False  # the phase was named, and its "Starting" line is still to come
+        self.report: int | None = None
+        self.error: FailureLine | None = None  # it only counts if the phase ends with it
+
+    @on("building and installing ", rf"{_SAID}building and installing (?P<name>\S+)\.\.\.")
+    def build_begins(self, line: Line, match: Match) -> bool:
+        self._end_build(line.number, None)
+        self.build = self.scope.open(self, self._kind(Kind.JOB), match["name"], line.number)
+        return True
+
+    @on(
+        tuple(f"{phase}..." for phase in _PHASES),
+        rf"{_SAID}(?P<name>{'|'.join(_PHASES)})\.\.\. *+$",
+    )
+    def phase_begins(self, line: Line, match: Match) -> bool:
+        self._begin_phase(match["name"], line, match["time"])
+        self.announced = True
+        return True
+
+    @on(" [skipped]", rf"{_SAID}(?P<name>{'|'.join(_PHASES)}) \[skipped\]")
+    def phase_skipped(self, line: Line, match: Match) -> bool:
+        self._begin_phase(match["name"], line, match["time"])
+        self._end_phase(line.number + 1, Status.SKIPPED)
+        return True
+
+    @on(" INFO Starting ", rf"{_LOGGED}Starting (?P<name>\w++) step *+$")
+    def step_begins(self, line: Line, match: Match) -> bool:
+        if not self.announced:
+            self._begin_phase(match["name"], line, match["time"])
+        self.announced = False
+        return True
+
+    @on("... (took ", rf"{_SAID}\.\.\. \(took (?P<took>[^()]{{1,60}})\)")
+    def phase_took(self, line: Line, match: Match) -> bool:
+        if self.phase is not None:
+            self.scope.close_inside(self.phase, line.number)
+            self.tree.set_duration(self.phase, _seconds(match["took"]))
+        return True
+
+    @on(
+        (" test errors (out of ", " test error (out of "),
+        r"(\d{1,9}) test failures?, (\d{1,9}) test errors? \(out of \d++\):",
+        anywhere=True,
+    )
+    def test_report(self, line: Line, match: Match) -> None:
+        if self.phase is not None:
+            self.scope.close_inside(self.phase, line.number)
+        self.report = self.tree.add(Kind.SECTION, self.scope.top, line.number, "test report")
+        self.tree.set_note(self.report, match[0].rstrip(":"))
+        self.scope.focus(self.report, line.number)
+
+    @on(
+        (" failed, ", " failed)", " total tests, ", "(Terminated with ", "(Undetected or "),
+        r"\s*+[\w./-]++(?: \d++/\d++)? \((?:(?P<died>Terminated with|Undetected or)"
+        r"|\d++ total tests, |[1-9]\d*+ failed|0 failed, .*[1-9]\d{0,9}+ errors?\)).*+",
+    )
+    def failed_suite(self, line: Line, match: Match) -> None:
+        """On the console, the report's rows are all there is to say what failed."""
+        if self.report == self.scope.owner and not any(self.tree.counts(self.scope.top)):
+            kind = "crash" if match["died"] else "failed"
+            self.tree.report(FailureLine(line.number, line.text, kind, weight=weights.SUMMARY_ROW))
+
+    @on(
+        "ERROR EasyBuild ",
+        rf"(?:{_LOGGED}|ERROR )EasyBuild (?:crashed with|encountered) an error"
+        r"(?: \(at [^()]{1,300}\))?: (?P<message>.*)",
+    )
+    def raised(self, line: Line, match: Match) -> None:
+        if self.phase is not None and self.scope.owner != self.report:
+            self.scope.close_inside(self.phase, line.number)
+        self.error = _failure(line, match["message"])
+
+    @on("COMPLETED: Installation ", rf"{_SAID}COMPLETED: Installation (?:ended|STOPPED) success")
+    def completed(self, line: Line, match: Match) -> bool:
+        self._time_build(line)
+        self._end_phase(line.number, Status.PASSED)
+        self._end_build(line.number + 1, Status.PASSED)
+        return True
+
+    @on(
+        "FAILED: Installation ended unsuccessfully",
+        rf"{_SAID}FAILED: Installation ended unsuccessfully(?: \(build directory: [^()]*+\))?"
+        r"(?:: (?:build failed \(first \d++ chars\): )?(?P<message>.*))?",
+    )
+    def failed(self, line: Line, match: Match) -> bool:
+        self._time_build(line)
+        failure = _failure(line, _TOOK.sub("", match["message"] or line.text))
+        if self.error:
+            failure = failure._replace(role=Role.WRAPPER)
+        self.tree.report(failure)
+        self._end_phase(line.number, Status.FAILED)
+        self._end_build(line.number + 1, Status.FAILED)
+        return True
+
+    def finish(self, at: int) -> None:
+        """A test report quotes only the log's last lines, which stop at the error."""
+        if self.error:
+            self._end_phase(at, Status.FAILED)
+            self._end_build(at, Status.FAILED)
+
+    def closed(self, group: int, at: int) -> None:
+        if group == self.phase:
+            self.phase = None
+        elif group == self.build:
+            self.build = None
+
+    def _kind(self, wanted: Kind) -> Kind:
+        """Within a CI system's job, its own jobs and steps are the real ones."""
+        others = (group for group, parser in self.scope.opened() if parser is not self)
+        return Kind.SECTION if any(self.tree.kind(g) < Kind.FILE for g in others) else wanted
+
+    def _begin_phase(self, name: str, line: Line, stamp: str | None) -> None:
+        now = _time(stamp)
+        if self.phase is not None and now and self.phase_began and now >= self.phase_began:
+            self.tree.set_duration(self.phase, (now - self.phase_began).total_seconds())
+        self._end_phase(line.number, Status.PASSED)
+        self.scope.close_inside(self._build(line.number), line.number)
+        self.phase = self.scope.open(self, self._kind(Kind.STEP), name, line.number)
+        self.phase_began = now
+
+    def _end_phase(self, at: int, status: Status) -> None:
+        if self.error and status is Status.FAILED:
+            self.tree.report(self.error)
+        self.error = None
+        if self.phase is not None:
+            self.scope.close(self.phase, at, status)
+
+    def _end_build(self, at: int, status: Status | None) -> None:
+        if self.build is not None:
+            self.scope.close(self.build, at, status)
+
+    def _time_build(self, line: Line) -> None:
+        build = self._build(line.number)
+        if took := _TOOK.search(line.text[-100:]):
+            self.tree.set_duration(build, _seconds(took[1]))
+
+    def _build(self, at: int) -> int:
+        if self.build is None:  # the log starts within it
+            self.build = self.scope.open(self, self._kind(Kind.JOB), "EasyBuild", at)
+        return self.build
+
+
+def _failure(line: Line, message: str) -> FailureLine:
+    role = Role.WRAPPER if _COMMAND_FAILED.search(message[:1000]) else Role.CAUSE
+    message = _SOURCE.sub("", message[:1000])
+    return FailureLine(line.number, message, "build-error", role, weights.TOOL_ERROR, proof=True)
+
+
+def _seconds(took: str) -> float:
+    return sum(int(amount) * _SECONDS[unit] for amount, unit in _AMOUNT.findall(took))
+
+
+def _time(stamp: str | None) -> datetime | None:
+    try:
+        return datetime.fromisoformat(stamp) if stamp else None
+    except ValueError:
+        return None

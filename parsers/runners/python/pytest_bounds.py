@@ -1,0 +1,174 @@
+"""Where a pytest session begins and ends.
+
+    ==================== test session starts ====================
+    rootdir: /src/shop
+    collected 3 items
+    ...
+    =============== 1 failed, 2 passed in 0.12s =================
+
+`-q` prints no header, and a footer with no rule. A test may run a session of its own and show it;
+such a nested session is only that test's output.
+"""
+
+from collections import Counter
+
+from logtui.model import weights
+from logtui.model.failure import FailureLine
+from logtui.model.status import Status
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.python.pytest_session import PytestSession
+from logtui.parsers.runners.python.session import Death, SessionRunner, runners
+from logtui.parsers.text.patterns import lazy
+
+_COUNTED = {
+    "passed": Status.PASSED,
+    "failed": Status.FAILED,
+    "error": Status.ERROR,
+    "errors": Status.ERROR,
+    "skipped": Status.SKIPPED,
+    "xfailed": Status.XFAILED,
+    "xpassed": Status.XPASSED,
+}
+_WORDS = ("passed", "failed", "error", "skipped", "xfailed", "xpassed", "deselected")
+FOOTER_MARKERS = tuple(f"{digit} {word}" for digit in range(10) for word in _WORDS)
+_TOOK = r" in (?P<seconds>\d{1,9}(?:\.\d{1,9})?)(?:s| seconds)(?: \([^()]{1,30}\))?"
+_COUNT = lazy(r"(?:^|, )(\d{1,9}) ([a-z]++)(?=,|$)")
+_SELECTED = lazy(r" (\d{1,9}) (?:items?|selected) *+$")
+_KILLED = lazy(r"\b(?:Killed|Terminated|Aborted|Segmentation fault)\b|^[+$] ")
+
+
+class PytestBounds(SessionRunner[PytestSession]):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.nested = 0  # how many sessions deep inside a test's output
+        self.nested_in = 0  # the open group in which that began
+        self.doubt: int | None = None  # the line of a header that may or may not be nested
+
+    def current(self, at: int) -> PytestSession | None:
+        """The session that a line belongs to: a new one if its start is not in the log."""
+        if self.is_nested() or self.in_foreign_test():
+            return None
+        return self.session or self.start(PytestSession, at)
+
+    def is_nested(self) -> bool:
+        if self.nested and not self.scope.is_open(self.nested_in):
+            self.nested = 0
+        return self.nested > 0
+
+    def stop(self, at: int, status: Status | None = None, *, killed: bool = True) -> None:
+        self.nested, self.doubt = 0, None
+        super().stop(at, status, killed=killed)
+
+    @on("= test session starts =", r"= test session starts =++\s*+$", anywhere=True)
+    def header(self, line: Line, match: Match) -> None:
+        session = self.session
+        if self.is_nested() or (session and session.reporting and self._in_part(session)):
+            self._nest()
+        elif session and not (session.reporting or session.capturing or session.death):
+            self.doubt = line.number
+        elif self.in_foreign_test() and not self._other_runner_active():
+            self._nest()
+        else:
+            self.start(PytestSession, line.number).has_header = True
+
+    @on("rootdir: ", r"rootdir: ([^,]*+)")
+    def root_directory(self, line: Line, match: Match) -> None:
+        if self.doubt is not None and self.session:
+            # A test's own session runs in a scratch folder; one that follows a kill does not.
+            self._decide(self.doubt, elsewhere=match[1] != self.session.root_directory)
+        if self.session and not self.nested and not self.session.root_directory:
+            self.session.root_directory = match[1]
+
+    @on("collected ", r"(?:collecting \.\.\. ?)?collected \d")
+    def collected(self, line: Line, match: Match) -> None:
+        if self.doubt is not None:
+            self._decide(self.doubt, elsewhere=False)
+        if self.session and not self.nested and (total := _SELECTED.search(line.text[:200])):
+            self.session.selected = int(total[1])
+
+    @on(
+        (" workers [", " worker [", "scheduling tests via ", "bringing up nodes"),
+        r"\d++ workers? \[\d|scheduling tests via |bringing up nodes",
+    )
+    def workers(self, line: Line, match: Match) -> None:
+        if session := self.current(line.number):
+            session.parallel = True
+
+    @on(
+        (*FOOTER_MARKERS, "=\n", "no tests ran"),
+        rf"(?P<rule>=++ )(?P<counts>\d++ [a-z][\w ,/()-]{{1,300}}?|no tests \w++){_TOOK} =++\s*+$",
+    )
+    @on(
+        (*FOOTER_MARKERS, "no tests ran"),
+        rf"(?P<rule>)(?P<counts>\d++ (?:{'|'.join(_WORDS)})s?(?:, \d++ [a-z ]{{1,30}}){{0,12}}?"
+        rf"|no tests ran){_TOOK}\s*+$",
+    )
+    def footer(self, line: Line, match: Match) -> bool:
+        if self.is_nested():
+            self.nested -= bool(match["rule"])
+            return False
+        session = self.current(line.number)
+        if session is None or (session.has_header and not match["rule"]):
+            return False
+        footer: Counter[Status] = Counter()
+        for count, word in _COUNT.findall(match["counts"]):
+            if word in _COUNTED:
+                footer[_COUNTED[word]] += int(count)
+        self.end_part(line.number)
+        if session.run.hosted or session.reporting or session.tests:
+            self.summarise(session, line.number)
+        if not session.run.hosted:
+            self.scope.focus(session.group, line.number)
+            self.tree.set_duration(session.group, float(match["seconds"]))
+        session.settle(footer, reruns=" rerun" in match["counts"])
+        status = Status.PASSED if footer else Status.NONE
+        if session.red or footer[Status.FAILED] or footer[Status.ERROR]:
+            status = Status.FAILED
+        elif session.interrupted:
+            status = Status.NONE if session.running else Status.UNFINISHED
+        self.stop(line.number + 1, status, killed=session.interrupted and bool(session.running))
+        return True
+
+    @on("! KeyboardInterrupt !", r"!++ (KeyboardInterrupt) !++\s*+$")
+    @on("Exit: ", r"!++ (?:_pytest\.outcomes\.)?(Exit: .{0,500}) !++\s*+$")
+    def interruption(self, line: Line, match: Match) -> None:
+        if (session := self.session) and not self.is_nested():
+            self.end_part(line.number)
+            self.summarise(session, line.number)
+            session.interrupted = True
+            session.death = Death(line.number, match[1], "interrupted", weights.MARKED)
+
+    @on("Required test coverage", r"(?:FAIL|ERROR:) (Required test coverage .*not reached.*)")
+    @on("INTERNALERROR> ", r"INTERNALERROR> ((?:\w++\.)*+\w*(?:Error|Exception)\b.*)")
+    def fails_anyway(self, line: Line, match: Match) -> None:
+        if (session := self.session) and not self.is_nested():
+            session.red = True
+            kind = "coverage" if match[1].startswith("Required") else "exception"
+            failure = FailureLine(line.number, match[1], kind, weight=weights.STATED, proof=True)
+            self.scope.focus(session.group, line.number)
+            self.tree.report(failure)
+
+    def summarise(self, session: PytestSession, at: int, name: str = "summary") -> None:
+        """Send lines to a section of the report, from the blank line that may come before it."""
+        blank = not session.reporting and at > session.start and not self.scope.text_before(at)
+        session.section(name, at - blank)
+
+    def _in_part(self, session: PytestSession) -> bool:
+        return session.banner.isupper()
+
+    def _other_runner_active(self) -> bool:
+        return any(runner.session for runner in runners(self.scope))
+
+    def _nest(self) -> None:
+        self.nested += 1
+        self.nested_in = self.scope.top
+
+    def _decide(self, header: int, *, elsewhere: bool) -> None:
+        self.doubt = None
+        before = self.tree.lines.texts(max(header - 2, 0), header)
+        if elsewhere and not any(_KILLED.search(text[-200:]) for text in before):
+            self._nest()
+        else:
+            self.start(PytestSession, header).has_header = True

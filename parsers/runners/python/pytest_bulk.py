@@ -1,0 +1,74 @@
+"""Takes a run of passed or skipped `pytest -v` lines in one step. A long log is little else."""
+
+import numpy as np
+
+from logtui.model.status import Status
+from logtui.model.tree import INSTANT, Tree
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.runners.python.pytest_session import PytestSession
+from logtui.parsers.text.patterns import lazy
+
+_TIME = rb"(?:\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{1,9}+Z )?+"
+_COLOUR = rb"(?:\x1b\[\d{1,2}+m)*+"
+# No space, so the id is the line's first word; and brackets only as one pair at its end.
+_TEST = rb"[\w:.]{1,500}+(?:\[[!-Z_-~]{0,2000}+\])?+"
+# A reason with brackets, double quotes or anything but ASCII is left to the rules.
+_REASON = rb"(?: \([ !#-'*-Z_-~]{1,300}+\))?+"
+_TOOK = rb" \[\d{1,9}+\.\d{1,9}+s\]"
+_PROGRESS = rb" {1,200}+\[ {0,2}+\d{1,3}+%\]"
+
+
+def _results(after_word: bytes, ending: bytes, before_word: bytes = b"") -> bytes:
+    """Lines of one file, none of which names the same test as the line before."""
+    first = rb"%s([\w./-]{1,500}+(?<=\.py)::)(%s )[^\n]*+\n" % (_TIME, _TEST)
+    words = rb"(?:PASSED%s|SKIPPED%s%s)" % (after_word, after_word, _REASON)
+    result = rb"%s%s%s\r?\n" % (before_word, words, ending)
+    return rb"%s(?:%s\1(?!\2)(%s )%s(?!%s\1\3))*+" % (first, _TIME, _TEST, result, _TIME)
+
+
+_PLAIN = lazy(_results(b"", rb"(?:%s)?+" % _PROGRESS))
+_COLOURED = lazy(_results(_COLOUR, rb"%s(?:%s)?+%s" % (_COLOUR, _PROGRESS, _COLOUR), _COLOUR))
+_TIMED = lazy(_results(_TOOK, _PROGRESS))
+_SECONDS = lazy(rb" \[([\d.]++)s\]")
+# An id has no space, so this is never within one.
+_SKIP = lazy(rb" %sSKIPPED%s(?:%s)?+(?: \(([^)]++))?+" % (_COLOUR, _COLOUR, _TOOK))
+# The same without colour: starting with a whole word, it is found in less than half the time.
+_PLAIN_SKIP = lazy(rb" SKIPPED(?:%s)?+(?: \(([^)]++))?+" % _TOOK)
+
+
+def take_results(session: PytestSession, line: Line) -> None:
+    """`line` is a test's result. Add the passes and skips that follow it."""
+    scope, tree, run = session.scope, session.tree, session.run
+    if run.repeating or session.running or session.to_retry or session.test is None:
+        return
+    timed = b"s] " in line.raw
+    taken = scope.skim_from(line, _TIMED if timed else _COLOURED if 0x1B in line.raw else _PLAIN)
+    if not taken:
+        return
+    start, stop = line.number + 1, scope.skimmed
+    scope.flush(start)
+    tests = tree.add_test_lines(tree.parent(session.test), start, stop, run.number, Status.PASSED)
+    skipped = _mark_skips(tree, tests.start, taken)
+    if timed:
+        seconds = np.array(list(map(float, _SECONDS.findall(taken))))
+        tree.durations.array[tests.start : tests.stop] = np.maximum(seconds, INSTANT)
+    scope.skip_to(stop)
+    scope.focus(tests[-1], stop)
+    last = Line(stop - 1, taken[taken.rfind(b"\n", 0, -1) + 1 : -1])
+    session.name, session.test = last.text.partition(" ")[0], tests[-1]
+    session.capturing |= b"%]" in taken
+    session.timed |= timed
+    session.tests += len(tests)
+    session.results[Status.PASSED] += len(tests) - skipped
+    session.results[Status.SKIPPED] += skipped
+
+
+def _mark_skips(tree: Tree, test: int, lines: bytes) -> int:
+    """`test` is that of the first line. Returns how many were skipped."""
+    pieces = (_SKIP if 0x1B in lines else _PLAIN_SKIP).split(lines)
+    for before, reason in zip(pieces[:-1:2], pieces[1::2], strict=True):
+        test += before.count(b"\n")
+        tree.set_status(test, Status.SKIPPED)
+        if reason:
+            tree.set_note(test, reason.decode())
+    return len(pieces) // 2

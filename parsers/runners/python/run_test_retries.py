@@ -1,0 +1,172 @@
+"""PyTorch's test/run_test.py: the processes within one file's output, and their retries.
+
+Test results will be stored in test-reports/python-pytest/test_ops/test_ops-1a2b.xml
+a session that stops at its first failure
+Got exit code 1
+Retrying single test...
+a session with that test alone
+FAILED CONSISTENTLY: test/test_ops.py::TestCommon::test_add
+The following tests failed consistently: ['test/test_ops.py::TestCommon::test_add']
+"""
+
+from logtui.model import weights
+from logtui.model.failure import FailureLine
+from logtui.model.status import BAD, Kind, Status
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.runners.python.pytest_ids import file_of
+from logtui.parsers.runners.python.run import Run
+from logtui.parsers.runners.python.run_test_files import RunTestFiles
+from logtui.parsers.text.patterns import lazy
+
+_CLOSING_LIST = "The following tests failed "
+_REPRO_ENDS = "This message can be suppressed by setting PYTORCH_PRINT_REPRO_ON_FAILURE=0"
+_LISTED = lazy(r"'([^']++)'|\"([^\"]++)\"")
+
+
+class RunTestRetries(Parser):
+    """It reads a line after the runners do: a killed process leaves a test's name on that line."""
+
+    signs = RunTestFiles.signs
+    strays: Run | None = None  # for the tests that are named while no file is open
+
+    @property
+    def files(self) -> RunTestFiles:
+        files = self.scope.peer(RunTestFiles)
+        assert files, "the same signs wake both"
+        return files
+
+    @on("Test results will be stored in ", r"Test results will be stored in ")
+    def process_begins(self, line: Line, match: Match) -> bool:
+        self.files.end_process(line.number)
+        if self.files.run:
+            self.files.run.process_start = line.number
+        return True
+
+    @on("stepcurrent: skipping ", r"stepcurrent: skipping \d")
+    def resumes(self, line: Line, match: Match) -> None:
+        if self.files.run:
+            self.files.run.repeating = False
+
+    @on(
+        "Got exit code ",
+        r"Got exit code (?P<code>-?\d{1,10})(?: \((?P<signal>SIG\w++)\))?(?P<retry>, retrying)?",
+        anywhere=True,
+    )
+    def exit_code(self, line: Line, match: Match) -> None:
+        run = self.files.adopt(line.number) if match["retry"] else self.files.run
+        if run is None:
+            return
+        if match["code"] == "0":
+            self._remark(run, line, match)
+            return
+        if run.green:  # whatever follows a green footer is why the process failed
+            run.ending = None
+        group = self._remark(run, line, match)
+        run.green = False
+        if match["code"].startswith("-"):
+            failure = FailureLine(
+                line.number, match[0], "crash", weight=weights.MARKED, group=group
+            )
+            self.tree.report(failure)
+        if match["retry"]:
+            run.retrying = run.repeating = True
+
+    @on(
+        "Command took >",
+        r"Command took >\d{1,9} ?min, (?:returning 124|(?P<retry>retrying))",
+        anywhere=True,
+    )
+    def timeout(self, line: Line, match: Match) -> None:
+        group = None
+        if run := self.files.adopt(line.number):
+            group = self._remark(run, line, match)
+            run.green = False
+            if match["retry"]:
+                run.retrying = run.repeating = True
+            if run.victim is not None and self.tree.status(group) is not Status.CRASHED:
+                return  # the test had failed, for its own reason, before its process hung
+        message = line.text[match.start() :]
+        self.tree.report(
+            FailureLine(line.number, message, "timeout", weight=weights.STATED, group=group)
+        )
+
+    @on("Retrying single test...", r"Retrying single test\.\.\.")
+    @on("Retrying...", r"Retrying\.\.\.$")
+    def retry(self, line: Line, match: Match) -> None:
+        before = self.tree.lines.text(max(line.number - 1, 0))
+        ours = "single" in match[0] or "Got exit code" in before
+        if ours and (run := self.files.adopt(line.number)):
+            self._remark(run, line, match)
+            run.retrying = run.repeating = True
+
+    @on("eded in new process", r"Test succee+ded in new process")
+    @on("Test failed consistently, ", r"Test failed consistently, ")
+    @on("Stopping at first consistent failure", r"Stopping at first consistent failure")
+    @on("Test exited with non-zero exitcode ", r"Test exited with non-zero exitcode ")
+    def decision(self, line: Line, match: Match) -> None:
+        if run := self.files.adopt(line.number):
+            group = self._remark(run, line, match)
+            run.retrying = run.repeating = False
+            command = line.text.partition(". Command to reproduce: ")[2]
+            if command:
+                self._note_rerun(group, command)
+
+    @on("FAILED CONSISTENTLY: ", r"FAILED CONSISTENTLY: (\S.*)")
+    @on("TIMED OUT: ", r"TIMED OUT: ([^\s:]++::.*)")
+    def named_failure(self, line: Line, match: Match) -> bool:
+        if run := self.files.adopt(line.number):
+            self.files.end_process(line.number)
+        status = Status.FAILED if line.text.startswith("FAILED") else Status.CRASHED
+        test = self._confirm(run, match[1].rstrip(), status, line.number)
+        if test is not None:
+            self.scope.claim(line.number, line.number + 1, run.latest(test) if run else test)
+        return True
+
+    @on(_CLOSING_LIST, rf"{_CLOSING_LIST}(consistently|and then succeeded)[^\[]{{0,40}}\[")
+    def closing_list(self, line: Line, match: Match) -> bool:
+        run = self.files.adopt(line.number)
+        self.files.end_process(line.number)
+        status = Status.FAILED if match[1] == "consistently" else Status.FLAKY
+        for listed in _LISTED.finditer(line.text, match.end()):
+            self._confirm(run, listed[1] or listed[2], status, line.number)
+        return True
+
+    @on(" - failed. This test class", r"\w++ - failed\. This test class should extend")
+    def class_lint(self, line: Line, match: Match) -> None:
+        self.tree.report(FailureLine(line.number, line.text, "lint", weight=weights.STATED))
+
+    @on(_REPRO_ENDS, _REPRO_ENDS)
+    def repro(self, line: Line, match: Match) -> None:
+        if line.number >= 3:
+            heading, command = self.tree.lines.texts(line.number - 3, line.number - 1)
+            if heading.startswith("To execute this test"):
+                self._note_rerun(self.scope.owner, command.strip())
+
+    def _remark(self, run: Run, line: Line, match: Match) -> int:
+        """Give a line about the last process to the test that it failed on, if there is one."""
+        start = run.ending[1] if run.ending and run.victim is not None else line.number
+        self.files.end_process(line.number + (match.start() > 0))
+        group = run.home if run.victim is None else run.latest(run.victim)
+        self.scope.claim(start, line.number + 1, group)
+        return group
+
+    def _note_rerun(self, group: int, command: str) -> None:
+        test = self.tree.enclosing(group, Kind.TEST)
+        if test is not None and test not in self.tree.reruns:
+            self.tree.reruns[test] = command
+
+    def _confirm(self, run: Run | None, listed: str, status: Status, at: int) -> int | None:
+        """The script's word on a test is final. It names tests from one folder further up."""
+        if "::" not in listed:  # a bare file: no test had started
+            return None
+        if run is None:
+            run = self.strays = self.strays or Run(self.scope, self.scope.top, hosted=False)
+        name = listed.removeprefix("test/")
+        test = run.find(name, file_of(name)) or run.known.get(listed)
+        if test is None:
+            test = self.tree.add_test(run.file(file_of(name), at), at, name, run.number, status)
+            run.remember(name, test)
+        elif status is Status.FLAKY or self.tree.status(test) not in BAD:
+            self.tree.set_status(test, status)
+        return test

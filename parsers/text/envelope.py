@@ -1,0 +1,148 @@
+r"""What is wrapped around a line's text: a job column, a timestamp, colour, overwritten progress.
+
+    build<TAB>Run tests<TAB>2026-01-02T03:04:05.1234567Z 10%\r\e[32m100%\e[0m\r
+
+displays as `100%`. Every function here looks at one line alone, so any line can be shown without
+reading those before it.
+"""
+
+import codecs
+import re
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from logtui.parsers.text.json_rows import docker_time, row
+from logtui.parsers.text.patterns import lazy
+
+_ISO_TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z"
+_END = r"(?=\r*+$)"
+_STREAM = r"std(?:out|err) [FP]"  # Kubernetes: a Full line, or a Partial one
+# A byte order mark, also as PowerShell and Latin-1 misread it.
+_BOM = r"(?:\ufeff|∩╗┐|ï»¿)?"
+_PREFIX = lazy(
+    # GitHub and Azure; with the columns of `gh run view --log`; with GitLab's stream and its `+`.
+    rf"\ufeff?(?:(?:(?P<job>[^\t]{{1,300}}+)\t(?P<step>[^\t]{{0,500}}+)\t{_BOM})??"
+    rf"(?P<time>{_ISO_TIME})(?: (?:(?:[0-9a-f]{{2}}[OE]|{_STREAM})(?:[ +]|{_END}))?|{_END})"
+    rf"|(?P<zoned>{_ISO_TIME[:-1]}[+-]\d\d:\d\d) {_STREAM}(?: |{_END})"  # Kubernetes, not in UTC
+    r"|\x1b?_bk;t=(?P<milliseconds>\d{13})\x07?"  # Buildkite
+    rf"|\[(?P<bracketed>{_ISO_TIME})\](?: |{_END})"  # Jenkins, and Buildkite's downloads
+    rf"|(?P<clock>[0-2]\d:[0-5]\d:[0-5]\d)(?:  ?|{_END}))"  # Jenkins' console page
+)
+_VEIL_STARTS = "\x00\x1b^␛"
+_VEIL = r"(?:\x00++|(?:\x1b|\^\[|␛)\[[0-9;:]{0,128}+[mK])"
+_VEILED = lazy(rf"({_VEIL}++)(\ufeff?\[?\d\d[\d:.TZ+-]{{6,33}}+\]?)({_VEIL}*+)")
+# The folds and timers of GitLab and Travis, which erase themselves on a terminal.
+_MARKER = lazy(
+    r"(?:section_(?:start|end):\d{1,12}:[\w.-]{1,200}+(?:\[[^\]\r]{0,200}+\])?"
+    r"|travis_(?:fold|time):(?:start|end):[^\s\x1b]{1,300}+)(?:\r|$|(?=\x1b))"
+)
+# Jenkins keeps its links in the log as concealed text.
+_CONSOLE_NOTE = lazy(r"\x1b\[8mha:[A-Za-z0-9+/=]*+\x1b\[0m")
+# Some tools store ESC as two characters, or as the symbol for it.
+_SPELT_ESCAPE = lazy(r"(?:\^\[|␛)(?=\[[0-9;?]{0,64}[A-Za-z])")
+_COLOUR = lazy(r"\x1b\[[0-9;:]{0,128}m")
+# All that a terminal would act on, except colour, tabs and CR.
+_CONTROL = lazy(
+    r"\x1b(?!\[[0-9;:]{0,128}m)"
+    r"(?:\[[0-?]*+[ -/]*+[@-~]|[\]_P^X][^\x07\x1b]*+(?:\x07|\x1b\\)|[ -/]*+[0-~]?)"
+    r"|[\x00-\x08\x0a-\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufeff\u2028\u2029\u202a-\u202e\u2066-\u2069]+"
+)
+
+
+def _as_latin_1(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("logtui-latin-1", _as_latin_1)
+
+
+class Envelope(NamedTuple):
+    prefix: str  # all that is hidden before the text
+    job: str  # the columns of `gh run view --log`, or ""
+    step: str
+    time: float | None  # seconds since 1970, or since midnight where the log gives no date
+
+
+def decode(raw: bytes) -> str:
+    """UTF-8, with any invalid byte read as Windows' Latin-1."""
+    return raw.decode("utf-8", "logtui-latin-1")
+
+
+def clean(raw: bytes) -> str:
+    """The line's displayed text: what parsers match, searches look at and reports print."""
+    text = coloured(raw)
+    return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
+def coloured(raw: bytes) -> str:
+    """The displayed text with its colour codes, and no other escape or control but tabs."""
+    text = raw.rstrip(b"\r").decode("utf-8", "logtui-latin-1")
+    if prefix := _PREFIX.match(text):
+        text = text[prefix.end() :]
+    elif text and text[0] in _VEIL_STARTS:
+        text = _unveiled(text)[1]
+    if text and text[0] in "{\ufeff":
+        text = row(text)
+    if "^[" in text or "␛" in text:
+        text = _SPELT_ESCAPE.sub("\x1b", text)
+    if "section_" in text or "travis_" in text:
+        text = _MARKER.sub("", text)
+    if text.isprintable():
+        return text
+    if "[8mha:" in text:
+        text = _CONSOLE_NOTE.sub("", text)
+    text = _CONTROL.sub("", text)
+    return _last_drawn(text) if "\r" in text else text
+
+
+def plain(text: str) -> str:
+    """Any other untrusted text, such as a file's name, made safe to show on one line."""
+    if text.isprintable():
+        return text
+    try:  # Python keeps the bytes of a name that the locale cannot decode as surrogates
+        text = decode(text.encode(errors="surrogateescape"))
+    except UnicodeEncodeError:
+        text = text.encode(errors="replace").decode()
+    text = _COLOUR.sub("", _CONTROL.sub("", text.replace("\n", " ")))
+    return text.replace("\r", " ").replace("\t", " ")
+
+
+def envelope(raw: bytes) -> Envelope:
+    start = docker_time(raw) or decode(raw.lstrip(b"\0")[:1024])
+    prefix = _PREFIX.match(start) or _unveiled(start)[0]
+    if not prefix:
+        return Envelope("", "", "", None)
+    if prefix["milliseconds"]:
+        time = int(prefix["milliseconds"]) / 1000
+        return Envelope(f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ} ", "", "", time)
+    job, step = plain(prefix["job"] or ""), plain(prefix["step"] or "")
+    return Envelope(plain(prefix[0]), job, step, _seconds(prefix))
+
+
+def _unveiled(text: str) -> tuple[re.Match[str] | None, str]:
+    """A prefix that is coloured or follows NULs, and the text without it, in the same colour."""
+    veiled = _VEILED.match(text)
+    if veiled is None:
+        return None, text
+    before, stamp, after = veiled.groups()
+    bare = stamp + text[veiled.end() :]
+    prefix = _PREFIX.match(bare)
+    return prefix, before + after + bare[prefix.end() :] if prefix else text
+
+
+def _seconds(prefix: re.Match[str]) -> float | None:
+    dated = prefix["time"] or prefix["bracketed"] or prefix["zoned"]
+    stamp = dated or f"1970-01-01T{prefix['clock']}Z"
+    try:
+        return datetime.fromisoformat(stamp).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def _last_drawn(text: str) -> str:
+    """A progress bar redraws itself after each CR; only its last state is worth showing."""
+    for drawn in reversed(text.split("\r")):
+        if _COLOUR.sub("", drawn).strip():
+            return drawn
+    return ""

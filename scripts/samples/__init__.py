@@ -1,0 +1,1 @@
+"""Writes the samples that are made up."""

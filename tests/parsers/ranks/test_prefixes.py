@@ -1,0 +1,145 @@
+import random
+
+import numpy as np
+import pytest
+
+from logtui.parsers.engine.chunk import Chunk
+from logtui.parsers.ranks import roster
+from logtui.parsers.ranks.shapes import cut_prefixes
+from logtui.parsers.text.prefixes import MAX_RANK, body
+from tests.ranked import libraries, who
+from tests.support import fold, load
+
+RANKED = [
+    "[rank3]: ",
+    "[rank3]:W0412 09:15:02.118000 4411 torch/_dynamo/utils.py:88] ",
+    "[rank3]:[E412 09:15:02.734100215 ProcessGroupNCCL.cpp:632] ",
+    "[default3]:",
+    "[default1]:[rank3]: ",
+    "[rank1]:[rank3]: ",
+    "[1,3]<stderr>:",
+    "[1,3]<stdout>: ",
+    "[1,3][oak2:4414]<stderr>: ",
+    "[prterun-oak2-4400@1,3]<stderr>: ",
+    "[3]<stderr>:",
+    "Mon Apr  7 09:15:02 2025[3]<stdout>:",
+    "[rank: 3] ",
+    "(Worker_TP3 pid=4414) ERROR 04-12 09:15:02 [core.py:88] ",
+    "(VllmWorker rank=3 pid=4414) ",
+    "(Trainer pid=4414, ip=192.0.2.7) [rank3]: ",
+    "[pod/fit-1/main]  0: [default3]:[rank3]: ",
+    "worker-2  | [rank3]: ",
+    "worker-2  | 2026-01-02T03:04:05.123456789Z [rank3]: ",
+    "oak2: [rank3]: ",
+    "P1  0: [rank3]: ",
+    "[7] [rank3]: ",
+]
+UNRANKED = {
+    "oak2:4414:4460 [3] NCCL INFO text": "oak2:4414",
+    "[2025-04-12 09:15:02] oak2:4414:4480 [0] misc/socket.cc:49 NCCL WARN text": "oak2:4414",
+    "1071:4414:4460 [3] NCCL INFO text": "1071:4414",
+    "[1712913302.118204] [oak2:40   :0]          ib_md.c:325  UCX  WARN  text": "oak2:40",
+    "[oak2.example.org:04414] text": "oak2:4414",
+    "2025:04:12-09:15:02:(4414) |CCL_WARN| text": "local:4414",
+    "\x1b[36m(Trainer pid=3, ip=192.0.2.7)\x1b[0m text": "192.0.2.7:3",
+    "(Worker_DP0_PP1_TP3 pid=4414) text": "local:4414",
+    "[pod/fit-worker-2/pytorch] text": "fit-worker-2",
+    "worker-2  | text": "worker-2",
+}
+LOOK_ALIKES = [
+    "fit.py --lora_rank 32 --node_rank=1",
+    "step 9 rank@1 0.22",
+    "[0]:",
+    "[0/1] compiled",
+    "[step3]: done",
+    "[12:30]: lunch",
+    "[fit.py:12345] text",
+    "09:15:02 [3] text",
+    "python3: can't open file",
+    "12: a bare number",
+    "[98] ./src/index.js",
+    "waiting for [rank3] to answer",
+    "[E ProcessGroupNCCL.cpp:563] [PG ID 2 PG GUID 7 Rank 1] text",
+    f"[rank{MAX_RANK + 1}]: text",
+    f"[rank{'9' * 5000}]: text",
+]
+ENVELOPES = [
+    "",
+    "2026-01-02T03:04:05.1234567Z ",
+    "\ufeff2026-01-02T03:04:05.1234567Z ",
+    "build\tRun tests\t2026-01-02T03:04:05.1234567Z ",
+    "2026-01-02T03:04:05.123456Z 01O ",
+    "[2026-01-02T03:04:05.123Z] ",
+    "\x1b_bk;t=1767323045000\x07",
+    "03:04:05  ",
+    "\x1b[31m",
+]
+
+
+@pytest.mark.parametrize("prefix", RANKED)
+def test_a_prefix_gives_the_rank_and_is_no_part_of_the_body(prefix):
+    assert who(fold(f"{prefix}some text\n".encode())) == [3]
+    assert body(f"{prefix}some text") == "some text"
+
+
+@pytest.mark.parametrize("envelope", ENVELOPES)
+def test_prefixes_are_read_inside_a_ci_systems_own(envelope):
+    assert who(fold(f"{envelope}[rank3]: some text\r\n".encode())) == [3]
+
+
+@pytest.mark.parametrize(("line", "process"), UNRANKED.items())
+def test_a_process_with_no_rank_is_named(line, process):
+    log = fold(f"{line}\n".encode())
+    assert (who(log), log.tree.speakers.ranks()) == ([process], [])
+
+
+@pytest.mark.parametrize("line", LOOK_ALIKES, ids=lambda line: line[:30])
+def test_look_alikes_are_refused(line):
+    log = fold(f"{line}\n".encode())
+    assert (who(log), log.tree.speakers.ranks()) == ([None], [])
+
+
+def test_the_body_keeps_its_indentation_and_a_lone_word_with_a_colon():
+    assert body('[rank0]:   File "a.py"') == '  File "a.py"'
+    assert body("python3: not found") == "python3: not found"
+
+
+def mixed_log(seed, size):
+    rng = random.Random(seed)
+    pieces = [*RANKED, *UNRANKED, *LOOK_ALIKES[:-1], " 3: ", "3:", "[3] ", "oak2: ", "x" * 20, " "]
+    lines = []
+    for _ in range(size):
+        line = rng.choice(ENVELOPES) + "".join(rng.choices(pieces, k=rng.randint(1, 3)))
+        line = line[: rng.choice([len(line), rng.randrange(len(line))])]
+        lines += [line.replace("3", digit) + "\n" for digit in "01357"]
+    return "".join(lines).encode()
+
+
+def test_lines_cut_alike_have_the_same_prefixes():
+    data = mixed_log(1, 4000)
+    starts = Chunk(data, 0).starts
+    seen = {}
+    for lines, keys, _ in cut_prefixes(data, starts, roster.PREFIX):
+        for start, key in zip(starts[lines].tolist(), keys, strict=True):
+            found = roster.PREFIX.match(data, start).groups()
+            assert seen.setdefault(key, found) == found, data[start : start + 200]
+    assert len(seen) > 500
+
+
+def test_markers_and_shapes_find_what_the_pattern_alone_does(monkeypatch):
+    data = mixed_log(2, 4000)
+    with_shapes = load(data)
+    monkeypatch.setattr(roster, "cut_prefixes", lambda *_: ())
+    plain = load(data)
+    assert (who(with_shapes), libraries(with_shapes)) == (who(plain), libraries(plain))
+
+    chunk = Chunk(data, 0)
+    prefixed, _ = roster.Roster(plain.tree, roster.Tag()).read(chunk, 0, chunk.size, keep_pids=True)
+    marked = roster.MARKERS.lines(chunk, 0, chunk.size, most=len(data))
+    assert len(prefixed) > 5000
+    assert [chunk.line(i).raw for i in np.setdiff1d(prefixed, marked)[:5]] == []
+
+
+def test_rare_prefixes_are_found_far_into_a_log():
+    log = load(b"some text\n" * 100_000 + b"[rank3]: text\n")
+    assert who(log)[-2:] == [None, 3]

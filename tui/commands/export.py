@@ -1,0 +1,59 @@
+"""Commands that copy and save."""
+
+import os
+from functools import partial
+
+from logtui.model.status import Kind
+from logtui.query.rerun import rerun_command
+from logtui.tui import export
+from logtui.tui.commands.base import Base
+from logtui.tui.prompts import Confirm, Prompt
+
+
+class ExportCommands(Base):
+    def copy(self) -> None:
+        document = self._document
+        if document.cursor:
+            rows = export.in_order(
+                document.outline, document.anchor or document.cursor, document.cursor
+            )
+            text, amount = export.text_of(document.outline, *rows)
+            document.anchor = None
+            self._copy(text)
+            self._say(f"copied {amount}")
+
+    def copy_rerun(self) -> None:
+        document, tree = self._document, self._viewer.log.tree
+        test = document.cursor and tree.enclosing(
+            document.outline.group_of(document.cursor), Kind.TEST
+        )
+        if not test:
+            self._say("the cursor is not in a test")
+        elif command := rerun_command(tree, test):
+            self._copy(command)
+            self._say(f"copied: {command}")
+        else:
+            self._say("no command is known that reruns this test")
+
+    def save(self) -> None:
+        document = self._document
+
+        def start(path: str, replace: bool) -> None:
+            self._viewer.job = export.saving(lambda: document.query, path, replace)
+
+        def check(typed: str) -> None:
+            path = os.path.expanduser(typed.strip())
+            logs = [document.log, *([document.baseline.log] if document.baseline else [])]
+            if not path or "\0" in path:
+                raise ValueError("type a file name")
+            names = (source.name for log in logs for source in log.inputs.sources)
+            if export.is_among(path, [*self._viewer.start.files, *names]):
+                raise ValueError("that is the log itself")
+            if os.path.lexists(path):
+                self._viewer.mode = Confirm(
+                    f"{path} exists. Replace it?", partial(start, path, True)
+                )
+            else:
+                start(path, False)
+
+        self._viewer.mode = Prompt("save to ", check)
