@@ -28,6 +28,7 @@ class Report:
     tests: list[Test]
     failures: list[Failure]
     notices: list[str]
+    partial: bool = False
 
 
 def read(path: str | os.PathLike[str]) -> Report:
@@ -46,4 +47,5 @@ def read(path: str | os.PathLike[str]) -> Report:
             tests=list(records.tests()),
             failures=list(records.failures()),
             notices=query.log.notices,
+            partial=query.log.partial,
         )

@@ -32,7 +32,7 @@ class Log:
         self.inputs = inputs
         self.version = 0  # goes up with every change
         self.settling_seconds = 0.0  # what the last `settle` took
-        self._exit_status: int | None = None
+        self._ending: tuple[int | None, bool] = None, False
         self._setup = setup or BUILT_IN
         self._restart()
 
@@ -59,6 +59,11 @@ class Log:
         if (status := self.inputs.exit_status) and self.settled and not self.lines:
             notices.append(f"the command printed nothing, and exited with {status}")
         return [plain(notice) for notice in notices]
+
+    @property
+    def partial(self) -> bool:
+        """Whether some input was lost."""
+        return self.inputs.partial
 
     @property
     def indexed(self) -> bool:
@@ -107,8 +112,9 @@ class Log:
                 progress.size, progress.ended = source.size, source.ended
                 self._next_source = min(self._next_source, index)
                 changed = True
-        changed |= self.inputs.exit_status != self._exit_status  # it is part of the verdict
-        self._exit_status = self.inputs.exit_status
+        ending = self.inputs.exit_status, self.partial  # they are part of the verdict
+        changed |= ending != self._ending
+        self._ending = ending
         if changed:
             self._withdraw()
         return changed
@@ -165,6 +171,8 @@ class Log:
                 raise
             self.broken["causes"] = repr(error)[:200]
             self.outcome = Outcome(Verdict.UNKNOWN)
+        if self.partial and self.outcome.verdict is not Verdict.FAILED:
+            self.outcome = self.outcome._replace(verdict=Verdict.INCOMPLETE)
         self.settled = True
         self.version += 1
 

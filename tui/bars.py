@@ -29,6 +29,7 @@ _VERDICTS = {
     Verdict.UNKNOWN: (" NO VERDICT ", styles.BADGE_GREY),
 }
 _GAP: Piece = (" ", styles.PLAIN)
+_PARTIAL: Piece = ("⚠ input lost", styles.YELLOW + styles.BOLD)
 
 
 def verdict_bar(viewer: Viewer, width: int) -> Strip:
@@ -43,15 +44,15 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
     right = [_GAP, _GAP, *cells.joined(facts), _GAP]
     tally = [(text, count_style(s)) for s, text in wording.tally(tree.counts(ROOT))]
     tally.append((wording.plural(len(tree.lines), "line"), styles.DIM))
-    badge = _badge(viewer)
-    room = width - cells.width_of([badge, *right]) - 3
+    badges = [_badge(viewer), *[_GAP, _PARTIAL] * log.partial]
+    room = width - cells.width_of([*badges, *right]) - 3
     title = cells.squeeze(
         log.inputs.title, max(room - cells.width_of(cells.joined(tally)), room // 3)
     )
     room -= cells.width_of([(title, styles.BOLD)])
     while tally and cells.width_of(cells.joined(tally)) > room:
         tally.pop()
-    left = [_GAP, (title, styles.BOLD), _GAP, badge, _GAP, *cells.joined(tally)]
+    left = [_GAP, (title, styles.BOLD), _GAP, *badges, _GAP, *cells.joined(tally)]
     return cells.spread(left, right if room >= 0 else [], width)
 
 

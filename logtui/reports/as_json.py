@@ -34,6 +34,7 @@ def _head(query: Query) -> dict[str, object]:
     head: dict[str, object] = {
         "schema": SCHEMA,
         "verdict": query.verdict.value,
+        "partial": query.log.partial,
         "lines": len(tree.lines),
         "duration": groups.duration(tree, ROOT),
         "counts": _by_label(tree.counts(ROOT)),

@@ -36,7 +36,7 @@ def read_zip(reader: ReaderThread, name: str, file: IO[bytes], read: ReadMember)
         members = list(_salvage(reader, file))
         if not any(member.size for member in members):
             raise Unreadable("the ZIP is cut off or damaged") from None
-        reader.tell(f"{name}: the ZIP is cut off or damaged; showing what could be recovered")
+        reader.lose(f"{name}: the ZIP is cut off or damaged; showing what could be recovered")
     else:
         entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
         reader.count_members(len(entries))
@@ -59,7 +59,7 @@ def read_streamed_zip(reader: ReaderThread, name: str, stream: Stream, read: Rea
             reader.refuse_over_limit(copy.written + len(piece))
             reader.write(copy, piece)
     except Unreadable as error:
-        reader.tell(f"{name}: {error}")
+        reader.lose(f"{name}: {error}")
     if reader.activity:
         reader.activity = "unpacking"
     read_zip(reader, name, io.BufferedReader(_Seekable(copy)), read)
@@ -135,7 +135,7 @@ def _read_members(
             binary.append(path)
             continue
         except Unreadable as error:
-            reader.tell(f"{path}: {error}")
+            reader.lose(f"{path}: {error}")
         found = True
     if binary:
         reader.tell(skipped_notice(binary, "binary"))
@@ -149,7 +149,7 @@ def _read_jobs(reader: ReaderThread, jobs: list[RunJob]) -> None:
             for piece in whole.read() if whole else _in_columns(name, steps):
                 reader.write(source, piece)
         except Unreadable as error:
-            reader.tell(f"{reader.name}: {name}: {error}")
+            reader.lose(f"{reader.name}: {name}: {error}")
 
 
 def _in_columns(job: str, steps: list[tuple[str, Member]]) -> Iterator[bytes]:

@@ -31,6 +31,12 @@ class Inputs:
         self.running = False  # a pipe or command is still open, and may write at any time
         self.exit_status: int | None = None  # of `-- COMMAND`, once it has ended
         self.error = ""  # why something named could not be read at all; it is a notice too
+        self.partial = False  # some input was lost, so the log cannot be said to have passed
+
+    def lose(self, notice: str) -> None:
+        """Tell the user of input that is missing: cut off, too large or unreadable."""
+        self.notices.append(notice)
+        self.partial = True
 
     def poll(self) -> None:
         """Bring all the attributes, and those of the sources, up to date. Never blocks."""

@@ -82,7 +82,7 @@ class Follower(Feed):
             try:
                 found += listing.new_files()
             except InputError as error:
-                self._document.notices.append(str(error))
+                self._document.lose(str(error))
                 self._listings.remove(listing)
         return found
 
@@ -122,7 +122,7 @@ class Follower(Feed):
         except (OSError, InputError):
             notice = skipped_notice([path], "unreadable")
             if os.path.exists(path) and notice not in document.notices:
-                document.notices.append(notice)
+                document.lose(notice)
             return False
         if path in self._awaited:
             self._awaited.remove(path)

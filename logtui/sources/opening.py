@@ -148,6 +148,7 @@ class _Opener:
                 raise InputError("; ".join([f"{root}: has no logs in it", *notices]))
             notices.append(f"waiting for logs to appear in {root}")
         self._document.notices += notices
+        self._document.partial |= bool(denied)
         if self._document.live:
             self._following().follow_folder(listing, followed)
 

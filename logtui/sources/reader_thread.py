@@ -36,7 +36,7 @@ class ReaderThread(Feed):
         self._expanded = self._members = 0
         self._sources: list[Spooled] = []
         self._added = self._ended = 0  # of those sources
-        self._notices: deque[str] = deque()
+        self._notices: deque[tuple[str, bool]] = deque()  # each, and whether it is of a loss
         self._error = ""
         self._done = threading.Event()
 
@@ -56,7 +56,9 @@ class ReaderThread(Feed):
             source.publish()
             self._ended += source.ended  # they are written one after another
         while self._notices:
-            document.notices.append(self._notices.popleft())
+            notice, lost = self._notices.popleft()
+            document.notices.append(notice)
+            document.partial |= lost
         self.busy = "" if done else self.activity
         if done:
             document.error = document.error or self._error
@@ -84,7 +86,12 @@ class ReaderThread(Feed):
             self.document.waker.wake()
 
     def tell(self, notice: str) -> None:
-        self._notices.append(notice)
+        self._notices.append((notice, False))
+        self.document.waker.wake()
+
+    def lose(self, notice: str) -> None:
+        """`tell`, where input is missing. See `Inputs.lose`."""
+        self._notices.append((notice, True))
         self.document.waker.wake()
 
     def check(self) -> None:
@@ -111,9 +118,9 @@ class ReaderThread(Feed):
     def fail(self, reason: object) -> None:
         """What was read stays, with a notice. Having read nothing is an error."""
         if kept := sum(source.written for source in self._sources):
-            self.tell(f"{self.name}: {reason}; only the first {readable_size(kept)} are shown")
+            self.lose(f"{self.name}: {reason}; only the first {readable_size(kept)} are shown")
         else:
-            self.tell(f"{self.name}: {reason}")
+            self.lose(f"{self.name}: {reason}")
             self._error = f"{self.name}: {reason}" if self.required else ""
 
     def _run(self, work: Callable[[], None]) -> None:

@@ -121,7 +121,7 @@ class Tail:
         try:
             self._source.copy.append(self._restorer.restore(data, flush=not self.behind))
         except NoRoom as error:
-            self._document.notices.append(f"{self.name}: {error}; the rest is not shown")
+            self._document.lose(f"{self.name}: {error}; the rest is not shown")
             self._source.ended, self.behind = True, False
         self._source.size = self._source.copy.written
 
