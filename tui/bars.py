@@ -85,7 +85,7 @@ def breadcrumb(viewer: Viewer, width: int) -> Strip:
     if names:
         names[-1] = cells.squeeze(names[-1], width - 2 - 4 * cut)
     pieces = [(name, styles.CYAN) for name in ["…"] * cut + names]
-    if not pieces:  # outside any group, say what kind of job this is
+    if not pieces or viewer.overview.shown:  # outside any group, say what kind of job this is
         ranks = len(tree.speakers.ranks())
         facts = [wording.plural(ranks, "rank")] * (ranks > 0) + document.query.backends
         pieces = [(" · ".join(facts), styles.DIM)]
@@ -110,6 +110,8 @@ def status_bar(viewer: Viewer, width: int) -> Strip:
 
 def _state(viewer: Viewer) -> list[Piece]:
     document, search = viewer.document, viewer.search
+    if viewer.overview.shown:
+        return [*viewer.overview.state(), *_live(viewer)]
     return [
         (f" {text}; e goes to it " if (text := _announcement(viewer)) else "", styles.BADGE_RED),
         ("selecting" * (document.anchor is not None), styles.CYAN + styles.BOLD),
@@ -192,8 +194,15 @@ def _reasons(query: Query) -> list[digest.Reason]:
     return digest.reasons(query) if len(query.failures) <= MAX_FAILURES_GROUPED else []
 
 
+@lru_cache(1)
+def _has_overview(query: Query) -> bool:
+    return len(query.log.lines.sources) > 1 or len(query.tree.speakers.ranks()) > 1
+
+
 def _hints(viewer: Viewer) -> list[list[Piece]]:
     """The keys that are most use just now, most useful first; the last one always stays."""
+    if viewer.overview.shown:
+        return [_hint(*hint) for hint in viewer.overview.hints()]
     document = viewer.document
     on_header = document.cursor is not None and document.cursor.what is not What.LINE
     wanted = {
@@ -201,6 +210,7 @@ def _hints(viewer: Viewer) -> list[list[Piece]]:
         "follow": viewer.tracker.live and not viewer.tracker.following,
         "toggle_filters": document.filter.active,
         "next_failure": bool(document.query.failures),
+        "overview": _has_overview(document.query),
         "toggle": on_header,
         "only_new": document.baseline is not None,
         "list_failures": bool(document.query.failures),
@@ -215,5 +225,9 @@ def _hints(viewer: Viewer) -> list[list[Piece]]:
             shown += "".join(
                 f" {BY_COMMAND[name].shown}" for name in ("pick_ranks", "pick_backends")
             )
-        hints.append([(f"  {shown} ", styles.BOLD), (key.hint, styles.DIM)])
+        hints.append(_hint(shown, key.hint))
     return hints
+
+
+def _hint(key: str, meaning: str) -> list[Piece]:
+    return [(f"  {key} ", styles.BOLD), (meaning, styles.DIM)]

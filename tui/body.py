@@ -29,7 +29,10 @@ class Body:
     def paint(self, width: int, height: int) -> list[Strip]:
         viewer, viewport = self._viewer, self._viewer.document.viewport
         self.spots = viewport.lay_out()
-        rows = self._rows() if self.spots else self._nothing(width)
+        if viewer.overview.shown:
+            rows = viewer.overview.paint(width, viewport.height) or self._nothing(width)
+        else:
+            rows = self._rows() if self.spots else self._nothing(width)
         rows += [cells.fit(Strip([]), width)] * (viewport.height - len(rows))
         rows = rows[: viewport.height] + self._notices(width, height)
         if isinstance(viewer.mode, Panel):
@@ -74,6 +77,10 @@ class Body:
         viewer, log = self._viewer, self._viewer.log
         if viewer.busy or log.inputs.busy:
             text = ""
+        elif viewer.overview.shown and viewer.overview.wanted:
+            text = "no row has those words"
+        elif viewer.overview.shown:
+            text = "this log has no failure, ranks, metrics or jobs to sum up. o goes back."
         elif len(log.lines):
             text = f"{viewer.document.query.why_empty()}. Esc clears the filter."
         else:

@@ -69,6 +69,7 @@ SECTIONS = {
         Key("clear", ("escape",), "clear selection, search, filters"),
     ),
     "View": (
+        Key("overview", ("o",), "the overview of the job or run, and back", "overview"),
         Key("wrap", ("w",), "wrap long lines"),
         Key("timestamps", ("t",), "show timestamps and rank prefixes"),
         Key("flat", ("v",), "flat view, in the file's order"),

@@ -26,6 +26,9 @@ class Mouse:
         if isinstance(self._viewer.mode, Panel):
             self._viewer.mode.move(direction * WHEEL_ROWS)
             return
+        if self._viewer.overview.shown:
+            self._viewer.overview.move(direction * WHEEL_ROWS)
+            return
         if direction < 0:
             self._viewer.tracker.pause()
         self._document.viewport.scroll(direction * WHEEL_ROWS)
@@ -36,6 +39,8 @@ class Mouse:
             mode.click(y - self._body.panel_top)
         elif mode:
             mode.press("escape")
+        elif self._viewer.overview.shown:
+            self._viewer.overview.click(x, y)
         elif 0 <= y < document.viewport.height:
             self._viewer.tracker.pause()
             document.anchor = None

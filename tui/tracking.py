@@ -32,6 +32,11 @@ class Tracker:
         growing = self.following or self.paused_at is not None or self.activity.grew
         return inputs.running or (growing and not all(source.ended for source in inputs.sources))
 
+    @property
+    def opening(self) -> bool:
+        """Where the log opens has yet to be chosen."""
+        return self._opening
+
     def key_pressed(self) -> None:
         self._opening = self._to_end = False
         self._line = None

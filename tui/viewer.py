@@ -10,6 +10,8 @@ from logtui.query.baseline import Baseline
 from logtui.query.filters import Filter
 from logtui.query.pattern import Pattern
 from logtui.tui.document import Document
+from logtui.tui.overview.sections import SECTIONS
+from logtui.tui.overview.view import Overview
 from logtui.tui.prompts import Mode
 from logtui.tui.search import Search
 from logtui.tui.tracking import Tracker
@@ -37,6 +39,7 @@ class Viewer:
         self.start = start
         self.document = Document(log, start.wanted, start.baseline)
         self.tracker = Tracker(self.document, start.follow, start.line)
+        self.overview = Overview(SECTIONS)
         self.search: Search | None = None
         self.mode: Mode | None = None  # a prompt or panel that has the keys
         self.message = ""  # until the next key
@@ -84,7 +87,10 @@ class Viewer:
     def sync(self) -> None:
         """Bring the document, the cursor and any pending jump up to date with the work done."""
         self.document.refresh()
+        opening = self.tracker.opening
         self.tracker.update()
+        if opening and not self.tracker.opening and not self.document.filter.active:
+            self.overview.shown = any(s.opens_first(self.document.query) for s in SECTIONS)
         if (count := len(self.log.notices)) != self._notice_count:  # newer news replaces older
             self.notices_seen, self._notice_count = min(self._notice_count, count), count
         if self.search:

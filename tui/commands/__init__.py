@@ -1,13 +1,13 @@
 """What each key does. `keys` names these methods."""
 
 from logtui.tui.commands.export import ExportCommands
-from logtui.tui.commands.finding import FindingCommands
 from logtui.tui.commands.moving import MovingCommands
+from logtui.tui.commands.overview import OverviewCommands
 from logtui.tui.help import Palette, help_panel
 from logtui.tui.prompts import Confirm
 
 
-class Commands(MovingCommands, FindingCommands, ExportCommands):
+class Commands(MovingCommands, OverviewCommands, ExportCommands):
     def help(self) -> None:
         self._viewer.mode = help_panel(self._viewer.log.notices, self._document.look.width)
 

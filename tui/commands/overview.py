@@ -1,0 +1,96 @@
+"""The overview's key, and what the other keys do while it is on screen."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from logtui.query.query import Query
+from logtui.tui.commands.finding import FindingCommands
+from logtui.tui.overview.items import Scene
+from logtui.tui.overview.view import MARGINS, NarrowPrompt
+from logtui.tui.panel import Panel
+
+# These need no document on screen. Any other that the overview has no use for goes back to it.
+_ANYWHERE = {"overview", "help", "palette", "quit", "interrupt", "run_again"}
+
+T = TypeVar("T")
+
+
+class OverviewCommands(FindingCommands):
+    _filled_from: object = None
+
+    def overview(self) -> None:
+        self._viewer.overview.shown = not self._viewer.overview.shown
+
+    def fill_overview(self, width: int) -> None:
+        """Call it before each frame."""
+        viewer, query = self._viewer, self._document.query
+        state = query, width, viewer.tracker.live
+        # Between new input and its conclusions, the last rows stay, so that they do not flicker.
+        waiting = viewer.overview.rows and not viewer.log.settled
+        if not viewer.overview.shown or state == self._filled_from or waiting:
+            return
+        self._filled_from = state
+        whole = Query(query.log, baseline=query.baseline) if query.filter.active else query
+        scene = Scene(
+            whole,
+            width - MARGINS,
+            viewer.tracker.live,
+            self._leaving(self._visit),
+            self._leaving(self._tracker.go_to_failure),
+            self._leaving(self._document.set_filter),
+            self._show_over,
+        )
+        viewer.overview.fill(scene)
+
+    def run(self, command: str) -> None:
+        overview = self._viewer.overview
+        if overview.shown and (act := self._in_overview().get(command)):
+            act()
+            return
+        overview.shown &= command in _ANYWHERE
+        super().run(command)
+
+    def _in_overview(self) -> dict[str, Callable[[], object]]:
+        overview = self._viewer.overview
+        return {
+            "down": partial(overview.move, 1),
+            "up": partial(overview.move, -1),
+            "page_down": partial(overview.page, 1),
+            "page_up": partial(overview.page, -1),
+            "half_down": partial(overview.page, 0.5),
+            "half_up": partial(overview.page, -0.5),
+            "top": partial(overview.move, -len(overview.rows)),
+            "end": partial(overview.move, len(overview.rows)),
+            "toggle": overview.activate,
+            "unfold": overview.unfold,
+            "right": overview.unfold,
+            "fold": overview.fold,
+            "left": overview.fold,
+            "unfold_all": partial(overview.fold_all, True),
+            "fold_all": partial(overview.fold_all, False),
+            "search": self._narrow_overview,
+            "clear": partial(overview.narrow, "") if overview.wanted else self.overview,
+            "copy": self._copy_from_overview,
+        }
+
+    def _leaving(self, act: Callable[[T], object]) -> Callable[[T], None]:
+        def leave_and_act(target: T) -> None:
+            self._viewer.overview.shown = False
+            act(target)
+
+        return leave_and_act
+
+    def _show_over(self, panel: Panel) -> None:
+        self._viewer.mode = panel
+
+    def _narrow_overview(self) -> None:
+        self._viewer.mode = NarrowPrompt(self._viewer.overview.narrow)
+
+    def _copy_from_overview(self) -> None:
+        overview = self._viewer.overview
+        if item := overview.item:
+            shown = " ".join("".join(text for text, _ in side) for side in (item.left, item.right))
+            text = overview.to_copy or " ".join(shown.split())
+            self._copy(text)
+            self._say(f"copied: {text}")

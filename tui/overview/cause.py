@@ -1,0 +1,27 @@
+"""The overview's first row: why the job failed."""
+
+import textwrap
+from collections.abc import Iterator
+from functools import partial
+
+from logtui.model.failure import Role
+from logtui.tui import styles
+from logtui.tui.overview.items import OverviewRow, Scene
+
+LABEL_WIDTH = 8
+_MAX_ROWS = 2
+
+
+def items(scene: Scene) -> Iterator[OverviewRow]:
+    for failure in scene.query.all_failures[:1]:
+        is_cause = failure.role is Role.CAUSE
+        label = "Cause" if is_cause else "Failure"
+        go = partial(scene.go_to_failure, failure)
+        room = max(scene.width - LABEL_WIDTH, 10)
+        message_style = styles.CAUSE if is_cause else styles.YELLOW
+        for text, style in ((failure.message, message_style), (failure.evidence, styles.CYAN)):
+            rows = textwrap.wrap(text, room, max_lines=_MAX_ROWS, placeholder="…")
+            for number, row in enumerate(rows):
+                left = [(label.ljust(LABEL_WIDTH), styles.BOLD), (row, style)]
+                yield OverviewRow((style is styles.CYAN, number), left, choose=go)
+                label = ""
