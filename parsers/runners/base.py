@@ -11,6 +11,7 @@ from logtui.model.status import Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Parser
 from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.attempts import Attempts
 from logtui.parsers.text.patterns import lazy
 
 SECONDS = r"\d{1,9}(?:\.\d{1,9})?"
@@ -37,6 +38,7 @@ class Runner(Parser):
         super().__init__(scope)
         self.session: int | None = None
         self.run = 0
+        self.attempts = Attempts(scope)
         self._wait: _Wait | None = None
         self._footer: tuple[int, int] | None = None  # its group and its last line
 
@@ -168,8 +170,3 @@ class LooseSession:
 def tally(text: str) -> dict[str, int]:
     """`2 passed; 1 failed` as a dict."""
     return {word: int(number) for number, word in _TALLY.findall(text[:MAX_MATCHED])}
-
-
-def after_retry(status: Status) -> Status:
-    """A test's status when its last attempt, after failed ones, has this one."""
-    return Status.FLAKY if status is Status.PASSED else status

@@ -18,7 +18,7 @@ from logtui.model.status import BAD, Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
 from logtui.parsers.engine.scope import Scope
-from logtui.parsers.runners.base import SECONDS, Runner, after_retry
+from logtui.parsers.runners.base import SECONDS, Runner
 from logtui.parsers.runners.googletest import FAILURE_HEADING
 from logtui.parsers.text.patterns import lazy
 
@@ -207,17 +207,13 @@ class CTest(Runner):
             group = self.tree.add_test(session, at, name, self.run, Status.UNFINISHED)
             self.tests[number] = group
         else:
-            self.scope.flush(at)
-            group = self.running.get(number) or self.tree.add_attempt(test, at)
+            group = self.running.get(number) or self.attempts.add_attempt(test, at)
         self.running[number] = group
         return group
 
     def _settle(self, number: str, status: Status, seconds: float | None) -> None:
         test, group = self.tests[number], self.running.pop(number)
-        # `--repeat until-fail` repeats tests that pass, which are not flaky for that.
-        retried = group != test and self.tree.status(test) in BAD
-        self.tree.set_status(group, status)
-        self.tree.set_status(test, after_retry(status) if retried else status)
+        self.attempts.settle(test, status)
         if seconds is not None:
             self.tree.set_duration(group, seconds)
             self.tree.set_duration(test, seconds)

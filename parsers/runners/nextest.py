@@ -18,7 +18,7 @@ from logtui.model.status import BAD, Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
-from logtui.parsers.runners.base import SECONDS, after_retry, tally
+from logtui.parsers.runners.base import SECONDS, tally
 from logtui.parsers.runners.rust import RustRunner
 
 _RESULTS = {
@@ -69,16 +69,13 @@ class Nextest(RustRunner):
                 self.files[match["file"]] = tree.add(Kind.FILE, session, at, match["file"])
             test = tree.add_test(self.files[match["file"]], at, name, self.run, Status.UNFINISHED)
         elif status is not Status.UNFINISHED and tree.status(test) in BAD and match["try"]:
-            self.scope.flush(at)
-            self._settle(tree.add_attempt(test, at), status, match, line)
-            tree.set_status(test, after_retry(status))
-            return
+            self.attempts.add_attempt(test, at)
         elif tree.status(test) is not Status.UNFINISHED:
             self.take(line, test)
             return
-        self._settle(
-            test, after_retry(status) if int(match["try"] or 1) > 1 else status, match, line
-        )
+        if int(match["try"] or 1) > 1:
+            self.attempts.failed_before(test)
+        self._settle(test, status, match, line)
         if tree.status(test) is Status.PASSED:
             self.tests.pop(name, None)
         else:
@@ -120,8 +117,9 @@ class Nextest(RustRunner):
             self.cut_short(test)
         self.files, self.tests, self.current, self.summary = {}, {}, None, None
 
-    def _settle(self, group: int, status: Status, match: Match, line: Line) -> None:
-        self.tree.set_status(group, status)
+    def _settle(self, test: int, status: Status, match: Match, line: Line) -> None:
+        self.attempts.settle(test, status)
+        group = self.attempts.latest(test)
         self.first_try = match["try"] == "1"
         self._read_output(group, line)
         if match["took"] and status is not Status.UNFINISHED:

@@ -104,9 +104,8 @@ class Surefire(Runner):
         if test is None:
             group = test = self._add_test(self.latest[1], name, at, status)
         else:
-            self.scope.flush(at)
-            group = tree.add_attempt(test, at)
-            tree.set_status(group, status)
+            group = self.attempts.add_attempt(test, at)
+            self.attempts.settle(test, status)
         tree.set_duration(group, _seconds(match["took"]))
         self.scope.focus(group, at)
         self.await_reason(line, None, "assertion" if status is Status.FAILED else "exception")
@@ -199,8 +198,7 @@ class Surefire(Runner):
         name = _test_id(written, "")
         test = self.tests.get(name) or self.tests.get(_short(name))
         if test is not None and status is Status.FLAKY:
-            self.tree.set_status(test, status)
-            self.tree.attempts[test] = self.tree.attempts.get(test, 1) + 1
+            self.attempts.passed_unseen(test)
         elif test is None and self.session is not None and _METHOD_FIRST.fullmatch(written):
             test = self._add_test(self.session, name, at, status)  # the details went to a file
         return test
