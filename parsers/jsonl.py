@@ -9,7 +9,7 @@
 
 import numpy as np
 
-from logtui.model import weights
+from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine
 from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.model.status import BAD, Status
@@ -35,9 +35,6 @@ STATUS_WORDS = {
 }
 
 MAX_RANK = 10_000_000  # larger numbers are something else, such as ids
-# Programs log errors and carry on. One proves a failure only if its rank says no more than this
-# many lines afterwards, which leaves room for "shutting down".
-MAX_LINES_AFTER_FATAL = 3
 
 _OBJECT = lazy(rb'\{"[^\n]*+')
 _BAD_WORDS = [word for word, level in LEVELS.items() if level >= Severity.ERROR]
@@ -49,8 +46,6 @@ _MARKERS = (
 )
 # Only the errors near the end can explain it.
 MAX_ERRORS_KEPT = 20
-# Enough for each of 4,096 ranks to be heard from many times.
-MAX_LINES_AFTER = 200_000
 
 
 class RankSpeakers(dict[int, int]):
@@ -113,21 +108,15 @@ class JsonLines(Parser):
                 self._test(line, plain(test), status, record.get("duration"))
         elif level is Severity.FATAL:
             self.tree.report(
-                self._failure(line, "error-record", weights.UNCAUGHT)._replace(proof=True)
+                self._failure(line, kinds.ERROR_RECORD, weights.UNCAUGHT)._replace(proof=True)
             )
         elif level is Severity.ERROR or (status in BAD and level is Severity.INFO):
-            error = self._failure(line, "error-record", weights.MARKED)
+            error = self._failure(line, kinds.ERROR_RECORD, weights.MARKED)
             self.errors = [*self.errors[1 - MAX_ERRORS_KEPT :], error]
 
     def finish(self, at: int) -> None:
-        speakers = self.tree.speakers
-        for index, error in enumerate(self.errors):
-            rank, later_errors = speakers.rank_of_line(error.line), len(self.errors) - 1 - index
-            later = speakers.of_line.array[error.line + 1 : min(at, error.line + MAX_LINES_AFTER)]
-            said = int(np.count_nonzero(speakers.rank_by_speaker()[later] == rank))
-            final = said - later_errors <= MAX_LINES_AFTER_FATAL
-            if final or rank == NO_RANK:  # else its rank is seen to have carried on
-                self.tree.report(error._replace(proof=final and not later_errors))
+        for error in self.errors:
+            self.tree.report(error)
 
     def _test(self, line: Line, name: str, status: Status, seconds: object) -> None:
         tree = self.tree

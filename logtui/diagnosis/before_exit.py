@@ -6,12 +6,12 @@ MPI_ABORT was invoked on rank 3 in communicator MPI_COMM_WORLD
 
 from logtui.diagnosis import evidence
 from logtui.diagnosis.clues import Clue
+from logtui.diagnosis.recovered.harmless import Seems, only_seems
 from logtui.model import weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
 from logtui.model.tree import Tree
-from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
 
 # Other ranks carry on printing until the launcher notices.
@@ -22,12 +22,6 @@ MAX_GAP = 5
 # within `NEAR` lines of the end, and otherwise.
 FROM_THAT_RANK, FROM_NEARBY, FROM_ANYWHERE = 3, 4.5, 5.5
 NEAR = 15
-
-# Healthy jobs print these too, and the last are the launchers' own boilerplate.
-_NOISE = lazy(
-    r"NCCL INFO|couldn't chdir|shm_unlink|NUMA auto|iommu=pt|level=error"
-    r"|^(?:srun|slurmstepd): |error_file|error messages|^\s*(?:raise |traceback )|FAILED$"
-)
 
 
 def error_before_exit(
@@ -69,7 +63,7 @@ def error_before_exit(
 
 def _points(tree: Tree, line: int, text: str) -> float:
     # The tracebacks here are those that the job survived.
-    if _NOISE.search(text) or tree.kind(tree.owner(line)) is Kind.BLOCK:
+    if only_seems(Seems.ERROR, text) or tree.kind(tree.owner(line)) is Kind.BLOCK:
         return 0
     if "NCCL WARN " in text:
         return FROM_ANYWHERE

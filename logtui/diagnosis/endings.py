@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 
-from logtui.diagnosis.evidence import MAX_READ, read, recovers
+from logtui.diagnosis.evidence import MAX_READ, read
 from logtui.diagnosis.places import Places
+from logtui.diagnosis.recovered.commands import is_final
 from logtui.model import kinds
 from logtui.model.failure import FailureLine
-from logtui.model.status import Kind, Status
+from logtui.model.status import Status
 from logtui.model.tree import Tree
 
-# What tools print after giving up: advice, statistics, the rest of a parallel build.
-LAST_LINES = 100
 # A log that stops has failed if one of its last lines has this much evidence of an error.
 CUT_OFF_LINES, ERROR_POINTS = 30, 4.5
 
@@ -33,20 +32,4 @@ def final_build_errors(
     for failure in failures:
         if failure.kind in _BUILD_KINDS and places[failure.group].test is None:
             by_source[tree.lines.locate(failure.line)[0]].append(failure)
-    return [found[-1] for found in by_source.values() if _is_final(tree, found)]
-
-
-def _is_final(tree: Tree, found: list[FailureLine]) -> bool:
-    last = found[-1]
-    source = tree.enclosing(tree.owner(last.line), Kind.SOURCE) or 0
-    stop = tree.stops.get(source, len(tree.lines))
-    passed = tree.statuses.array[: tree.size] == Status.PASSED
-    starts = tree.firsts.array[: tree.size][passed]
-    if ((starts > last.line) & (starts < stop)).any():
-        return False
-    if any(map(recovers, tree.lines.texts(max(last.line, stop - LAST_LINES), stop))):
-        return False
-    seen = {failure.kind for failure in found}
-    confirmed = kinds.GAVE_UP in seen and len(seen) > 1
-    after = tree.lines.locate(stop - 1)[1] - tree.lines.locate(last.line)[1]
-    return confirmed or after <= LAST_LINES
+    return [found[-1] for found in by_source.values() if is_final(tree, found)]

@@ -197,22 +197,11 @@ _RELAYED = lazy(
     r"|\[?(?:[\d/-]{10}[ T])?\d\d:\d\d:\d\d[\d.,]{0,10}Z?\]? +"
     r"| +\[[a-z]{2,12}(?<!error)(?<!warn)\] |\[\d{1,2}\] (?=\D)"  # Ant's tasks, parallel scripts
 )
-# The script's next command, or the footer of tests that all passed.
-_MOVING_ON = lazy(
-    r"\$ \S|\s*\d+ passing \(|OK \(\d+ tests|All tests (?:passed|successful)"
-    r"|(?:\[\w+\] )?Tests run: \d+, Failures: 0, Errors: 0, Skipped: \d+$"
-    r"|\d+ (?:examples|tests|specs|runs, \d+ assertions), 0 failures(?!, [1-9]\d* error)"
-)
-_RECOVERY = lazy(
-    r"Successfully (?:installed|built)|(?:\[INFO\] )?BUILD SUCCE|Build succeeded"
-    r"|\s*+Finished .* target|added \d+ packages"
-)
 # Runners list their skipped tests just as they list the failed ones.
 _SKIPS_BEGIN = lazy(r"Pending:|There w\w+ \d+ (?:skipped|incomplete|risky)|\s*\d+\) Skipped:")
 _SKIPS_END = lazy(r"Finished in |OK, but|\s*\d+\) (?:Failure|Error):|\d+ (?:runs|tests), ")
 # After one of these comes a test's name, which may say anything.
 _TEST_MARK = lazy(r"\s*(?:not ok \d+|[✗✘✕]|\d{1,3}\)) \S")
-_FORGIVEN = lazy(r"(?i)\W*(?:ignoring|retrying|trying again)\b")
 
 
 @lru_cache(maxsize=16384)  # a live log is concluded again after each append
@@ -236,27 +225,12 @@ def unrelayed(text: str) -> str:
     return text[relayed.end() :] if relayed else text
 
 
-def moves_on(text: str) -> bool:
-    """Whether a line shows that the command lived through all that came before it."""
-    return bool(_MOVING_ON.match(text))
-
-
-def recovers(text: str) -> bool:
-    """Whether a line says that a build or an installation came out well after all."""
-    return bool(_RECOVERY.match(text))
-
-
 def lists_skips(text: str, *, so_far: bool) -> bool:
     """Whether a line is in a list of skipped tests, given whether the one before it was."""
     if not so_far:
         return bool(_SKIPS_BEGIN.match(text))
     reading = read(text)
     return not _SKIPS_END.match(text) and not (reading and reading.claim in (TALLY, GIVING_UP))
-
-
-def forgives(text: str) -> bool:
-    """Whether a line takes back the error just above it."""
-    return bool(_FORGIVEN.match(text))
 
 
 def is_output(text: str) -> bool:

@@ -7,16 +7,15 @@ from typing import NamedTuple
 
 from logtui.diagnosis import evidence
 from logtui.diagnosis.evidence import GIVING_UP, MAX_READ, TALLY, Claim
+from logtui.diagnosis.output import output_of
 from logtui.diagnosis.places import Places
+from logtui.diagnosis.recovered.commands import Sequel, Survival
 from logtui.model import kinds, weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine
-from logtui.model.status import Status
 from logtui.model.tree import Tree
 from logtui.parsers.text.envelope import coloured
 from logtui.parsers.text.patterns import lazy
 
-# Only the end of a command's output is read, so the cost does not grow with the log.
-MAX_LINES = 5000
 MAX_GUESSES = 3
 UNSTATED = "unstated"
 
@@ -28,10 +27,8 @@ WEAK_POINTS = 4.0  # warnings and bare places have details too, and gain nothing
 DISTANCE_POINTS = 1.0
 # Taken off after a tool has given up: what follows is clean-up.
 AFTERMATH_POINTS = 1.5
-# Taken off when the next line says "ignoring", or a later one shows that the command moved on.
-SURVIVED_POINTS = 3.0
-# Taken off instead when a build or an installation succeeds afterwards.
-RECOVERED_POINTS = 4.5
+# Taken off an error that the command lived through.
+SURVIVAL_POINTS = {Survival.UNSEEN: 0.0, Survival.WENT_ON: 3.0, Survival.RECOVERED: 4.5}
 # Taken off a message that is printed again and again: the command lived through it.
 ROUTINE_POINTS, ROUTINE_COUNT = 1.5, 5
 # Errors come in runs, of which the first is the cause. These say what belongs to a run.
@@ -60,8 +57,8 @@ class Suspect(NamedTuple):
 
 def guess(tree: Tree, places: Places, group: int, stop: int) -> list[FailureLine]:
     """Guesses, best first, at why a group failed before line `stop`."""
-    output = list(_without_skips(_output(tree, places, group, stop)))
-    suspects = _score(tree, output, _last_green_run(tree, stop))
+    output = list(_without_skips(output_of(tree, places, group, stop)))
+    suspects = _score(tree, output, Sequel(tree, output, stop))
     guesses: list[FailureLine] = []
     floor = max([MIN_POINTS, *(suspect.points - RIVAL_POINTS for suspect in suspects)])
     while suspects and len(guesses) < MAX_GUESSES:
@@ -86,7 +83,7 @@ def guess(tree: Tree, places: Places, group: int, stop: int) -> list[FailureLine
 def last_output(tree: Tree, places: Places, group: int, stop: int) -> list[FailureLine]:
     """Where nothing reads like a reason, the place to look is the last thing the command said."""
     said: list[tuple[int, str]] = []
-    for line, text in _output(tree, places, group, stop):
+    for line, text in output_of(tree, places, group, stop):
         reading = evidence.read(text)
         if reading and reading.claim in (GIVING_UP, TALLY):
             if said and line >= stop - 2 * RUN_GAP:
@@ -102,17 +99,6 @@ def last_output(tree: Tree, places: Places, group: int, stop: int) -> list[Failu
     ]
 
 
-def last_recovery(tree: Tree, places: Places, group: int, stop: int) -> int:
-    """The last line at which a build or an installation came out well, or -1."""
-    output = _output(tree, places, group, stop)
-    return max((line for line, text in output if evidence.recovers(text)), default=-1)
-
-
-def _last_green_run(tree: Tree, stop: int) -> int:
-    starts = (tree.first(run) for run in tree.runners if tree.status(run) is Status.PASSED)
-    return max((start for start in starts if start < stop), default=-1)
-
-
 def _without_skips(output: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     skipping = False
     for line, text in output:
@@ -121,18 +107,7 @@ def _without_skips(output: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str
             yield line, text
 
 
-def _output(tree: Tree, places: Places, group: int, stop: int) -> Iterator[tuple[int, str]]:
-    start = max(tree.first(group), stop - MAX_LINES)
-    owners = tree.owners.array[start:stop].tolist()
-    wanted = {owner for owner in set(owners) if places.is_output_of(owner, group)}
-    for line, (owner, raw) in enumerate(
-        zip(owners, tree.lines.raws(start, stop), strict=False), start
-    ):
-        if owner in wanted and not tree.is_ignored(line):
-            yield line, tree.lines.clean(raw[: 8 * MAX_READ])[:MAX_READ]
-
-
-def _score(tree: Tree, output: list[tuple[int, str]], green: int) -> list[Suspect]:
+def _score(tree: Tree, output: list[tuple[int, str]], sequel: Sequel) -> list[Suspect]:
     readings = [
         (index, line, text, reading)
         for index, (line, text) in enumerate(output)
@@ -140,8 +115,6 @@ def _score(tree: Tree, output: list[tuple[int, str]], green: int) -> list[Suspec
     ]
     repeats = Counter(_NUMBERS.sub("", text) for _, _, text, _ in readings)
     gave_up = max((line for _, line, _, r in readings if r.claim is GIVING_UP), default=math.inf)
-    recovered = max((line for line, text in output if evidence.recovers(text)), default=-1)
-    moved_on = max([green, *(line for line, text in output if evidence.moves_on(text))])
     suspects = []
     for index, line, text, (said, claim) in readings:
         if claim is GIVING_UP or claim is TALLY:
@@ -149,12 +122,7 @@ def _score(tree: Tree, output: list[tuple[int, str]], green: int) -> list[Suspec
         following = output[index + 1 : index + 1 + DETAIL_LINES]
         if said > WEAK_POINTS and any(evidence.is_detail(after, claim) for _, after in following):
             said += DETAIL_POINTS
-        # A failed test, or a linter's finding, may fail the script only at its end.
-        survived = line < moved_on and claim.kind not in (kinds.TEST_FAILURE, kinds.DIAGNOSTIC)
-        if line < recovered and claim.kind != kinds.TEST_FAILURE:
-            said -= RECOVERED_POINTS
-        elif survived or any(evidence.forgives(after) for _, after in following[:1]):
-            said -= SURVIVED_POINTS
+        said -= SURVIVAL_POINTS[sequel.survival(index, claim.kind)]
         red = bool(_RED.search(coloured(tree.lines.raw(line)[: 8 * MAX_READ])))
         points = said + RED_POINTS * red - DISTANCE_POINTS * math.log10(len(output) - index)
         points -= AFTERMATH_POINTS * (line > gave_up)

@@ -13,7 +13,7 @@ from logtui.diagnosis.before_exit import error_before_exit
 from logtui.diagnosis.clues import Clue, gather, identify
 from logtui.diagnosis.culprits import JobRanks, blame, describe
 from logtui.diagnosis.frames import with_frame
-from logtui.diagnosis.recovered import Stretch
+from logtui.diagnosis.recovered.processes import Stretch, without_restarted
 from logtui.diagnosis.roles import Finding
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
@@ -27,7 +27,6 @@ _STAGES = frozenset({Kind.JOB, Kind.STEP, Kind.FILE, Kind.TEST, Kind.ATTEMPT})
 _ROLES = {Part.CAUSE: Role.CAUSE, Part.SYMPTOM: Role.SYMPTOM, Part.WRAPPER: Role.WRAPPER}
 # An exception whose traceback was cut off, or lost among those of other ranks.
 _RAISED = lazy(r"[\w.]{1,200}Error: ")
-_ATTEMPT = lazy(r"(?:^|[/\\])attempt_(\d{1,6})[/\\]")
 
 
 def judge(tree: Tree, failures: list[FailureLine]) -> list[FailureLine]:
@@ -59,7 +58,7 @@ def _judge_job(tree: Tree, stage: int, candidates: list[FailureLine]) -> list[Fa
     clues: list[Clue] = []
     # A step or a test runner states its own result.
     proof = False
-    for source, found in _without_restarted(tree, by_source).items():
+    for source, found in without_restarted(tree, by_source).items():
         stretch = Stretch(tree, source, _stop(tree, stage, found[-1]))
         standing = stretch.standing(found)
         clues += standing
@@ -84,22 +83,6 @@ def _judge_job(tree: Tree, stage: int, candidates: list[FailureLine]) -> list[Fa
 def _stop(tree: Tree, stage: int, last: Clue) -> int:
     group = stage or tree.enclosing(last.failure.group or ROOT, Kind.SOURCE) or ROOT
     return max(tree.stops.get(group) or tree.span(group)[1], last.line + 1)
-
-
-def _without_restarted(tree: Tree, by_source: dict[int, list[Clue]]) -> dict[int, list[Clue]]:
-    """`torchrun --log-dir` keeps each attempt in a folder. If the last went well, all is well."""
-    if len(tree.lines.sources) == 1:
-        return by_source
-    attempts = {
-        index: int(match[1])
-        for index, source in enumerate(tree.lines.sources)
-        if (match := _ATTEMPT.search(source.name))
-    }
-    last = max(attempts.values(), default=0)
-    if not last or any(attempts.get(source) == last for source in by_source):
-        return by_source
-    exits = sum(clue.stated == kinds.FIRST_EXIT for found in by_source.values() for clue in found)
-    return by_source if exits > last else {}
 
 
 def _ends_badly(stretch: Stretch, standing: list[Clue]) -> bool:

@@ -1,7 +1,7 @@
 """Settles which clues are causes, and folds those that say the same into one finding."""
 
 from logtui.diagnosis.clues import Clue
-from logtui.diagnosis.recovered import Origin, origin
+from logtui.diagnosis.recovered.processes import Origin, origin
 from logtui.model import kinds, weights
 from logtui.model.speakers import NO_RANK, NOBODY
 from logtui.model.tree import Tree

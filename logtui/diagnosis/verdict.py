@@ -3,10 +3,12 @@
 import numpy as np
 
 from logtui.diagnosis.endings import fail_cut_off_groups, final_build_errors
-from logtui.diagnosis.guess import guess, last_output, last_recovery
+from logtui.diagnosis.guess import guess, last_output
 from logtui.diagnosis.judge import judge
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.ranking import rank
+from logtui.diagnosis.recovered.commands import doubt_the_survived
+from logtui.diagnosis.recovered.records import without_survived_records
 from logtui.diagnosis.values import with_values
 from logtui.model import kinds, weights
 from logtui.model.arrays import among
@@ -31,7 +33,7 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
     places = Places(tree)
     candidates = [
         failure._replace(group=tree.owner(failure.line)) if failure.group is None else failure
-        for failure in tree.candidates
+        for failure in without_survived_records(tree)
     ]
     failures = judge(tree, [f for f in candidates if not places[f.group].excused])
     failures = [_as_wrapper(f, places) for f in failures]
@@ -53,7 +55,7 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
     failed = _innermost(tree, [*bad, *(failure.group or ROOT for failure in proofs)])
     units = _innermost(tree, [places[group].unit for group in failed])
     for unit in units[:MAX_GUESSED_UNITS]:
-        failures = _doubt_the_survived(tree, places, unit, failures)
+        failures = doubt_the_survived(tree, places, unit, failures)
     failures += _unexplained(tree, [g for g in bad if tree.kind(g) is Kind.TEST], failures)
     for unit in _without_a_reason(tree, places, units, failures)[:MAX_GUESSED_UNITS]:
         guesses = _guesses(tree, places, unit, failed, failures)
@@ -67,35 +69,6 @@ def _as_wrapper(failure: FailureLine, places: Places) -> FailureLine:
     if _CHILD_FAILED.search(failure.message) and places[failure.group].test is None:
         return failure._replace(role=Role.WRAPPER)
     return failure
-
-
-def _doubt_the_survived(
-    tree: Tree, places: Places, unit: int, failures: list[FailureLine]
-) -> list[FailureLine]:
-    """An optional extension may fail to compile in an installation that then succeeds."""
-    doubtful = [
-        index
-        for index, failure in enumerate(failures)
-        if failure.kind in (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.EXCEPTION)
-        and _lies_loose(tree, failure, unit)
-    ]
-    if not doubtful or tree.kind(unit) is not Kind.STEP:
-        return failures
-    recovered = last_recovery(tree, places, unit, tree.stops.get(unit, len(tree.lines)))
-    why = "Probably not the cause: a build or an installation succeeds after it."
-    failures = failures.copy()
-    for index in doubtful:
-        if failures[index].line < recovered:
-            failures[index] = failures[index]._replace(weight=weights.WEAKEST_GUESS, evidence=why)
-    return failures
-
-
-def _lies_loose(tree: Tree, failure: FailureLine, unit: int) -> bool:
-    """Whether it is in the unit, and in no part of it that is known to have failed."""
-    for group in tree.path(failure.group or ROOT):
-        if group == unit or tree.status(group) in BAD:
-            return group == unit
-    return False
 
 
 def _with_status(tree: Tree, statuses: frozenset[Status]) -> list[int]:

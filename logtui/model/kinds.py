@@ -8,6 +8,7 @@ WARNING = "warning"
 COMPILE_ERROR = "compile-error"
 LINK_ERROR = "link-error"
 GAVE_UP = "gave-up"  # a build tool's last line
+ERROR_RECORD = "error-record"
 ANNOTATION = "annotation"
 EXIT_CODE = "exit-code"
 

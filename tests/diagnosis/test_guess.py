@@ -5,6 +5,7 @@ import textwrap
 import pytest
 
 from logtui.diagnosis import guess
+from logtui.diagnosis.output import MAX_LINES
 from logtui.model import weights
 from tests.diagnosis.tool_outputs import TOOLS
 from tests.support import causes, fold, load
@@ -234,7 +235,7 @@ def test_red_breaks_a_tie():
 
 
 def test_only_the_end_of_a_long_command_is_read():
-    log = load(step("fatal: long ago\n" + "working\n" * guess.MAX_LINES))
+    log = load(step("fatal: long ago\n" + "working\n" * MAX_LINES))
     assert log.outcome.failures[0].kind == "unstated"
 
 

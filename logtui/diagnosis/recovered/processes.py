@@ -9,6 +9,8 @@ from collections import defaultdict
 from enum import Enum, auto
 
 from logtui.diagnosis.clues import Clue
+from logtui.diagnosis.recovered import signs
+from logtui.diagnosis.recovered.harmless import Seems, only_seems
 from logtui.model import kinds
 from logtui.model.failure import MAX_MESSAGE
 from logtui.model.speakers import NO_RANK
@@ -32,18 +34,10 @@ EPILOGUE_AFTER_OTHERS = 8
 # A traceback's first frame is looked for this far above its exception.
 MAX_TRACEBACK = 400
 
-_PROGRESS = lazy(
-    r"\b(?:(?:global_)?step|epoch|iter|iteration|batch|loss)\b[ :=#\['\"]{1,4}\d"
-    r"|\d ?(?:it/s|s/it)\b|http/\d\.\d\" 2\d\d|throughput: [1-9]|\.\.\. ok$| passed\b"
-)
-_HAPPY_ENDING = lazy(
-    r"\b(?:(?:training|run|job|evaluation) (?:is )?(?:complete|finished|done)|succe(?:ss|eded)"
-    r"|retrying|recovered|continuing|falling back|skipping|ignoring)"
-    r"|^(?:all )?(?:done|finished|ok)\b"
-)
 _HOOKED = lazy(r"\[rank\d{1,7}\]: ")
 _OUTERMOST = lazy(r", in (?:<module>|_run_module_as_main|_bootstrap)\s*$")
 _AGENT = lazy(r"\d (\d{1,15}) \S{0,200}elastic/")
+_ATTEMPT = lazy(r"(?:^|[/\\])attempt_(\d{1,6})[/\\]")
 _MISSING_FILE = lazy(r"FileNotFoundError|No such file|does not exist")
 
 
@@ -110,8 +104,8 @@ class Stretch:
         for number in range(clue.line + 1, stop):
             if text := self._output(number):
                 others -= 1
-                steps -= bool(_PROGRESS.search(text))
-                if others < 0 or not steps or (not uncaught and _HAPPY_ENDING.search(text)):
+                steps -= signs.shows_progress(text)
+                if others < 0 or not steps or (not uncaught and signs.ends_happily(text)):
                     return False
         return stop == self.stop
 
@@ -172,7 +166,7 @@ class Stretch:
         """The last lines of progress between two lines, in order."""
         found = []
         for number in range(stop - 1, max(after, stop - MAX_SEARCHED), -1):
-            if _PROGRESS.search(self._output(number)):
+            if signs.shows_progress(self._output(number)):
                 found.append(number)
                 if len(found) == enough:
                     break
@@ -183,9 +177,24 @@ class Stretch:
         tree, lines = self.tree, self.tree.lines
         if tree.kind(tree.owner(line)) is Kind.BLOCK or lines.locate(line)[0] != self.source:
             return ""
-        text = body(lines.text(line)[:MAX_MESSAGE]).strip().lower()
-        # wandb sums up a run, steps and losses included, after the job has crashed.
-        return "" if text.startswith("wandb:") else text
+        text = body(lines.text(line)[:MAX_MESSAGE]).strip()
+        return "" if only_seems(Seems.ALIVE, text) else text.lower()
+
+
+def without_restarted(tree: Tree, by_source: dict[int, list[Clue]]) -> dict[int, list[Clue]]:
+    """`torchrun --log-dir` keeps each attempt in a folder. If the last went well, all is well."""
+    if len(tree.lines.sources) == 1:
+        return by_source
+    attempts = {
+        index: int(match[1])
+        for index, source in enumerate(tree.lines.sources)
+        if (match := _ATTEMPT.search(source.name))
+    }
+    last = max(attempts.values(), default=0)
+    if not last or any(attempts.get(source) == last for source in by_source):
+        return by_source
+    exits = sum(clue.stated == kinds.FIRST_EXIT for found in by_source.values() for clue in found)
+    return by_source if exits > last else {}
 
 
 def _count_after(lines: list[int], line: int) -> int:

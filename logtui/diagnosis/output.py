@@ -1,0 +1,21 @@
+"""What a command printed: its lines, less its echoed script and the parts that came out well."""
+
+from collections.abc import Iterator
+
+from logtui.diagnosis.evidence import MAX_READ
+from logtui.diagnosis.places import Places
+from logtui.model.tree import Tree
+
+# Only the end of a command's output is read, so the cost does not grow with the log.
+MAX_LINES = 5000
+
+
+def output_of(tree: Tree, places: Places, group: int, stop: int) -> Iterator[tuple[int, str]]:
+    start = max(tree.first(group), stop - MAX_LINES)
+    owners = tree.owners.array[start:stop].tolist()
+    wanted = {owner for owner in set(owners) if places.is_output_of(owner, group)}
+    for line, (owner, raw) in enumerate(
+        zip(owners, tree.lines.raws(start, stop), strict=False), start
+    ):
+        if owner in wanted and not tree.is_ignored(line):
+            yield line, tree.lines.clean(raw[: 8 * MAX_READ])[:MAX_READ]

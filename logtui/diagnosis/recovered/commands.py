@@ -1,0 +1,93 @@
+"""Errors that a build or a script went on from."""
+
+from enum import Enum, auto
+
+from logtui.diagnosis.output import output_of
+from logtui.diagnosis.places import Places
+from logtui.diagnosis.recovered.signs import forgives, moves_on, recovers
+from logtui.model import kinds, weights
+from logtui.model.failure import FailureLine
+from logtui.model.status import BAD, Kind, Status
+from logtui.model.tree import ROOT, Tree
+
+# What tools print after giving up: advice, statistics, the rest of a parallel build.
+LAST_LINES = 100
+
+
+class Survival(Enum):
+    UNSEEN = auto()
+    WENT_ON = auto()  # the next line says "ignoring", or a later one is the next command's
+    RECOVERED = auto()  # a build or an installation succeeds afterwards
+
+
+class Sequel:
+    """What the rest of a command's output shows about each of its lines."""
+
+    def __init__(self, tree: Tree, output: list[tuple[int, str]], stop: int) -> None:
+        self._output = output
+        self._recovered = max((line for line, text in output if recovers(text)), default=-1)
+        moved_on = (line for line, text in output if moves_on(text))
+        self._moved_on = max([_last_green_run(tree, stop), *moved_on])
+
+    def survival(self, index: int, kind: str) -> Survival:
+        """Of the error of this kind at an index of the output."""
+        line = self._output[index][0]
+        if line < self._recovered and kind != kinds.TEST_FAILURE:
+            return Survival.RECOVERED
+        # A failed test, or a linter's finding, may fail the script only at its end.
+        if line < self._moved_on and kind not in (kinds.TEST_FAILURE, kinds.DIAGNOSTIC):
+            return Survival.WENT_ON
+        forgiven = any(forgives(text) for _, text in self._output[index + 1 : index + 2])
+        return Survival.WENT_ON if forgiven else Survival.UNSEEN
+
+
+def doubt_the_survived(
+    tree: Tree, places: Places, unit: int, failures: list[FailureLine]
+) -> list[FailureLine]:
+    """An optional extension may fail to compile in an installation that then succeeds."""
+    doubtful = [
+        index
+        for index, failure in enumerate(failures)
+        if failure.kind in (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.EXCEPTION)
+        and _lies_loose(tree, failure, unit)
+    ]
+    if not doubtful or tree.kind(unit) is not Kind.STEP:
+        return failures
+    output = output_of(tree, places, unit, tree.stops.get(unit, len(tree.lines)))
+    recovered = max((line for line, text in output if recovers(text)), default=-1)
+    why = "Probably not the cause: a build or an installation succeeds after it."
+    failures = failures.copy()
+    for index in doubtful:
+        if failures[index].line < recovered:
+            failures[index] = failures[index]._replace(weight=weights.WEAKEST_GUESS, evidence=why)
+    return failures
+
+
+def is_final(tree: Tree, found: list[FailureLine]) -> bool:
+    """Whether nothing makes good the errors of a build, in a log that has no verdict."""
+    last = found[-1]
+    source = tree.enclosing(tree.owner(last.line), Kind.SOURCE) or 0
+    stop = tree.stops.get(source, len(tree.lines))
+    passed = tree.statuses.array[: tree.size] == Status.PASSED
+    starts = tree.firsts.array[: tree.size][passed]
+    if ((starts > last.line) & (starts < stop)).any():
+        return False
+    if any(map(recovers, tree.lines.texts(max(last.line, stop - LAST_LINES), stop))):
+        return False
+    seen = {failure.kind for failure in found}
+    confirmed = kinds.GAVE_UP in seen and len(seen) > 1
+    after = tree.lines.locate(stop - 1)[1] - tree.lines.locate(last.line)[1]
+    return confirmed or after <= LAST_LINES
+
+
+def _lies_loose(tree: Tree, failure: FailureLine, unit: int) -> bool:
+    """Whether it is in the unit, and in no part of it that is known to have failed."""
+    for group in tree.path(failure.group or ROOT):
+        if group == unit or tree.status(group) in BAD:
+            return group == unit
+    return False
+
+
+def _last_green_run(tree: Tree, stop: int) -> int:
+    starts = (tree.first(run) for run in tree.runners if tree.status(run) is Status.PASSED)
+    return max((start for start in starts if start < stop), default=-1)
