@@ -15,6 +15,22 @@ class Role(StrEnum):
     WRAPPER = "wrapper"  # only passes a failure on: "exit code 1", `make: ***`
 
 
+class Origin(StrEnum):
+    """Who printed an exception's traceback."""
+
+    INTERPRETER = "interpreter"  # nothing caught it, and the process ended
+    PROGRAM = "program"  # it was caught and logged, or its head is lost
+    BYSTANDER = "bystander"  # a thread or a finalizer, which the process outlives
+
+
+class Inner(NamedTuple):
+    """An exception that was printed before the one that it led to."""
+
+    line: int
+    message: str
+    direct: bool  # the next was raised `from` it, and not merely while it was being handled
+
+
 class Table(NamedTuple):
     """Facts side by side, such as the fingerprints of a collective mismatch."""
 
@@ -39,3 +55,6 @@ class FailureLine(NamedTuple):
     evidence: str = ""  # one sentence for the user on why this is, or is not, the cause
     copies: tuple[int, ...] = ()  # the lines where other ranks or processes say the same
     table: Table | None = None
+    hint: str = ""  # one sentence on what to try next, where the kind of failure has a known one
+    origin: Origin = Origin.PROGRAM
+    chain: tuple[Inner, ...] = ()  # the innermost first

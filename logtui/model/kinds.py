@@ -19,6 +19,8 @@ ABORTED = "aborted"
 MPI_ABORT = "mpi-abort"
 OOM_KILL = "oom-kill"
 NODE_FAILURE = "node-failure"
+CANCELLED = "cancelled"
+DISK_FULL = "disk-full"
 
 # What ranks say of each other.
 TIMEOUT = "timeout"
@@ -30,6 +32,7 @@ ABSENT = "absent"
 CONNECTION_CLOSED = "connection-closed"
 COLLECTIVE_MISMATCH = "collective-mismatch"
 SIZE_MISMATCH = "size-mismatch"
+NETWORK_ERROR = "network-error"
 WORK_COUNT = "work-count"
 
 # What launchers say.
@@ -40,5 +43,7 @@ RELAYED = "relayed"  # the next traceback is this worker's
 TEARDOWN = "teardown"  # it has begun to kill what is left
 FORCED = "forced"  # it used SIGKILL for that
 LAUNCH = "launch"
+PASSED_ON = "passed-on"  # a process says that another one's error has ended it
+SUCCEEDED = "succeeded"  # it, or the scheduler, says that the job ended well
 
 SPOTTED = "spotted"  # a line with a signature, which the diagnosis has yet to name
