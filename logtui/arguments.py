@@ -46,6 +46,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         raise UsageError("no command follows --")
     if options.command and options.logs:
         raise UsageError("give either logs or -- COMMAND, not both")
+    if options.line_number and options.report != "lines":
+        raise UsageError("-n goes with --lines")
     options.line = None
     for index, log in enumerate(options.logs):
         at = re.fullmatch(r"(.+?):([0-9]{1,12})(?::[0-9]*)?", log)
@@ -78,7 +80,21 @@ def _parser() -> _Parser:
     add("--status", metavar="LIST", help="failed,flaky,...; failed includes error and crashed")
     add("--rank", metavar="LIST", help="0-3,7; HOST:PID; none for lines without a rank")
     add("--backend", metavar="LIST", help="nccl, rccl, gloo, mpi, ucc, ucx, xccl")
-    add("--grep", metavar="REGEX", help="lines that match; a capital letter makes case matter")
+    add(
+        "--grep",
+        metavar="REGEX",
+        action="append",
+        help="lines that match, and match every other --grep; a capital makes case matter",
+    )
+    add("--hide", metavar="REGEX", action="append", help="leave out lines that match; repeatable")
+    add(
+        "-C",
+        "--context",
+        metavar="N",
+        type=_count,
+        default=0,
+        help="also N lines on each side of those that --grep finds",
+    )
 
     reports = parser.add_argument_group("reports, printed instead of viewing")
     choice = reports.add_mutually_exclusive_group()
@@ -86,7 +102,16 @@ def _parser() -> _Parser:
         choice.add_argument(
             f"--{name}", dest="report", action="store_const", const=name, help=meaning
         )
+    reports.add_argument(
+        "-n", "--line-number", action="store_true", help="with --lines: [SOURCE:]LINE: before each"
+    )
     return parser
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of lines")
+    return int(text)
 
 
 def _size(text: str) -> int:

@@ -80,7 +80,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         while not baseline.ready:
             baseline.step()
     query = Query(log.load(), wanted, baseline=baseline)
-    _print(_report(options.report or "summary", query))
+    _print(_report(options, query))
     gc.freeze()  # or Python would look through every object for cycles on its way out
     if inputs.exit_status:
         return inputs.exit_status
@@ -98,25 +98,16 @@ def _import_numpy() -> None:
 
 
 def _filter(options: Namespace) -> "Filter":
-    from logtui.query import filters
-    from logtui.query.pattern import Pattern
+    from logtui.query.filter_flags import read_filter
 
-    parts = {}
-    for flag, field, read in (
-        ("status", "statuses", filters.parse_statuses),
-        ("rank", "ranks", filters.parse_ranks),
-        ("backend", "backends", filters.parse_backends),
-        ("grep", "grep", Pattern),
-    ):
-        if (text := getattr(options, flag)) is not None:
-            try:
-                parts[field] = read(text)
-            except ValueError as error:
-                raise UsageError(f"--{flag}: {error}") from None
-    return filters.Filter(**parts)  # type: ignore[arg-type]
+    try:
+        return read_filter(vars(options))
+    except ValueError as error:
+        raise UsageError(error) from None
 
 
-def _report(name: str, query: "Query") -> Iterable[str]:
+def _report(options: Namespace, query: "Query") -> Iterable[str]:
+    name = options.report or "summary"
     if name == "summary":
         from logtui.reports import summary
 
@@ -137,7 +128,7 @@ def _report(name: str, query: "Query") -> Iterable[str]:
     empty = query.selection and not query.selection.shown
     for notice in query.log.notices + ([query.why_empty()] if empty else []):
         _complain(notice)
-    return junit.render(query) if name == "junit" else lines.render(query)
+    return junit.render(query) if name == "junit" else lines.render(query, options.line_number)
 
 
 def _print(pieces: Iterable[str]) -> None:

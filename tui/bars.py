@@ -160,7 +160,10 @@ def _filter(viewer: Viewer) -> Piece:
     selection = document.query.selection
     if selection is None:
         return "filters off" * document.filter.active, styles.DIM
-    what = wording.shorten(document.filter.describe(), max(document.look.width // 3, 8))
+    parts = [text for text, _ in document.filter.parts()]
+    room = max(document.look.width // 2, 8)
+    longest = next((n for n in range(room, 8, -1) if sum(len(p[:n]) + 3 for p in parts) <= room), 8)
+    what = " · ".join(wording.shorten(text, longest) for text in parts)
     if working := [marks for marks in document.marks if not marks.done]:
         return f"{what}: filtering {working[0].progress:.0%}", styles.CYAN
     return (

@@ -82,7 +82,7 @@ class Body:
         elif viewer.overview.shown:
             text = "this log has no failure, ranks, metrics or jobs to sum up. o goes back."
         elif len(log.lines):
-            text = f"{viewer.document.query.why_empty()}. Esc clears the filter."
+            text = f"{viewer.document.query.why_empty()}. Esc takes a filter off."
         else:
             text = (
                 "waiting for output"

@@ -3,9 +3,11 @@
 from logtui.log import Log
 from logtui.model.status import Kind
 from logtui.query.baseline import Baseline
+from logtui.query.conditions import NEW_LINES, Condition, Inside, Matching
 from logtui.query.filters import Filter
 from logtui.query.marks import Marks
 from logtui.query.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, FoldState, Outline, Row, What
+from logtui.query.pattern import Pattern
 from logtui.query.query import Query
 from logtui.tui.rows import Look, RowPainter
 from logtui.tui.viewport import Spot, Viewport
@@ -21,8 +23,7 @@ class Document:
         self.filtering = True
         self.anchor: Row | None = None  # the other end of the selection
         self.folds = self._unfiltered_folds = FoldState()
-        self._grep: Marks | None = None
-        self._new: Marks | None = None
+        self._scans: dict[Condition, Marks | None] = {}
         self._built_from: object = None
         self._withdrawn: dict[Row, tuple[Kind, int]] = {}  # each one's kind and first line
         # Where the cursor was when a filter displaced it, and where it was put.
@@ -48,21 +49,26 @@ class Document:
     @property
     def marks(self) -> list[Marks]:
         """The passes over the lines that the filter depends on."""
-        needed = ((self._grep, self.applied.grep), (self._new, self.applied.only_new))
-        return [marks for marks, wanted in needed if marks and wanted]
+        return list(self._applied_scans().values())
+
+    @property
+    def pattern(self) -> Pattern | None:
+        """The filter's pattern whose matches are marked."""
+        found = (c.pattern for c in self.applied.stack[::-1] if isinstance(c, Matching) and c.finds)
+        return next(found, None)
 
     def set_filter(self, wanted: Filter, filtering: bool = True) -> None:
-        if wanted.grep is not self.filter.grep:
-            self._grep = Marks(self.log, wanted.grep.lines) if wanted.grep else None
-        if wanted.only_new and self.baseline and self._new is None:
-            self._new = Marks(self.log, self.baseline.new_lines)
-        if not self.applied.active:
+        known = self._scans
+        self._scans = {c: known[c] if c in known else c.scan(self.log) for c in wanted.stack}
+        if self.baseline:
+            new = known.get(NEW_LINES) or Marks(self.log, self.baseline.new_lines)
+            self._scans[NEW_LINES] = new
+        before = self.applied.narrowing
+        if not before.active:
             self._unfiltered_folds = self.folds
         self.filter, self.filtering = wanted, filtering
-        applied = self.applied
-        # A filter opens the folds as far down as what it picks.
-        depth = ALL_OPEN if applied.picks_lines else Kind.TEST if applied.statuses else Kind.FILE
-        self.folds = FoldState(depth) if applied.active else self._unfiltered_folds
+        if (narrowing := self.applied.narrowing) != before:
+            self.folds = self._folds_for(narrowing) if narrowing.active else self._unfiltered_folds
         self.anchor = None
         self.rebuild()
 
@@ -97,7 +103,7 @@ class Document:
         if self._withdrawn and self.log.settled:
             self._renumber()
         self._built_from = self._inputs()
-        self.query = Query(self.log, self.applied, self.marks, self.baseline)
+        self.query = Query(self.log, self.applied, self._applied_scans(), self.baseline)
         self.outline = (Outline if self.flat else FoldingOutline)(self.query, self.folds)
         self.painter.use(self.outline)
         self.viewport.outline = self.outline
@@ -149,6 +155,17 @@ class Document:
             self.viewport.place(
                 self.cursor, self.viewport.height, self.painter.height(self.cursor) - 1
             )
+
+    def _applied_scans(self) -> dict[Condition, Marks]:
+        return {c: scan for c in self.applied.conditions if (scan := self._scans.get(c))}
+
+    def _folds_for(self, wanted: Filter) -> FoldState:
+        """A filter opens the folds as far down as what it picks."""
+        depth = ALL_OPEN if wanted.picks_lines else Kind.TEST if wanted.statuses else Kind.FILE
+        folds, tree = FoldState(depth), self.log.tree
+        for group in (g for c in wanted.stack if isinstance(c, Inside) for g in c.groups(tree)):
+            folds.chosen |= {Row(What.GROUP, around): True for around in tree.path(group)}
+        return folds
 
     def _inputs(self) -> object:
         ready = self.baseline is not None and self.baseline.ready

@@ -178,3 +178,19 @@ class PatternPrompt(Prompt):
         if self._pattern:
             self._history.append(self._pattern)
         self._done(self._pattern, True)
+
+
+class FilterPrompt(PatternPrompt):
+    """As in less, a `!` typed first turns it round. A pasted one is text."""
+
+    hiding = False
+
+    def press(self, key: str) -> None:
+        if not self.text and key == ("backspace" if self.hiding else "!"):
+            self.hiding = not self.hiding
+            self._label = "&!" if self.hiding else "&"
+        else:
+            super().press(key)
+
+    def remarks(self) -> list[Piece]:
+        return super().remarks() if self.text or self.hiding else [("! hides", styles.DIM)]

@@ -96,9 +96,7 @@ class Viewer:
         if self.search:
             self.message = self.search.advance() or self.message
         self.document.look.live = self.tracker.live
-        self.document.look.pattern = (
-            self.search.pattern if self.search else self.document.applied.grep
-        )
+        self.document.look.pattern = self.search.pattern if self.search else self.document.pattern
 
     def _next_step(self) -> Callable[[], object] | None:
         """What the user is waiting for comes before folding."""

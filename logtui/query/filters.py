@@ -7,7 +7,7 @@ from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.model.status import BAD, Status
 from logtui.parsers.text.prefixes import MAX_RANK
 from logtui.query import wording
-from logtui.query.pattern import Pattern
+from logtui.query.conditions import NEW_LINES, Condition
 
 NO_RANK_WORD = "none"
 
@@ -18,28 +18,56 @@ class Filter(NamedTuple):
     statuses: frozenset[Status] = frozenset()
     ranks: frozenset[int | str] = frozenset()  # ranks, NO_RANK, and "host:pid" names
     backends: frozenset[str] = frozenset()
-    grep: Pattern | None = None
+    stack: tuple[Condition, ...] = ()  # every other kind, in the order in which they were added
     only_new: bool = False  # lines whose shape is not in the other log
+    context: int = 0  # lines shown on each side of one that was found
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return self.stack + (NEW_LINES,) * self.only_new
 
     @property
     def active(self) -> bool:
-        return any(self)
+        return bool(self.statuses or self.ranks or self.backends or self.conditions)
 
     @property
     def picks_lines(self) -> bool:
         """Whether it chooses among a test's lines, and not only among tests."""
-        return bool(self.ranks or self.grep or self.only_new)
+        return bool(self.ranks) or any(each.picks_lines for each in self.conditions)
+
+    @property
+    def finds(self) -> bool:
+        return any(each.finds for each in self.conditions)
+
+    @property
+    def narrowing(self) -> "Filter":
+        """The part that asks for something, without that which only hides noise."""
+        return self.without(*(each for each in self.stack if each.hides))._replace(context=0)
+
+    def plus(self, condition: Condition) -> "Filter":
+        return self._replace(stack=(*self.stack, condition))
+
+    def without(self, *conditions: Condition) -> "Filter":
+        return self._replace(stack=tuple(each for each in self.stack if each not in conditions))
+
+    def parts(self) -> list[tuple[str, "Filter"]]:
+        """Each part in words, and the filter that is left without it."""
+        statuses = self.statuses - (BAD - {Status.FAILED} if self.statuses >= BAD else set())
+        labels = ",".join(s.label for s in wording.STATUS_ORDER if s in statuses)
+        ranks = f"rank {describe_ranks(self.ranks)}" if self.ranks else ""
+        context = f"±{self.context:,}" if self.context and self.finds else ""
+        parts = [
+            (labels, self._replace(statuses=frozenset())),
+            (ranks, self._replace(ranks=frozenset())),
+            (",".join(sorted(self.backends)), self._replace(backends=frozenset())),
+            *((each.describe(), self.without(each)) for each in self.stack),
+            (NEW_LINES.describe() * self.only_new, self._replace(only_new=False)),
+            (context, self._replace(context=0)),
+        ]
+        return [(text, rest) for text, rest in parts if text]
 
     def describe(self) -> str:
-        statuses = self.statuses - (BAD - {Status.FAILED} if self.statuses >= BAD else set())
-        parts = [
-            ",".join(s.label for s in wording.STATUS_ORDER if s in statuses),
-            f"rank {describe_ranks(self.ranks)}" if self.ranks else "",
-            ",".join(sorted(self.backends)),
-            f"/{self.grep.text}/" if self.grep else "",
-            "new lines" if self.only_new else "",
-        ]
-        return " · ".join(filter(None, parts))
+        return " · ".join(text for text, _ in self.parts())
 
 
 def describe_ranks(picked: frozenset[int | str], most: int | None = wording.MAX_RANGES) -> str:

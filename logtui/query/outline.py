@@ -117,7 +117,7 @@ class FoldingOutline(Outline):
         super().__init__(query, folds)
         self._groups = self.tree.size
         self._levels: dict[int, Level] = {}
-        self._bundling = not query.filter.active and folds.open_below == ALL_CLOSED
+        self._bundling = not query.filter.narrowing.active and folds.open_below == ALL_CLOSED
         # The only source needs no header. It is always the first group.
         self._hidden = Row(What.GROUP, 1) if len(self.tree.lines.sources) == 1 else None
 

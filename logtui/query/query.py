@@ -1,6 +1,6 @@
 """A log seen through a filter, and perhaps against another log. All views start here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from logtui.log import Log
 from logtui.model.failure import FailureLine, Role
+from logtui.model.lines import Block
 from logtui.model.speakers import BACKENDS
 from logtui.model.status import STATUSES, Kind, Status, Verdict
 from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
 from logtui.query import groups, wording
 from logtui.query.baseline import Baseline
+from logtui.query.conditions import Condition
 from logtui.query.filters import Filter, describe_ranks
 from logtui.query.marks import Marks
 from logtui.query.selection import Selection, backend_mask, slices
@@ -26,10 +28,10 @@ class Query:
         self,
         log: Log,
         wanted: Filter | None = None,
-        marks: list[Marks] | None = None,
+        marks: Mapping[Condition, Marks] | None = None,
         baseline: Baseline | None = None,
     ) -> None:
-        """`marks` stand for the filter's pattern and new lines; without them, they are made now."""
+        """`marks` are the scans of the filter's conditions; without them, they are made now."""
         self.log = log
         self.tree = log.tree
         self.filter = wanted or Filter()
@@ -48,8 +50,10 @@ class Query:
             return None
         marks = self._marks
         if marks is None:
-            marks = [Marks(self.log, self.filter.grep.lines).finish()] if self.filter.grep else []
-        return Selection(self.tree, self.filter, self.all_failures, [m.mask for m in marks])
+            scans = ((each, each.scan(self.log)) for each in self.filter.conditions)
+            marks = {condition: scan.finish() for condition, scan in scans if scan}
+        scanned = {condition: scan.mask for condition, scan in marks.items()}
+        return Selection(self.log, self.filter, self.all_failures, scanned)
 
     # Failures
 
@@ -144,14 +148,18 @@ class Query:
 
     def texts(self) -> Iterator[list[str]]:
         """The displayed text of the lines that pass the filter, in file order, block by block."""
+        return (texts for _, _, texts in self.numbered_texts())
+
+    def numbered_texts(self) -> Iterator[tuple[Block, Sequence[int], list[str]]]:
+        """The same, with each block and the lines' indexes in it."""
         lines = self.log.lines
         selection = self.selection
         for block in sorted(lines.blocks, key=lambda block: (block.source, block.offset)):
             if selection is None:
-                yield list(lines.texts(block.first, block.stop))
-            elif len(shown := np.flatnonzero(selection.lines[block.first : block.stop])):
+                yield block, range(block.size), list(lines.texts(block.first, block.stop))
+            elif shown := np.flatnonzero(selection.lines[block.first : block.stop]).tolist():
                 raws = list(lines.raws(block.first, block.stop))
-                yield [lines.clean(raws[index]) for index in shown.tolist() if index < len(raws)]
+                yield block, shown, [lines.clean(raws[at]) for at in shown if at < len(raws)]
 
     def place(self, line: int) -> tuple[str, int]:
         """A line's source, and its number there."""
@@ -191,13 +199,15 @@ class Query:
         if wanted.ranks and wanted.ranks.isdisjoint([*speakers.ranks(), *speakers.processes, -1]):
             has = wording.ranks(speakers.ranks()) if speakers.ranks() else "no ranks"
             return f"no rank {describe_ranks(wanted.ranks)} in this log; it has {has}"
+        if lacking := next(filter(None, (c.why_empty(self.log) for c in wanted.stack)), ""):
+            return lacking
         counts = self.tree.counts(ROOT)
         if wanted.statuses:
             asked = Filter(wanted.statuses).describe().replace(",", " or ")
             if not any(counts[status] for status in wanted.statuses):
                 has = ", ".join(text for _, text in wording.tally(counts))
                 return f"no {asked} test in this log; it has {has or 'no tests'}"
-            if wanted == Filter(wanted.statuses):
+            if wanted.narrowing == Filter(wanted.statuses):
                 return f"the {asked} tests of this log are only counted, and have no lines"
         return f"no line passes the filter: {wanted.describe()}"
 
@@ -209,10 +219,14 @@ class Query:
             elsewhere = selection.other_runs is not None and selection.other_runs[test or ROOT]
             return test is not None and selection.has_group(test) and not elsewhere
         # The rank at fault need not be the one that printed the reason.
-        only_ranks = self.filter._replace(statuses=frozenset()) == Filter(ranks=self.filter.ranks)
+        only_ranks = not self.filter.backends and not any(
+            each.picks_lines for each in self.filter.conditions
+        )
         status = Status.FAILED if test is None else self.tree.status(test)
         status_fits = not self.filter.statuses or status in self.filter.statuses
-        return only_ranks and status_fits and not self.filter.ranks.isdisjoint(failure.ranks)
+        at_fault = not self.filter.ranks.isdisjoint(failure.ranks)
+        inside = not self.filter.stack or selection.has_group(test or failure.group or ROOT)
+        return only_ranks and status_fits and at_fault and inside
 
     def _also_in_green_run(self, failure: FailureLine) -> bool:
         outside = failure.role is Role.CAUSE and self.test_of(failure) is None

@@ -1,62 +1,51 @@
 """Which lines and groups pass a filter, worked out on whole columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from logtui.log import Log
 from logtui.model.arrays import among
 from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.model.status import BAD, STATUSES, Kind
 from logtui.model.tree import ROOT, Tree
+from logtui.query.conditions import Condition, Mask
+from logtui.query.context import with_context
 from logtui.query.filters import Filter
 
-Mask = NDArray[np.bool_]
 # Columns are worked on in slices of this many cells, so that temporary arrays stay small.
 SLICE = 1 << 18
 
 
 class Selection:
     def __init__(
-        self, tree: Tree, wanted: Filter, failures: Sequence[FailureLine], marks: Sequence[Mask]
+        self,
+        log: Log,
+        wanted: Filter,
+        failures: Sequence[FailureLine],
+        scanned: Mapping[Condition, Mask],
     ) -> None:
-        """`marks` are further masks that a line must pass, such as the matches of a pattern."""
+        """`scanned` has what each condition's scan has marked."""
+        tree = log.tree
         self.lines: Mask = np.zeros(len(tree.lines), np.bool_)
         self.groups: Mask = np.zeros(tree.size, np.bool_)
-        speakers = tree.speakers
-        by_status = _groups_by_status(tree, wanted, failures) if wanted.statuses else None
-        by_speaker = _speakers(tree, wanted.ranks) if wanted.ranks else None
-        libraries = backend_mask(wanted.backends)
-        by_run = None
         # Runs of another backend. Their headers show above any line of a wanted library.
         self.other_runs: Mask | None = None
+        self._by_group: list[Mask] = []  # what each part of the filter says of whole groups
+
+        self._start_from_statuses(tree, wanted, failures)
+        if wanted.ranks:
+            self._keep(_speakers(tree, wanted.ranks), tree.speakers.of_line.array)
         if wanted.backends:
-            runs = run_backends(tree)
-            by_run = libraries[runs]
-            self.other_runs = (runs != 0) & ~by_run
-        if wanted.statuses & BAD:
-            for failure in failures:
-                if tree.enclosing(failure.group or ROOT, Kind.TEST) is None:
-                    self.lines[
-                        [n for n in (failure.line, *failure.copies) if n < len(self.lines)]
-                    ] = True
+            self._keep_backends(tree, wanted.backends)
+        self._meet_conditions(log, wanted, scanned)
 
         for part in slices(len(self.lines)):
-            owners = tree.owners.array[part]
-            shown = self.lines[part]
-            shown |= True if by_status is None else by_status[owners]
-            if by_speaker is not None:
-                shown &= by_speaker[speakers.of_line.array[part]]
-            if by_run is not None:
-                shown &= by_run[owners] | libraries[speakers.library_of_line.array[part]]
-            for mask in marks:
-                shown &= mask[part]
-            self.groups[owners[shown]] = True
-
-        if not wanted.picks_lines:  # a test that owns no line is still a test
-            whole = [mask for mask in (by_status, by_run) if mask is not None]
-            self.groups |= np.logical_and.reduce(whole)
+            self.groups[tree.owners.array[part][self.lines[part]]] = True
+        if self._by_group and not wanted.picks_lines:  # a test that owns no line is still a test
+            self.groups |= np.logical_and.reduce(self._by_group)
         _mark_ancestors(tree, self.groups)
         self.shown = int(np.count_nonzero(self.lines))
 
@@ -65,6 +54,52 @@ class Selection:
 
     def has_group(self, group: int) -> bool:
         return group < len(self.groups) and bool(self.groups[group])
+
+    def _start_from_statuses(
+        self, tree: Tree, wanted: Filter, failures: Sequence[FailureLine]
+    ) -> None:
+        self.lines[:] = True
+        if wanted.statuses:
+            self._keep_groups(tree, _groups_by_status(tree, wanted, failures))
+        for failure in failures if wanted.statuses & BAD else ():
+            if tree.enclosing(failure.group or ROOT, Kind.TEST) is None:
+                self.lines[[n for n in (failure.line, *failure.copies) if n < len(self.lines)]] = (
+                    True
+                )
+
+    def _keep(self, table: Mask, column: NDArray[np.integer]) -> None:
+        """Keep the lines for whose value in a column the table says yes."""
+        for part in slices(len(self.lines)):
+            self.lines[part] &= table[column[part]]
+
+    def _keep_groups(self, tree: Tree, chosen: Mask) -> None:
+        self._by_group.append(chosen)
+        self._keep(chosen, tree.owners.array)
+
+    def _keep_backends(self, tree: Tree, backends: frozenset[str]) -> None:
+        libraries, runs = backend_mask(backends), run_backends(tree)
+        by_run = libraries[runs]
+        self._by_group.append(by_run)
+        self.other_runs = (runs != 0) & ~by_run
+        for part in slices(len(self.lines)):
+            by_library = libraries[tree.speakers.library_of_line.array[part]]
+            self.lines[part] &= by_run[tree.owners.array[part]] | by_library
+
+    def _meet_conditions(self, log: Log, wanted: Filter, scanned: Mapping[Condition, Mask]) -> None:
+        found = []
+        for condition in wanted.conditions:
+            if (chosen := condition.groups(log.tree)) is not None:
+                self._keep_groups(log.tree, _with_contents(log.tree, chosen))
+            mask = scanned[condition] if condition in scanned else condition.lines(log)
+            if mask is None:
+                continue
+            if condition.finds and wanted.context:
+                found.append(mask)
+            else:
+                self.lines &= ~mask if condition.hides else mask
+        if found:
+            every = np.logical_and.reduce(found)
+            self.lines = with_context(log.lines, every, self.lines, wanted.context)
 
 
 def slices(size: int) -> Iterator[slice]:
@@ -101,6 +136,12 @@ def _groups_by_status(tree: Tree, wanted: Filter, failures: Sequence[FailureLine
             if failure.role is Role.CAUSE and tree.enclosing(group, Kind.TEST) is None:
                 chosen[group] = True  # the reason needs the lines around it
     return chosen
+
+
+def _with_contents(tree: Tree, groups: Iterable[int]) -> Mask:
+    chosen = np.zeros(tree.size, np.uint8)
+    chosen[list(groups)] = 1
+    return _inherit(tree, chosen).astype(np.bool_)
 
 
 def _speakers(tree: Tree, picked: frozenset[int | str]) -> Mask:

@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from logtui.query.query import Query
 
 
-def render(query: Query) -> Iterator[str]:
-    for texts in query.texts():
+def render(query: Query, numbered: bool = False) -> Iterator[str]:
+    several = len(query.log.lines.sources) > 1
+    for block, indexes, texts in query.numbered_texts():
+        if numbered:
+            source, first = query.place(block.first)
+            lead = f"{source}:" * several
+            texts = [f"{lead}{first + at}:{text}" for at, text in zip(indexes, texts, strict=False)]
         yield "\n".join([*texts, ""])

@@ -2,6 +2,7 @@ import pytest
 
 from logtui.model.status import BAD, Kind
 from logtui.query import choices
+from logtui.query.conditions import Matching
 from logtui.query.filters import Filter, parse_backends, parse_ranks, parse_statuses
 from logtui.query.pattern import Pattern
 from logtui.query.query import Query
@@ -49,7 +50,9 @@ def test_ranks_processes_and_no_rank():
 
 
 def test_filters_combine_with_and():
-    assert shown(RANKED, ranks=frozenset({0}), grep=Pattern("step 2")) == ["[rank0]: step 2"]
+    assert shown(RANKED, ranks=frozenset({0}), stack=(Matching(Pattern("step 2")),)) == [
+        "[rank0]: step 2"
+    ]
 
 
 def test_nccl_includes_rccl_but_not_the_reverse():

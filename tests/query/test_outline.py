@@ -3,6 +3,7 @@ import random
 import pytest
 
 from logtui.model.status import BAD
+from logtui.query.conditions import Matching
 from logtui.query.filters import Filter
 from logtui.query.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, FoldState, What
 from logtui.query.pattern import Pattern
@@ -13,7 +14,7 @@ from tests.support import SAMPLES, load, rows
 FILTERS = [
     Filter(),
     Filter(statuses=BAD),
-    Filter(grep=Pattern("e.r")),
+    Filter(stack=(Matching(Pattern("e.r")),)),
     Filter(ranks=frozenset({1})),
 ]
 

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 from logtui.log import Log
+from logtui.query.conditions import Matching
 from logtui.query.filters import Filter
 from logtui.query.pattern import Pattern
 from logtui.sources.opening import open_inputs
@@ -68,7 +69,9 @@ async def test_a_new_failure_is_announced_and_e_goes_to_it():
 
 
 async def test_filters_and_search_stay_live():
-    async with viewing("loss 1\nother\n", wanted=Filter(grep=Pattern("loss")), follow=True) as ui:
+    async with viewing(
+        "loss 1\nother\n", wanted=Filter(stack=(Matching(Pattern("loss")),)), follow=True
+    ) as ui:
         await ui.type("/2\nF")
         await ui.append("noise 2\nloss 2\n")
         assert ui.body == ["1 │ loss 1", "4 │ loss 2"]
@@ -97,7 +100,7 @@ async def test_a_rotation_is_told_and_the_old_lines_stay(tmp_path):
 
 async def test_a_log_that_must_be_reread_keeps_its_filter():
     log = in_memory("keep 1\ndrop\nkeep 2\n" * 50)
-    async with viewing(log, wanted=Filter(grep=Pattern("keep"))) as ui:
+    async with viewing(log, wanted=Filter(stack=(Matching(Pattern("keep")),))) as ui:
         await ui.type("G/1\n")
         log.inputs.sources[0].data = b""
         log.inputs.generation += 1

@@ -1,9 +1,13 @@
 """What all commands work with."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from logtui.query.pattern import Pattern
+from logtui.tui.prompts import PatternPrompt
 from logtui.tui.viewer import Viewer
+
+_Prompt = TypeVar("_Prompt", bound=PatternPrompt)
 
 
 class Base:
@@ -20,6 +24,27 @@ class Base:
 
     def run(self, command: str) -> None:
         getattr(self, command)()
+
+    def _ask_pattern(
+        self,
+        kind: type[_Prompt],
+        label: str,
+        done: Callable[[Pattern | None, bool], None],
+        keep: bool = True,
+    ) -> _Prompt:
+        """While it is typed, the pattern is the search, for its highlights and its count."""
+        viewer, before = self._viewer, self._viewer.search
+
+        def finished(pattern: Pattern | None, accepted: bool) -> None:
+            if not (keep and pattern):
+                viewer.search = before
+            done(pattern, accepted)
+
+        def count() -> str:
+            return viewer.search.describe() if viewer.search else ""
+
+        viewer.mode = prompt = kind(label, self._patterns, viewer.set_search, count, finished)
+        return prompt
 
     def _say(self, message: str) -> None:
         self._viewer.message = message

@@ -1,8 +1,5 @@
 """Commands that go to failures, search, filter, and open lists."""
 
-from collections.abc import Callable
-
-from logtui.query.filters import Filter
 from logtui.query.outline import Row, What
 from logtui.query.pattern import Pattern
 from logtui.tui import lists, pickers
@@ -39,20 +36,13 @@ class FindingCommands(Base):
             if accepted:
                 self._seek(backwards=False, from_here=pattern is not None)
 
-        self._ask_pattern("/", done)
+        self._ask_pattern(PatternPrompt, "/", done)
 
     def next_match(self) -> None:
         self._seek(backwards=False)
 
     def previous_match(self) -> None:
         self._seek(backwards=True)
-
-    def grep(self) -> None:
-        def done(pattern: Pattern | None, accepted: bool) -> None:
-            if accepted:
-                self._filter(grep=pattern)
-
-        self._ask_pattern("&", done, keep=False)
 
     def pick_statuses(self) -> None:
         query, picked = self._document.query, self._document.filter.statuses
@@ -75,22 +65,6 @@ class FindingCommands(Base):
             self._filter(only_new=not self._document.applied.only_new)
         else:
             self._say(_NEEDS_BASELINE)
-
-    def toggle_filters(self) -> None:
-        document = self._document
-        if document.filter.active:
-            document.set_filter(document.filter, not document.filtering)
-        else:
-            self._say("no filter is set: s, r, b and & set one")
-
-    def clear(self) -> None:
-        document = self._document
-        if document.anchor:
-            document.anchor = None
-        elif self._viewer.search:
-            self._viewer.set_search(None)
-        elif document.filter.active:
-            document.set_filter(Filter())
 
     def _show(self, panel: Panel | None, otherwise: str) -> None:
         self._viewer.mode = panel
@@ -132,22 +106,6 @@ class FindingCommands(Base):
                 index = (index + step) % len(failures)
             self._failure = index
             self._tracker.go_to_failure(failures[index])
-
-    def _ask_pattern(
-        self, label: str, done: Callable[[Pattern | None, bool], None], keep: bool = True
-    ) -> None:
-        """While it is typed, the pattern is the search, for its highlights and its count."""
-        viewer, before = self._viewer, self._viewer.search
-
-        def finished(pattern: Pattern | None, accepted: bool) -> None:
-            if not (keep and pattern):
-                viewer.search = before
-            done(pattern, accepted)
-
-        def count() -> str:
-            return viewer.search.describe() if viewer.search else ""
-
-        viewer.mode = PatternPrompt(label, self._patterns, viewer.set_search, count, finished)
 
     def _seek(self, backwards: bool, from_here: bool = False) -> None:
         viewer = self._viewer

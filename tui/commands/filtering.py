@@ -1,0 +1,102 @@
+"""Commands that stack filters, and take them off one at a time."""
+
+from functools import partial
+
+from logtui.model.status import Kind
+from logtui.query.conditions import Condition, Inside, Matching, NotMatching, NotShapedLike
+from logtui.query.filters import Filter
+from logtui.query.outline import What
+from logtui.query.pattern import Pattern
+from logtui.query.wording import plural
+from logtui.tui import styles
+from logtui.tui.commands.base import Base
+from logtui.tui.panel import Entry, Panel
+from logtui.tui.prompts import FilterPrompt
+
+_NO_FILTER = "no filter is set: s, r, b, z and & set one"
+
+
+class FilteringCommands(Base):
+    def grep(self) -> None:
+        def done(pattern: Pattern | None, accepted: bool) -> None:
+            patterns = [each for each in self._document.filter.stack if isinstance(each, Matching)]
+            if pattern:
+                self._add((NotMatching if prompt.hiding else Matching)(pattern))
+            elif accepted and patterns:
+                self._document.set_filter(self._document.filter.without(patterns[-1]))
+
+        prompt = self._ask_pattern(FilterPrompt, "&", done, keep=False)
+
+    def hide_alike(self) -> None:
+        cursor = self._document.cursor
+        if cursor and cursor.what is What.LINE:
+            self._add(NotShapedLike(self._viewer.log, cursor.id))
+        else:
+            self._say("the cursor is not on a line")
+
+    def zoom(self) -> None:
+        document = self._document
+        zoomed = [each for each in document.filter.stack if isinstance(each, Inside)]
+        if zoomed and document.filtering:
+            document.set_filter(document.filter.without(*zoomed))
+        elif group := self._group_to_zoom():
+            inside = Inside(self._viewer.log.tree, group)
+            document.set_filter(document.filter.without(*zoomed).plus(inside))
+        else:
+            self._say("the cursor is not in a group")
+
+    def more_context(self) -> None:
+        self._set_context(self._document.filter.context + 1)
+
+    def less_context(self) -> None:
+        self._set_context(max(self._document.filter.context - 1, 0))
+
+    def list_filters(self) -> None:
+        document = self._document
+        entries = [
+            Entry([(text, styles.CYAN)], choose=partial(document.set_filter, rest))
+            for text, rest in document.filter.parts()
+        ]
+        if not entries:
+            self._say(_NO_FILTER)
+            return
+        self._viewer.mode = panel = Panel("Filters", entries, "X")
+        panel.hint = "Enter take it off · Esc close"
+
+    def toggle_filters(self) -> None:
+        document = self._document
+        if document.filter.active:
+            document.set_filter(document.filter, not document.filtering)
+        else:
+            self._say(_NO_FILTER)
+
+    def clear(self) -> None:
+        document, wanted = self._document, self._document.filter
+        if document.anchor:
+            document.anchor = None
+        elif self._viewer.search:
+            self._viewer.set_search(None)
+        elif wanted.stack:
+            document.set_filter(wanted.without(wanted.stack[-1]), document.filtering)
+        elif wanted.active:
+            document.set_filter(Filter(context=wanted.context))
+
+    def _add(self, condition: Condition) -> None:
+        self._document.set_filter(self._document.filter.plus(condition))
+
+    def _set_context(self, lines: int) -> None:
+        document = self._document
+        document.set_filter(document.filter._replace(context=lines), document.filtering)
+        if not document.applied.finds:
+            self._say(f"{plural(lines, 'line')} of context around what & finds")
+
+    def _group_to_zoom(self) -> int | None:
+        """A header's own group. For a line, the one that the breadcrumb ends with."""
+        cursor, tree = self._document.cursor, self._viewer.log.tree
+        if cursor is None or cursor.what is What.GROUP:
+            return cursor.id if cursor else None
+        around = list(tree.path(self._document.outline.group_of(cursor)))
+        if len(tree.lines.sources) == 1:
+            around = around[:-1]
+        named = [group for group in around if tree.kind(group) <= Kind.TEST]
+        return next(iter(named or around), None)
