@@ -1,6 +1,7 @@
 """Decides the verdict, and which candidate failures count and in what order."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logtui.diagnosis.endings import fail_cut_off_groups, final_build_errors
 from logtui.diagnosis.guess import guess, last_output
@@ -24,6 +25,9 @@ MAX_GUESSED_UNITS = 8
 _CHILD_FAILED = lazy(r"CalledProcessError: |^RuntimeError: \S++(?: \d++/\d++)? failed!")
 _ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|build|if)")
 
+# The groups of one job: some of them, or all.
+JobGroups = NDArray[np.intp] | slice
+
 
 def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
     """`exit_status` is that of the command that printed the log, where it is known."""
@@ -35,6 +39,17 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
         failure._replace(group=tree.owner(failure.line)) if failure.group is None else failure
         for failure in without_survived_records(tree)
     ]
+    return conclude_job(tree, places, candidates, slice(tree.size), exit_status)
+
+
+def conclude_job(
+    tree: Tree,
+    places: Places,
+    candidates: list[FailureLine],
+    groups: JobGroups,
+    exit_status: int | None,
+) -> Outcome:
+    """The candidates are the job's own, and have their `group` filled in."""
     failures = judge(tree, [f for f in candidates if not places[f.group].excused])
     failures = [_as_wrapper(f, places) for f in failures]
     if exit_status:
@@ -44,13 +59,14 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
         failures.append(
             FailureLine(last, message, "exit-status", Role.WRAPPER, weights.EXIT_CODE, True, source)
         )
-    all_bad = _with_status(tree, BAD)
+    all_bad = _with_status(tree, groups, BAD)
     bad = [group for group in all_bad if not places[group].excused]
     proofs = [failure for failure in failures if failure.proof]
     if not bad and not proofs:
         proofs = final_build_errors(tree, places, failures)
         if not proofs:
-            return Outcome(Verdict.PASSED if exit_status == 0 else _quiet_verdict(tree, places))
+            quiet = Verdict.PASSED if exit_status == 0 else _quiet_verdict(tree, places, groups)
+            return Outcome(quiet)
 
     failed = _innermost(tree, [*bad, *(failure.group or ROOT for failure in proofs)])
     units = _innermost(tree, [places[group].unit for group in failed])
@@ -71,17 +87,17 @@ def _as_wrapper(failure: FailureLine, places: Places) -> FailureLine:
     return failure
 
 
-def _with_status(tree: Tree, statuses: frozenset[Status]) -> list[int]:
-    found = among(tree.statuses.array[: tree.size], statuses)
-    return np.flatnonzero(found).tolist()
+def _with_status(tree: Tree, groups: JobGroups, statuses: frozenset[Status]) -> list[int]:
+    found = among(tree.statuses.array[groups], statuses)
+    return (np.flatnonzero(found) if isinstance(groups, slice) else groups[found]).tolist()
 
 
-def _quiet_verdict(tree: Tree, places: Places) -> Verdict:
-    unfinished = _with_status(tree, frozenset({Status.UNFINISHED}))
+def _quiet_verdict(tree: Tree, places: Places, groups: JobGroups) -> Verdict:
+    unfinished = _with_status(tree, groups, frozenset({Status.UNFINISHED}))
     if any(not places[group].excused for group in unfinished):
         return Verdict.INCOMPLETE
-    passed = tree.statuses.array[: tree.size] == Status.PASSED
-    ended = (passed & (tree.kinds.array[: tree.size] < Kind.TEST)).any()
+    passed = tree.statuses.array[groups] == Status.PASSED
+    ended = (passed & (tree.kinds.array[groups] < Kind.TEST)).any()
     return Verdict.PASSED if ended else Verdict.UNKNOWN
 
 

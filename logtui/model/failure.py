@@ -58,3 +58,4 @@ class FailureLine(NamedTuple):
     hint: str = ""  # one sentence on what to try next, where the kind of failure has a known one
     origin: Origin = Origin.PROGRAM
     chain: tuple[Inner, ...] = ()  # the innermost first
+    job: int = 0  # an index into the outcome's jobs, if it has any
