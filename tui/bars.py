@@ -174,6 +174,9 @@ def _filter(viewer: Viewer) -> Piece:
 
 def _failure(viewer: Viewer) -> Piece:
     query, cursor = viewer.document.query, viewer.document.cursor
+    if query.provisional:
+        text = f"provisional cause · {viewer.log.progress:.0%} read"
+        return f"{text} · {digest.headline(query.provisional)}", styles.YELLOW + styles.BOLD
     number = query.failure_number.get(cursor.id) if cursor and cursor.what is What.LINE else None
     if number is None:
         if query.all_failures and not query.failures:

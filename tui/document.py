@@ -1,6 +1,7 @@
 """The log as the user has arranged it: the filter, the folds and the cursor."""
 
 from logtui.log import Log
+from logtui.model.failure import FailureLine
 from logtui.model.status import Kind
 from logtui.query.baseline import Baseline
 from logtui.query.conditions import NEW_LINES, Condition, Inside, Matching
@@ -22,6 +23,7 @@ class Document:
         self.filter = Filter()  # what was asked for; `filtering` says whether it applies
         self.filtering = True
         self.anchor: Row | None = None  # the other end of the selection
+        self.provisional: FailureLine | None = None  # the likely cause, while a big log is folded
         self.folds = self._unfiltered_folds = FoldState()
         self._scans: dict[Condition, Marks | None] = {}
         self._built_from: object = None
@@ -103,7 +105,8 @@ class Document:
         if self._withdrawn and self.log.settled:
             self._renumber()
         self._built_from = self._inputs()
-        self.query = Query(self.log, self.applied, self._applied_scans(), self.baseline)
+        scans = self._applied_scans()
+        self.query = Query(self.log, self.applied, scans, self.baseline, self.provisional)
         self.outline = (Outline if self.flat else FoldingOutline)(self.query, self.folds)
         self.painter.use(self.outline)
         self.viewport.outline = self.outline
@@ -169,7 +172,7 @@ class Document:
 
     def _inputs(self) -> object:
         ready = self.baseline is not None and self.baseline.ready
-        return self.log.version, ready, [marks.version for marks in self.marks]
+        return self.log.version, ready, self.provisional, [marks.version for marks in self.marks]
 
     def _renumber(self) -> None:
         tree, folds = self.log.tree, self.folds

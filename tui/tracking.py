@@ -25,6 +25,7 @@ class Tracker:
         self._known: set[int] = set()
         self._announced_key = 0
         self._observed: object = None
+        self._provisional: FailureLine | None = None  # the last that was shown
 
     @property
     def live(self) -> bool:
@@ -75,7 +76,9 @@ class Tracker:
             self._observed = log.outcome
             self.activity.observe(log.tree, log.size, time.monotonic())
             self._notice_failures()
+            self._correct_provisional()
             self.loaded = True
+        self._provisional = document.provisional or self._provisional
         self._try_line()
         comparing = document.baseline is not None and not document.baseline.ready
         filtering = not all(marks.done for marks in document.marks)
@@ -86,11 +89,23 @@ class Tracker:
             document.go_to_end()
             self._to_end &= not whole
         elif self._opening:
-            document.go_to_top()
+            self._go_to_cause()
 
     def _open(self) -> None:
         self._opening = self.following = False
         self.announced = None
+        self._go_to_cause()
+
+    def _correct_provisional(self) -> None:
+        """A user who has pressed a key is not moved, but is told if the cause is another."""
+        query, shown = self._document.query, self._provisional
+        self._provisional = None
+        if shown and query.all_failures and (cause := query.all_failures[0]).line != shown.line:
+            self.announced = cause
+            self._announced_key = query.test_of(cause) or ~cause.line
+
+    def _go_to_cause(self) -> None:
+        """Or to the top, while there is none."""
         document = self._document
         document.go_to_top()
         shown = (

@@ -13,6 +13,7 @@ from logtui.tui.document import Document
 from logtui.tui.overview.sections import SECTIONS
 from logtui.tui.overview.view import Overview
 from logtui.tui.prompts import Mode
+from logtui.tui.provisional import Provisional
 from logtui.tui.search import Search
 from logtui.tui.tracking import Tracker
 
@@ -39,6 +40,7 @@ class Viewer:
         self.start = start
         self.document = Document(log, start.wanted, start.baseline)
         self.tracker = Tracker(self.document, start.follow, start.line)
+        self.provisional = Provisional(self.document)
         self.overview = Overview(SECTIONS)
         self.search: Search | None = None
         self.mode: Mode | None = None  # a prompt or panel that has the keys
@@ -86,6 +88,7 @@ class Viewer:
 
     def sync(self) -> None:
         """Bring the document, the cursor and any pending jump up to date with the work done."""
+        self.provisional.update()
         self.document.refresh()
         opening = self.tracker.opening
         self.tracker.update()
@@ -113,6 +116,8 @@ class Viewer:
             for marks in self.document.marks:
                 if not marks.done:
                     return marks.step
+        if self.provisional.has_work:
+            return self.provisional.step
         if not log.folded:
             return log.fold
         return self._advance_job if self.job else None

@@ -30,12 +30,14 @@ class Query:
         wanted: Filter | None = None,
         marks: Mapping[Condition, Marks] | None = None,
         baseline: Baseline | None = None,
+        provisional: FailureLine | None = None,
     ) -> None:
         """`marks` are the scans of the filter's conditions; without them, they are made now."""
         self.log = log
         self.tree = log.tree
         self.filter = wanted or Filter()
         self.baseline = baseline if baseline and baseline.ready else None
+        self.provisional = provisional  # it stands in for the failures until there is an outcome
         self._marks = marks
         self._source_names: dict[int, str] = {}
 
@@ -60,6 +62,8 @@ class Query:
     @cached_property
     def all_failures(self) -> list[FailureLine]:
         """Likeliest cause first, whatever the filter."""
+        if self.provisional:
+            return [self.provisional]
         failures = self.log.outcome.failures if self.log.outcome else ()
         # While new input is being read, the last conclusions may speak of what was withdrawn.
         lines, size = len(self.log.lines), self.tree.size

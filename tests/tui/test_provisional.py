@@ -1,0 +1,72 @@
+"""The provisional cause on screen, with the whole fold held back until the test lets it go."""
+
+import pytest
+
+from logtui.first_look import windows
+from logtui.tui import provisional
+from tests.tui.driving import in_memory, viewing
+
+QUIET = b"".join(b"copied tile %d of the atlas\n" % n for n in range(30_000))
+START = b"Current runner version: '2.325.0'\n##[group]Run make\nmake\n##[endgroup]\n"
+EARLY = b"cart.c:12:5: error: expected ';' before 'return'\n"
+LATE = b"till.c:40:1: error: unknown type name 'coin'\n"
+END = b"##[error]Process completed with exit code 2.\nCleaning up orphan processes\n"
+
+
+@pytest.fixture(autouse=True)
+def every_log_is_big(monkeypatch):
+    monkeypatch.setattr(provisional, "MIN_BYTES", 0)
+
+
+@pytest.fixture
+def misled(monkeypatch):
+    """A log in which the first look sees only the later of two errors."""
+    monkeypatch.setattr(windows, "BUDGET", 2)
+    return held(START + QUIET + EARLY + QUIET + LATE + END)
+
+
+def held(data):
+    log = in_memory(data)
+    log.fold = None  # the viewer takes that for having nothing to do
+    return log
+
+
+async def let_go(driver):
+    del driver.viewer.log.fold
+    await driver.until(lambda: "FAILED" in driver.rows[0])
+
+
+async def test_it_opens_on_the_provisional_cause_which_the_fold_confirms():
+    async with viewing(held(START + QUIET + EARLY + QUIET + END)) as driver:
+        await driver.until(lambda: "expected ';'" in driver.cursor)
+        assert "provisional cause · 0% read" in driver.rows[-1]
+        assert "Provisional, until the whole log is read." in driver.screen
+        await let_go(driver)
+        assert "expected ';'" in driver.cursor
+        assert "rovisional" not in driver.screen
+
+
+async def test_the_fold_moves_to_the_right_cause(misled):
+    async with viewing(misled) as driver:
+        await driver.until(lambda: "unknown type" in driver.cursor)
+        await let_go(driver)
+        assert "expected ';'" in driver.cursor
+
+
+async def test_a_user_who_has_pressed_a_key_is_told_but_not_moved(misled):
+    async with viewing(misled) as driver:
+        await driver.until(lambda: "unknown type" in driver.cursor)
+        await driver.press("k")
+        line = driver.line
+        await let_go(driver)
+        assert driver.line == line
+        assert "e goes to it" in driver.rows[-1]
+        await driver.press("e")
+        assert "expected ';'" in driver.cursor
+
+
+async def test_a_small_log_gets_no_first_look(monkeypatch):
+    monkeypatch.setattr(provisional, "MIN_BYTES", 40 << 20)
+    monkeypatch.setattr(provisional, "PATIENCE_SECONDS", 1e9)
+    async with viewing(held(START + QUIET + EARLY + END)) as driver:
+        assert driver.viewer.provisional.look is None
