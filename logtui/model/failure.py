@@ -59,3 +59,4 @@ class FailureLine(NamedTuple):
     origin: Origin = Origin.PROGRAM
     chain: tuple[Inner, ...] = ()  # the innermost first
     job: int = 0  # an index into the outcome's jobs, if it has any
+    hosts: tuple[str, ...] = ()  # those of the ranks or processes at fault

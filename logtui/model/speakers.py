@@ -8,7 +8,7 @@ A speaker with neither a rank nor a process is only a guess, and is to be shown 
 import numpy as np
 from numpy.typing import NDArray
 
-from logtui.model.containers import JournalList
+from logtui.model.containers import JournalDict, JournalList
 from logtui.model.journal import Column, Journal
 
 NOBODY = 0
@@ -23,6 +23,8 @@ class Speakers:
         self.library_of_line = Column(journal, np.uint8)  # 0, or 1 + an index into BACKENDS
         self.processes = JournalList(journal, [""])  # by speaker: "host:pid", or "" for a bare rank
         self._rank = Column(journal, np.int32)  # by speaker: rank + 1
+        self.hosts = JournalDict[int, str](journal)  # by speaker, where its own lines tell
+        self.rank_hosts = JournalDict[int, str](journal)  # by rank, even one with no lines
 
     def reserve(self, lines: int) -> None:
         self.of_line.reserve(lines)
@@ -52,6 +54,9 @@ class Speakers:
     def rank_by_speaker(self) -> NDArray[np.int32]:
         ranks: NDArray[np.int32] = self._rank.array[: len(self.processes)] - 1
         return ranks
+
+    def host(self, speaker: int) -> str:
+        return self.hosts.get(speaker) or self.rank_hosts.get(self.rank(speaker), "")
 
     def rank_of_line(self, line: int) -> int:
         return self.rank(self.of_line.cells[line])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from logtui.model.speakers import NO_RANK
 
 # Ray and vLLM leave out the host that the driver is on.
-_NO_HOST = ("", "local")
+NO_HOST = ("", "local")
 _ANY_HOST = "*"
 
 
@@ -23,7 +23,7 @@ class Directory:
         """`hosts` are the (host, pid) that printed something: containers all use the same pids."""
         self._hosts: defaultdict[int, set[str]] = defaultdict(set)
         for host, pid in hosts:
-            if host not in _NO_HOST:
+            if host not in NO_HOST:
                 self._hosts[pid].add(host)
         stated = [claim for claim in claims if not claim.size]
         worldwide = _in_the_world(claims, max((claim.rank for claim in stated), default=0))
@@ -33,7 +33,7 @@ class Directory:
     def rank(self, host: str, pid: int) -> int:
         for tier in self._tiers:
             by_host = tier.get(pid, {})
-            if host in _NO_HOST:
+            if host in NO_HOST:
                 ranks = by_host.get("") or by_host.get(_ANY_HOST, set())
             else:
                 ranks = by_host.get(host, set())
@@ -60,6 +60,6 @@ def _in_the_world(claims: Collection[RankClaim], highest_rank: int) -> list[Rank
 def _by_pid(claims: list[RankClaim]) -> dict[int, dict[str, set[int]]]:
     found: dict[int, dict[str, set[int]]] = {}
     for host, pid, rank, _ in claims:
-        for key in ("" if host in _NO_HOST else host, _ANY_HOST):
+        for key in ("" if host in NO_HOST else host, _ANY_HOST):
             found.setdefault(pid, {}).setdefault(key, set()).add(rank)
     return found

@@ -1,14 +1,17 @@
-"""What launchers and NCCL say about which process has which rank.
+"""What launchers and NCCL say about which process has which rank, and on which host.
 
       host      : oak2.example.org
       rank      : 11 (local_rank: 3)
       exitcode  : -9 (pid: 4414)
     mpirun noticed that process rank 3 with PID 4414 on node oak2 exited on signal 11
+    srun: error: oak2: tasks 8-11: Exited with exit code 1
     oak2:4414:4460 [3] NCCL INFO comm 0x55d0c1a0 rank 11 nranks 16 cudaDev 3 - Init COMPLETE
     #  Rank  5 Group  0 Pid   4414 on       oak2 device  1 [0x41] NAME
 
 These lines mention a rank; except for NCCL's, that rank did not print them.
 """
+
+from collections.abc import Iterable
 
 from logtui.model.containers import JournalDict
 from logtui.model.speakers import NO_RANK
@@ -17,14 +20,19 @@ from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.ranks.attribution import Ranks
 from logtui.parsers.ranks.directory import RankClaim
+from logtui.parsers.ranks.hosts import Placement, place
 from logtui.parsers.ranks.learning import Evidence, learn
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.prefixes import HOST, PID, RANK, Tag, short_host
+from logtui.parsers.text.prefixes import HOST, PID, RANK, Style, Tag, short_host
 
 # How far apart the rows of one entry in torchrun's table may be, when nodes print theirs at once.
 MAX_ROW_GAP = 64
 
-_RANK_LIST = lazy(r"\[([\d, ]++)\]")
+# A longer range of tasks is not one host's.
+MAX_PER_HOST = 1024
+
+_NODE_RANKS = lazy(rf"'({HOST})': \[([\d, ]++)\]")
+_TASKS = lazy(rf"\b({RANK})(?:-({RANK}))?")
 _LISTED_RANK = lazy(rf"\b{RANK}\b")
 
 
@@ -35,6 +43,7 @@ class Launchers(Parser):
         self.claims = JournalDict[tuple[RankClaim, int], int](self.tree.journal)
         # By speaker: a line of torchrun's table, a host and a rank.
         self.rows = JournalDict[int, tuple[int, str, int]](self.tree.journal)
+        self.placements = JournalDict[Placement, None](self.tree.journal)
         self.evidence: set[Evidence] = set()
         self.local_ranks: list[int] = []  # DeepSpeed's, where it runs on one node
 
@@ -64,6 +73,8 @@ class Launchers(Parser):
         host, earlier = self._row(line)
         row = line.number, host if earlier == NO_RANK else "", int(match[1])
         self.rows[self._stream(line)] = row
+        # A node's ranks are consecutive, so those before this one are there too.
+        self._place(row[1], max(row[2] - int(match[2]), 0), row[2])
         if ranks := self.scope.peer(Ranks):
             tag = ranks.tag(line.number)
             worker = Tag(int(match[1]), NO_RANK, tag.style, tag.label, "default", int(match[2]))
@@ -80,11 +91,13 @@ class Launchers(Parser):
 
     @on("global_rank_mapping=", r"global_rank_mapping=([^}]{1,100000}+)\}", anywhere=True)
     def rank_mapping(self, line: Line, match: Match) -> None:
-        nodes = [list(map(int, _LISTED_RANK.findall(r))) for r in _RANK_LIST.findall(match[1])]
-        self.local_ranks = nodes[0] if len(nodes) == 1 else []
-        for node in nodes:
-            for rank in node:
+        listed = _NODE_RANKS.findall(match[1])
+        nodes = {host: list(map(int, _LISTED_RANK.findall(ranks))) for host, ranks in listed}
+        self.local_ranks = next(iter(nodes.values())) if len(nodes) == 1 else []
+        for host, ranks in nodes.items():
+            for rank in ranks:
                 self._mention(rank)
+                self._place(host * (host != "localhost" or len(nodes) > 1), rank)
 
     @on(
         " spawned with command",
@@ -115,6 +128,33 @@ class Launchers(Parser):
     def ended(self, line: Line, match: Match) -> None:
         self.evidence.add(Evidence.LAUNCHER)
         self._mention(int(match[1]))
+
+    @on(" died from signal", rf"\b({HOST}): rank ({RANK}) died from signal", anywhere=True)
+    @on(" exited with code", rf"\b({HOST}): rank ({RANK}) exited with code", anywhere=True)
+    def ended_on(self, line: Line, match: Match) -> None:
+        self._place(match[1], int(match[2]))
+
+    @on(
+        "MPICH ERROR [Rank ",
+        rf"MPICH ERROR \[Rank ({RANK})\] (?:\[[^\]]{{1,64}}+\] ){{2}}\[({HOST})\]",
+        anywhere=True,
+    )
+    @on(", device ", rf"\bRank ({RANK}), node ({HOST}), device ", anywhere=True)  # Megatron
+    def names_its_host(self, line: Line, match: Match) -> None:
+        self._place(match[2], int(match[1]))
+
+    # Slurm
+
+    @on("srun: error: ", rf"srun: error: ({HOST}): tasks? ([\d,-]{{1,1000}}+): ", anywhere=True)
+    def tasks_ended(self, line: Line, match: Match) -> None:
+        for first, last in _TASKS.findall(match[2]):
+            self._place(match[1], int(first), int(last or first), of_tasks=True)
+
+    @on("*** STEP ", rf"\*\*\* STEP [\w.+]{{1,40}}+ ON ({HOST}) ", anywhere=True)
+    def step_ended(self, line: Line, match: Match) -> None:
+        ranks = self.scope.peer(Ranks)
+        if ranks and (tag := ranks.tag(line.number)).style is Style.SRUN:
+            self._place(match[1], int(tag.label), of_tasks=True)
 
     # NCCL
 
@@ -154,6 +194,18 @@ class Launchers(Parser):
             self.scope.flush(at)
             claims = [(line, claim) for (claim, _), line in self.claims.items()]
             learn(ranks, claims, self.evidence)
+            tags = ranks.roster.tags
+            place(self.tree.speakers, tags, self.placements, self._tasks_are_ranks(tags.values()))
+
+    def _tasks_are_ranks(self, tags: Iterable[Tag]) -> bool:
+        labelled = (tag for tag in tags if tag.style is Style.SRUN and tag.rank != NO_RANK)
+        agreed = all(tag.label == str(tag.rank) for tag in labelled)
+        return agreed and Evidence.AGENT not in self.evidence
+
+    def _place(self, host: str, first: int, last: int = NO_RANK, of_tasks: bool = False) -> None:
+        numbers = range(first, max(first, last) + 1)
+        if host and len(numbers) <= MAX_PER_HOST:
+            self.placements[Placement(short_host(host), numbers, of_tasks)] = None
 
     def _stream(self, line: Line) -> int:
         return self.tree.speakers.of_line.cells[line.number]  # type: ignore[no-any-return]
@@ -166,6 +218,7 @@ class Launchers(Parser):
         if not claim.size:
             self.evidence.add(Evidence.LAUNCHER)
             self._mention(claim.rank)
+            self._place(claim.host, claim.rank)
         key = claim, self.scope.owner
         if claim.pid and key not in self.claims:
             self.claims[key] = line.number
