@@ -17,7 +17,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Chunk, Line
 from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.engine.scope import Scope
-from logtui.parsers.text.envelope import clean, decode, plain
+from logtui.parsers.text.envelope import clean, decode, plain, without_escapes
 from logtui.parsers.text.json_rows import LEVELS, Record, Severity, docker_line, level_name, parse
 from logtui.parsers.text.patterns import lazy
 
@@ -163,7 +163,7 @@ def record_of(raw: bytes) -> Record | None:
     start = raw.find(b"{")
     if start < 0 or (start and clean(raw[:start] + b"x") != "x"):
         return None
-    record = parse(decode(raw[start:]))
+    record = parse(decode(without_escapes(raw[start:])))
     inner = docker_line(record) if record and "log" in record else None
     return (parse(inner) or record) if inner and inner.startswith("{") else record
 

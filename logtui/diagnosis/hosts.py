@@ -8,7 +8,8 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.outcome import Outcome
 from logtui.model.speakers import NO_RANK, Speakers
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.prefixes import HOST, short_host
+from logtui.parsers.text.prefixes import HOST
+from logtui.parsers.text.tags import short_host
 
 _MAX_NAMED = 3
 _FAILED_NODE = lazy(rf"Node failure on ({HOST})")

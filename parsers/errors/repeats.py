@@ -8,11 +8,11 @@ from logtui.model.containers import JournalNumbers
 from logtui.parsers.engine.chunk import Chunk, Numbers
 from logtui.parsers.engine.rules import Parser
 from logtui.parsers.engine.scope import Scope
+from logtui.parsers.text.layers import FIXED_STAMP
 
 # Fewer copies than this fit on a screen, and are quicker to read than to unfold.
 MIN_REPEATS = 20
 
-_STAMP = b"2026-01-02T03:04:05.1234567Z "
 _STRIDE = MIN_REPEATS - 1
 _SHORTEST = 8  # shorter lines, and blank ones, are never repeats
 
@@ -62,8 +62,8 @@ class Repeats(Parser):
 def _text_starts(chunk: Chunk, start: int, stop: int) -> Numbers:
     data = np.frombuffer(chunk.data, np.uint8)
     starts = chunk.starts[start:stop]
-    stamped = chunk.starts[start + 1 : stop + 1] - starts > len(_STAMP)
+    stamped = chunk.starts[start + 1 : stop + 1] - starts > len(FIXED_STAMP)
     for letter in b"TZ":
-        stamped &= data.take(starts + _STAMP.index(letter), mode="clip") == letter
-    texts: Numbers = starts + stamped * len(_STAMP)
+        stamped &= data.take(starts + FIXED_STAMP.index(letter), mode="clip") == letter
+    texts: Numbers = starts + stamped * len(FIXED_STAMP)
     return texts

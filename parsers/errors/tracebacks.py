@@ -22,7 +22,8 @@ from logtui.parsers.errors.traces import Trace, TraceReader
 from logtui.parsers.ranks.attribution import Ranks
 from logtui.parsers.text.likeness import gist
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.prefixes import RANK, Tag, body
+from logtui.parsers.text.prefixes import RANK, body
+from logtui.parsers.text.tags import Tag
 
 HEADING = "Traceback (most recent call last):"
 # An unknown prefix on each line, such as a logger's, is followed if it is no longer than this.

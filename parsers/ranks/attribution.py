@@ -24,7 +24,8 @@ from logtui.parsers.engine.scope import Scope
 from logtui.parsers.ranks.labels import Labels
 from logtui.parsers.ranks.roster import Roster
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.prefixes import MAX_PID, MAX_RANK, RANK, Tag
+from logtui.parsers.text.prefixes import MAX_PID, MAX_RANK, RANK
+from logtui.parsers.text.tags import Tag
 
 _LOG_DIR = lazy(r"(?:^|/)attempt_\d++/(\d{1,3})/std(?:out|err)\.log")
 _RANK_FILE = lazy(
@@ -34,7 +35,10 @@ _RANK_FILE = lazy(
 
 # PyTorch's own tests print these several times for each test.
 _BARRIER_DONE = (": Completed store-based barrier",)
-_SIGNED = (" to store for rank: ", "to initialize process group for rank: ", "dist init r=")
+_SIGNED = (
+    *(" to store for rank: ", "to initialize process group for rank: ", "dist init r="),
+    "event listener thread for rank ",
+)
 _STARTED = ("Started process ",)
 _WITH_PID = " with pid "
 # These are only noted, for other parsers to read when the log ends.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from logtui.model.speakers import NO_RANK, Speakers
 from logtui.parsers.ranks.directory import NO_HOST
-from logtui.parsers.text.prefixes import Style, Tag, short_host
+from logtui.parsers.text.tags import Style, Tag, short_host
 
 Label = tuple[Style, str]
 # These labels are names of hosts, if only of the kind that `localhost` is.

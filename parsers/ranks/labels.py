@@ -10,7 +10,7 @@ import numpy as np
 
 from logtui.parsers.engine.chunk import Numbers
 from logtui.parsers.ranks.roster import Codes
-from logtui.parsers.text.prefixes import Style
+from logtui.parsers.text.tags import Style
 
 # A launcher labels every line of the job, but a batch script prints lines of its own around them.
 MIN_SHARE = 0.25

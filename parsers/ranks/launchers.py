@@ -23,7 +23,8 @@ from logtui.parsers.ranks.directory import RankClaim
 from logtui.parsers.ranks.hosts import Placement, place
 from logtui.parsers.ranks.learning import Evidence, learn
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.prefixes import HOST, PID, RANK, Style, Tag, short_host
+from logtui.parsers.text.prefixes import HOST, PID, RANK
+from logtui.parsers.text.tags import Style, Tag, short_host
 
 # How far apart the rows of one entry in torchrun's table may be, when nodes print theirs at once.
 MAX_ROW_GAP = 64

@@ -18,9 +18,8 @@ from logtui.model.tree import ROOT, Tree
 from logtui.parsers.ranks.attribution import MAX_STARTED, Ranks
 from logtui.parsers.ranks.directory import Directory, RankClaim, only
 from logtui.parsers.ranks.labels import Labels
-from logtui.parsers.text.prefixes import Style, Tag
+from logtui.parsers.text.tags import NUMBERED, Style, Tag
 
-_NUMBERED = (Style.SRUN, Style.MPICH)
 # A rank, or NO_RANK and what to call the process instead.
 Identity = tuple[int, str]
 _UNKNOWN = (NO_RANK, "")
@@ -171,7 +170,7 @@ class _Labelled:
         self._one_each = {s for s in self._ranks if self._has_one_each(s, crowded)}
         self._in_order = {
             style
-            for style in self._one_each.intersection(_NUMBERED)
+            for style in self._one_each.intersection(NUMBERED)
             if all(ranks <= {int(label)} for label, ranks in self._ranks[style].items())
         }
 
@@ -180,11 +179,13 @@ class _Labelled:
             return Evidence.PDSH in evidence and counts.widespread(style)
         if style is Style.SRUN and Evidence.OTHER_NUMBERING in evidence:
             return False
-        if style is Style.POD or any(style is stacked for stacked, _ in self._stacked):
+        if style in (Style.POD, Style.SHARD) or any(
+            style is stacked for stacked, _ in self._stacked
+        ):
             return True
         labels = self._ranks[style]
         return counts.widespread(style) and (
-            style is Style.SERVICE
+            style in (Style.SERVICE, Style.PALS)
             or (style is Style.SRUN and Evidence.SLURM in evidence)
             or (counts.disordered(style) and "0" in labels and len(labels) > 1)
         )
@@ -207,4 +208,4 @@ class _Labelled:
 
 
 def _label_name(tag: Tag) -> str:
-    return f"task:{tag.label}" if tag.style in _NUMBERED else tag.label
+    return f"task:{tag.label}" if tag.style in NUMBERED else tag.label

@@ -1,5 +1,6 @@
 """One source's speakers: one for each distinct tag, found through a cache of raw prefixes."""
 
+import re
 from itertools import repeat
 
 import numpy as np
@@ -11,17 +12,26 @@ from logtui.model.tree import Tree
 from logtui.parsers.engine.bulk import Sweep, numbers_at, span
 from logtui.parsers.engine.chunk import Chunk, Numbers
 from logtui.parsers.ranks.shapes import PID_OF_SIGNATURE, cut_prefixes
-from logtui.parsers.text import prefixes
+from logtui.parsers.text.envelope import without_escapes
+from logtui.parsers.text.json_rows import docker_line, parse
+from logtui.parsers.text.layers import (
+    BEFORE_TEXT,
+    COLUMNS,
+    DAMAGED_MARK,
+    DATE,
+    ENVELOPE,
+    ESCAPE,
+    uncaptured,
+)
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import (
     CLOCK,
     MAX_PID,
     MAX_RANK,
     SIGNATURE,
-    STACK,
-    Style,
-    Tag,
+    STACK_IN_PARTS,
 )
+from logtui.parsers.text.tags import NUMBERED, Tag, read_tag
 
 # About 30 MB, and room for 4,096 ranks with several threads and loggers each.
 MAX_CACHED_PREFIXES = 100_000
@@ -30,23 +40,18 @@ _DENSE = 8
 # Compiling the markers takes as long as reading this many lines without them.
 _WORTH_COMPILING = 8_000
 
-# The hidden prefixes of `envelope`, as they are in the raw bytes.
-_TIMESTAMP = (
-    r"(?:\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z (?:[0-9a-f]{2}[OE][ +]|)"
-    r"|\[\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z\] |\d\d:\d\d:\d\d  ?+|)"
+PREFIX = lazy(
+    rf"(?m)(?:{uncaptured(ENVELOPE)}|\xef\xbb\xbf|)(?:{STACK_IN_PARTS})"
+    rf"(?:{CLOCK}|)(?P<signature>{SIGNATURE}|)".encode()
 )
-PREFIX = lazy(rf"(?m){_TIMESTAMP}({STACK})(?:{CLOCK}|)({SIGNATURE}|)".encode())
-_COLUMNS = lazy(rb"(?m)^[^\t\n]{1,300}+\t[^\t\n]{0,500}+\t(?=\d{4}-\d\d-\d\dT)")
-_COLOUR = lazy(rb"\x1b(?:\[[0-9;]{0,32}+m|_bk;t=\d{13}\x07)")
+_COLUMNS = lazy(rf"(?m)^{uncaptured(COLUMNS)}(?={DAMAGED_MARK}{DATE})".encode())
+_DOCKER = lazy(rb'(?m)^\{"log":.*+')
 _TOO_HIGH = lazy(rb"\[rank\d{%d,20}+\]:" % (len(str(MAX_RANK)) + 1))
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
-_NO_PID = b""  # a third part of a cache key
-_BOM = "\ufeff".encode()
 
-_START = (
-    r"(?:^|Z\]? |Z \w\w[OE][ +]|(?:^|[m\x07\xbf])\d\d:\d\d:\d\d  ?|\x07)"
-    r"(?:\xef\xbb\xbf|\x1b\[[0-9;]*m)*"
-)
+_ESCAPES = rf"(?:{ESCAPE}\[[0-9;:?]*[A-Za-z])*"
+_START = rf"(?:{BEFORE_TEXT}|#\d+ [\d.]+ |[a-z][:>] ){_ESCAPES}"
+_BLANK = r"[\s\x1b^\xe2]"  # or the start of an escape
 # Every line that has a tag or a library holds one of these.
 MARKERS = Sweep(
     r"\d\]:",
@@ -58,8 +63,10 @@ MARKERS = Sweep(
     r"\|CCL_",
     r"ProcessGroup\w+\.cpp:",
     r"[IWEF]\d{4} \d\d:",
-    r"\d +\|\s",
-    rf"{_START}(?:(?:P\d+ +| *|[\w.-]*)\d+:\s|\[\d+\] )",
+    r"P\d+\] ",
+    r'^\{"log":',
+    rf"\d +\|{_BLANK}",
+    rf"{_START}(?:(?:[\w.-]*\d(?:\.[\w-]+)*(?: +\d+)?| +\d+):{_BLANK}|\[\d+\] )",
     # By its start: the end, `] `, would slow the scan on every parametrised test's line.
     r"\[[\w.-]+:(?:\d{5}|\d+ *:[\w-]+[:\]])",
 )
@@ -87,7 +94,7 @@ class Roster(Shared):
         self.tags = JournalDict(tree.journal, {NOBODY: Tag()})  # by speaker
         self._speakers = JournalDict(tree.journal, {Tag(): NOBODY})
         # Packed `Codes`, by raw stack and signature, and by the keys of `cut_prefixes`.
-        self._by_prefix = JournalDict[tuple[bytes, ...], int](tree.journal)
+        self._by_prefix = JournalDict[tuple[tuple[bytes, ...], bool], int](tree.journal)
         self._by_key = JournalDict[int, int](tree.journal)
         self.saw_too_high = False  # a rank above MAX_RANK
         self._dense = False  # as the last chunk was. It only chooses between equal ways
@@ -117,7 +124,7 @@ class Roster(Shared):
             lows, highs = chunk.starts[lines], chunk.starts[lines + 1]
             data = b"".join(map(chunk.data.__getitem__, map(slice, lows.tolist(), highs.tolist())))
             starts = np.concatenate(([0], np.cumsum(highs - lows)))
-        if len(bare := _bare(data)) != len(data):
+        if (bare := _bare(data)) is not data:
             data, starts = bare, Chunk(bare, 0).starts
         codes, pids = self._codes(data, starts, keep_pids)
         found = np.flatnonzero((codes != 0) | (pids > 0))
@@ -149,33 +156,40 @@ class Roster(Shared):
         match = PREFIX.match(data, start)
         if not match:
             return 0, -1
-        stack, signature = match.groups()
-        if not stack and _TOO_HIGH.match(data, match.end()):
+        alone, _, label, task, worker, own, signature = match.groups(b"")
+        own = own or alone
+        if not own and _TOO_HIGH.match(data, match.end()):
             self.saw_too_high = True
         if not keep_pids and signature and (pid := PID_OF_SIGNATURE.match(signature)):
-            return self._code(stack, signature.translate(_ZEROS), _NO_PID), int(pid[1])
-        return self._code(stack, signature), -1
+            parts = label, task, worker, own, signature.translate(_ZEROS)
+            return self._code(parts, keep_pid=False), int(pid[1])
+        return self._code((label, task, worker, own, signature), keep_pid=True), -1
 
-    def _code(self, *prefix: bytes) -> int:
-        if (known := self._by_prefix.get(prefix)) is not None:
+    def _code(self, parts: tuple[bytes, ...], keep_pid: bool) -> int:
+        if (known := self._by_prefix.get((parts, keep_pid))) is not None:
             return known
-        tag, library = prefixes.read(*(part.decode("latin-1") for part in prefix[:2]))
-        if prefix[2:]:
+        tag, library = read_tag(*(part.decode("latin-1") for part in parts))
+        if not keep_pid:
             tag = tag._replace(host="", pid=0)
         if tag.rank == NO_RANK:
             tag = tag._replace(rank=self.base.rank)
         if tag.local == NO_RANK:
             tag = tag._replace(role=self.base.role, local=self.base.local)
-        number = int(tag.label) if tag.style in (Style.SRUN, Style.MPICH) else 0
+        number = int(tag.label) if tag.style in NUMBERED else 0
         code = self.speaker(tag) | library_code(library) << 32 | tag.style << 36 | number << 40
-        self._by_prefix[prefix] = code
+        self._by_prefix[parts, keep_pid] = code
         return code
 
 
+def _inside_docker(record: re.Match[bytes]) -> bytes:
+    return (docker_line(parse(record[0]) or {}) or "").encode()
+
+
 def _bare(data: bytes) -> bytes:
-    """The same lines without colour, byte order marks or the columns of `gh run view --log`."""
-    if b"\x1b" in data:
-        data = _COLOUR.sub(b"", data)
-    if _BOM[:1] in data:
-        data = data.replace(_BOM, b"")
+    """The same lines with nothing before their prefixes but an envelope of a plain form."""
+    if ord("{") in data and b'{"log":' in data:
+        data = _DOCKER.sub(_inside_docker, data)
+    if 0 in data:
+        data = data.replace(b"\0", b"")
+    data = without_escapes(data)
     return _COLUMNS.sub(b"", data) if b"\t" in data else data

@@ -15,17 +15,23 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from logtui.parsers.engine.chunk import Numbers
+from logtui.parsers.text.layers import FIXED_STAMP
 from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import ANY_CLOCK
 
 # A narrow window sees fewer shapes; the wider ones are for the lines that it cannot decide.
 WIDTHS = (32, 64, 128)
 # For fewer lines than this, finding a shape's columns costs more than matching each line.
 MIN_LINES = 4
-_STAMP_END = len("2026-01-02T03:04:05.1234567")
 
+# The start of a builder's label, an envelope, PALS's label or a clock, cut off by the window.
+_UNFINISHED = (
+    r"(?:(?:[@#?\d\x80-\xff]|//)[^ ]*+|#[\d. ]++|[\w.-]++ \d++"
+    rf"|{ANY_CLOCK}[^ ]*+(?: \[.*+| |))\Z"
+)
 # Text that is no prefix, however it goes on.
 _PLAIN = lazy(
-    rb" *+(?:[\w.:+-]*+[^\s\[\](]|\[[\d: -]++,\d++\] "
+    rf"(?!{_UNFINISHED})".encode() + rb" *+(?:[\w.:+-]*+[^\s\[\](]|\[[\d: -]++,\d++\] "
     rb"|(?!P\d|[IWEF]\d{4} |[A-Z][a-z]{2} [A-Z])[\w.:+-]++ ++[^\s|\[])"
 )
 
@@ -43,10 +49,10 @@ class Cut(NamedTuple):
 def cut_prefixes(
     data: bytes, starts: Numbers, pattern: re.Pattern[bytes], keep_pids: bool = True
 ) -> Iterator[Cut]:
-    """Line `i` starts at `starts[i]`. The pattern's two groups are the stack and the signature."""
+    """Line `i` starts at `starts[i]`. A key is made of the pattern's groups."""
     array = np.frombuffer(data, np.uint8)
     lines, lengths = np.arange(len(starts) - 1), np.diff(starts)
-    stamped = data[_STAMP_END : _STAMP_END + 2] == b"Z "  # then the narrowest would see only that
+    stamped = data[: len(FIXED_STAMP)].endswith(b"Z ")  # then the narrowest would see only that
     for width in WIDTHS[stamped:]:
         lines = lines[starts[lines] + width <= len(data)]
         if len(lines) < MIN_LINES:
@@ -66,11 +72,13 @@ def cut_prefixes(
         for shape in np.flatnonzero(counts >= MIN_LINES).tolist():
             if match := _decide(heads[examples[shape]].tobytes(), pattern):
                 decided[shape] = True
-                masks[shape, slice(*match.span(1))] = masks[shape, slice(*match.span(2))] = 1
-                if not keep_pids and (pid := PID_OF_SIGNATURE.match(match[2])):
-                    pid_columns[shape] = match.start(2) + pid.start(1)
-                    digits_at = [digit.start() for digit in re.finditer(rb"\d", match[2])]
-                    masks[shape, np.add(digits_at, match.start(2))] = 0
+                for low, high in match.regs[1:]:
+                    if low < high:
+                        masks[shape, low:high] = 1
+                if not keep_pids and (pid := PID_OF_SIGNATURE.match(match["signature"])):
+                    pid_columns[shape] = match.start("signature") + pid.start(1)
+                    digits_at = [digit.start() for digit in re.finditer(rb"\d", match["signature"])]
+                    masks[shape, np.add(digits_at, match.start("signature"))] = 0
         heads *= masks.take(shape_of, axis=0)
         done = decided[shape_of]
         yield Cut(lines[done], _hashes(heads)[done].tolist(), pid_columns[shape_of[done]])
@@ -82,8 +90,9 @@ def _decide(head: bytes, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
     match = pattern.match(head)
     if not match or b"\n" in head:
         return match
-    signed = match[2] and not match[2].startswith(b"ProcessGroup")  # c10d's may go on
-    ended = signed or match[2].endswith(b"]") or _PLAIN.match(head, match.end())
+    signature = match["signature"]
+    signed = signature and not signature.startswith(b"ProcessGroup")  # c10d's may go on
+    ended = signed or signature.endswith(b"]") or _PLAIN.match(head, match.end())
     return match if ended and match.end() < len(head) else None
 
 

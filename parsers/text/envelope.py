@@ -11,26 +11,27 @@ import re
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from logtui.parsers.text.json_rows import docker_time, row
+from logtui.parsers.text.json_rows import docker_line, docker_time, parse, row
+from logtui.parsers.text.layers import (
+    COLOUR,
+    COLUMNS,
+    DAMAGED_MARK,
+    ENVELOPE,
+    ESCAPE,
+    SEQUENCE,
+    SPELT_ESCAPES,
+)
 from logtui.parsers.text.patterns import lazy
 
-_ISO_TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z"
-_END = r"(?=\r*+$)"
-_STREAM = r"std(?:out|err) [FP]"  # Kubernetes: a Full line, or a Partial one
-# A byte order mark, also as PowerShell and Latin-1 misread it.
-_BOM = r"(?:\ufeff|∩╗┐|ï»¿)?"
-_PREFIX = lazy(
-    # GitHub and Azure; with the columns of `gh run view --log`; with GitLab's stream and its `+`.
-    rf"\ufeff?(?:(?:(?P<job>[^\t]{{1,300}}+)\t(?P<step>[^\t]{{0,500}}+)\t{_BOM})??"
-    rf"(?P<time>{_ISO_TIME})(?: (?:(?:[0-9a-f]{{2}}[OE]|{_STREAM})(?:[ +]|{_END}))?|{_END})"
-    rf"|(?P<zoned>{_ISO_TIME[:-1]}[+-]\d\d:\d\d) {_STREAM}(?: |{_END})"  # Kubernetes, not in UTC
-    r"|\x1b?_bk;t=(?P<milliseconds>\d{13})\x07?"  # Buildkite
-    rf"|\[(?P<bracketed>{_ISO_TIME})\](?: |{_END})"  # Jenkins, and Buildkite's downloads
-    rf"|(?P<clock>[0-2]\d:[0-5]\d:[0-5]\d)(?:  ?|{_END}))"  # Jenkins' console page
-)
-_VEIL_STARTS = "\x00\x1b^␛"
-_VEIL = r"(?:\x00++|(?:\x1b|\^\[|␛)\[[0-9;:]{0,128}+[mK])"
-_VEILED = lazy(rf"({_VEIL}++)(\ufeff?\[?\d\d[\d:.TZ+-]{{6,33}}+\]?)({_VEIL}*+)")
+_ESC = r"\x1b"
+_DOCKER = '{"log":'
+_PREFIX = lazy(rf"(?:{COLUMNS}(?={DAMAGED_MARK}\d{{4}}-))??{ENVELOPE}")
+_VEIL_STARTS = "\x00\x1b" + "".join(spelt[0] for spelt in SPELT_ESCAPES)
+_VEIL = rf"(?:\x00++|{ESCAPE}{SEQUENCE})"
+_VEILED = lazy(rf"({_VEIL}++)({DAMAGED_MARK}\[?\d\d[\d:.TZ+-]{{6,33}}+\]?)({_VEIL}*+)")
+_RECORD_START = lazy(rf"{_VEIL}*+\ufeff?(?=\{{)")
+_ONLY_VEILS = lazy(rf"(?:{_VEIL}|\s)*+")
+_FURTHER_STARTS = _VEIL_STARTS + "{\ufeff"
 # The folds and timers of GitLab and Travis, which erase themselves on a terminal.
 _MARKER = lazy(
     r"(?:section_(?:start|end):\d{1,12}:[\w.-]{1,200}+(?:\[[^\]\r]{0,200}+\])?"
@@ -38,12 +39,12 @@ _MARKER = lazy(
 )
 # Jenkins keeps its links in the log as concealed text.
 _CONSOLE_NOTE = lazy(r"\x1b\[8mha:[A-Za-z0-9+/=]*+\x1b\[0m")
-# Some tools store ESC as two characters, or as the symbol for it.
-_SPELT_ESCAPE = lazy(r"(?:\^\[|␛)(?=\[[0-9;?]{0,64}[A-Za-z])")
-_COLOUR = lazy(r"\x1b\[[0-9;:]{0,128}m")
+_SPELT_ESCAPE = lazy(rf"{ESCAPE}(?={SEQUENCE})")
+_COLOUR = lazy(COLOUR)
+_RAW_SEQUENCE = lazy(rf"\x1b{SEQUENCE}".encode())
 # All that a terminal would act on, except colour, tabs and CR.
 _CONTROL = lazy(
-    r"\x1b(?!\[[0-9;:]{0,128}m)"
+    rf"\x1b(?!{COLOUR.removeprefix(_ESC)})"
     r"(?:\[[0-?]*+[ -/]*+[@-~]|[\]_P^X][^\x07\x1b]*+(?:\x07|\x1b\\)|[ -/]*+[0-~]?)"
     r"|[\x00-\x08\x0a-\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufeff\u2028\u2029\u202a-\u202e\u2066-\u2069]+"
 )
@@ -77,13 +78,30 @@ def clean(raw: bytes) -> str:
 
 def coloured(raw: bytes) -> str:
     """The displayed text with its colour codes, and no other escape or control but tabs."""
+    text = _opened(raw)
+    return _last_drawn(text) if "\r" in text else text
+
+
+def unwrapped(raw: bytes) -> str:
+    """As `clean`, but with all that was drawn: a launcher's prefix comes before the first CR."""
+    text = _opened(raw)
+    return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
+def without_escapes(data: bytes) -> bytes:
+    """Whole raw lines without their colours, erasures and moves, all in one pass."""
+    for spelt in SPELT_ESCAPES:
+        if (symbol := spelt.encode())[0] in data:  # one byte is found many times faster
+            data = data.replace(symbol + b"[", b"\x1b[")
+    return _RAW_SEQUENCE.sub(b"", data) if 0x1B in data else data
+
+
+def _opened(raw: bytes) -> str:
     text = raw.rstrip(b"\r").decode("utf-8", "logtui-latin-1")
     if prefix := _PREFIX.match(text):
         text = text[prefix.end() :]
-    elif text and text[0] in _VEIL_STARTS:
-        text = _unveiled(text)[1]
-    if text and text[0] in "{\ufeff":
-        text = row(text)
+    if text and text[0] in _FURTHER_STARTS:
+        text = _further(text, opened=prefix is not None)
     if "^[" in text or "␛" in text:
         text = _SPELT_ESCAPE.sub("\x1b", text)
     if "section_" in text or "travis_" in text:
@@ -92,8 +110,21 @@ def coloured(raw: bytes) -> str:
         return text
     if "[8mha:" in text:
         text = _CONSOLE_NOTE.sub("", text)
-    text = _CONTROL.sub("", text)
-    return _last_drawn(text) if "\r" in text else text
+    return _CONTROL.sub("", text)
+
+
+def _further(text: str, opened: bool) -> str:
+    """Take off an envelope that is behind escapes or inside Docker's JSON; show JSON as a row."""
+    if text.startswith(_DOCKER) and (inner := docker_line(parse(text) or {})) is not None:
+        prefix = _PREFIX.match(inner)
+        text, opened = (inner[prefix.end() :], True) if prefix else (inner, False)
+    if not opened:
+        text = _unveiled(text)[1]
+    if start := _RECORD_START.match(text):
+        record, brace, after = text[start.end() :].rpartition("}")
+        if _ONLY_VEILS.fullmatch(after):
+            return row(record + brace) or text
+    return text
 
 
 def plain(text: str) -> str:
@@ -132,7 +163,7 @@ def _unveiled(text: str) -> tuple[re.Match[str] | None, str]:
 
 
 def _seconds(prefix: re.Match[str]) -> float | None:
-    dated = prefix["time"] or prefix["bracketed"] or prefix["zoned"]
+    dated = prefix["stamp"] or prefix["bracketed"]
     stamp = dated or f"1970-01-01T{prefix['clock']}Z"
     try:
         return datetime.fromisoformat(stamp).timestamp()

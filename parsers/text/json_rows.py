@@ -102,18 +102,15 @@ def level_name(record: Record) -> tuple[str | None, str]:
     return None, ""
 
 
-def row(text: str) -> str:
-    """What to display for a line that may be a record. The caller strips its control codes."""
-    record = parse(text.removeprefix("\ufeff"))
-    if record is not None and (inner := docker_line(record)) is not None:
-        text = inner
-        record = parse(text) if text.startswith("{") else None
+def row(text: str) -> str | None:
+    """What to display for a record, or None if the text is none. The caller strips its controls."""
+    record = parse(text)
     if record is None:
-        return text
+        return None
     try:
         return _one_line(_go_row(record) if is_go_event(record) else _log_row(record))
     except RecursionError:
-        return text
+        return None
 
 
 def _log_row(record: Record) -> str:

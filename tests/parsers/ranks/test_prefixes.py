@@ -1,4 +1,6 @@
+import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -6,7 +8,9 @@ import pytest
 from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.ranks import roster
 from logtui.parsers.ranks.shapes import cut_prefixes
-from logtui.parsers.text.prefixes import MAX_RANK, body
+from logtui.parsers.text.envelope import clean
+from logtui.parsers.text.prefixes import CLOCK, MAX_RANK, SIGNATURE, STACK_IN_PARTS, body
+from logtui.parsers.text.tags import read_tag
 from tests.ranked import libraries, who
 from tests.support import fold, load
 
@@ -33,10 +37,34 @@ RANKED = [
     "oak2: [rank3]: ",
     "P1  0: [rank3]: ",
     "[7] [rank3]: ",
+    "[Fri Dec 25 17:09:18 2026][1,3]<stdout>: ",
+    "(Sweeper[rank=3] pid=4414, ip=192.0.2.7) ",
+    "(Sweeper(name='a b', index=1) pid=4414) [rank3]: ",
+    "[2026-01-02 03:04:05 TP3] ",
+    "[2026-01-02 03:04:05.678 TP3 EP3] ",
+    "nid0042 3: [rank3]: ",
+    "worker-2  | 2026-01-02T03:04:05.123456789+08:00 [rank3]: ",
+    "#14 3.207 [rank3]: ",
+    "@shop/a-package-with-a-long-name:test:unit: [rank3]: ",
+    "python3.12-shop> [rank3]: ",
+    "oak2.hsn.example.org: [rank3]: ",
+    "oak2: [Fri Dec 25 17:09:18 2026][1,3]<stdout>: ",
+    "oak2: (Sweeper[rank=3] pid=4414) ",
+    "oak2: [2026-01-02 03:04:05 TP3] ",
+    "oak2: 2026-01-02T03:04:05.123456789-05:00 [rank3]: ",
+    "oak2: nid0042 3: [rank3]: ",
 ]
 UNRANKED = {
     "oak2:4414:4460 [3] NCCL INFO text": "oak2:4414",
     "[2025-04-12 09:15:02] oak2:4414:4480 [0] misc/socket.cc:49 NCCL WARN text": "oak2:4414",
+    **{
+        f"{before}oak2:4414:4460 [3] NCCL INFO text": "oak2:4414"
+        for before in (
+            *("[2026-03-04T05:06:07.123] ", "05:06:07.123456 ", "03/04/26 05:06:07 PM | "),
+            *("Wed Mar  4 05:06:07 CET 2026 ", "1772600767.123 ", "oak2: [20260304-050607] "),
+        )
+    },
+    "[2026-01-02 03:04:05 DP1 TP0] text": "DP1 TP0",
     "1071:4414:4460 [3] NCCL INFO text": "1071:4414",
     "[1712913302.118204] [oak2:40   :0]          ib_md.c:325  UCX  WARN  text": "oak2:40",
     "[oak2.example.org:04414] text": "oak2:4414",
@@ -73,6 +101,15 @@ ENVELOPES = [
     "\x1b_bk;t=1767323045000\x07",
     "03:04:05  ",
     "\x1b[31m",
+    "^[[0m",
+    "␛[0m",
+    "\x1b[K",
+    "\0\0",
+    "2026-01-02T03:04:05.123456789Z stdout F ",
+    "2026-01-02T03:04:05.123456789+08:00 ",
+    "´╗┐2026-01-02T03:04:05.1234567Z ",
+    "[task 2026-01-02T03:04:05.123Z] ",
+    "[2026-01-02T03:04:05.123Z] 2026-01-02T03:04:05.1234567Z ",
 ]
 
 
@@ -107,6 +144,7 @@ def test_the_body_keeps_its_indentation_and_a_lone_word_with_a_colon():
 def mixed_log(seed, size):
     rng = random.Random(seed)
     pieces = [*RANKED, *UNRANKED, *LOOK_ALIKES[:-1], " 3: ", "3:", "[3] ", "oak2: ", "x" * 20, " "]
+    pieces += ["x10c0s0b0n0.hsn.example.org 3: "]
     lines = []
     for _ in range(size):
         line = rng.choice(ENVELOPES) + "".join(rng.choices(pieces, k=rng.randint(1, 3)))
@@ -121,7 +159,7 @@ def test_lines_cut_alike_have_the_same_prefixes():
     seen = {}
     for lines, keys, _ in cut_prefixes(data, starts, roster.PREFIX):
         for start, key in zip(starts[lines].tolist(), keys, strict=True):
-            found = roster.PREFIX.match(data, start).groups()
+            found = list(filter(None, roster.PREFIX.match(data, start).groups()))
             assert seen.setdefault(key, found) == found, data[start : start + 200]
     assert len(seen) > 500
 
@@ -138,6 +176,33 @@ def test_markers_and_shapes_find_what_the_pattern_alone_does(monkeypatch):
     marked = roster.MARKERS.lines(chunk, 0, chunk.size, most=len(data))
     assert len(prefixed) > 5000
     assert [chunk.line(i).raw for i in np.setdiff1d(prefixed, marked)[:5]] == []
+
+
+def test_the_bulk_reader_finds_the_prefixes_that_a_line_shows():
+    lines = mixed_log(3, 1500).split(b"\n")[:-1]
+    lines += [
+        json.dumps({"log": f"{line.decode()}\n", "stream": "stdout"}).encode()
+        for line in lines[::7]
+    ]
+    reader = roster.Roster(load(b"").tree, roster.Tag())
+    chunk = Chunk(b"".join(line + b"\n" for line in lines), 0)
+    indexes, codes = reader.read(chunk, 0, chunk.size, keep_pids=True)
+    found = dict(zip(indexes.tolist(), map(reader.tag, codes.speakers.tolist()), strict=True))
+    plain = re.compile(rf"(?:{STACK_IN_PARTS})(?:{CLOCK}|)({SIGNATURE}|)")
+    for index, line in enumerate(lines):
+        alone, _, label, task, worker, own, signature = plain.match(clean(line)).groups("")
+        tag, _ = read_tag(label, task, worker, own or alone, signature)
+        assert found.get(index, roster.Tag()) == tag, line
+
+
+def test_pals_labels_give_ranks_where_they_are_on_most_lines():
+    log = fold("".join(f"nid{rank // 2:04}.hsn.example.org {rank}: text\n" for rank in range(4)))
+    assert who(log) == [0, 1, 2, 3]
+    assert who(fold("layer1 3: text\n" + "text\n" * 9))[0] is None
+
+
+def test_c10ds_listener_is_announced_by_its_own_rank():
+    assert who(fold("INFO:common_distributed:Starting event listener thread for rank 1\n")) == [1]
 
 
 def test_rare_prefixes_are_found_far_into_a_log():
