@@ -101,12 +101,12 @@ def _weigh(tree: Tree, stage: int, clues: list[Clue]) -> list[FailureLine]:
     findings = roles.fold(clues)
     if not findings:
         return []
-    leading = roles.leader(tree, findings)
+    leading = roles.leader(findings)
     judged = blame(JobRanks(tree, clues, stage), leading, _failure(leading))
     judged[0] = with_frame(tree, judged[0])
     # A launcher reports one ending in many ways. One of them is enough to show.
     wrappers = [finding for finding in findings if finding.part is Part.WRAPPER]
-    shown = roles.leader(tree, wrappers) if wrappers else None
+    shown = roles.leader(wrappers) if wrappers else None
     for finding in findings:
         if finding is not leading and (finding.part is not Part.WRAPPER or finding is shown):
             failure = describe(finding, _failure(finding))

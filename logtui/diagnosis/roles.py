@@ -1,15 +1,11 @@
 """Settles which clues are causes, and folds those that say the same into one finding."""
 
 from logtui.diagnosis.clues import Clue
-from logtui.diagnosis.recovered.processes import Origin, origin
 from logtui.model import kinds, weights
+from logtui.model.failure import Origin
 from logtui.model.speakers import NO_RANK, NOBODY
-from logtui.model.tree import Tree
 from logtui.parsers.errors.signatures.signature import Part
 from logtui.parsers.text.patterns import lazy
-
-# Each costs a walk up its traceback, so only so many are checked for having been caught.
-MAX_ORIGINS = 20
 
 # Messages that agree this far are copies: those of ranks that share a pipe run into each other.
 ALIKE = 80
@@ -126,21 +122,21 @@ def fold(clues: list[Clue]) -> list[Finding]:
     return [Finding(same) for same in alike.values()]
 
 
-def leader(tree: Tree, findings: list[Finding]) -> Finding:
+def leader(findings: list[Finding]) -> Finding:
     """The earliest cause; failing that, the most telling symptom or wrapper."""
     causes = [finding for finding in findings if finding.part is Part.CAUSE]
     if causes:
         causes.sort(key=lambda finding: finding.clues[0].line)
-        return next((f for f in causes[:MAX_ORIGINS] if _is_sure(tree, f)), None) or max(
+        return next(filter(_is_sure, causes), None) or max(
             causes, key=lambda finding: (finding.head.weight, finding.head.line)
         )
     return max(findings, key=lambda f: (f.part is Part.SYMPTOM, f.head.weight, -f.head.line))
 
 
-def _is_sure(tree: Tree, finding: Finding) -> bool:
+def _is_sure(finding: Finding) -> bool:
     """An exception that was caught and logged gives way to a later error that was not."""
     return (
         finding.kind != kinds.EXCEPTION
         or any(clue.fatal for clue in finding.clues)
-        or origin(tree, finding.head.line) is Origin.INTERPRETER
+        or finding.head.failure.origin is Origin.INTERPRETER
     )

@@ -36,7 +36,7 @@ def _completed(tree: Tree, failure: FailureLine) -> FailureLine:
     start = failure.line + 1
     lines = range(start, min(start + VALUE_LINES, len(tree.lines)))
     own = takewhile(lambda line: tree.owner(line) == tree.owner(failure.line), lines)
-    under = [tree.lines.text(line)[:MAX_MESSAGE] for line in own]
+    under = [tree.lines.text(line)[:MAX_MESSAGE].removeprefix("E ") for line in own]
     if failure.message.endswith(":"):
         values = list(takewhile(lambda text: text.strip() and not _FRAME.match(text), under))
     else:

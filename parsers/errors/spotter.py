@@ -6,11 +6,12 @@ node4:211:260 [2] include/alloc.h:178 NCCL WARN Cuda failure 'out of memory'
 """
 
 from logtui.model import kinds
-from logtui.model.failure import MAX_MESSAGE, FailureLine
+from logtui.model.failure import MAX_MESSAGE, FailureLine, Origin
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.errors.signatures.matching import MARKERS, read
+from logtui.parsers.errors.tracebacks import is_hooked
 from logtui.parsers.text.prefixes import body
 
 # Each node prints a table of its own, and their rows can be mixed. More than this are forgotten.
@@ -40,4 +41,5 @@ class Spotter(Parser):
             ranks = () if rank is None else (rank,)
         if reading.end > MAX_MESSAGE:
             text = text[reading.start :]
-        self.tree.report(FailureLine(line.number, text, kinds.SPOTTED, ranks=ranks))
+        origin = Origin.INTERPRETER if is_hooked(line.text) else Origin.PROGRAM
+        self.tree.report(FailureLine(line.number, text, kinds.SPOTTED, ranks=ranks, origin=origin))

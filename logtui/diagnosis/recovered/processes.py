@@ -6,13 +6,12 @@ error. How many it takes depends on how sure it is that the error ended a proces
 
 from bisect import bisect_right
 from collections import defaultdict
-from enum import Enum, auto
 
 from logtui.diagnosis.clues import Clue
 from logtui.diagnosis.recovered import signs
 from logtui.diagnosis.recovered.harmless import Seems, only_seems
 from logtui.model import kinds
-from logtui.model.failure import MAX_MESSAGE
+from logtui.model.failure import MAX_MESSAGE, Origin
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
 from logtui.model.tree import Tree
@@ -31,38 +30,10 @@ MAX_SEARCHED = 5000
 # Other output that may follow the last traceback of a job: a long message, a scheduler's epilogue.
 EPILOGUE_AFTER_UNCAUGHT = 200
 EPILOGUE_AFTER_OTHERS = 8
-# A traceback's first frame is looked for this far above its exception.
-MAX_TRACEBACK = 400
 
-_HOOKED = lazy(r"\[rank\d{1,7}\]: ")
-_OUTERMOST = lazy(r", in (?:<module>|_run_module_as_main|_bootstrap)\s*$")
 _AGENT = lazy(r"\d (\d{1,15}) \S{0,200}elastic/")
 _ATTEMPT = lazy(r"(?:^|[/\\])attempt_(\d{1,6})[/\\]")
 _MISSING_FILE = lazy(r"FileNotFoundError|No such file|does not exist")
-
-
-class Origin(Enum):
-    """Who printed a traceback."""
-
-    INTERPRETER = auto()  # nothing caught it, and the process ended
-    PROGRAM = auto()  # it was caught and logged, or its head is lost
-    BYSTANDER = auto()  # a thread or a finalizer, which the process outlives
-
-
-def origin(tree: Tree, line: int) -> Origin:
-    if _HOOKED.search(tree.lines.text(line), 0, 200):
-        return Origin.INTERPRETER  # torch's hook for uncaught exceptions
-    below = ""
-    for number in range(line - 1, max(line - MAX_TRACEBACK, -1), -1):
-        text = tree.lines.text(number)
-        if "Traceback (most recent call last)" in text:
-            above = tree.lines.text(number - 1) if number else ""
-            if "Exception ignored" in above or "Exception in thread" in above:
-                return Origin.BYSTANDER
-            break
-        if 'File "' in text:
-            below = text
-    return Origin.INTERPRETER if _OUTERMOST.search(below[-200:]) else Origin.PROGRAM
 
 
 class Stretch:
@@ -93,7 +64,7 @@ class Stretch:
 
     def ends_with(self, clue: Clue) -> bool:
         """Whether an exception is the last thing that the job did."""
-        whose = origin(self.tree, clue.line)
+        whose = clue.failure.origin
         uncaught = whose is Origin.INTERPRETER
         if whose is Origin.BYSTANDER or (self._errors_only and not uncaught):
             return False
@@ -158,9 +129,7 @@ class Stretch:
         return kept
 
     def _is_fatal(self, clue: Clue) -> bool:
-        return clue.fatal or (
-            not clue.spotted and origin(self.tree, clue.line) is Origin.INTERPRETER
-        )
+        return clue.fatal or (not clue.spotted and clue.failure.origin is Origin.INTERPRETER)
 
     def _progress(self, after: int, stop: int, enough: int) -> list[int]:
         """The last lines of progress between two lines, in order."""

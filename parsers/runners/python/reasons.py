@@ -7,14 +7,23 @@
 Of a chain of exceptions the last one counts, unless all it does is pass on another.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import takewhile
-from typing import NamedTuple
 
 from logtui.model import weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.tree import Tree
+from logtui.parsers.errors.traceback_reader import (
+    Raised,
+    chained,
+    links,
+    opened_by,
+    passes_on,
+    raised_in,
+)
 from logtui.parsers.text.patterns import lazy
+
+Numbered = list[tuple[int, str]]
 
 # The longest real tracebacks, with locals, have a few thousand lines.
 MAX_TRACEBACK_LINES = 20_000
@@ -22,25 +31,8 @@ MAX_TRACEBACK_LINES = 20_000
 MAX_DOCTEST_LINES = 8
 
 _MARKED = lazy(r"E(?: ++|$)")
-_EXCEPTION = lazy(r"(?:(?:[\w<>]++\.)++\w++|_?[A-Z]\w*+|error)(?::(?: |$)|$)")
-_WELL_NAMED = lazy(r"[\w.]*(?:Error|Exception|Warning|Exit|Interrupt)\b")
-_FRAME = lazy(r'\s*+File "')
-_CHAINED = ("The above exception was the direct cause", "During handling of the above exception")
-_PASSES_ON = lazy(
-    r"[\w.]++: (?:Process \d++ exited with error code \d++ and exception"
-    r"|Caused by (?:sample|reference|error) input"
-    r"|Unexpected exception when running generated"
-    r"|Caught \w++ in (?:DataLoader worker|replica))"
-    r"|[\w.]*ProcessRaisedException"
-)
 _TIMEOUT = lazy(r"Failed: Timeout|[\w.]*Timeout\w{0,80}+(?::|$)|.{0,80}\btimed out\b")
 _ASSERTION = ("assert ", "AssertionError", "Failed: ", "[XPASS(strict)]", "Expected:")
-
-
-class _Raised(NamedTuple):
-    line: int
-    message: str
-    chained: bool
 
 
 def kind_of(message: str) -> str:
@@ -51,62 +43,52 @@ def kind_of(message: str) -> str:
 
 def report_reason(tree: Tree, start: int, stop: int, weight: int, kind: str = "") -> None:
     """Report the reason in a range of lines; failing that, its first line that says anything."""
-    lines = tree.lines.texts(start, min(stop, start + MAX_TRACEBACK_LINES))
-    texts = [text[:MAX_MESSAGE].rstrip() for text in lines]
-    reason = None
-    for raised in _exceptions(texts):
-        if (
-            reason is None
-            or _PASSES_ON.match(reason.message)
-            or (raised.chained and not _PASSES_ON.match(raised.message))
-        ):
-            reason = raised
-    reason = reason or _doctest_mismatch(texts)
+    texts = tree.lines.texts(start, min(stop, start + MAX_TRACEBACK_LINES))
+    lines = [(line, text[:MAX_MESSAGE].rstrip()) for line, text in enumerate(texts, start)]
+    reason = _reason_among(_exceptions(lines)) or _doctest_mismatch(lines)
     if reason is None:
-        index = next((i for i, text in enumerate(texts) if _says_something(text)), None)
-        if index is None:
-            return
-        reason, weight = _Raised(index, texts[index], False), weights.MARKED
-    message = reason.message
-    if message.endswith(":"):  # numpy's assertions, for one, start on the next line
-        after = (_unmarked(text).strip() for text in texts[reason.line + 1 : reason.line + 3])
-        message = f"{message} {next(filter(_says_something, after), '')}"
-    tree.report(FailureLine(start + reason.line, message, kind or kind_of(message), weight=weight))
+        reason = next((Raised(*line) for line in lines if _says_something(line[1])), None)
+        weight = weights.MARKED
+    if reason is not None:
+        line, message, chain = reason
+        kind = kind or kind_of(message)
+        tree.report(FailureLine(line, message, kind, weight=weight, chain=chain))
 
 
-def _exceptions(texts: Iterable[str]) -> Iterator[_Raised]:
-    in_traceback = was_marked = chained = after_frame = False
-    for index, text in enumerate(texts):
+def _reason_among(exceptions: Iterable[Raised]) -> Raised | None:
+    reason = None
+    for raised in exceptions:
+        if passes_on(raised.message) and raised.chain:
+            reason = reason or Raised(*raised.chain[-1][:2], raised.chain[:-1])
+        elif reason is None or passes_on(reason.message) or raised.chain:
+            reason = raised
+    return reason
+
+
+def _exceptions(lines: Numbered) -> list[Raised]:
+    """Those that pytest marks, and those of Python's own tracebacks, marked or not."""
+    unmarked = ((line, f" {text[1:]}" if _MARKED.match(text) else text) for line, text in lines)
+    found = {raised.line: raised for raised in raised_in(unmarked)}
+    latest, link, was_marked = None, "", False
+    for line, text in lines:
         marked = _MARKED.match(text)
-        if marked:
-            text = text[marked.end() :]
-        if text.startswith(_CHAINED):
-            chained = True
-        elif "Traceback (most recent call last)" in text or (marked and _FRAME.match(text)):
-            in_traceback = True
-        elif (marked and not was_marked and text) or (in_traceback and _raises(text, after_frame)):
-            yield _Raised(index, text.removeprefix("  | "), chained)
-            in_traceback = chained = False
-        was_marked, after_frame = bool(marked), bool(_FRAME.match(text))
+        words = text[marked.end() :] if marked else ""
+        if words and not was_marked and line not in found and not opened_by(line, words):
+            found[line] = Raised(line, words)
+        if line in found:
+            if latest and link:
+                found[line] = found[line]._replace(chain=chained(latest, link))
+            latest, link = found[line], ""
+        link, was_marked = text if links(text) else link, bool(marked)
+    return sorted(found.values())
 
 
-def _doctest_mismatch(texts: list[str]) -> _Raised | None:
-    for index, text in enumerate(texts):
+def _doctest_mismatch(lines: Numbered) -> Raised | None:
+    for index, (line, text) in enumerate(lines):
         if text in ("Expected:", "Expected nothing"):
-            block = takewhile(_says_something, texts[index : index + MAX_DOCTEST_LINES])
-            return _Raised(index, " ".join(map(str.strip, block)), False)
+            under = (text for _, text in lines[index : index + MAX_DOCTEST_LINES])
+            return Raised(line, " ".join(map(str.strip, takewhile(_says_something, under))))
     return None
-
-
-def _raises(text: str, after_frame: bool) -> bool:
-    text = text.removeprefix("  | ")  # an exception group's margin
-    # Where indentation was lost, a frame's line of source can look like an exception.
-    return bool(_EXCEPTION.match(text) and (not after_frame or _WELL_NAMED.match(text)))
-
-
-def _unmarked(text: str) -> str:
-    marked = _MARKED.match(text)
-    return text[marked.end() :] if marked else text
 
 
 def _says_something(text: str) -> bool:

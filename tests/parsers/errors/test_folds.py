@@ -1,5 +1,5 @@
 from logtui.model.status import Kind
-from logtui.parsers.errors.tracebacks import MAX_MESSAGE_LINES
+from logtui.parsers.errors.traceback_reader import MAX_MESSAGE_LINES
 from tests.ranked import who
 from tests.support import CORPUS, fold, load, needs_corpus, outline
 

@@ -3,6 +3,7 @@ import pytest
 from tests.ranked import who
 from tests.support import fold
 
+HEADING = "Traceback (most recent call last):\n"
 PLAIN = """\
 Traceback (most recent call last):
   File "fit.py", line 7, in load
@@ -102,3 +103,88 @@ def test_a_heading_glued_to_a_progress_bar_keeps_its_rank():
     text = "".join(f"[rank1]: {line}" for line in PLAIN.splitlines(keepends=True))
     log = fold(f" 40%|####  | 4/10{text}".encode())
     assert (who(log), raised(log)) == ([1] * 5, [(5, "KeyError: 'val'")])
+
+
+@pytest.mark.parametrize("exception", ["OOM: batch too large", "OOM", "X: 1", "error: bad pack"])
+def test_a_script_and_a_test_that_die_of_the_same_exception_give_the_same_reason(exception):
+    died = f'{HEADING}  File "fit.py", line 9, in <module>\n    fit()\n{exception}\n'
+    script = fold(died.encode())
+    test = fold(
+        f"E\n{'=' * 70}\nERROR: test_fit (fit.Fit.test_fit)\n{'-' * 70}\n{died}\n"
+        f"{'-' * 70}\nRan 1 test in 0.001s\n\nFAILED (errors=1)\n".encode()
+    )
+    assert script.outcome.verdict == test.outcome.verdict == "failed"
+    assert script.outcome.failures[0].message == test.outcome.failures[0].message
+    assert script.outcome.failures[0].message.startswith(exception)
+
+
+def test_a_log_level_is_no_exception():
+    log = fold(PLAIN.replace("KeyError", "WARNING: slow disk\nKeyError").encode())
+    assert raised(log) == [(6, "KeyError: 'val'")]
+
+
+@pytest.mark.parametrize(
+    ("above", "function", "origin"),
+    [
+        ("", "<module>", "interpreter"),
+        ("", "load", "program"),
+        ("Exception in thread feeder:\n", "run", "bystander"),
+        ("", "_bootstrap_inner", "bystander"),
+    ],
+)
+def test_the_first_frame_and_the_line_above_say_who_printed_it(above, function, origin):
+    log = fold((above + PLAIN.replace("load", function)).encode())
+    assert [failure.origin for failure in log.tree.candidates] == [origin]
+
+
+def test_a_chain_keeps_its_inner_exceptions():
+    link = "\nThe above exception was the direct cause of the following exception:\n\n"
+    log = fold((PLAIN + link + PLAIN.replace("KeyError", "NoShard")).encode())
+    assert log.tree.candidates[0].chain == ((4, "KeyError: 'val'", True),)
+
+
+def test_a_heading_may_name_a_rank():
+    log = fold(PLAIN.replace("last):", "last): (RANK 3)").encode())
+    assert [failure.ranks for failure in log.tree.candidates] == [(3,)]
+
+
+def test_richs_box():
+    log = fold("""
+        ╭───────────── Traceback (most recent call last) ─────────────╮
+        │ /srv/fit.py:9 in <module>                                   │
+        │                                                             │
+        │ ❱  9 raise NoShard("val")                                   │
+        ╰─────────────────────────────────────────────────────────────╯
+        NoShard: val
+        """)
+    assert (raised(log), log.outcome.verdict) == ([(6, "NoShard: val")], "failed")
+
+
+def test_ipythons_layout():
+    log = fold("""
+        KeyError                                  Traceback (most recent call last)
+        Cell In[3], line 1
+        ----> 1 load("val")
+
+        File /srv/fit.py:7, in load(name)
+              6 def load(name):
+        ----> 7     return shards[name]
+
+        KeyError: 'val'
+        """)
+    assert raised(log) == [(9, "KeyError: 'val'")]
+
+
+def test_a_rewrapped_traceback_is_still_one():
+    log = fold("""
+        Traceback (most recent call last):
+          File "/srv/projects/orchard/loade
+        rs/shards.py", line 7, in load
+            return cache.get(name) or
+        Loader
+          File "/srv/projects/orchard/cache
+        .py", line 2, in get
+            raise NoShard(name)
+        NoShard: val
+        """)
+    assert raised(log) == [(9, "NoShard: val")]
