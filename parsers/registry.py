@@ -7,6 +7,7 @@ from logtui.parsers.ci.gitlab import GitLab
 from logtui.parsers.ci.groups import Groups
 from logtui.parsers.ci.jenkins import Jenkins
 from logtui.parsers.ci.scripts import EchoedScripts
+from logtui.parsers.ci.taskcluster import Taskcluster
 from logtui.parsers.ci.travis import Travis
 from logtui.parsers.engine.dispatcher import Setup
 from logtui.parsers.engine.rules import Parser
@@ -39,7 +40,7 @@ from logtui.parsers.runners.tox import Tox
 PARSERS: tuple[type[Parser], ...] = (
     EchoedScripts,  # it keeps lines from all the others
     RunTestFiles,  # it prints GitHub groups of its own, so it must see them first
-    *(Azure, GitHub, Groups, GitLab, Buildkite, Jenkins, Travis),
+    *(Azure, GitHub, Groups, GitLab, Buildkite, Jenkins, Travis, Taskcluster),
     # A runner comes before those that it wraps.
     *(EasyBuild, Pytest, Unittest, Deaths, RunTestRetries),
     *(Tox, CTest, GoogleTest),

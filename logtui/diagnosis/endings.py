@@ -17,11 +17,13 @@ _BUILD_KINDS = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.GAVE_UP)
 
 
 def fail_cut_off_groups(tree: Tree) -> None:
-    for group, stop in tree.cut_off.items():
+    for group, stop in tree.unjudged.items():
         start = max(tree.first(group), stop - CUT_OFF_LINES)
         readings = (read(text[:MAX_READ]) for text in tree.lines.texts(start, stop))
         if any(reading and reading.points >= ERROR_POINTS for reading in readings):
-            tree.set_status(group, Status.FAILED)
+            for around in tree.path(group):
+                if around == group or tree.status(around) is Status.PASSED:
+                    tree.set_status(around, Status.FAILED)
 
 
 def final_build_errors(

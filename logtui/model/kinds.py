@@ -10,6 +10,7 @@ LINK_ERROR = "link-error"
 GAVE_UP = "gave-up"  # a build tool's last line
 ERROR_RECORD = "error-record"
 ANNOTATION = "annotation"
+CANCELLED = "cancelled"
 EXIT_CODE = "exit-code"
 
 # How a process ended.

@@ -63,8 +63,8 @@ class Tree(Shared):
         )  # the command that the log gives to rerun a test
         self.attempts = JournalDict[int, int](journal)  # only where there was more than one
         self.stops = JournalDict[int, int](journal)  # the line after a closed container
-        # Groups in which a CI system's log just stops, and the line after each.
-        self.cut_off = JournalDict[int, int](journal)
+        # Groups whose result the CI system leaves unsaid, and the line after each.
+        self.unjudged = JournalDict[int, int](journal)
         self.candidates = JournalList[FailureLine](journal)
         self.ignores: Callable[[str], bool] | None = None  # see `is_ignored`
 

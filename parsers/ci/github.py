@@ -14,35 +14,50 @@
 
 There are no step markers: a step begins at a `Run` group, which holds only its script. `gh` puts
 the job and the step before each line, though it may call every step `UNKNOWN STEP`.
+
+Nor is there a verdict. A script that fails gets an exit code, but an action gets nothing beyond
+what it prints itself, and a tolerated failure looks like any other. See `_settle`.
 """
 
 from logtui.model import kinds
 from logtui.model.status import Kind, Status
+from logtui.parsers.ci import markers
+from logtui.parsers.ci.github_posts import PostSteps
 from logtui.parsers.ci.groups import Groups
 from logtui.parsers.ci.scripts import SCRIPT, EchoedScripts, commands, runs_a_shell
 from logtui.parsers.ci.system import CiSystem, adopt, stated
-from logtui.parsers.ci.titles import is_telling, script_title
+from logtui.parsers.ci.titles import is_housekeeping, is_telling, script_title
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.envelope import envelope
 from logtui.parsers.text.patterns import lazy
 
-SET_UP = "Set up job"
+SET_UP, COMPLETE = "Set up job", "Complete job"
 CUT_OFF = "Step whose start is missing"
 # A step's first marker comes within a few lines of its start.
 MAX_LOOK_BACK = 200
 
 _FIRST_LINES = ("Current runner version: ", "Requested labels: ")
-_LANDMARKS = ("##[", *_FIRST_LINES, "Post job cleanup.", "up orphan")
+_LANDMARKS = (*markers.STARTS, *_FIRST_LINES, "Post job cleanup.", "up orphan")
 _ACTION = lazy(r"[\w.-]++/[\w./-]++@\S++$|\./\S*\.github/\S++$|docker://")
 # The runner's own hooks, which container runners call in the middle of every step.
 _HOOK = lazy(r"'[^']{1,300}\.(?:js|sh|ps1)'$")
+_END_GROUP = lazy(markers.END_GROUP)
+# The runner's own errors fail a script's step without an exit code. Some are about the next step.
+_FROM_THE_RUNNER = lazy(
+    r"Unable to process (?:file )?command|An error occurred trying to start process"
+    r"|The template is not valid|Can't find 'action\.yml'|Unable to resolve action|Failed to load "
+    r"|\S{1,200} \(Line: \d++, Col: \d++\)|System\.[\w.]{1,80}Exception"
+    r"|\w{1,20}: command not found$"
+)
+# Some actions mark all that a program writes to its standard error.
+_NO_ERROR = lazy(r"(?i)\W{0,4}(?:npm )?(?:notice|warn(?:ing)?|deprecation|info|note)\b(?!.*error)")
 _CONCLUSIONS = {"success": Status.PASSED, "skipped": Status.SKIPPED}
 
 
 class GitHub(CiSystem):
-    signs = _LANDMARKS
+    signs = (*_LANDMARKS, "Error: Process completed with ")
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
@@ -55,10 +70,15 @@ class GitHub(CiSystem):
         self.doubted: int | None = None  # one that did not look like a step
         self.actions: list[tuple[str, int]] = []  # the open parts of composite actions, by id
         self.began = False
+        self.posts = PostSteps()
+        self.last_work: int | None = None  # the latest step that is not housekeeping
+        self.work_is_action = False
+        self.last_annotated: int | None = None
+        self.last_failed: int | None = None
 
     @on(
         (*_LANDMARKS, "\t\ufeff"),
-        r"[^\t]{1,300}+\t[^\t]{0,500}+\t(?:\ufeff|.{20,40}?(?:##\[|Current runner version: "
+        r"[^\t]{1,300}+\t[^\t]{0,500}+\t(?:\ufeff|.{20,40}?(?:##[\[*]|Current runner version: "
         r"|Requested labels: |Post job cleanup\.|Cleaning up orphan processes))",
         raw=True,
     )
@@ -84,14 +104,23 @@ class GitHub(CiSystem):
             at = line.number if self.began else self.tree.first(self.job)
             self._begin_step(SET_UP, at, line.number)
 
-    @on("##[group]Run ", r"##\[group\]Run (.*)")
+    @on("Download action repository ", r"Download action repository '([^']{1,300}+)'")
+    def download(self, line: Line, match: Match) -> None:
+        self.posts.downloaded(match[1])
+
+    @on(("group]Run ", "group***Run "), rf"{markers.GROUP}Run (.*)")
     def run(self, line: Line, match: Match) -> bool:
         command = match[1].strip()
         if _ACTION.match(command) or _HOOK.match(command):
             self._begin_script(command, line.number)
             self._hide_after(line)
+            if not _HOOK.match(command):
+                self.posts.ran(command)
+                self.work_is_action |= self.step == self.last_work
         else:
             self.heading = line.number, command
+            if command.startswith("./") and " " not in command:  # it may be a local action
+                self.posts.ran(command)
             self.scope.watch(self, True)
         return True
 
@@ -101,7 +130,7 @@ class GitHub(CiSystem):
         (at, command), text = self.heading, line.text.strip()
         self.heading = None
         self.scope.watch(self, False)
-        if text.startswith("##[endgroup]"):
+        if _END_GROUP.match(text):
             self._begin_script(command, at)
         elif not text or text.startswith((command[:40], "with:", "env:", "shell: ")):
             self._begin_script(command, at)
@@ -122,14 +151,14 @@ class GitHub(CiSystem):
             self.scope.enter(self, section, self.tree.first(section))
             self.script = section
 
-    @on("##[endgroup]", r"##\[endgroup\]")
+    @on(markers.literals("endgroup"), markers.END_GROUP)
     def end_script(self, line: Line, match: Match) -> bool:
         in_script = self.scope.top == self.script
         if in_script:
             self.scope.close(self.scope.top, line.number + 1)
         return in_script
 
-    @on("##[group]", r"##\[group\]")
+    @on(markers.literals("group"), markers.GROUP)
     def script_left_open(self, line: Line, match: Match) -> None:
         if self.scope.top == self.script:
             self.scope.close(self.scope.top, line.number)
@@ -163,30 +192,43 @@ class GitHub(CiSystem):
             self.scope.close(action, line.number + 1)
         return True
 
-    @on("##[error]", r"##\[error\](.*)")
+    @on(markers.literals("error"), rf"{markers.ERROR}(.*)")
     def error(self, line: Line, match: Match) -> None:
         failure = stated(line.number, match[1])
         if failure.kind != kinds.ANNOTATION:
             self._own_the_start(line.number)
             self.scope.close_inside(self._innermost, line.number)
-        elif self._in_a_shell():
+        elif _NO_ERROR.match(match[1]):
+            self.last_annotated = self.step
+            return
+        elif self._in_a_shell() and not _FROM_THE_RUNNER.match(match[1]):
             # A script's annotations do not fail its step: only its exit code does.
+            self.last_annotated = self.step
             self.tree.report(failure)
             return
         self._fail(self._innermost)
         self.tree.report(failure._replace(proof=True))
 
+    @on("Error: Process completed with ", r"Error: (Process completed with exit code .*)")
+    def copied_from_the_page(self, line: Line, match: Match) -> None:
+        """The web page shows no markers."""
+        if not self.began:
+            self.scope.close_inside(self.job, line.number)
+            self.fail(self.job, line.number, match[1])
+
     @on("Post job cleanup.", r"Post job cleanup\.")
     def post_step(self, line: Line, match: Match) -> None:
+        self.posts.seen += 1
         if not self.named and not self.actions:
             self._next_step("Post job cleanup", line.number)
 
     @on("up orphan", r"Cleaning up orphan processes")
     def complete(self, line: Line, match: Match) -> None:
         if not self.named:
-            self._next_step("Complete job", line.number)
+            self._next_step(COMPLETE, line.number)
         if self.tree.status(self.current) is Status.UNFINISHED:
             self.tree.set_status(self.current, Status.PASSED)
+        self._settle()
         self.end_job()
 
     def closed(self, group: int, at: int) -> None:
@@ -217,6 +259,25 @@ class GitHub(CiSystem):
         self.tree.set_status(group, Status.FAILED)
         # A part of a composite action may yet be tolerated by its `conclusion`.
         self.failed |= not self.actions
+        self.last_failed = self.current
+
+    def _settle(self) -> None:
+        """Correct the job's result by its post steps, and leave a silent action to be judged."""
+        work, posts = self.last_work, self.posts
+        silent = work if self.work_is_action else None
+        suspect = max(silent or 0, self.last_annotated or 0)
+        if self.failed:
+            went_on = self.last_failed is not None and self.last_failed < (work or 0)
+            self.failed = not (went_on and posts.show_success)
+        elif suspect and posts.show_failure:
+            self._fail(suspect)
+        elif silent in self.tree.stops and silent and not posts.show_success:
+            self.tree.unjudged[silent] = self.tree.stops[silent]
+        self._forget_the_job()
+
+    def _forget_the_job(self) -> None:
+        self.posts = PostSteps()
+        self.last_work = self.last_annotated = self.last_failed = None
 
     def _begin_script(self, command: str, at: int) -> None:
         if _HOOK.match(command) or self.actions:
@@ -260,6 +321,8 @@ class GitHub(CiSystem):
             adopt(self.scope, self.step, start, seen)
         self.scope.enter(self, self.step, seen)
         self.began, self.script, self.untitled = True, None, False
+        if name not in (SET_UP, COMPLETE) and not is_housekeeping(name):
+            self.last_work, self.work_is_action = self.step, False
         self.begin_job()
         return self.step
 
@@ -271,6 +334,7 @@ class GitHub(CiSystem):
             self.end_job()
         self.scope.close_inside(root, at)
         self.failed = self.began = False
+        self._forget_the_job()
         if first and name == self.scope.name:  # a run's ZIP has a source for each job
             return
         self.tree.set_status(root, Status.NONE)

@@ -12,6 +12,7 @@ they were nested after all, and the earlier one takes in what came between.
 from collections import deque
 
 from logtui.model.status import Kind
+from logtui.parsers.ci import markers
 from logtui.parsers.ci.system import CiSystem, adopt
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, Parser, on
@@ -22,7 +23,7 @@ MAX_NESTING = 8
 
 
 class Groups(Parser):
-    signs = ("##[",)
+    signs = markers.STARTS
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
@@ -30,7 +31,7 @@ class Groups(Parser):
         self.unended: deque[int] = deque(maxlen=MAX_NESTING)
         self.aside: tuple[int, int] | None = None  # a group within a runner, and what it interrupts
 
-    @on("##[group]", r"##\[group\](.*)")
+    @on(markers.literals("group"), rf"{markers.GROUP}(.*)")
     def group(self, line: Line, match: Match) -> bool:
         self.begin(match[1], line.number)
         return True
@@ -51,7 +52,7 @@ class Groups(Parser):
         self.section = scope.open(self, Kind.SECTION, title, at)
         return self.section
 
-    @on("##[endgroup]", r"##\[endgroup\]")
+    @on(markers.literals("endgroup"), markers.END_GROUP)
     def end_group(self, line: Line, match: Match) -> bool:
         stop = line.number + 1
         if self.aside is not None:

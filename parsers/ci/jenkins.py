@@ -11,12 +11,13 @@
     ERROR: script returned exit code 2
     Finished: FAILURE
 
-The error comes at the very end and names no stage: it belongs to the last one that did real work.
+The error comes at the very end and names no stage: it belongs to the one before the first that
+is "skipped due to earlier failure", or else to the last one that did real work.
 Parallel branches print in turns, with nothing to tell them apart, so they stay in one stage.
 """
 
 from logtui.model.status import Kind, Status
-from logtui.parsers.ci.system import CiSystem
+from logtui.parsers.ci.system import CiSystem, stated
 from logtui.parsers.ci.titles import is_housekeeping
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
@@ -40,6 +41,7 @@ class Jenkins(CiSystem):
         self.announced = False  # the next brace is a stage's
         self.parallel = 0
         self.worked: list[int] = []  # the last two stages that ran, housekeeping aside
+        self.last_ran: int | None = None  # the last stage to end that was not skipped
         self.culprit: int | None = None
         self.oldest = self.tree.size  # this build's stages have this number or a later one
         self.pipeline = False
@@ -79,6 +81,9 @@ class Jenkins(CiSystem):
             self.tree.set_status(stage, Status.SKIPPED)
             if stage in self.worked:
                 self.worked.remove(stage)
+        if match[1] and self.culprit is None:
+            # A stage that is skipped inside another follows a failure in that one.
+            self.culprit = self.stages[0] if self._ran_inside() else self.last_ran
 
     @on("Failed in branch ", r"Failed in branch ")
     def branch_failed(self, line: Line, match: Match) -> None:
@@ -110,6 +115,13 @@ class Jenkins(CiSystem):
     def stopped(self, line: Line, match: Match) -> None:
         self.fail(self._blamed(), line.number, line.text)
 
+    @on(
+        ("wrapper script does not seem", "process apparently never started"),
+        r"wrapper script does not seem to be touching|process apparently never started",
+    )
+    def lost_its_script(self, line: Line, match: Match) -> None:
+        self.tree.report(stated(line.number, line.text))
+
     @on("Finished: ", r"Finished: (SUCCESS|FAILURE|UNSTABLE|ABORTED|NOT_BUILT)\s*+$")
     def finished(self, line: Line, match: Match) -> None:
         self.end_step(line.number, Status.NONE)
@@ -128,6 +140,8 @@ class Jenkins(CiSystem):
     def closed(self, group: int, at: int) -> None:
         if self.stages and self.stages[-1] == group:
             self.stages.pop()
+            if not self.stages and self.tree.status(group) is not Status.SKIPPED:
+                self.last_ran = group
         start = self.tree.first(group)
         began = self._time(range(start, min(start + MAX_UNSTAMPED, at)))
         ended = self._time(range(at - 1, max(at - MAX_UNSTAMPED, start) - 1, -1))
@@ -143,6 +157,14 @@ class Jenkins(CiSystem):
         if not self.stages and not is_housekeeping(name):
             self.worked = [*self.worked[-1:], stage]
         self.stages.append(stage)
+
+    def _ran_inside(self) -> bool:
+        if len(self.stages) < 2:
+            return False
+        inner = self.tree.children(self.stages[0]).tolist()
+        return any(
+            g not in self.stages and self.tree.status(g) is not Status.SKIPPED for g in inner
+        )
 
     def _blamed(self) -> int:
         if self.culprit is None and self.worked:

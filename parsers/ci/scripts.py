@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from logtui.model.tree import Tree
+from logtui.parsers.ci import markers
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Parser
 from logtui.parsers.text.patterns import lazy
@@ -21,12 +22,12 @@ SCRIPT = "script"  # the name of the section
 # Scripts are read back for a title, and a generated one can be any length.
 MAX_READ_BACK = 500
 
-_LINES_WITHOUT_MARKERS = lazy(rb"(?:[^#\n]*+(?:#(?!#\[)[^#\n]*+)*+\n)*+")
-_ENDS = ("##[endgroup]", "##[group]", "##[error]")
+_LINES_WITHOUT_MARKERS = lazy(rb"(?:[^#\n]*+(?:#(?!#[\[*])[^#\n]*+)*+\n)*+")
+_ENDS = lazy(f"{markers.END_GROUP}|{markers.GROUP}|{markers.ERROR}")
 
 
 class EchoedScripts(Parser):
-    signs = ("##[",)
+    signs = markers.STARTS
 
     def hide_after(self, line: Line) -> None:
         self.scope.watch(self, False)
@@ -34,7 +35,7 @@ class EchoedScripts(Parser):
         self.scope.watch(self, True)
 
     def watch(self, line: Line) -> bool:
-        if line.text.startswith(_ENDS):
+        if _ENDS.match(line.text):
             self.scope.watch(self, False)
             return False
         self.hide_after(line)

@@ -16,12 +16,15 @@ _REASONS = (
         lazy(
             r"has timed out|exceeded the maximum (?:execution time|time limit)|ran longer than"
             r"|execution took longer than|No output has been received|Timeout has been exceeded"
-            r"|Build timed out"
+            r"|Build timed out|Task timeout after|max run time exceeded"
         ),
         *("timeout", Role.CAUSE, 75, "The CI system stopped the job at its time limit."),
     ),
     (
-        lazy(r"received a shutdown signal|lost communication|stopped hearing from|system failure"),
+        lazy(
+            r"received a shutdown signal|lost communication|stopped hearing from|system failure"
+            r"|^wrapper script does not seem to be touching|^process apparently never started"
+        ),
         *("lost-runner", Role.CAUSE, 75, "The machine that ran the job failed or went away."),
     ),
     (
@@ -33,7 +36,7 @@ _REASONS = (
             r"[Oo]peration (?:was|will be) cancell?ed|Job failed: (?:cancell?ed|aborted)"
             r"|^Aborted by |^Received cancellation signal"
         ),
-        *("cancelled", Role.CAUSE, 58, "The job was cancelled; the log may not say why."),
+        *(kinds.CANCELLED, Role.CAUSE, 58, "The job was cancelled; the log may not say why."),
     ),
     (
         lazy(

@@ -121,7 +121,7 @@ class Travis(CiSystem):
 
     def finish(self, at: int) -> None:
         if self.hosting and not self.failed and not in_a_runner(self.scope):
-            self.tree.cut_off[self.current] = at
+            self.tree.unjudged[self.current] = at
 
     def closed(self, group: int, at: int) -> None:
         if self.folds and self.folds[-1][1] == group:

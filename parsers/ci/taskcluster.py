@@ -1,0 +1,82 @@
+"""Taskcluster, and the result lines of Mozilla's test harnesses, which run under it.
+
+    [taskcluster 2026-01-02 03:04:05.678Z] === Task Starting ===
+    [task 2026-01-02T03:04:06.000Z] 03:04:06  INFO - TEST-UNEXPECTED-FAIL | cart.js | 2 is not 3
+    [taskcluster 2026-01-02 03:04:07.000Z] === Task Finished ===
+    [taskcluster 2026-01-02 03:04:08.000Z] Unsuccessful task run with exit code: 1 completed in 3 s
+
+That last line is docker-worker's. generic-worker prints `Exit Code: 1` after each command, and
+its reasons for stopping a task behind `[taskcluster:error]`.
+"""
+
+from logtui.model import kinds, weights
+from logtui.model.failure import FailureLine
+from logtui.model.status import Status
+from logtui.parsers.ci.system import CiSystem, stated
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.scope import Scope
+
+# A broken build can fail every test of a suite.
+MAX_UNEXPECTED = 50
+
+_WORKER = r"\[taskcluster [^\]]{1,40}+\] ++"
+
+
+class Taskcluster(CiSystem):
+    signs = ("[taskcluster ", "[taskcluster:error]")
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.exited_well = False
+        self.unexpected = 0
+
+    @on(
+        ("] Task ID: ", "=== Task Starting"), rf"{_WORKER}(?:Task ID: |=== Task Starting)", raw=True
+    )
+    def starting(self, line: Line, match: Match) -> None:
+        self.begin_job()
+
+    @on("Exit Code: ", rf"{_WORKER}(Exit Code: (-?\w{{1,12}}))", raw=True)
+    @on(
+        " task run with exit code",
+        rf"{_WORKER}((?:S|Uns)uccessful task run with exit code: (-?\d{{1,12}}))",
+        raw=True,
+    )
+    def exited(self, line: Line, match: Match) -> None:
+        self.scope.close_inside(self.job, line.number)
+        self.exited_well = match[2] == "0"
+        if not self.exited_well:
+            self.fail(self.job, line.number, match[1])
+        if "task run" in match[1]:
+            self.end_job()
+
+    @on("=== Task Finished", rf"{_WORKER}=== Task Finished", raw=True)
+    def finished(self, line: Line, match: Match) -> None:
+        if self.exited_well or self.failed:
+            self.end_job()
+
+    @on("[taskcluster:error] ", r"\[taskcluster:error\] ", raw=True)
+    def error(self, line: Line, match: Match) -> None:
+        """After a failed command, the worker goes on to complain of the missing artifacts."""
+        message = line.text.removeprefix(match[0])
+        if not self.failed or stated(line.number, message).kind == kinds.TIMEOUT:
+            self.fail(self.job, line.number, message)
+
+    @on(
+        ("TEST-UNEXPECTED-", "PROCESS-CRASH | "),
+        r"(?:TEST-UNEXPECTED-[A-Z_-]{1,24}+|PROCESS-CRASH) \| ",
+        anywhere=True,
+    )
+    def unexpected_result(self, line: Line, match: Match) -> None:
+        self.unexpected += 1
+        if self.unexpected <= MAX_UNEXPECTED and self.tree.status(self.job) is not Status.PASSED:
+            message, why = (
+                line.text[match.start() :],
+                "The test harness did not expect this result.",
+            )
+            self.tree.report(
+                FailureLine(
+                    line.number, message, kinds.TEST_FAILURE, weight=weights.REASON, evidence=why
+                )
+            )
