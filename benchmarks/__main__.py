@@ -4,54 +4,113 @@ import argparse
 import os
 import shutil
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks import awkward, following, startup, viewers, viewing, workloads
+from benchmarks import (
+    awkward,
+    cause,
+    checkouts,
+    following,
+    padded,
+    startup,
+    viewers,
+    viewing,
+    whole_run,
+    workloads,
+)
 
-PARTS = ("viewing", "startup", "following", "awkward")
 EVERYDAY_BYTES = 3_700_000
+
+
+class Bench:
+    """What the parts share."""
+
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+        self.options, self.folder, self.runs = options, folder, options.runs
+        self.viewers = viewers.installed(options.peers)
+        self.sizes = [megabytes * 10**6 for megabytes in options.megabytes]
+        self.workloads = [workloads.GENERATED[name] for name in options.workloads]
+        self.workloads += [workloads.repeating(options.file)] if options.file else []
+
+
+def _viewing(bench: Bench) -> None:
+    for size in bench.sizes:
+        for workload in bench.workloads:
+            path = workloads.write(workload, size, bench.folder)
+            viewing.measure(path, bench.viewers, bench.runs, ranked=workload.name == "C")
+            if not bench.options.keep:
+                path.unlink()
+
+
+def _cause(bench: Bench) -> None:
+    for workload in bench.workloads:
+        cause.measure(workload, max(bench.sizes), bench.folder, bench.viewers, bench.runs)
+
+
+def _run(bench: Bench) -> None:
+    run = workloads.write_run(max(bench.sizes), bench.folder)
+    whole_run.measure(run, bench.viewers, bench.runs)
+
+
+def _startup(bench: Bench) -> None:
+    generated = workloads.GENERATED["A"]
+    everyday = bench.options.file or workloads.write(generated, EVERYDAY_BYTES, bench.folder)
+    startup.measure(everyday.resolve(), bench.viewers, bench.runs)
+
+
+def _checkout(bench: Bench) -> None:
+    if other := bench.options.against_checkout:
+        paths = [workloads.write(each, max(bench.sizes), bench.folder) for each in bench.workloads]
+        checkouts.measure(paths, other, bench.runs)
+
+
+def _padded(bench: Bench) -> None:
+    if logs := bench.options.pad:
+        padded.measure(logs, bench.options.padding, max(bench.sizes))
+
+
+PARTS: dict[str, Callable[[Bench], None]] = {
+    "viewing": _viewing,
+    "cause": _cause,
+    "run": _run,
+    "startup": _startup,
+    "following": lambda bench: following.measure(bench.folder, bench.viewers, bench.runs),
+    "awkward": lambda bench: awkward.measure(bench.folder, bench.options.awkward_count),
+    "checkout": _checkout,
+    "padded": _padded,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("--parts", nargs="+", choices=PARTS, default=PARTS)
+    add("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     add("--workloads", nargs="*", choices=workloads.GENERATED, default=list(workloads.GENERATED))
     add("--file", type=Path, help="also this log, repeated to each size; and as it is for startup")
-    add("--megabytes", nargs="+", type=int, default=[10, 100, 1000])
+    sizes = "viewing takes each of them, and the other parts the largest"
+    add("--megabytes", nargs="+", type=int, default=[10, 100, 1000], help=sizes)
     add("--peers", nargs="*", default=[peer.name for peer in viewers.PEERS])
     add("--runs", type=int, default=3)
     add("--awkward-count", type=int, default=1_000_000)
+    add("--against-checkout", type=Path, metavar="FOLDER", help="the logtui for the checkout part")
+    add("--pad", nargs="+", type=Path, metavar="LOG", help="the logs for the padded part")
+    add(
+        "--padding", type=Path, metavar="FILE", help="pad with this, and not with A's passing tests"
+    )
     add("--keep", type=Path, metavar="FOLDER", help="keep the logs here, and use them again")
     options = parser.parse_args()
     if not shutil.which("tmux"):
         parser.error("tmux is not installed")
-    os.environ["PYTHONPATH"] = str(Path(__file__).parent.parent.resolve())
+    os.environ["PYTHONPATH"] = str(checkouts.HERE)
 
     with ExitStack() as cleanup:
-        folder = (
-            options.keep or Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-        ).resolve()
+        folder = options.keep or Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         folder.mkdir(exist_ok=True)
-        installed = viewers.installed(options.peers)
-        chosen = [workloads.GENERATED[name] for name in options.workloads]
-        chosen += [workloads.repeating(options.file)] if options.file else []
-        for megabytes in options.megabytes if "viewing" in options.parts else ():
-            for workload in chosen:
-                path = workloads.write(workload, megabytes * 10**6, folder)
-                viewing.measure(path, installed, options.runs, ranked=workload.name == "C")
-                if not options.keep:
-                    path.unlink()
-        if "startup" in options.parts:
-            everyday = options.file or workloads.write(
-                workloads.GENERATED["A"], EVERYDAY_BYTES, folder
-            )
-            startup.measure(everyday.resolve(), installed, options.runs)
-        if "following" in options.parts:
-            following.measure(folder, installed, options.runs)
-        if "awkward" in options.parts:
-            awkward.measure(folder, options.awkward_count)
+        bench = Bench(options, folder.resolve())
+        for part in options.parts:
+            PARTS[part](bench)
 
 
 main()

@@ -34,14 +34,14 @@ class Padded(Source):
         return b"".join(pieces)
 
 
-def measure(paths: list[Path], padding: Path | None, size: int, final_size: int) -> None:
-    """The final cause comes from a copy padded only to `final_size`, which is quicker to fold."""
+def measure(paths: list[Path], padding: Path | None, size: int) -> None:
+    """The final cause comes from a copy with the padding once on each side, to save time."""
     generated = "".join(islice(workloads.GENERATED["A"].body(), 2)).encode()
     pad = padding.read_bytes() if padding else generated
     tally: Counter[tuple[bool, bool]] = Counter()
     for path in paths:
         data = path.read_bytes().removesuffix(b"\n") + b"\n"
-        final = _final(Padded(data, pad, max(final_size // 2 // len(pad), 1)))
+        final = _final(Padded(data, pad, 1))
         shown = _provisional(Padded(data, pad, max(size // 2 // len(pad), 1)))
         right = shown[-1:] == [final] if final is not None else not shown
         tally[final is not None, right] += 1

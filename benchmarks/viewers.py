@@ -48,6 +48,13 @@ def installed(names: list[str]) -> list[Contender]:
     return [LOGTUI, *(peer for peer in wanted if shutil.which(peer.command[0]))]
 
 
+def warm(path: Path) -> None:
+    """Every viewer finds the file in the page cache, so that none is charged for the disk."""
+    with path.open("rb", buffering=0) as file:
+        while file.read(1 << 20):
+            pass
+
+
 @contextmanager
 def running(viewer: Contender, *arguments: str | Path, **environment: str) -> Iterator[Terminal]:
     with (

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks import workloads
 from benchmarks.results import Results
 from benchmarks.terminal import Terminal
-from benchmarks.viewers import ANY_TEXT, LNAV, LOGTUI, VERDICT, Contender, running
+from benchmarks.viewers import ANY_TEXT, LNAV, LOGTUI, VERDICT, Contender, running, warm
 
 _KEY_PAUSE = 0.03
 _PRESSES = 40
@@ -20,25 +20,18 @@ def measure(path: Path, viewers: list[Contender], runs: int, ranked: bool) -> No
     results = Results(path.name)
     for _ in range(runs):
         for viewer in viewers:
-            _warm(path)
+            warm(path)
             with running(viewer, path) as terminal:
                 _load(viewer, terminal, results)
                 _search(viewer, terminal, path, results)
                 if ranked and viewer in (LOGTUI, LNAV):
                     _filter_by_rank(viewer, terminal, results)
-        _warm(path)
+        warm(path)
         with running(LOGTUI, path) as terminal:
             _keys(terminal, results)
-        _warm(path)
+        warm(path)
         _limits(path, results)
     results.print()
-
-
-def _warm(path: Path) -> None:
-    """Every viewer finds the file in the page cache, so that none is charged for the disk."""
-    with path.open("rb", buffering=0) as file:
-        while file.read(1 << 20):
-            pass
 
 
 def _load(viewer: Contender, terminal: Terminal, results: Results) -> None:
@@ -58,7 +51,7 @@ def _search(viewer: Contender, terminal: Terminal, path: Path, results: Results)
         terminal.press(*viewer.top)
         terminal.until_idle()
         terminal.until(lambda screen: workloads.NEEDLE_SEEN not in screen)
-        _warm(path)
+        warm(path)
         terminal.press(viewer.find)
         terminal.rest(0.5)
         sent = terminal.press(pattern, viewer.submit)

@@ -40,8 +40,8 @@ class Provisional:
         log = self._document.log
         if log.outcome or self._tree is not log.tree:
             self.look = None
-        cause = self.look and self.look.cause
-        self._document.provisional = cause and _labelled(cause)
+        cause = self.look.cause if self.look else None
+        self._document.provisional = _labelled(cause) if cause else None
 
 
 def _labelled(cause: FailureLine) -> FailureLine:
