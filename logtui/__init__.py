@@ -8,9 +8,31 @@ from typing import TYPE_CHECKING
 from logtui.version import VERSION
 
 if TYPE_CHECKING:
-    from logtui.api import Failure, File, InputError, Report, Step, Test, read
+    from logtui.api import (
+        Failure,
+        File,
+        InputError,
+        Job,
+        Reason,
+        Report,
+        SeenBefore,
+        Step,
+        Test,
+        read,
+    )
 
-__all__ = ["Failure", "File", "InputError", "Report", "Step", "Test", "read"]
+__all__ = [
+    "Failure",
+    "File",
+    "InputError",
+    "Job",
+    "Reason",
+    "Report",
+    "SeenBefore",
+    "Step",
+    "Test",
+    "read",
+]
 __version__ = VERSION
 
 

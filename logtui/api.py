@@ -1,19 +1,34 @@
 """`logtui.read`: the facts of `--json` as typed objects."""
 
 import os
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
 
 from logtui.log import Log
 from logtui.model.status import STATUSES
 from logtui.model.tree import ROOT
-from logtui.query.entries import Failure, File, Step, Test
+from logtui.query.baseline import Baseline
+from logtui.query.entries import Failure, File, Job, Reason, SeenBefore, Step, Test
 from logtui.query.query import Query
 from logtui.query.records import Records
 from logtui.sources.base import InputError
 from logtui.sources.opening import open_inputs
 
-__all__ = ["Failure", "File", "InputError", "Report", "Step", "Test", "read"]
+__all__ = [
+    "Failure",
+    "File",
+    "InputError",
+    "Job",
+    "Reason",
+    "Report",
+    "SeenBefore",
+    "Step",
+    "Test",
+    "read",
+]
+
+_Path = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +44,23 @@ class Report:
     failures: list[Failure]
     notices: list[str]
     partial: bool = False
+    jobs: list[Job] = field(default_factory=list)
+    reasons: list[Reason] = field(default_factory=list)
 
 
-def read(path: str | os.PathLike[str]) -> Report:
-    """Read a log, an archive or a folder of logs. Raises InputError if it cannot be read."""
-    with closing(open_inputs([os.fspath(path)])) as inputs:
-        query = Query(Log(inputs).load())
+def read(path: _Path, *, against: _Path | Iterable[_Path] = ()) -> Report:
+    """Read a log, an archive or a folder of logs. Raises InputError if it cannot be read.
+
+    `against` names earlier runs, as `--against` does.
+    """
+    earlier = [against] if isinstance(against, str | os.PathLike) else against
+    with ExitStack() as cleanup:
+        log, *others = (
+            Log(cleanup.enter_context(closing(open_inputs([os.fspath(each)]))))
+            for each in (path, *earlier)
+        )
+        log.load()
+        query = Query(log, baseline=Baseline(*others).load_for(log) if others else None)
         records, counts = Records(query), query.tree.counts(ROOT)
         return Report(
             verdict=query.verdict.value,
@@ -48,4 +74,6 @@ def read(path: str | os.PathLike[str]) -> Report:
             failures=list(records.failures()),
             notices=query.log.notices,
             partial=query.log.partial,
+            jobs=list(records.jobs()),
+            reasons=list(records.reasons()),
         )

@@ -70,7 +70,13 @@ def _parser() -> _Parser:
         "logs", nargs="*", metavar="LOG", help="a file, folder, archive or GitHub URL; - for a pipe"
     )
     add("-f", "--follow", action="store_true", help="start at the end; wait for the file to appear")
-    add("--against", metavar="OLD", help="compare with another run's log")
+    add(
+        "--against",
+        metavar="OLD",
+        action="append",
+        default=[],
+        help="compare with an earlier run; repeat it to see how often a failure came before",
+    )
     add("--check", action="store_true", help="exit 1 if the job failed or is incomplete")
     add("--config", metavar="FILE", help="your own formats (default: .logtui.toml)")
     add("--max-size", metavar="SIZE", type=_size, help="how far an archive may expand: 500M, 80G")
@@ -78,6 +84,7 @@ def _parser() -> _Parser:
 
     add = parser.add_argument_group("filters, for the viewer and every report").add_argument
     add("--status", metavar="LIST", help="failed,flaky,...; failed includes error and crashed")
+    add("--job", metavar="REGEX", action="append", help="the jobs of a run whose names match")
     add("--rank", metavar="LIST", help="0-3,7; HOST:PID; none for lines without a rank")
     add("--backend", metavar="LIST", help="nccl, rccl, gloo, mpi, ucc, ucx, xccl")
     add(

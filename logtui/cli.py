@@ -54,10 +54,11 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         raise UsageError(error) from None
     viewing = not options.report and not options.check and sys.stdout.isatty()
     _exit_on_signals()
-    baseline = None
-    if options.against:
-        old = open_inputs([options.against], max_bytes=options.max_size)
-        baseline = Baseline(Log(cleanup.enter_context(closing(old)), setup))
+    earlier = [
+        Log(cleanup.enter_context(closing(open_inputs([old], max_bytes=options.max_size))), setup)
+        for old in options.against
+    ]
+    baseline = Baseline(*earlier) if earlier else None
     inputs = open_inputs(
         options.logs,
         command=options.command,
@@ -71,15 +72,12 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         from logtui.tui.launch import view
         from logtui.tui.viewer import Start
 
-        files = (*options.logs, *filter(None, [options.against]))
+        files = (*options.logs, *options.against)
         start = Start(wanted, baseline, options.follow, options.line, bool(options.command), files)
         return view(log, start)
 
-    if baseline:
-        baseline.log.load()
-        while not baseline.ready:
-            baseline.step()
-    query = Query(log.load(), wanted, baseline=baseline)
+    log.load()
+    query = Query(log, wanted, baseline=baseline and baseline.load_for(log))
     _print(_report(options, query))
     gc.freeze()  # or Python would look through every object for cycles on its way out
     if inputs.exit_status:

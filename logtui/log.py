@@ -10,7 +10,7 @@ import time
 
 import numpy as np
 
-from logtui.diagnosis.verdict import conclude
+from logtui.diagnosis.run import conclude
 from logtui.model.lines import BLOCK_BYTES, Block, Lines
 from logtui.model.outcome import Outcome
 from logtui.model.status import Verdict

@@ -196,7 +196,7 @@ def _failure(viewer: Viewer) -> Piece:
 
 
 @lru_cache(1)
-def _reasons(query: Query) -> list[digest.Reason]:
+def _reasons(query: Query) -> list[digest.AlikeFailures]:
     return digest.reasons(query) if len(query.failures) <= MAX_FAILURES_GROUPED else []
 
 

@@ -81,7 +81,7 @@ def changes(query: Query, go: GoToRow) -> Panel | None:
     return panel
 
 
-def _reason(query: Query, reason: digest.Reason, go: GoToFailure) -> Entry:
+def _reason(query: Query, reason: digest.AlikeFailures, go: GoToFailure) -> Entry:
     first = reason.first
     symbol = ("✗ ", styles.CAUSE) if first.role is Role.CAUSE else ("↳ ", styles.YELLOW)
     message = (first.message, styles.PLAIN if first.role is Role.CAUSE else styles.DIM)

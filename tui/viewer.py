@@ -67,9 +67,8 @@ class Viewer:
 
     def poll(self) -> bool:
         """Take in new input, unless the last is still being read; say whether there was any."""
-        baseline = self.document.baseline
-        if baseline and baseline.log.folded and not baseline.ready:
-            baseline.log.poll()
+        if baseline := self.document.baseline:
+            baseline.poll()
         caught_up = self.log.folded if self.log.inputs.busy else self.log.settled
         return caught_up and self.document.poll()
 

@@ -1,15 +1,14 @@
-"""Decides the verdict, and which candidate failures count and in what order."""
+"""Decides one job's verdict, and which candidate failures count and in what order."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logtui.diagnosis.endings import fail_cut_off_groups, final_build_errors
+from logtui.diagnosis.endings import final_build_errors
 from logtui.diagnosis.guess import guess, last_output
 from logtui.diagnosis.judge import judge
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.ranking import rank
 from logtui.diagnosis.recovered.commands import doubt_the_survived
-from logtui.diagnosis.recovered.records import without_survived_records
 from logtui.diagnosis.values import with_values
 from logtui.model import kinds, weights
 from logtui.model.arrays import among
@@ -27,19 +26,6 @@ _ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|buil
 
 # The groups of one job: some of them, or all.
 JobGroups = NDArray[np.intp] | slice
-
-
-def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
-    """`exit_status` is that of the command that printed the log, where it is known."""
-    if exit_status and not len(tree.lines):
-        return Outcome(Verdict.FAILED)  # with no line to point at
-    fail_cut_off_groups(tree)
-    places = Places(tree)
-    candidates = [
-        failure._replace(group=tree.owner(failure.line)) if failure.group is None else failure
-        for failure in without_survived_records(tree)
-    ]
-    return conclude_job(tree, places, candidates, slice(tree.size), exit_status)
 
 
 def conclude_job(
@@ -89,7 +75,8 @@ def _as_wrapper(failure: FailureLine, places: Places) -> FailureLine:
 
 def _with_status(tree: Tree, groups: JobGroups, statuses: frozenset[Status]) -> list[int]:
     found = among(tree.statuses.array[groups], statuses)
-    return (np.flatnonzero(found) if isinstance(groups, slice) else groups[found]).tolist()
+    ids = np.flatnonzero(found) if isinstance(groups, slice) else groups[found]
+    return list(ids.tolist())
 
 
 def _quiet_verdict(tree: Tree, places: Places, groups: JobGroups) -> Verdict:

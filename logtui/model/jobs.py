@@ -1,9 +1,13 @@
 """The jobs of a run: what the CI system says of each, and what each comes to."""
 
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
 from logtui.model.failure import FailureLine
+
+# In a run's ZIP, counted in UTF-16.
+MAX_FILE_NAME = 90
 
 
 class JobStatus(StrEnum):
@@ -34,7 +38,7 @@ class StatedJob(NamedTuple):
     missing: str = ""  # why its log cannot be had
 
 
-class Job(NamedTuple):
+class JobResult(NamedTuple):
     name: str
     source: int
     groups: tuple[int, ...]  # one, or a source for each rank, or none while it has no line
@@ -45,3 +49,9 @@ class Job(NamedTuple):
     @property
     def log_missing(self) -> bool:
         return bool(self.stated and self.stated.missing)
+
+
+def as_file_name(name: str) -> str:
+    """What is left of a job's name, however GitHub's ZIP drops or replaces its odd characters."""
+    units = re.sub("[/:]", "", name).encode("utf-16-le", "replace")[: 2 * MAX_FILE_NAME]
+    return re.sub(r'[\s_"<>|*?\\\ufffd]', "", units.decode("utf-16-le", "ignore"))

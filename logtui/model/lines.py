@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
+from logtui.model.jobs import StatedJob
 from logtui.model.journal import Shared
 
 BLOCK_BYTES = 64 * 1024
@@ -21,6 +22,9 @@ CACHED_BLOCKS = 128
 class Readable(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def job(self) -> StatedJob | None: ...
 
     def read(self, offset: int, length: int) -> bytes: ...
 

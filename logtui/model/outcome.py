@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from logtui.model.failure import FailureLine
-from logtui.model.jobs import Job
+from logtui.model.jobs import JobResult
 from logtui.model.status import Verdict
 
 
 class Outcome(NamedTuple):
     verdict: Verdict
     failures: tuple[FailureLine, ...] = ()  # each has its `group` filled in
-    jobs: tuple[Job, ...] = ()
+    jobs: tuple[JobResult, ...] = ()

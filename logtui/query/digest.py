@@ -3,22 +3,28 @@
 from collections import Counter
 from typing import NamedTuple
 
+from logtui.diagnosis.run import fails_its_job
+from logtui.diagnosis.sameness import ReasonKey, Sameness
 from logtui.model.failure import FailureLine, Role
+from logtui.model.jobs import JobResult
 from logtui.model.status import Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query import groups, wording
+from logtui.query.entries import SeenBefore
+from logtui.query.jobs import OfJobs
 from logtui.query.query import Query
-from logtui.query.shapes import shape
+from logtui.query.setups import JobSetup
 
-# The start of a message names the reason; its end tends to hold the values of one case.
-COMPARED_CHARACTERS = 100
-_COMPARISONS = ("assert ", "assertion `left", "expect(", "Expected equality of")
 _ROLES = list(Role)
 
 
-class Reason(NamedTuple):
+class AlikeFailures(NamedTuple):
+    """The failures that have one reason."""
+
     failures: list[FailureLine]  # likeliest first
-    tests: int  # how many of them are a test's
+    tests: int  # in a run, one test that fails in many jobs counts once
+    jobs: list[int]  # those that failed for it; if none did, those that show it
+    fails_jobs: bool
 
     @property
     def first(self) -> FailureLine:
@@ -26,30 +32,55 @@ class Reason(NamedTuple):
 
     @property
     def size(self) -> str:
-        """ "45 tests", or "" for a single failure."""
+        """ "45 tests", "8 jobs, 1 test", or "" for a single failure."""
         count = len(self.failures)
+        if len(self.jobs) > 1:
+            tests = f", {wording.plural(self.tests, 'test')}" * bool(self.tests)
+            return wording.plural(len(self.jobs), "job") + tests
         return wording.plural(count, "test" if self.tests == count else "time") if count > 1 else ""
 
 
-def reasons(query: Query) -> list[Reason]:
-    """Causes before symptoms and wrappers; among each, the largest first."""
-    alike: dict[tuple[Role, str], list[FailureLine]] = {}
-    shapes: dict[str, str] = {}
-    for failure in query.failures:
-        if failure.message not in shapes:
-            shapes[failure.message] = _reason(failure.message)
-        alike.setdefault((failure.role, shapes[failure.message]), []).append(failure)
-    found = [
-        Reason(failures, sum(query.test_of(f) is not None for f in failures))
-        for failures in alike.values()
-    ]
+def reasons(query: Query) -> list[AlikeFailures]:
+    """Causes before symptoms and wrappers; among each, that of most jobs, or else of most tests."""
+    alike: dict[ReasonKey, list[FailureLine]] = {}
+    keys = Sameness().keys(query.tree, query.failures)
+    for key, failure in zip(keys, query.failures, strict=True):
+        alike.setdefault(key, []).append(failure)
+    found = [_gathered(query, failures) for failures in alike.values()]
+    if query.is_run:  # its failures are in that order already
+        return found
     return sorted(found, key=lambda r: (_ROLES.index(r.first.role), -max(r.tests, 1)))
 
 
-def _reason(message: str) -> str:
-    # Two bare comparisons that differ only in their numbers have nothing in common.
-    bare = message.removeprefix("AssertionError: ").startswith(_COMPARISONS)
-    return message if bare else shape(message)[:COMPARED_CHARACTERS]
+def _gathered(query: Query, failures: list[FailureLine]) -> AlikeFailures:
+    tree, jobs = query.tree, query.jobs
+    tests = [test for failure in failures if (test := query.test_of(failure)) is not None]
+    if not query.is_run:
+        return AlikeFailures(failures, len(tests), [0] * len(jobs), False)
+    failed = {f.job: None for f in failures if fails_its_job(tree, jobs[f.job], f)}
+    named = {(tree.name(test), tree.inherited(tree.backends, test)) for test in tests}
+    showing = failed or {failure.job: None for failure in failures}
+    return AlikeFailures(failures, len(named), list(showing), bool(failed))
+
+
+def seen_before(query: Query, reason: AlikeFailures) -> SeenBefore | None:
+    baseline = query.baseline
+    return baseline.history.of_reason(query.tree, reason.failures) if baseline else None
+
+
+def setup_before(query: Query, job: JobResult) -> JobSetup | None:
+    baseline = query.baseline
+    return baseline.history.setup_before(job, alone=not query.is_run) if baseline else None
+
+
+def shown_jobs(query: Query) -> list[JobResult]:
+    """Those that pass the filter. `--job` alone also keeps one that has no lines."""
+    selection, wanted = query.selection, query.filter.narrowing
+    names = [each for each in wanted.stack if isinstance(each, OfJobs)]
+    jobs = [job for job in query.jobs if all(each.matches(job) for each in names)]
+    if selection is None or not wanted.without(*names).active:
+        return jobs
+    return [job for job in jobs if any(map(selection.has_group, job.groups))]
 
 
 def hidden_cause(query: Query) -> str:
@@ -89,7 +120,10 @@ def headline(failure: FailureLine) -> str:
 def whereabouts(query: Query, failure: FailureLine) -> str:
     tree = query.tree
     group = next((g for g in tree.path(failure.group or ROOT) if tree.kind(g) <= Kind.TEST), ROOT)
-    return " › ".join(dict.fromkeys(groups.trail(tree, group)))
+    trail = groups.trail(tree, group)
+    if query.is_run and tree.enclosing(group, Kind.JOB) is None:
+        trail[:1] = [query.jobs[failure.job].name]
+    return " › ".join(dict.fromkeys(trail))
 
 
 def excerpt(query: Query, failure: FailureLine, before: int, after: int) -> list[int]:

@@ -4,6 +4,40 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
+class SeenBefore:
+    """In how many of the earlier runs."""
+
+    runs: int
+    of: int
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    name: str
+    status: str
+    source: str
+    line: int | None  # None while it has no log
+    duration: float | None
+    log_missing: bool
+    commit: str | None
+    runner: str | None
+    image: str | None
+    changed: list[str] | None  # which of those three differ from the earlier run's
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    message: str
+    jobs: list[str]
+    tests: int
+    seen_before: SeenBefore | None
+    role: str
+    shared_words: list[str]  # of its jobs' names, which no green job has
+    source: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
 class Step:
     name: str
     status: str
@@ -39,6 +73,8 @@ class Test:
     line: int
     message: str | None
     source: str
+    job: str | None = None
+    seen_before: SeenBefore | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,3 +90,5 @@ class Failure:
     copies: int
     table: list[list[str]] | None
     new: bool | None
+    job: str | None = None
+    rerun: str | None = None

@@ -5,6 +5,7 @@ from typing import Any
 
 from logtui.query.conditions import Condition, Matching, NotMatching
 from logtui.query.filters import Filter, parse_backends, parse_ranks, parse_statuses
+from logtui.query.jobs import OfJobs
 from logtui.query.pattern import Pattern
 
 # Each flag's reader. It raises ValueError, with a line for the user.
@@ -14,6 +15,7 @@ _FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "backend": ("backends", parse_backends),
 }
 _CONDITIONS: dict[str, Callable[[str], Condition]] = {
+    "job": lambda text: OfJobs(Pattern(text)),
     "grep": lambda text: Matching(Pattern(text)),
     "hide": lambda text: NotMatching(Pattern(text)),
 }

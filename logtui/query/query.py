@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from logtui.diagnosis.run import commonest_first
 from logtui.log import Log
 from logtui.model.failure import FailureLine, Role
+from logtui.model.jobs import JobResult
 from logtui.model.lines import Block
 from logtui.model.speakers import BACKENDS
 from logtui.model.status import STATUSES, Kind, Status, Verdict
@@ -57,6 +59,24 @@ class Query:
         scanned = {condition: scan.mask for condition, scan in marks.items()}
         return Selection(self.log, self.filter, self.all_failures, scanned)
 
+    # Jobs
+
+    @property
+    def jobs(self) -> tuple[JobResult, ...]:
+        """Whatever the filter."""
+        return self.log.outcome.jobs if self.log.outcome else ()
+
+    @property
+    def is_run(self) -> bool:
+        return len(self.jobs) > 1
+
+    def job_of(self, group: int) -> JobResult | None:
+        return next(filter(None, map(self._job_at.get, self.tree.path(group))), None)
+
+    @cached_property
+    def _job_at(self) -> dict[int, JobResult]:
+        return {group: job for job in self.jobs for group in job.groups}
+
     # Failures
 
     @cached_property
@@ -70,7 +90,8 @@ class Query:
         kept = [
             f for f in failures if max((f.line, *f.copies)) < lines and (f.group or ROOT) < size
         ]
-        if self.baseline and Query(self.baseline.log).verdict is not Verdict.FAILED:
+        was_green = self.baseline and Query(self.baseline.log).verdict is not Verdict.FAILED
+        if was_green and not self.is_run:
             kept.sort(key=lambda f: (f.role is not Role.CAUSE, self._also_in_green_run(f)))
         return kept
 
@@ -79,7 +100,8 @@ class Query:
         selection = self.selection
         if selection is None:
             return self.all_failures
-        return [f for f in self.all_failures if self._passes(f, selection)]
+        passing = [f for f in self.all_failures if self._passes(f, selection)]
+        return commonest_first(self.tree, self.jobs, passing) if self.is_run else passing
 
     @cached_property
     def failure_of_test(self) -> dict[int, FailureLine]:

@@ -4,17 +4,39 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from logtui.model.failure import FailureLine
+from logtui.model.jobs import JobResult
 from logtui.model.status import Kind, Status
 from logtui.model.tree import ROOT
-from logtui.query import entries, groups
+from logtui.parsers.text.envelope import plain
+from logtui.query import digest, entries, groups, jobs
 from logtui.query.query import Query
+from logtui.query.rerun import rerun_command
+from logtui.query.setups import setup_of
 
 
 class Records:
     def __init__(self, query: Query) -> None:
         self._query = query
         self._tree = query.tree
-        self._around = lru_cache(256)(self._file_and_backend)
+        self._around = lru_cache(256)(self._file_backend_and_job)
+
+    def jobs(self) -> Iterator[entries.Job]:
+        return map(self._job, digest.shown_jobs(self._query))
+
+    def reasons(self) -> Iterator[entries.Reason]:
+        query, words = self._query, jobs.NameWords(self._query.jobs)
+        for reason in digest.reasons(query):
+            source, line = query.place(reason.first.line)
+            yield entries.Reason(
+                message=reason.first.message,
+                jobs=[query.jobs[number].name for number in reason.jobs],
+                tests=reason.tests,
+                seen_before=digest.seen_before(query, reason),
+                role=reason.first.role.value,
+                shared_words=words.shared_by(reason.jobs),
+                source=source,
+                line=line,
+            )
 
     def steps(self) -> Iterator[entries.Step]:
         return map(self.step, self._query.groups(Kind.STEP))
@@ -36,12 +58,13 @@ class Records:
         tree = self._tree
         source, line = self._query.place(tree.first(step))
         took, job = groups.duration(tree, step), self._name_of(step, Kind.JOB)
+        job = job or (self._job_name(step) if self._query.is_run else None)
         return entries.Step(tree.name(step), self._status(step), line, took, job, source)
 
     def test(self, test: int) -> entries.Test:
         tree = self._tree
-        file, backend = self._around(tree.parent(test))
-        failure = self._query.failure_of_test.get(test)
+        file, backend, job = self._around(tree.parent(test))
+        failure, baseline = self._query.failure_of_test.get(test), self._query.baseline
         source, line = self._query.place(tree.first(test))
         return entries.Test(
             id=tree.name(test),
@@ -54,11 +77,29 @@ class Records:
             line=line,
             message=failure.message if failure else tree.notes.get(test),
             source=source,
+            job=job,
+            seen_before=baseline.history.of_test(tree, test) if baseline else None,
+        )
+
+    def _job(self, job: JobResult) -> entries.Job:
+        query, tree = self._query, self._tree
+        setup, before = setup_of(tree, job), digest.setup_before(query, job)
+        return entries.Job(
+            name=job.name,
+            status=job.status.value,
+            source=plain(tree.lines.sources[job.source].name),
+            line=query.place(tree.first(job.groups[0]))[1] if job.groups else None,
+            duration=jobs.duration(tree, job),
+            log_missing=job.log_missing,
+            commit=setup.commit,
+            runner=setup.runner,
+            image=setup.image,
+            changed=None if before is None else setup.changes_since(before),
         )
 
     def _failure(self, failure: FailureLine) -> entries.Failure:
         source, line = self._query.place(failure.line)
-        table = failure.table
+        table, test = failure.table, self._query.test_of(failure)
         return entries.Failure(
             line=line,
             source=source,
@@ -71,6 +112,8 @@ class Records:
             copies=len(failure.copies),
             table=[list(row) for row in (table.header, *table.rows)] if table else None,
             new=self._query.is_new(failure.line) if self._query.baseline else None,
+            job=self._query.jobs[failure.job].name if self._query.jobs else None,
+            rerun=None if test is None else rerun_command(self._tree, test),
         )
 
     def _status(self, container: int) -> str:
@@ -81,5 +124,10 @@ class Records:
         found = self._tree.enclosing(group, kind)
         return None if found is None else self._tree.name(found)
 
-    def _file_and_backend(self, parent: int) -> tuple[str | None, str | None]:
-        return self._name_of(parent, Kind.FILE), self._tree.inherited(self._tree.backends, parent)
+    def _job_name(self, group: int) -> str | None:
+        job = self._query.job_of(group)
+        return job.name if job else None
+
+    def _file_backend_and_job(self, parent: int) -> tuple[str | None, str | None, str | None]:
+        backend = self._tree.inherited(self._tree.backends, parent)
+        return self._name_of(parent, Kind.FILE), backend, self._job_name(parent)

@@ -19,6 +19,8 @@ _CHANGES = ("newly_failing", "fixed", "still_failing", "added", "removed", "slow
 def render(query: Query) -> Iterator[str]:
     records = Records(query)
     yield _dump(_head(query))[:-1]
+    yield from _list(',\n"jobs"', records.jobs())
+    yield from _list(',\n"reasons"', records.reasons())
     yield from _list(',\n"steps"', records.steps())
     yield from _list(',\n"files"', records.files())
     yield from _list(',\n"tests"', records.tests())

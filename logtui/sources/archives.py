@@ -13,8 +13,9 @@ from typing import IO, TYPE_CHECKING
 from logtui.sources.base import InputError
 from logtui.sources.combined import CombinedInputs
 from logtui.sources.folders import natural, skipped_notice
+from logtui.sources.job_logs import read_jobs
 from logtui.sources.reader_thread import Binary, ReaderThread, Stopped, Unreadable
-from logtui.sources.run_layout import Member, RunJob, find_jobs
+from logtui.sources.run_layout import Member, find_jobs
 from logtui.sources.spool import Spooled
 from logtui.sources.stream import PIECE_BYTES, Stream, pieces_of
 
@@ -44,8 +45,8 @@ def read_zip(reader: ReaderThread, name: str, file: IO[bytes], read: ReadMember)
             Member(e.filename, e.file_size, partial(_unzip, reader, archive, e)) for e in entries
         ]
     jobs, others = find_jobs([member for member in members if not _is_hidden(member.name)])
-    reader.refuse_over_limit(sum(member.size for member in others) + sum(map(_size, jobs)))
-    _read_jobs(reader, jobs)
+    reader.refuse_over_limit(sum(member.size for member in others) + sum(j.size for j in jobs))
+    read_jobs(reader, jobs)
     others.sort(key=lambda member: natural(member.name))
     if not _read_members(reader, name, others, read) and not jobs:
         raise Unreadable("has no logs in it")
@@ -109,17 +110,13 @@ def read_unpacked_run(document: CombinedInputs, root: str, paths: list[str]) -> 
     if not jobs or others:
         return False
     reader = ReaderThread(document, root, "unpacking")
-    reader.start(lambda: _read_jobs(reader, jobs), in_turn=True)
+    reader.start(lambda: read_jobs(reader, jobs), in_turn=True)
     return True
 
 
 def _is_hidden(name: str) -> bool:
     parts = [part for part in name.split("/") if part not in (".", "..")]
     return any(part.startswith(".") or part == "__MACOSX" for part in parts)
-
-
-def _size(job: RunJob) -> int:
-    return job.whole.size if job.whole else sum(step.size for _, step in job.steps)
 
 
 def _read_members(
@@ -140,30 +137,6 @@ def _read_members(
     if binary:
         reader.tell(skipped_notice(binary, "binary"))
     return found
-
-
-def _read_jobs(reader: ReaderThread, jobs: list[RunJob]) -> None:
-    for name, steps, whole in jobs:
-        source = reader.new_source(name)
-        try:
-            for piece in whole.read() if whole else _in_columns(name, steps):
-                reader.write(source, piece)
-        except Unreadable as error:
-            reader.lose(f"{reader.name}: {name}: {error}")
-
-
-def _in_columns(job: str, steps: list[tuple[str, Member]]) -> Iterator[bytes]:
-    """The steps' lines as `gh run view --log` prints them: job, tab, step, tab, line."""
-    for step, member in steps:
-        columns = (" ".join(column.split()) for column in (job, step))
-        prefix = "".join(f"{column}\t" for column in columns).encode(errors="replace")
-        lead = prefix
-        for piece in member.read():
-            body = piece.removesuffix(b"\n")
-            yield lead + body.replace(b"\n", b"\n" + prefix) + piece[len(body) :]
-            lead = prefix if piece.endswith(b"\n") else b""
-        if not lead:
-            yield b"\n"
 
 
 def _unzip(

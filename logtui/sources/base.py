@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 
+from logtui.model.jobs import StatedJob
+
 
 class InputError(Exception):
     """Input that cannot be read. The message is one line that names the cause."""
@@ -13,6 +15,7 @@ class Source(ABC):
     name: str
     size: int = 0  # bytes that can be read now
     ended: bool = False  # no more will come, so an unterminated last line is final
+    job: StatedJob | None = None  # where it is known to be the log of one job of a run
 
     @abstractmethod
     def read(self, offset: int, length: int) -> bytes:

@@ -30,6 +30,11 @@ class RunJob(NamedTuple):
     name: str
     steps: list[tuple[str, Member]]  # or else
     whole: Member | None = None
+    has_log: bool = True  # if not, `whole` is its `system.txt`
+
+    @property
+    def size(self) -> int:
+        return self.whole.size if self.whole else sum(step.size for _, step in self.steps)
 
 
 def find_jobs(members: list[Member]) -> tuple[list[RunJob], list[Member]]:
@@ -49,15 +54,14 @@ def find_jobs(members: list[Member]) -> tuple[list[RunJob], list[Member]]:
             systems[name.removesuffix("/system.txt").strip()] = member
         else:
             others.append(member)
-    jobs = []
-    for name in wholes | steps:
+    jobs, logged = [], wholes | steps
+    for name in logged:
         jobs += _choose(name, wholes.get(name, []), steps.get(name, []))
+    jobs += [RunJob(n, [], m, False) for n, m in systems.items() if n not in logged]
     parts = (part for job in jobs for part in (job.whole, *(step for _, step in job.steps)))
     sample = next((part for part in parts if part and part.size), None)
     if sample is None or not re.match(_STAMPED, next(sample.read(), b"")):
         return [], members
-    # Of a job that never started, this is all there is.
-    jobs += [RunJob(n, [], m) for n, m in systems.items() if n not in wholes and n not in steps]
     return jobs, others
 
 

@@ -21,8 +21,8 @@ def test_failures_with_one_reason_are_one_entry_and_the_largest_comes_first():
     ]
 
 
-def test_bare_comparisons_of_other_numbers_stay_apart():
-    runs = [pytest_run({"test_a": "FAILED"}, f"assert {n} == 7") for n in (1, 2)]
+def test_bare_comparisons_of_other_numbers_in_other_tests_stay_apart():
+    runs = [pytest_run({f"test_{n}": "FAILED"}, f"assert {n} == 7") for n in (1, 2)]
     assert len(digest.reasons(Query(load(b"".join(runs))))) == 2
 
 

@@ -32,6 +32,8 @@ def test_the_fixed_keys(logtui):
         "line": 21,
         "message": None,
         "source": "job.log",
+        "job": "job",
+        "seen_before": None,
     }
     cause = {
         "line": ASSERT_LINE,

@@ -43,7 +43,7 @@ class ExportCommands(Base):
 
         def check(typed: str) -> None:
             path = os.path.expanduser(typed.strip())
-            logs = [document.log, *([document.baseline.log] if document.baseline else [])]
+            logs = [document.log, *(document.baseline.logs if document.baseline else [])]
             if not path or "\0" in path:
                 raise ValueError("type a file name")
             names = (source.name for log in logs for source in log.inputs.sources)
