@@ -41,6 +41,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     gc.set_threshold(GC_THRESHOLD)
     _import_numpy()
     from logtui.config import ConfigError, load_setup
+    from logtui.ending_early import signals_end_input
     from logtui.log import Log
     from logtui.model.status import Verdict
     from logtui.query.baseline import Baseline
@@ -73,13 +74,16 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         from logtui.tui.viewer import Start
 
         files = (*options.logs, *options.against)
-        start = Start(wanted, baseline, options.follow, options.line, bool(options.command), files)
-        return view(log, start)
+        start = Start(wanted, baseline, options.follow, options.line, options.command, files, setup)
+        return view(log, start, lambda query: _print(_report(options, query)))
 
-    log.load()
+    with signals_end_input(inputs) as caught:
+        log.load()
     query = Query(log, wanted, baseline=baseline and baseline.load_for(log))
     _print(_report(options, query))
     gc.freeze()  # or Python would look through every object for cycles on its way out
+    if caught:
+        return 128 + caught[0]
     if inputs.exit_status:
         return inputs.exit_status
     return int(options.check and query.verdict in (Verdict.FAILED, Verdict.INCOMPLETE))

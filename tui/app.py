@@ -3,16 +3,18 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from textual import events
-from textual.app import App, ComposeResult
+from textual.app import App, ComposeResult, SuspendNotSupported
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from logtui.tui import bars, export
+from logtui.tui import bars, export, job_control
 from logtui.tui.body import Body
 from logtui.tui.commands import Commands
+from logtui.tui.commands.base import Host
 from logtui.tui.keys import BY_KEY
 from logtui.tui.mouse import Mouse
 from logtui.tui.viewer import Viewer
@@ -56,11 +58,8 @@ class LogApp(App[int]):
 
     def __init__(self, viewer: Viewer) -> None:
         super().__init__(ansi_color=True)
-        self.viewer = viewer
         self.canvas = Canvas()
-        self._body = Body(viewer)
-        self._commands = Commands(viewer, self._copy, self.exit)
-        self._mouse = Mouse(viewer, self._body, self._commands)
+        self._take_on(viewer)
         self._woken = asyncio.Event()
         self._last_input = 0.0
         self._next_progress = 0.0
@@ -72,7 +71,7 @@ class LogApp(App[int]):
     def on_mount(self) -> None:
         self.viewer.work()
         self._draw(*self.size)
-        self.call_after_refresh(lambda: self.run_worker(self._pump(), name="pump"))
+        self.call_after_refresh(self._start_pump)
 
     def on_resize(self, event: events.Resize) -> None:
         self._draw(*event.size)
@@ -82,7 +81,8 @@ class LogApp(App[int]):
         y = event.screen_y - self._body_top if isinstance(event, events.MouseEvent) else 0
         match event:
             case events.Key(key="ctrl+z"):
-                self.action_suspend_process()
+                with suppress(SuspendNotSupported), self.suspend():
+                    job_control.stop_job(self.viewer.log.inputs)
             case events.Key():
                 typed = event.character if event.is_printable and event.key != "space" else None
                 self._respond(lambda: self._press(typed or event.key))
@@ -105,6 +105,24 @@ class LogApp(App[int]):
                 pass
             case _:
                 await super().on_event(event)
+
+    def _take_on(self, viewer: Viewer) -> None:
+        self.viewer = viewer
+        self._body = Body(viewer)
+        self._commands = Commands(viewer, Host(self._copy, self.exit, self._lend, self._show))
+        self._mouse = Mouse(viewer, self._body, self._commands)
+
+    def _start_pump(self) -> None:
+        self.run_worker(self._pump(), name="pump", exclusive=True)
+
+    def _show(self, viewer: Viewer) -> None:
+        self._take_on(viewer)
+        self._start_pump()
+
+    def _lend(self, words: list[str]) -> str:
+        with suppress(SuspendNotSupported), self.suspend():
+            return job_control.run_in_foreground(words)
+        return "this terminal cannot be lent to an editor"
 
     def _press(self, key: str) -> None:
         if self.viewer.mode:

@@ -211,12 +211,16 @@ def _hints(viewer: Viewer) -> list[list[Piece]]:
         return [_hint(*hint) for hint in viewer.overview.hints()]
     document = viewer.document
     on_header = document.cursor is not None and document.cursor.what is not What.LINE
+    command = bool(viewer.start.command)
     wanted = {
         "copy": document.anchor is not None,
         "follow": viewer.tracker.live and not viewer.tracker.following,
         "toggle_filters": document.filter.active,
         "next_failure": bool(document.query.failures),
         "overview": _has_overview(document.query),
+        "interrupt": command and viewer.log.inputs.running,
+        "open_source": command and bool(document.query.failures),
+        "run_again": command and not viewer.log.inputs.running,
         "toggle": on_header,
         "only_new": document.baseline is not None,
         "list_failures": bool(document.query.failures),

@@ -79,6 +79,11 @@ SECTIONS = {
         Key("timestamps", ("t",), "show timestamps and rank prefixes"),
         Key("flat", ("v",), "flat view, in the file's order"),
     ),
+    "Fix and try again": (
+        Key("open_source", ("O",), "open the file in $VISUAL or $EDITOR", "edit"),
+        Key("run_again", ("R",), "run the command again", "run again"),
+        Key("interrupt", ("ctrl+c",), "interrupt the command; else quit", "interrupt"),
+    ),
     "Hand it on": (
         Key("select", ("V",), "start or drop a selection"),
         Key("select_down", ("shift+down",), "select downwards"),
@@ -90,7 +95,7 @@ SECTIONS = {
     "logtui": (
         Key("help", ("?",), "help", "help"),
         Key("palette", ("ctrl+p",), "command palette"),
-        Key("quit", ("q", "ctrl+c"), "quit"),
+        Key("quit", ("q",), "quit"),
     ),
 }
 KEYS = [key for section in SECTIONS.values() for key in section]

@@ -5,28 +5,41 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Callable
+from contextlib import closing
 
+from logtui.ending_early import stop_and_read
 from logtui.log import Log
+from logtui.query.query import Query
 from logtui.sources.base import InputError
 from logtui.tui.app import LogApp
 from logtui.tui.viewer import Start, Viewer
 from logtui.tui.workarounds import tolerate_invalid_keys
 
+# Windows has no SIGHUP.
+_STOPPING = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGINT")]
 
-def view(log: Log, start: Start) -> int:
-    """Returns the exit status."""
+
+def view(log: Log, start: Start, sum_up: Callable[[Query], None]) -> int:
+    """Returns the exit status. A command or a pipe leaves no file behind, so it is summed up."""
+    fleeting = log.inputs.running
     start = start._replace(files=(*start.files, os.fstat(0)))
     _attach_terminal()
     tolerate_invalid_keys()
     app = LogApp(Viewer(log, start))
     gc.freeze()  # or each full collection would walk all the imported modules, and drop a frame
+    handlers = {number: signal.getsignal(number) for number in _STOPPING}
     stopped_by = asyncio.run(_run(app))
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+    log = app.viewer.log  # of the command's last run
+    with closing(log.inputs):
+        if log.inputs.error and not log.inputs.sources:
+            raise InputError(log.inputs.error)
+        if fleeting and stop_and_read(log):
+            sum_up(Query(log, baseline=app.viewer.document.baseline))
     if stopped_by:
         return 128 + stopped_by
-    if log.inputs.error and not log.inputs.sources:
-        raise InputError(log.inputs.error)
-    log.inputs.close()
-    log.inputs.poll()
     return app.return_code or log.inputs.exit_status or 0
 
 
@@ -41,9 +54,8 @@ async def _run(app: LogApp) -> int | None:
         if not loop.is_closed():
             loop.call_soon_threadsafe(app.exit, number)
 
-    for name in ("SIGTERM", "SIGHUP", "SIGINT"):
-        if hasattr(signal, name):  # Windows has no SIGHUP
-            signal.signal(getattr(signal, name), stop)
+    for number in _STOPPING:
+        signal.signal(number, stop)
     return await app.run_async()
 
 

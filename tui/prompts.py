@@ -4,7 +4,7 @@ These and the panels are plain objects, not widgets with their own message queue
 typed ahead of the screen (`/foo`, Enter, `n`) always reach the right one in order.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from textual.strip import Strip
 
@@ -29,18 +29,25 @@ class Mode:
         raise NotImplementedError
 
 
-class Confirm(Mode):
-    def __init__(self, question: str, agreed: Callable[[], None], also: str = "") -> None:
-        self._question, self._agreed, self._yes = question, agreed, ("y", "Y", also)
+class Question(Mode):
+    """One key answers it. Any other cancels."""
+
+    def __init__(self, question: str, answers: Mapping[str, Callable[[], None]]) -> None:
+        self._question, self._answers = question, answers
 
     def press(self, key: str) -> None:
         self.closed = True
-        if key in self._yes:
-            self._agreed()
+        if key in self._answers:
+            self._answers[key]()
 
     def bottom_bar(self, width: int) -> Strip:
-        question = cells.squeeze(self._question, width - 7)
-        return cells.fit(cells.strip([(f" {question} y/n ", styles.BADGE_YELLOW)]), width)
+        question = cells.squeeze(self._question, width - 3)
+        return cells.fit(cells.strip([(f" {question} ", styles.BADGE_YELLOW)]), width)
+
+
+class Confirm(Question):
+    def __init__(self, question: str, agreed: Callable[[], None], also: str = "") -> None:
+        super().__init__(f"{question} y/n", dict.fromkeys(("y", "Y", also), agreed))
 
 
 class Prompt(Mode):

@@ -42,6 +42,11 @@ class Tracker:
         self._opening = self._to_end = False
         self._line = None
 
+    def open_at_end(self) -> None:
+        """Follow the input, and open on the cause when it ends, unless a key is pressed."""
+        self.follow()
+        self._opening = True
+
     def follow(self) -> None:
         self.following, self.paused_at = True, None
         self._document.go_to_end()

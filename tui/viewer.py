@@ -2,13 +2,15 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from logtui.log import STEP_SECONDS, Log
+from logtui.parsers.engine.dispatcher import Setup
 from logtui.query.baseline import Baseline
 from logtui.query.filters import Filter
 from logtui.query.pattern import Pattern
+from logtui.query.query import Query
 from logtui.tui.document import Document
 from logtui.tui.overview.sections import SECTIONS
 from logtui.tui.overview.view import Overview
@@ -29,8 +31,10 @@ class Start(NamedTuple):
     baseline: Baseline | None = None
     follow: bool = False
     line: tuple[int, int] | None = None  # a source's index, and a line number in it
-    command: bool = False  # the input is a command's, which quitting would stop
+    command: Sequence[str] = ()  # the user's own, if the input is its output
     files: tuple[str | os.stat_result, ...] = ()  # named as input, so never to be written
+    setup: Setup | None = None  # the parsers, for the command's next run
+    only_failed: bool = False  # this run leaves out the tests that passed in the last
 
 
 class Viewer:
@@ -47,6 +51,7 @@ class Viewer:
         self.message = ""  # until the next key
         self.notices_seen = self._notice_count = 0
         self.job: Iterator[str] | None = None  # each step gives a message
+        self.on_end: Callable[[Query], str] | None = None  # gives the message for the input's end
 
     def set_search(self, pattern: Pattern | None) -> None:
         self.search = Search(self.document, pattern) if pattern else None
@@ -97,8 +102,16 @@ class Viewer:
             self.notices_seen, self._notice_count = min(self._notice_count, count), count
         if self.search:
             self.message = self.search.advance() or self.message
+        if self.on_end and self._ended:
+            self.message, self.on_end = self.on_end(self.document.query), None
         self.document.look.live = self.tracker.live
         self.document.look.pattern = self.search.pattern if self.search else self.document.pattern
+
+    @property
+    def _ended(self) -> bool:
+        baseline = self.document.baseline
+        compared = baseline is None or baseline.ready
+        return self.log.settled and not self.log.inputs.running and compared
 
     def _next_step(self) -> Callable[[], object] | None:
         """What the user is waiting for comes before folding."""

@@ -54,5 +54,11 @@ class Inputs:
 
         await asyncio.sleep(0.25)
 
+    def send_signal(self, number: int) -> None:
+        """To the command, if there is one, as a terminal would."""
+
+    def stop(self) -> None:
+        """End commands and pipes. What has come can still be read. Any thread may call it."""
+
     def close(self) -> None:
         """Stop threads and commands, and release files."""

@@ -28,6 +28,12 @@ class Feed(ABC):
     def wait(self) -> None:  # noqa: B027
         """Return when `poll` will find the feed further on."""
 
+    def send_signal(self, number: int) -> None:  # noqa: B027
+        """See `Inputs.send_signal`."""
+
+    def stop(self) -> None:  # noqa: B027
+        """See `Inputs.stop`."""
+
     def close(self) -> None:  # noqa: B027
         """Stop whatever is still at work."""
 
@@ -100,6 +106,14 @@ class CombinedInputs(Inputs):
 
     async def changed(self) -> None:
         await self.waker.woken()
+
+    def send_signal(self, number: int) -> None:
+        for feed in self._feeds:
+            feed.send_signal(number)
+
+    def stop(self) -> None:
+        for feed in self._feeds:
+            feed.stop()
 
     def close(self) -> None:
         while self._feeds:

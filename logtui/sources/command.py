@@ -6,6 +6,7 @@ import select
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator, Sequence
 
@@ -17,9 +18,11 @@ from logtui.sources.reader_thread import ReaderThread
 from logtui.sources.spool import NoRoom
 from logtui.sources.stream import PIECE_BYTES
 
-# Once the command has exited, what it left in the background may write for this long.
-LINGER_SECONDS = 1.0
-QUIET_SECONDS = 0.05
+# After the command has exited, its output is read to its end. A daemon may hold it open for ever,
+# so reading stops after this much silence, or this long in all.
+QUIET_SECONDS, LINGER_SECONDS = 5.0, 15.0
+# On closing, how long the thread is given to hear the exit status.
+_STATUS_SECONDS = 0.1
 # The viewer's line numbers and indentation take this much of the terminal's width.
 GUTTER_COLUMNS = 16
 # On a terminal these tools start a pager, which would wait for a key for ever.
@@ -33,6 +36,7 @@ class Command(ReaderThread):
             raise InputError("running a command needs Linux or macOS; pipe its output in instead")
         self.required = False
         self._status: int | None = None
+        self._ordering = threading.RLock()  # a signal's handler, or a timer, may give an order
         self._output, terminal = _open_terminal()
         lifeline, self._lifeline = os.pipe()
         reports, reporter = os.pipe()
@@ -62,14 +66,27 @@ class Command(ReaderThread):
         if self.finished:
             self.document.exit_status = self._status
 
+    def send_signal(self, number: int) -> None:
+        with self._ordering, contextlib.suppress(OSError):
+            if not self.stopped:
+                os.write(self._lifeline, bytes([number]))
+
+    def stop(self) -> None:
+        self.send_signal(supervisor.END)
+        self._await_supervisor()
+
     def close(self) -> None:
-        super().close()
-        os.close(self._lifeline)
+        with self._ordering:
+            super().close()
+            os.close(self._lifeline)
+        self._await_supervisor()
+        if self.document.exit_status is None:
+            self._done.wait(_STATUS_SECONDS)
+            self.document.exit_status = self._status
+
+    def _await_supervisor(self) -> None:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._supervisor.wait(3 * supervisor.GRACE_SECONDS)
-        if self.document.exit_status is None:
-            self._done.wait(2 * QUIET_SECONDS)
-            self.document.exit_status = self._status
 
     def _work(self) -> None:
         source, full = self.new_source(self.name), False
@@ -95,11 +112,24 @@ class Command(ReaderThread):
                 watched.remove(self._output)
         status = self._reports.readline()
         self._status = int(status) if status else 128 + abs(self._supervisor.wait() or 15)
+        yield from self._late_pieces()
+
+    def _late_pieces(self) -> Iterator[bytes]:
         deadline = time.monotonic() + LINGER_SECONDS
-        while has_input(self._output, QUIET_SECONDS) and (piece := self._read()):
+        while has_input(self._output, QUIET_SECONDS):
+            if not (piece := self._read()):
+                return
             yield piece
             if time.monotonic() > deadline:
+                self.lose(
+                    f"a background process was still writing {LINGER_SECONDS:g} s after the command"
+                    " exited; the rest is not read"
+                )
                 return
+        self.tell(
+            "a background process holds the command's output open;"
+            f" reading stopped after {QUIET_SECONDS:g} s of silence"
+        )
 
     def _read(self) -> bytes:
         try:

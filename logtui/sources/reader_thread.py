@@ -33,6 +33,7 @@ class ReaderThread(Feed):
         self.required = True  # finding nothing to read is an error, not just a notice
         self.document = document
         self.stopped = False
+        self.ending = False  # a pipe is to end here, as if its writer had closed it
         self._expanded = self._members = 0
         self._sources: list[Spooled] = []
         self._added = self._ended = 0  # of those sources
@@ -67,6 +68,9 @@ class ReaderThread(Feed):
     def wait(self) -> None:
         while not self._done.wait(0.2):  # on Windows, only a timed wait lets Ctrl+C through
             pass
+
+    def stop(self) -> None:
+        self.ending = True
 
     def close(self) -> None:
         self.stopped = True

@@ -2,8 +2,9 @@
 
     python supervisor.py LIFELINE REPORTS COMMAND...
 
-LIFELINE is a pipe that closes when logtui quits or dies, even by SIGKILL. On the pipe REPORTS goes
-one line when the command has started (empty, or why it could not) and one with its exit status.
+LIFELINE is a pipe that closes when logtui quits or dies, even by SIGKILL. Until then, each byte on
+it is a signal for the command, or END. On the pipe REPORTS goes one line when the command has
+started (empty, or why it could not) and one with its exit status.
 This file is run as a script, and imports nothing of logtui.
 """
 
@@ -16,6 +17,7 @@ import time
 
 # Between SIGTERM and SIGKILL: time to stop workers, yet short enough to wait for on quitting.
 GRACE_SECONDS = 2.0
+END = 0
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -25,16 +27,23 @@ def main() -> None:
     os.set_inheritable(reports, False)
     _adopt_orphans()
     try:
-        # Python ignores these two signals, and the command must not inherit that.
-        defaults = (signal.SIGPIPE, signal.SIGXFSZ)
+        # Python ignores the first two, and a shell's `&` the third. The command must heed them.
+        defaults = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT)
         pid = os.posix_spawnp(command[0], command, os.environ, setpgroup=0, setsigdef=defaults)
     except (OSError, ValueError) as error:
         os.write(reports, f"{getattr(error, 'strerror', error)}\n".encode())
         return
     os.write(reports, b"\n")
-    threading.Thread(target=_reap, args=[pid, reports], daemon=True).start()
-    os.read(lifeline, 1)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for output in (1, 2):  # or the command's output would never end
+        os.dup2(nowhere, output)
+    reaper = threading.Thread(target=_reap, args=[pid, reports], daemon=True)
+    reaper.start()
+    while (order := os.read(lifeline, 1)) and order[0] != END:
+        with contextlib.suppress(OSError):
+            os.killpg(pid, order[0])
     _end_descendants()
+    reaper.join(GRACE_SECONDS)
 
 
 def _adopt_orphans() -> None:
@@ -83,6 +92,7 @@ def _end_descendants() -> None:
         for process in left if late else left - asked:
             with contextlib.suppress(psutil.Error):
                 process.send_signal(signal.SIGKILL if late else signal.SIGTERM)
+                process.resume()  # a stopped process would not act on it
         asked |= left
         time.sleep(0.01)
 

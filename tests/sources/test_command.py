@@ -3,6 +3,7 @@ import sys
 import psutil
 import pytest
 
+from logtui.sources import command
 from logtui.sources.base import InputError
 from tests.sources.helpers import numbered, python, texts, until, write
 
@@ -61,10 +62,23 @@ def test_a_command_that_cannot_start_is_refused(opened):
         opened(command=[write("./text", b"")])
 
 
-def test_a_background_process_does_not_hold_up_the_end_and_is_stopped_at_close(read):
+def test_output_that_comes_after_the_exit_is_read(read):
+    inputs = read(command=["sh", "-c", "(sleep 0.3; echo late) & exit 3"])
+    assert (texts(inputs), inputs.exit_status, inputs.notices) == ([b"late\n"], 3, [])
+
+
+def test_a_daemon_that_keeps_writing_is_cut_off_with_a_notice(read, monkeypatch):
+    monkeypatch.setattr(command, "LINGER_SECONDS", 0.1)
+    inputs = read(command=["sh", "-c", "while echo tick; do sleep 0.05; done &"])
+    assert (inputs.partial, "still writing" in inputs.notices[0]) == (True, True)
+
+
+def test_a_silent_daemon_gets_a_notice_and_is_stopped_at_close(read, monkeypatch):
+    monkeypatch.setattr(command, "QUIET_SECONDS", 0.1)
     inputs = read(command=["sh", "-c", "sleep 600 & echo $!"])
     (sleeper,) = processes_printed_by(inputs)
     assert (inputs.exit_status, is_alive(sleeper)) == (0, True)
+    assert (inputs.partial, "holds the command's output open" in inputs.notices[0]) == (False, True)
     inputs.close()
     assert not is_alive(sleeper)
 

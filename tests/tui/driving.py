@@ -23,7 +23,11 @@ class Growing(Inputs):
 
 class Driver:
     def __init__(self, app, pilot):
-        self.app, self.pilot, self.viewer = app, pilot, app.viewer
+        self.app, self.pilot = app, pilot
+
+    @property
+    def viewer(self):
+        return self.app.viewer
 
     @property
     def rows(self):

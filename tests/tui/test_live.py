@@ -111,7 +111,7 @@ async def test_a_log_that_must_be_reread_keeps_its_filter():
 async def test_quitting_asks_first_while_a_command_runs():
     log = in_memory("working\n")
     log.inputs.running = True
-    async with viewing(log, command=True) as ui:
+    async with viewing(log, command=["job"]) as ui:
         await ui.press("q")
         assert "still running" in ui.rows[-1]
         await ui.press("n")

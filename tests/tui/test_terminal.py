@@ -148,6 +148,60 @@ def test_a_commands_status_is_shown_and_returned(terminal):
     terminal.expect_exit(3)
 
 
+@pytest.mark.parametrize("command", [f"{LOGTUI} -- cat job.log", f"cat job.log | {LOGTUI}"])
+def test_quitting_leaves_the_summary(terminal, command):
+    terminal.run(command)
+    terminal.expect("failure 1/3")
+    terminal.tmux("send-keys", "q")
+    terminal.expect_exit(0)
+    assert "assert 14 == 17" in terminal.screen()
+
+
+def test_interrupting_editing_and_running_again(terminal):
+    (terminal.folder / "job.py").write_text("import time\nprint('asleep')\ntime.sleep(600)\n")
+    # An editor that needs the terminal's keys, and mends the program.
+    editor = 'echo "editing $1 ${2##*/}"; read text; echo "print(\'$text\')" > "$2"'
+    (terminal.folder / "editor").write_text(editor)
+    terminal.run(f"VISUAL='sh editor' {LOGTUI} -- {shlex.quote(sys.executable)} job.py")
+    terminal.expect("│ asleep")
+    terminal.tmux("send-keys", "C-c")
+    terminal.expect("exit 130")
+    terminal.expect("KeyboardInterrupt")
+    terminal.tmux("send-keys", "O")
+    terminal.expect("editing +3 job.py")
+    terminal.tmux("send-keys", "awake", "Enter")
+    terminal.expect("KeyboardInterrupt")
+    terminal.tmux("send-keys", "R")
+    terminal.expect("+ awake")
+    terminal.expect("exit 0")
+    terminal.tmux("send-keys", "q")
+    terminal.expect_exit(0)
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="bash is not installed")
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"(cat job.log; sleep 600) | {LOGTUI}",
+        f"sh -c '{LOGTUI} job.log; true'",  # as under make
+        f"{LOGTUI} -- sh -c 'cat job.log; sleep 600'",
+    ],
+    ids=["pipe", "parent", "command"],
+)
+def test_ctrl_z_gives_the_shell_back_and_fg_returns(terminal, command):
+    terminal.run("bash --norc -i")
+    terminal.tmux("send-keys", command, "Enter")
+    terminal.expect("✗ FAILED")
+    terminal.tmux("send-keys", "C-z")
+    terminal.expect("Stopped")
+    terminal.tmux("send-keys", "bg; sleep 0.5; echo shell $((6 * 7))", "Enter")
+    terminal.expect("shell 42")
+    terminal.tmux("send-keys", "fg", "Enter")
+    terminal.expect("✗ FAILED")
+    terminal.tmux("send-keys", "?")
+    terminal.expect("Keys")
+
+
 def test_following_waits_for_the_file(terminal):
     terminal.run(f"{LOGTUI} -f later.log")
     terminal.expect("waiting for")

@@ -1,7 +1,7 @@
 """What all commands work with."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from logtui.query.pattern import Pattern
 from logtui.tui.prompts import PatternPrompt
@@ -10,15 +10,23 @@ from logtui.tui.viewer import Viewer
 _Prompt = TypeVar("_Prompt", bound=PatternPrompt)
 
 
+class Host(NamedTuple):
+    """What commands may ask of the app."""
+
+    copy: Callable[[str], None]
+    leave: Callable[[], None]
+    lend_terminal: Callable[[list[str]], str]  # to a program; it says what went wrong
+    show: Callable[[Viewer], None]  # in place of this one
+
+
 class Base:
-    def __init__(
-        self, viewer: Viewer, copy: Callable[[str], None], leave: Callable[[], None]
-    ) -> None:
+    def __init__(self, viewer: Viewer, host: Host) -> None:
         self._viewer = viewer
         self._document = viewer.document
         self._viewport = viewer.document.viewport
         self._tracker = viewer.tracker
-        self._copy, self._leave = copy, leave
+        self._host = host
+        self._copy, self._leave = host.copy, host.leave
         self._patterns: list[Pattern] = []
         self._failure = -1  # the index of the last one visited
 

@@ -1,0 +1,61 @@
+"""Running the user's own command again. No word of it ever comes from a log."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from logtui.log import Log
+from logtui.model.status import Kind
+from logtui.query import changes
+from logtui.query.baseline import Baseline
+from logtui.query.query import Query
+from logtui.sources.opening import open_inputs
+from logtui.tui.viewer import Viewer
+
+# These take `pytest` as the name of a target or an environment, and would not pass an option on.
+_NOT_PASSING_OPTIONS = ("make", "just", "tox", "nox", "npm", "task", "invoke")
+
+
+def only_failed(command: Sequence[str]) -> list[str] | None:
+    """For pytest, which keeps its own list of the tests that failed."""
+    names = [os.path.basename(word) for word in command]
+    if names[0] in _NOT_PASSING_OPTIONS or any("no:cacheprovider" in word for word in command):
+        return None
+    for index, name in enumerate(names):
+        an_options_value = index > 0 and re.fullmatch(r"--with|--extra|--group", names[index - 1])
+        if name in ("pytest", "py.test") and not an_options_value:
+            return [*command[: index + 1], "--lf", *command[index + 1 :]]
+    return None
+
+
+def next_run(viewer: Viewer, command: Sequence[str]) -> Viewer:
+    """A viewer of a new run, against this one. Raises InputError if it cannot start."""
+    start, document = viewer.start, viewer.document
+    old = viewer.log.inputs
+    old.partial |= old.running
+    old.stop()
+    old.block()
+    log = Log(open_inputs([], command=command, live=True), start.setup)
+    for earlier in start.baseline.logs if start.baseline else ():
+        earlier.inputs.close()
+    baseline = Baseline(viewer.log)
+    whole = list(command) == list(start.command)
+    baseline.same_tests = whole and not start.only_failed
+    # Noise is noise in the next run too. Any other filter would hide how it goes.
+    quiet = document.filter.without(*(c for c in document.filter.stack if not c.hides))
+    wanted = start.wanted._replace(stack=quiet.stack)
+    new = Viewer(log, start._replace(wanted=wanted, baseline=baseline, only_failed=not whole))
+    new.document.look.wrap = document.look.wrap
+    new.on_end = _what_changed
+    return new
+
+
+def _what_changed(query: Query) -> str:
+    found, _ = changes.against(query, Kind.TEST)
+    counts = {
+        "fixed": len(found.fixed) + len(found.gone_quiet),
+        "newly failing": len(found.newly_failing),
+        "still failing": len(found.still_failing),
+    }
+    told = " · ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return told and f"{told}; C lists them"
