@@ -41,7 +41,7 @@ def load_setup(path: str | None) -> Setup:
     except (ValueError, RecursionError) as error:
         problem = f"is not valid TOML: {error}"
     else:
-        return Setup(parsers=(*parsers_for(formats), *BUILT_IN.parsers))
+        return BUILT_IN._replace(parsers=(*parsers_for(formats), *BUILT_IN.parsers))
     raise ConfigError(plain(f"{path}: {problem}"))
 
 

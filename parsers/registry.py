@@ -1,6 +1,8 @@
 """Every parser, in the order in which they see a line. Their names are interface: see `--json`."""
 
 from logtui.parsers.ci.azure import Azure
+from logtui.parsers.ci.branches import JenkinsBranches
+from logtui.parsers.ci.buildkit import BuildKit
 from logtui.parsers.ci.buildkite import Buildkite
 from logtui.parsers.ci.github import GitHub
 from logtui.parsers.ci.gitlab import GitLab
@@ -11,6 +13,7 @@ from logtui.parsers.ci.taskcluster import Taskcluster
 from logtui.parsers.ci.travis import Travis
 from logtui.parsers.engine.dispatcher import Setup
 from logtui.parsers.engine.rules import Parser
+from logtui.parsers.engine.streams import streams_of
 from logtui.parsers.errors.backtraces import Backtraces
 from logtui.parsers.errors.builds import Builds
 from logtui.parsers.errors.folds import Folds
@@ -37,19 +40,25 @@ from logtui.parsers.runners.python.unittest_runner import Unittest
 from logtui.parsers.runners.surefire import Surefire
 from logtui.parsers.runners.tox import Tox
 
-PARSERS: tuple[type[Parser], ...] = (
-    EchoedScripts,  # it keeps lines from all the others
-    RunTestFiles,  # it prints GitHub groups of its own, so it must see them first
-    *(Azure, GitHub, Groups, GitLab, Buildkite, Jenkins, Travis, Taskcluster),
-    # A runner comes before those that it wraps.
+# A runner comes before those that it wraps.
+_RUNNERS: tuple[type[Parser], ...] = (
     *(EasyBuild, Pytest, Unittest, Deaths, RunTestRetries),
     *(Tox, CTest, GoogleTest),
     *(GoJson, Go),
     *(Nextest, Cargo),
     *(Jest, Surefire),
+)
+_STREAMS = streams_of((RunTestFiles, *_RUNNERS))
+PARSERS: tuple[type[Parser], ...] = (
+    EchoedScripts,  # it keeps lines from all the others
+    *(BuildKit, JenkinsBranches),  # they name streams, and keep the folds for them
+    _STREAMS,  # it keeps a stream's lines from the runners below
+    RunTestFiles,  # it prints GitHub groups of its own, so it must see them first
+    *(Azure, GitHub, Groups, GitLab, Buildkite, Jenkins, Travis, Taskcluster),
+    *_RUNNERS,
     # They finish in this order: traces get their speakers, speakers their ranks, then come folds.
     *(Ranks, Tracebacks, Backtraces, Launchers, Backends, Repeats, Folds),
     JsonLines,  # after those, since a stated rank overrides what they infer
     *(Spotter, Builds),
 )
-BUILT_IN = Setup(PARSERS)
+BUILT_IN = Setup(PARSERS, streamed=(_STREAMS, RunTestFiles, *_RUNNERS))

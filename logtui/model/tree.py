@@ -34,9 +34,9 @@ _TEST = int(Kind.TEST)
 
 
 class Tree(Shared):
-    def __init__(self, lines: Lines) -> None:
+    def __init__(self, lines: Lines, journal: Journal | None = None) -> None:
         self.lines = lines
-        self.journal = journal = Journal()
+        self.journal = journal = journal or Journal()
         self.speakers = Speakers(journal)
         self.owners = Column(journal, np.int32)  # by line
 
@@ -83,6 +83,10 @@ class Tree(Shared):
         """Everything written from now on is withdrawn by `journal.rollback()`."""
         self.firm_size = self.size
         self.journal.begin()
+        self.guard_groups()
+
+    def guard_groups(self) -> None:
+        """The groups added from now on go with the rollback too. The journal must be recording."""
         self.journal.on_rollback(self._truncate, self.size, self._named, self._run_count)
 
     def reserve_lines(self, count: int) -> None:

@@ -13,7 +13,7 @@
 
 The error comes at the very end and names no stage: it belongs to the one before the first that
 is "skipped due to earlier failure", or else to the last one that did real work.
-Parallel branches print in turns, with nothing to tell them apart, so they stay in one stage.
+Parallel branches stay in one stage, where `branches` folds them.
 """
 
 from logtui.model.status import Kind, Status

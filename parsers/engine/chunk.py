@@ -10,12 +10,13 @@ _NOTHING = np.zeros(0, np.int64), np.zeros(0, np.int64)
 
 
 class Line:
-    __slots__ = ("number", "raw", "text")
+    __slots__ = ("in_stream", "number", "raw", "text")
 
     def __init__(self, number: int, raw: bytes) -> None:
         self.number = number  # in the document, from 0
         self.raw = raw
         self.text = clean(raw).rstrip(" ")  # a copy from a terminal pads its lines
+        self.in_stream = False  # its stream has runners of its own, so no others may see it
 
 
 class Chunk:

@@ -21,12 +21,19 @@ class Setup(NamedTuple):
     every_line: bool = False
     # A parser that raises is dropped and named in `Dispatcher.broken`. Tests let it raise.
     safety_net: bool = True
+    streamed: tuple[type[Parser], ...] = ()  # those of the parsers that each stream has for itself
+
+    def for_streams(self) -> "Setup":
+        return self._replace(parsers=self.streamed)
+
+    def __deepcopy__(self, memo: object) -> "Setup":
+        return self
 
 
 class Dispatcher:
     def __init__(self, tree: Tree, source: int, name: str, first: int, setup: Setup) -> None:
-        self.scope = Scope(tree, source, name, first)
-        self.broken: dict[str, str] = {}  # the name of each parser that raised, and what
+        self.scope = Scope(tree, source, name, first, setup)
+        self.broken = self.scope.broken
         self._setup = setup
         self._stop = first
         self._dispatched = 0  # lines of the current chunk
@@ -56,10 +63,10 @@ class Dispatcher:
         self.scope.flush(self._stop)
         self._adapt_to_skimming(chunk, len(hits.lines))
 
-    def finish(self) -> None:
-        """Draw the end-of-log conclusions."""
+    def finish(self, at_end: bool = True) -> None:
+        """Draw the end-of-log conclusions. Without `at_end`, the lines stop but the log goes on."""
         scope = self.scope
-        scope.at_end = True
+        scope.at_end = at_end
         for index, parser in sorted(scope.parsers.items()):
             try:
                 parser.finish(self._stop)
@@ -152,7 +159,7 @@ class Dispatcher:
         parsers = self.scope.parsers
         for place, rule in plan:
             parser = parsers.get(place)
-            if parser is None:
+            if parser is None or (line.in_stream and type(parser) in self._setup.streamed):
                 continue
             try:
                 if rule is None:

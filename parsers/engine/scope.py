@@ -18,6 +18,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Chunk, Line
 
 if TYPE_CHECKING:
+    from logtui.parsers.engine.dispatcher import Setup
     from logtui.parsers.engine.rules import Parser
 
 P = TypeVar("P", bound="Parser")
@@ -28,8 +29,9 @@ _TOO_DEEP = f"groups nest more than {MAX_DEPTH} deep; deeper ones are shown side
 
 
 class Scope:
-    def __init__(self, tree: Tree, source: int, name: str, first: int) -> None:
+    def __init__(self, tree: Tree, source: int, name: str, first: int, setup: "Setup") -> None:
         self.tree = tree
+        self.setup = setup
         self.source = source
         self.name = name  # the source's name: a file's path, or a member's within an archive
         self.root = tree.add(Kind.SOURCE, 0, first, name)
@@ -37,6 +39,7 @@ class Scope:
         self.owner = self.root  # the group that lines are going to
         self.at_end = False
         self.notices: set[str] = set()  # for the user, on limits that were reached
+        self.broken: dict[str, str] = {}  # the name of each parser that raised, and what
         self.parsers: dict[int, Parser] = {}  # the awake ones, by their place in the registry
         self.watchers: list[Parser] = []
         self.watchers_changed = False
@@ -47,10 +50,15 @@ class Scope:
         self._since = first  # lines from here on have not been given to `owner` yet
         self._gaps = [(0, first)] if first else []  # the ranges of other sources' lines
 
+    @property
+    def resumed(self) -> int:
+        """The first line since which none has been another source's."""
+        return self._gaps[-1][1] if self._gaps else 0
+
     def peer(self, kind: type[P]) -> P | None:
         """Another parser of this source, if it is awake."""
         for parser in self.parsers.values():
-            if type(parser) is kind:
+            if isinstance(parser, kind):
                 return parser
         return None
 

@@ -43,8 +43,9 @@ _SRUN = rf"(?:P\d\d?+ ++|) {{0,5}}+{RANK}:{_THEN}"
 _MPICH = rf"\[{RANK}\] "
 _PALS = rf"[a-z][\w-]{{0,62}}+(?<=\d)(?:{_DOMAIN}|) {RANK}:{_THEN}"
 _CTIME = rf"[A-Z][a-z]{{2}} [A-Z][a-z]{{2}} [ \d]\d {TIME} \d{{4}}"
-_MPI = rf"\[(?:[\w.@-]{{1,96}}+,|){RANK}\](?:\[{HOST}:{PID}\]|)<std(?:out|err|diag)>: ?+"
-_MPI_DATE = rf"(?:{_CTIME}|\[{_CTIME}\])(?={_MPI})"
+_MPI_TAG = rf"\[(?:[\w.@-]{{1,96}}+,|){RANK}\](?:\[{HOST}:{PID}\]|)<std(?:out|err|diag)>:"
+_MPI = rf"{_MPI_TAG} ?+"
+_MPI_DATE = rf"(?:{_CTIME}|\[{_CTIME}\])(?={_MPI_TAG})"
 _TEE = r"\[(?!rank\d)(?:[a-zA-Z][\w.-]{0,64}+(?<=\d)|[\w.-]{0,64}+:\d\d?+)\]:"
 # Ray names an actor by its repr, which may be any text.
 _ACTOR = rf"\((?:[\w<][^\n]{{0,160}}? |)pid={PID}(?:, ip=[\w.:]{{1,45}}+|)\) ?+"
@@ -61,7 +62,14 @@ STACK_IN_PARTS = (
 )
 STACK = uncaptured(STACK_IN_PARTS)
 # Launchers that pass on half lines put these in the middle of a line too.
-GLUED = rf"(?:{_MPI_DATE}|)({_MPI}|{_TEE})"
+GLUED = rf"(?:{_MPI_DATE}|)(?P<mpi>{_MPI_TAG})|(?P<tee>{_TEE})"
+# One prefix alone, in a group that names its kind.
+OUTERMOST = (
+    rf"(?P<buildkit>{_BUILDKIT}){_ELAPSED}|(?P<builder>{_TURBO}|{_NIX})"
+    rf"|(?P<pod>{_POD})|(?P<service>{_SERVICE})|(?P<node>{_PDSH})"
+    rf"|(?P<srun>{_SRUN})|(?P<mpich>{_MPICH})|(?P<pals>{_PALS})|{GLUED}"
+    rf"|(?P<actor>{_ACTOR})|(?P<torch>{_TORCH}|{_LIGHTNING})"
+)
 
 # Headers come in two parts: a clock, which changes with every line, and a signature. No pattern
 # here may tell one digit from another: `ranks.shapes` relies on that.

@@ -1,0 +1,248 @@
+"""Gives each stream in which a test runner starts parsers of its own.
+
+    [default0]:tests/test_sum.py::test_small PASSED
+    [default1]:tests/test_sum.py::test_small FAILED
+    [default0]:tests/test_sum.py::test_large PASSED
+
+A stream's lines, without their label, are numbered from 0 and folded into a tree of their own, so
+its runners read just what they would in a log by themselves. That tree is grafted into the
+document's when the stream ends. Labels that stack give streams within streams.
+
+Many lines only look labelled, so a stream is on trial until a runner finds something in it.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from logtui.model.containers import JournalDict, JournalNumbers
+from logtui.model.grafting import graft
+from logtui.model.lines import Lines
+from logtui.model.status import Kind
+from logtui.model.tree import Tree
+from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.dispatcher import Dispatcher
+from logtui.parsers.engine.rules import Match, Parser, Rule
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.text.envelope import unwrapped
+from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.stream_labels import LABEL, Piece, pieces
+
+# A runner may print this many lines before its first sign, those of other streams included.
+LOOK_BACK = 200
+# A trial lasts for this many of the stream's lines.
+TRIAL_LINES = 8
+# A sign that has begun this many trials in vain is something else in this log.
+MAX_VAIN_TRIALS = 50
+# While a stream lives, Python sees every line. So one in which nothing is running ends after this
+# many lines, times the number of streams, have added nothing to it.
+IDLE_LINES = 1000
+MAX_STREAMS = 4096
+MAX_NESTING = 4
+# Half a line that waits for its other half.
+MAX_HELD = 8192
+_SOURCE_ALONE = 2  # the size of a tree that has only ROOT and its source
+
+
+class StreamLines(Lines):
+    """A stream's lines without their label. They are read from the lines around it."""
+
+    def __init__(self, around: Tree) -> None:
+        super().__init__(around.lines.clean)
+        self._around = around.lines
+        self.depth: int = getattr(around.lines, "depth", 0) + 1
+        self.numbers = JournalNumbers(around.journal)
+        self.starts = JournalNumbers(around.journal)  # of the payload, within its line
+        self.held = JournalDict[int, str](around.journal)  # halves that came on earlier lines
+
+    def __len__(self) -> int:
+        return len(self.numbers.array)
+
+    def raw(self, line: int) -> bytes:
+        text = unwrapped(self._around.raw(int(self.numbers.array[line])))
+        return (self.held.get(line, "") + text[self.starts.array[line] :]).encode()
+
+    def raws(self, start: int, stop: int) -> Iterator[bytes]:
+        return map(self.raw, range(start, min(stop, len(self))))
+
+
+class Stream:
+    def __init__(self, scope: Scope, name: str, at: int) -> None:
+        self.lines = StreamLines(scope.tree)
+        self.tree = Tree(self.lines, scope.tree.journal)
+        self.dispatcher = Dispatcher(self.tree, scope.source, name, 0, scope.setup.for_streams())
+        self.around = scope.top  # it cannot outlast this group
+        self.began = at
+        self.trials_left = TRIAL_LINES
+        self.sign = ""  # while on trial, the one that began it
+        self.groups_seen = 0
+        self._unread: list[tuple[int, int, str]] = []
+        self._held = ""
+        self._spaced = True  # Open MPI 5 puts a space after its tag, and 4 does not
+        self._guarded = False
+
+    def add(self, line: int, text: str, piece: Piece, ends_line: bool) -> None:
+        start = piece.start
+        if piece.kind == "mpi" and start < piece.stop:
+            self._spaced &= text[start] == " "
+            start += self._spaced
+        if not ends_line:
+            self._held = (self._held + text[start : piece.stop])[-MAX_HELD:]
+            return
+        if self._held:
+            self.lines.held[len(self.lines) + len(self._unread)] = self._held
+        self._unread.append((line, start, self._held + text[start:]))
+        self._held = ""
+
+    def read(self) -> None:
+        if self.tree.journal.recording and not self._guarded:
+            self._guarded = True
+            self.tree.guard_groups()
+        if self._unread:
+            numbers, starts, texts = zip(*self._unread, strict=True)
+            first, self._unread = len(self.lines), []
+            self.lines.numbers.extend(np.array(numbers))
+            self.lines.starts.extend(np.array(starts))
+            self.tree.reserve_lines(len(self.lines))
+            self.dispatcher.feed("\n".join((*texts, "")).encode(), first, len(texts))
+
+    @property
+    def _inner(self) -> list["Stream"]:
+        streams = self.dispatcher.scope.peer(Streams)
+        return [stream for stream in streams.live.values() if not stream.sign] if streams else []
+
+    @property
+    def has_run(self) -> bool:
+        return self.tree.size > _SOURCE_ALONE or bool(self._inner)
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self.dispatcher.scope.opened() or self._inner)
+
+
+class Streams(Parser):
+    runners_signs: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.live: dict[str, Stream] = {}
+        self.ended = JournalDict[str, int](self.tree.journal)  # the line after each one's last run
+        self.vain_trials: Counter[str] = Counter()
+        self.folded: set[str] = set()  # see `expect`
+        self.watched = 0  # lines since idle streams were last looked for
+
+    def expect(self, name: str) -> None:
+        """Another parser keeps this stream's lines in a fold, so its runs go straight into that."""
+        self.folded.add(name)
+
+    def end(self, name: str, at: int) -> None:
+        """Nothing more of this stream comes from line `at` on."""
+        if name in self.live:
+            self._end(name, at, at_end=False)
+        self.folded.discard(name)
+
+    def sign_seen(self, line: Line, match: Match) -> None:
+        tree, scope = self.tree, self.scope
+        if scope.top in tree.runners or tree.enclosing(scope.owner, Kind.TEST) is not None:
+            return  # a run within a test is only that test's output
+        found = pieces(unwrapped(line.raw))
+        if not found or not self._may_begin(found[-1]):
+            return
+        text = f"{line.text}\n"
+        signs = (sign for sign in self.runners_signs if sign in text)
+        if sign := next((s for s in signs if self.vain_trials[s] < MAX_VAIN_TRIALS), ""):
+            self._begin(found[-1].stream, sign, line)
+
+    def watch(self, line: Line) -> None:
+        if self.watched >= IDLE_LINES * len(self.live):
+            self._end_idle(line.number)
+        self.watched += 1
+        newest = next(reversed(self.live.values()), None)  # its group is the first to close
+        if newest and not self.scope.is_open(newest.around):
+            self._end_outlasting(line.number)
+        text = unwrapped(line.raw)
+        found = pieces(text)
+        for piece in found:
+            if stream := self.live.get(piece.stream):
+                stream.add(line.number, text, piece, piece is found[-1])
+        if found and found[-1].stream in self.live:
+            self._judge(found[-1].stream, line)
+
+    def finish(self, at: int) -> None:
+        self._end_outlasting(at)
+        for name in list(self.live):
+            self._end(name, at, self.scope.at_end)
+
+    def _may_begin(self, piece: Piece) -> bool:
+        unannounced = piece.kind == "branch" and piece.stream not in self.folded
+        if unannounced or piece.stream in self.live:
+            return False
+        return len(self.live) < MAX_STREAMS and getattr(self.tree.lines, "depth", 0) < MAX_NESTING
+
+    def _begin(self, name: str, sign: str, line: Line) -> None:
+        stream = self.live[name] = Stream(self.scope, name, line.number)
+        stream.sign = sign
+        floors = self.tree.first(self.scope.top), self.scope.resumed, self.ended.get(name, 0)
+        start = max(line.number - LOOK_BACK, *floors)
+        for number, raw in enumerate((*self.tree.lines.raws(start, line.number), line.raw), start):
+            found = pieces(text := unwrapped(raw))
+            for piece in found:
+                if piece.stream == name:
+                    stream.add(number, text, piece, piece is found[-1])
+        self.scope.watch(self, True)
+        self._judge(name, line)
+
+    def _judge(self, name: str, line: Line) -> None:
+        stream = self.live[name]
+        if stream.sign:
+            stream.read()
+            stream.trials_left -= 1
+            if stream.has_run:
+                stream.sign = ""
+            elif not stream.trials_left:
+                self._end(name, line.number, at_end=False)
+        line.in_stream = not stream.sign
+
+    def _end_outlasting(self, at: int) -> None:
+        for name, stream in list(self.live.items()):
+            if not self.scope.is_open(stream.around):
+                self._end(name, at, at_end=False)
+
+    def _end_idle(self, at: int) -> None:
+        self.watched = 0
+        for name, stream in list(self.live.items()):
+            stream.read()
+            grown, stream.groups_seen = stream.tree.size > stream.groups_seen, stream.tree.size
+            if stream.sign or not (grown or stream.is_running):
+                self._end(name, at, at_end=False)
+
+    def _end(self, name: str, at: int, at_end: bool) -> None:
+        stream, tree = self.live.pop(name), self.tree
+        if not self.live:
+            self.watched = 0
+            self.scope.watch(self, False)
+        if stream.sign:
+            self.vain_trials[stream.sign] += 1
+            return
+        stream.read()
+        stream.dispatcher.finish(at_end)
+        self.scope.broken |= stream.dispatcher.broken
+        self.scope.notices |= stream.dispatcher.scope.notices
+        lines = stream.lines.numbers.array.astype(np.intp)
+        self.ended[name] = int(lines[-1]) + 1
+        self.scope.flush(max(at, self.ended[name]))
+        fold = tree.owner(stream.began)
+        if name not in self.folded:
+            fold = tree.add(Kind.SECTION, fold, int(lines[0]), name)
+            tree.stops[fold] = self.ended[name]
+        graft(tree, stream.tree, fold, lines, merged=_SOURCE_ALONE)
+
+
+def streams_of(runners: tuple[type[Parser], ...]) -> type[Streams]:
+    """The parser that wakes on the signs of these runners."""
+    signs = tuple(dict.fromkeys(sign for runner in runners for sign in runner.signs))
+    parser: type[Streams] = type("Streams", (Streams,), {"runners_signs": signs})
+    parser.rules = (Rule(signs, lazy(LABEL), False, False, Streams.sign_seen),)
+    return parser
