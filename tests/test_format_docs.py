@@ -7,7 +7,7 @@ import pytest
 
 from logtui.config import ConfigError, load_setup
 from logtui.parsers.text.envelope import clean
-from tests.support import PROJECT, STRICT, causes, fold, outline, statuses
+from tests.support import PROJECT, STRICT, causes, fold, load, outline, statuses
 
 
 def examples(page):
@@ -53,6 +53,38 @@ def test_the_parser_page():
     )
     assert statuses(fold(begun, setup))["network"] == "unfinished"
     assert statuses(fold(in_step, setup))["network"] == "crashed"
+
+
+def test_the_parser_pages_signature():
+    module = {}
+    exec(examples("adding-a-parser.md")["python"][1], module)
+    assert module["TAPE"].pattern.search("E: tape jammed on rank 3")["rank"] == "3"
+
+
+def test_the_parser_pages_bulk_reader_does_the_plain_ones_work():
+    plain, _, bulk = examples("adding-a-parser.md")["python"]
+    module = {}
+    exec(plain + bulk, module)
+    probe = module["BulkProbe"]
+    stamp = "2026-01-02T03:04:05.1234567Z"
+    checks = "".join(f"{stamp} CHECK c{n}\n{stamp} CHECK c{n}: good (0.0s)\n" for n in range(9))
+    data = f"probe: starting 9 checks\n{checks}probe: finished with 0 bad\n"
+    setup = STRICT._replace(parsers=(*STRICT.parsers, probe))
+    assert statuses(fold(data, setup)) == {f"c{n}": "passed" for n in range(9)}
+
+    woken = []
+
+    def spied(rule):
+        def handler(parser, line, match):
+            woken.append(line.number)
+            return rule.handler(parser, line, match)
+
+        return rule._replace(handler=handler)
+
+    spy = type("Spy", (probe,), {})
+    spy.rules = tuple(map(spied, probe.rules))
+    load(data.encode(), STRICT._replace(parsers=(*STRICT.parsers, spy)))
+    assert set(woken) == {0, 1, 2, 19}
 
 
 def test_the_json_lines_page():

@@ -14,10 +14,10 @@ from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.engine.matcher import ONCE, Matcher
 from logtui.parsers.engine.rules import Parser, Rule
 from logtui.parsers.text.json_rows import json_spellings
+from logtui.parsers.text.layers import SPELT_ESCAPES
 
 # What may follow a marker that ends a line: the newline, a CR, a colour reset or padding.
-_LINE_ENDS = ("\n", "\r", "\x1b", "^[", "␛", " \n", " \r", "  ")
-
+_LINE_ENDS = ("\n", "\r", "\x1b", *SPELT_ESCAPES, " \n", " \r", "  ")
 
 _WORD_BITS = 64
 # Real logs need a few hundred.

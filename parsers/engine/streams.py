@@ -68,7 +68,7 @@ class StreamLines(Lines):
         return map(self.raw, range(start, min(stop, len(self))))
 
 
-class Stream:
+class StreamFolding:
     def __init__(self, scope: Scope, name: str, at: int) -> None:
         self.lines = StreamLines(scope.tree)
         self.tree = Tree(self.lines, scope.tree.journal)
@@ -109,7 +109,7 @@ class Stream:
             self.dispatcher.feed("\n".join((*texts, "")).encode(), first, len(texts))
 
     @property
-    def _inner(self) -> list["Stream"]:
+    def _inner(self) -> list["StreamFolding"]:
         streams = self.dispatcher.scope.peer(Streams)
         return [stream for stream in streams.live.values() if not stream.sign] if streams else []
 
@@ -127,7 +127,7 @@ class Streams(Parser):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.live: dict[str, Stream] = {}
+        self.live: dict[str, StreamFolding] = {}
         self.ended = JournalDict[str, int](self.tree.journal)  # the line after each one's last run
         self.vain_trials: Counter[str] = Counter()
         self.folded: set[str] = set()  # see `expect`
@@ -182,7 +182,7 @@ class Streams(Parser):
         return len(self.live) < MAX_STREAMS and getattr(self.tree.lines, "depth", 0) < MAX_NESTING
 
     def _begin(self, name: str, sign: str, line: Line) -> None:
-        stream = self.live[name] = Stream(self.scope, name, line.number)
+        stream = self.live[name] = StreamFolding(self.scope, name, line.number)
         stream.sign = sign
         floors = self.tree.first(self.scope.top), self.scope.resumed, self.ended.get(name, 0)
         start = max(line.number - LOOK_BACK, *floors)

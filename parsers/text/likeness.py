@@ -1,5 +1,6 @@
 """What a line says once addresses, pids, ranks and times are set aside."""
 
+from logtui.parsers.text.layers import TIME
 from logtui.parsers.text.patterns import lazy
 
 # Lines are compared by this much of their text.
@@ -8,7 +9,8 @@ MAX_COMPARED = 1000
 _VARYING = lazy(
     r"0x[0-9a-fA-F]++|(?=[a-f]{0,7}+\d)(?=\d{0,7}+[a-f])[0-9a-f]{8,}+"
     r"|\d{1,3}+\.\d{1,3}+\.\d{1,3}+\.\d{1,3}+(?:\]?[:<]\d++)?"
-    r"|\d\d:\d\d:\d\d(?:[.,]\d++)?|\d{1,9}+(?:\.\d{1,9}+)? ?(?:milliseconds|seconds|ms\b)"
+    rf"|{TIME}(?:[.,]\d++)?"
+    r"|\d{1,9}+(?:\.\d{1,9}+)? ?(?:milliseconds|seconds|ms\b)"
     r"|(?i:rank|pid|tid|process|thread|gpu|device|cuda)[ :=_-]{0,3}+\d++"
 )
 
