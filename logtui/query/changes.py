@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from logtui.model.status import BAD, Kind, Status
+from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT
 from logtui.query import groups, wording
 from logtui.query.query import Query
@@ -47,6 +47,7 @@ class Changes(NamedTuple):
 def compare(new: Query, old: Query, kind: Kind) -> Changes:
     """`new` may be filtered. So may `old`, which then limits the removed ones."""
     changes = Changes([], [], [], [], [], [], [], {})
+    same_tests = kind is not Kind.TEST or not new.baseline or new.baseline.same_tests
     ours, theirs = _by_key(new, kind), _by_key(old, kind)
     old_names_all = kind is not Kind.TEST or not _unnamed_passes(old)
     for key, twins in ours.items():
@@ -57,9 +58,9 @@ def compare(new: Query, old: Query, kind: Kind) -> Changes:
             bad = new.status(group) in BAD
             if not before:
                 changes.newly_failing.extend([group] * bad)
-                changes.added.extend([group] * old_names_all)
+                changes.added.extend([group] * (old_names_all and same_tests))
                 continue
-            twin = before[min(index, len(before) - 1)]
+            twin = _twin(new, old, group, before, index)
             if bad:
                 was_bad = old.status(twin) in BAD
                 (changes.still_failing if was_bad else changes.newly_failing).append(group)
@@ -71,18 +72,31 @@ def compare(new: Query, old: Query, kind: Kind) -> Changes:
                 changes.earlier[group] = then
 
     new_names_all = kind is not Kind.TEST or not _unnamed_passes(new)
+    ran_all = new_names_all or _ran_as_many(new, old) or not same_tests
     for key, twins in theirs.items():
         for twin in twins if key not in ours else ():
             if old.selection and not old.selection.has_group(twin):
                 continue
             if new_names_all:
-                changes.removed.append(twin)
-            elif old.status(twin) in BAD:
+                changes.removed.extend([twin] * same_tests)
+            elif old.status(twin) in BAD and ran_all:
                 changes.gone_quiet.append(twin)
     return changes
 
 
 _WENT_WELL = (Status.NONE, Status.PASSED, Status.FLAKY, Status.XPASSED)
+
+
+def _twin(new: Query, old: Query, group: int, before: list[int], index: int) -> int:
+    """The one in the job of the same name, or else in the same place among its namesakes."""
+    job = new.job_of(group) if new.is_run and len(before) > 1 else None
+    same = (g for g in before if job and (other := old.job_of(g)) and other.name == job.name)
+    return next(same, before[min(index, len(before) - 1)])
+
+
+def _ran_as_many(new: Query, old: Query) -> bool:
+    """After `-x` or Ctrl+C, a test that is not named as failing may never have been reached."""
+    return new.verdict is Verdict.PASSED or sum(new.tree.counts(ROOT)) >= sum(old.tree.counts(ROOT))
 
 
 def _by_key(query: Query, kind: Kind) -> dict[_Key, list[int]]:

@@ -8,9 +8,10 @@ from logtui.log import Log
 from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.tree import Tree
 from logtui.parsers.text.patterns import lazy
-from logtui.query import groups, wording
+from logtui.query import wording
 from logtui.query.conditions import Condition
 from logtui.query.pattern import Pattern
+from logtui.query.setups import times_of
 
 MAX_SHARED_WORDS = 2
 _JOBS_NAMED = 3
@@ -69,8 +70,8 @@ def tally(jobs: Sequence[JobResult]) -> list[tuple[JobStatus, str]]:
 def duration(tree: Tree, job: JobResult) -> float | None:
     if job.stated and job.stated.seconds is not None:
         return job.stated.seconds
-    times = (groups.duration(tree, group) for group in job.groups[:1] if group < tree.size)
-    return next(times, None)
+    times = times_of(tree, job)
+    return round(times[1] - times[0], 3) if times else None
 
 
 class NameWords:

@@ -1,4 +1,4 @@
-"""What a job ran on, as its CI system tells at the start of its log: commit, runner and image."""
+"""What a CI system's log tells of its job: the commit, the runner, the image, and when it ran."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from logtui.model.jobs import JobResult
 from logtui.model.lines import Lines
 from logtui.model.tree import Tree
 from logtui.parsers.text.patterns import lazy
+from logtui.query.groups import STAMP_REACH, first_stamp
 
 # Of 64 KB each. Fetching a large repository's branches can print a megabyte before the checkout.
 MAX_BLOCKS = 24
@@ -16,6 +17,8 @@ MAX_BLOCKS = 24
 MAX_VALUE = 200
 _SHORT_COMMIT = 7
 _TRIES = 3  # lines with a marker, in each block
+
+Times = tuple[float, float]  # of the first line and the last
 
 
 class JobSetup(NamedTuple):
@@ -58,7 +61,9 @@ _STATEMENTS = (
     _Statement("image", "executor with image ", r"Using \w+ executor with image (\S+)", early=True),
     _Statement("image", "Image: ", r"Image: (\S+)(?:\nVersion: (\S+))?", early=True),
 )
+# By range of lines. Each new conclusion would otherwise read a part of every job again.
 _known: WeakKeyDictionary[Lines, dict[tuple[int, int], JobSetup]] = WeakKeyDictionary()
+_times: WeakKeyDictionary[Lines, dict[tuple[int, int], Times | None]] = WeakKeyDictionary()
 
 
 def setup_of(tree: Tree, job: JobResult) -> JobSetup:
@@ -67,6 +72,18 @@ def setup_of(tree: Tree, job: JobResult) -> JobSetup:
     known, span = _known.setdefault(tree.lines, {}), line_range(tree, job.groups[0])
     if span not in known:
         known[span] = _read(tree.lines, *span)
+    return known[span]
+
+
+def times_of(tree: Tree, job: JobResult) -> Times | None:
+    if not job.groups or job.groups[0] >= tree.size:
+        return None
+    known, span = _times.setdefault(tree.lines, {}), line_range(tree, job.groups[0])
+    if span not in known:
+        numbers = range(span[0], min(span[1], len(tree.lines)))
+        began = first_stamp(tree.lines, numbers[:STAMP_REACH])
+        ended = first_stamp(tree.lines, numbers[::-1][:STAMP_REACH])
+        known[span] = None if began is None or ended is None or ended < began else (began, ended)
     return known[span]
 
 

@@ -7,7 +7,7 @@ import orjson
 
 from logtui.model.status import STATUSES, Kind, Status
 from logtui.model.tree import ROOT
-from logtui.query import digest, groups
+from logtui.query import digest, run_digest
 from logtui.query.changes import against
 from logtui.query.query import Query
 from logtui.query.records import Records
@@ -38,7 +38,7 @@ def _head(query: Query) -> dict[str, object]:
         "verdict": query.verdict.value,
         "partial": query.log.partial,
         "lines": len(tree.lines),
-        "duration": groups.duration(tree, ROOT),
+        "duration": run_digest.duration(query),
         "counts": _by_label(tree.counts(ROOT)),
         "ranks": tree.speakers.ranks(),
         "backends": query.backends,

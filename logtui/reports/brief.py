@@ -1,21 +1,25 @@
 """What the summary and the Markdown report both say, as lists under headings."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from logtui.model.failure import Role
 from logtui.model.status import Kind, Status
 from logtui.model.tree import ROOT
-from logtui.query import digest, groups, timing, wording
+from logtui.query import digest, groups, history, run_digest, timing, wording
 from logtui.query.changes import against
 from logtui.query.query import Query
+from logtui.query.setups import setup_of
+
+# More than this are not gathered by name: a list shows only its first few.
+MAX_GATHERED = 10_000
 
 
 class Item(NamedTuple):
     label: str  # our own words
     name: str  # from the log, as is `detail`
     detail: str = ""
+    under: Sequence[str] = ()  # the names of its jobs
 
 
 class BriefPart(NamedTuple):
@@ -26,7 +30,7 @@ class BriefPart(NamedTuple):
 
 def counts_line(query: Query) -> list[tuple[Status, str]]:
     tree = query.tree
-    took = groups.duration(tree, ROOT)
+    took = run_digest.duration(query)
     facts = [wording.plural(len(tree.lines), "line"), *([wording.span(took)] if took else [])]
     return [*wording.tally(tree.counts(ROOT)), *((Status.NONE, fact) for fact in facts)]
 
@@ -47,44 +51,93 @@ def filter_line(query: Query) -> str:
 
 def parts(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
     """At most `most` failures and changes in a list, and `most_minor` of anything else."""
+    changed = _setup_changes(query)
     found = [
-        *_failures(query, most),
+        *(_run(query, most) if query.is_run else _failures(query, most)),
+        changed,
         _tests(query, "Flaky", Status.FLAKY, most),
         _tests(query, "Unfinished", Status.UNFINISHED, most),
         *(_changes(query, most, most_minor) if query.baseline else ()),
+        *([] if changed.items else [_setup(query)]),
         _skips(query, most_minor),
         _slowest(query, most_minor),
     ]
     return (part for part in found if part.items)
 
 
+def _run(query: Query, most: int) -> Iterator[BriefPart]:
+    reasons, items = run_digest.reasons(query), []
+    for alike, failed, shared, seen in reasons[:most]:
+        label = _label(wording.plural(len(failed), "job"), shared, seen)
+        items.append(Item(label, alike.first.message, under=[job.name for job in failed]))
+    yield BriefPart("Reasons", items, len(reasons))
+    for heading, members in run_digest.apart(query).items():
+        if heading not in run_digest.UNREMARKABLE:
+            yield BriefPart(heading, [Item("", job.name) for job in members[:most]], len(members))
+
+
+def _setup_changes(query: Query) -> BriefPart:
+    items = [
+        Item(
+            " ".join([change.fact, run_digest.extent(query, change)]).strip() + ":",
+            f"{change.before} → {change.now}",
+        )
+        # What changed in only some jobs says more than a new commit does.
+        for change in sorted(run_digest.setup_changes(query), key=lambda each: len(each.jobs))
+    ]
+    return BriefPart("Changed", items, len(items))
+
+
+def _setup(query: Query) -> BriefPart:
+    """Of the job that the cause is in."""
+    known = query.jobs and query.failures
+    facts = setup_of(query.tree, query.jobs[query.failures[0].job]).shown() if known else {}
+    text = " · ".join(f"{fact} {value}" for fact, value in facts.items())
+    return BriefPart("Ran on", [Item("", text)] * (len(facts) > 1), 1)
+
+
+def _label(*words: str) -> str:
+    text = ", ".join(filter(None, words))
+    return text and f"{text}:"
+
+
 def _failures(query: Query, most: int) -> Iterator[BriefPart]:
     reasons = [r for r in digest.reasons(query) if r.first.role is not Role.WRAPPER]
-    if len(reasons) == 1 and len(reasons[0].failures) == 1:
+    if len(reasons) == 1 and len(reasons[0].failures) == 1 and not query.baseline:
         return  # the cause, which has been shown in full
     items = []
     for reason in reasons[:most]:
         first = reason.first
-        role = "" if first.role is Role.CAUSE else f"{first.role}, "
+        role = "" if first.role is Role.CAUSE else first.role.value
+        seen = history.in_words(digest.seen_before(query, reason))
         test = query.test_of(first)
         if reason.size:
-            items.append(Item(f"{role}{reason.size}:", first.message))
+            items.append(Item(_label(role, reason.size, seen), first.message))
         elif test is None:
-            items.append(
-                Item(role.replace(",", " at").strip(), query.where(first.line), first.message)
-            )
+            label = f"{_label(seen)} {role and f'{role} at'}".strip()
+            items.append(Item(label, query.where(first.line), first.message))
         else:
-            items.append(Item("", groups.title(query.tree, test), first.message))
+            items.append(Item(_label(seen), groups.title(query.tree, test), first.message))
     yield BriefPart("Failures", items, len(reasons))
 
 
+def test_items(query: Query, tests: Sequence[int], most: int) -> tuple[list[Item], int]:
+    """The first few, and how many there are once those of one name are gathered."""
+    tree, items = query.tree, []
+    gathered = run_digest.by_name(query, tests[:MAX_GATHERED])
+    for members in gathered[:most]:
+        test = members[0]
+        names = run_digest.jobs_of(query, members) if query.is_run else []
+        tried = f"{tree.attempts[test]} attempts" if test in tree.attempts else ""
+        size = f"{len(names):,} jobs" if len(names) > 1 else tried
+        items.append(
+            Item(_label(size, run_digest.test_seen(query, test)), tree.name(test), "", names)
+        )
+    return items, len(gathered) + len(tests[MAX_GATHERED:])
+
+
 def _tests(query: Query, heading: str, status: Status, most: int) -> BriefPart:
-    tree = query.tree
-    items = [
-        Item(f"{tree.attempts[test]} attempts:" if test in tree.attempts else "", tree.name(test))
-        for test in islice(query.groups(Kind.TEST, status), most)
-    ]
-    return BriefPart(heading, items, sum(map(len, query.ids(Kind.TEST, status))))
+    return BriefPart(heading, *test_items(query, list(query.groups(Kind.TEST, status)), most))
 
 
 def _changes(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
@@ -94,11 +147,14 @@ def _changes(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
         heading, items, total = of_tests[0], [], 0
         limit = most if of_tests[1] is tests.newly_failing else most_minor
         for changes, label, (_, ours, theirs) in ((tests, "", of_tests), (steps, "step", of_steps)):
-            for group in ours[:limit]:
-                times = changes.slowdown(query, group) if ours is changes.slower else ""
-                items.append(Item(f"{times} {label}".strip(), query.tree.name(group)))
-            items += (Item(label, old.tree.name(group)) for group in theirs[:limit])
-            total += len(ours) + len(theirs)
+            for side, members in ((query, ours), (old, theirs)):
+                gathered = run_digest.by_name(side, members[:MAX_GATHERED])
+                for first, *others in gathered[:limit]:
+                    times = changes.slowdown(query, first) if members is changes.slower else ""
+                    size = f"{len(others) + 1:,} ×" * bool(others)
+                    words = " ".join(filter(None, [size, times, label]))
+                    items.append(Item(words, side.tree.name(first)))
+                total += len(gathered) + len(members[MAX_GATHERED:])
         found |= total > 0 and of_tests[1] is not tests.still_failing
         yield BriefPart(heading, items[:limit], total)
     if not found:

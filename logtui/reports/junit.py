@@ -7,6 +7,7 @@ from html import escape
 import numpy as np
 
 from logtui.model.failure import FailureLine, Role
+from logtui.model.jobs import JobStatus
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query import digest, wording
@@ -34,7 +35,7 @@ def render(query: Query) -> Iterator[str]:
         counts = np.bincount(query.tree.statuses.array[tests], minlength=len(Status)).tolist()
         file = query.tree.enclosing(parent, Kind.FILE)
         name = query.tree.name(parent if file is None else file)
-        yield f"  <testsuite name={_quote(name)}{_totals(counts)}>\n"
+        yield f"  <testsuite name={_quote(_in_job(query, parent, name))}{_totals(counts)}>\n"
         yield from (cases.case(int(test), name) for test in tests)
         yield "  </testsuite>\n"
     if outside:
@@ -42,6 +43,7 @@ def render(query: Query) -> Iterator[str]:
         yield f'  <testsuite name="outside any test"{_totals(counts)}>\n'
         for failure in outside:
             owner = digest.subject(query, failure) or query.place(failure.line)[0]
+            owner = _in_job(query, failure.group or ROOT, owner)
             name = f"{failure.kind} at {query.where(failure.line)}"
             yield f"    <testcase classname={_quote(owner)} name={_quote(name)}>"
             yield cases.result("failure", failure.message, failure) + "</testcase>\n"
@@ -49,13 +51,21 @@ def render(query: Query) -> Iterator[str]:
     yield "</testsuites>\n"
 
 
+def _in_job(query: Query, group: int, name: str) -> str:
+    job = query.job_of(group) if query.is_run else None
+    return f"{job.name} › {name}" if job and job.name != name else name
+
+
 def _outside_tests(query: Query) -> list[FailureLine]:
-    """Symptoms and wrappers would count a failure twice, unless the log has nothing better."""
-    best = query.failures[0] if query.failures else None
+    """Symptoms and wrappers would count a failure twice, unless its job has nothing better."""
+    best = {failure.job: failure for failure in reversed(query.failures)}
+    if any(job.status is JobStatus.FAILED for job in query.jobs):
+        best = {n: f for n, f in best.items() if query.jobs[n].status is JobStatus.FAILED}
     return [
         failure
         for failure in query.failures
-        if query.test_of(failure) is None and (failure.role is Role.CAUSE or failure is best)
+        if query.test_of(failure) is None
+        and (failure.role is Role.CAUSE or failure is best.get(failure.job))
     ]
 
 

@@ -5,12 +5,12 @@ Text from the log appears only inside code spans and fences, where Markdown give
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Verdict
 from logtui.parsers.text.envelope import plain
-from logtui.query import digest, wording
+from logtui.query import digest, run_digest, wording
+from logtui.query.jobs import listed
 from logtui.query.query import Query
 from logtui.query.rerun import rerun_command
 from logtui.reports import brief
@@ -19,6 +19,7 @@ from logtui.reports import brief
 MAX_BYTES = 60_000
 MAX_LINE = 300
 MAX_TESTS = 50
+MAX_JOBS = 12
 _VERDICTS = {
     Verdict.FAILED: "❌ Failed",
     Verdict.PASSED: "✅ Passed",
@@ -37,18 +38,26 @@ def render(query: Query) -> Iterator[str]:
         yield block + "\n\n"
 
 
+def excerpt(query: Query, failure: FailureLine) -> str:
+    """One failure, as the report gives its cause."""
+    return "\n\n".join(_cause(query, failure)) + "\n"
+
+
 def _blocks(query: Query) -> Iterator[str]:
     yield f"## {_VERDICTS[query.verdict]}: {_code(query.log.inputs.title)}"
+    if query.is_run:
+        yield "**" + " · ".join(text for _, text in run_digest.headline(query)) + "**"
     yield " · ".join(text for _, text in brief.counts_line(query))
     yield from (f"Note: {_code(notice)}" for notice in query.log.notices[:5])
     if text := brief.filter_line(query):
         yield f"Filter: {_code(text)}"
     if query.failures:
         yield from _cause(query, query.failures[0])
+    parts = list(brief.parts(query, most=20, most_minor=5))
     if tests := [test for f in query.failures if (test := query.test_of(f)) is not None]:
-        items = [brief.Item("", query.tree.name(test)) for test in islice(tests, MAX_TESTS)]
-        yield _list(brief.BriefPart("Failed tests", items, len(tests)))
-    yield from map(_list, brief.parts(query, most=20, most_minor=5))
+        failed = brief.BriefPart("Failed tests", *brief.test_items(query, tests, MAX_TESTS))
+        parts.insert(query.is_run, failed)  # a run's reasons say more, and go first
+    yield from map(_list, parts)
 
 
 def _cause(query: Query, failure: FailureLine) -> Iterator[str]:
@@ -72,6 +81,8 @@ def _list(part: brief.BriefPart) -> str:
     for item in part.items:
         words = " ".join(filter(None, [item.label, _code(item.name)]))
         rows.append(f"- {words}: {_code(item.detail)}" if item.detail else f"- {words}")
+        if item.under:
+            rows.append(f"  - {listed([_code(name) for name in item.under], MAX_JOBS)}")
     if part.total > len(part.items):
         rows.append(f"- and {part.total - len(part.items):,} more")
     return "\n".join(rows)

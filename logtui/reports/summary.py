@@ -1,12 +1,13 @@
 """`--summary`: the verdict, the cause and what else matters, in one screen."""
 
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Status, Verdict
 from logtui.parsers.text.envelope import plain
-from logtui.query import digest, wording
+from logtui.query import digest, run_digest, wording
+from logtui.query.jobs import listed
 from logtui.query.query import Query
 from logtui.query.rerun import rerun_command
 from logtui.reports import brief
@@ -32,6 +33,8 @@ def render(query: Query, width: int, colour: bool) -> Iterator[str]:
     counts = (paint(text, _STATUS_COLOURS.get(s, "")) for s, text in brief.counts_line(query))
     title = plain(query.log.inputs.title)
     rows = [f"{paint(*_VERDICTS[query.verdict])}  {title}", " · ".join(counts)]
+    if query.is_run:
+        rows.insert(1, paint(" · ".join(text for _, text in run_digest.headline(query)), _BOLD))
     rows += [paint(f"note: {notice}", _YELLOW) for notice in query.log.notices]
     if text := brief.filter_line(query):
         rows.append(f"filter: {plain(text)}")
@@ -77,3 +80,14 @@ def _lists(parts: list[brief.BriefPart], room: int, width: int, paint: Paint) ->
             text = plain(f"{text}: {item.detail}" if item.detail else text)
             heading = paint((part.heading * (index == 0)).ljust(indent), _BOLD)
             yield heading + wording.shorten(text, width - indent - len(more)) + paint(more, _DIM)
+            if item.under and spare > 0:
+                spare -= 1
+                yield " " * (indent + 2) + paint(_names(item.under, width - indent - 2), _DIM)
+
+
+def _names(names: Sequence[str], width: int) -> str:
+    """As many as fit, and at least the start of one."""
+    texts = (plain(listed(names, most)) for most in range(min(len(names), width), 0, -1))
+    return next(
+        (t for t in texts if len(t) <= width), wording.shorten(plain(listed(names, 1)), width)
+    )

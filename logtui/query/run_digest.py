@@ -1,0 +1,116 @@
+"""A run at a glance, for the overview and the reports: its reasons, its tests, and what changed."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from logtui.model.jobs import JobResult, JobStatus
+from logtui.model.tree import ROOT
+from logtui.query import digest, groups, history, jobs, wording
+from logtui.query.query import Query
+from logtui.query.setups import JobSetup, setup_of, times_of
+
+# Jobs that did not fail, but did not simply pass either. A job is under the first that fits it.
+_APART = (
+    ("Cancelled", lambda job: job.status is JobStatus.CANCELLED),
+    ("Going on", lambda job: job.status is JobStatus.UNFINISHED and not job.groups),
+    ("Cut off", lambda job: job.status is JobStatus.UNFINISHED),
+    ("No log", lambda job: job.log_missing),
+    ("No verdict", lambda job: job.status is JobStatus.UNKNOWN),
+    ("Passed", lambda job: job.status is JobStatus.PASSED),
+    ("Skipped", lambda job: job.status is JobStatus.SKIPPED),
+)
+UNREMARKABLE = ("Passed", "Skipped")
+
+
+class RunReason(NamedTuple):
+    alike: digest.AlikeFailures
+    jobs: list[JobResult]
+    shared: str  # "all rocm"
+    seen: str  # "new", "in 3 of 10 earlier runs"
+
+
+class SetupChange(NamedTuple):
+    fact: str
+    before: str
+    now: str
+    jobs: list[JobResult]
+
+
+def reasons(query: Query) -> list[RunReason]:
+    """Those for which some job failed."""
+    words = jobs.NameWords(query.jobs)
+    found = []
+    for alike in digest.reasons(query):
+        if alike.fails_jobs:
+            shared = " ".join(words.shared_by(alike.jobs))
+            seen = history.in_words(digest.seen_before(query, alike))
+            failed = [query.jobs[number] for number in alike.jobs]
+            found.append(RunReason(alike, failed, shared and f"all {shared}", seen))
+    return found
+
+
+def headline(query: Query) -> list[tuple[JobStatus, str]]:
+    """ "25 of 40 jobs failed", "3 cancelled", "4 reasons", whatever the filter."""
+    count = sum(each.fails_jobs for each in digest.reasons(Query(query.log)))
+    counted = [(JobStatus.FAILED, wording.plural(count, "reason"))] * bool(count)
+    return [*jobs.tally(query.jobs), *counted]
+
+
+def apart(query: Query) -> dict[str, list[JobResult]]:
+    """By heading, the jobs that did not fail."""
+    found: dict[str, list[JobResult]] = {heading: [] for heading, _ in _APART}
+    for job in digest.shown_jobs(query):
+        if job.status is not JobStatus.FAILED:
+            found[next(heading for heading, fits in _APART if fits(job))].append(job)
+    return {heading: members for heading, members in found.items() if members}
+
+
+def by_name(query: Query, tests: Iterable[int]) -> list[list[int]]:
+    """In a run, one test's results in all its jobs go together."""
+    found: defaultdict[object, list[int]] = defaultdict(list)
+    for test in tests:
+        found[query.tree.name(test) if query.is_run else test].append(test)
+    return list(found.values())
+
+
+def jobs_of(query: Query, members: Iterable[int]) -> list[str]:
+    return list(dict.fromkeys(job.name for job in map(query.job_of, members) if job))
+
+
+def test_seen(query: Query, test: int) -> str:
+    baseline = query.baseline
+    return history.in_words(baseline.history.of_test(query.tree, test)) if baseline else ""
+
+
+def setup_changes(query: Query) -> list[SetupChange]:
+    """One for each fact that differs from the earlier run's, with a failed job's values."""
+    changes: dict[str, SetupChange] = {}
+    shown = digest.shown_jobs(query) if query.baseline else []
+    for job in sorted(shown, key=lambda job: job.status is not JobStatus.FAILED):
+        now, before = setup_of(query.tree, job), digest.setup_before(query, job) or JobSetup()
+        for fact in now.changes_since(before):
+            change = SetupChange(fact, before.shown()[fact], now.shown()[fact], [])
+            changes.setdefault(fact, change).jobs.append(job)
+    return [changes[fact] for fact in JobSetup._fields if fact in changes]
+
+
+def extent(query: Query, change: SetupChange) -> str:
+    """ "in 4 jobs, all failed"; nothing if that is every job."""
+    if len(change.jobs) == len(query.jobs):
+        return ""
+    failed = sum(job.status is JobStatus.FAILED for job in change.jobs)
+    if len(change.jobs) == 1:
+        return "in 1 job" + ", which failed" * failed
+    how_many = "all" if failed == len(change.jobs) else f"{failed:,}" if failed else "none"
+    return f"in {len(change.jobs):,} jobs, {how_many} failed"
+
+
+def duration(query: Query) -> float | None:
+    """Of the whole document. A run's jobs go side by side, in whatever order their logs are."""
+    if not query.is_run:
+        return groups.duration(query.tree, ROOT)
+    spans = [times for job in query.jobs if (times := times_of(query.tree, job))]
+    if not spans:
+        return None
+    return round(max(ended for _, ended in spans) - min(began for began, _ in spans), 3)
