@@ -31,19 +31,19 @@ LIST_CHANGES = [
 def test_a_change_is_made_and_withdrawn(kind, content, change):
     journal, plain = Journal(), copy.copy(content)
     container = kind(journal, content)
-    journal.begin()
-    for changed in (container, plain):
-        operator.methodcaller(*change)(changed)
+    with journal.layer() as layer:
+        for changed in (container, plain):
+            operator.methodcaller(*change)(changed)
     assert container == plain != content
     assert copy.deepcopy(container) is container
-    journal.rollback()
+    journal.rollback(layer)
     assert container == content and list(container) == list(content)
 
 
 def test_a_plain_assignment_to_the_tree_does_not_outlive_a_rollback():
     tree = load(b"one line\n").tree
     assert [name for name, value in vars(tree).items() if type(value) in (dict, list)] == []
-    tree.begin_provisional()
-    tree.reruns[1] = "make again"
-    tree.journal.rollback()
+    with tree.provisional() as layer:
+        tree.reruns[1] = "make again"
+    tree.journal.rollback(layer)
     assert tree.reruns == {}

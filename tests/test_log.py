@@ -81,14 +81,14 @@ def test_nesting_stops_at_its_limit_and_says_so():
 
 
 def test_a_dense_log_gives_the_same_tree_when_its_markers_are_assumed(monkeypatch):
-    monkeypatch.setattr("logtui.log.MAX_BLOCKS_PER_CHUNK", 2)
+    monkeypatch.setattr("logtui.folding.MAX_BLOCKS_PER_CHUNK", 2)
     results = {f"test_{n}": "FAILED" if n % 997 == 0 else "PASSED" for n in range(12_000)}
     data = pytest_run(results) + b"plain output\n" * 30_000 + pytest_run({"test_last": "FAILED"})
     log, assumed = Log(Inputs("job.log", [Memory(data)]), STRICT), []
     log.poll()
     while not log.settled:
         log.step()
-        assumed += [bool(each._scanner.assumed_bits) for each in log._dispatchers.values()]
+        assumed += [bool(each._scanner.assumed_bits) for each in log.folding.dispatchers.values()]
     assert any(assumed)
     assert not assumed[-1]
     assert facts(log) == facts(load(data, STRICT._replace(every_line=True)))

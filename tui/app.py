@@ -21,13 +21,13 @@ from logtui.tui.viewer import Viewer
 
 # While work goes on, the screen is redrawn this often, or less if that takes long.
 PROGRESS_SECONDS = 0.1
-# Drawing, and redoing the conclusions of a live log, get at most one part in this many of the time.
+# New lines wait this long for their folds, and are then drawn without.
+NEWS_SECONDS = 0.01
+# Meanwhile, drawing gets at most one part in this many of the time.
 OVERHEAD_SHARE = 4
 # After a key the work waits this long, so that the frame is not queued behind it.
 KEY_SECONDS = 0.02
 CLOCK_SECONDS = 1.0
-# New input waits until this long after the last key, but for no longer than this in all.
-TYPING_SECONDS, MAX_STALE_SECONDS = 0.3, 2.0
 # On a lower screen, the breadcrumb gives its row to the document.
 MIN_HEIGHT_FOR_BREADCRUMB = 8
 
@@ -62,7 +62,8 @@ class LogApp(App[int]):
         self._take_on(viewer)
         self._woken = asyncio.Event()
         self._last_input = 0.0
-        self._next_progress = 0.0
+        self._drawn = self._next_progress = self._next_news = 0.0
+        self._input_due = True
         self._body_top = 2
 
     def compose(self) -> ComposeResult:
@@ -157,7 +158,8 @@ class LogApp(App[int]):
         body = self._body.paint(*size)
         top = [bars.verdict_bar(viewer, width), bars.breadcrumb(viewer, width)]
         self.canvas.show((*top[: self._body_top], *body, bars.status_bar(viewer, width)))
-        now = time.monotonic()
+        self._drawn = now = time.monotonic()
+        self._next_news = now + (now - started) * OVERHEAD_SHARE
         self._next_progress = now + max(PROGRESS_SECONDS, (now - started) * OVERHEAD_SHARE * 2)
 
     async def _pump(self) -> None:
@@ -168,42 +170,46 @@ class LogApp(App[int]):
                 await self._work_off()
                 shown = viewer.outward_state()
                 self._draw(*self.size)
-                await self._rest_after_settling()
-                drawn = time.monotonic()
-                while not (viewer.poll() or viewer.busy or viewer.outward_state() != shown):
-                    if viewer.tracker.live and time.monotonic() - drawn >= CLOCK_SECONDS:
-                        drawn = time.monotonic()  # only the bottom bar tells the time
-                        bar = bars.status_bar(viewer, self.size.width)
-                        self.canvas.show((*self.canvas.rows[:-1], bar))
-                    await self._woken.wait()
-                    self._woken.clear()
+                while not (self._poll() or viewer.has_step or viewer.outward_state() != shown):
+                    await self._wait()
         finally:
             watcher.cancel()
 
-    async def _rest_after_settling(self) -> None:
-        """Settling cannot be cut into slices, so on a big log it gives way to the user's keys."""
-        cost, began = self.viewer.log.settling_seconds, time.monotonic()
-        until = began + cost * (OVERHEAD_SHARE - 1)
-        while (now := time.monotonic()) < until and not self.viewer.busy:
-            await asyncio.sleep(min(until - now, KEY_SECONDS))
-            if cost > KEY_SECONDS:
-                typing_until = self._last_input + TYPING_SECONDS
-                until = max(until, min(typing_until, began + MAX_STALE_SECONDS))
+    def _poll(self) -> bool:
+        if not (self._input_due and self.viewer.can_poll):
+            return False
+        self._input_due = False
+        return self.viewer.poll()
+
+    async def _wait(self) -> None:
+        """Until there may be input, a key has been pressed, or the viewer has rested."""
+        viewer = self.viewer
+        if viewer.tracker.live and time.monotonic() - self._drawn >= CLOCK_SECONDS:
+            self._drawn = time.monotonic()  # only the bottom bar tells the time
+            self.canvas.show((*self.canvas.rows[:-1], bars.status_bar(viewer, self.size.width)))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(viewer.rest_seconds):
+                await self._woken.wait()
+        self._woken.clear()
 
     async def _work_off(self) -> None:
-        self._next_progress = time.monotonic() + PROGRESS_SECONDS
+        viewer = self.viewer
         await asyncio.sleep(self._last_input + KEY_SECONDS - time.monotonic())
+        self._next_progress = time.monotonic() + NEWS_SECONDS
         while True:
-            self.viewer.work()
-            if not self.viewer.busy:
+            viewer.work()
+            if not viewer.has_step:
                 return
             if time.monotonic() >= self._next_progress:
                 self._draw(*self.size)
             # A real sleep, however short, lets all the messages that a frame takes go through.
             await asyncio.sleep(max(self._last_input + KEY_SECONDS - time.monotonic(), 0.0002))
+            if self._poll():
+                self._next_progress = min(self._next_progress, self._next_news)
 
     async def _watch_input(self) -> None:
         while True:
             await self.viewer.log.inputs.changed()
+            self._input_due = True
             self._woken.set()
             await asyncio.sleep(0.005)

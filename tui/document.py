@@ -81,16 +81,20 @@ class Document:
         self.folds = FoldState(ALL_OPEN if is_open else ALL_CLOSED)
         self.rebuild(reveal=is_open)
 
-    def poll(self) -> bool:
-        """Take in new input. Provisional groups will come back under other numbers."""
-        tree = self.log.tree
-        rows = (self.cursor, *self.folds.chosen, *self.folds.peeked) if self.log.settled else ()
-        provisional = [r for r in rows if r and r.what is What.GROUP and r.id >= tree.firm_size]
-        identities = {row: (tree.kind(row.id), tree.first(row.id)) for row in provisional}
-        changed = self.log.poll()
-        if changed:
-            self._withdrawn |= identities
-        return changed
+    def advance(self) -> None:
+        """Let the log catch up. Provisional groups will come back under other numbers."""
+        log, tree, outcome = self.log, self.log.tree, self.log.outcome
+        if not log.in_round and not self._withdrawn:
+            rows = (self.cursor, *self.folds.chosen, *self.folds.peeked)
+            rows = rows if self.query.tree is tree else ()
+            self._withdrawn = {
+                row: (tree.kind(row.id), tree.first(row.id))
+                for row in rows
+                if row and row.what is What.GROUP and tree.is_provisional(row.id)
+            }
+        log.advance()
+        if self._withdrawn and log.outcome is not outcome:
+            self._renumber()
 
     def refresh(self) -> None:
         """Catch up with the log and the filter's passes."""
@@ -101,9 +105,8 @@ class Document:
         if self.query.tree is not self.log.tree:  # the file was replaced, and is read anew
             self.folds = FoldState(self.folds.open_below)
             self._unfiltered_folds = FoldState()
+            self._withdrawn = {}
             self.viewport.place(None)
-        if self._withdrawn and self.log.settled:
-            self._renumber()
         self._built_from = self._inputs()
         scans = self._applied_scans()
         self.query = Query(self.log, self.applied, scans, self.baseline, self.provisional)
@@ -197,7 +200,7 @@ class Document:
         if wanted is None:
             row = outline.first()
         elif not outline.exists(wanted):
-            gone = wanted.what is not What.LINE and wanted.id >= self.log.tree.size
+            gone = wanted.what is not What.LINE and not self.log.tree.exists(wanted.id)
             first_member = Row(What.GROUP, wanted.id)
             if wanted.what is What.BUNDLE and outline.exists(first_member):
                 row = first_member

@@ -93,7 +93,7 @@ def _group(outline: FoldingOutline, row: Row) -> _Description:
         one_of_many = tree.kind(tree.parent(group)) is Kind.ALIKE  # whose header has the message
         copy = f"at {query.where(tree.first(group))}"
         title = f"{who or 'copy'} {copy}" if one_of_many else f"{who}: {title}" if who else title
-        roles = query.roles_within.get(group, set())
+        roles = query.index.roles_within.get(group, set())
         if roles and Role.CAUSE not in roles:
             status = Status.NONE
             details.append(("symptom" if Role.SYMPTOM in roles else "wrapper", styles.YELLOW))

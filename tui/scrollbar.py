@@ -5,7 +5,6 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from logtui.model.failure import Role
 from logtui.query.query import Query
 from logtui.tui import styles
 from logtui.tui.cells import Piece
@@ -18,13 +17,12 @@ def line_at(y: int, height: int, lines: int) -> int:
 def marks(query: Query, matches: NDArray[np.bool_] | None, height: int) -> dict[int, Piece]:
     lines = max(len(query.log.lines), 1)
     found: dict[int, Piece] = {}
+    edges = [line_at(y, height, lines) for y in range(height + 1)]
     if matches is not None:
-        edges = pairwise(line_at(y, height, lines) for y in range(height + 1))
-        found = {y: ("•", styles.YELLOW) for y, (a, b) in enumerate(edges) if matches[a:b].any()}
-    for failure in query.failures:
-        if failure.role is Role.CAUSE or failure is query.failures[0]:
-            found[failure.line * height // lines] = ("■", styles.RED)
-    return found
+        parts = enumerate(pairwise(edges))
+        found = {y: ("•", styles.YELLOW) for y, (a, b) in parts if matches[a:b].any()}
+    before = query.shown_index.marked_lines.searchsorted(edges)
+    return found | dict.fromkeys(np.flatnonzero(np.diff(before)).tolist(), ("■", styles.RED))
 
 
 def column(marked: dict[int, Piece], top: int, bottom: int, lines: int, height: int) -> list[Piece]:

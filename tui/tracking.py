@@ -22,7 +22,9 @@ class Tracker:
         self._opening = not follow and line is None  # until a key is pressed
         self._line = line
         self._to_end = False
-        self._known: set[int] = set()
+        self._at_first = document.log.failures  # these, and those known since, are no news
+        self._known_tests: set[int] = set()
+        self._known_lines: set[int] = set()
         self._announced_key = 0
         self._observed: object = None
         self._provisional: FailureLine | None = None  # the last that was shown
@@ -76,10 +78,11 @@ class Tracker:
     def update(self) -> None:
         """Call it before each frame."""
         document, log = self._document, self._document.log
-        whole = log.settled and not log.inputs.busy
+        whole = log.outcome is not None and not log.inputs.busy
+        if whole and log.indexed:
+            self.activity.observe(log, time.monotonic())
         if whole and self._observed is not log.outcome:
             self._observed = log.outcome
-            self.activity.observe(log.tree, log.size, time.monotonic())
             self._notice_failures()
             self._correct_provisional()
             self.loaded = True
@@ -87,7 +90,8 @@ class Tracker:
         self._try_line()
         comparing = document.baseline is not None and not document.baseline.ready
         filtering = not all(marks.done for marks in document.marks)
-        if self._opening and whole and not (log.inputs.running or comparing or filtering):
+        arriving = log.inputs.running or (self.following and not log.settled)
+        if self._opening and whole and not (arriving or comparing or filtering):
             self._open()
         elif self.following or self._to_end:
             self._keep_failed_open()
@@ -125,21 +129,32 @@ class Tracker:
         log = self._document.log
         line = log.lines.find(*self._line)
         reached = line is not None and log.lines.locate(line)[1] >= self._line[1]
-        if line is not None and (reached or (log.settled and not log.inputs.busy)):
+        if line is not None and (reached or (self.loaded and log.indexed)):
             self._line = None
             self._document.go_through_filter(Row(What.LINE, line))
 
     def _notice_failures(self) -> None:
         query = self._document.query
+        index = query.index
+        if not self.loaded:
+            self._at_first = index
+            return
         # A test's failure moves from line to line as its report is printed, but is one failure.
-        keyed = {query.test_of(f) or ~f.line: f for f in reversed(query.all_failures)}
-        fresh = [f for key, f in keyed.items() if key not in self._known]
+        tests = index.of_test.keys() - self._at_first.of_test.keys() - self._known_tests
+        lines = index.outside_tests.keys() - self._at_first.outside_tests.keys() - self._known_lines
+        self._known_tests |= tests
+        self._known_lines |= lines
         if self.announced:
-            self.announced = keyed.get(self._announced_key)
-        if fresh and self.loaded and (self.announced is None or fresh[-1].role is Role.CAUSE):
-            self.announced = fresh[-1]
-            self._announced_key = query.test_of(fresh[-1]) or ~fresh[-1].line
-        self._known.update(keyed)
+            key = self._announced_key
+            self.announced = index.of_test.get(key) or index.outside_tests.get(~key)
+        fresh = [
+            *map(index.of_test.__getitem__, tests),
+            *map(index.outside_tests.__getitem__, lines),
+        ]
+        best = min(fresh, key=lambda failure: index.number[failure.line], default=None)
+        if best and (self.announced is None or best.role is Role.CAUSE):
+            self.announced = best
+            self._announced_key = query.test_of(best) or ~best.line
 
     def announcement(self) -> str:
         failure = self.announced

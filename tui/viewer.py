@@ -22,6 +22,8 @@ from logtui.tui.tracking import Tracker
 # A key may start this much work before its frame, so that on a small log the frame has the result.
 BRIEF_SECONDS = 0.02
 SMALL_LOG_BYTES = 16 << 20
+# After drawing conclusions, the viewer waits this many times as long before it draws them again.
+REST_PER_ROUND, MAX_REST_SECONDS = 3, 10.0
 
 
 class Start(NamedTuple):
@@ -52,6 +54,7 @@ class Viewer:
         self.notices_seen = self._notice_count = 0
         self.job: Iterator[str] | None = None  # each step gives a message
         self.on_end: Callable[[Query], str] | None = None  # gives the message for the input's end
+        self._rest_until = 0.0
 
     def set_search(self, pattern: Pattern | None) -> None:
         self.search = Search(self.document, pattern) if pattern else None
@@ -71,15 +74,28 @@ class Viewer:
         return inputs.busy, inputs.running, inputs.exit_status, len(inputs.notices)
 
     def poll(self) -> bool:
-        """Take in new input, unless the last is still being read; say whether there was any."""
+        """Take in new input, unless the last is still being folded; say whether there was any."""
         if baseline := self.document.baseline:
             baseline.poll()
-        caught_up = self.log.folded if self.log.inputs.busy else self.log.settled
-        return caught_up and self.document.poll()
+        return self.can_poll and self.log.poll()
+
+    @property
+    def can_poll(self) -> bool:
+        return self.log.indexed and not self.log.folding.unfolded
+
+    @property
+    def rest_seconds(self) -> float | None:
+        """How long the next round has still to wait, if it is waiting."""
+        left = self._rest_until - time.monotonic()
+        return None if self.log.settled or left <= 0 else left
+
+    @property
+    def has_step(self) -> bool:
+        return self._next_step() is not None
 
     @property
     def busy(self) -> bool:
-        return self._next_step() is not None
+        return self.rest_seconds is not None or self.has_step
 
     def work(self, seconds: float = STEP_SECONDS / 2) -> None:
         deadline = time.perf_counter() + seconds
@@ -118,8 +134,6 @@ class Viewer:
         log, baseline = self.log, self.document.baseline
         if not log.indexed:
             return log.index
-        if log.folded and not log.settled and not log.inputs.busy:
-            return log.settle
         if self.search and not self.search.marks.done:
             return self.search.marks.step
         if baseline and baseline.has_work and log.folded:
@@ -130,9 +144,23 @@ class Viewer:
                     return marks.step
         if self.provisional.has_work:
             return self.provisional.step
-        if not log.folded:
-            return log.fold
-        return self._advance_job if self.job else None
+        if self.job and not log.in_round and (log.outcome or log.folded):
+            return self._advance_job
+        return self._advance_log if self._round_is_due() else None
+
+    def _round_is_due(self) -> bool:
+        log = self.log
+        if log.in_round:
+            return True
+        waiting = log.folded if log.inputs.busy else log.settled
+        return not waiting and time.monotonic() >= self._rest_until
+
+    def _advance_log(self) -> None:
+        log, outcome = self.log, self.log.outcome
+        self.document.advance()
+        if log.outcome is not outcome:
+            rest = min(log.settling_seconds * REST_PER_ROUND, MAX_REST_SECONDS)
+            self._rest_until = time.monotonic() + rest
 
     def _advance_job(self) -> None:
         assert self.job

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from logtui.model.slicing import pause
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.ci.scripts import SCRIPT
@@ -22,6 +23,7 @@ class Places:
         self._known = {ROOT: Place(ROOT, None, False, False)}
 
     def __getitem__(self, group: int | None) -> Place:
+        pause()  # nearly every loop over the failures comes through here
         group = group or ROOT
         place = self._known.get(group)
         if place is None:

@@ -46,7 +46,7 @@ class Glimpse:
     def __init__(self, whole: Log, windows: list[list[Block]]) -> None:
         self.windows = windows
         self._excerpts = list(map(Excerpt, whole.lines.sources, windows))
-        self.log = Log(Inputs(whole.inputs.title, [*self._excerpts]), whole._setup)
+        self.log = Log(Inputs(whole.inputs.title, [*self._excerpts]), whole.setup)
         self.log.poll()
 
     def original(self, line: int) -> int:
@@ -78,7 +78,7 @@ class FirstLook:
         self.done = not next(self._steps, False)
 
     def _work(self) -> Iterator[bool]:
-        sightings = Sightings(self._log.lines, self._log.firm_blocks)
+        sightings = Sightings(self._log.lines, len(self._log.lines.blocks))
         early_looks, verdicts = 0, -1
         while not sightings.complete:
             if sightings.verdicts > verdicts and early_looks < MAX_EARLY_LOOKS:

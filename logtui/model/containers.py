@@ -5,7 +5,9 @@ plain assignment to it is withdrawn with the other provisional facts. Reading co
 a plain dict or list. Values must not be changed in place.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+import sys
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, SupportsIndex, TypeVar
 
 import numpy as np
@@ -40,7 +42,7 @@ class JournalDict(Shared, dict[K, V]):
             if key in self:
                 self._journal.on_rollback(dict.__setitem__, self, key, self[key])
             else:
-                self._journal.on_rollback(dict.pop, self, key)
+                self._journal.on_rollback(dict.pop, self, key, None)
         dict.__setitem__(self, key, value)
 
     def setdefault(self, key: K, default: V, /) -> V:
@@ -61,26 +63,43 @@ class JournalDict(Shared, dict[K, V]):
 
 
 class JournalList(Shared, list[V]):
-    __slots__ = ("_journal",)
+    __slots__ = ("_aside", "_journal")
 
     def __init__(self, journal: Journal, items: Iterable[V] = ()) -> None:
         super().__init__(items)
         self._journal = journal
+        self._aside = sys.maxsize  # items from here on need no undoing
+
+    @contextmanager
+    def set_aside(self) -> Iterator[list[V]]:
+        """What is appended meanwhile is then moved to the list that this gives.
+
+        It is for a list that sources share, where their layers could not be undone in any order.
+        """
+        self._aside = len(self)
+        moved: list[V] = []
+        try:
+            yield moved
+        finally:
+            moved += self[self._aside :]
+            list.__delitem__(self, slice(self._aside, None))
+            self._aside = sys.maxsize
 
     def append(self, item: V) -> None:
-        if self._journal.recording:
+        if self._journal.recording and len(self) < self._aside:
             self._journal.on_rollback(list.pop, self)
         list.append(self, item)
 
     def extend(self, items: Iterable[V]) -> None:
-        self._journal.on_rollback(list.__delitem__, self, slice(len(self), None))
+        if len(self) < self._aside:
+            self._journal.on_rollback(list.__delitem__, self, slice(len(self), None))
         list.extend(self, items)
 
     def __setitem__(self, index: SupportsIndex | slice, item: Any) -> None:
         if isinstance(index, slice):
             self._journal.on_rollback(self._restore, self.copy())
-        else:
-            self._journal.on_rollback(list.__setitem__, self, index, self[index])
+        elif (place := range(len(self))[index]) < self._aside:
+            self._journal.on_rollback(list.__setitem__, self, place, self[place])
         list.__setitem__(self, index, item)
 
     __delitem__ = _restoring(list.__delitem__)

@@ -59,7 +59,7 @@ def _copy_columns(tree: Tree, branch: Tree, groups: Numbers, lines: Numbers, mer
         if parent >= merged:
             tree._child_ids[int(groups[parent])] = int(groups[low]), int(groups[high - 1]) + 1
     for group, run in branch._runs:
-        tree._runs.append((int(groups[group]), tree._run_count + run))
+        list.append(tree._runs, (int(groups[group]), tree._run_count + run))  # see `_enter_run`
     tree._run_count += branch._run_count
 
 

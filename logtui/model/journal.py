@@ -1,20 +1,26 @@
 """Undo for provisional facts, and the columns that record into it. See also `containers`.
 
 A live log has no end, so its unterminated last line and every end-of-log conclusion are written
-between `Journal.begin` and `Journal.rollback`. Outside that window nothing is recorded.
+inside a `Journal.layer`, which can be rolled back. Outside a layer nothing is recorded. Layers that
+write to different places, as those of two sources do, may be rolled back in any order.
 """
 
 import mmap
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from logtui.model.slicing import pause
+
 FIRST_CAPACITY = 1024
 MIN_MAPPED_CELLS = 1 << 16
+
+Layer = list[Callable[[], object]]  # what undoes each change, oldest first
 
 
 class Shared:
@@ -29,19 +35,28 @@ class Shared:
 class Journal:
     def __init__(self) -> None:
         self.recording = False
-        self._undo: list[Callable[[], object]] = []
+        self._undo: Layer = []
 
-    def begin(self) -> None:
-        self.recording = True
+    @contextmanager
+    def layer(self, recording: bool = True) -> Iterator[Layer]:
+        outer = self.recording, self._undo
+        self.recording, self._undo = recording, []
+        try:
+            yield self._undo
+        finally:
+            self.recording, self._undo = outer
 
     def on_rollback(self, undo: Callable[..., object], *arguments: object) -> None:
         if self.recording:
             self._undo.append(partial(undo, *arguments))
 
-    def rollback(self) -> None:
-        self.recording = False
-        while self._undo:
-            self._undo.pop()()
+    def rollback(self, layer: Layer) -> None:
+        """It is left empty."""
+        if layer:
+            with self.layer(recording=False):
+                while layer:
+                    pause()
+                    layer.pop()()
 
 
 class Column:

@@ -8,15 +8,21 @@ order they arrived; `locate` gives the number that `grep -n` would.
 from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from logtui.model.jobs import StatedJob
 from logtui.model.journal import Shared
+from logtui.model.slicing import pause
 
 BLOCK_BYTES = 64 * 1024
 # The gathered lines on one screen can each come from a different block.
 CACHED_BLOCKS = 128
+
+# Of an open line that is longer than both, as a progress bar is, only the two ends are read.
+OPEN_HEAD_BYTES, OPEN_END_BYTES = 1024, 8 * 1024
+GONE = b"[logtui: the text of this line is gone; its file was deleted or rewritten]"
 
 
 class Readable(Protocol):
@@ -25,6 +31,12 @@ class Readable(Protocol):
 
     @property
     def job(self) -> StatedJob | None: ...
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def ended(self) -> bool: ...
 
     def read(self, offset: int, length: int) -> bytes: ...
 
@@ -36,6 +48,7 @@ class Block(NamedTuple):
     local: int  # its first line's number in its source
     offset: int
     length: int
+    open: bool = False  # it is one line, which has no newline yet
 
     @property
     def stop(self) -> int:
@@ -47,10 +60,25 @@ class Lines(Shared):
         self.clean = clean
         self.sources: list[Readable] = []
         self.blocks: list[Block] = []
+        self.revision = 0  # goes up whenever an open block is replaced
+        self.gone: dict[int, None] = {}  # the sources that could no longer be read
+        self._revised: dict[int, int] = {}  # each such block's last revision, the latest last
         self._cache: OrderedDict[Block, list[bytes]] = OrderedDict()
 
     def __len__(self) -> int:
         return self.blocks[-1].stop if self.blocks else 0
+
+    def revise(self, index: int, block: Block) -> None:
+        """Put a block in the place of an open one."""
+        self._cache.pop(self.blocks[index], None)
+        self.blocks[index] = block
+        self.revision += 1
+        self._revised.pop(index, None)
+        self._revised[index] = self.revision
+
+    def revised_since(self, revision: int) -> list[int]:
+        """The indexes of the blocks."""
+        return list(takewhile(lambda i: self._revised[i] > revision, reversed(self._revised)))
 
     def block_index(self, line: int) -> int:
         return bisect_right(self.blocks, line, key=attrgetter("first")) - 1
@@ -68,16 +96,26 @@ class Lines(Shared):
         return None
 
     def joined(self, start: int, stop: int) -> tuple[Block, int]:
-        """Blocks `start` to `stop` as one, as far as they share a source; and where that ends."""
+        """Blocks `start` to `stop` as one, as far as they are whole lines of one source.
+
+        Also gives the index at which that ends.
+        """
         first = self.blocks[start]
-        stop = next((i for i in range(start, stop) if self.blocks[i].source != first.source), stop)
+        others = enumerate(self.blocks[start + 1 : stop], start + 1)
+        stop = next((i for i, block in others if block.source != first.source or block.open), stop)
         last = self.blocks[stop - 1]
         length = last.offset + last.length - first.offset
         return first._replace(size=last.stop - first.first, length=length), stop
 
     def data(self, block: Block) -> bytes:
         """A block's bytes, ending in a newline even where the source does not."""
+        if block.open and (redrawn := self._last_redraws(block)):
+            return redrawn + b"\n"
         data = self.sources[block.source].read(block.offset, block.length)
+        if len(data) < block.length:
+            self.gone.setdefault(block.source)
+            data = data[: data.rfind(b"\n") + 1]
+            data += (GONE + b"\n") * (block.size - data.count(b"\n"))
         return data if data.endswith(b"\n") else data + b"\n"
 
     def raw(self, line: int) -> bytes:
@@ -98,12 +136,24 @@ class Lines(Shared):
     def texts(self, start: int, stop: int) -> Iterator[str]:
         return map(self.clean, self.raws(start, stop))
 
+    def _last_redraws(self, block: Block) -> bytes:
+        """A long open line without the redraws in its middle; nothing if it is not of that kind."""
+        if block.length <= OPEN_HEAD_BYTES + OPEN_END_BYTES:
+            return b""
+        read, stop = self.sources[block.source].read, block.offset + block.length
+        end = read(stop - OPEN_END_BYTES, OPEN_END_BYTES).partition(b"\r")[2]
+        if not self.clean(b"\r" + end).strip():
+            return b""
+        head = read(block.offset, OPEN_HEAD_BYTES)
+        return (head[: head.rfind(b"\r") + 1] or head + b"\r") + end
+
     def _split(self, block: Block) -> list[bytes]:
+        pause()
         lines = self._cache.get(block)
         if lines is None:
             lines = self.data(block).split(b"\n")[: block.size]
             # A file rewritten since it was indexed may now hold fewer lines there.
-            lines += [b""] * (block.size - len(lines))
+            lines += [GONE] * (block.size - len(lines))
             self._cache[block] = lines
             if len(self._cache) > CACHED_BLOCKS:
                 self._cache.popitem(last=False)

@@ -42,6 +42,9 @@ class Sliced:
         self._paused_at = time.perf_counter()
         return bool(self._stack.dead)
 
+    def cancel(self) -> None:
+        self._stack.throw()
+
 
 def pause() -> None:
     """Give way if the slice is used up."""

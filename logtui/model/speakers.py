@@ -19,6 +19,7 @@ _NARROW_SPEAKERS = 1 << 16
 
 class Speakers:
     def __init__(self, journal: Journal) -> None:
+        self._journal = journal
         self.of_line = Column(journal, np.uint16)  # widened if there are ever more speakers
         self.library_of_line = Column(journal, np.uint8)  # 0, or 1 + an index into BACKENDS
         self.processes = JournalList(journal, [""])  # by speaker: "host:pid", or "" for a bare rank
@@ -34,10 +35,17 @@ class Speakers:
         speaker = len(self.processes)
         if speaker == _NARROW_SPEAKERS:
             self.of_line.widen(np.int32)
-        self.processes.append(process)
+        list.append(self.processes, process)
+        self._journal.on_rollback(self._forget, speaker)
         self._rank.reserve(speaker + 1)
         self.learn(speaker, rank)
         return speaker
+
+    def _forget(self, speaker: int) -> None:
+        """Another source may have added speakers since, and they keep their numbers."""
+        list.__setitem__(self.processes, speaker, "")
+        if speaker == len(self.processes) - 1:
+            list.pop(self.processes)
 
     def learn(self, speaker: int, rank: int) -> None:
         self._rank.put(speaker, rank + 1)

@@ -8,18 +8,22 @@ PASSED is therefore strong: it excuses whatever failed inside. With NONE, its te
 """
 
 import sys
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logtui.model.containers import JournalDict, JournalList
 from logtui.model.failure import MAX_MESSAGE, FailureLine
-from logtui.model.journal import Column, Journal, Shared
+from logtui.model.journal import Column, Journal, Layer, Shared
 from logtui.model.lines import Lines
+from logtui.model.slicing import pause
 from logtui.model.speakers import Speakers
 from logtui.model.status import KINDS, STATUSES, TROUBLE, Kind, Status
 
@@ -33,6 +37,12 @@ INSTANT = 1e-9
 _TEST = int(Kind.TEST)
 
 
+class _Counters(NamedTuple):
+    groups: int
+    names: int
+    runs: int
+
+
 class Tree(Shared):
     def __init__(self, lines: Lines, journal: Journal | None = None) -> None:
         self.lines = lines
@@ -41,7 +51,6 @@ class Tree(Shared):
         self.owners = Column(journal, np.int32)  # by line
 
         self.size = 1  # ROOT
-        self.firm_size = 1  # while provisional: groups from this number on will be withdrawn
         self.parents = Column(journal, np.int32)
         self.kinds = Column(journal, np.uint8)
         self.statuses = Column(journal, np.uint8)
@@ -52,6 +61,7 @@ class Tree(Shared):
         self._name_bytes = bytearray()
         self._name_ends = Column(journal, np.int64)
         self._named = 0
+        self._provisional = Column(journal, np.bool_)
 
         self.notes = JournalDict[int, str](journal)  # why a test was skipped or expected to fail
         self.backends = JournalDict[int, str](journal)  # of a run; groups below inherit it
@@ -79,15 +89,26 @@ class Tree(Shared):
         self._uncounted: defaultdict[int, int] = defaultdict(int)  # not yet rolled up
         self._troubled: set[int] = set()
 
-    def begin_provisional(self) -> None:
-        """Everything written from now on is withdrawn by `journal.rollback()`."""
-        self.firm_size = self.size
-        self.journal.begin()
-        self.guard_groups()
+    @contextmanager
+    def provisional(self) -> Iterator[Layer]:
+        """All that is written meanwhile is withdrawn by a rollback of the layer that this gives."""
+        before = self._counters()
+        with self.journal.layer() as layer:
+            yield layer
+        self._provisional.array[before.groups : self.size] = True
+        layer.insert(0, partial(self._withdraw, before, self._counters()))
 
     def guard_groups(self) -> None:
-        """The groups added from now on go with the rollback too. The journal must be recording."""
-        self.journal.on_rollback(self._truncate, self.size, self._named, self._run_count)
+        """For a tree that one source has to itself: its new groups go with the current layer."""
+        before = self._counters()
+        self.journal.on_rollback(lambda: self._withdraw(before, self._counters()))
+
+    def is_provisional(self, group: int) -> bool:
+        return bool(self._provisional.cells[group])
+
+    def exists(self, group: int) -> bool:
+        """One that was withdrawn from under later groups leaves its number unused."""
+        return group < self.size and bool(self.kinds.cells[group])
 
     def reserve_lines(self, count: int) -> None:
         self.owners.reserve(count)
@@ -99,6 +120,7 @@ class Tree(Shared):
         self, kind: Kind, parent: int, line: int, name: str, status: Status = Status.NONE
     ) -> int:
         """A new group, listed at `line`. It owns no line until it is given some."""
+        pause()
         group = self._allocate(parent, 1)
         self.parents.cells[group] = parent
         self.kinds.cells[group] = kind
@@ -194,6 +216,7 @@ class Tree(Shared):
             self._cover(group, int(lines.min()), int(lines.max()))
 
     def report(self, failure: FailureLine) -> None:
+        pause()
         if not self.is_ignored(failure.line):
             message = failure.message.strip()[:MAX_MESSAGE]
             self.candidates.append(failure._replace(message=message))
@@ -250,7 +273,8 @@ class Tree(Shared):
     def children(self, group: int) -> NDArray[np.intp]:
         """In the order in which they were added."""
         low, high = self._child_ids.get(group, (0, 0))
-        return np.flatnonzero(self.parents.array[low:high] == group) + low
+        found = np.flatnonzero(self.parents.array[low:high] == group) + low
+        return found if group != ROOT else found[self.kinds.array[found] > 0]  # see `exists`
 
     def path(self, group: int) -> Iterator[int]:
         """The group, then each group around it, short of ROOT."""
@@ -311,7 +335,7 @@ class Tree(Shared):
 
     def _group_columns(self) -> tuple[Column, ...]:
         facts = self.parents, self.kinds, self.statuses, self.firsts, self.durations
-        return *facts, self._extents, self._names
+        return *facts, self._extents, self._names, self._provisional
 
     def _store(self, name: str) -> int:
         self._name_bytes += name[:MAX_NAME].encode(errors="replace")
@@ -323,7 +347,7 @@ class Tree(Shared):
 
     def _enter_run(self, run: int) -> None:
         if not self._runs or self._runs[-1][1] != run:
-            self._runs.append((self.size, run))
+            list.append(self._runs, (self.size, run))  # `_withdraw` takes it out
 
     def _cover(self, group: int, low: int, high: int) -> None:
         first, extent = self.firsts.cells[group], self._extents.cells[group]
@@ -335,9 +359,23 @@ class Tree(Shared):
         elif high > first + extent:
             self._extents.put(group, high - first)
 
-    def _truncate(self, size: int, named: int, run_count: int) -> None:
+    def _counters(self) -> _Counters:
+        return _Counters(self.size, self._named, self._run_count)
+
+    def _withdraw(self, before: _Counters, after: _Counters) -> None:
+        """Numbers are used again only where no later ones have been given out."""
         self._roll_up()  # while the withdrawn groups still know their parents
-        for column in self._group_columns():
-            column.array[size : self.size] = 0
-        del self._name_bytes[self._name_ends.cells[named] :]
-        self.size, self._named, self._run_count = size, named, run_count
+        if after.groups > before.groups:
+            for column in self._group_columns():
+                column.array[before.groups : after.groups] = 0
+            low, high = (bisect_left(self._runs, (at.groups,)) for at in (before, after))
+            list.__delitem__(self._runs, slice(low, high))
+            if self.size == after.groups:
+                self.size = before.groups
+            while self.size > 1 and not self.exists(self.size - 1):
+                self.size -= 1
+        if self._named == after.names:
+            del self._name_bytes[self._name_ends.cells[before.names] :]
+            self._named = before.names
+        if self._run_count == after.runs:
+            self._run_count = before.runs

@@ -1,5 +1,6 @@
 """What a running job is doing, by the viewer's own clock: the log's stamps may be absent."""
 
+from logtui.log import Log
 from logtui.model.arrays import distinct
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind, Status
@@ -19,15 +20,19 @@ class Activity:
         self.test_began = now
         self._bytes: int | None = None
         self._lines = 0
+        self._outcome: object = None
         self._heard: dict[int, float] = {}
 
-    def observe(self, tree: Tree, size: int, now: float) -> None:
-        """Call it whenever the log has settled; `size` is in bytes."""
-        if size == self._bytes:
-            return
-        self.grew = self._bytes is not None
-        self._bytes, self.last_growth = size, now
-        count = len(tree.lines)
+    def observe(self, log: Log, now: float) -> None:
+        """Call it before each frame, once the log has been read."""
+        if log.size != self._bytes:
+            self.grew = self._bytes is not None
+            self._bytes, self.last_growth = log.size, now
+        if log.outcome is not self._outcome and not log.in_round:
+            self._outcome = log.outcome
+            self._listen(log.tree, log.concluded_lines, now)
+
+    def _listen(self, tree: Tree, count: int, now: float) -> None:
         recent = tree.speakers.of_line.array[max(self._lines, count - RECENT_LINES) : count]
         ranks = tree.speakers.rank_by_speaker()[distinct(recent)]
         self._heard |= dict.fromkeys(ranks[ranks != NO_RANK].tolist(), now)

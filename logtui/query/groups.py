@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Set
 from functools import lru_cache
 from os.path import commonprefix
+from weakref import ref
 
 from logtui.model.lines import Lines
 from logtui.model.speakers import NO_RANK
@@ -31,12 +32,15 @@ def title(tree: Tree, group: int) -> str:
 
 
 def source_title(lines: Lines, source: int) -> str:
-    return _source_titles(tuple(each.name for each in lines.sources))[source]
+    return _source_titles(ref(lines), len(lines.sources))[source]
 
 
-@lru_cache(1)
-def _source_titles(names: tuple[str, ...]) -> list[str]:
+@lru_cache(2)
+def _source_titles(document: ref[Lines], count: int) -> list[str]:
     """Without the folder that they share. A rotated file's name comes again, and is numbered."""
+    lines = document()
+    assert lines is not None
+    names = [each.name for each in lines.sources[:count]]
     start = commonprefix(names)  # noqa: RUF071  # it is cut at its last separator next
     shared = max(start.rfind("/"), start.rfind("\\")) + 1
     seen: Counter[str] = Counter()

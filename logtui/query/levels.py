@@ -72,7 +72,8 @@ class Level:
         stands_out = among(statuses, TROUBLE)
         containers = np.flatnonzero(kinds != int(Kind.TEST))
         if len(containers):
-            stands_out[containers] |= among(children[containers], tree.troubled() | query.failing)
+            troubled = tree.troubled() | query.index.failing_containers
+            stands_out[containers] |= among(children[containers], troubled)
         if not stands_out.any():
             return
         known = (statuses != int(Status.NONE)) | (kinds == int(Kind.FILE))

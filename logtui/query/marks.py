@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from logtui.log import MAX_BLOCKS_PER_CHUNK, STEP_SECONDS, Log
+from logtui.folding import MAX_BLOCKS_PER_CHUNK
+from logtui.log import STEP_SECONDS, Log
 from logtui.model.journal import Column, Journal
 from logtui.model.lines import Block
 
@@ -19,7 +20,8 @@ class Marks:
         self._marks = Column(Journal(), np.bool_)
         self._next = 0
         self._lines = log.lines
-        self._provisional: list[Block] = []
+        self._revision = log.lines.revision
+        self._revised: list[int] = []  # blocks to look at again
         self._blocks_per_chunk = 1
         self.version = 0
 
@@ -27,13 +29,14 @@ class Marks:
     def done(self) -> bool:
         log = self._log
         if log.lines is not self._lines:  # the file was replaced, and is read anew
-            self._lines, self._next, self._provisional = log.lines, 0, []
+            self._lines, self._next, self._revision, self._revised = log.lines, 0, 0, []
             self._marks = Column(Journal(), np.bool_)
-        return self._next == log.firm_blocks and self._provisional == log.lines.blocks[self._next :]
+        caught_up = (self._next, self._revision) == (len(log.lines.blocks), log.lines.revision)
+        return caught_up and not self._revised
 
     @property
     def progress(self) -> float:
-        return self._next / max(self._log.firm_blocks, 1)
+        return self._next / max(len(self._log.lines.blocks), 1)
 
     @property
     def mask(self) -> NDArray[np.bool_]:
@@ -47,20 +50,20 @@ class Marks:
         return lines.blocks[self._next].first if self._next < len(lines.blocks) else len(lines)
 
     def step(self) -> None:
-        log = self._log
+        lines = self._log.lines
         deadline = time.perf_counter() + STEP_SECONDS
-        while self._next < log.firm_blocks and (started := time.perf_counter()) < deadline:
-            stop = min(self._next + self._blocks_per_chunk, log.firm_blocks)
-            chunk, self._next = log.lines.joined(self._next, stop)
+        self._revised += (i for i in lines.revised_since(self._revision) if i < self._next)
+        self._revision = lines.revision
+        while self._revised and time.perf_counter() < deadline:
+            self._mark(lines.blocks[self._revised.pop()])
+        while self._next < len(lines.blocks) and (started := time.perf_counter()) < deadline:
+            stop = min(self._next + self._blocks_per_chunk, len(lines.blocks))
+            chunk, self._next = lines.joined(self._next, stop)
             self._mark(chunk)
             quick = time.perf_counter() - started < STEP_SECONDS / 4
             self._blocks_per_chunk = (
                 min(self._blocks_per_chunk * 2, MAX_BLOCKS_PER_CHUNK) if quick else 1
             )
-        if self._next == log.firm_blocks:
-            self._provisional = log.lines.blocks[self._next :]
-            for block in self._provisional:
-                self._mark(block)
         self.version += 1
 
     def finish(self) -> "Marks":

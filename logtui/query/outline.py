@@ -132,7 +132,7 @@ class FoldingOutline(Outline):
     def exists(self, row: Row) -> bool:
         if row.what is What.LINE:
             return super().exists(row)
-        if row.id >= self._groups or row == self._hidden:
+        if row.id >= self._groups or not self.tree.exists(row.id) or row == self._hidden:
             return False
         if row.what is What.BUNDLE:
             return self.level(self.tree.parent(row.id)).bundle_of(row.id) == row.id

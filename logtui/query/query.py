@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from logtui.diagnosis.run import commonest_first
 from logtui.log import Log
 from logtui.model.failure import FailureLine, Role
+from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobResult
 from logtui.model.lines import Block
 from logtui.model.speakers import BACKENDS
@@ -80,20 +81,25 @@ class Query:
     # Failures
 
     @cached_property
-    def all_failures(self) -> list[FailureLine]:
-        """Likeliest cause first, whatever the filter."""
+    def index(self) -> FailureIndex:
+        """Of `all_failures`. While a round is at work, it may speak of withdrawn groups."""
         if self.provisional:
-            return [self.provisional]
-        failures = self.log.outcome.failures if self.log.outcome else ()
-        # While new input is being read, the last conclusions may speak of what was withdrawn.
-        lines, size = len(self.log.lines), self.tree.size
-        kept = [
-            f for f in failures if max((f.line, *f.copies)) < lines and (f.group or ROOT) < size
-        ]
+            return FailureIndex(self.tree, [self.provisional])
+        index = self.log.failures
         was_green = self.baseline and Query(self.baseline.log).verdict is not Verdict.FAILED
         if was_green and not self.is_run:
-            kept.sort(key=lambda f: (f.role is not Role.CAUSE, self._also_in_green_run(f)))
-        return kept
+            return FailureIndex(self.tree, sorted(index.failures, key=self._after_what_is_new))
+        return index
+
+    @cached_property
+    def shown_index(self) -> FailureIndex:
+        """Of `failures`."""
+        return FailureIndex(self.tree, self.failures) if self.selection else self.index
+
+    @property
+    def all_failures(self) -> list[FailureLine]:
+        """Likeliest cause first, whatever the filter."""
+        return self.index.failures
 
     @cached_property
     def failures(self) -> list[FailureLine]:
@@ -103,43 +109,21 @@ class Query:
         passing = [f for f in self.all_failures if self._passes(f, selection)]
         return commonest_first(self.tree, self.jobs, passing) if self.is_run else passing
 
-    @cached_property
+    @property
     def failure_of_test(self) -> dict[int, FailureLine]:
-        tests = ((self.test_of(f), f) for f in reversed(self.all_failures))
-        return {test: failure for test, failure in tests if test is not None}
+        return self.index.of_test
 
-    @cached_property
+    @property
     def failure_at(self) -> dict[int, FailureLine]:
-        """By line, the lines of copies included."""
-        return {n: f for f in reversed(self.all_failures) for n in (*f.copies, f.line)}
+        return self.index.at_line
 
-    @cached_property
+    @property
     def failure_number(self) -> dict[int, int]:
-        """By line, the place in `failures`."""
-        return {f.line: number for number, f in reversed(list(enumerate(self.failures)))}
+        return self.shown_index.number
 
-    @cached_property
-    def roles_within(self) -> dict[int, set[Role]]:
-        """For each block, and each fold of blocks, the roles of the failures that it holds."""
-        roles: dict[int, set[Role]] = {}
-        for line, failure in self.failure_at.items():
-            for group in self.tree.path(self.tree.owner(line)):
-                if self.tree.kind(group) < Kind.BLOCK:
-                    break
-                roles.setdefault(group, set()).add(failure.role)
-        return roles
-
-    @cached_property
+    @property
     def failing(self) -> set[int]:
-        """The groups that hold a failure."""
-        found: set[int] = set()
-        for failure in self.all_failures:
-            for holder in (failure.group or ROOT, *map(self.tree.owner, failure.copies)):
-                for group in self.tree.path(holder):
-                    if group in found:
-                        break
-                    found.add(group)
-        return found
+        return self.index.failing
 
     def test_of(self, failure: FailureLine) -> int | None:
         return self.tree.enclosing(failure.group or ROOT, Kind.TEST)
@@ -254,6 +238,8 @@ class Query:
         inside = not self.filter.stack or selection.has_group(test or failure.group or ROOT)
         return only_ranks and status_fits and at_fault and inside
 
-    def _also_in_green_run(self, failure: FailureLine) -> bool:
-        outside = failure.role is Role.CAUSE and self.test_of(failure) is None
-        return outside and not self.is_new(failure.line)
+    def _after_what_is_new(self, failure: FailureLine) -> tuple[bool, bool]:
+        """A sort key: a cause outside any test is doubtful if a green run has the same line."""
+        is_cause = failure.role is Role.CAUSE
+        outside = is_cause and self.test_of(failure) is None
+        return not is_cause, outside and not self.is_new(failure.line)

@@ -3,6 +3,7 @@
 import pytest
 
 from logtui.first_look import windows
+from logtui.log import Log
 from logtui.tui import provisional
 from tests.tui.driving import in_memory, viewing
 
@@ -25,14 +26,18 @@ def misled(monkeypatch):
     return held(START + QUIET + EARLY + QUIET + LATE + END)
 
 
+class Held(Log):
+    in_round = False
+    settled = True  # so the viewer begins no round
+
+
 def held(data):
     log = in_memory(data)
-    log.fold = None  # the viewer takes that for having nothing to do
-    return log
+    return Held(log.inputs, log.setup)
 
 
 async def let_go(driver):
-    del driver.viewer.log.fold
+    driver.viewer.log.__class__ = Log
     await driver.until(lambda: "FAILED" in driver.rows[0])
 
 

@@ -1,0 +1,126 @@
+"""Runs each source's parsers, and keeps each source's ending apart from the others'.
+
+A source that may still grow is given a provisional *ending*: copies of its parsers read its open
+line and finish, into a layer of the journal. More input withdraws that one layer, and the original
+parsers go on. So an append costs the same however many other sources there are.
+"""
+
+import copy
+from collections import deque
+from typing import NamedTuple
+
+from logtui.model.failure import FailureLine
+from logtui.model.indexer import Arrival
+from logtui.model.journal import Layer
+from logtui.model.lines import Block
+from logtui.model.slicing import pause, working_time
+from logtui.model.tree import Tree
+from logtui.parsers.engine.dispatcher import Dispatcher, Setup
+from logtui.parsers.text.envelope import plain
+
+# Each chunk has a fixed cost, so folding takes longer steps; a key can still wait for one.
+FOLD_SECONDS = 0.025
+# Blocks folded at once: enough to make the cost per chunk small, and still within the CPU's cache.
+MAX_BLOCKS_PER_CHUNK = 16
+# Withdrawing groups from under later ones wastes their numbers. So of the sources that keep
+# changing, this many are withdrawn together, whichever of them has changed now.
+MAX_WITHDRAWN_TOGETHER = 8
+
+
+class _Ending(NamedTuple):
+    layer: Layer
+    candidates: list[FailureLine]
+    open_line: Block | None
+    adds_groups: bool
+
+
+class Folding:
+    def __init__(self, tree: Tree, setup: Setup) -> None:
+        self.broken: dict[str, str] = {}  # parsers that raised
+        self.notices: dict[str, None] = {}  # on limits that were reached
+        self.unfolded: dict[int, deque[int]] = {}  # by source, the indexes of blocks
+        self.folded_bytes = 0
+        self.dispatchers: dict[int, Dispatcher] = {}  # of the sources that may go on
+        self._tree, self._lines, self._setup = tree, tree.lines, setup
+        self._unended: dict[int, Arrival] = {}
+        self._endings: dict[int, _Ending] = {}
+        self._with_candidates: set[int] = set()
+        self._changing: deque[int] = deque(maxlen=MAX_WITHDRAWN_TOGETHER)
+        self._blocks_per_chunk = 4
+
+    def queue(self, arrivals: dict[int, Arrival]) -> None:
+        self.unfolded |= {source: arrival.blocks for source, arrival in arrivals.items()}
+        self._unended |= arrivals
+
+    def withdraw(self) -> None:
+        """Take back the endings of the sources that are queued."""
+        for source in (*self._changing, *self.unfolded):
+            if ending := self._endings.pop(source, None):
+                self._tree.journal.rollback(ending.layer)
+                self._with_candidates.discard(source)
+                self._unended.setdefault(source, Arrival(open_line=ending.open_line))
+                if ending.adds_groups and source not in self._changing:
+                    self._changing.append(source)
+
+    def fold(self, seconds: float = FOLD_SECONDS) -> None:
+        """Fold all that is queued, in chunks that each take about so long."""
+        for source, blocks in list(self.unfolded.items()):
+            if source not in self.dispatchers:
+                self._begin(source, blocks)
+            while blocks:
+                pause()
+                self._fold_chunk(blocks, seconds)
+            del self.unfolded[source]
+
+    def end(self, for_good: bool = False) -> None:
+        """End each source that has changed: `for_good` even if it has not said that it ends."""
+        going_on = {}
+        for source, arrival in sorted(self._unended.items()):
+            if for_good or arrival.ended:
+                self._finish(self.dispatchers.pop(source), arrival.open_line)
+            else:
+                going_on[source] = arrival.open_line
+        for source, open_line in going_on.items():
+            self._end_provisionally(source, open_line)
+        self._unended = {}
+
+    def provisional_candidates(self) -> list[FailureLine]:
+        endings = map(self._endings.__getitem__, sorted(self._with_candidates))
+        return [failure for ending in endings for failure in ending.candidates]
+
+    def _begin(self, source: int, blocks: deque[int]) -> None:
+        first = self._lines.blocks[blocks[0]] if blocks else self._unended[source].open_line
+        assert first
+        pause()
+        name = plain(self._lines.sources[source].name)
+        self.dispatchers[source] = Dispatcher(self._tree, source, name, first.first, self._setup)
+
+    def _fold_chunk(self, blocks: deque[int], seconds: float) -> None:
+        started, start = working_time(), blocks[0]
+        chunk, stop = self._lines.joined(start, min(start + self._blocks_per_chunk, blocks[-1] + 1))
+        self._feed(self.dispatchers[chunk.source], chunk)
+        for _ in range(start, stop):
+            blocks.popleft()
+        self.folded_bytes += chunk.length
+        fitting = int(self._blocks_per_chunk * seconds / (working_time() - started + 1e-9))
+        most = min(2 * self._blocks_per_chunk, MAX_BLOCKS_PER_CHUNK)
+        self._blocks_per_chunk = max(min(fitting, most), self._blocks_per_chunk // 2, 1)
+
+    def _end_provisionally(self, source: int, open_line: Block | None) -> None:
+        tree, size = self._tree, self._tree.size
+        with tree.provisional() as layer, tree.candidates.set_aside() as candidates:
+            self._finish(copy.deepcopy(self.dispatchers[source]), open_line)
+        self._endings[source] = _Ending(layer, candidates, open_line, tree.size > size)
+        if candidates:
+            self._with_candidates.add(source)
+
+    def _finish(self, dispatcher: Dispatcher, open_line: Block | None) -> None:
+        pause()
+        if open_line:
+            self._feed(dispatcher, open_line)
+        dispatcher.finish()
+        self.broken |= dispatcher.broken
+        self.notices |= dict.fromkeys(sorted(dispatcher.scope.notices))
+
+    def _feed(self, dispatcher: Dispatcher, block: Block) -> None:
+        dispatcher.feed(self._lines.data(block), block.first, block.size)
