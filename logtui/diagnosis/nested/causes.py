@@ -1,0 +1,90 @@
+"""The errors that an error wraps, as each language prints them. The outermost comes first.
+
+    java.lang.IllegalStateException: no pool     Error: no pool                error: no pool
+        at Pool.open(Pool.java:9)                    at open (pool.js:9:3) {
+    Caused by: java.net.ConnectException           [cause]: Error: refused     Caused by:
+                                                                                 refused
+Python prints the innermost first, so its reader has kept the chain.
+"""
+
+from collections.abc import Iterator
+
+from logtui.diagnosis.nested.passage import Passage, Said
+from logtui.diagnosis.nested.vagueness import is_vague
+from logtui.model.failure import FailureLine
+from logtui.parsers.text.patterns import lazy
+
+# The lines of a message that can stand between an exception and its frames.
+MAX_MESSAGE_LINES = 40
+
+_CAUSE = lazy(
+    r"(?:#? ?-{0,3} ?(?:Caused by|caused by:|Cause:|\[cause\]:|Root cause:)(?::| ---|)"
+    r"|--->|-{4,}+(?= \w++\.\w)|[├╰][─>▶]{2,3}+)(?: |$)"
+)
+_NUMBERED = lazy(r"\d{1,2}: ")
+FRAME = lazy(
+    r"at (?:async |new )?[\w$.<>/\[\]`@:+\\-]{1,300}+(?: \[as \w++\])? ?(?:\(|$)"
+    r"|at .{1,300}:\d++\)?(?: \{)?$|\.\.\. \d++ (?:more|common|lines)|--- End of "
+    r"|(?:from |# |❯ (?:\S++ )?)\S{1,300}:\d"
+    r"|File \"|frame #\d|#\d++ ++(?:0x|/)|\S{1,300}:\d++:in [`']"
+)
+_THROWN = lazy(r"(?:^|[ \]])[\w.$]{0,200}(?:Error|Exception|Failure)\b")
+_NEW_ERROR = lazy(
+    r"(?:Exception in thread|[\w.$]{0,200}(?:Error|Exception)(?::|$)|(?i:error)[:\[])"
+)
+# Python code catches these to find something out, and then raises what it has to say.
+_PROBE = lazy(
+    r"(?:KeyError|IndexError|AttributeError|StopIteration|_?queue\.Empty|[\w.]*CancelledError)\b"
+)
+
+
+def causes_below(passage: Passage) -> Iterator[Said]:
+    latest, framed = passage.head, False
+    strays = 0  # lines since the latest error that only its frames can show to be its message
+    listing = False  # the causes are on the lines under `Caused by:`
+    for said in _without_suppressed(passage):
+        words = said.words
+        mark = _CAUSE.match(words) or (_NUMBERED.match(words) if listing else None)
+        if mark and strays and not framed:
+            return
+        if mark and mark.end() == len(words):
+            latest, listing = said, True
+        elif mark or (listing and _CAUSE.fullmatch(latest.words)):
+            latest, framed, strays = said, False, 0
+            yield said._replace(text=words[mark.end() if mark else 0 :].lstrip("# "))
+        elif FRAME.match(words):
+            framed, listing = True, False
+        elif said.indent > passage.head.indent:
+            strays += latest is passage.head
+        elif framed or strays >= MAX_MESSAGE_LINES or not _may_run_on(latest.words, words):
+            return
+        else:
+            strays += 1
+
+
+def _without_suppressed(passage: Passage) -> Iterator[Said]:
+    """An exception that Java suppressed has causes of its own, indented as it is."""
+    indent = None
+    for said in passage:
+        if said.words and (indent is None or said.indent < indent):
+            indent = said.indent if said.words.startswith("Suppressed: ") else None
+            if indent is None:
+                yield said
+
+
+def _may_run_on(exception: str, words: str) -> bool:
+    return bool(_THROWN.search(exception[:300])) and not _NEW_ERROR.match(words)
+
+
+def causes_above(failure: FailureLine) -> tuple[list[Said], Said | None]:
+    """Of a Python chain: those that the failure wraps, or else the one that it interrupted."""
+    causes: list[Said] = []
+    outer = failure.message
+    for line, message, direct in reversed(failure.chain):
+        adds = message.partition(": ")[2] not in outer
+        if adds and (is_vague(outer) or not _PROBE.match(message)):
+            if not (direct or is_vague(outer)):
+                return causes, None if causes else Said(line, message)
+            causes.append(Said(line, message))
+            outer = message
+    return causes, None

@@ -1,0 +1,109 @@
+"""The lines that one process printed after a failure's line, without what surrounds them."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from logtui.model.speakers import NOBODY
+from logtui.model.status import Kind
+from logtui.model.tree import ROOT, Tree
+from logtui.parsers.errors.traceback_reader import without_digits
+from logtui.parsers.text.envelope import envelope
+from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import body
+
+# A Java trace with its causes, or a few lines among those of many ranks.
+MAX_LINES = 1000
+MAX_LINE = 4000
+MAX_MARGIN = 120
+
+# Where the prefix that a tool puts before each line of another's can end.
+_MARGIN = lazy(r"(?:.*[\]>:|] )?E(?= |$)|npm (?:ERR!|error)|.*[\]>:|│=*!#](?= |$)")
+_BOUNDS = frozenset({Kind.SOURCE, Kind.JOB, Kind.STEP, Kind.TEST})
+
+
+class Said(NamedTuple):
+    line: int
+    text: str  # with spaces in place of its margin
+    in_margin: bool = False
+
+    @property
+    def words(self) -> str:
+        return " ".join(self.text.split())
+
+    @property
+    def indent(self) -> int:
+        text = self.text.expandtabs()
+        return len(text) - len(text.lstrip())
+
+
+class Passage:
+    """Lines are read only as they are asked for. `read` counts them."""
+
+    def __init__(self, tree: Tree, line: int) -> None:
+        self._tree, self._line = tree, line
+        self._owner = tree.owner(line)
+        self._lines: list[Said] = []
+        self._unread = self._own(range(line + 1, min(line + MAX_LINES, len(tree.lines))))
+        self.read = 0
+        _, job, step, _ = envelope(tree.lines.raw(line))
+        self._columns = f"{job}\t{step}\t"  # `gh run view` has them on lines without a time too
+        text = self._text(line)
+        second = next(self._unread, None)
+        self.margin = _margin(text, second[1]) if second else ""
+        self.head = self._said(line, text)
+        self._lines += [self._said(*second)] if second else []
+
+    def __iter__(self) -> Iterator[Said]:
+        for index in count():
+            if index == len(self._lines):
+                following = next(self._unread, None)
+                if following is None:
+                    return
+                self._lines.append(self._said(*following))
+            yield self._lines[index]
+
+    def above(self, most: int) -> Iterator[str]:
+        """The lines before the head, the nearest first."""
+        lines = range(self._line - 1, max(self._line - 1 - most, -1), -1)
+        return (text for _, text in self._own(lines))
+
+    def is_stamped(self, line: int) -> bool:
+        return envelope(self._tree.lines.raw(line)).time is not None
+
+    def _own(self, lines: range) -> Iterator[tuple[int, str]]:
+        tree = self._tree
+        speakers = tree.speakers.of_line.cells
+        for line in lines:
+            self.read += 1
+            owner = tree.owner(line)
+            if owner != self._owner and self._bound(owner) != self._bound(self._owner):
+                return
+            if speakers[line] == speakers[self._line]:
+                yield line, self._text(line)
+            elif speakers[line] == NOBODY and not self._text(line).strip():
+                yield line, ""  # torch's prefix is left off empty lines
+
+    def _bound(self, group: int) -> int:
+        return next((g for g in self._tree.path(group) if self._tree.kind(g) in _BOUNDS), ROOT)
+
+    def _text(self, line: int) -> str:
+        return body(self._tree.lines.text(line)[:MAX_LINE].removeprefix(self._columns))
+
+    def _said(self, line: int, text: str) -> Said:
+        width = len(self.margin)
+        if width and without_digits(text[:width]) == self.margin:
+            return Said(line, " " * width + text[width:], True)
+        return Said(line, text)
+
+
+def _margin(first: str, second: str) -> str:
+    """What both lines begin with, the time aside: `[ERROR]`, `remote:`, pytest's `E`."""
+    if first.startswith("E   "):
+        return "E"
+    pairs = zip(
+        *(without_digits(text[:MAX_MARGIN]) + " " for text in (first, second)), strict=False
+    )
+    width = next((i for i, (a, b) in enumerate(pairs) if a != b), min(len(first), len(second)))
+    found = _MARGIN.match(without_digits(first[: min(width + 1, MAX_MARGIN)]))
+    return found[0] if found and found.end() <= width else ""

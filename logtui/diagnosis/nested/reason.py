@@ -1,0 +1,220 @@
+"""Takes each final failure inwards, from the line that a parser or a guess chose to its reason.
+
+The message then reads from the reason outwards: `Connection refused → Failed to load the context`.
+"""
+
+import re
+from collections.abc import Iterator
+
+from logtui.diagnosis import evidence
+from logtui.diagnosis.guess import guess
+from logtui.diagnosis.nested import bodies
+from logtui.diagnosis.nested.causes import causes_above, causes_below
+from logtui.diagnosis.nested.passage import Passage, Said
+from logtui.diagnosis.nested.shortening import GAP, fit, shorten, without_progress
+from logtui.diagnosis.nested.signals import with_signal
+from logtui.diagnosis.nested.vagueness import (
+    asserts_truth,
+    is_bare,
+    is_heading,
+    is_stock,
+    is_vague,
+    reports_another,
+    says_why,
+)
+from logtui.diagnosis.places import Places
+from logtui.model import kinds, weights
+from logtui.model.failure import MAX_MESSAGE, FailureLine, Role
+from logtui.model.tree import Tree
+from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import body
+
+# This runs again after every append to a live log. Failures beyond either limit stay as they are.
+MAX_EXPLAINED, MAX_LINES_READ = 500, 30_000
+# A child's output, or an earlier attempt's, is taken for the reason from this far away.
+MAX_DISTANCE = 150
+# From this near, it is taken with less evidence than a guess needs.
+NEAR, NEAR_POINTS = 12, 4.0
+# The general evidence that a line of a long body needs to be taken for its reason.
+TELLING_POINTS = 4.5
+# An assertion's source is this near to it, beyond carets and the rest of a long call.
+MAX_SOURCE_DISTANCE = 12
+
+LED_TO = " → "
+_RUN_ON_KINDS = frozenset({kinds.EXCEPTION, "assertion", "collection-error"})
+_ASSERTING = lazy(r">?\s*+((?:assert\b|(?:self\.|torch\._)assert).*)")
+_FUNCTION = lazy(r'\s*+File "[^"]++", line \d++, in (\w++)')
+_KEYED = ("help:", "symbol:", "reason:", "required:", "did you")
+
+
+def with_reasons(tree: Tree, places: Places, failures: list[FailureLine]) -> list[FailureLine]:
+    explained: list[FailureLine] = []
+    read = 0
+    for failure in failures[:MAX_EXPLAINED]:
+        if read > MAX_LINES_READ:
+            break
+        passage = Passage(tree, failure.line)
+        failure = _explained(tree, failure, passage)
+        if not explained:
+            failure = _with_earlier_output(tree, places, failure)
+        message = shorten(with_signal(failure.message), MAX_MESSAGE)
+        explained.append(failure._replace(message=message))
+        read += passage.read
+    return _without_repeats(places, explained + failures[len(explained) :])
+
+
+def _explained(tree: Tree, failure: FailureLine, passage: Passage) -> FailureLine:
+    if failure.table or failure.weight >= weights.CONFIGURED:
+        return failure
+    failure = failure._replace(
+        message=without_progress(_uncut(tree, failure.line, failure.message))
+    )
+    if failure.role is Role.WRAPPER and failure.kind == kinds.EXIT_CODE:
+        return failure
+    if failure.chain:
+        return _in_chain(tree, failure, passage)
+    if causes := list(causes_below(passage)):
+        return _caused(tree, failure, causes)
+    head = passage.head.words
+    if head and failure.message.startswith(head) and is_heading(failure.message):
+        return _with_body(failure._replace(message=head), passage)
+    # Otherwise its parser has put it together.
+    return _with_body(failure, passage) if _quotes(failure.message, passage.head) else failure
+
+
+def _uncut(tree: Tree, line: int, message: str) -> str:
+    """Parsers keep the start of a long line. What matters may be at its end."""
+    if len(message) < MAX_MESSAGE - 1:
+        return message
+    text = tree.lines.text(line)
+    start = text.find(message)
+    return message if start < 0 else text[start:].rstrip()
+
+
+def _quotes(message: str, head: Said) -> bool:
+    """Whether the message ends as its line does."""
+    words = " ".join(message[-MAX_MESSAGE:].split())
+    return bool(head.words) and (head.words.endswith(words) or words.endswith(head.words))
+
+
+def _in_chain(tree: Tree, failure: FailureLine, passage: Passage) -> FailureLine:
+    causes, interrupted = causes_above(failure)
+    if causes:
+        return _caused(tree, failure, causes)
+    failure = _with_body(failure, passage)
+    if interrupted is None:
+        return failure
+    return failure._replace(message=fit([failure.message, interrupted.text], "; while handling "))
+
+
+def _caused(tree: Tree, failure: FailureLine, causes: list[Said]) -> FailureLine:
+    """The deepest cause leads. The one around it often names what the deepest only describes."""
+    deepest = causes[-1]
+    inner = FailureLine(deepest.line, _uncut(tree, deepest.line, deepest.text), "")
+    inner = _with_body(inner, Passage(tree, deepest.line), marked=not failure.chain)
+    parts = [inner.message.removesuffix(" {")]
+    for outer in [*(said.words for said in causes[-2:-1]), failure.message]:
+        if parts[-1] not in outer:
+            parts.append(outer.removeprefix("Caused by: ").removesuffix(":"))
+    return failure._replace(line=inner.line, message=fit(parts, LED_TO))
+
+
+def _with_body(failure: FailureLine, passage: Passage, marked: bool = False) -> FailureLine:
+    """`marked`: its line begins with the mark of a cause, and what is indented under it is its."""
+    message = failure.message
+    if asserts_truth(message) and (source := _nearest(passage, _ASSERTING)):
+        return failure._replace(message=f"{message.rstrip(': ')}: {source}")
+    if is_bare(message):
+        function = _nearest(passage, _FUNCTION)
+        return failure._replace(message=f"{message} in {function}") if function else failure
+    if failure.kind == kinds.ANNOTATION and (lines := bodies.unstamped(passage)):
+        return _joined(failure, lines)
+    if rest := bodies.unwrapped(passage):
+        return failure._replace(message=message + rest)
+    found = [] if marked or message.endswith(":") else bodies.details(passage, is_stock(message))
+    if lines := list(found):
+        return failure._replace(message=shorten(_continued(message, lines), MAX_MESSAGE, False))
+    if marked or is_vague(message):
+        lines = bodies.body_of(passage, message, failure.kind in _RUN_ON_KINDS)
+    return _joined(failure, lines, marked) if lines else failure
+
+
+def _nearest(passage: Passage, pattern: re.Pattern[str]) -> str:
+    found = map(pattern.match, passage.above(MAX_SOURCE_DISTANCE))
+    return next((match[1].strip() for match in found if match), "")
+
+
+def _continued(message: str, lines: list[Said]) -> str:
+    flows = not message[-1:].isalnum() or is_stock(message) or lines[0].words[0].islower()
+    joint = " " if flows and not lines[0].words.startswith(_KEYED) else "; "
+    return message + joint + " ".join(said.words for said in lines)
+
+
+def _joined(failure: FailureLine, lines: list[Said], marked: bool = False) -> FailureLine:
+    """All of a short body; of a long one, the part that tells why."""
+    message, whole = failure.message, _continued(failure.message, lines)
+    concluded = bodies.conclusion(lines)
+    telling = [] if len(whole) <= MAX_MESSAGE else concluded or _from_the_reason(lines)
+    if not telling or (telling[0] is lines[0] and not concluded):
+        return failure._replace(message=shorten(whole, MAX_MESSAGE, tail=False))
+    reason = " ".join(said.words for said in telling)
+    if says_why(message) and not is_vague(message) and not concluded:
+        return failure._replace(message=fit([message, reason], GAP))
+    parts = [reason] if marked else [reason, message.removesuffix(":")]
+    return failure._replace(line=telling[0].line, message=fit(parts, LED_TO))
+
+
+def _from_the_reason(lines: list[Said]) -> list[Said]:
+    """The line with the most evidence of an error, and those indented under it."""
+    points = [_points(said.words) for said in lines]
+    if max(points) < TELLING_POINTS:
+        return []
+    first, *rest = lines[points.index(max(points)) :]
+    under = next((i for i, said in enumerate(rest) if said.indent <= first.indent), len(rest))
+    return [first, *rest[:under]]
+
+
+def _points(words: str) -> float:
+    reading = evidence.read(words[: evidence.MAX_READ])
+    return (reading.points if reading else 0) + says_why(words) - is_vague(words)
+
+
+def _with_earlier_output(tree: Tree, places: Places, failure: FailureLine) -> FailureLine:
+    """A failed child, or a retry that gave up, printed its reason apart from the failure."""
+    message = failure.message
+    vague = failure.kind == kinds.ANNOTATION and is_vague(message)
+    if failure.role is not Role.CAUSE or failure.ranks or not (vague or reports_another(message)):
+        return failure
+    for found in _other_errors(tree, places, failure):
+        found = _explained(tree, found, Passage(tree, found.line))
+        if says_why(found.message) and not reports_another(found.message):
+            why = "A guess: this is the likeliest error in the output of what failed."
+            message = fit([found.message, message], LED_TO)
+            return failure._replace(line=found.line, message=message, evidence=why)
+    return failure
+
+
+def _other_errors(tree: Tree, places: Places, failure: FailureLine) -> Iterator[FailureLine]:
+    """In its test's output, or just before it. The likeliest come first."""
+    place = places[failure.group]
+    if place.test is None:
+        group, start, stop = place.unit, failure.line - MAX_DISTANCE, failure.line
+    else:
+        group, (start, stop) = place.test, tree.span(place.test)
+    yield from (found for found in guess(tree, places, group, stop) if found.line >= start)
+    for line in range(stop - 1, max(stop - NEAR, start - 1, -1), -1):
+        text = body(tree.lines.text(line))[:MAX_MESSAGE].strip()
+        if places.is_output_of(tree.owner(line), group) and _points(text) >= NEAR_POINTS:
+            yield FailureLine(line, text, "error")
+
+
+def _without_repeats(places: Places, failures: list[FailureLine]) -> list[FailureLine]:
+    """The line that one failure has moved to may be listed further down as another."""
+    seen: set[tuple[int, int | None]] = set()
+    kept = []
+    for failure in failures:
+        key = failure.line, places[failure.group].test
+        if key not in seen or failure.table or failure.role is Role.WRAPPER:
+            kept.append(failure)
+        seen.add(key)
+    return kept

@@ -1,0 +1,84 @@
+"""Whether a message says why something failed, or only that it did."""
+
+from logtui.parsers.text.patterns import lazy
+
+# The start of a message says what it is, and its end says why.
+MAX_READ = 500
+# A sentence of more words than this has something to say, whatever its words.
+MAX_VAGUE_WORDS = 14
+
+_WHY = lazy(
+    r"(?i)\b(?:not? [\w'\"`]|n't |nothing|none\b|never|denied|refused|reset|rejected|declined"
+    r"|forbidden|missing|invalid|illegal|bad |wrong|(?:un)?expected|undefined|unresolved|unknown "
+    r"(?!error)|unsupported|unrecogni|unauthori|unavailable|unreachable|unsatisf|incompatible"
+    r"|timed? ?out|already|exceed|too (?!many (?:retr|err|fail|attem))|mismatch|conflict|out of "
+    r"|violat|expired|must |requires? |because|due to (?!\d|prev)|killed|segmentation|corrupt"
+    r"|(?:cannot|can't|unable to|failed to) (?:find|locate|resolve|open|connect|import|read))"
+    r"|\wn't |(?:status|code|http|error)\W{1,3}[45]\d\d\b|\b[45]\d\d [a-z]{3}|[=!<>]="
+)
+_ONLY_THAT = lazy(
+    r"(?i)(?<![\w/.-])(?:fail(?:ed|ure|s)?|errors?|exception|panicked|aborted|crashed|died"
+    r"|unsuccessful\w*+|could not|unable to|cannot|went wrong)"
+    r"(?![\w/-]|\.\w)"
+)
+_GAVE_UP = lazy(
+    r"(?i)too many (?:retries|attempts|failures)|\bRetryError\b|giving up|gave up"
+    r"|(?:max(?:imum)?|all|no more) (?:\w++ ){0,2}(?:retries|attempts|mirrors)\b"
+    r"|(?:retries|retry limit|attempts) (?:exhausted|exceeded|reached)|final attempt failed"
+    r"|after \d++ (?:attempts|retries|tries)|failed \d++ times"
+)
+_CHILD = lazy(
+    r"(?i)non-?zero (?:exit|code|status)|(?:exit|return)(?:ed)? ?(?:with )?(?:error )?"
+    r"(?:code|status)\W{0,3}[1-9]|\bcommand failed\b|exited with [1-9]"
+)
+_BARE = lazy(r"[\w.$]{0,200}(?:Error|Exception|Failure|Iteration)(?:: null)?")
+_HEADING = lazy(r"\d++\)|\w++ aborted!|\W*+(?i:(?:fatal )?error)\W*+")
+# The same for every failed check of its sort.
+_STOCK_PHRASE = lazy(
+    r"expect\(\w++\)\.|assertion `left [=!]= right` failed$|assertion failed: `\(left [=!]= right"
+    r"|Expected equality of these values:|Value of: |mismatched types|\bassert (?:False|None)$"
+    r"|(?:Tensor-likes|Scalars|Arrays) are not \w++( \w++)?!?$|ResolutionImpossible"
+    r"|could not be resolved to an installable|unable to resolve dependency tree"
+)
+_ASSERTS_TRUTH = lazy(
+    r"AssertionError(?::? ?|: (?:False is not true|True is not false|une\w++ None))"
+)
+
+
+def is_heading(message: str) -> bool:
+    return message.endswith(":") or bool(_HEADING.fullmatch(message))
+
+
+def says_why(message: str) -> bool:
+    return bool(_WHY.search(message[:MAX_READ])) and not is_stock(message)
+
+
+def is_vague(message: str) -> bool:
+    """`Deployment failed`, `error: proc macro panicked`, a heading or a stock phrase."""
+    message = message[:MAX_READ]
+    if is_heading(message) or is_bare(message) or is_stock(message):
+        return True
+    last_clause = message.rpartition(": ")[2]
+    if last_clause.count(" ") >= MAX_VAGUE_WORDS or _WHY.search(message):
+        return False
+    return bool(_ONLY_THAT.search(last_clause))
+
+
+def is_stock(message: str) -> bool:
+    return bool(_STOCK_PHRASE.search(message[:MAX_READ]))
+
+
+def is_bare(message: str) -> bool:
+    """Whether it is an exception's name, with no message."""
+    return bool(_BARE.fullmatch(message))
+
+
+def reports_another(message: str) -> bool:
+    """Whether it is about a child process or earlier attempts, which printed the reason."""
+    found = _GAVE_UP.search(message[:MAX_READ]) or _CHILD.search(message[:MAX_READ])
+    return found is not None and not _WHY.search(message[found.end() : MAX_READ])
+
+
+def asserts_truth(message: str) -> bool:
+    """Whether it is an assertion's that cannot be understood without its source."""
+    return bool(_ASSERTS_TRUTH.fullmatch(message))
