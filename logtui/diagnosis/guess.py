@@ -11,7 +11,7 @@ from logtui.diagnosis.output import output_of
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.recovered.commands import Sequel, Survival
 from logtui.model import kinds, weights
-from logtui.model.failure import MAX_MESSAGE, FailureLine
+from logtui.model.failure import FailureLine
 from logtui.model.tree import Tree
 from logtui.parsers.text.envelope import coloured
 from logtui.parsers.text.patterns import lazy
@@ -42,7 +42,6 @@ MIN_POINTS = 2.0
 RIVAL_POINTS = 1.5
 
 _RED = lazy(r"\x1b\[(?:[0-9;]{0,20};)?(?:31|91|41|38;5;(?:9|1|196))(?:;[0-9;]{0,20})?m")
-_HEADING = lazy(r":$|^\d+\)$|aborted!$")  # says little without the lines under it
 _NUMBERS = lazy(r"\d+")
 
 
@@ -169,8 +168,4 @@ def _failure(tree: Tree, suspect: Suspect, weight: int, stop: int) -> FailureLin
     where = "at the end" if distance <= 3 else f"{distance:,} lines before the end"
     why = f"A guess: this line {claim.says}{', in red' * suspect.red}, {where} of what failed."
     text = evidence.unrelayed(suspect.text).strip()
-    if _HEADING.search(text):
-        under = map(evidence.unrelayed, tree.lines.texts(line + 1, min(line + 3, stop)))
-        said = (after.strip() for after in under if evidence.is_output(after))
-        text = " ".join([text, *said])[:MAX_MESSAGE]
     return FailureLine(line, text, claim.kind, weight=weight, group=tree.owner(line), evidence=why)

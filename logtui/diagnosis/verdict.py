@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 from logtui.diagnosis.endings import final_build_errors
 from logtui.diagnosis.guess import guess, last_output
 from logtui.diagnosis.judge import judge
+from logtui.diagnosis.nested.reason import with_reasons
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.ranking import rank
 from logtui.diagnosis.recovered.commands import doubt_the_survived
-from logtui.diagnosis.values import with_values
 from logtui.model import kinds, weights
 from logtui.model.arrays import among
 from logtui.model.failure import FailureLine, Role
@@ -63,7 +63,9 @@ def conclude_job(
         guesses = _guesses(tree, places, unit, failed, failures)
         failures += _deferred_tests(tree, places, unit, all_bad, candidates, guesses) + guesses
     failures += _unexplained(tree, bad, failures)
-    return Outcome(Verdict.FAILED, tuple(with_values(tree, rank(tree, places, failures, units))))
+    return Outcome(
+        Verdict.FAILED, tuple(with_reasons(tree, places, rank(tree, places, failures, units)))
+    )
 
 
 def _as_wrapper(failure: FailureLine, places: Places) -> FailureLine:

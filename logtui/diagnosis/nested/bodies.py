@@ -88,9 +88,7 @@ def details(passage: Passage, compares: bool) -> Iterator[Said]:
         elif label := _LABELLED_CARET.match(words):
             if words[label.end() :] not in passage.head.words:
                 yield said._replace(text=words[label.end() :])
-        elif FRAME.match(words) or (
-            said.indent <= passage.head.indent and not _is_aside(said, below)
-        ):
+        elif FRAME.match(words) or _is_outside(passage, said, below):
             return
 
 

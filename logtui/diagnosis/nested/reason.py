@@ -187,7 +187,7 @@ def _with_earlier_output(tree: Tree, places: Places, failure: FailureLine) -> Fa
         return failure
     for found in _other_errors(tree, places, failure):
         found = _explained(tree, found, Passage(tree, found.line))
-        if says_why(found.message) and not reports_another(found.message):
+        if " " in found.message and says_why(found.message) and not reports_another(found.message):
             why = "A guess: this is the likeliest error in the output of what failed."
             message = fit([found.message, message], LED_TO)
             return failure._replace(line=found.line, message=message, evidence=why)

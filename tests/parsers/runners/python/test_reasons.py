@@ -10,10 +10,14 @@ WRAPPER = "RuntimeError: Process 1 exited with error code 10 and exception:\n"
 @pytest.mark.parametrize(
     ("part", "message", "kind"),
     [
-        (f"E   ValueError: a\n{CAUSED}E   LookupError: b\n", "ValueError: a → LookupError: b", "exception"),
+        (
+            f"E   ValueError: a\n{CAUSED}E   LookupError: b\n",
+            "ValueError: a → LookupError: b",
+            "exception",
+        ),
         (
             f"{TRACE}ValueError: a\n{CAUSED}{TRACE}pkg.Oops: b\nNote: c\n",
-            "pkg.Oops: b",
+            "ValueError: a → pkg.Oops: b",
             "exception",
         ),
         (f"{TRACE}{WRAPPER}{TRACE}KeyError: 3\n", "KeyError: 3", "exception"),
