@@ -40,8 +40,8 @@ _ASIDE = lazy(
     r"|this error originates|use -v ))"
 )
 _ENDS = lazy(
-    r"##\[|\[Pipeline\]|\* Try:|\[ *+(?:FAILED|OK|RUN|[-=]++) *+\]|\$ |(?:g?make|ninja)(?:\[\d++\])?: "
-    r"|[-=_*]{20}|[-=_]{3,}+ \w|Call Stack \(|stack backtrace:"
+    r"##\[|\[Pipeline\]|\* Try:|\[ *+(?:FAILED|OK|RUN|[-=]++) *+\]|\$ "
+    r"|(?:g?make|ninja)(?:\[\d++\])?: |[-=_*]{20}|[-=_]{3,}+ \w|Call Stack \(|stack backtrace:"
 )
 _SENTENCE_END = (".", "!", "?")
 _CONCLUSION = lazy(r"(?:And because|So, because|Thus,|Therefore,|The conflict is caused by)")
