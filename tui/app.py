@@ -154,7 +154,7 @@ class LogApp(App[int]):
         size = max(width, 1), max(height - self._body_top - 1, 1)
         self._body.resize(*size)
         viewer.sync()
-        self._commands.fill_overview(width)
+        viewer.overview.refresh(width)
         body = self._body.paint(*size)
         top = [bars.verdict_bar(viewer, width), bars.breadcrumb(viewer, width)]
         self.canvas.show((*top[: self._body_top], *body, bars.status_bar(viewer, width)))

@@ -1,7 +1,7 @@
 """Works out the host of each speaker and rank, once their ranks have been learnt.
 
 In order of trust, a host comes from the process's own prefix, from a launcher's report on its rank,
-or from its label: all that one Slurm task, pod or pdsh node prints is printed on one host.
+or from its label: all that one Slurm or PALS task, pod or pdsh node prints is printed on one host.
 """
 
 from collections import defaultdict
@@ -13,8 +13,6 @@ from logtui.parsers.ranks.directory import NO_HOST
 from logtui.parsers.text.tags import Style, Tag, short_host
 
 Label = tuple[Style, str]
-# These labels are names of hosts, if only of the kind that `localhost` is.
-_NAMING = (Style.NODE, Style.POD)
 
 
 class Placement(NamedTuple):
@@ -50,17 +48,23 @@ def place(
     of_label |= {label: hosts.pop() for label, hosts in behind.items() if len(hosts) == 1}
 
     for speaker, tag in known.items():
-        named = short_host(tag.label) if tag.style in _NAMING else ""
-        if host := own.get(speaker) or of_label.get((tag.style, tag.label), named):
+        if host := own.get(speaker) or of_label.get((tag.style, tag.label)) or _labelled_host(tag):
             speakers.hosts[speaker] = host
             of_rank.setdefault(speakers.rank(speaker), host)
     of_rank.pop(NO_RANK, None)
     # DeepSpeed's table has the names that pdsh was given, which may be addresses.
     aliases = {
-        short_host(name): host for (style, name), host in of_label.items() if style in _NAMING
+        tag.node: of_label.get((tag.style, tag.label), tag.node)
+        for tag in known.values()
+        if tag.node and tag.style is not Style.PALS
     }
     for rank, host in of_rank.items():
         speakers.rank_hosts[rank] = aliases.get(host, host)
+
+
+def _labelled_host(tag: Tag) -> str:
+    """A label's name for the host may be of the kind that `localhost` is, so it comes last."""
+    return tag.node or (short_host(tag.label) if tag.style is Style.POD else "")
 
 
 def _own_host(tag: Tag) -> str:

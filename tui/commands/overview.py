@@ -5,10 +5,12 @@ from functools import partial
 from typing import TypeVar
 
 from logtui.query.query import Query
+from logtui.tui.commands.base import Host
 from logtui.tui.commands.finding import FindingCommands
 from logtui.tui.overview.items import Scene
 from logtui.tui.overview.view import MARGINS, NarrowPrompt
 from logtui.tui.panel import Panel
+from logtui.tui.viewer import Viewer
 
 # These need no document on screen. Any other that the overview has no use for goes back to it.
 _ANYWHERE = {"overview", "help", "palette", "quit", "interrupt", "run_again"}
@@ -17,13 +19,15 @@ T = TypeVar("T")
 
 
 class OverviewCommands(FindingCommands):
-    _filled_from: object = None
+    def __init__(self, viewer: Viewer, host: Host) -> None:
+        super().__init__(viewer, host)
+        self._filled_from: object = None
+        viewer.overview.refresh = self._fill_overview
 
     def overview(self) -> None:
         self._viewer.overview.shown = not self._viewer.overview.shown
 
-    def fill_overview(self, width: int) -> None:
-        """Call it before each frame."""
+    def _fill_overview(self, width: int) -> None:
         viewer, query = self._viewer, self._document.query
         state = query, width, viewer.tracker.live
         # Between new input and its conclusions, the last rows stay, so that they do not flicker.

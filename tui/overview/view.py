@@ -35,6 +35,8 @@ class Overview:
         self.rows: list[Placed] = []
         self.index = 0
         self.wanted = ""  # rows must hold each of these words
+        # Called with the width before each frame. The commands set it, since the rows run them.
+        self.refresh: Callable[[int], None] = lambda width: None
         self._sections = sections
         self._items: list[list[OverviewRow]] = []
         self._folds: dict[Path, bool] = {}
