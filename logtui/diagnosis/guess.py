@@ -14,6 +14,7 @@ from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine
 from logtui.model.tree import Tree
 from logtui.parsers.text.envelope import coloured
+from logtui.parsers.text.layers import RED
 from logtui.parsers.text.patterns import lazy
 
 MAX_GUESSES = 3
@@ -41,7 +42,7 @@ MIN_POINTS = 2.0
 # Another guess is listed if it scores this near the best.
 RIVAL_POINTS = 1.5
 
-_RED = lazy(r"\x1b\[(?:[0-9;]{0,20};)?(?:31|91|41|38;5;(?:9|1|196))(?:;[0-9;]{0,20})?m")
+_RED = lazy(RED)
 _NUMBERS = lazy(r"\d+")
 
 

@@ -20,7 +20,6 @@ ABORTED = "aborted"
 MPI_ABORT = "mpi-abort"
 OOM_KILL = "oom-kill"
 NODE_FAILURE = "node-failure"
-CANCELLED = "cancelled"
 DISK_FULL = "disk-full"
 
 # What ranks say of each other.
@@ -45,6 +44,8 @@ TEARDOWN = "teardown"  # it has begun to kill what is left
 FORCED = "forced"  # it used SIGKILL for that
 LAUNCH = "launch"
 PASSED_ON = "passed-on"  # a process says that another one's error has ended it
+JOB_STATE = "job-state"  # the scheduler says that the job ended badly
+OUTPUT_FOLLOWS = "output-follows"  # LSF has put its report before the job's output
 SUCCEEDED = "succeeded"  # it, or the scheduler, says that the job ended well
 
 SPOTTED = "spotted"  # a line with a signature, which the diagnosis has yet to name

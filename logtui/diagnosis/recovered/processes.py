@@ -31,6 +31,8 @@ MAX_SEARCHED = 5000
 EPILOGUE_AFTER_UNCAUGHT = 200
 EPILOGUE_AFTER_OTHERS = 8
 
+_JOB_STATES = (kinds.JOB_STATE, kinds.SUCCEEDED)
+_NO_ENDINGS = (kinds.LAUNCH, kinds.SUCCEEDED)
 _AGENT = lazy(r"\d (\d{1,15}) \S{0,200}elastic/")
 _ATTEMPT = lazy(r"(?:^|[/\\])attempt_(\d{1,6})[/\\]")
 _MISSING_FILE = lazy(r"FileNotFoundError|No such file|does not exist")
@@ -48,17 +50,17 @@ class Stretch:
 
     def standing(self, clues: list[Clue]) -> list[Clue]:
         """The clues that the job did not survive."""
-        clues = self._last_attempt(clues)
+        clues = self._last_attempt(self._with_the_report_last(clues))
         if self._errors_only:
             clues = [clue for clue in clues[:-1] if clue.known or self._is_fatal(clue)] + clues[-1:]
         ending = next((c.line for c in reversed(clues) if c.launcher and c.fatal), None)
         kept: list[Clue] = []
         waiting: list[Clue] = []
         for clue in clues:
-            if ending is not None and clue.launcher and clue.stated != kinds.LAUNCH:
+            if ending is not None and clue.launcher and clue.stated not in _NO_ENDINGS:
                 kept += [*self._unsurvived(waiting, clue.line, confirmed=True), clue]
                 waiting = []
-            elif clue.stated != kinds.LAUNCH:
+            elif clue.stated not in _NO_ENDINGS:
                 waiting.append(clue)
         return kept + self._unsurvived(waiting, self.stop, confirmed=False)
 
@@ -79,6 +81,18 @@ class Stretch:
                 if others < 0 or not steps or (not uncaught and signs.ends_happily(text)):
                     return False
         return stop == self.stop
+
+    def _with_the_report_last(self, clues: list[Clue]) -> list[Clue]:
+        """LSF may put its account of a job's end before the job's output."""
+        heads = [i for i, clue in enumerate(clues) if clue.stated == kinds.OUTPUT_FOLLOWS]
+        if not heads:
+            return clues
+        before, output = clues[: heads[-1]], clues[heads[-1] + 1 :]
+        subjects = (i for i, c in enumerate(before) if c.stated in _JOB_STATES)
+        report = before[max(subjects, default=0) :]
+        for clue in report:
+            clue.line = self.stop - 1
+        return output + report
 
     def _last_attempt(self, clues: list[Clue]) -> list[Clue]:
         """Drop each launch that ended badly and that another has taken over from."""

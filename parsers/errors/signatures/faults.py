@@ -142,16 +142,7 @@ NETWORK = (
         "network-error", EITHER, 56, "the transport library reported an error"),
 )
 
-STOPS = (
-    row(("DUE TO NODE FAILURE", "Node failure on "), "", kinds.NODE_FAILURE, CAUSE, 84,
-        "a node of the job went down", fatal=True),
-    row(("DUE TO TIME LIMIT", "job killed: walltime", "TERM_RUNLIMIT"), "", "time-limit", STOP, 62,
-        "the scheduler ended the job at its time limit", fatal=True),
-    row(("DUE TO PREEMPTION", "DUE TO JOB REQUEUE"), "", "preempted", STOP, 62,
-        "the scheduler took the job's nodes away", fatal=True),
-    row("DUE TO TASK FAILURE", "", kinds.TEARDOWN, Part.NOTE, 0, fatal=True),
-    row(" CANCELLED AT ", r"\*\*\* (?:JOB|STEP) \S{1,40} ON \S{1,100} CANCELLED AT ", "cancelled",
-        STOP, 56, "the job was cancelled, and the log does not say by whom", fatal=True),
+INTERRUPTS = (
     row(("KeyboardInterrupt", "Main process received SIGINT", "srun: interrupt"),
         r"^KeyboardInterrupt\b|Main process received SIGINT|srun: interrupt \(", "interrupted",
         STOP, 56, "someone pressed Ctrl+C", fatal=True),
@@ -162,4 +153,4 @@ STOPS = (
 )
 # fmt: on
 
-FAULTS = (*MEMORY, *DEVICES, *CRASHES, *COLLECTIVES, *NETWORK, *STOPS)
+FAULTS = (*MEMORY, *DEVICES, *CRASHES, *COLLECTIVES, *NETWORK, *INTERRUPTS)

@@ -6,26 +6,19 @@ they report a crash that no process reported itself.
 """
 
 from logtui.model import kinds
+from logtui.parsers.errors.signatures.schedulers import REPORTS
 from logtui.parsers.errors.signatures.signature import (
     CODE,
     PID,
     RANK,
     SIGNAL,
-    SIGNAL_WORD,
     Part,
-    Signature,
+    ended,
     row,
+    succeeded,
 )
 
 WRAPPER, NOTE = Part.WRAPPER, Part.NOTE
-
-
-def _ended(
-    markers: str | tuple[str, ...], pattern: str, kind: str = kinds.WORKER_EXIT
-) -> Signature:
-    weight = 20 if kind == kinds.LAUNCHER else 24
-    return row(markers, pattern, kind, WRAPPER, weight, fatal=True)
-
 
 # fmt: off
 TORCH = (
@@ -34,17 +27,18 @@ TORCH = (
     row(("closing signal SIG", "via signal SIGTERM"),
         rf"(?:Sending|Terminating) process {PID} (?:closing|via) signal", kinds.TEARDOWN, NOTE, 0),
     row("forcefully exiting via", rf"Unable to shutdown process {PID} via", kinds.FORCED, NOTE, 0),
-    _ended("failed (exitcode: ",
-           rf"failed \(exitcode: {CODE}\) local_rank: \d{{1,5}} \(pid: {PID}\)", kinds.FIRST_EXIT),
-    _ended("ChildFailedError", r"ChildFailedError:", kinds.LAUNCHER),
-    _ended(" (pid: ", rf"\bexitcode +: {CODE} \(pid: {PID}\)"),
+    ended("failed (exitcode: ",
+          rf"failed \(exitcode: {CODE}\) local_rank: \d{{1,5}} \(pid: {PID}\)", kinds.FIRST_EXIT),
+    ended("ChildFailedError", r"ChildFailedError:", kinds.LAUNCHER),
+    ended(" (pid: ", rf"\bexitcode +: {CODE} \(pid: {PID}\)"),
     # With `@record`, a row of the table holds its worker's traceback.
     row("traceback : Traceback", "", kinds.RELAYED, NOTE, 0),
-    _ended("terminated with the following error", rf"-- Process {RANK} terminated with the",
-           kinds.RELAYED),
-    _ended(("terminated with signal SIG", "terminated with exit code"),
-           rf"Exception: process {RANK} terminated with (?:signal {SIGNAL}|exit code {CODE})"),
-    _ended("ProcessRaisedException", r"ProcessRaisedException:", kinds.LAUNCHER),
+    ended("terminated with the following error", rf"-- Process {RANK} terminated with the",
+          kinds.RELAYED),
+    ended(("terminated with signal SIG", "terminated with exit code"),
+          rf"Exception: process {RANK} terminated with (?:signal {SIGNAL}|exit code {CODE})"),
+    ended("ProcessRaisedException", r"ProcessRaisedException:", kinds.LAUNCHER),
+    succeeded("worker group successfully finished", r"\] worker group successfully finished"),
 )
 
 # MultiProcessTestCase. Its test's status is the proof, and exit codes other than 10 may be skips.
@@ -62,12 +56,12 @@ TESTS = (
 )
 
 MPI = (
-    _ended("noticed that process rank",
-           rf"noticed that process rank {RANK} with PID .{{1,200}}? exited on"
-           rf"(?: signal {SIGNAL})?"),
-    _ended("Process name: [[", rf"Process name: \[\[\d{{1,9}},\d{{1,9}}\],{RANK}\]"),
-    _ended("Process name: [prterun", rf"Process name: \[prterun\S{{1,200}},{RANK}\]"),
-    _ended("has exited due to process rank", rf"has exited due to process rank {RANK}"),
+    ended("noticed that process rank",
+          rf"noticed that process rank {RANK} with PID .{{1,200}}? exited on"
+          rf"(?: signal {SIGNAL})?"),
+    ended("Process name: [[", rf"Process name: \[\[\d{{1,9}},\d{{1,9}}\],{RANK}\]"),
+    ended("Process name: [prterun", rf"Process name: \[prterun\S{{1,200}},{RANK}\]"),
+    ended("has exited due to process rank", rf"has exited due to process rank {RANK}"),
     row("MPI_ABORT was invoked", rf"MPI_ABORT was invoked on rank {RANK}", kinds.MPI_ABORT, WRAPPER,
         28, fatal=True),
     # MPICH's "node" is the world rank.
@@ -77,47 +71,30 @@ MPI = (
         fatal=True),
     row("*** An error occurred in MPI_", "", "mpi-error", Part.EITHER, 55, "an MPI call failed",
         fatal=True),
-    _ended(("terminated normally, but ", "more processes exited with non-zero status, thus",
-            "BAD TERMINATION OF ONE OF YOUR", "mpirun was unable to", "ORTE was unable to",
-            "There are not enough slots available"), "", kinds.LAUNCHER),
+    ended(("terminated normally, but ", "more processes exited with non-zero status, thus",
+           "BAD TERMINATION OF ONE OF YOUR", "mpirun was unable to", "ORTE was unable to",
+           "There are not enough slots available"), "", kinds.LAUNCHER),
     row(("has lost communication with a remote daemon", "daemon has unexpectedly failed after"), "",
         "daemon-lost", Part.EITHER, 60, "a node died or cannot be reached", fatal=True),
-    _ended("WITH THE EXIT STRING: ", rf"WITH THE EXIT STRING: .{{1,40}}\(signal {SIGNAL}\)"),
-    _ended((" died from signal ", " exited with code "),
-           rf"\S: rank {RANK} (?:died from signal {SIGNAL}|exited with code (?!0){CODE})"),
-)
-
-SLURM = (
-    row("Out Of Memory", r"srun: error: \S{1,200}: tasks? (?P<task>[\d,-]{1,400}): Out Of Memory",
-        kinds.OOM_KILL, Part.CAUSE, 91,
-        "the host's memory ran out, and the kernel killed a process", fatal=True),
-    _ended("srun: error: ", r"srun: error: \S{1,200}: tasks? (?P<task>[\d,-]{1,400}): "
-           rf"(?:Exited with exit code {CODE}|{SIGNAL_WORD})"),
-    row(("srun: Terminating ", "srun: Job step aborted", "srun: Force Terminated"), "",
-        kinds.TEARDOWN, NOTE, 0),
-    row(("srun: error: Unable to ", "srun: error: Task launch for", "error: execve(): "), "",
-        "not-started", Part.EITHER, 58, "Slurm could not start the step", fatal=True),
-)
-
-OTHER_SCHEDULERS = (
-    _ended("flux-job: task(s) ",
-           rf"flux-job: task\(s\) (?:exited with exit code (?!0){CODE}|{SIGNAL_WORD})"),
-    _ended("command terminated with exit code", rf"^command terminated with exit code {CODE}"),
+    ended("WITH THE EXIT STRING: ", rf"WITH THE EXIT STRING: .{{1,40}}\(signal {SIGNAL}\)"),
+    ended((" died from signal ", " exited with code "),
+          rf"\S: rank {RANK} (?:died from signal {SIGNAL}|exited with code (?!0){CODE})"),
 )
 
 FRAMEWORKS = (
     row(("] dist_world_size=", "vLLM API server version"), "", kinds.LAUNCH, NOTE, 0),
+    succeeded(" exits successfully.", rf"\] Process {PID} exits successfully"),
     row("] Killing subprocess ", "", kinds.TEARDOWN, NOTE, 0),
     # The `--local_rank` on this line is that of the last worker started, whichever one died.
-    _ended("exits with return code = ", rf"exits with return code = {CODE}"),
-    _ended("ssh exited with exit code ", rf"ssh exited with exit code {CODE}"),
-    _ended(" exit with status code ", rf"Process {RANK} exit with status code (?!0){CODE}"),
-    _ended(("Horovod has been shut down", "Horovod detected that one or more"), "", kinds.LAUNCHER),
-    _ended("Child process with PID ",
-           rf"(?:\[rank: {RANK}\] )?Child process with PID {PID} terminated with code {CODE}"),
+    ended("exits with return code = ", rf"exits with return code = {CODE}"),
+    ended("ssh exited with exit code ", rf"ssh exited with exit code {CODE}"),
+    ended(" exit with status code ", rf"Process {RANK} exit with status code (?!0){CODE}"),
+    ended(("Horovod has been shut down", "Horovod detected that one or more"), "", kinds.LAUNCHER),
+    ended("Child process with PID ",
+          rf"(?:\[rank: {RANK}\] )?Child process with PID {PID} terminated with code {CODE}"),
     row("died unexpectedly", rf"Worker proc VllmWorker-{RANK} died unexpectedly", "worker-died",
         Part.EITHER, 58, "the log does not say why", fatal=True),
-    _ended("VllmWorkerProcess pid ", rf"VllmWorkerProcess pid {PID} died, exit code: {CODE}"),
+    ended("VllmWorkerProcess pid ", rf"VllmWorkerProcess pid {PID} died, exit code: {CODE}"),
     row(("A worker died or was killed", "ActorDiedError", "RayActorError", "WorkerCrashedError"),
         r"A worker died or was killed|(?:ActorDied|RayActor|WorkerCrashed)Error: ", "worker-died",
         WRAPPER, 26, "Ray's list of possible reasons is the same for every death"),
@@ -135,4 +112,4 @@ FRAMEWORKS = (
 )
 # fmt: on
 
-LAUNCHERS = (*TORCH, *TESTS, *MPI, *SLURM, *OTHER_SCHEDULERS, *FRAMEWORKS)
+LAUNCHERS = (*TORCH, *TESTS, *MPI, *REPORTS, *FRAMEWORKS)

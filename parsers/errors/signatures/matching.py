@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from logtui.parsers.errors.signatures.faults import FAULTS
 from logtui.parsers.errors.signatures.launchers import LAUNCHERS
+from logtui.parsers.errors.signatures.schedulers import STOPS
 from logtui.parsers.errors.signatures.signature import SIGNAL_WORDS, Signature
 from logtui.parsers.errors.signatures.symptoms import SYMPTOMS
 from logtui.parsers.text.patterns import lazy
 
-SIGNATURES = (*FAULTS, *LAUNCHERS, *SYMPTOMS)
+SIGNATURES = (*FAULTS, *STOPS, *LAUNCHERS, *SYMPTOMS)
 _BY_MARKER = tuple((marker, row) for row in SIGNATURES for marker in row.markers)
 MARKERS = tuple(dict.fromkeys(marker for marker, _ in _BY_MARKER))
 

@@ -1,9 +1,10 @@
-"""What a row of the tables in `faults`, `symptoms` and `launchers` holds."""
+"""What a row of the tables in `faults`, `symptoms`, `launchers` and `schedulers` holds."""
 
 import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from logtui.model import kinds
 from logtui.parsers.text.patterns import lazy
 
 
@@ -44,6 +45,16 @@ def row(
     literals = (markers,) if isinstance(markers, str) else markers
     source = pattern or "|".join(map(re.escape, literals))
     return Signature(literals, lazy(source), kind, part, weight, sentence, fatal)
+
+
+def ended(markers: str | tuple[str, ...], pattern: str, kind: str = kinds.WORKER_EXIT) -> Signature:
+    """A launcher's or a scheduler's word that something ended badly."""
+    weight = 20 if kind in (kinds.LAUNCHER, kinds.JOB_STATE) else 24
+    return row(markers, pattern, kind, Part.WRAPPER, weight, fatal=True)
+
+
+def succeeded(markers: str | tuple[str, ...], pattern: str) -> Signature:
+    return row(markers, pattern, kinds.SUCCEEDED, Part.NOTE, 0)
 
 
 RANK = r"(?P<rank>\d{1,7})"

@@ -16,6 +16,7 @@ LINES = {
         "MemoryError",
     ],
     "oom-kill": [
+        "=>> PBS: job killed: mem 9gb exceeded limit 8gb",
         "slurmstepd: error: Detected 2 oom-kill event(s) in StepId=7.0 cgroup.",
         "      Reason:       OOMKilled",
         "srun: error: elm3: task 5: Out Of Memory",
@@ -25,7 +26,7 @@ LINES = {
         "Loss.cu:9: forward: block: [0,0,0], thread: [7,0,0] Assertion `t < classes` failed.",
         "RuntimeError: CUDA error: device-side assert triggered",
     ],
-    "hardware": ["RuntimeError: CUDA error: uncorrectable ECC error encountered"],
+    "hardware": ["*** JOB 7 ON elm1 UNCORRECTABLE MEMORY ERROR AT 2026-01-02T03:04:05 ***", "RuntimeError: CUDA error: uncorrectable ECC error encountered"],
     "device-error": [
         "Process group watchdog thread terminated with exception: CUDA error: an illegal memory access was encountered",
         "init.cc:4 NCCL WARN Cuda failure 'invalid argument'",
@@ -60,6 +61,23 @@ LINES = {
     "time-limit": ["[2026-01-02T03:04:05] error: *** JOB 7 ON elm1 CANCELLED AT 2026-01-02T03:04:05 DUE TO TIME LIMIT ***"],
     "preempted": ["slurmstepd: error: *** JOB 7 ON elm1 CANCELLED AT 2026-01-02T03:04:05 DUE TO PREEMPTION ***"],
     "cancelled": ["slurmstepd: error: *** JOB 7 ON elm1 CANCELLED AT 2026-01-02T03:04:05 ***"],
+    "resource-limit": ["TERM_THREADLIMIT: job killed after reaching its limit."],
+    "job-state": [
+        "*** STEP 7.0 STEPD TERMINATED ON elm1 AT 2026-01-02T03:04:05 DUE TO JOB NOT ENDING WITH SIGNALS ***",
+        "JobState=FAILED Reason=NonZeroExitCode",
+        "Subject: Job 7[2]: <fit[1-4]> in cluster <grove> Exited",
+        "   Exit Status:        3",
+        "Job 'raysubmit_7' failed",
+    ],
+    "output-follows": ["The output (if any) follows:"],
+    "succeeded": [
+        "[default] worker group successfully finished. Waiting 300 seconds",
+        "[INFO] [launch.py:9:main] Process 77 exits successfully.",
+        "State: COMPLETED (exit code 0)",
+        "Subject: Job 7: <fit> in cluster <grove> Done",
+        "Exit_status=0",
+        "Job 'raysubmit_7' succeeded",
+    ],
     "interrupted": ["KeyboardInterrupt"],
     "stopped": ["Received Signals.SIGHUP death signal, shutting down workers"],
     "launch": [
@@ -90,6 +108,8 @@ LINES = {
         "ray.exceptions.RayTaskError(KeyError): ray::fit() (pid=5, ip=192.0.2.1)",
     ],
     "worker-exit": [
+        "Exited with exit code 3.",
+        "elm1.example.org: shepherd died from signal 15",
         "  exitcode  : 2 (pid: 77)",
         "torch.multiprocessing.spawn.ProcessExitedException: process 6 terminated with exit code 2",
         "Expected exit code 0 but got -6 for pid: 77",
