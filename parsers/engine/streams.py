@@ -28,7 +28,7 @@ from logtui.parsers.engine.rules import Match, Parser, Rule
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.envelope import unwrapped
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.stream_labels import LABEL, Piece, pieces
+from logtui.parsers.text.stream_labels import LABEL, MAX_NESTING, Piece, pieces
 
 # A runner may print this many lines before its first sign, those of other streams included.
 LOOK_BACK = 200
@@ -40,7 +40,6 @@ MAX_VAIN_TRIALS = 50
 # many lines, times the number of streams, have added nothing to it.
 IDLE_LINES = 1000
 MAX_STREAMS = 4096
-MAX_NESTING = 4
 # Half a line that waits for its other half.
 MAX_HELD = 8192
 _SOURCE_ALONE = 2  # the size of a tree that has only ROOT and its source

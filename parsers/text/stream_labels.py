@@ -5,10 +5,14 @@
 is a line of `jam-1`. What is left is two pieces of one line of `default0`.
 """
 
+import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import GLUED, OUTERMOST
+
+MAX_NESTING = 4
 
 # These look too much like plain text to be taken off any line, and only count once a test runner is
 # seen behind them: a container with a name of its own, a package under pnpm, a branch of Jenkins.
@@ -17,6 +21,8 @@ _LOOSE = (
     r"|(?P<package>[\w.-]{1,64}+/[\w./-]{1,200}+ [a-z][\w-]{0,32}+(?::[\w-]{1,32}+){0,3}+):(?: |$)"
     r"|(?P<branch>\[[^\]]{1,200}+\])(?: |$)"
 )
+# pdsh's too, where no other prefix follows it.
+_LOOSE_KINDS = ("container", "package", "branch", "node")
 LABEL = rf"{OUTERMOST}|{_LOOSE}"
 _LABEL = lazy(LABEL)
 _GLUED = lazy(GLUED)
@@ -43,10 +49,30 @@ def pieces(text: str) -> list[Piece]:
     if label.lastgroup in ("mpi", "tee"):
         found += (m for m in _GLUED.finditer(text, label.end()) if m.lastgroup == label.lastgroup)
     stops = [*(label.start() for label in found[1:]), len(text)]
-    return [
-        Piece(kind := label.lastgroup or "", _name(kind, label[kind]), label.end(), stop)
-        for label, stop in zip(found, stops, strict=True)
-    ]
+    return list(map(_piece, found, stops))
+
+
+def labels(text: str, is_stream: Callable[[str], bool]) -> tuple[list[Piece], str]:
+    """A line's labels from the outside in, and its text without the loose ones among them.
+
+    `prefixes.body` takes off the rest. `is_stream` is asked only about the loose ones.
+    """
+    found: list[Piece] = []
+    rest = text
+    while len(found) < MAX_NESTING and (label := _LABEL.match(rest)):
+        piece = _piece(label, len(rest))
+        loose = piece.kind in _LOOSE_KINDS
+        if loose and not is_stream(piece.stream):
+            break
+        found.append(piece)
+        rest = rest[piece.start :]
+        text = rest if loose else text
+    return found, text
+
+
+def _piece(label: re.Match[str], stop: int) -> Piece:
+    kind = label.lastgroup or ""
+    return Piece(kind, _name(kind, label[kind]), label.end(), stop)
 
 
 def _name(kind: str, label: str) -> str:

@@ -11,6 +11,7 @@ from logtui.parsers.errors.traceback_reader import without_digits
 from logtui.parsers.text.envelope import envelope
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
+from logtui.parsers.text.stream_labels import Piece, labels
 
 # A Java trace with its causes, or a few lines among those of many ranks.
 MAX_LINES = 1000
@@ -48,7 +49,7 @@ class Passage:
         self.read = 0
         _, job, step, _ = envelope(tree.lines.raw(line))
         self._columns = f"{job}\t{step}\t"  # `gh run view` has them on lines without a time too
-        text = self._text(line)
+        self._labels, text = self._labelled(line)
         second = next(self._unread, None)
         self.margin = _margin(text, second[1]) if second else ""
         self.head = self._said(line, text)
@@ -76,19 +77,35 @@ class Passage:
         speakers = tree.speakers.of_line.cells
         for line in lines:
             self.read += 1
+            theirs, text = self._labelled(line)
+            if self._is_another_streams(theirs):
+                continue
             owner = tree.owner(line)
             if owner != self._owner and self._bound(owner) != self._bound(self._owner):
                 return
             if speakers[line] == speakers[self._line]:
-                yield line, self._text(line)
-            elif speakers[line] == NOBODY and not self._text(line).strip():
+                yield line, text
+            elif speakers[line] == NOBODY and not text.strip():
                 yield line, ""  # torch's prefix is left off empty lines
 
     def _bound(self, group: int) -> int:
         return next((g for g in self._tree.path(group) if self._tree.kind(g) in _BOUNDS), ROOT)
 
-    def _text(self, line: int) -> str:
-        return body(self._tree.lines.text(line)[:MAX_LINE].removeprefix(self._columns))
+    def _labelled(self, line: int) -> tuple[list[Piece], str]:
+        tree = self._tree
+
+        def has_fold(stream: str) -> bool:
+            return any(tree.name(g) == stream.strip("[]") for g in tree.path(tree.owner(line)))
+
+        text = tree.lines.text(line)[:MAX_LINE].removeprefix(self._columns)
+        found, text = labels(text, has_fold)
+        return found, body(text)
+
+    def _is_another_streams(self, theirs: list[Piece]) -> bool:
+        return any(
+            mine.kind == other.kind and mine.stream != other.stream
+            for mine, other in zip(self._labels, theirs, strict=False)
+        )
 
     def _said(self, line: int, text: str) -> Said:
         width = len(self.margin)

@@ -50,6 +50,19 @@ def test_real_runs_are_too(folder):
         assert runs_of(twice) == alone + alone, path.name
 
 
+@pytest.mark.parametrize("launcher", LABELS)
+def test_a_reason_of_several_lines_is_read_from_its_own_stream(launcher):
+    def run(got):
+        lines = ["[==========] Running 1 test from 1 test suite.", "[ RUN      ] Jar.Lid"]
+        lines += ["jar.cc:9: Failure", "Value of: lid", f"  Actual: {got}", "Expected: true"]
+        return joined([*lines, "[  FAILED  ] Jar.Lid (1 ms)"])
+
+    log = fold(interleaved(LABELS[launcher][0], run("loose"), run("lost")))
+    assert sorted(message for _, message in causes(log)) == [
+        f"Value of: lid Actual: {got} Expected: true" for got in ("loose", "lost")
+    ]
+
+
 def test_each_stream_is_a_run_and_the_launchers_failure_still_shows():
     ending = b"srun: error: oak2: task 1: Exited with exit code 1\n"
     log = fold(interleaved("{}: ", GREEN, RED) + ending)
