@@ -7,19 +7,27 @@ parsers go on. So an append costs the same however many other sources there are.
 
 import copy
 from collections import deque
-from typing import NamedTuple
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.model.failure import FailureLine
+from logtui.model.grafting import graft_source
 from logtui.model.indexer import Arrival
 from logtui.model.journal import Layer
 from logtui.model.lines import Block
+from logtui.model.outcome import Outcome
 from logtui.model.slicing import pause, working_time
 from logtui.model.tree import Tree
 from logtui.parsers.engine.dispatcher import Dispatcher, Setup
 from logtui.parsers.text.envelope import plain
+from logtui.workers.sharing import share_out
+
+if TYPE_CHECKING:
+    from logtui.workers.pool import Pool
 
 # Each chunk has a fixed cost, so folding takes longer steps; a key can still wait for one.
 FOLD_SECONDS = 0.025
+WAIT_SECONDS = 0.01  # for workers, between two chances for a key
 # Blocks folded at once: enough to make the cost per chunk small, and still within the CPU's cache.
 MAX_BLOCKS_PER_CHUNK = 16
 # Withdrawing groups from under later ones wastes their numbers. So of the sources that keep
@@ -40,6 +48,10 @@ class Folding:
         self.notices: dict[str, None] = {}  # on limits that were reached
         self.unfolded: dict[int, deque[int]] = {}  # by source, the indexes of blocks
         self.folded_bytes = 0
+        self.has_begun = False  # the first lines have their folds, or workers are at them
+        # With this set, workers take these sources first, and tell what each source comes to.
+        self.urgent: set[int] | None = None
+        self.landed: dict[int, Outcome] = {}  # by source, each in that source's own line numbers
         self.dispatchers: dict[int, Dispatcher] = {}  # of the sources that may go on
         self._tree, self._lines, self._setup = tree, tree.lines, setup
         self._unended: dict[int, Arrival] = {}
@@ -64,19 +76,19 @@ class Folding:
 
     def fold(self, seconds: float = FOLD_SECONDS) -> None:
         """Fold all that is queued, in chunks that each take about so long."""
-        for source, blocks in list(self.unfolded.items()):
-            if source not in self.dispatchers:
-                self._begin(source, blocks)
-            while blocks:
-                pause()
-                self._fold_chunk(blocks, seconds)
-            del self.unfolded[source]
+        with ExitStack() as cleanup:
+            if pool := self._start_workers():
+                cleanup.callback(pool.close)
+            for source in list(self.unfolded):  # in order, whoever is done first
+                if not (pool and self._join(source, pool)):
+                    self._fold_here(source, seconds, pool)
+                del self.unfolded[source]
 
     def end(self, for_good: bool = False) -> None:
-        """End each source that has changed: `for_good` even if it has not said that it ends."""
+        """End each source that has changed, and has not said that it ends."""
         going_on = {}
         for source, arrival in sorted(self._unended.items()):
-            if for_good or arrival.ended:
+            if for_good:
                 self._finish(self.dispatchers.pop(source), arrival.open_line)
             else:
                 going_on[source] = arrival.open_line
@@ -87,6 +99,57 @@ class Folding:
     def provisional_candidates(self) -> list[FailureLine]:
         endings = map(self._endings.__getitem__, sorted(self._with_candidates))
         return [failure for ending in endings for failure in ending.candidates]
+
+    def _start_workers(self) -> "Pool | None":
+        order = sorted(self.unfolded, key=lambda source: source not in (self.urgent or ()))
+        whole = filter(self._is_whole, order)
+        shared, count = share_out({source: self._lines.sources[source] for source in whole})
+        if not count:
+            return None
+        from logtui.workers.pool import Pool
+
+        self.has_begun = True
+        return Pool(shared, self._setup, count, self.urgent is not None, self._note_landing)
+
+    def _is_whole(self, source: int) -> bool:
+        """Whether it has ended, none of it is folded yet, and its lines are all together."""
+        blocks = self.unfolded[source]
+        together = bool(blocks) and blocks[-1] - blocks[0] + 1 == len(blocks)
+        return together and self._unended[source].ended and source not in self.dispatchers
+
+    def _note_landing(self, source: int, outcome: Outcome | None) -> None:
+        self.folded_bytes += self._lines.sources[source].size
+        if outcome:
+            self.landed[source] = outcome
+
+    def _join(self, source: int, pool: "Pool") -> bool:
+        """Wait for a worker's tree, and take it in. False if none comes."""
+        while source in pool.expected:
+            pause()
+            pool.serve(WAIT_SECONDS)
+        folded = pool.results.pop(source, None)
+        if folded is None:
+            return False
+        pause()
+        first, last = (self._lines.blocks[self.unfolded[source][end]] for end in (0, -1))
+        graft_source(self._tree, folded.tree, first.first, last.stop)
+        del self._unended[source]
+        self.broken |= folded.broken
+        self.notices |= folded.notices
+        return True
+
+    def _fold_here(self, source: int, seconds: float, pool: "Pool | None") -> None:
+        blocks = self.unfolded[source]
+        if source not in self.dispatchers:
+            self._begin(source, blocks)
+        while blocks:
+            pause()
+            self._fold_chunk(blocks, seconds)
+            self.has_begun = True
+            if pool:
+                pool.serve(0)
+        if self._unended[source].ended:  # at once, as a worker would: the trees are then the same
+            self._finish(self.dispatchers.pop(source), self._unended.pop(source).open_line)
 
     def _begin(self, source: int, blocks: deque[int]) -> None:
         first = self._lines.blocks[blocks[0]] if blocks else self._unended[source].open_line

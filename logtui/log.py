@@ -102,6 +102,15 @@ class Log:
 
     def load(self) -> "Log":
         """Read all the input now, for a report. Nothing can be added afterwards."""
+        self.fold_whole()
+        self.outcome = self._conclude(self.inputs.exit_status)
+        self.failures = FailureIndex(self.tree, self.outcome.failures)
+        self._stale = False
+        self.version += 1
+        return self
+
+    def fold_whole(self) -> None:
+        """All of `load` but its conclusions."""
         self.inputs.block()
         self.poll()
         while not self.indexed:
@@ -109,11 +118,6 @@ class Log:
         self.folding.queue(self._indexer.take())
         self.folding.fold(seconds=1)
         self.folding.end(for_good=True)
-        self.outcome = self._conclude(self.inputs.exit_status)
-        self.failures = FailureIndex(self.tree, self.outcome.failures)
-        self._stale = False
-        self.version += 1
-        return self
 
     def poll(self) -> bool:
         """Look for new input, and say whether there is any."""
@@ -147,7 +151,7 @@ class Log:
         self.tree.journal.rollback(self._preview)
         self._round = self._round or Sliced(self._go_round)
         done = self._round.resume(ROUND_SECONDS)
-        while not done and self.folding.unfolded and not self.folding.folded_bytes:
+        while not done and self.folding.unfolded and not self.folding.has_begun:
             done = self._round.resume(ROUND_SECONDS)  # so that the first screen has its folds
         if done:
             self._round = None

@@ -1,12 +1,15 @@
-"""Copies a tree that was folded apart, such as a stream's, into the document's."""
+"""Copies a tree that was folded apart, a stream's or a worker's, into the document's."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logtui.model.containers import JournalDict
 from logtui.model.failure import FailureLine
+from logtui.model.slicing import paced
+from logtui.model.speakers import NOBODY, Speakers
 from logtui.model.tree import ROOT, Tree
 
 Numbers = NDArray[np.intp]
@@ -29,9 +32,43 @@ def graft(tree: Tree, branch: Tree, onto: int, lines: Numbers, merged: int = 1) 
     _copy_owners(tree, branch, groups, lines, onto)
     _copy_counts(tree, branch, groups)
     _copy_facts(tree, branch, groups, lines, merged)
-    for failure in branch.candidates:
-        tree.report(_moved(failure, groups, lines))
+    # Those that were reported on these very lines have been vetted already.
+    add = tree.candidates.append if branch.lines is tree.lines else tree.report
+    for failure in paced(branch.candidates):
+        group = None if failure.group is None else int(groups[failure.group])
+        add(moved(failure, lambda line: int(lines.take(line, mode="clip")), group))
     return groups
+
+
+def graft_source(tree: Tree, branch: Tree, start: int, stop: int) -> None:
+    """Add a whole source, whose lines are `start` to `stop`, with its speakers."""
+    branch.lines = tree.lines
+    tree.ignores = branch.ignores
+    _copy_speakers(tree.speakers, branch.speakers, start, stop)
+    graft(tree, branch, ROOT, np.arange(start, stop))
+
+
+def moved(failure: FailureLine, place: Callable[[int], int], group: int | None) -> FailureLine:
+    """The same failure in another tree, where `place` gives each line's number."""
+    return failure._replace(
+        line=place(failure.line),
+        group=group,
+        copies=tuple(map(place, failure.copies)),
+        chain=tuple(inner._replace(line=place(inner.line)) for inner in failure.chain),
+    )
+
+
+def _copy_speakers(mine: Speakers, theirs: Speakers, start: int, stop: int) -> None:
+    others = paced(range(NOBODY + 1, len(theirs.processes)))
+    added = (mine.add(theirs.rank(speaker), theirs.processes[speaker]) for speaker in others)
+    numbers = np.array([NOBODY, *added], np.int32)
+    mine.hosts.update({int(numbers[speaker]): host for speaker, host in theirs.hosts.items()})
+    mine.rank_hosts.update(theirs.rank_hosts)
+    # Pages that are never written take no memory.
+    if (of_line := theirs.of_line.array[: stop - start]).any():
+        mine.of_line.fill(slice(start, stop), numbers[of_line])
+    if (libraries := theirs.library_of_line.array[: stop - start]).any():
+        mine.library_of_line.fill(slice(start, stop), libraries)
 
 
 def _copy_columns(tree: Tree, branch: Tree, groups: Numbers, lines: Numbers, merged: int) -> None:
@@ -90,15 +127,3 @@ def _copy_facts(tree: Tree, branch: Tree, groups: Numbers, lines: Numbers, merge
                     value = int(lines.take(value - 1, mode="clip")) + 1
                 if group >= merged:
                     getattr(tree, name)[int(groups[group])] = value
-
-
-def _moved(failure: FailureLine, groups: Numbers, lines: Numbers) -> FailureLine:
-    def moved(line: int) -> int:
-        return int(lines.take(line, mode="clip"))
-
-    return failure._replace(
-        line=moved(failure.line),
-        group=None if failure.group is None else int(groups[failure.group]),
-        copies=tuple(map(moved, failure.copies)),
-        chain=tuple(inner._replace(line=moved(inner.line)) for inner in failure.chain),
-    )

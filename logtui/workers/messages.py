@@ -1,0 +1,80 @@
+"""What passes between logtui and its workers: pickles, each after its length."""
+
+import io
+import pickle
+import struct
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from logtui.model.containers import JournalDict, JournalList
+from logtui.model.jobs import StatedJob
+from logtui.model.journal import Column, Journal
+from logtui.model.lines import Lines
+from logtui.model.tree import ROOT, Tree
+from logtui.parsers.registry import PARSERS
+
+LENGTH = struct.Struct("<Q")
+
+
+class Assignment(NamedTuple):
+    """The source's bytes follow it."""
+
+    name: str
+    size: int
+    job: StatedJob | None
+
+
+class Folded(NamedTuple):
+    """The source's own `Outcome` follows it, or None if that was not asked for."""
+
+    tree: Tree  # without its lines, and fit only to be grafted
+    broken: dict[str, str]
+    notices: dict[str, None]
+
+
+def pack(message: object) -> bytes:
+    file = io.BytesIO()
+    _Packer(file, pickle.HIGHEST_PROTOCOL).dump(message)
+    return LENGTH.pack(file.tell()) + file.getbuffer()
+
+
+class _Packer(pickle.Pickler):
+    """It goes by type, so a new field of the tree needs nothing here."""
+
+    def reducer_override(self, value: Any) -> Any:
+        match value:
+            case Lines():
+                return type(None), ()
+            case Tree():
+                value.counts(ROOT)  # rolls them up, so that the copy need not
+            case defaultdict():
+                return dict, (dict(value),)
+            case Column():
+                return _column, (value.array,)
+            case JournalDict():
+                return JournalDict, (Journal(), dict(value))
+            case JournalList():
+                return JournalList, (Journal(), list(value))
+            case type() if value in PARSERS:  # not all of them can be imported by name
+                return _built_in, (PARSERS.index(value),)
+            case type() if "formats" in vars(value):
+                return _configured, (vars(value)["formats"],)
+        return NotImplemented
+
+
+def _built_in(index: int) -> type:
+    return PARSERS[index]
+
+
+def _configured(formats: Any) -> type:
+    from logtui.parsers.custom import parsers_for
+
+    return parsers_for(formats)[0]
+
+
+def _column(array: NDArray[Any]) -> Column:
+    column = Column(Journal(), array.dtype)
+    column.array, column.cells = array, array.data
+    return column
