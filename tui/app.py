@@ -88,7 +88,7 @@ class LogApp(App[int]):
                 typed = event.character if event.is_printable and event.key != "space" else None
                 self._respond(lambda: self._press(typed or event.key))
             case events.Paste(text=text) if mode := self.viewer.mode:
-                self._respond(lambda: mode.paste(text))
+                self._respond(lambda: mode.focus.paste(text))
             case events.MouseScrollDown() | events.MouseScrollUp():
                 down = isinstance(event, events.MouseScrollDown)
                 self._respond(lambda: self._mouse.wheel(1 if down else -1))
@@ -127,7 +127,7 @@ class LogApp(App[int]):
 
     def _press(self, key: str) -> None:
         if self.viewer.mode:
-            self.viewer.mode.press(key)
+            self.viewer.mode.focus.press(key)
         elif key in BY_KEY:
             self._commands.run(BY_KEY[key].command)
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 from textual.strip import Strip
 
 from logtui.model.failure import Role
-from logtui.model.status import Kind, Verdict
+from logtui.model.status import Verdict
 from logtui.model.tree import ROOT
-from logtui.query import digest, groups, wording
+from logtui.query import digest, run_digest, wording
 from logtui.query.outline import What
 from logtui.query.query import Query
 from logtui.tui import cells, styles
@@ -20,6 +20,7 @@ from logtui.tui.viewer import Viewer
 # A shorter pause between lines is no news.
 SILENCE_SECONDS = 5
 MIN_WIDTH_FOR_HELP = 60
+MIN_WIDTH_FOR_RUN_TIME = 100
 # Grouping more than this for every frame of a live log would be felt.
 MAX_FAILURES_GROUPED = 2000
 _VERDICTS = {
@@ -34,7 +35,8 @@ _PARTIAL: Piece = ("⚠ input lost", styles.YELLOW + styles.BOLD)
 
 def verdict_bar(viewer: Viewer, width: int) -> Strip:
     log, tree = viewer.log, viewer.log.tree
-    took = groups.duration(tree, ROOT)
+    query = viewer.document.query
+    took = run_digest.duration(query)
     status = log.inputs.exit_status
     facts = [
         ("" if status is None else f"exit {status}", styles.CAUSE if status else styles.GREEN),
@@ -44,6 +46,9 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
     right = [_GAP, _GAP, *cells.joined(facts), _GAP]
     tally = [(text, count_style(s)) for s, text in wording.tally(tree.counts(ROOT))]
     tally.append((wording.plural(len(tree.lines), "line"), styles.DIM))
+    if query.is_run:
+        tally = [(text, styles.JOB_STATUS[of][1]) for of, text in run_digest.headline(query)]
+        right = right if width >= MIN_WIDTH_FOR_RUN_TIME else [_GAP]
     badges = [_badge(viewer), *[_GAP, _PARTIAL] * log.partial]
     room = width - cells.width_of([*badges, *right]) - 3
     title = cells.squeeze(
@@ -74,28 +79,33 @@ def breadcrumb(viewer: Viewer, width: int) -> Strip:
     document, cursor = viewer.document, viewer.document.cursor
     tree = viewer.log.tree
     group = document.outline.group_of(cursor) if cursor else ROOT
-    # An attempt or a block is named by its header, close by; the test's name is what gets lost.
-    group = next((g for g in tree.path(group) if tree.kind(g) <= Kind.TEST), ROOT)
-    names = groups.trail(tree, group)
-    cut = False
-    while (
-        len(names) > 1 and cells.width_of([(" › ".join(names), styles.PLAIN)]) + 4 * cut > width - 2
-    ):
-        names, cut = names[1:], True
-    if names:
-        names[-1] = cells.squeeze(names[-1], width - 2 - 4 * cut)
-    pieces = [(name, styles.CYAN) for name in ["…"] * cut + names]
+    names = digest.trail(document.query, group)
+    # The job is never dropped: a run's jobs have the same steps and tests.
+    job = [cells.squeeze(names.pop(0), width // 2)] if names and document.query.is_run else []
+    room = width - 2 - sum(cells.width_of([(name, styles.PLAIN)]) + 3 for name in job)
+    pieces = [(name, styles.CYAN) for name in job + _ends(names, room)]
     if not pieces or viewer.overview.shown:  # outside any group, say what kind of job this is
         ranks = len(tree.speakers.ranks())
         facts = [wording.plural(ranks, "rank")] * (ranks > 0) + document.query.backends
+        if document.query.is_run:  # whose top bar counts jobs
+            facts = [text for _, text in wording.tally(tree.counts(ROOT))]
+            facts[:1] = [f"tests: {text}" for text in facts[:1]]
         pieces = [(" · ".join(facts), styles.DIM)]
     line = cells.fit(cells.strip([_GAP, *cells.joined(pieces, " › ")]), width)
     return line.apply_style(styles.UNDERLINE)
 
 
+def _ends(names: list[str], room: int) -> list[str]:
+    """As many of the last names as fit."""
+    cut = False
+    while len(names) > 1 and cells.width_of([(" › ".join(names), styles.PLAIN)]) + 4 * cut > room:
+        names, cut = names[1:], True
+    return ["…"] * cut + names[:-1] + [cells.squeeze(name, room - 4 * cut) for name in names[-1:]]
+
+
 def status_bar(viewer: Viewer, width: int) -> Strip:
     if viewer.mode:
-        return viewer.mode.bottom_bar(width)
+        return viewer.mode.focus.bottom_bar(width)
     state = [(viewer.message, styles.BOLD)] if viewer.message else _state(viewer)
     left = [_GAP, *cells.joined(state)]
     hints = _hints(viewer)
@@ -202,7 +212,8 @@ def _reasons(query: Query) -> list[digest.AlikeFailures]:
 
 @lru_cache(1)
 def _has_overview(query: Query) -> bool:
-    return len(query.log.lines.sources) > 1 or len(query.tree.speakers.ranks()) > 1
+    several = query.is_run or len(query.log.lines.sources) > 1
+    return several or len(query.tree.speakers.ranks()) > 1
 
 
 def _hints(viewer: Viewer) -> list[list[Piece]]:

@@ -32,6 +32,12 @@ def joined(pieces: Iterable[Piece], separator: str = " · ") -> list[Piece]:
     return [part for piece in pieces if piece[0] for part in ((separator, styles.DIM), piece)][1:]
 
 
+def holds(pieces: Iterable[Piece], words: Sequence[str]) -> bool:
+    """Whether a row has each of these lower-case words."""
+    text = "".join(text for text, _ in pieces).lower() if words else ""
+    return all(word in text for word in words)
+
+
 def fit(line: Strip, width: int) -> Strip:
     """Pad to the width, or cut with an ellipsis."""
     if line.cell_length > width > 0:

@@ -8,9 +8,10 @@ from rich.style import Style
 from textual.strip import Strip
 
 from logtui.model.failure import Role
+from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, STATUSES, TROUBLE, Kind, Status
-from logtui.query import groups, wording
+from logtui.query import groups, jobs, wording
 from logtui.query.outline import FoldingOutline, Row, What
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
@@ -68,7 +69,8 @@ def _middle(described: _Description, kind: Kind, room: int) -> Strip:
         name = cells.strip([(title, style)])
         name = cells.fit(name, min(name.cell_length, max(room - cells.width_of(extra), _MIN_TITLE)))
     else:
-        reserved = min(cells.width_of(extra), room - _MIN_TITLE) if kind is Kind.FILE else 0
+        most = {Kind.FILE: room - _MIN_TITLE, Kind.SOURCE: room * 2 // 5, Kind.JOB: room * 2 // 5}
+        reserved = min(cells.width_of(extra), most.get(kind, 0))
         name = cells.strip([(cells.squeeze(title, room - max(reserved, 0)), style)])
     shown = cells.strip(extra if room - name.cell_length >= _MIN_DETAILS else [])
     return Strip.join([cells.fit(Strip.join([name, shown]), room), right])
@@ -111,6 +113,8 @@ def _group(outline: FoldingOutline, row: Row) -> _Description:
         details.append((f"{tree.attempts[group]} attempts", styles.YELLOW))
     if kind is Kind.TEST and status not in (Status.PASSED, Status.FAILED, Status.SKIPPED):
         details.append((status.label, count_style(status)))
+    if query.is_run and (job := query.job_of(group)) and job.groups == (group,):
+        return _job(outline, row, job)
     if group in query.failure_of_test and not outline.is_open(row):
         details.append((query.failure_of_test[group].message, styles.RED))
     elif note := tree.notes.get(group):
@@ -118,10 +122,24 @@ def _group(outline: FoldingOutline, row: Row) -> _Description:
     return _Description(status, title, details, tree.counts(group), groups.duration(tree, group))
 
 
+def _job(outline: FoldingOutline, row: Row, job: JobResult) -> _Description:
+    """Folded, it gives its reason in place of its counts."""
+    tree, status = outline.tree, outline.query.status(row.id)
+    counts, details = tree.counts(row.id), list[Piece]()
+    if job.status is JobStatus.CANCELLED:
+        status, details = Status.SKIPPED, [("cancelled", styles.YELLOW)]
+    elif job.failures and not outline.is_open(row):
+        counts, details = [*_NO_COUNTS], [(job.failures[0].message, styles.RED)]
+    elif job.log_missing:
+        details = [("no log", styles.YELLOW)]
+    return _Description(status, job.name, details, counts, jobs.duration(tree, job))
+
+
 def _bundle(outline: FoldingOutline, row: Row) -> _Description:
     tree, members = outline.tree, outline.members(row)
     kind = tree.kind(row.id)
-    noun = wording.plural(len(members), "log" if kind is Kind.SOURCE else kind.name.lower())
+    source = "job" if outline.query.is_run else "log"
+    noun = wording.plural(len(members), source if kind is Kind.SOURCE else kind.name.lower())
     of_members = tree.statuses.array[members]
     statuses = [int(np.count_nonzero(of_members == int(status))) for status in STATUSES]
     seconds = None

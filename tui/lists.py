@@ -1,40 +1,24 @@
-"""The panels that list failures, durations and changes. Choosing an entry jumps to it."""
+"""The panels that list durations and changes. Choosing an entry jumps to it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
 
-from logtui.model.failure import FailureLine, Role
-from logtui.model.status import Kind, Status
-from logtui.query import digest, groups, timing, wording
+from logtui.model.status import Kind
+from logtui.query import groups, timing, wording
 from logtui.query.changes import Changes, against
 from logtui.query.outline import Row, What
 from logtui.query.query import Query
-from logtui.tui import styles
+from logtui.tui import cells, styles
 from logtui.tui.panel import Entry, Panel, heading
 
 # Nobody reads further down a list than this; `e` and the filters still reach the rest.
 MAX_LISTED = 5000
 _BAR_WIDTH = 12
+_JOB_WIDTH = 36
 _TIMED = (("Steps", Kind.STEP, 5), ("Files", Kind.FILE, 10), ("Tests", Kind.TEST, 20))
 _SILENCES = 5
 
 GoToRow = Callable[[Row], object]
-GoToFailure = Callable[[FailureLine], object]
-
-
-def failures(query: Query, go: GoToRow, go_to_failure: GoToFailure) -> Panel | None:
-    entries = [_reason(query, r, go_to_failure) for r in digest.reasons(query)[:MAX_LISTED]]
-    for title, status in (("Flaky", Status.FLAKY), ("Unfinished", Status.UNFINISHED)):
-        if tests := list(islice(query.groups(Kind.TEST, status), MAX_LISTED)):
-            entries += [heading(title), *(_with_attempts(query, test, go) for test in tests)]
-    if skips := digest.skip_reasons(query)[:MAX_LISTED]:
-        entries.append(heading("Skipped"))
-        for reason, count in skips:
-            left = [(f"{wording.plural(count, 'test')}: ", styles.DIM), (reason, styles.PLAIN)]
-            entries.append(Entry(left, inner=partial(_skipped_for, query, reason, go)))
-    title = "Failures, causes first" if query.failures else "No failures"
-    return Panel(title, entries, "f") if entries else None
 
 
 def durations(query: Query, go: GoToRow) -> Panel | None:
@@ -50,7 +34,7 @@ def durations(query: Query, go: GoToRow) -> Panel | None:
     if not entries:
         return None
     panel = Panel("Where the time went", entries, "d")
-    panel.hint = "Enter go there · Esc close"
+    panel.hint = "Enter go there · / find · Esc close"
     return panel
 
 
@@ -58,7 +42,7 @@ def changes(query: Query, go: GoToRow) -> Panel | None:
     (tests, old), (steps, _) = against(query, Kind.TEST), against(query, Kind.STEP)
 
     def members(found: Changes, ours: list[int], theirs: list[int]) -> list[Entry]:
-        entries = [_group(query, group, go) for group in ours[:MAX_LISTED]]
+        entries = [group_entry(query, group, go) for group in ours[:MAX_LISTED]]
         if ours is found.slower:
             times = ([(found.slowdown(query, group), styles.YELLOW)] for group in ours)
             entries = [entry._replace(right=r) for entry, r in zip(entries, times, strict=False)]
@@ -81,56 +65,14 @@ def changes(query: Query, go: GoToRow) -> Panel | None:
     return panel
 
 
-def _reason(query: Query, reason: digest.AlikeFailures, go: GoToFailure) -> Entry:
-    first = reason.first
-    symbol = ("✗ ", styles.CAUSE) if first.role is Role.CAUSE else ("↳ ", styles.YELLOW)
-    message = (first.message, styles.PLAIN if first.role is Role.CAUSE else styles.DIM)
-    who = wording.ranks(first.ranks) if first.ranks else ""
-    role = "" if first.role is Role.CAUSE else first.role.value
-    if not reason.size:
-        test = query.test_of(first)
-        name = "" if test is None else wording.shorten(groups.title(query.tree, test), 40) + ": "
-        right = " · ".join(filter(None, [who, role, str(query.place(first.line)[1])]))
-        return Entry(
-            [symbol, (name, styles.BOLD), message], [(right, styles.DIM)], partial(go, first)
-        )
-
-    def members() -> list[Entry]:
-        return [
-            Entry(
-                [(digest.subject(query, failure) or failure.message, styles.PLAIN)],
-                [(str(query.place(failure.line)[1]), styles.DIM)],
-                partial(go, failure),
-            )
-            for failure in reason.failures[:MAX_LISTED]
-        ]
-
-    left = [symbol, (f"{reason.size}: ", styles.BOLD), message]
-    return Entry(left, [(role, styles.DIM)] if role else [], inner=members)
-
-
-def _group(query: Query, group: int, go: GoToRow) -> Entry:
+def group_entry(query: Query, group: int, go: GoToRow) -> Entry:
     symbol, style = styles.STATUS[query.status(group)]
     left = [(f"{symbol} ", style), (groups.title(query.tree, group), styles.PLAIN)]
     line = query.place(query.tree.first(group))[1]
-    return Entry(left, [(str(line), styles.DIM)], partial(go, Row(What.GROUP, group)))
-
-
-def _with_attempts(query: Query, test: int, go: GoToRow) -> Entry:
-    tree = query.tree
-    attempts = [g for g in tree.children(test).tolist() if tree.kind(g) is Kind.ATTEMPT]
-    entry = _group(query, test, go)
-    if not attempts:
-        return entry
-    right = [(f"{len(attempts)} attempts", styles.YELLOW)]
-    return Entry(entry.left, right, inner=lambda: [_group(query, g, go) for g in attempts])
-
-
-def _skipped_for(query: Query, reason: str, go: GoToRow) -> list[Entry]:
-    tests = (
-        t for t in query.groups(Kind.TEST, Status.SKIPPED) if query.tree.notes.get(t) == reason
-    )
-    return [_group(query, test, go) for test in islice(tests, MAX_LISTED)]
+    job = query.job_of(group) if query.is_run else None
+    where = cells.squeeze(job.name, _JOB_WIDTH) if job else str(line)
+    visit = partial(go, Row(What.GROUP, group))
+    return Entry(left, [(where, styles.DIM)], visit, words=job.name if job else "")
 
 
 def _with_run(query: Query, group: int) -> str:

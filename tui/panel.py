@@ -1,13 +1,13 @@
 """A list that rises over the bottom of the document. Only the entries on screen are painted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from textual.strip import Strip
 
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
-from logtui.tui.prompts import Mode
+from logtui.tui.prompts import Mode, NarrowPrompt
 
 
 class Entry(NamedTuple):
@@ -17,14 +17,29 @@ class Entry(NamedTuple):
     # Made only when unfolded, since one cause can have a million failures.
     inner: Callable[[], list["Entry"]] | None = None
     depth: int = 0
+    keys: Mapping[str, Callable[[], str]] = {}  # what else can be done here; each gives a message
+    words: str = ""  # for `/`: names in full, where the row has cut them
 
 
 def heading(text: str) -> Entry:
     return Entry([(text, styles.BOLD)])
 
 
+def has_words(entry: Entry, words: list[str]) -> bool:
+    return cells.holds((*entry.left, *entry.right, (entry.words, styles.PLAIN)), words)
+
+
+def _having(entries: list[Entry], words: list[str], depth: int) -> Iterator[Entry]:
+    for entry in entries:
+        if has_words(entry, words):
+            yield entry._replace(depth=depth)
+        elif entry.inner and (found := list(_having(entry.inner(), words, depth + 1))):
+            yield entry._replace(depth=depth)
+            yield from found
+
+
 class Panel(Mode):
-    hint = "Enter go there · l h unfold, fold · Esc close"
+    hint = "Enter go there · l h unfold, fold · / find · Esc close"
 
     def __init__(self, title: str, entries: list[Entry], key: str = "") -> None:
         """`key` opened the panel, and closes it again."""
@@ -34,6 +49,14 @@ class Panel(Mode):
         self._closing_keys = ("escape", "q", "ctrl+c", key)
         self._top = 0
         self._rows = 1
+        self._message = ""  # until the next key
+        self._wanted = ""
+        self._finding: NarrowPrompt | None = None
+        self._whole: list[Entry] = []  # the entries, while they are narrowed
+
+    @property
+    def focus(self) -> Mode:
+        return self._finding if self._finding and not self._finding.closed else self
 
     @property
     def size(self) -> int:
@@ -54,7 +77,12 @@ class Panel(Mode):
             **dict.fromkeys(("G", "end"), self.size),
             **dict.fromkeys(("g", "home"), -self.size),
         }
-        if key in self._closing_keys:
+        self._message = ""
+        if key == "/":
+            self._finding = NarrowPrompt(self._find)
+        elif key == "escape" and self._wanted:
+            self._find("")
+        elif key in self._closing_keys:
             self.closed = True
         elif key in moves:
             self.move(moves[key])
@@ -62,6 +90,15 @@ class Panel(Mode):
             self.activate()
         elif self.entries and key in ("l", "right", "h", "left"):
             self._set_open(key in ("l", "right"))
+        elif self.size and (act := self.entry(self.index).keys.get(key)):
+            self._message = act()
+
+    def narrow(self, words: list[str]) -> None:
+        """Show the entries that have these words, and those that they are under."""
+        self._whole = self._whole or self.entries
+        tops = [entry for entry in self._whole if not entry.depth]
+        self.entries = list(_having(tops, words, 0)) if words else self._whole
+        self._whole = self._whole if words else []
 
     def move(self, rows: int) -> None:
         self.index = max(min(self.index + rows, self.size - 1), 0)
@@ -84,7 +121,9 @@ class Panel(Mode):
         self._rows = rows = max(min(self.size, height - 1), 1)
         self._top = max(min(self._top, self.index - 1, self.size - rows), self.index - rows + 1, 0)
         place = f" {self.index + 1:,}/{self.size:,} ─" * (self.size > rows)
-        title = cells.strip([("─ ", styles.DIM), (self.title, styles.BOLD), (" ", styles.DIM)])
+        wanted = f" /{self._wanted}{': no match' * (not self.size)}" * bool(self._wanted)
+        named = [(self.title, styles.BOLD), (wanted, styles.YELLOW)]
+        title = cells.strip([("─ ", styles.DIM), *named, (" ", styles.DIM)])
         rule = cells.strip([(place.rjust(width - title.cell_length, "─"), styles.DIM)])
         painted = [cells.fit(Strip.join([title, rule]), width)]
         for index in range(self._top, min(self._top + rows, self.size)):
@@ -102,7 +141,13 @@ class Panel(Mode):
         return index == self.index
 
     def bottom_bar(self, width: int) -> Strip:
-        return cells.fit(cells.strip([(f" {self.hint}", styles.DIM)]), width)
+        text, style = (self._message, styles.BOLD) if self._message else (self.hint, styles.DIM)
+        return cells.fit(cells.strip([(f" {text}", style)]), width)
+
+    def _find(self, wanted: str) -> None:
+        self._wanted, words = wanted.strip(), wanted.lower().split()
+        self.narrow(words)
+        self.index = next((i for i in range(self.size) if has_words(self.entry(i), words)), 0)
 
     def _is_open(self, index: int) -> bool:
         return index + 1 < self.size and self.entries[index + 1].depth > self.entries[index].depth
@@ -124,7 +169,7 @@ class Panel(Mode):
 class TextPanel(Panel):
     """Only to be read, so the keys scroll it."""
 
-    hint = "j k scroll · Esc close"
+    hint = "j k scroll · / find · Esc close"
 
     def move(self, rows: int) -> None:
         self._top = max(min(self._top + rows, self.size - self._rows), 0)

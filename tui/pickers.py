@@ -15,7 +15,7 @@ from logtui.query.filters import describe_ranks, parse_ranks
 from logtui.query.query import Query
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
-from logtui.tui.panel import Entry, Panel
+from logtui.tui.panel import Entry, Panel, has_words
 
 V = TypeVar("V")
 
@@ -23,7 +23,7 @@ V = TypeVar("V")
 class Picker(Panel, Generic[V]):
     """Enter alone picks the entry under the cursor; Space picks several."""
 
-    hint = "Enter apply · Space pick several · a all · Esc close"
+    hint = "Enter apply · Space pick several · / find · a all · Esc close"
 
     def __init__(
         self,
@@ -37,6 +37,7 @@ class Picker(Panel, Generic[V]):
         super().__init__(title, [], key)
         self.picked = set(picked)
         self._values, self._describe, self._apply = values, describe, apply
+        self._all = values, describe
         self._edited = False
         self.index = next((i for i, value in enumerate(values) if value in picked), 0)
 
@@ -49,7 +50,7 @@ class Picker(Panel, Generic[V]):
         return Entry([box, *self._describe(index)])
 
     def press(self, key: str) -> None:
-        if key == "space":
+        if key == "space" and self.size:
             self._edited = True
             self.picked ^= {self._values[self.index]}
             self.move(1)
@@ -58,6 +59,12 @@ class Picker(Panel, Generic[V]):
             self._apply(frozenset())
         else:
             super().press(key)
+
+    def narrow(self, words: list[str]) -> None:
+        values, describe = self._all
+        kept = [n for n in range(len(values)) if has_words(Entry(describe(n)), words)]
+        self._values = [values[n] for n in kept]
+        self._describe = lambda index: describe(kept[index])
 
     def activate(self) -> None:
         self.closed = True

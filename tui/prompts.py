@@ -19,6 +19,11 @@ class Mode:
 
     closed = False
 
+    @property
+    def focus(self) -> "Mode":
+        """What has the keys and the bottom bar: this, or a prompt of its own."""
+        return self
+
     def press(self, key: str) -> None:
         """`key` is a printable character, or Textual's name for any other key."""
 
@@ -118,6 +123,22 @@ class Prompt(Mode):
             (self.text[self._caret + 1 :], styles.PLAIN),
         ]
         return Strip.join([cells.fit(cells.strip(left), room), right])
+
+
+class NarrowPrompt(Prompt):
+    """The rows narrow as the words are typed."""
+
+    def __init__(self, narrow: Callable[[str], None]) -> None:
+        super().__init__("/", narrow)
+        self._narrow = narrow
+
+    def edit(self, before: str, after: str) -> None:
+        super().edit(before, after)
+        self._narrow(self.text)
+
+    def cancel(self) -> None:
+        super().cancel()
+        self._narrow("")
 
 
 class PatternPrompt(Prompt):

@@ -4,6 +4,7 @@ import os
 
 from rich.style import Style
 
+from logtui.model.jobs import JobStatus
 from logtui.model.status import Status
 
 MONOCHROME = bool(os.environ.get("NO_COLOR"))
@@ -48,10 +49,23 @@ STATUS = {
     Status.FLAKY: ("~", YELLOW + BOLD),
     Status.UNFINISHED: ("…", YELLOW),
 }
+JOB_STATUS = {
+    JobStatus.FAILED: STATUS[Status.FAILED],
+    JobStatus.CANCELLED: ("⊘", YELLOW),
+    JobStatus.UNFINISHED: STATUS[Status.UNFINISHED],
+    JobStatus.UNKNOWN: ("?", YELLOW),
+    JobStatus.PASSED: STATUS[Status.PASSED],
+    JobStatus.SKIPPED: STATUS[Status.SKIPPED],
+}
 RUNNING = ("●", CYAN)
 
 # Mid-tones that read on black and on white, with neighbours far apart, and no red.
 _RANKS = [Style(color=f"color({n})") for n in (33, 172, 35, 170, 37, 136, 105, 70)]
+
+
+def seen(words: str) -> tuple[str, Style]:
+    """In how many earlier runs a failure was seen. A new one stands out."""
+    return words, YELLOW + BOLD if words == "new" else DIM
 
 
 def of_rank(rank: int) -> Style:

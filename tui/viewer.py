@@ -112,7 +112,7 @@ class Viewer:
         self.document.refresh()
         opening = self.tracker.opening
         self.tracker.update()
-        if opening and not self.tracker.opening and not self.document.filter.active:
+        if opening and not self.document.filter.active:
             self.overview.shown = any(s.opens_first(self.document.query) for s in SECTIONS)
         if (count := len(self.log.notices)) != self._notice_count:  # newer news replaces older
             self.notices_seen, self._notice_count = min(self._notice_count, count), count

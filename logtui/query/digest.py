@@ -118,12 +118,22 @@ def headline(failure: FailureLine) -> str:
 
 
 def whereabouts(query: Query, failure: FailureLine) -> str:
+    return " › ".join(dict.fromkeys(trail(query, failure.group or ROOT)))
+
+
+def trail(query: Query, group: int) -> list[str]:
+    """The titles down to the test that a group is in. In a run, the first is the job's name."""
     tree = query.tree
-    group = next((g for g in tree.path(failure.group or ROOT) if tree.kind(g) <= Kind.TEST), ROOT)
-    trail = groups.trail(tree, group)
-    if query.is_run and tree.enclosing(group, Kind.JOB) is None:
-        trail[:1] = [query.jobs[failure.job].name]
-    return " › ".join(dict.fromkeys(trail))
+    # An attempt or a block is named by its header, close by; the test's name is what gets lost.
+    group = next((g for g in tree.path(group) if tree.kind(g) <= Kind.TEST), ROOT)
+    job = query.job_of(group) if query.is_run else None
+    if job is None:
+        return groups.trail(tree, group)
+    path = list(tree.path(group))
+    if len(job.groups) == 1:
+        path = path[: path.index(job.groups[0])]
+    inside = (groups.title(tree, each) for each in reversed(path))
+    return [job.name, *(title for title in inside if title != job.name)]
 
 
 def excerpt(query: Query, failure: FailureLine, before: int, after: int) -> list[int]:

@@ -78,6 +78,10 @@ class Query:
     def _job_at(self) -> dict[int, JobResult]:
         return {group: job for job in self.jobs for group in job.groups}
 
+    @cached_property
+    def _job_names(self) -> dict[int, str]:
+        return {job.source: job.name for job in self.jobs}
+
     # Failures
 
     @cached_property
@@ -180,6 +184,8 @@ class Query:
 
     def where(self, line: int) -> str:
         source, number = self.log.lines.locate(line)
+        if self.is_run and self.log.lines.sources[source].job:
+            return f"{self._job_names.get(source, self.place(line)[0])}:{number}"
         several = len(self.log.lines.sources) > 1
         return (
             f"{groups.source_title(self.log.lines, source)}:{number}"

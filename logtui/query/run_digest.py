@@ -1,9 +1,12 @@
 """A run at a glance, for the overview and the reports: its reasons, its tests, and what changed."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.tree import ROOT
 from logtui.query import digest, groups, history, jobs, wording
@@ -13,7 +16,7 @@ from logtui.query.setups import JobSetup, setup_of, times_of
 # Jobs that did not fail, but did not simply pass either. A job is under the first that fits it.
 _APART = (
     ("Cancelled", lambda job: job.status is JobStatus.CANCELLED),
-    ("Going on", lambda job: job.status is JobStatus.UNFINISHED and not job.groups),
+    ("To come", lambda job: job.status is JobStatus.UNFINISHED and not job.groups),
     ("Cut off", lambda job: job.status is JobStatus.UNFINISHED),
     ("No log", lambda job: job.log_missing),
     ("No verdict", lambda job: job.status is JobStatus.UNKNOWN),
@@ -21,6 +24,7 @@ _APART = (
     ("Skipped", lambda job: job.status is JobStatus.SKIPPED),
 )
 UNREMARKABLE = ("Passed", "Skipped")
+_reason_counts: WeakKeyDictionary[FailureIndex, int] = WeakKeyDictionary()
 
 
 class RunReason(NamedTuple):
@@ -35,6 +39,12 @@ class SetupChange(NamedTuple):
     before: str
     now: str
     jobs: list[JobResult]
+
+    def in_words(self) -> str:
+        """ "20260215.2 → 20260301.1": without the name that an image's two versions share."""
+        shared = os.path.commonprefix([self.before, self.now])  # noqa: RUF071
+        start = max(map(shared.rfind, " :/")) + 1
+        return f"{self.before[start:]} → {self.now[start:]}"
 
 
 def reasons(query: Query) -> list[RunReason]:
@@ -52,7 +62,10 @@ def reasons(query: Query) -> list[RunReason]:
 
 def headline(query: Query) -> list[tuple[JobStatus, str]]:
     """ "25 of 40 jobs failed", "3 cancelled", "4 reasons", whatever the filter."""
-    count = sum(each.fails_jobs for each in digest.reasons(Query(query.log)))
+    whole = Query(query.log, provisional=query.provisional) if query.filter.active else query
+    if whole.index not in _reason_counts:  # the top bar asks for every frame
+        _reason_counts[whole.index] = sum(each.fails_jobs for each in digest.reasons(whole))
+    count = _reason_counts[whole.index]
     counted = [(JobStatus.FAILED, wording.plural(count, "reason"))] * bool(count)
     return [*jobs.tally(query.jobs), *counted]
 
@@ -67,11 +80,11 @@ def apart(query: Query) -> dict[str, list[JobResult]]:
 
 
 def by_name(query: Query, tests: Iterable[int]) -> list[list[int]]:
-    """In a run, one test's results in all its jobs go together."""
+    """In a run, one test's results in all its jobs go together; those of most come first."""
     found: defaultdict[object, list[int]] = defaultdict(list)
     for test in tests:
         found[query.tree.name(test) if query.is_run else test].append(test)
-    return list(found.values())
+    return sorted(found.values(), key=len, reverse=True)
 
 
 def jobs_of(query: Query, members: Iterable[int]) -> list[str]:
@@ -92,7 +105,8 @@ def setup_changes(query: Query) -> list[SetupChange]:
         for fact in now.changes_since(before):
             change = SetupChange(fact, before.shown()[fact], now.shown()[fact], [])
             changes.setdefault(fact, change).jobs.append(job)
-    return [changes[fact] for fact in JobSetup._fields if fact in changes]
+    # What changed in only some jobs says more than a new commit does.
+    return sorted(changes.values(), key=lambda change: len(change.jobs))
 
 
 def extent(query: Query, change: SetupChange) -> str:

@@ -30,6 +30,11 @@ class JobSetup(NamedTuple):
         facts = self._replace(commit=self.commit and self.commit[:_SHORT_COMMIT])
         return {name: value for name, value in facts._asdict().items() if value}
 
+    def in_words(self) -> str:
+        """Nothing for one fact alone, which a log may state without being a CI job's."""
+        facts = [f"{fact} {value}" for fact, value in self.shown().items()]
+        return " · ".join(facts) if len(facts) > 1 else ""
+
     def changes_since(self, old: "JobSetup") -> list[str]:
         """Only what both logs tell can be said to have changed."""
         then = old.shown()
@@ -67,7 +72,7 @@ _times: WeakKeyDictionary[Lines, dict[tuple[int, int], Times | None]] = WeakKeyD
 
 
 def setup_of(tree: Tree, job: JobResult) -> JobSetup:
-    if not job.groups or job.groups[0] >= tree.size:
+    if not job.groups or not tree.exists(job.groups[0]):
         return JobSetup()
     known, span = _known.setdefault(tree.lines, {}), line_range(tree, job.groups[0])
     if span not in known:
@@ -76,7 +81,7 @@ def setup_of(tree: Tree, job: JobResult) -> JobSetup:
 
 
 def times_of(tree: Tree, job: JobResult) -> Times | None:
-    if not job.groups or job.groups[0] >= tree.size:
+    if not job.groups or not tree.exists(job.groups[0]):
         return None
     known, span = _times.setdefault(tree.lines, {}), line_range(tree, job.groups[0])
     if span not in known:

@@ -80,10 +80,9 @@ def _setup_changes(query: Query) -> BriefPart:
     items = [
         Item(
             " ".join([change.fact, run_digest.extent(query, change)]).strip() + ":",
-            f"{change.before} → {change.now}",
+            change.in_words(),
         )
-        # What changed in only some jobs says more than a new commit does.
-        for change in sorted(run_digest.setup_changes(query), key=lambda each: len(each.jobs))
+        for change in run_digest.setup_changes(query)
     ]
     return BriefPart("Changed", items, len(items))
 
@@ -91,9 +90,8 @@ def _setup_changes(query: Query) -> BriefPart:
 def _setup(query: Query) -> BriefPart:
     """Of the job that the cause is in."""
     known = query.jobs and query.failures
-    facts = setup_of(query.tree, query.jobs[query.failures[0].job]).shown() if known else {}
-    text = " · ".join(f"{fact} {value}" for fact, value in facts.items())
-    return BriefPart("Ran on", [Item("", text)] * (len(facts) > 1), 1)
+    text = setup_of(query.tree, query.jobs[query.failures[0].job]).in_words() if known else ""
+    return BriefPart("Ran on", [Item("", text)] * bool(text), 1)
 
 
 def _label(*words: str) -> str:

@@ -4,6 +4,7 @@ from logtui.query.outline import Row, What
 from logtui.query.pattern import Pattern
 from logtui.tui import lists, pickers
 from logtui.tui.commands.base import Base
+from logtui.tui.failure_list import FailureList
 from logtui.tui.panel import Panel
 from logtui.tui.prompts import PatternPrompt
 
@@ -18,7 +19,9 @@ class FindingCommands(Base):
         self._step_failure(-1)
 
     def list_failures(self) -> None:
-        panel = lists.failures(self._document.query, self._visit, self._tracker.go_to_failure)
+        panel = FailureList(
+            self._document.query, self._visit, self._tracker.go_to_failure, self._copy
+        ).panel()
         self._show(panel, self._no_failures())
 
     def list_durations(self) -> None:

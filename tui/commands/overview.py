@@ -8,8 +8,9 @@ from logtui.query.query import Query
 from logtui.tui.commands.base import Host
 from logtui.tui.commands.finding import FindingCommands
 from logtui.tui.overview.items import Scene
-from logtui.tui.overview.view import MARGINS, NarrowPrompt
+from logtui.tui.overview.view import MARGINS
 from logtui.tui.panel import Panel
+from logtui.tui.prompts import NarrowPrompt
 from logtui.tui.viewer import Viewer
 
 # These need no document on screen. Any other that the overview has no use for goes back to it.
@@ -22,6 +23,7 @@ class OverviewCommands(FindingCommands):
     def __init__(self, viewer: Viewer, host: Host) -> None:
         super().__init__(viewer, host)
         self._filled_from: object = None
+        self._filled_outcome: object = None
         viewer.overview.refresh = self._fill_overview
 
     def overview(self) -> None:
@@ -31,10 +33,11 @@ class OverviewCommands(FindingCommands):
         viewer, query = self._viewer, self._document.query
         state = query, width, viewer.tracker.live
         # Between new input and its conclusions, the last rows stay, so that they do not flicker.
-        waiting = viewer.overview.rows and not viewer.log.settled
+        concluded = viewer.log.settled or viewer.log.outcome is not self._filled_outcome
+        waiting = viewer.overview.rows and not (concluded or query.provisional)
         if not viewer.overview.shown or state == self._filled_from or waiting:
             return
-        self._filled_from = state
+        self._filled_from, self._filled_outcome = state, viewer.log.outcome
         whole = Query(query.log, baseline=query.baseline) if query.filter.active else query
         scene = Scene(
             whole,

@@ -13,6 +13,8 @@ _MAX_ROWS = 2
 
 
 def items(scene: Scene) -> Iterator[OverviewRow]:
+    if scene.query.is_run:  # it has a row for each reason
+        return
     for failure in scene.query.all_failures[:1]:
         is_cause = failure.role is Role.CAUSE
         label = "Cause" if is_cause else "Failure"

@@ -24,6 +24,7 @@ class OverviewRow(NamedTuple):
     starts_open: bool = False
     verb: str = "go there"  # what `choose` does, for the hint
     copy: str = ""  # what `y` copies here
+    words: str = ""  # for `/`: a name in full, where the row may have cut it
 
 
 class Scene(NamedTuple):

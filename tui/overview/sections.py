@@ -1,6 +1,10 @@
 """The overview's sections, from the top down. One with nothing to say gives no rows."""
 
-from logtui.tui.overview import cause
+from logtui.tui.overview import cause, run
 from logtui.tui.overview.items import Section
 
-SECTIONS = (Section(cause.items),)
+SECTIONS = (
+    Section(run.items, opens_first=lambda query: query.is_run),
+    Section(cause.items),
+    Section(run.changes),
+)

@@ -9,7 +9,6 @@ from textual.strip import Strip
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
 from logtui.tui.overview.items import OverviewRow, Scene, Section
-from logtui.tui.prompts import Prompt
 
 # Rows under one row. Nobody scrolls further, and `/` still finds the rest.
 MAX_INNER = 5000
@@ -167,25 +166,8 @@ class Overview:
                 yield from found
 
 
-class NarrowPrompt(Prompt):
-    """The rows narrow as the words are typed."""
-
-    def __init__(self, narrow: Callable[[str], None]) -> None:
-        super().__init__("/", narrow)
-        self._narrow = narrow
-
-    def edit(self, before: str, after: str) -> None:
-        super().edit(before, after)
-        self._narrow(self.text)
-
-    def cancel(self) -> None:
-        super().cancel()
-        self._narrow("")
-
-
 def _holds(item: OverviewRow, words: list[str]) -> bool:
-    text = "".join(text for text, _ in (*item.left, *item.right)).lower() if words else ""
-    return all(word in text for word in words)
+    return cells.holds((*item.left, *item.right, (item.words, styles.PLAIN)), words)
 
 
 def _paint(row: Placed, width: int) -> Strip:
