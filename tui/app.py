@@ -14,7 +14,7 @@ from textual.widget import Widget
 from logtui.tui import bars, export, job_control
 from logtui.tui.body import Body
 from logtui.tui.commands import Commands
-from logtui.tui.commands.base import Host
+from logtui.tui.commands.base import AppServices
 from logtui.tui.keys import BY_KEY
 from logtui.tui.mouse import Mouse
 from logtui.tui.viewer import Viewer
@@ -110,7 +110,9 @@ class LogApp(App[int]):
     def _take_on(self, viewer: Viewer) -> None:
         self.viewer = viewer
         self._body = Body(viewer)
-        self._commands = Commands(viewer, Host(self._copy, self.exit, self._lend, self._show))
+        self._commands = Commands(
+            viewer, AppServices(self._copy, self.exit, self._lend, self._show)
+        )
         self._mouse = Mouse(viewer, self._body, self._commands)
 
     def _start_pump(self) -> None:

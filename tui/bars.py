@@ -21,6 +21,7 @@ from logtui.tui.viewer import Viewer
 SILENCE_SECONDS = 5
 MIN_WIDTH_FOR_HELP = 60
 MIN_WIDTH_FOR_RUN_TIME = 100
+MIN_GROUPS_FOR_GO_TO = 10
 # Grouping more than this for every frame of a live log would be felt.
 MAX_FAILURES_GROUPED = 2000
 _VERDICTS = {
@@ -235,8 +236,9 @@ def _hints(viewer: Viewer) -> list[list[Piece]]:
         "toggle": on_header,
         "only_new": document.baseline is not None,
         "list_failures": bool(document.query.failures),
-        "pick_statuses": True,
         "search": True,
+        "pick_statuses": True,
+        "go_to_name": viewer.log.tree.size > MIN_GROUPS_FOR_GO_TO,
         "help": True,
     }
     hints = []

@@ -4,6 +4,7 @@ import textwrap
 
 from textual.strip import Strip
 
+from logtui.query.bookmarks import Bookmark
 from logtui.query.outline import What
 from logtui.tui import cells, export, scrollbar, styles
 from logtui.tui.cells import Piece
@@ -47,10 +48,12 @@ class Body:
         assert cursor
         ends = document.anchor and [export.position(outline, r) for r in (document.anchor, cursor)]
         on_failure = cursor.what is What.LINE and cursor.id in document.query.failure_at
-        bar = self._scrollbar()
+        bar, marks = self._scrollbar(), self._viewer.jumps.marks
         rows = []
         for y, (row, part) in enumerate(self.spots):
             line = document.painter.paint(row, part)
+            if marks and not part and Bookmark.of(outline.tree, row) in marks:
+                line = Strip.join([cells.strip([styles.MARK]), line.crop(1)])
             if row == cursor and not document.painter.is_note(row, part):
                 line = cells.highlighted(
                     line, styles.CURSOR_ON_FAILURE if on_failure else styles.CURSOR

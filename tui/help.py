@@ -5,68 +5,77 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import zip_longest
 
-from textual.strip import Strip
-
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
-from logtui.tui.keys import KEYS, SECTIONS
-from logtui.tui.panel import Entry, Panel, TextPanel, heading
-from logtui.tui.prompts import Prompt
+from logtui.tui.keys import BY_KEY, FIRST, KEYS, SECTIONS, Key
+from logtui.tui.panel import Entry, Panel, TextPanel, TypedPanel, heading
 
-_KEYS_WIDTH = 19
-_COLUMN_WIDTH = 58
+_MAX_COLUMNS = 4
 _MOUSE = (
     ("click", "toggle a fold; on the scrollbar, jump"),
     ("drag", "select rows"),
     ("Shift+drag", "select text, in most terminals"),
 )
 
+_Column = list[list[Piece]]
+
 
 def help_panel(notices: Sequence[str], width: int) -> Panel:
-    sections = {name: [(key.shown, key.meaning) for key in keys] for name, keys in SECTIONS.items()}
-    sections["Mouse"] = list(_MOUSE)
-    count = max(min((width - 2) // _COLUMN_WIDTH, 3), 1)
-    columns: list[list[list[Piece]]] = [[] for _ in range(count)]
-    for name, keys in sections.items():
-        column = min(columns, key=len)
-        column.append([(name.ljust(_COLUMN_WIDTH), styles.BOLD)])
-        for shown, meaning in keys:
-            padded = meaning.ljust(_COLUMN_WIDTH - _KEYS_WIDTH - 2)
-            column.append([(f"  {shown:<{_KEYS_WIDTH}}", styles.CYAN), (padded, styles.PLAIN)])
-    blank: list[Piece] = [(" " * _COLUMN_WIDTH, styles.PLAIN)]
-    entries = [
-        Entry([piece for cell in row for piece in cell])
-        for row in zip_longest(*columns, fillvalue=blank)
+    sections = [
+        _section("Start with these", _told([BY_KEY[key] for key in FIRST])),
+        *(_section(name, _told(keys)) for name, keys in SECTIONS.items()),
+        _section("Mouse", _MOUSE),
     ]
+    layouts = (_side_by_side(sections, count) for count in range(_MAX_COLUMNS, 1, -1))
+    fitting = (rows for rows in layouts if max(map(cells.width_of, rows)) <= width)
+    entries = [Entry(row) for row in next(fitting, None) or _side_by_side(sections, 1)]
     if notices:
         wrapped = (line for notice in notices for line in textwrap.wrap(notice, max(width - 4, 9)))
         entries += [
+            heading(""),
             heading("Notices"),
             *(Entry([(f"  {line}", styles.YELLOW)]) for line in wrapped),
         ]
     return TextPanel("Keys", entries, "?")
 
 
-class Palette(Panel):
+def _told(keys: Sequence[Key]) -> list[tuple[str, str]]:
+    return [(key.shown, key.meaning) for key in keys]
+
+
+def _section(name: str, keys: Sequence[tuple[str, str]]) -> _Column:
+    room = max(len(shown) for shown, _ in keys) + 2
+    rows = ([(f" {shown:<{room}}", styles.CYAN), (text, styles.PLAIN)] for shown, text in keys)
+    return [[(name, styles.BOLD)], *rows, []]
+
+
+def _side_by_side(sections: list[_Column], count: int) -> list[list[Piece]]:
+    """In reading order, down each column."""
+    columns: list[_Column] = [[] for _ in range(count)]
+    total, above = sum(map(len, sections)), 0
+    for section in sections:
+        columns[(above + len(section) // 2) * count // total] += section
+        above += len(section)
+    widths = [max(map(cells.width_of, column), default=0) + 2 for column in columns[:-1]] + [0]
+    rows = [
+        [
+            piece
+            for cell, width in zip(row, widths, strict=True)
+            for piece in (*cell, (" " * (width - cells.width_of(cell)), styles.PLAIN))
+        ]
+        for row in zip_longest(*columns, fillvalue=list[Piece]())
+    ]
+    return rows[:-1]
+
+
+class Palette(TypedPanel):
     def __init__(self, run: Callable[[str], None]) -> None:
+        super().__init__("Commands", "command: ", "ctrl+p")
         self._run = run
-        self._prompt = Prompt("command: ", lambda _: None)
-        super().__init__("Commands", self._matching(), "ctrl+p")
+        self.narrow([])
 
-    def press(self, key: str) -> None:
-        if key in ("up", "down", "pageup", "pagedown", "enter", "escape", "ctrl+c", "ctrl+p"):
-            super().press(key)
-        else:
-            self._prompt.press(key)
-            self.entries, self.index = self._matching(), 0
-
-    def bottom_bar(self, width: int) -> Strip:
-        self._prompt.problem = "" if self.entries else "no such command"
-        return cells.fit(self._prompt.bottom_bar(width), width)
-
-    def _matching(self) -> list[Entry]:
-        words = self._prompt.text.lower().split()
-        return [
+    def narrow(self, words: list[str]) -> None:
+        self.entries = [
             Entry(
                 [(key.meaning, styles.PLAIN)],
                 [(key.shown, styles.CYAN)],
@@ -76,3 +85,6 @@ class Palette(Panel):
             if key.command != "palette"
             and all(word in f"{key.meaning} {key.command}".lower() for word in words)
         ]
+
+    def remark(self) -> str:
+        return "" if self.entries else "no such command"

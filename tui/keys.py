@@ -8,6 +8,7 @@ class Key(NamedTuple):
     keys: tuple[str, ...]  # a character, or Textual's name for the key
     meaning: str
     hint: str = ""  # for the bottom bar
+    jumps: bool = False  # Ctrl+o comes back from where it leads
 
     @property
     def shown(self) -> str:
@@ -24,7 +25,7 @@ _SHOWN = {
     "escape": "Esc",
     "shift+down": "Shift+↓",
     "shift+up": "Shift+↑",
-    **{f"ctrl+{letter}": f"Ctrl+{letter}" for letter in "bcdfpuz"},
+    **{f"ctrl+{letter}": f"Ctrl+{letter}" for letter in "bcdfopuz"},
 }
 
 SECTIONS = {
@@ -35,12 +36,19 @@ SECTIONS = {
         Key("page_up", ("pageup", "ctrl+b"), "up a page"),
         Key("half_down", ("ctrl+d",), "down half a page"),
         Key("half_up", ("ctrl+u",), "up half a page"),
-        Key("top", ("g", "home"), "go to the top"),
-        Key("end", ("G", "end"), "go to the last line"),
-        Key("go_to_line", (":",), "go to a line number"),
+        Key("top", ("g", "home"), "go to the top", jumps=True),
+        Key("end", ("G", "end"), "go to the last line", jumps=True),
         Key("left", ("left",), "scroll left"),
         Key("right", ("right",), "scroll right"),
-        Key("follow", ("F",), "follow the end; moving up pauses", "follow"),
+        Key("follow", ("F",), "follow the end; moving up pauses", "follow", jumps=True),
+    ),
+    "Jump": (
+        Key("go_to_name", ("T",), "go to a test, file, step or job", "go to", jumps=True),
+        Key("go_to_line", (":",), "go to a line number", jumps=True),
+        Key("mark", ("m",), "mark this line, or unmark it"),
+        Key("list_marks", ("'",), "list the marks", jumps=True),
+        Key("jump_back", ("ctrl+o",), "back to before the last jump"),
+        Key("jump_forward", ("tab",), "forward again"),
     ),
     "Fold": (
         Key("toggle", ("enter",), "toggle a fold; show a JSON record", "unfold"),
@@ -50,16 +58,16 @@ SECTIONS = {
         Key("fold_all", ("-",), "close all folds"),
     ),
     "Failures": (
-        Key("next_failure", ("e",), "next failure", "next"),
-        Key("previous_failure", ("E",), "previous failure"),
-        Key("list_failures", ("f",), "list failures, flaky tests, skips", "list"),
-        Key("list_durations", ("d",), "durations: where the time went"),
-        Key("list_changes", ("C",), "list changes since --against"),
+        Key("next_failure", ("e",), "next failure", "next", jumps=True),
+        Key("previous_failure", ("E",), "previous failure", jumps=True),
+        Key("list_failures", ("f",), "list failures, flaky tests, skips", "list", jumps=True),
+        Key("list_durations", ("d",), "durations: where the time went", jumps=True),
+        Key("list_changes", ("C",), "list changes since --against", jumps=True),
     ),
     "Search and filter": (
-        Key("search", ("/",), "search; Ctrl+r: regex or literal", "search"),
-        Key("next_match", ("n",), "next match"),
-        Key("previous_match", ("N",), "previous match"),
+        Key("search", ("/",), "search; Ctrl+r: regex or literal", "search", jumps=True),
+        Key("next_match", ("n",), "next match", jumps=True),
+        Key("previous_match", ("N",), "previous match", jumps=True),
         Key("grep", ("&",), "show only matching lines; &! hides"),
         Key("hide_alike", ("H",), "hide lines shaped like this one"),
         Key("more_context", ("}",), "more lines around each match"),
@@ -98,6 +106,8 @@ SECTIONS = {
         Key("quit", ("q",), "quit"),
     ),
 }
+# The help begins with these.
+FIRST = ("e", "enter", "f", "o", "T", "/", "&", "y", "escape", "q")
 KEYS = [key for section in SECTIONS.values() for key in section]
 BY_KEY = {name: key for key in KEYS for name in key.keys}
 BY_COMMAND = {key.command: key for key in KEYS}

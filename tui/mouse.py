@@ -48,6 +48,7 @@ class Mouse:
                 "scrollbar" if x > document.look.width else "row" if self._point(y) else None
             )
             if self._held == "scrollbar":
+                self._viewer.jumps.may_jump()
                 self.drag(y)
 
     def drag(self, y: int) -> None:

@@ -1,13 +1,14 @@
 """A list that rises over the bottom of the document. Only the entries on screen are painted."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from textual.strip import Strip
 
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
-from logtui.tui.prompts import Mode, NarrowPrompt
+from logtui.tui.prompts import Mode, NarrowPrompt, Prompt
 
 
 class Entry(NamedTuple):
@@ -150,7 +151,10 @@ class Panel(Mode):
         self.index = next((i for i in range(self.size) if has_words(self.entry(i), words)), 0)
 
     def _is_open(self, index: int) -> bool:
-        return index + 1 < self.size and self.entries[index + 1].depth > self.entries[index].depth
+        return (
+            index + 1 < len(self.entries)
+            and self.entries[index + 1].depth > self.entries[index].depth
+        )
 
     def _set_open(self, wanted: bool) -> None:
         entries, index = self.entries, self.index
@@ -164,6 +168,38 @@ class Panel(Mode):
             del entries[index + 1 : next(deeper, self.size)]
         elif entry.depth:
             self.index = next(i for i in range(index, -1, -1) if entries[i].depth < entry.depth)
+
+
+class TypedPanel(Panel):
+    """A list that narrows as words are typed under it."""
+
+    def __init__(self, title: str, label: str, key: str = "") -> None:
+        super().__init__(title, [], key)
+        self.prompt = Prompt(label, lambda _: None)
+
+    def remark(self) -> str:
+        raise NotImplementedError
+
+    def press(self, key: str) -> None:
+        closing = key != "q" and key in self._closing_keys
+        if closing or key in ("up", "down", "pageup", "pagedown", "enter"):
+            super().press(key)
+        else:
+            self._edit(partial(self.prompt.press, key))
+
+    def paste(self, text: str) -> None:
+        self._edit(partial(self.prompt.paste, text))
+
+    def bottom_bar(self, width: int) -> Strip:
+        return self.prompt.bar([(self.remark(), styles.DIM if self.size else styles.YELLOW)], width)
+
+    def _edit(self, change: Callable[[], None]) -> None:
+        before = self.prompt.text
+        change()
+        self.closed = self.prompt.closed
+        if self.prompt.text != before:
+            self.index = 0
+            self.narrow(self.prompt.text.lower().split())
 
 
 class TextPanel(Panel):

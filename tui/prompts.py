@@ -24,6 +24,13 @@ class Mode:
         """What has the keys and the bottom bar: this, or a prompt of its own."""
         return self
 
+    @property
+    def has_work(self) -> bool:
+        return False
+
+    def step(self) -> None:
+        """Do a little of that work, between frames."""
+
     def press(self, key: str) -> None:
         """`key` is a printable character, or Textual's name for any other key."""
 
@@ -109,9 +116,10 @@ class Prompt(Mode):
         return [(self.problem, styles.RED)]
 
     def bottom_bar(self, width: int) -> Strip:
-        right = cells.strip(
-            [(" ", styles.PLAIN), *cells.joined(self.remarks()), (" ", styles.PLAIN)]
-        )
+        return self.bar(self.remarks(), width)
+
+    def bar(self, remarks: list[Piece], width: int) -> Strip:
+        right = cells.strip([(" ", styles.PLAIN), *cells.joined(remarks), (" ", styles.PLAIN)])
         typed = len(self._label) + len(self.text) + 2
         right = cells.fit(right, min(right.cell_length, max(width - typed, width // 2)))
         room = width - right.cell_length

@@ -57,6 +57,7 @@ JOB_STATUS = {
     JobStatus.PASSED: STATUS[Status.PASSED],
     JobStatus.SKIPPED: STATUS[Status.SKIPPED],
 }
+MARK = ("◆", Style(color="magenta", bold=True))
 RUNNING = ("●", CYAN)
 
 # Mid-tones that read on black and on white, with neighbours far apart, and no red.

@@ -12,6 +12,7 @@ from logtui.query.filters import Filter
 from logtui.query.pattern import Pattern
 from logtui.query.query import Query
 from logtui.tui.document import Document
+from logtui.tui.jumps import Jumps
 from logtui.tui.overview.sections import SECTIONS
 from logtui.tui.overview.view import Overview
 from logtui.tui.prompts import Mode
@@ -47,6 +48,7 @@ class Viewer:
         self.document = Document(log, start.wanted, start.baseline)
         self.tracker = Tracker(self.document, start.follow, start.line)
         self.provisional = Provisional(self.document)
+        self.jumps = Jumps(self.document)
         self.overview = Overview(SECTIONS)
         self.search: Search | None = None
         self.mode: Mode | None = None  # a prompt or panel that has the keys
@@ -65,6 +67,8 @@ class Viewer:
         self.message = ""
         self.notices_seen = len(self.log.notices)
         self.tracker.key_pressed()
+        if self.mode is None:
+            self.jumps.note_jump()
         if self.search:
             self.search.cancel_jump()
 
@@ -134,6 +138,8 @@ class Viewer:
         log, baseline = self.log, self.document.baseline
         if not log.indexed:
             return log.index
+        if self.mode and self.mode.has_work:
+            return self._advance_mode
         if self.search and not self.search.marks.done:
             return self.search.marks.step
         if baseline and baseline.has_work and log.folded:
@@ -161,6 +167,13 @@ class Viewer:
         if log.outcome is not outcome:
             rest = min(log.settling_seconds * REST_PER_ROUND, MAX_REST_SECONDS)
             self._rest_until = time.monotonic() + rest
+
+    def _advance_mode(self) -> None:
+        assert self.mode
+        self.document.refresh()
+        self.mode.step()
+        if self.mode.closed:
+            self.mode = None
 
     def _advance_job(self) -> None:
         assert self.job

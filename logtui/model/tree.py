@@ -249,6 +249,19 @@ class Tree(Shared):
             return self._name_bytes[ends[index - 1] : ends[index]].decode(errors="replace")
         return self.lines.text(self.first(group)).partition(" ")[0] if group != ROOT else ""
 
+    def bytes_holding_names(self, groups: NDArray[np.intp]) -> bytes:
+        """The names of all these groups are in it, among other text."""
+        indexes, ends, lines = self._names.array[groups], self._name_ends.cells, self.lines
+        stored, unnamed = indexes[indexes > 0], self.firsts.array[groups[indexes == 0]]
+        parts = (
+            [self._name_bytes[ends[stored.min() - 1] : ends[stored.max()]]] if len(stored) else []
+        )
+        while len(unnamed):
+            block = lines.blocks[lines.block_index(int(unnamed.min()))]
+            parts.append(bytearray(lines.data(block)))
+            unnamed = unnamed[unnamed >= block.stop]
+        return b"".join(parts)
+
     def duration(self, group: int) -> float | None:
         seconds = self.durations.cells[group]
         return round(float(f"{seconds:.7g}"), 4) if seconds else None

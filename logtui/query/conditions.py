@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from logtui.log import Log
 from logtui.model.tree import Tree
 from logtui.query import groups, wording
+from logtui.query.bookmarks import Bookmark
 from logtui.query.marks import Marks
 from logtui.query.pattern import MAX_PATTERN, Pattern
+from logtui.query.row import Row, What
 from logtui.query.shapes import shape, shapes_of
 
 Mask = NDArray[np.bool_]
@@ -93,21 +95,19 @@ class NotShapedLike(Condition):
 
 
 class Inside(Condition):
-    """One group. It is known by where it begins, since a live log renumbers its last groups."""
+    """One group."""
 
     picks_lines = False
 
     def __init__(self, tree: Tree, group: int) -> None:
-        self._kind, self._first, self._name = tree.kind(group), tree.first(group), tree.name(group)
+        self._place = Bookmark.of(tree, Row(What.GROUP, group))
         self._title = groups.title(tree, group)
 
     def describe(self) -> str:
         return f"in {wording.shorten(self._title, _MAX_DESCRIBED)}"
 
     def groups(self, tree: Tree) -> list[int]:
-        there = np.flatnonzero(tree.firsts.array[: tree.size] == self._first).tolist()
-        same_kind = [group for group in there if group and tree.kind(group) is self._kind]
-        return [group for group in same_kind if tree.name(group) == self._name] or same_kind
+        return self._place.groups(tree)
 
 
 class NewLines(Condition):

@@ -7,9 +7,6 @@ Inside a group, its own lines and its children are merged in line order. A stret
 all went well, beside one that did not, is *bundled* under one row: "41 files passed".
 """
 
-from enum import IntEnum
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,18 +15,9 @@ from logtui.model.tree import ROOT
 from logtui.query.levels import Level
 from logtui.query.marks import next_true
 from logtui.query.query import Query
+from logtui.query.row import Row, What
 
-
-class What(IntEnum):
-    LINE = 0
-    GROUP = 1
-    BUNDLE = 2  # its id is its first group's
-
-
-class Row(NamedTuple):
-    what: What
-    id: int
-
+__all__ = ["ALL_CLOSED", "ALL_OPEN", "FoldState", "FoldingOutline", "Outline", "Row", "What"]
 
 ALL_CLOSED = 0
 ALL_OPEN = len(Kind)

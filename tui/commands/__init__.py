@@ -2,6 +2,7 @@
 
 from logtui.tui.commands.export import ExportCommands
 from logtui.tui.commands.filtering import FilteringCommands
+from logtui.tui.commands.jumping import JumpingCommands
 from logtui.tui.commands.local_loop import LocalLoopCommands
 from logtui.tui.commands.moving import MovingCommands
 from logtui.tui.commands.overview import OverviewCommands
@@ -10,7 +11,12 @@ from logtui.tui.prompts import Confirm
 
 
 class Commands(
-    MovingCommands, OverviewCommands, FilteringCommands, LocalLoopCommands, ExportCommands
+    MovingCommands,
+    OverviewCommands,
+    JumpingCommands,
+    FilteringCommands,
+    LocalLoopCommands,
+    ExportCommands,
 ):
     def help(self) -> None:
         self._viewer.mode = help_panel(self._viewer.log.notices, self._document.look.width)

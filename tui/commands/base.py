@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from logtui.query.pattern import Pattern
+from logtui.tui.keys import BY_COMMAND
 from logtui.tui.prompts import PatternPrompt
 from logtui.tui.viewer import Viewer
 
 _Prompt = TypeVar("_Prompt", bound=PatternPrompt)
 
 
-class Host(NamedTuple):
+class AppServices(NamedTuple):
     """What commands may ask of the app."""
 
     copy: Callable[[str], None]
@@ -20,17 +21,19 @@ class Host(NamedTuple):
 
 
 class Base:
-    def __init__(self, viewer: Viewer, host: Host) -> None:
+    def __init__(self, viewer: Viewer, app: AppServices) -> None:
         self._viewer = viewer
         self._document = viewer.document
         self._viewport = viewer.document.viewport
         self._tracker = viewer.tracker
-        self._host = host
-        self._copy, self._leave = host.copy, host.leave
+        self._app = app
+        self._copy, self._leave = app.copy, app.leave
         self._patterns: list[Pattern] = []
         self._failure = -1  # the index of the last one visited
 
     def run(self, command: str) -> None:
+        if BY_COMMAND[command].jumps:
+            self._viewer.jumps.may_jump()
         getattr(self, command)()
 
     def _ask_pattern(

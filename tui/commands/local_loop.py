@@ -23,7 +23,7 @@ class LocalLoopCommands(Base):
         except ValueError as error:
             self._say(str(error))
         else:
-            self._say(self._host.lend_terminal(words))
+            self._say(self._app.lend_terminal(words))
 
     def run_again(self) -> None:
         if not self._viewer.start.command:
@@ -64,6 +64,6 @@ class LocalLoopCommands(Base):
         from logtui.tui.rerunning import next_run
 
         try:
-            self._host.show(next_run(self._viewer, command))
+            self._app.show(next_run(self._viewer, command))
         except InputError as error:
             self._say(str(error))

@@ -84,6 +84,7 @@ class OverviewCommands(FindingCommands):
     def _leaving(self, act: Callable[[T], object]) -> Callable[[T], None]:
         def leave_and_act(target: T) -> None:
             self._viewer.overview.shown = False
+            self._viewer.jumps.may_jump()
             act(target)
 
         return leave_and_act
