@@ -222,7 +222,7 @@ def _hints(viewer: Viewer) -> list[list[Piece]]:
     if viewer.overview.shown:
         return [_hint(*hint) for hint in viewer.overview.hints()]
     document = viewer.document
-    on_header = document.cursor is not None and document.cursor.what is not What.LINE
+    on_header = document.cursor is not None and document.outline.is_fold(document.cursor)
     command = bool(viewer.start.command)
     wanted = {
         "copy": document.anchor is not None,

@@ -6,6 +6,7 @@ from logtui.model.status import Kind
 from logtui.query.baseline import Baseline
 from logtui.query.conditions import NEW_LINES, Condition, Inside, Matching
 from logtui.query.filters import Filter
+from logtui.query.frame_folds import FrameFoldingOutline
 from logtui.query.marks import Marks
 from logtui.query.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, FoldState, Outline, Row, What
 from logtui.query.pattern import Pattern
@@ -110,7 +111,7 @@ class Document:
         self._built_from = self._inputs()
         scans = self._applied_scans()
         self.query = Query(self.log, self.applied, scans, self.baseline, self.provisional)
-        self.outline = (Outline if self.flat else FoldingOutline)(self.query, self.folds)
+        self.outline = (Outline if self.flat else FrameFoldingOutline)(self.query, self.folds)
         self.painter.use(self.outline)
         self.viewport.outline = self.outline
         if self.anchor and not self.outline.exists(self.anchor):
@@ -127,10 +128,10 @@ class Document:
                 return
         self._displaced = None
         peeked = self.folds.peeked
-        way = set(self.outline.ancestors(row))
+        way = {*self.outline.ancestors(row), *filter(None, [self.outline.fold_of(row)])}
         closing = bool(peeked - way)
         peeked &= way
-        self.outline.reveal(row)
+        self.outline.reveal(row, itself=True)
         self.look.shift = 0
         if y is None and not closing:
             self.viewport.jump(row, self.viewport.height // 2)

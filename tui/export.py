@@ -35,6 +35,8 @@ def text_of(outline: Outline, first: Row, last: Row) -> tuple[str, str]:
         first = Row(What.GROUP, first.id) if first.what is What.BUNDLE else first
         if last.what is What.BUNDLE:
             last = Row(What.GROUP, int(outline.members(last)[-1]))
+        elif run := outline.folded_frames(last):
+            last = next(filter(outline.exists, (Row(What.LINE, n) for n in reversed(run.lines))))
     lines: list[str] = []
     size = 0
     stop = whole.after(last)

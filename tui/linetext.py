@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from rich.ansi import AnsiDecoder
 from rich.cells import cell_len, chop_cells
 from rich.console import Console
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
@@ -14,6 +15,7 @@ from logtui.parsers.text.envelope import clean, coloured
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import STACK
 from logtui.query.pattern import Pattern
+from logtui.query.short_paths import Cut, path_cuts
 from logtui.tui import styles
 
 # A longer line is drawn without colour, a window at a time, so that 50 MB cost what 1 kB does.
@@ -22,6 +24,7 @@ MAX_STYLED_BYTES = 20_000
 _MATCH_MARGIN = 500
 _RANK_PREFIX = lazy(STACK)
 _CONSOLE = Console()
+_ELLIPSIS = Strip([Segment("…", styles.DIM)])
 _clean_long = lru_cache(16)(clean)  # or each letter typed into a search would clean them again
 
 
@@ -31,6 +34,7 @@ class LineText:
         self._hide_rank = hide_rank
         self._raw, self._pattern, self._style = raw, pattern, style
         self._breaks: dict[int, list[int]] = {}
+        self._shortened: dict[int, Strip] = {}
 
     @property
     def cells(self) -> int:
@@ -38,6 +42,12 @@ class LineText:
 
     def window(self, start: int, width: int) -> Strip:
         return self._whole.crop(start, start + width)
+
+    def shortened(self, width: int) -> Strip:
+        """From its start, with one cell too many if even a shorter path leaves it too long."""
+        if width not in self._shortened:
+            self._shortened[width] = self._without(self._cuts(width)).crop(0, width + 1)
+        return self._shortened[width]
 
     def height(self, width: int) -> int:
         return len(self._row_starts(width)) - 1
@@ -58,6 +68,21 @@ class LineText:
 
     def row_of(self, cell: int, width: int) -> int:
         return min(bisect_right(self._row_starts(width), cell), self.height(width)) - 1
+
+    def _cuts(self, width: int) -> list[Cut]:
+        """None may hide a match."""
+        text = self._whole.text.rstrip()
+        cuts = path_cuts(text, excess) if (excess := cell_len(text) - width) > 0 else []
+        spans = self._pattern.spans(text) if cuts and self._pattern else []
+        hides = any(low < stop and start < high for low, high in spans for start, stop in cuts)
+        return [] if hides or (cuts and cuts[0][0] >= width) else cuts
+
+    def _without(self, cuts: list[Cut]) -> Strip:
+        whole, parts, kept = self._whole, [], 0
+        for start, stop in cuts:
+            parts += [whole.crop(kept, cell_len(whole.text[:start])), _ELLIPSIS]
+            kept = cell_len(whole.text[:stop])
+        return Strip.join([*parts, whole.crop(kept)])
 
     @cached_property
     def _whole(self) -> Strip:
@@ -107,6 +132,9 @@ class LongLineText(LineText):
         return self._paint(Text(around)).crop(
             skipped, skipped + cell_len(around[lead : lead + width])
         )
+
+    def shortened(self, width: int) -> Strip:
+        return self.window(0, width + 1)
 
     def height(self, width: int) -> int:
         return max(-(-len(self._text) // self._per_row(width)), 1)

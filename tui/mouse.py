@@ -1,6 +1,5 @@
 """The mouse in the body: the wheel scrolls, a click toggles or jumps, and a drag selects."""
 
-from logtui.query.outline import What
 from logtui.tui import scrollbar
 from logtui.tui.body import Body
 from logtui.tui.commands import Commands
@@ -70,7 +69,7 @@ class Mouse:
         cursor = self._document.cursor
         clicked = self._held == "row" and self._document.anchor is None
         self._held = None
-        if clicked and cursor and cursor.what is not What.LINE:
+        if clicked and cursor and self._document.outline.is_fold(cursor):
             y = self._document.viewport.y
             self._commands.toggle()
             self._document.viewport.y = y  # the header stays under the pointer

@@ -9,8 +9,10 @@ from textual.strip import Strip
 
 from logtui.model.failure import Role
 from logtui.model.speakers import NO_RANK, NOBODY
+from logtui.parsers.text import prefixes
 from logtui.parsers.text.envelope import envelope
-from logtui.query import digest
+from logtui.query import digest, wording
+from logtui.query.library_frames import FrameRun
 from logtui.query.outline import FoldingOutline, Outline, Row, What
 from logtui.query.pattern import Pattern
 from logtui.query.query import Query
@@ -25,6 +27,7 @@ _PID_WIDTH = 7
 _MIN_SHARE_WITH_PID = 0.02
 _SAMPLED_LINES = 10_000
 _MIN_TEXT_WIDTH = 10
+_MAX_FOLD_INDENT = 4
 
 
 @dataclass
@@ -49,13 +52,14 @@ class RowPainter:
     def use(self, outline: Outline) -> None:
         self._outline = outline
         self._query = outline.query
+        self._frames = outline.frames
         self._number_width = max(len(str(len(outline.tree.lines))), 3) + 1
         self._rank_width = _gutter_width(outline.query)
         self._headers: dict[tuple[Row, bool, int, bool], Strip] = {}
         self._is_new = lru_cache(512)(self._query.is_new)
 
     def height(self, row: Row) -> int:
-        if row.what is not What.LINE:
+        if self._outline.is_fold(row):
             return 1
         return self._text_rows(row.id) + len(self._notes(row.id))
 
@@ -70,6 +74,8 @@ class RowPainter:
 
         line, rows, width = row.id, self._text_rows(row.id), self.text_width(row.id)
         gutter = cells.strip(self._gutter(line))
+        if run := self._outline.folded_frames(row):
+            return cells.fit(Strip.join([gutter, self._folded(run)]), look.width)
         if part:
             gutter = cells.strip([("│ ".rjust(gutter.cell_length), styles.DIM)])
         skipped = self._skipped_rows(line)
@@ -79,8 +85,10 @@ class RowPainter:
             body = self.text(line).wrapped(skipped + part, width)
         elif skipped + part:
             body = self.text(line).rest(skipped + part, width)
-        else:  # one cell too many, so that `fit` marks the cut
+        elif look.shift:  # one cell too many, so that `fit` marks the cut
             body = self.text(line).window(look.shift, width + 1)
+        else:
+            body = self.text(line).shortened(width)
         if not part and (skipped or look.shift):
             gutter = Strip.join(
                 [gutter.crop(0, gutter.cell_length - 1), cells.strip([("…", styles.DIM)])]
@@ -95,12 +103,20 @@ class RowPainter:
         style = styles.PLAIN
         if failure:
             style = styles.CAUSE if failure.role is Role.CAUSE else styles.YELLOW
+        elif self._frames.is_library(line):
+            style = styles.DIM
         in_gutter = not self.look.timestamps and self._query.tree.speakers.rank_of_line(line) >= 0
         return self._text(self._query.log.lines.raw(line), self.look.pattern, style, in_gutter)
 
     def text_width(self, line: int) -> int:
         gutter = self._number_width + self._rank_width + 3 + len(self._stamp(line))
         return max(self.look.width - gutter, _MIN_TEXT_WIDTH)
+
+    def _folded(self, run: FrameRun) -> Strip:
+        text = prefixes.body(self._query.log.lines.text(run.lines[0]))
+        indent = " " * min(len(text) - len(text.lstrip()), _MAX_FOLD_INDENT)
+        frames = wording.plural(run.frames, "library frame")
+        return cells.strip([(f"{indent}▸ {frames} in {', '.join(run.packages)}", styles.DIM)])
 
     def _text_rows(self, line: int) -> int:
         if self.look.wrap:

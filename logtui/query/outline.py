@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT
 from logtui.query.levels import Level
+from logtui.query.library_frames import FrameRun, LibraryFrames
 from logtui.query.marks import next_true
 from logtui.query.query import Query
 from logtui.query.row import Row, What
@@ -44,6 +45,7 @@ class Outline:
         self.query = query
         self.tree = query.tree
         self.folds = folds
+        self.frames = LibraryFrames(query)
         self._size = len(query.log.lines)
         self._shown = query.selection.lines if query.selection else None
 
@@ -80,7 +82,20 @@ class Outline:
             found.append(row := above)
         return found
 
-    def reveal(self, row: Row) -> None:
+    def is_fold(self, row: Row) -> bool:
+        """Whether it is drawn as a header."""
+        return row.what is not What.LINE or self.folded_frames(row) is not None
+
+    def fold_of(self, row: Row) -> Row | None:
+        """For a line in a run of library frames, the first that passes the filter."""
+        return None
+
+    def folded_frames(self, row: Row) -> FrameRun | None:
+        """The run that this line is in, if that is closed."""
+        return None
+
+    def reveal(self, row: Row, itself: bool = False) -> None:
+        """With `itself`, a line that stands for a closed run is shown as the line that it is."""
         self.folds.peeked.update(r for r in self.ancestors(row) if not self.is_open(r))
 
     def line_of(self, row: Row) -> int:

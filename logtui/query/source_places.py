@@ -13,8 +13,8 @@ import numpy as np
 
 from logtui.model.status import Kind
 from logtui.parsers.text.patterns import lazy
-from logtui.query.outline import Row, What
 from logtui.query.query import Query
+from logtui.query.row import Row, What
 
 # No frame is longer, and a line of a log can be megabytes long.
 MAX_FRAME_CHARACTERS = 2000

@@ -73,6 +73,8 @@ class MovingCommands(Base):
             return
         if row.what is not What.LINE:
             self._set_open(row, not self._document.outline.is_open(row))
+        elif head := self._document.outline.fold_of(row):
+            self._toggle_frames(head)
         elif record := pretty(self._viewer.log.lines.raw(row.id)):
             self._show_record(record, self._document.query.where(row.id))
         elif parent := self._document.outline.parent(row):
@@ -83,11 +85,15 @@ class MovingCommands(Base):
         row = self._document.cursor
         if row and row.what is not What.LINE:
             self.down() if self._document.outline.is_open(row) else self._set_open(row, True)
+        elif row and self._document.outline.folded_frames(row):
+            self._set_open(row, True)
 
     def fold(self) -> None:
         row, outline = self._document.cursor, self._document.outline
         if row and outline.is_open(row):
             self._set_open(row, False)
+        elif row and (head := outline.fold_of(row)) and not outline.folded_frames(row):
+            self._toggle_frames(head)
         elif row and (parent := outline.parent(row)):
             self._go_up(parent)
 
@@ -130,6 +136,11 @@ class MovingCommands(Base):
         self._document.folds.choose(row, is_open)
         if is_open:  # make room for what has just been opened
             self._viewport.y = min(self._viewport.y, self._viewport.height * 2 // 3)
+
+    def _toggle_frames(self, head: Row) -> None:
+        closed = self._document.outline.folded_frames(head) is not None
+        self._go_up(head)
+        self._set_open(head, closed)
 
     def _go_up(self, parent: Row) -> None:
         self._tracker.pause()

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from logtui.query.query import Query
-from logtui.tui.commands.base import Host
+from logtui.tui.commands.base import AppServices
 from logtui.tui.commands.finding import FindingCommands
 from logtui.tui.overview.items import Scene
 from logtui.tui.overview.view import MARGINS
@@ -20,8 +20,8 @@ T = TypeVar("T")
 
 
 class OverviewCommands(FindingCommands):
-    def __init__(self, viewer: Viewer, host: Host) -> None:
-        super().__init__(viewer, host)
+    def __init__(self, viewer: Viewer, app: AppServices) -> None:
+        super().__init__(viewer, app)
         self._filled_from: object = None
         self._filled_outcome: object = None
         viewer.overview.refresh = self._fill_overview
