@@ -14,16 +14,16 @@ import numpy as np
 
 from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.engine.matcher import CASELESS, Matcher
-from logtui.parsers.text.envelope import clean
+from logtui.parsers.text.envelope import clean, without_escapes
 from logtui.parsers.text.patterns import lazy
 
 # The longest test ids that people paste have a few hundred characters.
 MAX_PATTERN = 2000
 MAX_SPANS = 500
 
-_COLOUR = lazy(rb"\x1b\[[0-9;]*+[mK]")
-# Lines whose displayed text is not simply a part of their bytes: controls, spelt escapes, JSON.
-_REWRITTEN = rb'[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\^\[|\xe2\x90\x9b|\xef\xbb\xbf|\{ ?"'
+# Lines whose displayed text is not simply a part of their bytes: controls, spelt escapes, JSON,
+# and Jenkins' concealed notes.
+_REWRITTEN = rb'[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\^\[|\xe2\x90\x9b|\xef\xbb\xbf|\{ ?"|ha:[\w+/]{4}'
 _NOT_ASCII = rb"[\x80-\xff]"
 _TOKEN = lazy(r"(?s)\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]|\{[\d,]*\}|.")
 
@@ -85,7 +85,7 @@ class Pattern:
         if self._sieve is None:
             yield from enumerate(data.split(b"\n")[:-1])
             return
-        bare = _COLOUR.sub(b"", data) if b"\x1b" in data else data
+        bare = without_escapes(data)
         ends = self._sieve.find(bare).ends
         if len(ends):
             chunk = Chunk(data, 0)

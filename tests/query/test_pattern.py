@@ -48,6 +48,13 @@ def test_a_pattern_matches_the_displayed_text(pattern, lines):
     assert list(Pattern(pattern).lines(DATA)) == lines
 
 
+@pytest.mark.parametrize(
+    "between", ["\x1b[4:3m", "\x1b[2K\x1b[1A", "␛[0m", "\x1b[8mha:////4Abc=\x1b[0m"]
+)
+def test_a_match_runs_across_what_is_not_displayed(between):
+    assert list(Pattern("by ada").lines(f"x\nstarted by {between}ada\n".encode())) == [1]
+
+
 def test_a_literal_has_no_special_characters():
     assert list(Pattern("test_a[cuda-1]", literal=True).lines(DATA)) == [1]
     assert list(Pattern("é", literal=True).lines(DATA)) == [4, 9]
