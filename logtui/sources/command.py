@@ -23,8 +23,8 @@ from logtui.sources.stream import PIECE_BYTES
 QUIET_SECONDS, LINGER_SECONDS = 5.0, 15.0
 # On closing, how long the thread is given to hear the exit status.
 _STATUS_SECONDS = 0.1
-# The viewer's line numbers and indentation take this much of the terminal's width.
-GUTTER_COLUMNS = 16
+# The viewer's line numbers and scrollbar take this much of the terminal's width.
+GUTTER_COLUMNS, MIN_COLUMNS = 11, 69
 # On a terminal these tools start a pager, which would wait for a key for ever.
 _NO_PAGERS = dict.fromkeys(("PAGER", "GIT_PAGER", "GH_PAGER", "SYSTEMD_PAGER"), "cat")
 
@@ -153,5 +153,5 @@ def _open_terminal() -> tuple[int, int]:
     modes[1] &= ~termios.OPOST  # or LF would become CRLF
     termios.tcsetattr(theirs, termios.TCSANOW, modes)
     columns = shutil.get_terminal_size((136, 24)).columns - GUTTER_COLUMNS
-    termios.tcsetwinsize(theirs, (24, max(columns, 80)))
+    termios.tcsetwinsize(theirs, (24, max(columns, MIN_COLUMNS)))
     return ours, theirs
