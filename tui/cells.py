@@ -64,6 +64,16 @@ def squeeze(name: str, width: int) -> str:
     )
 
 
+def squeeze_test(title: str, width: int) -> str:
+    """A test's class gives way before its own name does."""
+    owner, dot, _ = title.partition("[")[0].rpartition(".")
+    own = title[len(owner) + len(dot) :]
+    if not owner.replace(".", "").isidentifier() or cell_len(title[:MAX_CHARACTERS]) <= width:
+        return squeeze(title, width)
+    room = width - cell_len(own[:MAX_CHARACTERS]) - 2
+    return set_cell_size(owner, max(room, 0)) + "…." + squeeze(own, width - 2)
+
+
 def highlighted(line: Strip, style: Style) -> Strip:
     """The row as a bar of one colour. Search matches keep their own."""
     keep = styles.MATCH.bgcolor

@@ -1,5 +1,6 @@
 """The panel of `T`: the list narrows as a name is typed."""
 
+import re
 import time
 from collections.abc import Callable
 from functools import partial
@@ -11,12 +12,15 @@ from logtui.query import groups, wording
 from logtui.query.bookmarks import Bookmark
 from logtui.query.names import NameSearch
 from logtui.query.outline import Row, What
+from logtui.query.query import Query
 from logtui.tui import cells, styles
+from logtui.tui.cells import Piece
 from logtui.tui.document import Document
 from logtui.tui.panel import Entry, TypedPanel
 
 # Enter finishes a search this short at once, so that keys typed ahead act on its result.
 _ENTER_SECONDS = 0.08
+_MARGINS = 8  # of a row, with its symbol
 
 
 class GoTo(TypedPanel):
@@ -63,19 +67,15 @@ class GoTo(TypedPanel):
         if row.what is What.LINE:
             return Entry([(f"  {place.name}", styles.DIM)], choose=partial(self._choose, place))
         symbol, style = styles.STATUS[query.status(row.id)]
-        job = query.job_of(row.id) if query.is_run and place.kind > Kind.JOB else None
-        file = tree.enclosing(row.id, Kind.FILE) if place.kind is Kind.TEST else None
-        around = [job and job.name, file and tree.name(file).rpartition("/")[2]]
-        facts = [*around, tree.inherited(tree.backends, row.id)]
-        title = cells.squeeze(groups.title(tree, row.id), self._width - 14)
-        where = cells.squeeze(
-            " · ".join(str(fact) for fact in facts if fact),
-            max(self._width - len(title) - 18, self._width // 5),
-        )
-        right = [(where, styles.DIM), (f"{query.place(place.line)[1]:>8}", styles.DIM)]
-        title = cells.squeeze(title, self._width - cells.width_of(right) - 6)
-        left = [(f"{symbol} ", style), (title, styles.PLAIN)]
-        return Entry(left, right, partial(self._choose, place))
+        title, number = groups.title(tree, row.id), f"  {query.place(place.line)[1]:>5}"
+        room = self._width - len(number) - _MARGINS
+        facts = _whereabouts(query, row.id)
+        while len(facts) > 1 and len(" · ".join(facts)) > room - len(title):
+            facts.pop()
+        where = cells.squeeze(" · ".join(facts), max(room - len(title), room // 3))
+        squeeze = cells.squeeze_test if place.kind is Kind.TEST else cells.squeeze
+        left = [(f"{symbol} ", style), *self._marked(squeeze(title, room - len(where)))]
+        return Entry(left, [(where + number, styles.DIM)], partial(self._choose, place))
 
     def paint(self, width: int, height: int) -> list[Strip]:
         self._width = width
@@ -104,3 +104,21 @@ class GoTo(TypedPanel):
 
     def _choose(self, place: Bookmark) -> None:
         self._go(place.row(self._document.log.tree))
+
+    def _marked(self, title: str) -> list[Piece]:
+        words = "|".join(map(re.escape, self._search.words))
+        parts = re.split(f"(?i)({words})", title) if words else [title]
+        return [(part, styles.FOUND if n % 2 else styles.PLAIN) for n, part in enumerate(parts)]
+
+
+def _whereabouts(query: Query, group: int) -> list[str]:
+    """What tells it from its namesakes, most telling first."""
+    tree, kind = query.tree, query.tree.kind(group)
+    job = query.job_of(group) if query.is_run and kind > Kind.JOB else None
+    file = tree.enclosing(group, Kind.FILE) if kind is Kind.TEST else None
+    facts = (
+        job.name if job else None,
+        tree.inherited(tree.backends, group),
+        tree.name(file).rpartition("/")[2] if file else None,
+    )
+    return [fact for fact in facts if fact]

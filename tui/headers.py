@@ -71,7 +71,8 @@ def _middle(described: _Description, kind: Kind, room: int) -> Strip:
     else:
         most = {Kind.FILE: room - _MIN_TITLE, Kind.SOURCE: room * 2 // 5, Kind.JOB: room * 2 // 5}
         reserved = min(cells.width_of(extra), most.get(kind, 0))
-        name = cells.strip([(cells.squeeze(title, room - max(reserved, 0)), style)])
+        squeeze = cells.squeeze_test if kind is Kind.TEST else cells.squeeze
+        name = cells.strip([(squeeze(title, room - max(reserved, 0)), style)])
     shown = cells.strip(extra if room - name.cell_length >= _MIN_DETAILS else [])
     return Strip.join([cells.fit(Strip.join([name, shown]), room), right])
 

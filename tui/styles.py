@@ -18,6 +18,7 @@ GREEN = Style(color="green")
 YELLOW = Style(color="yellow")
 CYAN = Style(color="cyan")
 CAUSE = RED + BOLD
+FOUND = BOLD + UNDERLINE
 CARET = Style(reverse=True)
 
 

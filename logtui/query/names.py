@@ -40,7 +40,7 @@ class NameSearch:
         self.done = False
         self._tree = log.tree
         self._typed = typed.strip().lower()
-        self._words = [word for word in re.split(r"\s+|::|\.", self._typed) if word]
+        self.words = [word for word in re.split(r"\s+|::|\.", self._typed) if word]
         self._batches = self._each_batch()
 
     def step(self) -> None:
@@ -53,7 +53,7 @@ class NameSearch:
     def _each_batch(self) -> Iterator[NDArray[np.intp]]:
         tree, start = self._tree, 1
         kinds = (*_NAMED_KINDS, *[Kind.SOURCE] * (len(tree.lines.sources) > 1))
-        if not self._words:  # a table of contents
+        if not self.words:  # a table of contents
             kinds = tuple(kind for kind in kinds if kind not in (Kind.SECTION, Kind.TEST))
         while start < tree.size:
             stop = min(start + _BATCH, tree.size)
@@ -63,10 +63,10 @@ class NameSearch:
 
     def _may_match(self, batch: NDArray[np.intp]) -> bool:
         data = self._tree.bytes_holding_names(batch).lower()
-        return all(word.encode() in data for word in self._words if word.isascii())
+        return all(word.encode() in data for word in self.words if word.isascii())
 
     def _take(self, batch: list[int]) -> None:
-        tree, words, best = self._tree, self._words, self.best
+        tree, words, best = self._tree, self.words, self.best
         troubled = tree.troubled()
         for group in batch:
             name = tree.name(group).lower()
@@ -81,11 +81,11 @@ class NameSearch:
         del best[MAX_KEPT:]
 
     def _inexactness(self, name: str) -> int:
-        if not self._words:
+        if not self.words:
             return 1
         whole = name.partition("[")[0]
         own = whole.rpartition("::")[2].rpartition("/")[2]
         spellings = (name, whole, own, own + name[len(whole) :], *own.rsplit(".", 1))
         if self._typed in spellings:
             return 0
-        return 1 if self._words[-1] in name.partition("::")[2] or "::" not in name else 2
+        return 1 if self.words[-1] in name.partition("::")[2] or "::" not in name else 2

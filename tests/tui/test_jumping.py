@@ -51,6 +51,15 @@ async def test_the_whole_name_comes_before_thousands_that_begin_with_it():
         assert ui.cursor == "▾ ✓ test_7"
 
 
+async def test_on_a_narrow_screen_a_class_gives_way_before_the_tests_name():
+    name = "test_every_rank_gathers_the_objects_of_its_subgroup"
+    async with viewing(pytest_run({f"TestDistributedBackendsWhenSpawned::{name}": "PASSED"})) as ui:
+        await ui.type("Tgathers")
+        assert f"….{name} " in ui.rows[-2]
+        await ui.press("enter")
+        assert ui.cursor.endswith(f"….{name}")
+
+
 async def test_with_nothing_typed_it_lists_the_steps_and_files():
     async with viewing(RED_JOB) as ui:
         await ui.press("T", "down", "enter")
