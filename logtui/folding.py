@@ -115,7 +115,8 @@ class Folding:
         """Whether it has ended, none of it is folded yet, and its lines are all together."""
         blocks = self.unfolded[source]
         together = bool(blocks) and blocks[-1] - blocks[0] + 1 == len(blocks)
-        return together and self._unended[source].ended and source not in self.dispatchers
+        untouched = source not in self.dispatchers and not self._lines.sources[source].superseded
+        return together and untouched and self._unended[source].ended
 
     def _note_landing(self, source: int, outcome: Outcome | None) -> None:
         self.folded_bytes += self._lines.sources[source].size
@@ -149,7 +150,10 @@ class Folding:
             if pool:
                 pool.serve(0)
         if self._unended[source].ended:  # at once, as a worker would: the trees are then the same
-            self._finish(self.dispatchers.pop(source), self._unended.pop(source).open_line)
+            dispatcher = self.dispatchers.pop(source)
+            self._finish(dispatcher, self._unended.pop(source).open_line)
+            if self._lines.sources[source].superseded:
+                self._tree.supersede(dispatcher.scope.root)
 
     def _begin(self, source: int, blocks: deque[int]) -> None:
         first = self._lines.blocks[blocks[0]] if blocks else self._unended[source].open_line

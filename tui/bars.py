@@ -21,6 +21,7 @@ from logtui.tui.viewer import Viewer
 SILENCE_SECONDS = 5
 MIN_WIDTH_FOR_HELP = 60
 MIN_WIDTH_FOR_RUN_TIME = 100
+MIN_WIDTH_FOR_LAST_WRITTEN = 120
 MIN_GROUPS_FOR_GO_TO = 10
 # Grouping more than this for every frame of a live log would be felt.
 MAX_FAILURES_GROUPED = 2000
@@ -30,6 +31,7 @@ _VERDICTS = {
     Verdict.INCOMPLETE: (" … INCOMPLETE ", styles.BADGE_YELLOW),
     Verdict.UNKNOWN: (" NO VERDICT ", styles.BADGE_GREY),
 }
+_OPEN_ENDED = Verdict.INCOMPLETE, Verdict.UNKNOWN
 _GAP: Piece = (" ", styles.PLAIN)
 _PARTIAL: Piece = ("⚠ input lost", styles.YELLOW + styles.BOLD)
 
@@ -43,6 +45,7 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
         ("" if status is None else f"exit {status}", styles.CAUSE if status else styles.GREEN),
         ("flat" * viewer.document.flat, styles.CYAN),
         (wording.span(took) if took else "", styles.DIM),
+        _last_written(viewer, width),
     ]
     right = [_GAP, _GAP, *cells.joined(facts), _GAP]
     tally = [(text, count_style(s)) for s, text in wording.tally(tree.counts(ROOT))]
@@ -62,16 +65,22 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
     return cells.spread(left, right if room >= 0 else [], width)
 
 
+def _last_written(viewer: Viewer, width: int) -> Piece:
+    """It matters most where the log has no end: the job may be stuck, or long dead."""
+    ago, verdict = viewer.tracker.last_written, viewer.document.query.verdict
+    unended = verdict in _OPEN_ENDED and viewer.tracker.loaded
+    wanted = unended or viewer.tracker.live or width >= MIN_WIDTH_FOR_LAST_WRITTEN
+    return f"last written {ago}" * bool(ago and wanted), styles.YELLOW if unended else styles.DIM
+
+
 def _badge(viewer: Viewer) -> Piece:
     log, verdict = viewer.log, viewer.document.query.verdict
     if log.inputs.busy:
         return f" {log.inputs.busy} ", styles.BADGE_BLUE
     if not viewer.tracker.loaded or log.outcome is None:
         return f" reading {log.progress:.0%} ", styles.BADGE_BLUE
-    open_ended = verdict in (Verdict.INCOMPLETE, Verdict.UNKNOWN)
-    if verdict is not Verdict.FAILED and (
-        log.inputs.running or (viewer.tracker.live and open_ended)
-    ):
+    written_to = viewer.tracker.live and verdict in _OPEN_ENDED and not viewer.tracker.last_written
+    if verdict is not Verdict.FAILED and (log.inputs.running or written_to):
         return " ● RUNNING ", styles.BADGE_BLUE
     return _VERDICTS[verdict]
 
@@ -155,7 +164,7 @@ def _live(viewer: Viewer) -> list[Piece]:
         pieces.append((f"paused, {wording.plural(new, 'new line')}", styles.CYAN + styles.BOLD))
     if activity.running_test is not None:
         pieces.append((f"test running {_whole_seconds(now - activity.test_began)}", styles.PLAIN))
-    if now - activity.last_growth >= SILENCE_SECONDS:
+    if now - activity.last_growth >= SILENCE_SECONDS and not tracker.last_written:
         pieces.append((f"silent {_whole_seconds(now - activity.last_growth)}", styles.YELLOW))
     if quiet := activity.quiet_ranks():
         pieces.append((f"{wording.ranks(quiet)} quiet", styles.YELLOW + styles.BOLD))

@@ -96,7 +96,7 @@ class Body:
         return [cells.fit(cells.strip([(f"  {line}", styles.PLAIN)]), width) for line in lines]
 
     def _notices(self, width: int, height: int) -> list[Strip]:
-        unseen = self._viewer.log.notices[self._viewer.notices_seen :][-MAX_NOTICE_ROWS:]
+        unseen = self._viewer.notices.shown[-MAX_NOTICE_ROWS:]
         room = max(width - 2, 1)
         # A long path gives way, and not the words after it.
         squeezed = (cells.squeeze(notice, 2 * room) for notice in unseen)

@@ -101,4 +101,5 @@ def saving(current: Callable[[], Query], path: str, replace: bool) -> Iterator[s
     except OSError as error:
         yield f"cannot save {path}: {error.strerror}"
     else:
-        yield f"saved {plural(count, 'line')} to {path}"
+        gone = "; some were gone, and say so" * bool(current().log.lines.gone)
+        yield f"saved {plural(count, 'line')} to {path}{gone}"

@@ -4,10 +4,13 @@ import time
 
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Kind
-from logtui.query import digest
+from logtui.query import digest, wording
 from logtui.query.activity import Activity
 from logtui.query.outline import Row, What
 from logtui.tui.document import Document
+
+# A file that has not been written for this long is not called running, though it is still followed.
+STALE_SECONDS = 10 * 60
 
 
 class Tracker:
@@ -27,6 +30,8 @@ class Tracker:
         self._known_lines: set[int] = set()
         self._announced_key = 0
         self._observed: object = None
+        self._tree = document.log.tree
+        self._earlier_runs = 0
         self._provisional: FailureLine | None = None  # the last that was shown
 
     @property
@@ -34,6 +39,15 @@ class Tracker:
         inputs = self._document.log.inputs
         growing = self.following or self.paused_at is not None or self.activity.grew
         return inputs.running or (growing and not all(source.ended for source in inputs.sources))
+
+    @property
+    def last_written(self) -> str:
+        """How long ago, if that is too long for a running job: "3h ago"."""
+        inputs = self._document.log.inputs
+        if inputs.running or inputs.last_written is None:
+            return ""
+        seconds = time.time() - inputs.last_written
+        return wording.ago(seconds) if seconds >= STALE_SECONDS else ""
 
     @property
     def opening(self) -> bool:
@@ -78,6 +92,13 @@ class Tracker:
     def update(self) -> None:
         """Call it before each frame."""
         document, log = self._document, self._document.log
+        if log.tree is not self._tree:  # all is read anew, under other numbers
+            self._tree, self.activity = log.tree, Activity(time.monotonic())
+            self._known_tests, self._known_lines = set(), set()
+            self.loaded, self.announced = False, None
+        if len(log.tree.superseded) > self._earlier_runs and not self._opening:
+            self._go_to_new_run()
+        self._earlier_runs = len(log.tree.superseded)
         whole = log.outcome is not None and not log.inputs.busy
         if whole and log.indexed:
             self.activity.observe(log, time.monotonic())
@@ -99,6 +120,17 @@ class Tracker:
             self._to_end &= not whole
         elif self._opening:
             self._go_to_cause()
+
+    def _go_to_new_run(self) -> None:
+        """One who was reading the run that has just become history wants to see the new one."""
+        document = self._document
+        around = (
+            self._tree.path(document.outline.group_of(document.cursor)) if document.cursor else ()
+        )
+        if self.following or not self._tree.superseded.isdisjoint(around):
+            for source in self._tree.superseded:
+                document.folds.chosen.pop(Row(What.GROUP, source), None)
+            self.follow()
 
     def _open(self) -> None:
         self._opening = self.following = False
@@ -164,7 +196,9 @@ class Tracker:
 
     def _keep_failed_open(self) -> None:
         query, folds = self._document.query, self._document.folds
+        tree = query.tree
         for row in folds.peeked:
-            container = row.what is What.GROUP and row.id < query.tree.size
-            if container and query.tree.kind(row.id) < Kind.TEST and query.status(row.id) in BAD:
+            container = row.what is What.GROUP and row.id < tree.size
+            current = container and tree.kind(row.id) < Kind.TEST and row.id not in tree.superseded
+            if current and query.status(row.id) in BAD:
                 folds.chosen.setdefault(row, True)

@@ -13,6 +13,7 @@ from logtui.query.pattern import Pattern
 from logtui.query.query import Query
 from logtui.tui.document import Document
 from logtui.tui.jumps import Jumps
+from logtui.tui.notices import Notices
 from logtui.tui.overview.sections import SECTIONS
 from logtui.tui.overview.view import Overview
 from logtui.tui.prompts import Mode
@@ -53,7 +54,7 @@ class Viewer:
         self.search: Search | None = None
         self.mode: Mode | None = None  # a prompt or panel that has the keys
         self.message = ""  # until the next key
-        self.notices_seen = self._notice_count = 0
+        self.notices = Notices(log)
         self.job: Iterator[str] | None = None  # each step gives a message
         self.on_end: Callable[[Query], str] | None = None  # gives the message for the input's end
         self._rest_until = 0.0
@@ -65,7 +66,7 @@ class Viewer:
     def note_input(self) -> None:
         """The user has acted, so nothing that was pending may move the cursor any more."""
         self.message = ""
-        self.notices_seen = len(self.log.notices)
+        self.notices.dismiss()
         self.tracker.key_pressed()
         if self.mode is None:
             self.jumps.note_jump()
@@ -75,7 +76,8 @@ class Viewer:
     def outward_state(self) -> object:
         """What the screen shows of the input, apart from its lines."""
         inputs = self.log.inputs
-        return inputs.busy, inputs.running, inputs.exit_status, len(inputs.notices)
+        notices = len(inputs.notices), self.notices.shown
+        return inputs.busy, inputs.running, inputs.exit_status, notices, self.tracker.last_written
 
     def poll(self) -> bool:
         """Take in new input, unless the last is still being folded; say whether there was any."""
@@ -118,8 +120,7 @@ class Viewer:
         self.tracker.update()
         if opening and not self.document.filter.active:
             self.overview.shown = any(s.opens_first(self.document.query) for s in SECTIONS)
-        if (count := len(self.log.notices)) != self._notice_count:  # newer news replaces older
-            self.notices_seen, self._notice_count = min(self._notice_count, count), count
+        self.notices.update()
         if self.search:
             self.message = self.search.advance() or self.message
         if self.on_end and self._ended:

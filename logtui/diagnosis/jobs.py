@@ -55,6 +55,8 @@ def find_jobs(tree: Tree) -> list[JobResult]:
     bare: defaultdict[str, list[int]] = defaultdict(list)
     for index, source in enumerate(lines.sources):
         root = roots.get(index)
+        if root in tree.superseded:
+            continue
         if len(inner[root]) > 1:
             jobs += (JobResult(tree.name(group), index, (group,)) for group in inner[root])
         elif source.job:
@@ -78,7 +80,8 @@ def find_jobs(tree: Tree) -> list[JobResult]:
         for sources in bare.values()
     )
     if bare and len(jobs) + whole < 2:
-        return [job._replace(groups=tuple(roots.values())) for job in _named(tree, jobs, names)]
+        current = tuple(root for root in roots.values() if root not in tree.superseded)
+        return [job._replace(groups=current) for job in _named(tree, jobs, names)]
     jobs += (JobResult("", each[0], tuple(roots[i] for i in each)) for each in bare.values())
     return _named(tree, sorted(jobs, key=lambda job: job.source), names)
 

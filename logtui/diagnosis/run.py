@@ -12,7 +12,8 @@ from logtui.diagnosis.places import Places
 from logtui.diagnosis.recovered.records import without_survived_records
 from logtui.diagnosis.sameness import ReasonKey, Sameness
 from logtui.diagnosis.stated import apply_stated
-from logtui.diagnosis.verdict import conclude_job
+from logtui.diagnosis.superseded import current_groups
+from logtui.diagnosis.verdict import JobGroups, conclude_job
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
 from logtui.model.jobs import JobResult, JobStatus
@@ -43,9 +44,14 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
         failure._replace(group=tree.owner(failure.line)) if failure.group is None else failure
         for failure in paced(without_survived_records(tree))
     ]
+    groups: JobGroups = slice(tree.size)
+    if tree.superseded:
+        current = current_groups(tree)
+        groups = np.flatnonzero(current)
+        candidates = [failure for failure in paced(candidates) if current[failure.group]]
     if len(jobs) > 1:
         return _conclude_run(tree, places, candidates, jobs, exit_status)
-    outcome = conclude_job(tree, places, candidates, slice(tree.size), exit_status)
+    outcome = conclude_job(tree, places, candidates, groups, exit_status)
     return outcome._replace(jobs=tuple(_concluded(tree, job, outcome) for job in jobs))
 
 
@@ -61,6 +67,7 @@ def _conclude_run(
     for failure in paced(candidates):
         own[int(numbers[failure.group or ROOT])].append(failure)
     by_job = np.argsort(numbers, kind="stable")
+    by_job = by_job[current_groups(tree)[by_job]]
     groups = np.split(by_job, numbers[by_job].searchsorted(range(1, len(jobs))))
     concluded = []
     for number, job in enumerate(jobs):

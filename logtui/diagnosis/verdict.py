@@ -21,6 +21,7 @@ from logtui.parsers.text.patterns import lazy
 # Each costs a read of thousands of lines, again after every append to a live log.
 MAX_GUESSED_UNITS = 8
 
+_NO_REASON_YET = "No reason yet: the run has not reached its report."
 _CHILD_FAILED = lazy(r"CalledProcessError: |^RuntimeError: \S++(?: \d++/\d++)? failed!")
 _ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|build|if)")
 
@@ -116,7 +117,7 @@ def _unexplained(tree: Tree, bad: list[int], failures: list[FailureLine]) -> lis
             _cover(tree, explained, group)
             message = f"{tree.name(group)}: {tree.status(group).label}"
             role = Role.CAUSE if tree.kind(group) is Kind.TEST else Role.WRAPPER
-            why = "The log gives no reason."
+            why = _NO_REASON_YET if _awaits_report(tree, group) else "No reason was found."
             added.append(
                 FailureLine(
                     tree.first(group),
@@ -131,6 +132,12 @@ def _unexplained(tree: Tree, bad: list[int], failures: list[FailureLine]) -> lis
                 )
             )
     return added
+
+
+def _awaits_report(tree: Tree, group: int) -> bool:
+    """Whether it is a test whose run has not ended: runners print their failures last."""
+    runs = (around for around in tree.path(group) if around in tree.runners)
+    return tree.kind(group) is Kind.TEST and tree.status(next(runs, ROOT)) is Status.UNFINISHED
 
 
 def _without_a_reason(

@@ -38,6 +38,9 @@ class Readable(Protocol):
     @property
     def ended(self) -> bool: ...
 
+    @property
+    def superseded(self) -> bool: ...
+
     def read(self, offset: int, length: int) -> bytes: ...
 
 

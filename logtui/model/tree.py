@@ -76,6 +76,7 @@ class Tree(Shared):
         # Groups whose result the CI system leaves unsaid, and the line after each.
         self.unjudged = JournalDict[int, int](journal)
         self.candidates = JournalList[FailureLine](journal)
+        self.superseded: set[int] = set()  # see `supersede`
         self.ignores: Callable[[str], bool] | None = None  # see `is_ignored`
 
         self._child_ids = JournalDict[int, tuple[int, int]](
@@ -193,6 +194,12 @@ class Tree(Shared):
         self._reparent(group, parent)
         low, high = self._child_ids.get(parent, (group, group + 1))
         self._child_ids[parent] = (min(low, group), max(high, group + 1))
+
+    def supersede(self, source: int) -> None:
+        """Make an ended source's group history, for good: its tests leave the document's counts."""
+        self.superseded.add(source)
+        for status, tests in enumerate(list(self.counts(source))):
+            self.count(ROOT, status, -tests)
 
     def count(self, container: int, status: int, tests: int = 1) -> None:
         """Count tests under a container. Parsers call it for those with no name, such as dots."""

@@ -1,5 +1,7 @@
 """What a running job is doing, by the viewer's own clock: the log's stamps may be absent."""
 
+import time
+
 from logtui.log import Log
 from logtui.model.arrays import distinct
 from logtui.model.speakers import NO_RANK
@@ -28,6 +30,8 @@ class Activity:
         if log.size != self._bytes:
             self.grew = self._bytes is not None
             self._bytes, self.last_growth = log.size, now
+            if not self.grew and log.inputs.last_written:
+                self.last_growth -= max(time.time() - log.inputs.last_written, 0)
         if log.outcome is not self._outcome and not log.in_round:
             self._outcome = log.outcome
             self._listen(log.tree, log.concluded_lines, now)

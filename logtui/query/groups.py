@@ -45,9 +45,10 @@ def _source_titles(document: ref[Lines], count: int) -> list[str]:
     shared = max(start.rfind("/"), start.rfind("\\")) + 1
     seen: Counter[str] = Counter()
     titles = []
-    for name in names:
-        seen[name] += 1
-        titles.append(plain(name[shared:]) + f" (part {seen[name]})" * (seen[name] > 1))
+    for name, source in zip(names, lines.sources, strict=False):
+        seen[name] += not source.superseded
+        part = f" (part {seen[name]})" * (seen[name] > 1)
+        titles.append(plain(name[shared:]) + (" (earlier run)" if source.superseded else part))
     return titles
 
 

@@ -32,6 +32,11 @@ def span(seconds: float) -> str:
     return f"{minutes}m {rest:02}s" if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m"
 
 
+def ago(seconds: float) -> str:
+    minutes, hours = int(seconds // 60), int(seconds // 3600)
+    return f"{hours // 24}d ago" if hours >= 48 else f"{hours}h ago" if hours else f"{minutes}m ago"
+
+
 def exact_span(seconds: float) -> str:
     """To the second however long, for lists in which times are compared."""
     minutes, rest = divmod(round(seconds), 60)

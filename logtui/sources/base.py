@@ -15,6 +15,7 @@ class Source(ABC):
     name: str
     size: int = 0  # bytes that can be read now
     ended: bool = False  # no more will come, so an unterminated last line is final
+    superseded: bool = False  # its job has been run again into the same file; it has ended
     job: StatedJob | None = None  # where it is known to be the log of one job of a run
 
     @abstractmethod
@@ -35,6 +36,7 @@ class Inputs:
         self.exit_status: int | None = None  # of `-- COMMAND`, once it has ended
         self.error = ""  # why something named could not be read at all; it is a notice too
         self.partial = False  # some input was lost, so the log cannot be said to have passed
+        self.last_written: float | None = None  # of the files that are followed, by `time.time`
 
     def lose(self, notice: str) -> None:
         """Tell the user of input that is missing: cut off, too large or unreadable."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from logtui.sources.base import InputError, Inputs, Source
 from logtui.sources.disk import Descriptors
-from logtui.sources.limits import MAX_COPIED_BYTES
+from logtui.sources.limits import MAX_COPIED_BYTES, MAX_OPEN_FILES, MAX_OPEN_FOLLOWED_FILES
 from logtui.sources.spool import Spool
 from logtui.sources.waking import Waker
 
@@ -55,7 +55,7 @@ class CombinedInputs(Inputs):
         self.live = live
         self.max_bytes = max_bytes
         self.room_for_copies = MAX_COPIED_BYTES
-        self.descriptors = Descriptors()
+        self.descriptors = Descriptors(MAX_OPEN_FOLLOWED_FILES if live else MAX_OPEN_FILES)
         self.spool = Spool()
         self.waker = Waker()
         self._feeds: list[Feed] = []
@@ -76,8 +76,9 @@ class CombinedInputs(Inputs):
             threading.Thread(target=_work_through, args=[self._queue], daemon=True).start()
         self._queue.put(work)
 
-    def replace(self, old: Source, new: Source) -> None:
-        self.sources[self.sources.index(old)] = new
+    def replace(self, old: Source, new: Source | None) -> None:
+        index = self.sources.index(old)
+        self.sources[index : index + 1] = [new] if new else []
         self.generation += 1
 
     def begin(self) -> None:

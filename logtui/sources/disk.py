@@ -2,9 +2,12 @@
 
 import os
 from collections import OrderedDict
+from contextlib import suppress
+from itertools import count, takewhile
 
 from logtui.sources.base import InputError, Source
-from logtui.sources.limits import MAX_OPEN_FILES
+from logtui.sources.forms import HEAD_BYTES, Form, form_of
+from logtui.sources.limits import MAX_OPEN_FOLDERS
 
 # Without O_NONBLOCK, opening a FIFO would wait for its writer.
 READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -30,29 +33,52 @@ def read_at(descriptor: int, offset: int, length: int) -> bytes:
 class Descriptors:
     """Keeps the most recently used files open. For the main thread only."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int) -> None:
+        allowed = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else 512
+        self._most = min(most, allowed // 3) if allowed > 0 else most
         self._open: OrderedDict[Identity, int] = OrderedDict()
+        self._folders: dict[str, int] = {}  # by what the paths of their files begin with
 
-    def open(self, path: str) -> "DiskFile":
-        descriptor = os.open(path, READ_FLAGS)
+    def hold_folder(self, path: str) -> None:
+        """Its files can then be opened again even after it has been renamed."""
+        start = os.path.join(path, "")
+        room = len(self._folders) < min(MAX_OPEN_FOLDERS, self._most // 4)
+        if path and room and start not in self._folders and os.open in os.supports_dir_fd:
+            with suppress(OSError):
+                self._folders[start] = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+
+    def open(self, path: str, folder: int | None = None) -> "DiskFile":
+        descriptor = os.open(path, READ_FLAGS, dir_fd=folder)
         status = os.fstat(descriptor)
         if identity(status) in self._open:
             os.close(descriptor)
         else:
             self._open[identity(status)] = descriptor
-            if len(self._open) > MAX_OPEN_FILES:
+            if len(self._open) > self._most:
                 os.close(self._open.popitem(last=False)[1])
         return DiskFile(self, path, status)
 
     def of(self, file: "DiskFile") -> int:
-        if file.identity not in self._open and self.open(file.path).identity != file.identity:
-            raise FileNotFoundError(file.path)
+        if file.identity not in self._open:
+            self._reopen(file)
         self._open.move_to_end(file.identity)
         return self._open[file.identity]
 
     def close(self) -> None:
-        while self._open:
-            os.close(self._open.popitem()[1])
+        for held in (self._open, self._folders):
+            while held:
+                os.close(held.popitem()[1])
+
+    def _reopen(self, file: "DiskFile") -> None:
+        ways: list[tuple[str, int | None]] = [(file.path, None)]
+        for start, folder in self._folders.items():
+            if file.path.startswith(start):
+                ways.append((file.path.removeprefix(start), folder))
+        for way in ways:
+            with suppress(OSError):
+                if self.open(*way).identity == file.identity:
+                    return
+        raise FileNotFoundError(file.path)
 
 
 class DiskFile:
@@ -75,6 +101,10 @@ class DiskFile:
             return read_at(self._descriptors.of(self), offset, length)
         except OSError:
             return b""
+
+    def form(self) -> Form:
+        after_head = (self.read(offset, HEAD_BYTES) for offset in count(HEAD_BYTES, HEAD_BYTES))
+        return form_of(self.read(0, HEAD_BYTES), takewhile(bool, after_head))
 
 
 class InPlace(Source):

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from logtui.sources.base import InputError
 from logtui.sources.disk import unreadable
@@ -11,6 +11,11 @@ from logtui.sources.limits import MAX_FILES
 
 # Some file systems keep times so coarsely that a folder can change again within the same tick.
 CLOCK_TICK_SECONDS = 2.0
+# Models and packages, which inside may be ordinary archives with text in them.
+_DATA_ENDINGS = (
+    *(".pt", ".pt2", ".pth", ".pth.tar", ".ckpt", ".distcp", ".keras", ".nemo", ".mar", ".npz"),
+    *(".pkl", ".pkl.gz", ".whl", ".egg", ".jar", ".war", ".apk", ".conda", ".xlsx", ".docx"),
+)
 
 
 def natural(path: str) -> list[list[str | int]]:
@@ -29,6 +34,10 @@ def in_reading_order(paths: Sequence[str]) -> list[str]:
     given = list(dict.fromkeys(paths))
     as_collated = sorted(given, key=lambda path: re.sub(r"[\W_]", "", path.lower()))
     return sorted(given, key=natural) if given in (sorted(given), as_collated) else given
+
+
+def is_named_as_data(path: str) -> bool:
+    return path.lower().endswith(_DATA_ENDINGS)
 
 
 def skipped_notice(names: Sequence[str], why: str) -> str:
@@ -50,10 +59,20 @@ class Listing:
         except OSError as error:
             raise unreadable(root, error) from error
 
-    def new_files(self) -> list[str]:
+    @property
+    def folders(self) -> list[str]:
+        return list(self._folders)
+
+    def folder_of(self, path: str) -> str:
+        """The nearest that is known of those around a path under the root."""
+        while (parent := os.path.dirname(path)) != path and parent not in self._folders:
+            path = parent
+        return parent if parent in self._folders else self.root
+
+    def new_files(self, within: Iterable[str] | None = None) -> list[str]:
         """The files that no earlier call gave. Only folders that have changed are read again."""
         found: list[str] = []
-        folders, now = list(self._folders), time.monotonic()
+        folders, now = list(self._folders if within is None else within), time.monotonic()
         for folder in folders:  # which grows on the way
             try:
                 changed = os.stat(folder).st_mtime_ns

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from logtui.sources.newlines import lost_newlines
@@ -10,6 +11,8 @@ HEAD_BYTES = 64 * 1024
 # A title above a pasted log, or a signature below it, is at most this many lines.
 MAX_FRAMING_LINES = 5
 MIN_HOLE_BYTES = 64
+# A data format has a control byte sooner than this.
+MIN_TEXT_BYTES = 64
 HARD_SPACE = "\xa0".encode()
 BINARY = "is a binary file, not a log"
 
@@ -30,6 +33,13 @@ _BYTE_ORDER_MARKS = {
 }
 _SIGNATURES = (*_PACKINGS, *_BYTE_ORDER_MARKS)
 _TEXT_BYTES = bytes(range(0x20, 0x100)) + b"\a\b\t\n\v\f\r\x0e\x0f\x1b"
+_CONTROL = rb"[\0-\6\x10-\x1a\x1c-\x1f]"
+# Data that would pass for an archive or for text: checkpoints and arrays, of which a ZIP's first
+# member tells, then safetensors, TensorBoard's events and PDF.
+_DATA = (
+    rb"(?s)PK\x03\x04.{26}[^\0]{0,255}?(?:/data\.pkl|\.npy)"
+    rb'|.{4}\0{4}\{"|.{2}\0{6}.{15}brain\.Event|%PDF-\d'
+)
 _NOT_LETTERS = bytes(byte for byte in range(0x100) if not bytes([byte]).isalpha())
 _PROGRESS_BAR = rb"\d%\||\d% \(\d|\dit/s|\ds/it|B/s|\b(?:ETA|eta)\b|\x1b\[[012]?K"
 
@@ -57,8 +67,11 @@ def too_short_to_tell(head: bytes) -> bool:
     return any(len(head) < len(mark) and mark.startswith(head) for mark in _SIGNATURES)
 
 
-def form_of(head: bytes) -> Form:
+def form_of(head: bytes, rest: Iterable[bytes] = ()) -> Form:
+    """`rest` is what follows the head. It is read only while no LF has been seen."""
     head = head[:HEAD_BYTES]
+    if _is_data(head):
+        return Form(binary=True)
     if packing := _packing(head):
         return Form(packing=packing)
     if encoding := _wide_encoding(head):
@@ -69,7 +82,7 @@ def form_of(head: bytes) -> Form:
     head = head.replace(b"\0", b"").removeprefix(codecs.BOM_UTF8)
     if hard_spaces := _has_hard_spaces(head):
         head = head.replace(HARD_SPACE, b" ")
-    if bare_cr := _has_bare_cr(head):
+    if bare_cr := _has_bare_cr(head) and not _has_a_next_line(rest):
         head = head.replace(b"\r", b"\n")
     return Form(
         encoding=encoding,
@@ -80,6 +93,10 @@ def form_of(head: bytes) -> Form:
         table=_is_table(head),
         line_start=lost_newlines(head),
     )
+
+
+def _is_data(head: bytes) -> bool:
+    return (b"\0" in head[:30] or head.startswith(b"%PDF")) and bool(re.match(_DATA, head))
 
 
 def _packing(head: bytes) -> str:
@@ -108,7 +125,14 @@ def _is_binary(head: bytes) -> bool:
         return False
     head = re.sub(rb"\0+", b"\0", head)
     controls = len(head.translate(None, _TEXT_BYTES))
-    return controls >= 3 and controls * 20 > len(head)
+    return controls >= 3 and controls * 20 > len(head) and not _is_text_around_binary(head)
+
+
+def _is_text_around_binary(head: bytes) -> bool:
+    """A program may print bytes. Its log still begins with lines, or is in good part lines."""
+    runs = re.split(_CONTROL, head)
+    lines = [run for run in runs if len(run) >= MIN_TEXT_BYTES and run.count(b"\n") >= 2]
+    return lines[:1] == runs[:1] or sum(map(len, lines)) * 4 > len(head)
 
 
 def _has_hard_spaces(head: bytes) -> bool:
@@ -127,6 +151,17 @@ def _has_bare_cr(head: bytes) -> bool:
     wordings = {wording for wording in letters if len(wording) > 3}  # not just units, as in curl's
     # One line that was redrawn a few times also has a few wordings, and then an LF.
     return len(lines) >= 3 and len(wordings) >= (5 if head.endswith(b"\n") else 2)
+
+
+def _has_a_next_line(pieces: Iterable[bytes]) -> bool:
+    """An editor may end any file with an LF, so one at the very end shows nothing."""
+    ended = False
+    for piece in pieces:
+        _, lf, after = (b"\n" * ended + piece).partition(b"\n")
+        if after.strip(b"\0\r\n "):
+            return True
+        ended = bool(lf)
+    return False
 
 
 def _is_quoted(head: bytes) -> bool:

@@ -8,8 +8,11 @@ MAX_FILES = 50_000
 MAX_NESTING = 6
 # Private copies of followed files, in all. Copying this much delays the first screen by 20 ms.
 MAX_COPIED_BYTES = 32 * 1024**2
-# Files held open at once. macOS allows a process 256 descriptors by default.
-MAX_OPEN_FILES = 100
+# Files held open at once, if the process may have three times as many descriptors. A followed file
+# that is held open outlasts its deletion. `select` takes no descriptor above 1,023.
+MAX_OPEN_FILES, MAX_OPEN_FOLLOWED_FILES = 16, 512
+# Folders held open, so that their files can be found after they are renamed.
+MAX_OPEN_FOLDERS = 8
 
 
 def readable_size(size: float) -> str:

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 from logtui.sources.base import InputError, Inputs
 from logtui.sources.combined import CombinedInputs, Ready
 from logtui.sources.disk import READ_FLAGS, DiskFile, Identity, InPlace, read_at, unreadable
-from logtui.sources.folders import Listing, in_reading_order, skipped_notice
-from logtui.sources.forms import BINARY, HEAD_BYTES, PLAIN, Form, form_of
+from logtui.sources.folders import Listing, in_reading_order, is_named_as_data, skipped_notice
+from logtui.sources.forms import BINARY, PLAIN, Form
 from logtui.sources.limits import MAX_EXPANDED_BYTES
 
 if TYPE_CHECKING:
     from logtui.sources.following import Follower
+    from logtui.sources.rotation import Fingerprint
 
 STDIN = "stdin"
 _STDIN_PATHS = ("-", "/dev/stdin", "/dev/fd/0")
@@ -111,6 +112,7 @@ class _Opener:
         elif not stat.S_ISREG(mode):
             self._open_pipe(path, os.open(path, READ_FLAGS))
         else:
+            self._document.descriptors.hold_folder(os.path.dirname(path))
             file, form = self._inspect(path)
             if form.binary:
                 self._binary.append(path)
@@ -130,17 +132,20 @@ class _Opener:
 
             if read_unpacked_run(self._document, root, paths):
                 return
-        binary, denied, followed = [], list(listing.unreadable), []
+        self._document.descriptors.hold_folder(root)
+        binary, denied, followed, finished = [], list(listing.unreadable), [], []
         for path in paths:
             try:
                 file, form = self._inspect(path)
             except OSError:
                 denied.append(path)
                 continue
-            if form.binary:
+            if form.binary or is_named_as_data(path):
                 binary.append(path)
             elif self._take(file, form, required=False):
                 followed.append(path)
+                continue
+            finished.append(file)
         skipped = [(binary, "binary"), (denied, "unreadable")]
         notices = [skipped_notice(names, why) for names, why in skipped if names]
         if len(binary) + len(denied) - len(listing.unreadable) == len(paths):
@@ -150,12 +155,13 @@ class _Opener:
         self._document.notices += notices
         self._document.partial |= bool(denied)
         if self._document.live:
-            self._following().follow_folder(listing, followed)
+            self._following().follow_folder(listing, followed, finished)
 
     def _inspect(self, path: str) -> tuple[DiskFile, Form]:
         descriptors = self._document.descriptors
         file = descriptors.open(path)
-        return file, form_of(read_at(descriptors.of(file), 0, HEAD_BYTES))
+        read_at(descriptors.of(file), 0, 1)  # unlike `DiskFile.read`, this raises
+        return file, file.form()
 
     def _take(self, file: DiskFile, form: Form, required: bool) -> bool:
         """Begin to read a finished file, or return True for one that should be followed."""
@@ -166,16 +172,18 @@ class _Opener:
             if form == PLAIN:
                 self._document.add(Ready(self._document, InPlace(file)))
             else:
-                self._unpack(file.path, required)
+                self._unpack(file.path, required=required)
         return False
 
-    def _unpack(self, path: str, required: bool = False) -> None:
+    def _unpack(
+        self, path: str, shown: Sequence["Fingerprint"] = (), required: bool = False
+    ) -> None:
         from logtui.sources.reader_thread import ReaderThread
         from logtui.sources.unpacking import read_file
 
         reader = ReaderThread(self._document, path, "unpacking")
         reader.required = required
-        reader.start(lambda: read_file(reader, path), in_turn=True)
+        reader.start(lambda: read_file(reader, path, shown), in_turn=True)
 
     def _following(self) -> "Follower":
         if self._follower is None:

@@ -1,16 +1,15 @@
-"""One file that may still be written to, or be truncated and written anew."""
+"""One text that may still grow, wherever its file goes."""
 
 import os
 
 from logtui.sources.base import Source
 from logtui.sources.combined import CombinedInputs
 from logtui.sources.disk import DiskFile
-from logtui.sources.forms import HEAD_BYTES, PLAIN, form_of
+from logtui.sources.forms import HEAD_BYTES, PLAIN, Form
 from logtui.sources.restoring import Restorer
+from logtui.sources.rotation import FINGERPRINT_BYTES, Fingerprint
 from logtui.sources.spool import NoRoom, Spooled
 
-# A file that has the same bytes as before at its start and at its old end has only grown.
-FINGERPRINT_BYTES = 1024
 # Text in another form is restored this much at a time, so that keys are answered in between.
 RESTORED_PER_POLL = 2 * 1024 * 1024
 
@@ -36,8 +35,23 @@ class Tail:
         self.behind = False  # there is more than one poll could take
         self._document = document
         self._stamp = (-1, -1)
-        self._start()
-        document.sources.append(self._source)
+        self.is_shown = False  # it is among the document's sources
+        self._is_data = False
+        self._start(PLAIN)
+
+    @property
+    def is_copied(self) -> bool:
+        """Whether its text would outlast the file."""
+        return self._source.copy.written == self._source.size
+
+    @property
+    def written_ns(self) -> int:
+        """When its file was last written, as far as has been seen."""
+        return self._stamp[1]
+
+    def fingerprint(self, any_thread: bool = False) -> Fingerprint:
+        read = self._source.copy.read if any_thread else self._source.read
+        return Fingerprint(self.taken, self._first, self._last, read)
 
     def is_continued_by(self, file: DiskFile) -> bool:
         """Whether `file` begins with all that has been read."""
@@ -49,52 +63,59 @@ class Tail:
     def move_to(self, file: DiskFile) -> None:
         self.file = self._source.file = file
 
+    def has_changed(self, status: os.stat_result) -> bool:
+        return self.behind or (status.st_size, status.st_mtime_ns) != self._stamp
+
     def update(self, status: os.stat_result) -> None:
-        stamp = status.st_size, status.st_mtime_ns
-        if stamp == self._stamp and not self.behind:
+        """Take what is new in a file that continues it."""
+        self._stamp = status.st_size, status.st_mtime_ns
+        if self._is_data:
             return
-        self._stamp = stamp
         # The file's own size: `status` may be from before it was truncated.
         size = (self.file.status() or status).st_size
-        if not self.is_continued_by(self.file):
-            self._start_after_truncation()
-        if self.taken < HEAD_BYTES:
+        if self.taken < HEAD_BYTES or (self.form.bare_cr and not self.behind):
             self._tell_form()
         self.behind = False
-        if size > self.taken and self.form.is_text and not self._source.ended:
+        if not self.form.is_text:
+            self._first = self.file.read(0, FINGERPRINT_BYTES)
+        elif size > self.taken and not self._source.ended:
             self._take_plain(size) if self.form == PLAIN else self._take_restored(size)
 
-    def _start(self) -> None:
-        self.form = PLAIN
+    def pass_over(self) -> None:
+        """Only know the file again: nothing of it is to be read."""
+        self.form, self._is_data = Form(binary=True), True
+        self._first = self.file.read(0, FINGERPRINT_BYTES)
+
+    def end(self, superseded: bool) -> None:
+        self._source.ended, self._source.superseded = True, superseded
+
+    def discard(self) -> None:
+        if self.is_shown:
+            self._document.replace(self._source, None)
+        self.is_shown = False
+        self._start(self.form)
+
+    def _start(self, form: Form) -> None:
+        self.form = form
         self.taken = 0  # bytes of the file
         self._first = self._last = b""
-        self._restorer = Restorer(PLAIN)
+        self._restorer = Restorer(form)
         self._source = _Followed(self.file, Spooled(self._document.spool, self.name))
-
-    def _start_after_truncation(self) -> None:
-        document, old = self._document, self._source
-        self._start()
-        if old.copy.written == old.size:
-            old.ended = True
-            document.sources.append(self._source)
-            document.notices.append(f"{self.name} was truncated; what was read before is kept")
-        else:
-            document.replace(old, self._source)
-            document.notices.append(
-                f"{self.name} was truncated; it was too large to keep, so it is read anew"
-            )
 
     def _tell_form(self) -> None:
         """The first few bytes may mislead, so the form is told again until the head is whole."""
-        form = form_of(self.file.read(0, HEAD_BYTES))
-        if form == self.form:
-            return
-        if self.taken:
-            old = self._source
-            self._start()
-            self._document.replace(old, self._source)
-        self.form, self._restorer = form, Restorer(form)
-        self._document.notices += [f"{self.name}: {notice}" for notice in self._restorer.notices]
+        document, old, form = self._document, self._source, self.file.form()
+        if form != self.form:
+            taken = self.taken
+            self._start(form)
+            if taken:
+                document.replace(old, self._source)
+            else:
+                self._source = old
+            document.notices += [f"{self.name}: {notice}" for notice in self._restorer.notices]
+        if form.is_text and not self.is_shown:
+            self.is_shown = True
+            document.sources.append(self._source)
 
     def _take_plain(self, size: int) -> None:
         document, copy, count = self._document, self._source.copy, size - self.taken

@@ -2,7 +2,8 @@
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 
 from logtui.sources.base import InputError
@@ -10,12 +11,22 @@ from logtui.sources.forms import form_of
 from logtui.sources.limits import MAX_NESTING
 from logtui.sources.reader_thread import Binary, ReaderThread, Stopped, Unreadable
 from logtui.sources.restoring import Restorer
+from logtui.sources.rotation import Fingerprint
 from logtui.sources.stream import PIECE_BYTES, Stream, pieces_of
 
 
-def read_file(reader: ReaderThread, path: str) -> None:
+def read_file(reader: ReaderThread, path: str, shown: Sequence[Fingerprint] = ()) -> None:
+    """If it holds one of the texts that are `shown` already, only what follows that is read."""
+    repeated = max((_repeated(path, text) for text in shown), default=0)
     with open(path, "rb") as file:
-        if form_of(file.peek()).packing == "zip":
+        packing = form_of(file.peek()).packing
+        if repeated:
+            unpacked = _decompressor(file, packing)
+            unpacked.seek(repeated)
+            rest = Stream(_decompress(reader, unpacked, packing))
+            if rest.head():
+                read_stream(reader, path, rest, depth=1)
+        elif packing == "zip":
             from logtui.sources.archives import read_zip
 
             # In place, where a stream would need a copy.
@@ -25,7 +36,7 @@ def read_file(reader: ReaderThread, path: str) -> None:
 
 
 def read_stream(reader: ReaderThread, name: str, stream: Stream, depth: int = 0) -> None:
-    form = form_of(stream.head())
+    form = stream.form()
     if form.binary:
         raise Binary
     if form.is_text:
@@ -38,8 +49,21 @@ def read_stream(reader: ReaderThread, name: str, stream: Stream, depth: int = 0)
         read = archives.read_tar if form.packing == "tar" else archives.read_streamed_zip
         read(reader, name, stream, partial(read_stream, reader, depth=depth + 1))
     else:
-        inner = Stream(_decompress(reader, stream, form.packing), stream.paused)
-        read_stream(reader, name, inner, depth + 1)
+        pieces = _decompress(reader, _decompressor(stream, form.packing), form.packing)
+        read_stream(reader, name, Stream(pieces, stream.paused), depth + 1)
+
+
+def _repeated(path: str, text: Fingerprint) -> int:
+    # Whatever is wrong with the file is told when it is read.
+    with suppress(Exception), open(path, "rb") as file:
+        unpacked = _decompressor(file, form_of(file.peek()).packing)
+
+        def read(offset: int, length: int) -> bytes:
+            unpacked.seek(offset)
+            return unpacked.read(length)
+
+        return text.shared_with(read, unpacked.seek(text.size))
+    return 0
 
 
 def _read_text(reader: ReaderThread, name: str, stream: Stream, restorer: Restorer) -> None:
@@ -55,8 +79,7 @@ def _read_text(reader: ReaderThread, name: str, stream: Stream, restorer: Restor
         reader.write(source, restorer.restore(b"", flush=True))
 
 
-def _decompress(reader: ReaderThread, stream: Stream, packing: str) -> Iterator[bytes]:
-    file = _decompressor(stream, packing)
+def _decompress(reader: ReaderThread, file: io.BufferedIOBase, packing: str) -> Iterator[bytes]:
     while True:
         try:
             piece = file.read1(PIECE_BYTES)
@@ -72,7 +95,7 @@ def _decompress(reader: ReaderThread, stream: Stream, packing: str) -> Iterator[
         yield piece
 
 
-def _decompressor(stream: Stream, packing: str) -> io.BufferedIOBase:
+def _decompressor(stream: Stream | io.BufferedReader, packing: str) -> io.BufferedIOBase:
     if packing == "gzip":
         import gzip
 

@@ -8,12 +8,10 @@ import atexit
 import contextlib
 import os
 import threading
+from collections import deque
 from collections.abc import Callable
 
 POLL_SECONDS = 0.25
-# Thousands of files are polled less often, so that an idle viewer spends this share of its time.
-IDLE_SHARE = 0.005
-MAX_POLL_SECONDS = 5.0
 # watchfiles reports an event after one or two of these, and wakes up once in each when idle.
 EVENT_STEP_MS = 15
 
@@ -22,11 +20,20 @@ class Waker:
     def __init__(self) -> None:
         self.files: set[str] = set()  # to be watched, from the first wait on
         self.folders: set[str] = set()
-        self.poll_cost = 0.0  # in seconds
+        self._changed: deque[str] = deque()
         self._due = False
         self._notify: Callable[[], object] | None = None
         self._watchers: list[threading.Thread] | None = None
         self._stop = threading.Event()
+
+    @property
+    def in_use(self) -> bool:
+        """Someone waits on it, and so will poll again soon."""
+        return self._watchers is not None
+
+    def changed_paths(self) -> dict[str, None]:
+        """Those of the events since the last call, as the user would spell them."""
+        return {self._changed.popleft(): None for _ in range(len(self._changed))}
 
     def reset(self) -> None:
         self._due = False
@@ -45,9 +52,8 @@ class Waker:
         if self._watchers is None:
             self._start_watching()
         loop, event = asyncio.get_running_loop(), asyncio.Event()
-        seconds = min(max(self.poll_cost / IDLE_SHARE, POLL_SECONDS), MAX_POLL_SECONDS)
         self._notify = lambda: loop.call_soon_threadsafe(event.set)
-        timer = loop.call_later(0 if self._due else seconds, event.set)
+        timer = loop.call_later(0 if self._due else POLL_SECONDS, event.set)
         try:
             await event.wait()
         finally:
@@ -66,29 +72,48 @@ class Waker:
         self._watchers = []
         if os.environ.get("WATCHFILES_FORCE_POLLING"):
             return
-        # A file is watched through its folder, since it may be replaced or not exist yet.
-        files = {os.path.realpath(path) for path in self.files}
-        parents = {parent for parent in map(os.path.dirname, files) if os.path.isdir(parent)}
-        for folders, only in ((parents, files), (self.folders, None)):
-            if folders:
-                watcher = threading.Thread(target=self._watch, args=[folders, only], daemon=True)
-                self._watchers.append(watcher)
-                watcher.start()
+        for paths, watch in ((self.files, self._watch_files), (self.folders, self._watch_folders)):
+            if paths:
+                self._watchers.append(threading.Thread(target=watch, args=[[*paths]], daemon=True))
+                self._watchers[-1].start()
         atexit.register(self.close)
 
-    def _watch(self, folders: set[str], only: set[str] | None) -> None:
+    def _watch_files(self, paths: list[str]) -> None:
+        """Through their folders, since they may be replaced or not exist yet."""
+        spelt = {os.path.realpath(path): path for path in paths}
+        parents = list(filter(os.path.isdir, set(map(os.path.dirname, spelt))))
+        if parents:
+            self._watch(parents, spelt.get, recursive=False)
+
+    def _watch_folders(self, roots: list[str]) -> None:
+        starts = {os.path.join(os.path.realpath(root), ""): root for root in roots}
+
+        def spell(path: str) -> str | None:
+            for start, root in starts.items():
+                if path.startswith(start):
+                    path = os.path.join(root, path.removeprefix(start))
+                    return path.removeprefix(os.curdir + os.sep)
+            return None
+
+        self._watch(list(starts), spell, recursive=True)
+
+    def _watch(
+        self, folders: list[str], spell: Callable[[str], str | None], recursive: bool
+    ) -> None:
         import watchfiles
 
         # Polling carries on alone if, say, the system has no watches left or a name is not UTF-8.
         with contextlib.suppress(OSError, RuntimeError, ValueError):
-            for _ in watchfiles.watch(
+            for changes in watchfiles.watch(
                 *folders,
-                watch_filter=lambda change, path: only is None or path in only,
+                watch_filter=None,
                 debounce=EVENT_STEP_MS,
                 step=EVENT_STEP_MS,
                 stop_event=self._stop,
-                recursive=only is None,
+                recursive=recursive,
                 force_polling=False,
                 ignore_permission_denied=True,
             ):
-                self.wake()
+                if paths := [path for _, real in changes if (path := spell(real))]:
+                    self._changed.extend(sorted(paths))
+                    self.wake()

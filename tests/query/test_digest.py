@@ -60,12 +60,12 @@ def test_times_and_ranges_in_words():
 
 
 def quiet_after(later):
-    activity, size = Activity(0), 0
+    activity = Activity(0)
     pieces = [
         b"".join(b"[rank%d]: step\n" % rank for rank in ranks) for ranks in ([0, 1, 2, 3, 0], later)
     ]
     for now, log in zip((0, QUIET_SECONDS), follow(pieces), strict=True):
-        activity.observe(log.tree, size := size + 1, now)
+        activity.observe(log, now)
     return activity.quiet_ranks()
 
 

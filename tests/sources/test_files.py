@@ -105,7 +105,7 @@ def test_thousands_of_files_need_few_descriptors(live):
         write(f"logs/rank{rank}.log", gzip.compress(data) if rank % 2 else data)
     out = output_of(f"""
         import resource
-        resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
         inputs = open_inputs(["logs"], live={live})
         inputs.block()
         print(*(int(source.read(0, 9)) for source in inputs.sources), *inputs.notices)

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from logtui.log import Log
-from logtui.sources import combined, following, tail, waking
+from logtui.sources import combined, following, tail, tails, waking
 from tests.sources.helpers import PATIENCE_SECONDS, append, named, numbered, texts, until, write
 from tests.support import SAMPLES, STRICT, catch_up, cut, facts, load
 
@@ -114,7 +114,7 @@ def test_new_files_in_a_folder_are_read_once_and_rotated_ones_not_again(opened):
 
 
 def test_an_archive_that_appears_is_read_when_it_stops_growing(opened, monkeypatch):
-    monkeypatch.setattr(following, "ARCHIVE_QUIET_SECONDS", 0)
+    monkeypatch.setattr(tails, "ARCHIVE_QUIET_SECONDS", 0)
     job = opened("job.log.gz", live=True, wait=True)
     for piece in cut(gzip.compress(numbered(100)), 4, seed=0):
         append("job.log.gz", piece)
@@ -150,7 +150,6 @@ def test_a_log_written_in_random_pieces_ends_with_the_same_tree(opened, sample):
 @pytest.mark.parametrize("target", ["logs/job.log", "logs"])
 async def test_a_file_event_wakes_the_viewer_without_polling(opened, monkeypatch, target):
     monkeypatch.setattr(waking, "POLL_SECONDS", 1000)
-    monkeypatch.setattr(waking, "MAX_POLL_SECONDS", 1000)
     monkeypatch.delenv("WATCHFILES_FORCE_POLLING", raising=False)
     write("logs/job.log", b"")
     changed = asyncio.create_task(opened(target, live=True).changed())
@@ -167,3 +166,53 @@ async def test_polling_wakes_the_viewer_without_events(job, monkeypatch):
     append("job.log", b"from another host\n")
     await asyncio.wait_for(job.changed(), PATIENCE_SECONDS)
     assert texts(job)[0].endswith(b"from another host\n")
+
+
+@pytest.fixture
+def looks(monkeypatch):
+    """The paths that have been looked at."""
+    paths, look = [], tails.Tails.look
+
+    def noting(self, path, status):
+        paths.append(path)
+        return look(self, path, status)
+
+    monkeypatch.setattr(tails.Tails, "look", noting)
+    return paths
+
+
+async def polling_until(inputs, condition, meanwhile=lambda: None):
+    async with asyncio.timeout(PATIENCE_SECONDS):
+        while not condition():
+            meanwhile()
+            await inputs.changed()
+            inputs.poll()
+
+
+@pytest.mark.parametrize("target", ["logs", "./logs/", "files"])
+async def test_an_event_among_many_files_has_few_looked_at(opened, monkeypatch, looks, target):
+    monkeypatch.delenv("WATCHFILES_FORCE_POLLING", raising=False)
+    monkeypatch.setattr(following.Follower, "_sweep_on", lambda self: None)
+    paths = [write(f"logs/node{rank % 2}/rank{rank}.log", b"") for rank in range(300)]
+    inputs = opened(*(paths if target == "files" else [target]), live=True)
+    looks.clear()
+    await polling_until(inputs, lambda: inputs.sources[0].size, lambda: append(paths[0], b"x\n"))
+    assert len(set(looks)) <= following.MAX_REOPENED_FILES + 1
+    if target != "files":
+        write("logs/node9/deep/rank300.log", b"new\n")
+        await polling_until(inputs, lambda: inputs.sources[-1].size)
+        assert named(inputs)[-1] == ("logs/node9/deep/rank300.log", b"new\n")
+
+
+async def test_without_events_a_sweep_finds_changes_in_slices(opened, monkeypatch, looks):
+    monkeypatch.setenv("WATCHFILES_FORCE_POLLING", "1")
+    monkeypatch.setattr(following, "SLICE_SECONDS", 0)
+    paths = [write(f"logs/rank{rank}.log", b"") for rank in range(100)]
+    inputs = opened("logs", live=True)
+    await inputs.changed()
+    append(paths[50], b"from another host\n")
+    write("logs/rank100.log", b"new\n")
+    looks.clear()
+    inputs.poll()
+    assert len(looks) <= following.MAX_REOPENED_FILES + 1
+    await polling_until(inputs, lambda: sum(source.size > 0 for source in inputs.sources) == 2)

@@ -1,12 +1,15 @@
+import codecs
 import gzip
 import os
 import random
+import zipfile
+from pathlib import Path
 
 import pytest
 
-from logtui.sources.forms import PLAIN, form_of
+from logtui.sources.forms import HEAD_BYTES, PLAIN, Form, form_of
 from logtui.sources.restoring import Restorer
-from tests.sources.helpers import texts, write, zipped
+from tests.sources.helpers import append, texts, write, zipped
 from tests.support import CORPUS, cut, needs_corpus
 
 TEXT = "collected 2 items\n\ntest_é PASSED\n> assert 1 == 2\n  日本語 FAILED\n2 tests ran\n"
@@ -60,10 +63,10 @@ UNTOUCHED = {
 }
 
 
-@pytest.mark.parametrize("way", ["file", "followed", "pipe", "gzip", "zip"])
-@pytest.mark.parametrize("form", SAVED)
-def test_a_saved_form_is_restored_however_it_arrives(opened, form, way):
-    data, text = SAVED[form]
+WAYS = ["file", "followed", "pipe", "gzip", "zip"]
+
+
+def arrived(opened, data, way):
     if way == "pipe":
         os.mkfifo("saved")
         inputs = opened("saved")
@@ -72,6 +75,14 @@ def test_a_saved_form_is_restored_however_it_arrives(opened, form, way):
         packed = {"gzip": gzip.compress(data), "zip": zipped({"job.log": data})}
         inputs = opened(write("saved", packed.get(way, data)), live=way == "followed")
     inputs.block()
+    return inputs
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("form", SAVED)
+def test_a_saved_form_is_restored_however_it_arrives(opened, form, way):
+    data, text = SAVED[form]
+    inputs = arrived(opened, data, way)
     assert texts(inputs) == [text.encode()]
     assert bool(inputs.notices) == form.startswith(("quoted", "a gist", "joined"))
 
@@ -98,11 +109,47 @@ def test_crs_stop_being_line_endings_once_an_lf_has_come():
     )
 
 
+WORDY_PROGRESS = b"".join(
+    b"fetching %s\r" % bytes(random.Random(n).choices(b"abcdefgh", k=12)) for n in range(30_000)
+)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_progress_that_outlasts_the_head_is_one_line(opened, way):
+    data = WORDY_PROGRESS + b"\nsecond\n"
+    assert texts(arrived(opened, data, way)) == [data]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_long_text_with_only_a_final_lf_has_its_crs_for_line_endings(opened, way):
+    data = WORDY_PROGRESS + b"last\n"
+    assert texts(arrived(opened, data, way)) == [data.replace(b"\r", b"\n")]
+
+
+def test_followed_progress_becomes_one_line_when_its_lf_comes(opened):
+    inputs = arrived(opened, WORDY_PROGRESS, "followed")
+    append("saved", b"\nsecond\n")
+    assert texts(inputs) == [WORDY_PROGRESS + b"\nsecond\n"]
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(
+    ("before", "size", "after"), [(40, 8000, 40), (0, 8000, 80), (2, 90_000, 2)]
+)
+def test_a_log_in_which_a_test_printed_bytes_is_a_log(opened, way, before, size, after):
+    line = b"tests/test_codec.py::test_round_trip_of_a_frame PASSED   [ 50%]\n"
+    data = line * before + random.Random(1).randbytes(size) + b"\n" + line * after
+    assert texts(arrived(opened, data, way)) == [data]
+
+
 def test_binary_data_is_told_from_text():
     chance = random.Random(0)
     numbers = b"".join(chance.randrange(3000).to_bytes(8, "little") for _ in range(500))
     program = b"\x7fELF\x02\x01\x01" + bytes(9) + numbers
-    assert all(form_of(data).binary for data in (chance.randbytes(4000), numbers, program))
+    usage = program + b"usage: tool [options] FILE\n" * 9 + numbers
+    pdf = b"%PDF-1.7\n" + b"1 0 obj << /Length 4000 >>\n" * 9 + chance.randbytes(4000)
+    for data in (chance.randbytes(4000), numbers, program, usage, pdf):
+        assert form_of(data).binary
 
 
 @needs_corpus
@@ -113,10 +160,18 @@ def test_the_reference_job_gets_its_lines_back(read):
 
 @needs_corpus
 def test_only_the_pasted_logs_of_the_corpus_are_changed():
-    files = (path for path in CORPUS.rglob("*") if path.is_file())
-    assert {path.name for path in files if form_of(path.read_bytes()) != PLAIN} == {
-        "gh-run-view-utf16-powershell-clippy.log",
-        "gha-zip-three-jobs-repacked.zip",
+    """Others may be packed or in UTF-16, which their first bytes state beyond doubt."""
+    changed = set()
+    for path in filter(Path.is_file, CORPUS.rglob("*")):
+        data = path.read_bytes()
+        expected = PLAIN
+        if data.startswith(codecs.BOM_UTF16_LE):
+            expected = Form(encoding="utf-16-le")
+        elif zipfile.is_zipfile(path):
+            expected = Form(packing="zip")
+        if form_of(data, [data[HEAD_BYTES:]]) != expected:
+            changed.add(path.name)
+    assert changed == {
         "reference_rccl_mpirun_wiki.txt",
         "reference_ucx_segfault_gist.txt",
         "rocm-distributed-job-one-line.txt",

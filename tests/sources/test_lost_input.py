@@ -61,10 +61,10 @@ def test_an_unreadable_file_of_a_folder_is_lost_but_a_binary_one_is_not(capsys, 
     write("logs/core", bytes(range(256)) * 8)
     assert checked(capsys, "logs") == (0, "passed", False)
 
-    def deny(path, *rest, open_=os.open):
+    def deny(path, *rest, open_=os.open, **named):
         if path.endswith("b.log"):
             raise PermissionError
-        return open_(path, *rest)
+        return open_(path, *rest, **named)
 
     write("logs/b.log", RED)
     monkeypatch.setattr(os, "open", deny)

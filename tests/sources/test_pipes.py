@@ -67,7 +67,6 @@ async def test_an_archive_is_recognised_though_it_comes_a_byte_at_a_time(opened,
 
 async def test_a_write_wakes_the_viewer(opened, pipe, monkeypatch):
     monkeypatch.setattr(waking, "POLL_SECONDS", 1000)
-    monkeypatch.setattr(waking, "MAX_POLL_SECONDS", 1000)
     path, writer = pipe
     inputs = opened(path, live=True)
     changed = asyncio.create_task(inputs.changed())

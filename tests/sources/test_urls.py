@@ -12,6 +12,7 @@ from logtui.sources import github
 from logtui.sources.base import InputError
 from logtui.sources.github import Page, page_at
 from tests.sources.helpers import PATIENCE_SECONDS, named, numbered, texts, until, write, zipped
+from tests.sources.test_lost_input import LOG, checked
 
 RUN = "https://github.com/acme/app/actions/runs/7"
 JOB = f"{RUN}/job/8"
@@ -222,6 +223,16 @@ def test_progress_is_shown_and_a_broken_download_keeps_what_came(opened, storage
     storage.may_hang_up.set()
     inputs.block()
     assert inputs.notices[0].endswith("the download was cut off; only the first 100 KB are shown")
+
+
+@pytest.mark.parametrize("stalled", [False, True])
+def test_a_green_download_that_breaks_off_is_incomplete(capsys, storage, monkeypatch, stalled):
+    if stalled:
+        monkeypatch.setattr("logtui.sources.web.TIMEOUT_SECONDS", 1)
+        storage.may_hang_up.clear()
+    url = storage.answer("/log", LOG[: len(LOG) // 2], headers={"Content-Length": len(LOG)})
+    assert checked(capsys, url) == (1, "incomplete", True)
+    storage.may_hang_up.set()
 
 
 def test_large_downloads_web_pages_and_endless_redirects_are_refused(read, storage):

@@ -1,5 +1,8 @@
 """The viewer on a log that is loading or growing."""
 
+import gzip
+import os
+import time
 from contextlib import closing
 
 from logtui.log import Log
@@ -7,10 +10,11 @@ from logtui.query.conditions import Matching
 from logtui.query.filters import Filter
 from logtui.query.pattern import Pattern
 from logtui.sources.opening import open_inputs
-from logtui.tui import bars
+from logtui.tui import bars, notices
 from logtui.tui.app import LogApp
 from logtui.tui.viewer import Start, Viewer
 from tests.logs import RED_JOB
+from tests.sources.test_lost_input import GREEN, LOG, RED
 from tests.support import STRICT
 from tests.tui.driving import Driver, in_memory, viewing
 
@@ -133,3 +137,51 @@ async def test_an_open_traceback_stays_open_when_later_groups_are_added():
         await ui.append(SESSION + "a.py::test_a PASSED [ 10%]\n")
         assert [row[:1] for row in ui.body[: len(before)]] == [row[:1] for row in before]
         assert "OSError: 2" in ui.cursor
+
+
+async def test_a_file_written_long_ago_is_not_running_until_it_grows(tmp_path):
+    path = tmp_path / "job.log"
+    path.write_text(SESSION)
+    os.utime(path, (time.time() - 3.2 * 3600,) * 2)
+    with closing(open_inputs([str(path)], live=True)) as inputs:
+        async with viewing(Log(inputs, STRICT), follow=True) as ui:
+            await ui.until(lambda: "INCOMPLETE" in ui.rows[0])
+            assert "last written 3h ago" in ui.rows[0]
+            with path.open("a") as file:
+                file.write("t.py::test_a PASSED\n")
+            await ui.until(lambda: "RUNNING" in ui.rows[0])
+            assert "last written" not in ui.rows[0]
+
+
+async def test_a_job_run_again_takes_over_the_screen_and_its_notice_passes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(notices, "PASSING_SECONDS", 1)
+    (tmp_path / "job.log").write_bytes(RED)
+    with closing(open_inputs(["job.log"], live=True)) as inputs:
+        async with viewing(Log(inputs, STRICT)) as ui:
+            assert "FAILED" in ui.rows[0]
+            (tmp_path / "job.log").write_bytes(GREEN)
+            await ui.until(lambda: "job.log was truncated" in ui.screen)
+            await ui.until(lambda: "PASSED" in ui.rows[0] and "truncated" not in ui.screen)
+            assert "failed" not in ui.rows[0]
+            assert ui.body[0].startswith("▸ ✗ job.log (earlier run)")
+            assert "1 passed in 0.1s" in ui.cursor
+
+
+async def test_a_loss_stays_until_a_key_and_in_the_top_bar_for_good(tmp_path, monkeypatch):
+    monkeypatch.setattr(notices, "PASSING_SECONDS", 0)
+    packed = gzip.compress(LOG)
+    (tmp_path / "job.gz").write_bytes(packed[: len(packed) // 2])
+    with closing(open_inputs([str(tmp_path / "job.gz")], live=True)) as inputs:
+        async with viewing(Log(inputs, STRICT)) as ui:
+            await ui.until(lambda: "INCOMPLETE" in ui.rows[0])
+            assert "are shown" in " ".join(ui.screen.split())
+            await ui.press("j")
+            assert ("are shown" in ui.screen, "input lost" in ui.rows[0]) == (False, True)
+
+
+async def test_a_failed_test_has_no_reason_yet_until_its_run_ends():
+    async with viewing(SESSION + "t.py::test_a FAILED [ 10%]\n") as ui:
+        assert "No reason yet" in ui.screen
+        await ui.append("\n===== 1 failed in 0.1s =====\n")
+        assert ui.viewer.document.query.failures[0].evidence == "No reason was found."
