@@ -51,7 +51,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     options.line = None
     for index, log in enumerate(options.logs):
         at = re.fullmatch(r"(.+?):([0-9]{1,12})(?::[0-9]*)?", log)
-        if at and "://" not in log and not os.path.exists(log):
+        if at and not re.search("://|#step:", log) and not os.path.exists(log):
             options.logs[index], options.line = at[1], (index, int(at[2]))
     return options
 

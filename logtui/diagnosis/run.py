@@ -52,7 +52,9 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
     if len(jobs) > 1:
         return _conclude_run(tree, places, candidates, jobs, exit_status)
     outcome = conclude_job(tree, places, candidates, groups, exit_status)
-    return outcome._replace(jobs=tuple(_concluded(tree, job, outcome) for job in jobs))
+    jobs = [_concluded(tree, job, outcome) for job in jobs]
+    verdict = _verdict(jobs) if jobs and jobs[0].stated else outcome.verdict
+    return outcome._replace(verdict=verdict, jobs=tuple(jobs))
 
 
 def _conclude_run(

@@ -15,7 +15,7 @@ from logtui.sources.combined import CombinedInputs
 from logtui.sources.folders import natural, skipped_notice
 from logtui.sources.job_logs import read_jobs
 from logtui.sources.reader_thread import Binary, ReaderThread, Stopped, Unreadable
-from logtui.sources.run_layout import Member, find_jobs
+from logtui.sources.run_layout import Member, RunJob, find_jobs
 from logtui.sources.spool import Spooled
 from logtui.sources.stream import PIECE_BYTES, Stream, pieces_of
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # Reads a member, given its name, which may be packed in its turn.
 ReadMember = Callable[[str, Stream], None]
 
+_NO_ZIP = (zipfile.BadZipFile, NotImplementedError, ValueError, OSError)
 _LOCAL_MARK = b"PK\x03\x04"
 # The mark, the method, the packed size, and the lengths of the name and of the extra field.
 _LOCAL_HEADER = struct.Struct("<4s4xH8xI4xHH")
@@ -33,17 +34,13 @@ _LOCAL_HEADER = struct.Struct("<4s4xH8xI4xHH")
 def read_zip(reader: ReaderThread, name: str, file: IO[bytes], read: ReadMember) -> None:
     try:
         archive = zipfile.ZipFile(file)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
+    except _NO_ZIP:
         members = list(_salvage(reader, file))
         if not any(member.size for member in members):
             raise Unreadable("the ZIP is cut off or damaged") from None
         reader.lose(f"{name}: the ZIP is cut off or damaged; showing what could be recovered")
     else:
-        entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
-        reader.count_members(len(entries))
-        members = [
-            Member(e.filename, e.file_size, partial(_unzip, reader, archive, e)) for e in entries
-        ]
+        members = _members(reader, archive)
     jobs, others = find_jobs([member for member in members if not _is_hidden(member.name)])
     reader.refuse_over_limit(sum(member.size for member in others) + sum(j.size for j in jobs))
     read_jobs(reader, jobs)
@@ -56,14 +53,23 @@ def read_streamed_zip(reader: ReaderThread, name: str, stream: Stream, read: Rea
     """A ZIP's directory is at its end, so all of it must arrive first."""
     copy = Spooled(reader.document.spool, name)
     try:
-        while piece := stream.piece():
-            reader.refuse_over_limit(copy.written + len(piece))
-            reader.write(copy, piece)
+        _copy(reader, stream, copy)
     except Unreadable as error:
         reader.lose(f"{name}: {error}")
     if reader.activity:
         reader.activity = "unpacking"
     read_zip(reader, name, io.BufferedReader(_Seekable(copy)), read)
+
+
+def jobs_in_zip(reader: ReaderThread, stream: Stream) -> list[RunJob]:
+    """Those of a run's ZIP, which must be whole."""
+    copy = Spooled(reader.document.spool, "")
+    _copy(reader, stream, copy)
+    try:
+        archive = zipfile.ZipFile(io.BufferedReader(_Seekable(copy)))
+    except _NO_ZIP:
+        raise Unreadable("the ZIP is cut off or damaged") from None
+    return find_jobs(_members(reader, archive))[0]
 
 
 def read_tar(reader: ReaderThread, name: str, stream: Stream, read: ReadMember) -> None:
@@ -112,6 +118,18 @@ def read_unpacked_run(document: CombinedInputs, root: str, paths: list[str]) -> 
     reader = ReaderThread(document, root, "unpacking")
     reader.start(lambda: read_jobs(reader, jobs), in_turn=True)
     return True
+
+
+def _copy(reader: ReaderThread, stream: Stream, copy: Spooled) -> None:
+    while piece := stream.piece():
+        reader.refuse_over_limit(copy.written + len(piece))
+        reader.write(copy, piece)
+
+
+def _members(reader: ReaderThread, archive: zipfile.ZipFile) -> list[Member]:
+    entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
+    reader.count_members(len(entries))
+    return [Member(e.filename, e.file_size, partial(_unzip, reader, archive, e)) for e in entries]
 
 
 def _is_hidden(name: str) -> bool:

@@ -12,7 +12,8 @@ def download(document: CombinedInputs, url: str, name: str) -> None:
 
     def work() -> None:
         # Imported on the thread, so that the viewer is up meanwhile.
-        from logtui.sources.github import Actions, page_at
+        from logtui.sources.github.addresses import page_at
+        from logtui.sources.github.fetching import Actions
         from logtui.sources.web import Web
 
         try:
@@ -23,6 +24,6 @@ def download(document: CombinedInputs, url: str, name: str) -> None:
             if page:
                 Actions(web, page).read()
             else:
-                web.read(url, name, {})
+                web.read(url, name)
 
     reader.start(work)

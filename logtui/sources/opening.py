@@ -36,6 +36,7 @@ def open_inputs(
     `live`: files may grow, as in the viewer. `wait`: they need not exist yet.
     `max_bytes`: how far an archive or download may expand.
     """
+    targets = list(map(_with_scheme, targets))
     limit = MAX_EXPANDED_BYTES if max_bytes is None else max_bytes
     document = CombinedInputs(_title(targets, command), live, limit)
     try:
@@ -49,6 +50,12 @@ def open_inputs(
         document.close()
         raise
     return document
+
+
+def _with_scheme(target: str) -> str:
+    """A browser shows an address without one."""
+    on_github = target.lower().startswith(("github.com/", "www.github.com/", "api.github.com/"))
+    return f"https://{target}" if on_github and not os.path.exists(target) else target
 
 
 def _is_url(target: str) -> bool:

@@ -36,7 +36,8 @@ class ReaderThread(Feed):
         self.ending = False  # a pipe is to end here, as if its writer had closed it
         self._expanded = self._members = 0
         self._sources: list[Spooled] = []
-        self._added = self._ended = 0  # of those sources
+        self._added = 0  # of those sources
+        self._growing: list[Spooled] = []
         self._notices: deque[tuple[str, bool]] = deque()  # each, and whether it is of a loss
         self._error = ""
         self._done = threading.Event()
@@ -53,14 +54,15 @@ class ReaderThread(Feed):
         new = self._sources[self._added :]
         document.sources += new
         self._added += len(new)
-        for source in self._sources[self._ended : self._added]:
+        self._growing += new
+        for source in self._growing:
             source.publish()
-            self._ended += source.ended  # they are written one after another
+        self._growing = [source for source in self._growing if not source.ended]
         while self._notices:
             notice, lost = self._notices.popleft()
             document.notices.append(notice)
             document.partial |= lost
-        self.busy = "" if done else self.activity
+        self.busy = "" if done or self.running else self.activity
         if done:
             document.error = document.error or self._error
             self.running, self.finished = False, True
@@ -82,6 +84,10 @@ class ReaderThread(Feed):
             self._sources[-1].complete = True
         self._sources.append(Spooled(self.document.spool, name))
         return self._sources[-1]
+
+    def add_source(self, source: Spooled) -> None:
+        """One that is written alongside others, and says for itself when it is complete."""
+        self._sources.append(source)
 
     def write(self, source: Spooled, data: bytes) -> None:
         self.check()
@@ -140,7 +146,7 @@ class ReaderThread(Feed):
         except Exception as error:  # a traceback from a thread would be drawn over the viewer
             self.fail(f"cannot be read ({error!r:.200})")
         finally:
-            if self._sources:
-                self._sources[-1].complete = True
+            for source in self._sources:
+                source.complete = True
             self._done.set()
             self.document.waker.wake()

@@ -1,6 +1,9 @@
+import os
+
 import pytest
 
 from logtui.sources.opening import open_inputs
+from tests.sources.loopback import Server
 
 
 @pytest.fixture(autouse=True)
@@ -32,3 +35,26 @@ def read(opened):
         return inputs
 
     return read_
+
+
+@pytest.fixture
+def storage():
+    with Server() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def api(monkeypatch, tmp_path):
+    """No test can reach GitHub, a proxy, or a real token."""
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name == "GITHUB_TOKEN":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("NO_PROXY", "*")
+    monkeypatch.setenv("GH_TOKEN", "made-up")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with Server() as server:
+        monkeypatch.setattr("logtui.sources.github.api.API", server.url)
+        monkeypatch.setattr("logtui.sources.github.api.POLL_SECONDS", 0.01)
+        yield server
+        server.shutdown()

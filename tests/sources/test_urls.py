@@ -1,17 +1,16 @@
 """Downloads, against servers on the loopback interface that answer as GitHub's REST docs say."""
 
 import gzip
-import json
 import os
+import socket
+import socketserver
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from logtui.sources import github
 from logtui.sources.base import InputError
-from logtui.sources.github import Page, page_at
-from tests.sources.helpers import PATIENCE_SECONDS, named, numbered, texts, until, write, zipped
+from logtui.sources.github import api as github
+from tests.sources.helpers import named, numbered, texts, until, write
 from tests.sources.test_lost_input import LOG, checked
 
 RUN = "https://github.com/acme/app/actions/runs/7"
@@ -19,60 +18,7 @@ JOB = f"{RUN}/job/8"
 ACTIONS = "/repos/acme/app/actions"
 LINE = b"2026-01-02T03:04:05.0000000Z hello\n"
 
-
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.tokens.append(self.headers["Authorization"])
-        status, headers, body = self.server.answers.get(self.path, (404, {}, b""))
-        self.send_response(status)
-        for header in {"Content-Length": len(body), **headers}.items():
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write(body)
-        self.server.may_hang_up.wait(PATIENCE_SECONDS)
-
-    def log_message(self, *arguments):
-        pass
-
-
-class Server(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.answers, self.tokens = {}, []
-        self.may_hang_up = threading.Event()
-        self.may_hang_up.set()
-        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
-
-    def answer(self, path, body=b"", status=200, headers=()):
-        body = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.answers[path] = status, dict(headers), body
-        return self.url + path
-
-    def redirect(self, path, url, status=302):
-        return self.answer(path, status=status, headers={"Location": url})
-
-
-@pytest.fixture
-def storage():
-    with Server() as server:
-        yield server
-        server.shutdown()
-
-
-@pytest.fixture(autouse=True)
-def api(monkeypatch, tmp_path):
-    """No test can reach GitHub, a proxy, or a real token."""
-    for name in list(os.environ):
-        if name.lower().endswith("_proxy") or name == "GITHUB_TOKEN":
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("NO_PROXY", "*")
-    monkeypatch.setenv("GH_TOKEN", "made-up")
-    monkeypatch.setenv("PATH", str(tmp_path))
-    with Server() as server:
-        monkeypatch.setattr(github, "API", server.url)
-        yield server
-        server.shutdown()
+pytestmark = pytest.mark.usefixtures("api")
 
 
 def job(number, status="completed", conclusion="failure"):
@@ -82,23 +28,6 @@ def job(number, status="completed", conclusion="failure"):
 def serve_job(api, storage, number=8):
     api.answer(f"{ACTIONS}/jobs/{number}", job(number))
     api.redirect(f"{ACTIONS}/jobs/{number}/logs", storage.answer(f"/{number}?signed", LINE))
-
-
-@pytest.mark.parametrize(
-    ("url", "page"),
-    [
-        (RUN + "/", Page("acme/app", "7", "")),
-        (RUN + "/attempts/2", Page("acme/app", "7/attempts/2", "")),
-        (JOB + "?pr=5#step:3:14", Page("acme/app", "7", "8")),
-        ("https://github.com/acme/app/runs/8", Page("acme/app", "", "8")),
-        ("https://github.com/acme/app/pull/8", None),
-        (JOB.replace("github.com", "github.com.example"), None),
-        (JOB.replace("github.com", "github.com@host.example"), None),
-        (JOB.replace("github.com", "host.example/github.com"), None),
-    ],
-)
-def test_which_addresses_are_githubs(url, page):
-    assert page_at(url) == page
 
 
 def test_a_job_is_read_and_the_token_goes_only_to_the_api(read, api, storage):
@@ -132,13 +61,6 @@ def test_a_malformed_token_is_not_repeated(read, monkeypatch):
         read(JOB)
 
 
-def test_a_finished_run_comes_as_its_zip(read, api, storage):
-    api.answer(f"{ACTIONS}/runs/7/attempts/2", {"status": "completed"})
-    archive = storage.answer("/zip", zipped({"0_unit.txt": LINE, "1_docs.txt": LINE}))
-    api.redirect(f"{ACTIONS}/runs/7/attempts/2/logs", archive)
-    assert named(read(f"{RUN}/attempts/2")) == [("unit", LINE), ("docs", LINE)]
-
-
 def test_a_running_run_shows_its_finished_jobs_from_every_page(read, api, storage):
     api.answer(f"{ACTIONS}/runs/7", {"status": "in_progress"})
     second = api.answer("/page2", {"jobs": [job(3), job(4, conclusion="skipped")]})
@@ -149,7 +71,7 @@ def test_a_running_run_shows_its_finished_jobs_from_every_page(read, api, storag
     serve_job(api, storage, 1)
     serve_job(api, storage, 3)
     inputs = read(RUN)
-    assert named(inputs) == [("unit 1", LINE), ("unit 3", LINE)]
+    assert named(inputs) == [("unit 1", LINE), ("unit 3", LINE), ("unit 2", b""), ("unit 4", b"")]
     assert inputs.notices == ["the run is still going; showing the 2 of its 3 jobs that have ended"]
 
 
@@ -242,3 +164,65 @@ def test_large_downloads_web_pages_and_endless_redirects_are_refused(read, stora
         read(storage.answer("/page", b"<!doctype html>", headers={"Content-Type": "text/html"}))
     with pytest.raises(InputError, match="redirects more than 10 times"):
         read(storage.redirect("/loop", "/loop"))
+
+
+class Socks(socketserver.StreamRequestHandler):
+    """A SOCKS5 proxy that connects nowhere, and answers the request itself."""
+
+    def handle(self):
+        self.rfile.read(3)
+        self.wfile.write(b"\5\0")
+        self.rfile.read(10)
+        self.wfile.write(b"\5\0\0\1" + bytes(6))
+        while self.rfile.readline().strip():
+            pass
+        self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 8\r\n\r\nproxied\n")
+
+
+def test_a_socks_proxy_is_used(read, storage, monkeypatch):
+    with socketserver.TCPServer(("127.0.0.1", 0), Socks) as proxy:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        monkeypatch.delenv("NO_PROXY")
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{proxy.server_address[1]}")
+        assert texts(read(storage.answer("/log", LINE))) == [b"proxied\n"]
+
+
+@pytest.fixture
+def deaf_port():
+    """One of our own, which refuses connections."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+@pytest.mark.parametrize(
+    ("proxy", "message"),
+    [
+        ("socks5://127.0.0.1:{}", "cannot reach 127.0.0.1 through the proxy"),
+        ("127.0.0.1:{}", "cannot reach 127.0.0.1 through the proxy"),
+        (
+            "socks4://me:secret@127.0.0.1:{}",
+            "HTTP_PROXY or ALL_PROXY is not a valid [a-z5, ]+ URL$",
+        ),
+    ],
+)
+def test_a_proxy_that_fails_is_named(read, storage, monkeypatch, deaf_port, proxy, message):
+    monkeypatch.delenv("NO_PROXY")
+    monkeypatch.setenv("ALL_PROXY", proxy.format(deaf_port))
+    with pytest.raises(InputError, match=message):
+        read(storage.answer("/log", LINE))
+
+
+def test_no_proxy_may_hold_anything(read, storage, monkeypatch, deaf_port):
+    monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{deaf_port}")
+    monkeypatch.setenv("NO_PROXY", "[::1], fe80::/10,*.example,127.0.0.1")
+    assert texts(read(storage.answer("/log", LINE))) == [LINE]
+
+
+@pytest.mark.parametrize(("content", "why"), [(None, "No such file"), (b"x", "no certificate")])
+def test_a_bad_certificate_file_matters_only_to_https(read, storage, monkeypatch, content, why):
+    monkeypatch.setenv("SSL_CERT_FILE", write("ca.pem", content) if content else "ca.pem")
+    url = storage.answer("/log", LINE)
+    assert texts(read(url)) == [LINE]
+    with pytest.raises(InputError, match=f"SSL_CERT_FILE names ca.pem, which cannot .*{why}"):
+        read(url.replace("http:", "https:"))
