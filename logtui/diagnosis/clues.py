@@ -1,6 +1,7 @@
 """A clue is a candidate failure together with what its signature and its speaker add to it."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
@@ -16,10 +17,13 @@ DEATHS = {
     6: (kinds.ABORTED, Part.WRAPPER, 26, "the reason for an abort is usually printed before it"),
     7: ("crash", Part.CAUSE, 85, "SIGBUS often means that /dev/shm is full"),
     8: ("crash", Part.CAUSE, 85, "SIGFPE is usually an integer division by zero"),
-    9: (kinds.KILLED, Part.EITHER, 72, "the log does not say why, but memory often ran out"),
+    9: (kinds.KILLED, Part.EITHER, 72, "no reason was found, but memory often ran out"),
     11: ("segfault", Part.CAUSE, 85, ""),
     15: (kinds.TERMINATED, Part.WRAPPER, 21, ""),
 }
+
+# An exception's message has a few lines.
+PASSED_ON_WITHIN = 10
 
 _PARTS = {Role.CAUSE: Part.CAUSE, Role.SYMPTOM: Part.SYMPTOM, Role.WRAPPER: Part.WRAPPER}
 _FROM_LAUNCHERS = frozenset(map(id, launchers.LAUNCHERS))
@@ -106,6 +110,7 @@ def gather(tree: Tree, failures: Iterable[FailureLine]) -> list[Clue]:
         and not (clue.spotted and clue.failure.message.startswith("KeyboardInterrupt"))
     ]
     _attribute_relayed(clues)
+    _confirm_passed_on(clues)
     return clues
 
 
@@ -132,3 +137,10 @@ def _attribute_relayed(clues: list[Clue]) -> None:
             child = previous.named if previous and clue.part is Part.NOTE else clue.named
         elif child and not clue.launcher and not clue.spotted:
             clue.rank, clue.fatal, child = child[0], True, ()
+
+
+def _confirm_passed_on(clues: list[Clue]) -> None:
+    """A worker catches and logs the exception that ends it, and a line below says that it has."""
+    for previous, clue in pairwise(clues):
+        if clue.stated == kinds.PASSED_ON and clue.spotted and not previous.spotted:
+            previous.fatal |= clue.line - previous.line <= PASSED_ON_WITHIN

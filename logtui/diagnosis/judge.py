@@ -9,10 +9,11 @@
 from collections import defaultdict
 
 from logtui.diagnosis import roles
-from logtui.diagnosis.before_exit import error_before_exit
+from logtui.diagnosis.before_exit import with_last_words
 from logtui.diagnosis.clues import Clue, gather, identify
-from logtui.diagnosis.culprits import JobRanks, blame, describe
+from logtui.diagnosis.culprits import blame, describe
 from logtui.diagnosis.frames import with_frame
+from logtui.diagnosis.job_ranks import JobRanks
 from logtui.diagnosis.recovered.processes import Stretch, without_restarted
 from logtui.diagnosis.roles import Finding
 from logtui.model import kinds, weights
@@ -96,8 +97,7 @@ def _weigh(tree: Tree, stage: int, clues: list[Clue]) -> list[FailureLine]:
     """The failures that one attempt's clues come to. The one that leads is first."""
     identify(clues)
     roles.settle(clues)
-    if not any(clue.part is Part.CAUSE for clue in clues):
-        clues = _with_silent_exit(JobRanks(tree, clues, stage))
+    clues = with_last_words(tree, clues, stage)
     findings = roles.fold(clues)
     if not findings:
         return []
@@ -114,30 +114,6 @@ def _weigh(tree: Tree, stage: int, clues: list[Clue]) -> list[FailureLine]:
                 failure = failure._replace(weight=min(failure.weight, judged[0].weight - 1))
             judged.append(failure)
     return judged
-
-
-def _with_silent_exit(job: JobRanks) -> list[Clue]:
-    """No rank gave a cause. One that left without an error is it, or its last words are."""
-    clues = job.clues
-    silent = job.left_silently()
-    ranks = {rank for clue in silent for rank in clue.ranks}
-    endings = [clue for clue in clues if clue.fatal and clue.part is Part.WRAPPER]
-    if job.errors and (not ranks or NO_RANK in job.loud or len(ranks) > len(job.loud)):
-        return clues
-    start = job.tree.first(job.stage)
-    if endings and (words := error_before_exit(job.tree, clues, endings[0], ranks, start)):
-        for clue in words:  # with no other cause in sight, a doubtful one is it
-            clue.part = Part.CAUSE if clue.part in (Part.EITHER, Part.STOP) else clue.part
-        return sorted(clues + words, key=lambda clue: clue.line)
-    if job.errors or len(ranks) == 1:
-        for clue in silent:
-            clue.part, clue.weight = (
-                Part.CAUSE,
-                weights.SILENT_EXIT - (clue.stated == kinds.FIRST_EXIT),
-            )
-            clue.kind = kinds.WORKER_EXIT if clue.kind == kinds.FIRST_EXIT else clue.kind
-            clue.sentence = "no traceback says why"
-    return clues
 
 
 def _failure(finding: Finding) -> FailureLine:

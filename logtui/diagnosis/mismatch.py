@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from logtui.diagnosis.wording import name_ranks
 from logtui.model.failure import Table
-from logtui.parsers.errors.signatures.matching import MAX_RANKS
 from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import MAX_RANK
 
 OPENING = "Detected mismatch between collectives"
 # A message about a coalesced collective lists every tensor.
@@ -81,7 +81,7 @@ def separate(said: Iterable[dict[int, Fingerprint]]) -> list[tuple[int, dict[int
 def with_implied(running: dict[int, Fingerprint], message: str) -> dict[int, Fingerprint]:
     """A rank reports the lowest peer that differs from it, so the ranks below that one agree."""
     named = list(sides(message))
-    if len(named) != 2 or named[1] > MAX_RANKS:
+    if len(named) != 2 or named[1] > MAX_RANK:
         return running
     return dict.fromkeys(range(named[1]), running[named[0]]) | running
 

@@ -11,7 +11,12 @@ from logtui.parsers.text.patterns import lazy
 ALIKE = 80
 
 _VARYING = lazy(r"0x[0-9a-f]++|\d++")
-_WAITS = frozenset({kinds.TIMEOUT, kinds.STORE_TIMEOUT, kinds.STUCK})
+WAITS = frozenset({kinds.TIMEOUT, kinds.STORE_TIMEOUT, kinds.STUCK})
+# A device's own fault explains a time-out, even where it is reported after it.
+_DEVICE_FAULTS = frozenset({"hardware", "device-error", "device-assert", kinds.NETWORK_ERROR})
+# Workers can exit on these before their launcher reports them.
+_SIGNALLED = frozenset({"interrupted", "stopped"})
+STOPPING = "the job was already being stopped"
 
 
 class Finding:
@@ -19,7 +24,7 @@ class Finding:
 
     def __init__(self, clues: list[Clue]) -> None:
         self.clues = clues
-        self.head = min(clues, key=lambda clue: (clue.launcher, -clue.weight, clue.line))
+        self.head = min(clues, key=lambda c: (c.launcher, -c.weight, -len(c.failure.chain), c.line))
         self.kind, self.part = self.head.kind, self.head.part
         self.ranks = sorted({rank for clue in clues for rank in clue.ranks})
 
@@ -47,6 +52,7 @@ def settle(clues: list[Clue]) -> None:
     _excuse_clean_up(clues)
     _suspect_sigterm(clues)
     _settle_stops(clues)
+    _excuse_aborts(clues)
     if any(clue.kind == kinds.OOM_KILL for clue in clues):
         for clue in clues:
             if clue.kind == kinds.KILLED and clue.part is Part.EITHER:
@@ -65,17 +71,22 @@ def settle(clues: list[Clue]) -> None:
 def _excuse_clean_up(clues: list[Clue]) -> None:
     """A launcher's SIGKILL for the workers that outlived its SIGTERM explains nothing."""
     forced = {clue.pid for clue in clues if clue.stated == kinds.FORCED}
+    # Intel MPI has a box for every rank, and has killed those that outlived the first.
+    boxes = [clue for clue in clues if clue.launcher and clue.failure.message.startswith("=")]
+    survivors = {clue for clue in boxes if clue.signal == 9}
+    survivors = survivors if any(clue.named and clue.signal != 9 for clue in boxes) else set()
     tearing_down = False
     for clue in clues:
         tearing_down |= clue.stated == kinds.TEARDOWN and "srun" in clue.failure.message
-        if clue.kind == kinds.KILLED and (clue.pid in forced or (tearing_down and clue.tasks)):
+        cleaned_up = clue.pid in forced or clue in survivors or (tearing_down and clue.tasks)
+        if clue.kind == kinds.KILLED and cleaned_up:
             clue.kind, clue.signal = kinds.TERMINATED, 15
             clue.demote(Part.WRAPPER)
 
 
 def _suspect_sigterm(clues: list[Clue]) -> None:
     """Where torchrun finds a worker ended by SIGTERM, it was not torchrun that sent it."""
-    if any(clue.part is Part.STOP or clue.kind in _WAITS or clue.tasks for clue in clues):
+    if any(clue.part is Part.STOP or clue.kind in WAITS or clue.tasks for clue in clues):
         return
     sent = {clue.pid for clue in clues if clue.stated in (kinds.TEARDOWN, kinds.FORCED)}
     noticed = any(clue.stated == kinds.FIRST_EXIT for clue in clues)
@@ -90,6 +101,22 @@ def _suspect_sigterm(clues: list[Clue]) -> None:
             clue.sentence = "the signal came from outside the launcher"
 
 
+def _excuse_aborts(clues: list[Clue]) -> None:
+    """A watchdog takes its process down, which can crash, throw or be killed on the way."""
+    waited: set[int] = set()
+    for clue in clues:
+        if clue.kind in WAITS and clue.fatal:
+            waited.update((clue.rank, NO_RANK))
+        elif waited and clue.part in (Part.CAUSE, Part.EITHER) and not clue.outside:
+            its_own = waited.issuperset(clue.ranks) if clue.ranks else _is_unexplained_abort(clue)
+            if its_own and clue.kind not in _DEVICE_FAULTS | {kinds.COLLECTIVE_MISMATCH}:
+                clue.demote(Part.SYMPTOM, "the watchdog was already ending this process")
+
+
+def _is_unexplained_abort(clue: Clue) -> bool:
+    return not clue.known and "what():" in clue.failure.message
+
+
 def _settle_stops(clues: list[Clue]) -> None:
     """A stop from outside is the cause of all that follows it, unless the job had gone wrong."""
     stops = [clue for clue in clues if clue.part is Part.STOP]
@@ -97,10 +124,17 @@ def _settle_stops(clues: list[Clue]) -> None:
         return
     first = stops[0].line
     gone_wrong = any(
-        clue.line < first and (clue.part in (Part.CAUSE, Part.EITHER) or clue.kind in _WAITS)
+        clue.part in (Part.CAUSE, Part.EITHER) or clue.kind in WAITS
         for clue in clues
+        if clue.line < first
     )
     gone_wrong |= any(clue.kind in (kinds.OOM_KILL, kinds.NODE_FAILURE) for clue in clues)
+    # Slurm cancels the rest of a step when one task exits, or leaves it to hang until its limit.
+    exited = any(c.kind in kinds.EXITS and c.fatal and c.line < first for c in clues)
+    if exited and not gone_wrong and stops[0].kind not in _SIGNALLED:
+        for clue in stops:
+            clue.part, clue.weight = Part.WRAPPER, weights.GAVE_UP - 1
+        return
     best = max(stops, key=lambda clue: clue.weight).kind
     for clue in clues:
         if clue.part is Part.STOP:
@@ -110,16 +144,23 @@ def _settle_stops(clues: list[Clue]) -> None:
             else:
                 clue.part = Part.CAUSE
         elif clue.line > first and clue.part in (Part.CAUSE, Part.EITHER) and not gone_wrong:
-            clue.demote(Part.SYMPTOM, "the job was already being stopped")
+            clue.demote(Part.SYMPTOM, STOPPING)
 
 
 def fold(clues: list[Clue]) -> list[Finding]:
     alike: dict[tuple[Part, str, str], list[Clue]] = {}
+    # A traceback that was cut off ends in the exception that another's begins with.
+    outer = {_words(inner.message): c.failure.message for c in clues for inner in c.failure.chain}
     for clue in clues:
         if clue.part is not Part.NOTE:
-            words = "" if clue.known else _VARYING.sub("#", clue.failure.message)[:ALIKE]
+            words = "" if clue.known else _words(clue.failure.message)
+            words = _words(outer[words]) if words in outer and clue.ranks else words
             alike.setdefault((clue.part, clue.kind, words), []).append(clue)
     return [Finding(same) for same in alike.values()]
+
+
+def _words(message: str) -> str:
+    return _VARYING.sub("#", message)[:ALIKE]
 
 
 def leader(findings: list[Finding]) -> Finding:

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 # More runs than this would not fit on a row.
 MAX_RUNS = 6
 
+# Never "the log states none": it may, in words that are not understood.
+NO_REASON = "no reason was found"
+
 # By kind: what the ranks that are its subject did.
 VERBS = {
     "exception": "raised this",

@@ -33,10 +33,13 @@ CONNECTION_CLOSED = "connection-closed"
 COLLECTIVE_MISMATCH = "collective-mismatch"
 SIZE_MISMATCH = "size-mismatch"
 NETWORK_ERROR = "network-error"
+NCCL_ERROR = "nccl-error"
+MPI_ERROR = "mpi-error"
 WORK_COUNT = "work-count"
 
 # What launchers say.
 WORKER_EXIT = "worker-exit"  # a worker ended badly
+WORKER_DIED = "worker-died"  # its parent has lost it
 FIRST_EXIT = "first-exit"  # the one that torchrun noticed; it may yet restart them all
 LAUNCHER = "launcher"  # it gave up
 RELAYED = "relayed"  # the next traceback is this worker's
@@ -47,5 +50,7 @@ PASSED_ON = "passed-on"  # a process says that another one's error has ended it
 JOB_STATE = "job-state"  # the scheduler says that the job ended badly
 OUTPUT_FOLLOWS = "output-follows"  # LSF has put its report before the job's output
 SUCCEEDED = "succeeded"  # it, or the scheduler, says that the job ended well
+
+EXITS = frozenset({WORKER_EXIT, FIRST_EXIT, ABORTED, MPI_ABORT})
 
 SPOTTED = "spotted"  # a line with a signature, which the diagnosis has yet to name

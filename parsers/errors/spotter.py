@@ -22,6 +22,7 @@ class Spotter(Parser):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.row_ranks: dict[str, int] = {}  # in torchrun's table, by the prefix of the row
+        self.boxed = (-1, 0)  # in Intel MPI's box: the line on how a rank ended, and that rank
 
     @on("(local_rank: ", r"rank +: (\d{1,7}) \(local_rank: ", anywhere=True)
     def table_row(self, line: Line, match: Match) -> None:
@@ -29,13 +30,17 @@ class Spotter(Parser):
             self.row_ranks.clear()
         self.row_ranks[line.text[: match.start()][:MAX_MESSAGE].strip()] = int(match[1])
 
+    @on(" RUNNING AT ", r"=   RANK (\d{1,7}) PID \d++ RUNNING AT ", anywhere=True)
+    def box_row(self, line: Line, match: Match) -> None:
+        self.boxed = line.number + 1, int(match[1])
+
     @on(MARKERS, "")
     def signature(self, line: Line, match: Match) -> None:
         text = body(line.text)
         reading = read(text)
         if reading is None:
             return
-        ranks: tuple[int, ...] = ()
+        ranks: tuple[int, ...] = self.boxed[1:] if self.boxed[0] == line.number else ()
         if text.startswith("exitcode", reading.start):
             rank = self.row_ranks.pop(line.text.partition("exitcode")[0].strip(), None)
             ranks = () if rank is None else (rank,)

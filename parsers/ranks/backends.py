@@ -45,7 +45,10 @@ _ID_PARTS = lazy(r"::|[./]")
 _NCCL_ERRORS = tuple(
     f"nccl{kind}Error: " for kind in ("UnhandledCuda", "System", "Internal", "Remote")
 )
-_MPI_ERRORS = ("MPI_ABORT was", "called MPI_Abort", "MPICH ERROR", "BAD TERMINATION OF ONE")
+_MPI_ERRORS = (
+    *("MPI_ABORT was", "called MPI_Abort", "MPICH ERROR", "BAD TERMINATION OF ONE"),
+    *("Fatal error in PMPI_", "Fatal error in MPI_", "An error occurred in MPI_"),
+)
 # RCCL calls itself NCCL. These give it away, on a line of its own.
 _ROCM = ("librccl", "ROCr version", "HIP version", "/hipify/")
 _NCCL, _RCCL = library_code("nccl"), library_code("rccl")
@@ -66,6 +69,7 @@ class Backends(Parser):
         self._printed_by(line, "gloo")
 
     @on(("NCCL version ", "NCCL error"), r"(?<![a-z] )NCCL (?:version \d|error)", anywhere=True)
+    @on(" is using nccl==", r" is using nccl==\d", anywhere=True)  # vLLM, SGLang
     @on("WorkNCCL(", r"WorkNCCL\(", anywhere=True)
     @on(_NCCL_ERRORS, "|".join(_NCCL_ERRORS), anywhere=True)
     def nccl(self, line: Line, match: Match) -> None:
@@ -76,6 +80,7 @@ class Backends(Parser):
         r"(?:mpirun|mpiexec|prterun) (?:noticed|detected) that ",
         anywhere=True,
     )
+    @on("MPI startup(): ", r"MPI startup\(\): ", anywhere=True)
     @on("Primary job ", r"Primary job ++terminated", anywhere=True)
     @on(_MPI_ERRORS, "|".join(_MPI_ERRORS), anywhere=True)
     def mpi(self, line: Line, match: Match) -> None:

@@ -67,6 +67,7 @@ MARKERS = Sweep(
     r'^\{"log":',
     rf"\d +\|{_BLANK}",
     rf"{_START}(?:(?:[\w.-]*\d(?:\.[\w-]+)*(?: +\d+)?| +\d+):{_BLANK}|\[\d+\] )",
+    rf"localhost:{_BLANK}",
     # By its start: the end, `] `, would slow the scan on every parametrised test's line.
     r"\[[\w.-]+:(?:\d{5}|\d+ *:[\w-]+[:\]])",
 )

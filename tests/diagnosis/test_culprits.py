@@ -140,8 +140,8 @@ def test_the_last_words_of_an_aborting_rank_are_the_cause():
     assert (cause.message, cause.ranks) == ("cannot read grid.bin", (2,))
 
 
-def test_a_launcher_alone_says_that_the_cause_is_elsewhere():
-    assert "not in this log" in failures(torchrun({0: 1, 1: 1}))[0].evidence
+def test_a_launcher_alone_says_that_no_reason_was_found():
+    assert "no reason was found" in failures(torchrun({0: 1, 1: 1}))[0].evidence
 
 
 # Hangs
@@ -150,7 +150,7 @@ def test_a_launcher_alone_says_that_the_cause_is_elsewhere():
 def test_the_silent_rank_is_a_suspect():
     first = failures("".join(raised(TIMED_OUT, rank) for rank in (0, 1, 3)))[0]
     assert (first.role, first.ranks) == ("symptom", (2,))
-    assert first.evidence == "ranks 0, 1 and 3 timed out; rank 2 printed no error and is the suspect; the cause is not in this log"  # fmt: skip
+    assert first.evidence == "ranks 0, 1 and 3 timed out; rank 2 printed no error and is the suspect; no reason was found"  # fmt: skip
 
 
 def test_a_last_rank_that_never_speaks_is_known_from_the_workers_that_torchrun_stops():
@@ -166,6 +166,27 @@ def test_the_silence_of_most_ranks_blames_nobody():
 def test_the_rank_that_never_started_the_collective_is_the_suspect():
     idle = "[rank5]:[E102 03:04:05.000000000 ProcessGroupNCCL.cpp:1] Last enqueued NCCL work: 8, last completed NCCL work: 8.\n"
     assert lead(watchdog(0) + watchdog(7) + idle)[2] == (5,)
+
+
+def test_a_rank_that_is_far_behind_outweighs_a_silent_one():
+    others = watchdog(0, 900) + watchdog(3, 900) + watchdog(4, 901)
+    first = failures(others + watchdog(2, 40))[0]
+    assert first.ranks == (2,)
+    assert "rank 2 stopped at collective 40 of 900 and is the suspect" in first.evidence
+    assert lead(others + watchdog(2, 899))[2] == (1,)
+
+
+def test_the_numbers_of_another_process_group_are_not_behind():
+    count = "[rank2]:[E102 03:04:05.000000000 ProcessGroupNCCL.cpp:1] [PG ID 1 PG GUID 5 Rank 0] last enqueued NCCL work: 41, last completed NCCL work: 39.\n"
+    log = watchdog(0, 900) + watchdog(3, 900) + watchdog(4, 900) + watchdog(2, 40) + count
+    assert lead(log)[2] == (1,)
+
+
+def test_the_silent_rank_is_found_among_the_highest_ranks():
+    # One node's log, of a job of the largest size.
+    assert lead(watchdog(999_996) + watchdog(999_997) + watchdog(999_999))[2] == (999_998,)
+    wide = failures(watchdog(0) + watchdog(999_999))[0]
+    assert "ranks 1-999998 printed no error" in wide.evidence
 
 
 def test_where_all_time_out_the_one_in_another_collective_is_the_suspect():

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from logtui.diagnosis import evidence
 from logtui.diagnosis.guess import guess
+from logtui.diagnosis.hints import with_hint
 from logtui.diagnosis.nested import bodies
 from logtui.diagnosis.nested.causes import causes_above, causes_below
 from logtui.diagnosis.nested.passage import Passage, Said
@@ -58,7 +59,7 @@ def with_reasons(tree: Tree, places: Places, failures: list[FailureLine]) -> lis
         if not explained:
             failure = _with_earlier_output(tree, places, failure)
         message = shorten(with_signal(failure.message), MAX_MESSAGE)
-        explained.append(failure._replace(message=message))
+        explained.append(with_hint(failure._replace(message=message)))
         read += passage.read
     return _without_repeats(places, explained + failures[len(explained) :])
 

@@ -106,7 +106,7 @@ COLLECTIVES = (
     row(("DDP expects same model", "of the same param in process 0"), "", "model-mismatch", CAUSE,
         84, "the ranks built different models"),
     row("failed to pass monitoredBarrier", rf"Ranks? {RANKS} failed to pass monitoredBarrier",
-        kinds.BARRIER, EITHER, 66, "the log does not say what held it up"),
+        kinds.BARRIER, EITHER, 66, "no reason for that was found"),
     row(("Culprit rank ", "missing ranks: "),
         rf"(?:Culprit rank |missing ranks: [{{\[]){RANKS}", kinds.ABSENT, EITHER, 66,
         "the flight recorder says so"),
@@ -135,6 +135,8 @@ NETWORK = (
         r"(?:Error: The server socket|DistNetworkError|RuntimeError: Add).{0,300}"
         r"(?:ress already in use|EADDRINUSE)",
         "address-in-use", CAUSE, 80, "another process holds the port of the job's store"),
+    row("Fatal error in ", r"Fatal error in (?:P?MPI|internal)_\w++: ", kinds.MPI_ERROR, EITHER, 55,
+        "an MPI call failed", fatal=True),
     # Healthy jobs fail to unlink their shared memory as they end.
     row(("UCX  ERROR", "UCX ERROR", "UCX  FATAL", "UCX FATAL", "UCC  ERROR", "UCC ERROR"),
         r"UC[XC] +(?:ERROR|FATAL) "
@@ -148,7 +150,7 @@ INTERRUPTS = (
         STOP, 56, "someone pressed Ctrl+C", fatal=True),
     row((" death signal, shutting", "got signal: ", "Main process received SIGTERM"),
         r"Received \S{1,20} death signal|Process \d{1,9} got signal: |received SIGTERM, exiting",
-        "stopped", STOP, 54, "the launcher was stopped from outside, and the log does not say why",
+        "stopped", STOP, 54, "the launcher was stopped from outside",
         fatal=True),
 )
 # fmt: on

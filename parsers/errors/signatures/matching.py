@@ -19,8 +19,6 @@ MARKERS = tuple(dict.fromkeys(marker for marker, _ in _BY_MARKER))
 REACH = 400
 # The ranks that one line lists, about a node's worth, are cut short here.
 MAX_LISTED = 1024
-# The most ranks that are assumed to exist because a higher one does.
-MAX_RANKS = 65_536
 
 _SIGNAL_NAMES = {"ILL": 4, "ABRT": 6, "BUS": 7, "FPE": 8, "KILL": 9, "SEGV": 11, "TERM": 15}
 # Source code, as a traceback or an echoed script shows it, only quotes a signature.

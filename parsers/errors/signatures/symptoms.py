@@ -11,6 +11,10 @@ SYMPTOMS = (
         "a collective waited for a rank that never joined it", fatal=True),
     row("watchdog got stuck for", "", kinds.STUCK, SYMPTOM, 44,
         "a device call or the GIL blocked the watchdog itself", fatal=True),
+    row(" timed out in blocking wait", "", kinds.TIMEOUT, SYMPTOM, 44,
+        "a collective waited for a rank that never joined it", fatal=True),
+    row("Terminating the process after attempting to dump", "", kinds.ABORTED, Part.WRAPPER, 25,
+        "the watchdog ended this process", fatal=True),
     row("successfully reached monitoredBarrier", "", "waited", SYMPTOM, 36,
         "rank 0 reports who missed the barrier"),
     row("Timed out waiting ", r"Timed out waiting \d{1,12}ms for (?:recv|send) operation",
@@ -46,13 +50,13 @@ SYMPTOMS = (
         r"(?:recvValue|sendBytes) failed|Failed to (?:recv, got|send, sent) 0 bytes"
         r'|"should dump" flag|RendezvousConnectionError(?::|$)',
         kinds.CONNECTION_CLOSED, SYMPTOM, 38, "the process that hosts the store has gone"),
-    row(("Connection reset by peer", "Broken pipe"),
+    row(("Connection reset by peer", "Broken pipe", "EOFError"),
         r"(?:RuntimeError|DistNetworkError): (?:Connection reset by peer|Broken pipe)"
-        r"|^ConnectionResetError: ",
+        r"|^ConnectionResetError: |^EOFError$",
         kinds.CONNECTION_CLOSED, Part.EITHER, 38, "the other end of the connection has gone"),
     row(("NCCL error in: ", "NCCL Error ", "NCCL error: "), r"NCCL error(?: in)?: |NCCL Error \d",
-        "nccl-error", Part.EITHER, 50, "NCCL_DEBUG=WARN makes NCCL print the reason"),
-    row(("Test NCCL failure", "Test CUDA failure", "Test HIP failure"), "", "nccl-error",
+        kinds.NCCL_ERROR, Part.EITHER, 50, "NCCL_DEBUG=WARN makes NCCL print the reason"),
+    row(("Test NCCL failure", "Test CUDA failure", "Test HIP failure"), "", kinds.NCCL_ERROR,
         Part.EITHER, 50, "NCCL_DEBUG=WARN makes NCCL print the reason", fatal=True),
     # Last, so that a C++ exception that any table knows is known for what it is.
     row("what(): ", r"^ *what\(\): +\S", kinds.EXCEPTION, Part.CAUSE, 50, fatal=True),

@@ -50,6 +50,7 @@ LINES = {
     "absent": ["Culprit rank 22; Error type: SIZE_OR_SYNTAX_MISMATCH"],
     "stall": ["Missing ranks:"],
     "bad-result": ["RuntimeError: Rank 9, node elm1, device 1, iteration 40: Unexpected result nan"],
+    "aborted": ["[PG ID 0 Rank 2] Terminating the process after attempting to dump debug info, due to a hang."],
     "flushed": ["NCCL WARN NET/IB: Got completion from peer 192.0.2.1<9> with status=5 opcode=0"],
     "network-error": [
         "NCCL WARN NET/IB: Got completion from peer 192.0.2.1<9> with status=12 opcode=0 vendor err 129",
@@ -120,6 +121,8 @@ LINES = {
         "mpirun has exited due to process rank 6 with PID 77 on",
         "YOUR APPLICATION TERMINATED WITH THE EXIT STRING: Hangup (signal 1)",
         "elm1: rank 6 exited with code 2",
+        "=   KILLED BY SIGNAL: 6 (Aborted)",
+        "Detected failure from Rank 6 in: test_sum",
         "srun: error: elm1: tasks 4-6,9: Exited with exit code 2",
         "['python', 'fit.py', '--local_rank=7'] exits with return code = 2",
         "pdsh@elm1: elm2: ssh exited with exit code 2",
@@ -135,14 +138,14 @@ LINES = {
         "MPICH ERROR [Rank 6] [job id 7.0]",
     ],
     "daemon-lost": ["PRTE has lost communication with a remote daemon."],
-    "mpi-error": ["*** An error occurred in MPI_Bcast"],
+    "mpi-error": ["Fatal error in PMPI_Wait: Other MPI error, error stack:", "*** An error occurred in MPI_Bcast"],
     "not-started": ["srun: error: Unable to create step for job 7: More processors requested than permitted"],
     "worker-died": [
         "Worker proc VllmWorker-3 died unexpectedly, shutting down executor.",
         "ray.exceptions.ActorDiedError: The actor died.",
     ],
     "passed-on": ["RuntimeError: Engine core initialization failed. See root cause above."],
-    "timeout": [
+    "timeout": ["[Rank 2] Work WorkNCCL(SeqNum=4, OpType=REDUCE) timed out in blocking wait.", 
         "RuntimeError: DDP expects same model across all ranks, but Rank 0 has 9 params, while rank 1 has inconsistent 0 params.",
         "RuntimeError: Process 0 terminated or timed out after 300.1 seconds",
         "[Rank 6] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9)",

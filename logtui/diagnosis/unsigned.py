@@ -1,0 +1,89 @@
+"""The ranks behind a cause whose lines have no rank's prefix, from what else the log gives."""
+
+import numpy as np
+
+from logtui.diagnosis.job_ranks import JobRanks
+from logtui.diagnosis.roles import Finding
+from logtui.model import kinds
+from logtui.model.speakers import NO_RANK, NOBODY
+from logtui.parsers.errors.signatures.signature import Part
+from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import RANK
+
+# A process says which rank has which device among its first lines.
+MAX_SET_UP_LINES = 2000
+MAX_READ = 500
+
+# `RuntimeError: [Rank 3] ...`, `oak2:rank3.fit: ...`; not `expected rank 3` or `lora_rank=3`.
+_OWN_RANK = lazy(rf"(?:^|[\[(:]|: )(?:Rank|rank|RANK)[ =]?({RANK})(?=[\]):.,]| [a-z])(?!, ?\d)")
+_THREADS_DEVICE = lazy(r":\d++:\d++ \[(\d{1,3})\] ")
+_RANKS_DEVICE = lazy(rf"rank ({RANK}) n[rR]anks \d++ cudaDev (\d{{1,3}})\b(?!.*parent)")
+_FULL_DEVICE = lazy(r"out of memory\. Tried to allocate [\d.]++ \w++\W{1,3}GPU (\d{1,2})\b")
+
+
+def ranks_behind(job: JobRanks, finding: Finding) -> list[int]:
+    if finding.head.outside:
+        return []
+    for source in (_own_words, _device_of_thread, _passed_on_by, _left_silently, _full_devices):
+        if ranks := source(job, finding):
+            return sorted(ranks)
+    return []
+
+
+def _own_words(job: JobRanks, finding: Finding) -> set[int]:
+    """The error says whose it is. In a job of one process, a rank is a tensor's."""
+    found = (_OWN_RANK.search(clue.failure.message) for clue in finding.clues)
+    return {int(match[1]) for match in found if match} if _is_launched(job) else set()
+
+
+def _device_of_thread(job: JobRanks, finding: Finding) -> set[int]:
+    """One process can drive several devices, with a rank for each. NCCL's lines give the device."""
+    head, lines = finding.head, job.tree.lines
+    device = _THREADS_DEVICE.search(lines.text(head.line), 0, MAX_READ)
+    if not device or head.speaker == NOBODY:
+        return set()
+    own = np.flatnonzero(job.tree.speakers.of_line.array[: head.line] == head.speaker)
+    found = (
+        _RANKS_DEVICE.search(lines.text(n), 0, MAX_READ) for n in own[:MAX_SET_UP_LINES].tolist()
+    )
+    pairs = {match.groups() for match in found if match}
+    ranks = {int(rank) for rank, its_device in pairs if its_device == device[1]}
+    return ranks if len(ranks) == 1 and len({device for _, device in pairs}) > 1 else set()
+
+
+def _passed_on_by(job: JobRanks, finding: Finding) -> set[int]:
+    """PyTorch turns the error that NCCL printed into an exception, and signs that."""
+    if "NCCL WARN" not in finding.head.failure.message:
+        return set()
+    return {clue.rank for clue in job.errors if clue.kind == kinds.NCCL_ERROR} - {NO_RANK}
+
+
+def _left_silently(job: JobRanks, finding: Finding) -> set[int]:
+    """The ranks that a launcher saw exit, if they have no other lines to own."""
+    ranks = {rank for clue in job.left_silently() for rank in clue.ranks}
+    mine = {clue.line for clue in finding.clues}
+    last_exit = max((clue.line for clue in job.left_silently()), default=0)
+    rivals = any(
+        clue.rank == NO_RANK
+        and clue.line < last_exit
+        and clue.line not in mine
+        and (clue.known or clue.part is not Part.CAUSE)
+        for clue in job.errors
+    )
+    return ranks if len(ranks) == 1 or not rivals else set()
+
+
+def _full_devices(job: JobRanks, finding: Finding) -> set[int]:
+    """On one node a rank has the device of its number, unless each sees only its own, as 0."""
+    speakers = job.tree.speakers
+    hosts = {*speakers.hosts.values(), *speakers.rank_hosts.values()}
+    found = (_FULL_DEVICE.search(clue.failure.message) for clue in finding.clues)
+    devices = {int(match[1]) for match in found if match}
+    on_one_node = len(hosts) <= 1 and len(devices) == len(finding.clues)
+    return devices if any(devices) and on_one_node and _is_launched(job) else set()
+
+
+def _is_launched(job: JobRanks) -> bool:
+    return any(clue.launcher and clue.kind in kinds.EXITS for clue in job.clues) or any(
+        job.tree.speakers.ranks()
+    )

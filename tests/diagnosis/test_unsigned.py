@@ -1,0 +1,68 @@
+"""The ranks of a cause whose lines have no rank's prefix, and words that stay true."""
+
+from tests.jobs import CLOSED, failures, lead, raised, torchrun
+
+RULE = "=" * 40 + "\n"
+
+
+def box(rank, ending):
+    heading = "=   BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES"
+    return f"{RULE}{heading}\n=   RANK {rank} PID 7{rank} RUNNING AT elm1\n=   {ending}\n{RULE}\n"
+
+
+def test_intel_mpis_boxes_give_the_rank_that_was_not_merely_killed():
+    killed = box(0, "KILLED BY SIGNAL: 9 (Killed)")
+    assert lead(killed + box(1, "KILLED BY SIGNAL: 11 (Segmentation fault)"))[::2] == ("segfault", (1,))  # fmt: skip
+    assert lead("error: no mesh\n" + killed + box(3, "EXIT STATUS: 2"))[::2] == ("error", (3,))
+    assert lead(killed)[::2] == ("killed", (0,))
+
+
+def test_a_traceback_that_was_cut_off_matches_the_start_of_anothers_chain():
+    link = "[rank0]: During handling of the above exception, another exception occurred:\n"
+    chain = raised("OSError: write failed", 0) + link + raised("RuntimeError: bad offset", 0)
+    (cause,) = failures(raised("OSError: write failed", 1) + chain)
+    assert cause.ranks == (0, 1)
+
+
+def test_nccls_own_line_belongs_to_the_ranks_that_raise_its_error():
+    log = "elm1:71:72 [1] alloc.h:9 NCCL WARN Cuda failure 'out of memory'\n"
+    log += raised("RuntimeError: NCCL error in: NCCLUtils.cpp:9, unhandled cuda error", 5)
+    assert lead(log) == ("out-of-memory", "cause", (5,))
+
+
+def test_a_process_with_two_ranks_is_told_apart_by_the_device():
+    log = "".join(
+        f"elm1:71:71 [{n}] NCCL INFO comm 0x5{n} rank {n + 2} nranks 4 cudaDev {n} busId 3 - Init COMPLETE\n"
+        for n in (0, 1)
+    )
+    log += "elm1:71:71 [1] enqueue.cc:9 NCCL WARN Cuda failure 'invalid argument'\n"
+    assert lead(log + "elm1: Test NCCL failure common.cu:9\n")[2] == (3,)
+
+
+def test_the_full_device_is_the_rank_only_under_a_launcher_and_if_it_is_not_0():
+    def full(device):
+        return raised(f"torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB. GPU {device} has 1 GiB free.")  # fmt: skip
+
+    others = raised(CLOSED) + torchrun({0: 1, 1: 1, 2: 1})
+    assert lead(full(2) + others)[2] == (2,)
+    assert lead(full(0) + others)[2] == lead(full(2))[2] == ()
+
+
+def test_the_rank_in_the_errors_own_words_outweighs_the_one_that_exited():
+    assert lead(raised("ValueError: [Rank 1] no shard") + torchrun({0: 1}))[2] == (1,)
+    assert lead(raised("ValueError: expected rank 3, got 2") + torchrun({0: 1}))[2] == (0,)
+
+
+def test_one_nodes_ranks_are_not_called_all_of_them():
+    (cause,) = failures("".join(raised("KeyError: 'lr'", rank) for rank in (4, 5)))
+    assert cause.evidence == "ranks 4 and 5 raised this"
+
+
+def test_a_job_of_one_process_has_no_network_error():
+    def error(rank):
+        return f"[1,{rank}]<stdout>:[elm1:7{rank}:0] team.c:9  UCC  ERROR no team\n"
+
+    end = "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n"
+    alone = failures(error(0) + end)[0]
+    assert "network" not in alone.kind + alone.evidence
+    assert lead(error(0) + error(1) + end)[0] == "network-error"
