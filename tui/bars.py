@@ -22,6 +22,7 @@ SILENCE_SECONDS = 5
 MIN_WIDTH_FOR_HELP = 60
 MIN_WIDTH_FOR_RUN_TIME = 100
 MIN_WIDTH_FOR_LAST_WRITTEN = 120
+MIN_READABLE = 20
 MIN_GROUPS_FOR_GO_TO = 10
 # Grouping more than this for every frame of a live log would be felt.
 MAX_FAILURES_GROUPED = 2000
@@ -55,9 +56,8 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
         right = right if width >= MIN_WIDTH_FOR_RUN_TIME else [_GAP]
     badges = [_badge(viewer), *[_GAP, _PARTIAL] * log.partial]
     room = width - cells.width_of([*badges, *right]) - 3
-    title = cells.squeeze(
-        log.inputs.title, max(room - cells.width_of(cells.joined(tally)), room // 3)
-    )
+    vital = cells.joined(tally[:-1] if len(tally) > 1 and not query.is_run else tally)
+    title = cells.squeeze(log.inputs.title, max(room - cells.width_of(vital), room // 3))
     room -= cells.width_of([(title, styles.BOLD)])
     while tally and cells.width_of(cells.joined(tally)) > room:
         tally.pop()
@@ -116,9 +116,10 @@ def _ends(names: list[str], room: int) -> list[str]:
 def status_bar(viewer: Viewer, width: int) -> Strip:
     if viewer.mode:
         return viewer.mode.focus.bottom_bar(width)
-    state = [(viewer.message, styles.BOLD)] if viewer.message else _state(viewer)
-    left = [_GAP, *cells.joined(state)]
     hints = _hints(viewer)
+    room = width - cells.width_of(hints[-1]) - 2
+    state = [(viewer.message, styles.BOLD)] if viewer.message else _readable(_state(viewer), room)
+    left = [_GAP, *cells.joined(state)]
     while len(hints) > 1 and cells.width_of([*left, *(p for h in hints for p in h), _GAP]) > width:
         del hints[-2]
     right = [*(piece for hint in hints for piece in hint), _GAP]
@@ -126,6 +127,17 @@ def status_bar(viewer: Viewer, width: int) -> Strip:
     return cells.spread(
         left, right if roomy or cells.width_of([*left, *right]) <= width else [], width
     )
+
+
+def _readable(state: list[Piece], room: int) -> list[Piece]:
+    """Without the last parts, where too little of them would show to mean anything."""
+    state = [piece for piece in state if piece[0]]
+    while len(state) > 1:
+        stump = state[-1][0][:MIN_READABLE], styles.PLAIN
+        if cells.width_of(cells.joined([*state[:-1], stump])) <= room:
+            break
+        state.pop()
+    return state
 
 
 def _state(viewer: Viewer) -> list[Piece]:
@@ -151,7 +163,12 @@ def _state(viewer: Viewer) -> list[Piece]:
 
 
 def _announcement(viewer: Viewer) -> str:
-    return cells.squeeze(viewer.tracker.announcement(), max(viewer.document.look.width // 2, 12))
+    """A test's file gives way before its name does."""
+    text, room = viewer.tracker.announcement(), max(viewer.document.look.width * 2 // 5, 12)
+    lead, _, subject = text.partition(": ")
+    if len(text) > room and "::" in subject and " " not in subject.partition("::")[0]:
+        text = f"{lead}: {subject.partition('::')[2]}"
+    return cells.squeeze(text, room)
 
 
 def _live(viewer: Viewer) -> list[Piece]:
@@ -236,10 +253,10 @@ def _hints(viewer: Viewer) -> list[list[Piece]]:
     wanted = {
         "copy": document.anchor is not None,
         "follow": viewer.tracker.live and not viewer.tracker.following,
+        "interrupt": command and viewer.log.inputs.running,
         "toggle_filters": document.filter.active,
         "next_failure": bool(document.query.failures),
         "overview": _has_overview(document.query),
-        "interrupt": command and viewer.log.inputs.running,
         "open_source": command and bool(document.query.failures),
         "run_again": command and not viewer.log.inputs.running,
         "toggle": on_header,

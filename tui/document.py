@@ -170,6 +170,7 @@ class Document:
         """A filter opens the folds as far down as what it picks."""
         depth = ALL_OPEN if wanted.picks_lines else Kind.TEST if wanted.statuses else Kind.FILE
         folds, tree = FoldState(depth), self.log.tree
+        folds.frames_open = wanted.finds
         for group in (g for c in wanted.stack if isinstance(c, Inside) for g in c.groups(tree)):
             folds.chosen |= {Row(What.GROUP, around): True for around in tree.path(group)}
         return folds

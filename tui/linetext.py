@@ -70,12 +70,12 @@ class LineText:
         return min(bisect_right(self._row_starts(width), cell), self.height(width)) - 1
 
     def _cuts(self, width: int) -> list[Cut]:
-        """None may hide a match."""
+        """They may not hide all of its matches."""
         text = self._whole.text.rstrip()
         cuts = path_cuts(text, excess) if (excess := cell_len(text) - width) > 0 else []
         spans = self._pattern.spans(text) if cuts and self._pattern else []
-        hides = any(low < stop and start < high for low, high in spans for start, stop in cuts)
-        return [] if hides or (cuts and cuts[0][0] >= width) else cuts
+        hidden = [any(low < stop and start < high for start, stop in cuts) for low, high in spans]
+        return [] if (hidden and all(hidden)) or (cuts and cuts[0][0] >= width) else cuts
 
     def _without(self, cuts: list[Cut]) -> Strip:
         whole, parts, kept = self._whole, [], 0

@@ -1,7 +1,7 @@
 """The folding document, with each run of library frames on one row: that of its first line."""
 
 from logtui.query.library_frames import FrameRun
-from logtui.query.outline import ALL_OPEN, FoldingOutline, Row, What
+from logtui.query.outline import FoldingOutline, Row, What
 
 
 class FrameFoldingOutline(FoldingOutline):
@@ -30,7 +30,7 @@ class FrameFoldingOutline(FoldingOutline):
 
     def _shows_frames(self, head: Row) -> bool:
         folds = self.folds
-        return head in folds.peeked or folds.chosen.get(head, folds.open_below == ALL_OPEN)
+        return head in folds.peeked or folds.chosen.get(head, folds.frames_open)
 
     def _run_at(self, row: Row) -> FrameRun | None:
         is_line = row.what is What.LINE and row.id < self._size

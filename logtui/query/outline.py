@@ -29,6 +29,7 @@ class FoldState:
 
     def __init__(self, open_below: int = ALL_CLOSED) -> None:
         self.open_below = open_below  # groups of a lower kind are open unless chosen otherwise
+        self.frames_open = open_below == ALL_OPEN  # and so are runs of library frames
         self.chosen: dict[Row, bool] = {}
         self.peeked: set[Row] = set()  # these close again at the next jump
 

@@ -65,6 +65,15 @@ async def test_z_narrows_to_the_test_and_back():
         assert (ui.line, "▸ ✓ Complete job" in ui.body) == (ASSERT_LINE, True)
 
 
+async def test_the_bar_leaves_out_what_it_could_only_begin():
+    async with viewing(RED_JOB) as ui:
+        await ui.type("z&assert\n&!visa\n")
+        assert ui.rows[-1].partition(" hidden")[2].split()[0] != "·"
+    async with viewing(RED_JOB, size=(160, 24)) as ui:
+        await ui.type("z&assert\n&!visa\n")
+        assert "hidden · failure 1/1" in ui.rows[-1]
+
+
 async def test_z_holds_on_to_a_group_that_is_still_being_written():
     async with viewing("##[group]Run a\none\n##[endgroup]\n##[group]Run b\ntwo\n") as ui:
         await ui.type("Gz")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from logtui.query.filters import Filter
 from logtui.query.frame_folds import FrameFoldingOutline
 from logtui.query.outline import ALL_OPEN, FoldState
 from logtui.query.query import Query
@@ -76,6 +77,17 @@ async def test_folded_frames_open_and_close(opens, closes):
         assert ui.cursor == "5 │ wrapper0_body()"
         await ui.press(closes)
         assert ui.cursor == FOLDED
+
+
+async def test_frames_stay_folded_for_one_rank_and_open_for_a_pattern():
+    ranked = "".join(f"[rank1]: {line}\n" for line in TRACEBACK.splitlines())
+    async with viewing("[rank0]: step 1\n" + ranked, wanted=Filter(ranks=frozenset({1}))) as ui:
+        assert "30 library frames" in ui.screen
+        await ui.type("&e\n")
+        assert ("library frames" in ui.screen, "line 12, in wrapper29" in ui.screen) == (
+            False,
+            True,
+        )
 
 
 async def test_search_and_copy_see_the_real_text():
