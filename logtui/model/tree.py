@@ -215,7 +215,11 @@ class Tree(Shared):
             self.owners.cells[start] = group
         else:
             self.owners.array[start:stop] = group
-        self._cover(group, start, stop - 1)
+        first = self.firsts.cells[group]
+        if start < first or self.journal.recording:
+            self._cover(group, start, stop - 1)
+        elif stop - 1 - first > self._extents.cells[group]:  # the usual case, without a call
+            self._extents.cells[group] = stop - 1 - first
 
     def give_each(self, lines: NDArray[np.intp], group: int) -> None:
         if len(lines):

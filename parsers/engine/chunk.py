@@ -40,6 +40,3 @@ class Chunk:
 
     def raw(self, index: int) -> bytes:
         return self.data[self.offsets[index] : self.offsets[index + 1] - 1]
-
-    def line(self, index: int) -> Line:
-        return Line(self.first + index, self.raw(index))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Chunk, Line
-from logtui.parsers.engine.rules import MAX_MATCHED, Parser
+from logtui.parsers.engine.rules import Parser
 from logtui.parsers.engine.scanner import Call, Hits, scanner_for
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.envelope import decode
@@ -92,7 +92,7 @@ class Dispatcher:
 
     def _wake(self, indexes: list[int]) -> None:
         for index in indexes:
-            self.scope.parsers[index] = self._setup.parsers[index](self.scope)
+            self.scope.set_parser(index, self._setup.parsers[index](self.scope))
 
     def _read(self, chunk: Chunk, hits: Hits, start: int, stop: int) -> None:
         if start == stop:
@@ -115,6 +115,7 @@ class Dispatcher:
         hit = bisect_left(lines, start)
         every = 0
         index, first, plan = start, chunk.first, scanner.plan
+        data, offsets = chunk.data, chunk.offsets
         while True:
             if scope.watchers_changed:
                 every = always | self._watch_bits()
@@ -129,9 +130,8 @@ class Dispatcher:
             if index == lines[hit]:
                 mask = masks[hit * width : (hit + 1) * width]
                 hit += 1
-            self._dispatch(
-                chunk.line(index), plan(mask, every | woken.get(index, 0) if woken else every)
-            )
+            line = Line(first + index, data[offsets[index] : offsets[index + 1] - 1])
+            self._dispatch(line, plan(mask, every | woken.get(index, 0) if woken else every))
             self._dispatched += 1
             index += 1
         scope.chunk = None
@@ -157,19 +157,18 @@ class Dispatcher:
 
     def _dispatch(self, line: Line, plan: tuple[Call, ...]) -> None:
         parsers = self.scope.parsers
-        for place, rule in plan:
-            parser = parsers.get(place)
-            if parser is None or (line.in_stream and type(parser) in self._setup.streamed):
-                continue
+        for place, find, reach, raw, handler in plan:
             try:
-                if rule is None:
-                    if parser in self.scope.watchers and parser.watch(line):
-                        return
+                match = find and find(decode(line.raw) if raw else line.text, 0, reach)
+                if find and not match:
                     continue
-                _, pattern, anywhere, raw, handler = rule
-                text = decode(line.raw) if raw else line.text
-                match = pattern.search(text) if anywhere else pattern.match(text, 0, MAX_MATCHED)
-                if match and handler(parser, line, match):
+                parser = parsers.get(place)
+                if parser is None or (line.in_stream and type(parser) in self._setup.streamed):
+                    continue
+                if match:
+                    if handler(parser, line, match):
+                        return
+                elif parser in self.scope.watchers and parser.watch(line):
                     return
             except Exception as error:
                 self._drop(place, error)
@@ -186,5 +185,4 @@ class Dispatcher:
         if not self._setup.safety_net:
             raise error
         self.broken.setdefault(self._setup.parsers[index].__name__, repr(error)[:200])
-        if parser := self.scope.parsers.pop(index, None):
-            self.scope.watch(parser, False)
+        self.scope.set_parser(index, None)

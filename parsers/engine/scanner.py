@@ -1,7 +1,8 @@
 """One pass over a chunk that finds the markers of every awake parser and the signs of the rest."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from logtui.model.arrays import distinct, starts_of_runs
 from logtui.model.journal import Shared
 from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.engine.matcher import ONCE, Matcher
-from logtui.parsers.engine.rules import Parser, Rule
+from logtui.parsers.engine.rules import MAX_MATCHED, Handler, Match, Parser, Rule
 from logtui.parsers.text.json_rows import json_spellings
 from logtui.parsers.text.layers import SPELT_ESCAPES
 
@@ -32,9 +33,23 @@ class Hits(NamedTuple):
     signs: dict[int, int]  # for each sleeping parser that was seen, the first such line
 
 
-class Call(NamedTuple):
+class _Step(NamedTuple):
     parser: int
     rule: Rule | None  # None: the parser's `watch`
+
+
+# A step, unpacked for the hot loop: its parser, its pattern's method (or None for `watch`), how far
+# that may look, whether at the raw line, and the handler.
+Call = tuple[int, Callable[[str, int, int], Match | None] | None, int, bool, Handler]
+
+
+def _call(step: _Step) -> Call:
+    if step.rule is None:
+        return step.parser, None, 0, False, lambda *_: None
+    _, pattern, anywhere, raw, handler = step.rule
+    if anywhere:
+        return step.parser, pattern.search, sys.maxsize, raw, handler
+    return step.parser, pattern.match, MAX_MATCHED, raw, handler
 
 
 class Scanner(Shared):
@@ -43,7 +58,7 @@ class Scanner(Shared):
     ) -> None:
         """The `assumed` markers are not looked for, but taken to be on every line."""
         self._steps = [
-            Call(index, rule) for index in sorted(awake) for rule in (None, *parsers[index].rules)
+            _Step(index, rule) for index in sorted(awake) for rule in (None, *parsers[index].rules)
         ]
         self.watch_bits = {
             step.parser: 1 << bit for bit, step in enumerate(self._steps) if not step.rule
@@ -111,7 +126,7 @@ class Scanner(Shared):
         plan = self._plans.get(key)
         if plan is None:
             bits = int.from_bytes(mask, "little") | also
-            plan = tuple(step for bit, step in enumerate(self._steps) if bits >> bit & 1)
+            plan = tuple(_call(step) for bit, step in enumerate(self._steps) if bits >> bit & 1)
             if len(self._plans) < _MAX_PLANS:
                 self._plans[key] = plan
         return plan

@@ -11,7 +11,7 @@ Positions are line numbers. `at` is always the first line for which a change hol
 import re
 from bisect import bisect_left, bisect_right
 from operator import itemgetter
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
@@ -46,21 +46,29 @@ class Scope:
         self.chunk: Chunk | None = None  # the one being read, where `skim` is allowed
         self.skimmed = 0  # lines before this one are not shown to parsers
         self.woken: list[tuple[Parser, list[int]]] = []  # see `wake`
+        self._peers: dict[type, list[Any]] = {}
         self._open: list[tuple[int, Parser]] = []
         self._since = first  # lines from here on have not been given to `owner` yet
+        self.resumed = first  # the first line since which none has been another source's
         self._gaps = [(0, first)] if first else []  # the ranges of other sources' lines
-
-    @property
-    def resumed(self) -> int:
-        """The first line since which none has been another source's."""
-        return self._gaps[-1][1] if self._gaps else 0
 
     def peer(self, kind: type[P]) -> P | None:
         """Another parser of this source, if it is awake."""
-        for parser in self.parsers.values():
-            if isinstance(parser, kind):
-                return parser
-        return None
+        peers = self.peers(kind)
+        return peers[0] if peers else None
+
+    def peers(self, kind: type[P]) -> list[P]:
+        if kind not in self._peers:
+            self._peers[kind] = [each for each in self.parsers.values() if isinstance(each, kind)]
+        return self._peers[kind]
+
+    def set_parser(self, index: int, parser: "Parser | None") -> None:
+        """Add one that has woken, or take out one that is broken."""
+        self._peers = {}
+        if parser:
+            self.parsers[index] = parser
+        elif dropped := self.parsers.pop(index, None):
+            self.watch(dropped, False)
 
     def watch(self, parser: "Parser", wanted: bool) -> None:
         """Start or stop showing every following line to `parser.watch`. It is slow: be brief."""
@@ -183,10 +191,10 @@ class Scope:
         """This source went as far as `stop`, and goes on at `first` after lines of others."""
         self.flush(stop)
         self._gaps.append((stop, first))
-        self._since = first
+        self._since = self.resumed = first
 
     def _give(self, start: int, stop: int, group: int) -> None:
-        if self._gaps:
+        if start < self.resumed:
             for low, high in self._gaps[bisect_right(self._gaps, start, key=itemgetter(1)) :]:
                 if low >= stop:
                     break

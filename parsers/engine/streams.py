@@ -24,7 +24,7 @@ from logtui.model.status import Kind
 from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.dispatcher import Dispatcher
-from logtui.parsers.engine.rules import Match, Parser, Rule
+from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, Rule
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.envelope import unwrapped
 from logtui.parsers.text.patterns import lazy
@@ -144,7 +144,9 @@ class Streams(Parser):
 
     def sign_seen(self, line: Line, match: Match) -> None:
         tree, scope = self.tree, self.scope
-        if scope.top in tree.runners or tree.enclosing(scope.owner, Kind.TEST) is not None:
+        if scope.top in tree.runners or not LABEL.match(line.text, 0, MAX_MATCHED):
+            return
+        if tree.enclosing(scope.owner, Kind.TEST) is not None:
             return  # a run within a test is only that test's output
         found = pieces(unwrapped(line.raw))
         if not found or not self._may_begin(found[-1]):
@@ -243,5 +245,5 @@ def streams_of(runners: tuple[type[Parser], ...]) -> type[Streams]:
     """The parser that wakes on the signs of these runners."""
     signs = tuple(dict.fromkeys(sign for runner in runners for sign in runner.signs))
     parser: type[Streams] = type("Streams", (Streams,), {"runners_signs": signs})
-    parser.rules = (Rule(signs, lazy(LABEL), False, False, Streams.sign_seen),)
+    parser.rules = (Rule(signs, lazy(""), False, False, Streams.sign_seen),)
     return parser

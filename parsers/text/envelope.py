@@ -20,12 +20,15 @@ from logtui.parsers.text.layers import (
     ESCAPE,
     SEQUENCE,
     SPELT_ESCAPES,
+    STAMP,
 )
 from logtui.parsers.text.patterns import lazy
 
 _ESC = r"\x1b"
 _DOCKER = '{"log":'
 _PREFIX = lazy(rf"(?:{COLUMNS}(?={DAMAGED_MARK}\d{{4}}-))??{ENVELOPE}")
+# A short cut for most lines: one timestamp or none, then nothing that could begin another layer.
+_SIMPLE = re.compile(rf"{STAMP} (?![\d?{{]|\w\w[OE]|std)|(?![\d?{{\[_])".encode()).match
 _VEIL_STARTS = "\x00\x1b" + "".join(spelt[0] for spelt in SPELT_ESCAPES)
 _VEIL = rf"(?:\x00++|{ESCAPE}{SEQUENCE})"
 _VEILED = lazy(rf"({_VEIL}++)({DAMAGED_MARK}\[?\d\d[\d:.TZ+-]{{6,33}}+\]?)({_VEIL}*+)")
@@ -72,6 +75,11 @@ def decode(raw: bytes) -> str:
 
 def clean(raw: bytes) -> str:
     """The line's displayed text: what parsers match, searches look at and reports print."""
+    if simple := _SIMPLE(raw):
+        text = raw[simple.end() :].decode("latin-1").rstrip("\r")
+        harmless = "^[" not in text and "section_" not in text and "travis_" not in text
+        if harmless and text.isascii() and text.isprintable():
+            return text
     text = coloured(raw)
     return _COLOUR.sub("", text) if "\x1b" in text else text
 
@@ -91,7 +99,8 @@ def unwrapped(raw: bytes) -> str:
 def without_escapes(data: bytes) -> bytes:
     """Whole raw lines without their colours, erasures and moves, all in one pass."""
     for spelt in SPELT_ESCAPES:
-        if (symbol := spelt.encode())[0] in data:  # one byte is found many times faster
+        symbol = spelt.encode()
+        if all(byte in data for byte in symbol):  # one byte is found many times faster
             data = data.replace(symbol + b"[", b"\x1b[")
     return _RAW_SEQUENCE.sub(b"", data) if 0x1B in data else data
 

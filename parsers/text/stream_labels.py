@@ -23,8 +23,7 @@ _LOOSE = (
 )
 # pdsh's too, where no other prefix follows it.
 _LOOSE_KINDS = ("container", "package", "branch", "node")
-LABEL = rf"{OUTERMOST}|{_LOOSE}"
-_LABEL = lazy(LABEL)
+LABEL = lazy(rf"{OUTERMOST}|{_LOOSE}")
 _GLUED = lazy(GLUED)
 _NUMBER = lazy(r"(\d{1,9}+)(?:\]\[|\]<|\]:|\] |: |:$)")
 _TITLES = {
@@ -42,7 +41,7 @@ class Piece(NamedTuple):
 
 def pieces(text: str) -> list[Piece]:
     """Usually one, or none. All but the last are halves of lines, whose rest comes later."""
-    label = _LABEL.match(text)
+    label = LABEL.match(text)
     if label is None:
         return []
     found = [label]
@@ -59,7 +58,7 @@ def labels(text: str, is_stream: Callable[[str], bool]) -> tuple[list[Piece], st
     """
     found: list[Piece] = []
     rest = text
-    while len(found) < MAX_NESTING and (label := _LABEL.match(rest)):
+    while len(found) < MAX_NESTING and (label := LABEL.match(rest)):
         piece = _piece(label, len(rest))
         loose = piece.kind in _LOOSE_KINDS
         if loose and not is_stream(piece.stream):

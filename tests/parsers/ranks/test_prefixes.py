@@ -175,7 +175,7 @@ def test_markers_and_shapes_find_what_the_pattern_alone_does(monkeypatch):
     prefixed, _ = roster.Roster(plain.tree, roster.Tag()).read(chunk, 0, chunk.size, keep_pids=True)
     marked = roster.MARKERS.lines(chunk, 0, chunk.size, most=len(data))
     assert len(prefixed) > 5000
-    assert [chunk.line(i).raw for i in np.setdiff1d(prefixed, marked)[:5]] == []
+    assert [chunk.raw(i) for i in np.setdiff1d(prefixed, marked)[:5]] == []
 
 
 def test_the_bulk_reader_finds_the_prefixes_that_a_line_shows():

@@ -1,3 +1,6 @@
+import itertools
+import re
+
 import pytest
 
 from logtui.parsers.text.envelope import clean, coloured, envelope
@@ -74,3 +77,14 @@ def test_a_prefix_is_found_behind_colour_and_nuls(start, colours):
 
 def test_a_coloured_number_is_no_prefix():
     assert clean(b"\x1b[1m20260102\x1b[0m rows") == "20260102 rows"
+
+
+def test_the_short_cut_for_simple_lines_gives_what_the_plain_way_does():
+    pieces = (
+        *("2026-01-02T03:04:05.1234567Z ", "[2026-01-02T03:04:05Z] ", "03:04:05 ", "?", "\ufeff"),
+        *("stdout F ", "01O ", "01O+", "_bk;t=1767323045000", "job\tstep\t", "\r", "\0", "é"),
+        *('{"msg": "hi"}', "^[[0m", "section_end:1:a", "travis_fold:end:a", "[rank1]: ", "text"),
+    )
+    for parts in itertools.product(pieces, repeat=3):
+        raw = "".join(parts).encode()
+        assert clean(raw) == re.sub(r"\x1b\[0m", "", coloured(raw)), raw
