@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo follow test lint wheel benchmark screenshot
+.PHONY: demo follow test lint wheel benchmark screenshot man
 
 demo: .venv/test.installed
 	$(BIN)/logtui sample_logs/pytorch-failing.log
@@ -23,6 +23,9 @@ wheel: .venv/lint.installed
 
 screenshot: .venv/test.installed
 	$(BIN)/python scripts/screenshot.py
+
+man: .venv/lint.installed
+	$(BIN)/python scripts/man_page.py
 
 benchmark: .venv/test.installed
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -15,6 +15,7 @@ REPORTS = {
     "markdown": "a short report for a step summary or a bug report",
     "lines": "the lines that pass the filters",
 }
+SHELLS = ("bash", "zsh", "fish", "tcsh", "powershell")
 _EXAMPLES = """\
 examples:
   logtui job.log[:LINE]        view a log; it opens on the failure
@@ -40,7 +41,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     """Besides the options: `logs`, `command`, and `line`, a (log's index, line number) or None."""
     words = list(words)
     split = words.index("--") if "--" in words else len(words)
-    options = _parser().parse_intermixed_args(words[:split])
+    options = make_parser().parse_intermixed_args(words[:split])
     options.command = words[split + 1 :]
     if split < len(words) and not options.command:
         raise UsageError("no command follows --")
@@ -56,7 +57,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     return options
 
 
-def _parser() -> _Parser:
+def make_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="logtui",
         usage="logtui [options] [LOG ...] [-- COMMAND ...]",
@@ -80,6 +81,12 @@ def _parser() -> _Parser:
     add("--check", action="store_true", help="exit 1 if the job failed or is incomplete")
     add("--config", metavar="FILE", help="your own formats (default: .logtui.toml)")
     add("--max-size", metavar="SIZE", type=_size, help="how far an archive may expand: 500M, 80G")
+    add(
+        "--completion",
+        metavar="SHELL",
+        choices=SHELLS,
+        help=f"print the script that completes this command in {', '.join(SHELLS)}",
+    )
     add("--version", action="version", version=f"logtui {VERSION}")
 
     add = parser.add_argument_group("filters, for the viewer and every report").add_argument

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
-from logtui.arguments import UsageError, parse
+from logtui.arguments import UsageError, make_parser, parse
 from logtui.sources.base import InputError
 
 if TYPE_CHECKING:
@@ -34,6 +34,13 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def _run(options: Namespace, cleanup: ExitStack) -> int:
+    if sys.stdout is None:
+        raise UsageError("cannot write the report: standard output is closed")
+    if options.completion:
+        from logtui.completion import script
+
+        _print([script(make_parser(), options.completion)])
+        return 0
     if not options.logs and not options.command:
         if sys.stdin is None or sys.stdin.isatty():
             raise UsageError("name a log, pipe one in, or give -- COMMAND (see logtui --help)")
@@ -158,4 +165,5 @@ def _exit_on_signals() -> None:
 
 def _complain(message: str) -> None:
     shown = "".join(character if character.isprintable() else "?" for character in message)
-    print(f"logtui: {shown}", file=sys.stderr)
+    if sys.stderr:  # or `print` would put it into the report
+        print(f"logtui: {shown}", file=sys.stderr)

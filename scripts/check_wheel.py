@@ -48,6 +48,10 @@ def main() -> None:
         run(sys.executable, "-m", "build", "--outdir", temporary, PROJECT)
         [wheel] = Path(temporary).glob("*.whl")
         held = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
+        pages = {name for name in held if name.endswith("/share/man/man1/logtui.1")}
+        if not pages:
+            sys.exit("the wheel has no man page")
+        held -= pages
         if held != sources():
             sys.exit(f"the wheel and the sources differ in: {sorted(held ^ sources())}")
 

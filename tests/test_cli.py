@@ -102,6 +102,24 @@ def test_a_reader_that_stops_early_is_no_error(tmp_path):
         assert (process.wait(60), process.stderr.read()) == (0, b"")
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+@pytest.mark.parametrize("flags", ["--summary", "--json", "--check", ""])
+def test_a_closed_output_gets_one_line(flags):
+    script = f'"$@" {flags} >&-'
+    done = subprocess.run(
+        ["sh", "-c", script, "sh", *COMMAND], input=RED_JOB, env=ENVIRONMENT, capture_output=True
+    )
+    assert done.stderr == b"logtui: cannot write the report: standard output is closed\n"
+    assert done.returncode == 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+def test_with_errors_closed_a_notice_stays_out_of_the_report():
+    words = ["sh", "-c", '"$@" 2>&-', "sh", *COMMAND, "--lines", "--grep", "absent"]
+    done = subprocess.run(words, input=RED_JOB, env=ENVIRONMENT, capture_output=True)
+    assert (done.returncode, done.stdout) == (0, b"")
+
+
 def test_a_c_locale_and_an_accented_name(tmp_path):
     path = tmp_path / "café 1.log"
     path.write_bytes("naïve ✓\n".encode())

@@ -1,0 +1,34 @@
+"""Shell completion and the man page."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from logtui.arguments import SHELLS, make_parser
+
+FLAGS = [flag for action in make_parser()._actions for flag in action.option_strings]
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_each_shells_script_has_every_flag(logtui, shell):
+    script = logtui("--completion", shell)
+    assert [flag for flag in FLAGS if flag.lstrip("-") not in script] == []
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="bash is not installed")
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("--su", "--summary"),
+        ("--status fl", "flaky"),
+        ("jo", "job.log"),
+        ("--against j", "job.log"),
+    ],
+)
+def test_bash_completes_flags_values_and_files(logtui, tmp_path, typed, offered):
+    (tmp_path / "job.log").touch()
+    press_tab = f'COMP_WORDS=(logtui {typed}); COMP_CWORD={len(typed.split())}; _shtab_logtui; echo "${{COMPREPLY[*]}}"'
+    script = logtui("--completion", "bash") + press_tab
+    done = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.split() == [offered]
