@@ -9,10 +9,15 @@ from logtui.version import VERSION
 
 if TYPE_CHECKING:
     from logtui.api import (
+        Anomaly,
         Failure,
         File,
+        HostRanks,
         InputError,
         Job,
+        Metric,
+        NetworkSetting,
+        RankState,
         Reason,
         Report,
         SeenBefore,
@@ -22,10 +27,15 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "Anomaly",
     "Failure",
     "File",
+    "HostRanks",
     "InputError",
     "Job",
+    "Metric",
+    "NetworkSetting",
+    "RankState",
     "Reason",
     "Report",
     "SeenBefore",

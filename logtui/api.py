@@ -9,17 +9,36 @@ from logtui.log import Log
 from logtui.model.status import STATUSES
 from logtui.model.tree import ROOT
 from logtui.query.baseline import Baseline
-from logtui.query.entries import Failure, File, Job, Reason, SeenBefore, Step, Test
+from logtui.query.cluster.records import ClusterRecords
+from logtui.query.entries import (
+    Anomaly,
+    Failure,
+    File,
+    HostRanks,
+    Job,
+    Metric,
+    NetworkSetting,
+    RankState,
+    Reason,
+    SeenBefore,
+    Step,
+    Test,
+)
 from logtui.query.query import Query
 from logtui.query.records import Records
 from logtui.sources.base import InputError
 from logtui.sources.opening import open_inputs
 
 __all__ = [
+    "Anomaly",
     "Failure",
     "File",
+    "HostRanks",
     "InputError",
     "Job",
+    "Metric",
+    "NetworkSetting",
+    "RankState",
     "Reason",
     "Report",
     "SeenBefore",
@@ -46,6 +65,12 @@ class Report:
     partial: bool = False
     jobs: list[Job] = field(default_factory=list)
     reasons: list[Reason] = field(default_factory=list)
+    hosts: list[HostRanks] = field(default_factory=list)
+    states: list[RankState] = field(default_factory=list)
+    metrics: list[Metric] = field(default_factory=list)
+    anomalies: list[Anomaly] = field(default_factory=list)
+    network: list[NetworkSetting] = field(default_factory=list)
+    clock_notes: list[str] = field(default_factory=list)
 
 
 def read(path: _Path, *, against: _Path | Iterable[_Path] = ()) -> Report:
@@ -76,4 +101,5 @@ def read(path: _Path, *, against: _Path | Iterable[_Path] = ()) -> Report:
             partial=query.log.partial,
             jobs=list(records.jobs()),
             reasons=list(records.reasons()),
+            **ClusterRecords(query).by_key(),
         )

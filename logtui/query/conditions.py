@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.log import Log
+from logtui.model.failure import FailureLine
 from logtui.model.tree import Tree
 from logtui.query import groups, wording
 from logtui.query.bookmarks import Bookmark
@@ -43,6 +44,10 @@ class Condition:
     def groups(self, tree: Tree) -> Iterable[int] | None:
         """The groups that pass, each with all that is inside it."""
         return None
+
+    def blames(self, failure: FailureLine) -> bool:
+        """Whether it picks out who is at fault, who need not be who printed the reason."""
+        return False
 
     def why_empty(self, log: Log) -> str:
         """What the log has instead, if it has nothing of what was asked for."""

@@ -1,6 +1,6 @@
 """The typed records of `logtui.read` and `--json`. Lines count from 1 within their source."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,3 +92,54 @@ class Failure:
     new: bool | None
     job: str | None = None
     rerun: str | None = None
+    hosts: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class HostRanks:
+    name: str
+    ranks: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class RankState:
+    """The ranks that ended alike, at the same last step and collective."""
+
+    state: str
+    ranks: list[int]
+    hosts: list[str]
+    step: int | None
+    line: int | None  # None if they printed nothing
+    source: str | None
+    collective: str | None
+    processes: list[str]  # where their ranks are not known
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    """The values are finite ones."""
+
+    name: str
+    first: float | None
+    last: float | None
+    min: float | None
+    max: float | None
+    points: int
+    printed_as: str
+
+
+@dataclass(frozen=True, slots=True)
+class Anomaly:
+    kind: str
+    line: int
+    source: str
+    ranks: list[int]
+    hosts: list[str]
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class NetworkSetting:
+    name: str
+    value: str
+    hosts: list[str]

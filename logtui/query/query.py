@@ -235,12 +235,11 @@ class Query:
             elsewhere = selection.other_runs is not None and selection.other_runs[test or ROOT]
             return test is not None and selection.has_group(test) and not elsewhere
         # The rank at fault need not be the one that printed the reason.
-        only_ranks = not self.filter.backends and not any(
-            each.picks_lines for each in self.filter.conditions
-        )
+        picking = [each for each in self.filter.conditions if each.picks_lines]
+        only_ranks = not self.filter.backends and all(each.blames(failure) for each in picking)
         status = Status.FAILED if test is None else self.tree.status(test)
         status_fits = not self.filter.statuses or status in self.filter.statuses
-        at_fault = not self.filter.ranks.isdisjoint(failure.ranks)
+        at_fault = not (self.filter.ranks and self.filter.ranks.isdisjoint(failure.ranks))
         inside = not self.filter.stack or selection.has_group(test or failure.group or ROOT)
         return only_ranks and status_fits and at_fault and inside
 

@@ -114,6 +114,7 @@ class Records:
             new=self._query.is_new(failure.line) if self._query.baseline else None,
             job=self._query.jobs[failure.job].name if self._query.jobs else None,
             rerun=None if test is None else rerun_command(self._tree, test),
+            hosts=list(failure.hosts),
         )
 
     def _status(self, container: int) -> str:

@@ -9,6 +9,7 @@ from logtui.model.status import STATUSES, Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query import digest, run_digest
 from logtui.query.changes import against
+from logtui.query.cluster.records import ClusterRecords
 from logtui.query.query import Query
 from logtui.query.records import Records
 
@@ -21,6 +22,8 @@ def render(query: Query) -> Iterator[str]:
     yield _dump(_head(query))[:-1]
     yield from _list(',\n"jobs"', records.jobs())
     yield from _list(',\n"reasons"', records.reasons())
+    for key, entries in ClusterRecords(query).by_key().items():
+        yield from _list(f',\n"{key}"', entries)
     yield from _list(',\n"steps"', records.steps())
     yield from _list(',\n"files"', records.files())
     yield from _list(',\n"tests"', records.tests())

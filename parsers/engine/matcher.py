@@ -46,15 +46,19 @@ class Matcher(Shared):
 
     def find_few(self, data: bytes | memoryview, most: int) -> Found | None:
         """None as soon as there are more than `most`."""
+        found = self.find_first(data, most + 1)
+        return None if len(found.ends) > most else found
+
+    def find_first(self, data: bytes | memoryview, most: int) -> Found:
         packed: list[int] = []
 
         def note(id: int, _: int, end: int, __: int, ___: object) -> bool:
             packed.append(end << _ID_BITS | id)
-            return len(packed) > most
+            return len(packed) >= most
 
         with suppress(hyperscan.ScanTerminated):
             self._scan(data, note)
-        return None if len(packed) > most else _unpacked(packed)
+        return _unpacked(packed)
 
     def _scan(self, data: bytes | memoryview, note: Callable[..., bool | None]) -> None:
         self._database.scan([data], note)  # type: ignore[type-var]  # its stubs lack this mode

@@ -11,8 +11,8 @@ import re
 
 DATE = r"\d{4}-\d\d-\d\d"
 TIME = r"\d\d:\d\d:\d\d"
-_ZONE = r"(?:Z|[+-]\d\d:?\d\d)"
-STAMP = rf"{DATE}T{TIME}(?:\.\d{{1,9}}+|){_ZONE}"
+ZONE = r"(?:Z|[+-]\d\d:?\d\d)"
+STAMP = rf"{DATE}T{TIME}(?:\.\d{{1,9}}+|){ZONE}"
 # GitHub's and Azure's stamps all have this form, so their parts are found without a pattern.
 FIXED_STAMP = b"2026-01-02T03:04:05.1234567Z "
 
@@ -24,7 +24,7 @@ COLUMNS = r"(?P<job>[^\t\n]{1,300}+)\t(?P<step>[^\t\n]{0,500}+)\t"
 # GitLab's stream, with `+` where it goes on; Kubernetes', with a Full line or a Partial one.
 _PIPE = rf"(?:[0-9a-f]{{2}}[OE]|std(?:out|err) [FP])(?:[ +]|{LINE_END})"
 # A program's own clock is rarely this fine, so this is the envelope of a log within a log.
-_INNER = rf"{DAMAGED_MARK}{DATE}T{TIME}\.\d{{7,9}}+{_ZONE}(?: |{LINE_END})"
+_INNER = rf"{DAMAGED_MARK}{DATE}T{TIME}\.\d{{7,9}}+{ZONE}(?: |{LINE_END})"
 _PHASE = "(?:task|taskcluster|setup|vcs|fetches|cache|volume)"
 ENVELOPE = (
     rf"{DAMAGED_MARK}(?:(?P<stamp>{STAMP})(?: (?:{_PIPE}|)|{LINE_END})"

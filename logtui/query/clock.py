@@ -1,0 +1,195 @@
+"""When each line was printed: by its envelope's stamp, or else by the program's own clock.
+
+A time is the wall clock as the log prints it, in seconds, as if it were UTC. What stamps leave out
+(the year, the date, which number is the month) is settled once, from a sample of the log.
+"""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
+from itertools import chain, islice
+from weakref import WeakKeyDictionary, proxy
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.model.lines import Block, Lines
+from logtui.model.slicing import paced, pause
+from logtui.parsers.engine.chunk import Chunk
+from logtui.parsers.text.clock_columns import times_of_day
+from logtui.parsers.text.clocks import DAY, ClockStamp, stamp_of
+
+_HOUR = 3600
+_SAMPLED_BLOCKS, _SAMPLED_LINES = 8, 24
+_MAX_KEYS = 100_000
+# A log's first and last stamps are sought this far from its ends.
+_END_LINES, _END_BLOCKS = 8, 8
+_LEAP_YEAR = 2000  # stands in where no stamp has one
+_EPOCH = date(1970, 1, 1).toordinal()
+# What the plain reader says of a key: its lines have no clock, or each must be asked about.
+_NONE, _ASK = float("nan"), float("inf")
+
+
+class Clock:
+    def __init__(self, lines: Lines) -> None:
+        self._lines = lines
+        self.sampled_at = len(lines)
+        sample = list(self._sample())
+        dated = [stamp for stamp in sample if stamp.month and not stamp.counted]
+        # Beside dated stamps, a few others are durations, or are in another zone.
+        self._undated = 2 * sum(not stamp.month for stamp in sample) > len(sample)
+        self._counted = 2 * sum(stamp.counted for stamp in sample) > len(sample)
+        self.exists = bool(dated or self._undated or self._counted)
+        self.has_dates = bool(dated or self._counted)
+        self.zone = next((s.zone for s in dated if s.zone is not None), 0)
+        self._day_first, ambiguous = _order_of_dates(dated)
+        self.notes = [] if ambiguous is None else [self._on_dates(ambiguous)]
+        self._year = next((stamp.year for stamp in dated if stamp.year), 0)
+        self._near: float | None = None
+        known = chain((stamp for stamp in dated if stamp.year), dated, sample)
+        self._near = next((time for s in known if (time := self._resolved(s)) is not None), None)
+        self._offsets: dict[tuple[int, int], float] = {}
+        self._ends: tuple[int, tuple[float, float] | None] = -1, None
+
+    def time(self, line: int) -> float | None:
+        """By its own stamp."""
+        return self.read(self._lines.raw(line))
+
+    def read(self, raw: bytes) -> float | None:
+        stamp = stamp_of(raw) if self.exists else None
+        return None if stamp is None else self._resolved(stamp)
+
+    def times(self, block: Block) -> NDArray[np.float64]:
+        """`time` for each line of a block or a chunk, with NaN for None."""
+        times = np.full(block.size, _NONE)
+        if not self.exists:
+            return times
+        pause()
+        chunk = Chunk(self._lines.data(block), block.first)
+        if self._counted:
+            times[:] = _ASK
+        else:
+            indexes, seconds, keys = times_of_day(chunk.data, chunk.starts[: block.size + 1])
+            changes = np.flatnonzero(np.diff(keys, prepend=~keys[:1]))
+            distinct, firsts, inverse = np.unique(keys[changes], True, True)
+            offsets = [
+                self._offset((block.source, key), chunk, int(indexes[at]), seconds[at])
+                for key, at in paced(zip(distinct.tolist(), changes[firsts], strict=True))
+            ]
+            seconds += np.repeat(np.array(offsets)[inverse], np.diff(changes, append=len(keys)))
+            inside = indexes < block.size
+            times[indexes[inside]] = seconds[inside]
+        for index in paced(np.flatnonzero(times == _ASK).tolist()):
+            times[index] = self.read(chunk.raw(index))
+        return times
+
+    def ends(self) -> tuple[float, float] | None:
+        """The earliest of the sources' first times, and the latest of their last."""
+        if self.exists and self._ends[0] != len(self._lines):
+            by_source: dict[int, list[Block]] = {}
+            for block in self._lines.blocks:
+                by_source.setdefault(block.source, []).append(block)
+            found = [self._end(blocks, way) for blocks in by_source.values() for way in (1, -1)]
+            times = [time for time in found if time is not None]
+            self._ends = len(self._lines), (min(times), max(times)) if times else None
+        return self._ends[1]
+
+    def show(self, time: float) -> str:
+        """With the date, if the log runs over more than one day."""
+        first, last = self.ends() or (time, time)
+        several = self.has_dates and first // DAY != last // DAY
+        return f"{datetime.fromtimestamp(time, UTC):{'%m-%d ' * several}%H:%M:%S}"
+
+    def _end(self, blocks: list[Block], way: int) -> float | None:
+        edge = blocks[::way][0]
+        size = min(edge.length, 2048)
+        offset = edge.offset + (edge.length - size) * (way < 0)
+        raws = self._lines.sources[edge.source].read(offset, size).split(b"\n")
+        whole = raws[way < 0 and size < edge.length :][::way][:_END_LINES]
+        if (time := next((t for t in map(self.read, whole) if t is not None), None)) is not None:
+            return time
+        for times in map(self.times, blocks[::way][:_END_BLOCKS]):
+            if len(times := times[~np.isnan(times)]):
+                return float(times[::way][0])
+        return None
+
+    def _sample(self) -> Iterator[ClockStamp]:
+        blocks = self._lines.blocks
+        last = len(blocks) - 1
+        chosen = {last * n // (_SAMPLED_BLOCKS - 1) for n in range(_SAMPLED_BLOCKS) if blocks}
+        for index in sorted(chosen):
+            # A followed log has many small blocks.
+            small = blocks[index].length < 1024
+            block = (
+                self._lines.joined(index, min(index + 64, last + 1))[0] if small else blocks[index]
+            )
+            chunk = Chunk(self._lines.data(block), 0)
+            timed = times_of_day(chunk.data, chunk.starts).indexes.tolist() or range(chunk.size)
+            spread = islice(timed, 0, None, len(timed) // _SAMPLED_LINES + 1)
+            yield from filter(None, (stamp_of(chunk.raw(at)) for at in spread))
+
+    def _offset(self, key: tuple[int, int], chunk: Chunk, index: int, seconds: float) -> float:
+        """What to add to the time of day on lines with this key."""
+        if key not in self._offsets:
+            if len(self._offsets) > _MAX_KEYS:
+                self._offsets.clear()
+            time = self.read(chunk.raw(index))
+            offset = _NONE if time is None else time - seconds
+            # Zones differ by quarters of an hour. Any other difference is of two different times.
+            if time is not None:
+                rounded = round(offset / 900) * 900
+                offset = rounded if abs(offset - rounded) < 1e-3 else _ASK
+            self._offsets[key] = offset
+        return self._offsets[key]
+
+    def _resolved(self, stamp: ClockStamp) -> float | None:
+        if (stamp.counted and not self._counted) or not (stamp.month or self._undated):
+            return None
+        seconds = stamp.seconds + (0 if stamp.zone is None else self.zone - stamp.zone)
+        if not stamp.month:  # within the day that begins an hour or two before the log does
+            start = ((self._near or seconds + DAY) // _HOUR - 1) * _HOUR
+            return start + (seconds - start) % DAY
+        swapped = stamp.swappable and (self._day_first or stamp.month > 12)
+        month, day = (stamp.day, stamp.month) if swapped else (stamp.month, stamp.day)
+        year = stamp.year or self._year or _LEAP_YEAR
+        time = _midnight(year, month, day)
+        if time is not None and not stamp.year and self._near is not None:
+            time = _midnight(year + round((self._near - time) / (365 * DAY)), month, day)
+        return None if time is None else time + seconds
+
+    def _on_dates(self, stamp: ClockStamp) -> str:
+        order = "day/month" if self._day_first else "month/day"
+        return f"the date {stamp.month:02}/{stamp.day:02} is ambiguous, and is read as {order}"
+
+
+def _midnight(year: int, month: int, day: int) -> float | None:
+    try:
+        return (date(year, month, day).toordinal() - _EPOCH) * DAY if 1970 < year < 3000 else None
+    except ValueError:
+        return None
+
+
+def _order_of_dates(dated: list[ClockStamp]) -> tuple[bool, ClockStamp | None]:
+    """Whether the day comes first; and if nothing settles that, a stamp that shows the doubt."""
+    doubtful = [stamp for stamp in dated if stamp.swappable and stamp.month != stamp.day]
+    certain = {(stamp.month, stamp.day) for stamp in dated if not stamp.swappable}
+    for stamp in doubtful:
+        if stamp.month > 12 or (stamp.day, stamp.month) in certain:
+            return True, None
+        if stamp.day > 12 or (stamp.month, stamp.day) in certain:
+            return False, None
+    # Whichever number changes in the course of a job is the day.
+    firsts, seconds = ({stamp[part] for stamp in doubtful} for part in (1, 2))
+    if len(firsts) != len(seconds):
+        return len(firsts) > len(seconds), None
+    return False, next(iter(doubtful), None)
+
+
+_CLOCKS: WeakKeyDictionary[Lines, Clock] = WeakKeyDictionary()
+
+
+def clock_of(lines: Lines) -> Clock:
+    """A growing log is sampled again when it has doubled, or at once if it had shown no clock."""
+    clock = _CLOCKS.get(lines)
+    if clock is None or len(lines) > clock.sampled_at * (2 if clock.exists else 1):
+        clock = _CLOCKS[lines] = Clock(proxy(lines))
+    return clock

@@ -1,0 +1,129 @@
+"""All that the overview and the reports say of a distributed job, whatever the filter."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from logtui.log import Log
+from logtui.model.outcome import Outcome
+from logtui.model.tree import ROOT
+from logtui.parsers.text.metric_names import Measure
+from logtui.query import wording
+from logtui.query.clock import clock_of
+from logtui.query.cluster import anomalies, hosts
+from logtui.query.cluster.anomalies import Oddity
+from logtui.query.cluster.metrics import Series, metrics_of, readings_of
+from logtui.query.cluster.network import Network, network_of
+from logtui.query.cluster.skew import skews
+from logtui.query.cluster.states import RankGroup, members_of, states_of
+from logtui.query.cluster.survey import MAX_PROGRESS_LINES, Span, Survey
+
+# Each slows the search for extremes a little.
+_MAX_SOUGHT = 4
+_KEPT_POINTS = 200
+
+
+class ClusterFacts(NamedTuple):
+    size: str = ""  # "1,024 ranks on 128 hosts"
+    hosts: tuple[tuple[str, list[int]], ...] = ()
+    states: tuple[RankGroup, ...] = ()
+    metrics: tuple[Series, ...] = ()
+    anomalies: tuple[Oddity, ...] = ()  # in line order
+    network: Network = Network([], [], [], [])
+    clock_notes: tuple[str, ...] = ()
+    to_exclude: tuple[str, ...] = ()  # the hosts to keep the next run off
+    sampled: bool = False  # not every progress line was read
+
+
+class Watch:
+    """Keeps a log's facts up with its outcome. What it has surveyed, it does not read again."""
+
+    def __init__(self) -> None:
+        self.facts = ClusterFacts()
+        self.outcome: Outcome | None = None  # which they are about
+        self._survey: Survey | None = None
+
+    def update(self, log: Log) -> None:
+        """No round may run meanwhile."""
+        if (outcome := log.outcome) is not self.outcome:
+            # The ranks and metrics of several jobs have nothing to do with each other.
+            one_job = outcome is not None and len(outcome.jobs) <= 1
+            self.facts = self._gather(log, outcome) if outcome and one_job else ClusterFacts()
+            self.outcome = outcome
+
+    def _gather(self, log: Log, outcome: Outcome) -> ClusterFacts:
+        tree, count = log.tree, len(log.lines)
+        if self._survey is None or self._survey.lines is not log.lines:
+            self._survey = Survey(log.lines)
+        survey, clock = self._survey, clock_of(log.lines)
+        survey.catch_up()
+        metrics = _metrics(log, survey)
+        network = network_of(tree.speakers, survey.network)
+        by_host = hosts.ranks_by_host(tree.speakers)
+        found = [*anomalies.in_metrics(tree, metrics, clock.time), *network.oddities()]
+        found = [
+            each._replace(ranks=each.ranks or tuple(r for h in each.hosts for r in by_host[h]))
+            for each in sorted(found, key=lambda each: each.line)
+        ]
+        # In a suite of tests, each test has ranks of its own.
+        is_suite = sum(tree.counts(ROOT)) > max(len(tree.speakers.ranks()), 1)
+        notes = [*skews(tree, metrics[0], clock), *clock.notes] if metrics else clock.notes
+        return ClusterFacts(
+            size=_size(log, len(by_host)),
+            hosts=tuple(by_host.items()),
+            states=() if is_suite else tuple(states_of(tree, outcome, count)),
+            metrics=tuple(metrics),
+            anomalies=tuple(found),
+            network=network,
+            clock_notes=tuple(notes),
+            to_exclude=_to_exclude(outcome, found, len(by_host)),
+            sampled=survey.sampled,
+        )
+
+
+_WATCHES: WeakKeyDictionary[Log, Watch] = WeakKeyDictionary()
+
+
+def watch_of(log: Log) -> Watch:
+    return _WATCHES.get(log) or _WATCHES.setdefault(log, Watch())
+
+
+def facts_of(log: Log) -> ClusterFacts:
+    """For a report, which can wait for them. The viewer updates the watch in slices."""
+    watch = watch_of(log)
+    watch.update(log)
+    return watch.facts
+
+
+def _metrics(log: Log, survey: Survey) -> list[Series]:
+    def gathered() -> list[Series]:
+        return metrics_of(readings_of(log.tree, survey.progress), len(log.lines.sources) == 1)
+
+    metrics = gathered()
+    spans = [
+        Span(each.printed_as, each.low, each.high)
+        for each in metrics
+        if each.measure < Measure.QUALITY and each.low is not None and each.high is not None
+    ]
+    if survey.seek_extremes(spans[:_MAX_SOUGHT]):
+        metrics = gathered()
+    if len(survey.progress) > 3 * MAX_PROGRESS_LINES:
+        survey.forget_half(but={line for each in metrics for line in each.landmarks(_KEPT_POINTS)})
+    return metrics
+
+
+def _size(log: Log, host_count: int) -> str:
+    everyone = set(members_of(log.tree.speakers)) - {None}
+    processes = sum(isinstance(who, str) for who in everyone)
+    if processes > 1:  # any rank that is named is one of them
+        who = f"{processes:,} processes"
+    else:
+        who = wording.plural(len(everyone), "rank") * bool(everyone and not processes)
+    return who + f" on {wording.plural(host_count, 'host')}" * bool(who and host_count)
+
+
+def _to_exclude(outcome: Outcome, found: list[Oddity], host_count: int) -> tuple[str, ...]:
+    blamed = [f.hosts for f in outcome.failures[:1] if hosts.points_at_the_machine(f)]
+    odd = [each.hosts for each in found if each.kind != "nan"]
+    named = next(filter(None, blamed + odd), ())
+    # A failure of every host is not the hosts'.
+    return named if len(named) == 1 or len(named) < host_count else ()

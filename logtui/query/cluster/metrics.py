@@ -1,0 +1,181 @@
+"""From progress lines to metrics: each name's values in the order of the job's steps."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.model.slicing import paced, pause
+from logtui.model.status import Kind
+from logtui.model.tree import ROOT, Tree
+from logtui.parsers.text import metric_names
+from logtui.parsers.text.metric_names import Measure
+from logtui.parsers.text.progress import Progress
+
+LOSS = "loss"
+MAX_METRICS = 40
+# A number that is printed less often, and whose name says nothing, is probably a setting.
+_MIN_UNKNOWN = 3
+
+
+class Turn(NamedTuple):
+    """How far the job has got. Ranks that print the same step have the same turn."""
+
+    attempt: int  # goes up when the steps begin again
+    epoch: int
+    step: int
+
+
+class Readout(NamedTuple):
+    turn: Turn
+    line: int
+    rank: int
+    step: int | None
+    values: dict[str, float]
+
+
+class Point(NamedTuple):
+    """One column of a plot, which stands for one or more steps."""
+
+    value: float  # their median, or NaN if none is finite
+    low: float
+    high: float
+    reading: Readout  # the first that is not finite; else the furthest from the median
+    broken: bool  # some value is not finite
+
+
+class Series:
+    def __init__(self, name: str, readings: list[Readout]) -> None:
+        self.name = self.printed_as = name
+        self.measure = metric_names.measure(name) or Measure.LOSS
+        self.readings = readings
+        self.values = np.array([reading.values[name] for reading in readings])
+        self.finite = np.flatnonzero(np.isfinite(self.values))
+        # Where each step's readings begin, and where the last end.
+        changes = (i for i, (a, b) in enumerate(pairwise(readings), 1) if _is_later(a, b))
+        self.starts = [0, *changes, len(readings)]
+        self.first = self.last = self.low = self.high = None
+        if len(self.finite):
+            finite = self.values[self.finite]
+            self.first, self.last = float(finite[0]), float(finite[-1])
+            self.low, self.high = float(finite.min()), float(finite.max())
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def shown_order(self) -> tuple[bool, Measure]:
+        """The terms of a loss, of which there can be dozens, wait for the other known measures."""
+        return self.measure in (Measure.LOSS, Measure.OTHER), self.measure
+
+    def by_step(self) -> NDArray[np.float64]:
+        """Each step's mean over the ranks."""
+        with np.errstate(all="ignore"):
+            return np.add.reduceat(self.values, self.starts[:-1]) / np.diff(self.starts)
+
+    def points(self, most: int) -> list[Point]:
+        count = min(most, len(self))
+        edges = [self.starts[len(self) * column // count] for column in range(count + 1)]
+        return [self._point(start, stop) for start, stop in pairwise(edges)]
+
+    def landmarks(self, most: int) -> set[int]:
+        """The lines that its ends, its extremes and its plot rest on."""
+        finite = self.values[self.finite]
+        places = [0, -1, int(finite.argmin()), int(finite.argmax())] if len(finite) else []
+        ends = self.finite[places].tolist()
+        plotted = {point.reading.line for point in self.points(most)}
+        return plotted | {self.readings[at].line for at in ends}
+
+    def _point(self, start: int, stop: int) -> Point:
+        values = self.values[start:stop].tolist()
+        finite = sorted(filter(math.isfinite, values)) or [math.nan]
+        low, middle, high = finite[0], finite[len(finite) // 2], finite[-1]
+        broken = next((i for i, value in enumerate(values) if not math.isfinite(value)), None)
+        furthest = high if high - middle >= middle - low else low
+        at = values.index(furthest) if broken is None else broken
+        return Point(middle, low, high, self.readings[start + at], broken is not None)
+
+
+def _is_later(before: Readout, reading: Readout) -> bool:
+    return reading.step is None or reading.turn != before.turn
+
+
+def readings_of(tree: Tree, progress: dict[int, list[Progress]]) -> list[Readout]:
+    """In the order of the steps. What a test prints is no measure of the job."""
+    lines = [line for line in sorted(progress) if line < len(tree.owners.array)]
+    owners = tree.owners.array[lines].tolist()
+    tested = {o for o in set(owners) - {ROOT} if tree.enclosing(o, Kind.TEST) is not None}
+    ranks = tree.speakers.rank_by_speaker()[tree.speakers.of_line.array[lines]].tolist()
+    several = len(tree.lines.sources) > 1
+    readings = []
+    turns: dict[tuple[int, int], Turn] = {}
+    for line, owner, rank in paced(zip(lines, owners, ranks, strict=True)):
+        who = tree.lines.locate(line)[0] if several else 0, rank
+        for epoch, step, values in progress[line] if owner not in tested else ():
+            turn = turns.get(who, Turn(0, 0, 0))
+            if values:
+                turn = turns[who] = _next_turn(turn, epoch, step)
+                readings.append(Readout(turn, line, rank, step, values))
+    return sorted(readings, key=lambda reading: reading.turn) if len(turns) > 1 else readings
+
+
+def _next_turn(turn: Turn, epoch: int | None, step: int | None) -> Turn:
+    epoch = turn.epoch if epoch is None else epoch
+    if step is None:
+        step = turn.step if epoch == turn.epoch else 0
+    # Unlabelled ranks are a little out of order, and have not begun again.
+    again = epoch < turn.epoch or (epoch == turn.epoch and step < turn.step / 2)
+    return Turn(turn.attempt + again, epoch, step)
+
+
+def metrics_of(readings: Sequence[Readout], in_one_file: bool) -> list[Series]:
+    """The main loss first, under the name `loss`."""
+    by_name: defaultdict[str, list[Readout]] = defaultdict(list)
+    for reading in paced(readings):
+        for name in reading.values:
+            by_name[name].append(reading)
+    kept = {name: found for name, found in by_name.items() if _is_a_metric(name, found)}
+    names = sorted(kept, key=lambda name: (metric_names.measure(name), -len(kept[name])))
+    metrics = list(_series(names[:MAX_METRICS], kept, in_one_file))
+    if all(each.measure is Measure.OTHER for each in metrics):
+        return []
+    if main := _main_loss([each for each in metrics if each.measure is Measure.LOSS]):
+        for each in metrics:
+            each.name = LOSS if each is main else "other loss" if each.name == LOSS else each.name
+    return sorted(metrics, key=lambda each: (each is not main, each.shown_order))
+
+
+def _series(
+    names: list[str], found: dict[str, list[Readout]], in_one_file: bool
+) -> Iterator[Series]:
+    for name in names:
+        pause()
+        series = Series(name, found[name])
+        if in_one_file and len(series.finite):  # whichever rank printed last has the last word
+            ends = sorted(series.finite.tolist(), key=lambda at: found[name][at].line)
+            series.first, series.last = series.values[[ends[0], ends[-1]]].tolist()
+        yield series
+
+
+def _is_a_metric(name: str, readings: list[Readout]) -> bool:
+    measure = metric_names.measure(name)
+    if measure in (Measure.LOSS, Measure.EVALUATION_LOSS):
+        # One that is printed once, with no step, is as likely to be a line of source code.
+        beside_others = any(
+            r.step is not None or r.turn.epoch or len(r.values) > 1 for r in readings
+        )
+        return beside_others or len({reading.values[name] for reading in readings}) > 1
+    return measure is not None and len(readings) >= (
+        _MIN_UNKNOWN if measure is Measure.OTHER else 2
+    )
+
+
+def _main_loss(losses: list[Series]) -> Series | None:
+    """Of those that are printed all along, the one whose name is plainest."""
+    most = max(map(len, losses), default=0)
+    regular = [each for each in losses if 2 * len(each) >= most]
+    return min(regular, key=lambda s: (metric_names.loss_order(s.name), -len(s)), default=None)

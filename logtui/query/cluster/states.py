@@ -1,0 +1,225 @@
+"""Ranks by state: how each ended, and the last step and collective that it got to."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.folding import MAX_BLOCKS_PER_CHUNK
+from logtui.model import kinds
+from logtui.model.failure import Role
+from logtui.model.lines import Block
+from logtui.model.outcome import Outcome
+from logtui.model.slicing import paced, pause
+from logtui.model.speakers import NO_RANK, Speakers
+from logtui.model.status import Verdict
+from logtui.model.tree import Tree
+from logtui.parsers.engine.chunk import Chunk
+from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.progress import Progress
+from logtui.query.cluster.survey import PROGRESS, read_draws
+from logtui.query.selection import slices
+
+Who = int | str  # a rank, or a process whose rank is not known
+
+FAILED, SILENT, BEHIND, FINISHED, NO_ERROR = "failed", "silent", "behind", "finished", "no error"
+AT_FAULT, SUSPECT = "at fault", "suspect"
+_OF_CAUSES = {
+    **dict.fromkeys((kinds.ABSENT, kinds.BARRIER, kinds.STALL), SILENT),
+    **dict.fromkeys((kinds.KILLED, kinds.OOM_KILL), "killed"),
+}
+_OF_SYMPTOMS = {
+    **dict.fromkeys((kinds.TIMEOUT, kinds.STORE_TIMEOUT, kinds.STUCK), "timed out"),
+    **dict.fromkeys((kinds.ABSENT, kinds.BARRIER, kinds.STALL), "timed out"),
+    kinds.CONNECTION_CLOSED: "lost a peer",
+}
+# A rank's last step is sought among its last lines: this many, shared out among the ranks.
+_LINES_BACK, _MIN_LINES_BACK = 200_000, 100
+_MAX_TRIES = 8
+_COLLECTIVE = lazy(
+    r"SeqNum=(?P<number>\d{1,12}+), OpType=(?P<type>\w{1,40}+)"
+    r"|NCCL INFO (?P<name>\w{1,40}+): opCount (?P<count>[0-9a-f]{1,12}+) "
+)
+
+
+class Participant(NamedTuple):
+    who: Who
+    host: str
+    line: int | None  # its error, or else its last line
+    lines: int
+
+
+class RankGroup(NamedTuple):
+    state: str
+    step: int | None
+    collective: str
+    blame: str
+    members: list[Participant]
+
+    @property
+    def ranks(self) -> list[int]:
+        return [each.who for each in self.members if isinstance(each.who, int)]
+
+    @property
+    def processes(self) -> list[str]:
+        return [each.who for each in self.members if isinstance(each.who, str)]
+
+    @property
+    def hosts(self) -> list[str]:
+        return sorted({each.host for each in self.members} - {""})
+
+    @property
+    def line(self) -> int | None:
+        """The first of their errors; or the last thing that any of them said."""
+        lines = (each.line for each in self.members if each.line is not None)
+        quiet = self.state in (SILENT, BEHIND, FINISHED, NO_ERROR)
+        return max(lines, default=None) if quiet else min(lines, default=None)
+
+
+def members_of(speakers: Speakers) -> list[Who | None]:
+    """By speaker. Processes with no rank count only where they outnumber the ranks."""
+    ranks = speakers.rank_by_speaker().tolist()
+    named = list(zip(ranks, speakers.processes, strict=True))
+    unranked = {process for rank, process in named if rank == NO_RANK} - {""}
+    unranked -= {process for rank, process in named if rank != NO_RANK}
+    # A label, such as `task:0`, is a whole node's where processes sign their own lines.
+    signed = {name for name in unranked if not name.startswith("task:") and ":" in name}
+    unranked = signed or unranked
+    if len(unranked) <= len(set(ranks) - {NO_RANK}):
+        unranked = set()
+    return [r if r != NO_RANK else name if name in unranked else None for r, name in named]
+
+
+def states_of(tree: Tree, outcome: Outcome, count: int) -> list[RankGroup]:
+    """Among the first `count` lines. The largest group comes first."""
+    speakers = tree.speakers
+    by_speaker = members_of(speakers)
+    everyone = sorted(
+        {who for who in by_speaker if who is not None}, key=lambda w: (isinstance(w, str), w)
+    )
+    if len(everyone) < 2:
+        return []
+    places = {who: place for place, who in enumerate(everyone)}
+    table = np.array([len(everyone) if who is None else places[who] for who in by_speaker])
+    totals, lasts = _count_lines(speakers, table, len(everyone) + 1, count)
+    reached = _last_steps(tree, table, totals, count)
+    errors = _errors(speakers, outcome, by_speaker)
+    hosts = {who: speakers.host(s) for s, who in enumerate(by_speaker) if isinstance(who, str)}
+    first = outcome.failures[0] if outcome.failures else None
+    blamed = set(first.ranks) if first else set()
+    positions = Counter((each.epoch or 0, each.step) for each in reached.values())
+
+    groups: defaultdict[tuple[str, int | None, str, str], list[Participant]] = defaultdict(list)
+    furthest = max(positions, default=None)
+    for place, who in paced(enumerate(everyone)):
+        progress, last = reached.get(place), int(lasts[place]) if totals[place] else None
+        behind = progress is not None and (progress.epoch or 0, progress.step) != furthest
+        state, line = errors.get(who) or (_quiet_state(outcome.verdict, behind), None)
+        line = last if line is None else line
+        is_cause = first is not None and first.role is Role.CAUSE
+        blame = (AT_FAULT if is_cause else SUSPECT) * (who in blamed)
+        collective = "" if line is None else _collective(tree.lines.text(line))
+        host = hosts[who] if isinstance(who, str) else speakers.rank_hosts.get(who, "")
+        key = state, progress.step if progress else None, collective, blame
+        groups[key].append(Participant(who, host, line, int(totals[place])))
+    found = (RankGroup(*key, members) for key, members in groups.items())
+    return sorted(found, key=lambda group: -len(group.members))
+
+
+def _quiet_state(verdict: Verdict, behind: bool) -> str:
+    if verdict is Verdict.FAILED:
+        return SILENT
+    return FINISHED if verdict is Verdict.PASSED else BEHIND if behind else NO_ERROR
+
+
+def _errors(
+    speakers: Speakers, outcome: Outcome, by_speaker: list[Who | None]
+) -> dict[Who, tuple[str, int | None]]:
+    """Each one's state by the likeliest failure that it has a part in, and the line."""
+    errors: dict[Who, tuple[str, int | None]] = {}
+    for failure in paced(outcome.failures):
+        if failure.role is Role.WRAPPER:
+            continue
+        lines = sorted((failure.line, *failure.copies), reverse=True)
+        printers = {by_speaker[speakers.of_line.cells[line]]: line for line in lines}
+        is_cause = failure.role is Role.CAUSE
+        state = _OF_CAUSES.get(failure.kind, FAILED)
+        for rank in failure.ranks if is_cause else ():
+            line = printers.get(rank, None if state == SILENT else failure.line)
+            errors.setdefault(rank, (state, line))
+        state = _OF_SYMPTOMS.get(failure.kind, FAILED if is_cause else "stopped")
+        for who, line in printers.items():
+            # The launcher's word on another rank, or Slurm's on the job, may have this one's label.
+            speaks_of_itself = failure.kind in _OF_SYMPTOMS or not (is_cause and failure.ranks)
+            if who is not None and speaks_of_itself:
+                errors.setdefault(who, (state, line))
+    return errors
+
+
+def _count_lines(
+    speakers: Speakers, table: NDArray[np.intp], size: int, count: int
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """By member: how many lines it has, and the last."""
+    totals, lasts = np.zeros((2, size), np.intp)
+    for part in reversed(list(slices(count))):
+        pause()
+        said = speakers.of_line.array[part]
+        here = np.bincount(table, np.bincount(said, minlength=len(table)), size).astype(np.intp)
+        if (new := (here > 0) & (totals == 0)).any():
+            lines = np.flatnonzero(new[table][said])
+            np.maximum.at(lasts, table[said[lines]], lines + part.start)
+        totals += here
+    return totals, lasts
+
+
+def _last_steps(
+    tree: Tree, table: NDArray[np.intp], totals: NDArray[np.intp], count: int
+) -> dict[int, Progress]:
+    """By member. The log is read backwards, and only where one that is still sought has lines."""
+    left = np.minimum(totals, max(_LINES_BACK // len(totals), _MIN_LINES_BACK))
+    left[-1] = 0  # nobody's lines
+    reached: dict[int, Progress] = {}
+    tries: Counter[int] = Counter()
+    stop = tree.lines.block_index(count - 1) + 1
+    while stop and left.any():
+        start = max(stop - MAX_BLOCKS_PER_CHUNK // 4, 0)
+        for block in reversed(_chunks(tree, start, stop)):
+            pause()
+            places = table[tree.speakers.of_line.array[block.first : min(block.stop, count)]]
+            sought = left[places] > 0
+            if not sought.any():
+                continue
+            chunk = Chunk(tree.lines.data(block), block.first)
+            indexes = chunk.starts.searchsorted(PROGRESS.find(chunk.data).ends) - 1
+            indexes = indexes[indexes < len(places)]
+            for index in paced(indexes[sought[indexes]][::-1].tolist()):
+                place = int(places[index])
+                if left[place] <= 0:
+                    continue
+                steps = [p for p in read_draws(chunk.raw(index), 4) if p.step is not None]
+                tries[place] += 1
+                if steps:
+                    reached[place] = steps[-1]
+                if steps or tries[place] * len(totals) > _MAX_TRIES * max(len(totals), 1000):
+                    left[place] = 0
+            left = np.maximum(left - np.bincount(places, minlength=len(left)), 0)
+        stop = start
+    return reached
+
+
+def _chunks(tree: Tree, start: int, stop: int) -> list[Block]:
+    chunks = []
+    while start < stop:
+        chunk, start = tree.lines.joined(start, stop)
+        chunks.append(chunk)
+    return chunks
+
+
+def _collective(text: str) -> str:
+    found = _COLLECTIVE.search(text[:1000])
+    if not found:
+        return ""
+    if found["type"]:
+        return f"{found['type']} {int(found['number']):,}"
+    return f"{found['name']} {int(found['count'], 16):,}"
