@@ -34,7 +34,7 @@ _OF_THE_TASK = _words("lm ce cross entropy xent nll mlm language model main task
 _MAIN = (_PLAIN, _WHOLE, _WHOLE | {"lm"}, _WHOLE | _AVERAGED, _WHOLE | _AVERAGED | _OF_THE_TASK)
 _NOT_A_LOSS = _words(
     "scale scaler scaling weight weights coef coeff coefficient factor lambda alpha beta gamma ppl"
-    " best min max lowest std var window threshold target time ms packet tokens count mask diff"
+    " best min max lowest std var window threshold target time ms packet tokens count diff"
 )
 _STEP = _words("step steps iter iters iteration itr it batch update updates")
 _BEFORE_STEP = _TRAINING | _words("global current cur num trainer optimizer opt at after on for")
@@ -46,6 +46,7 @@ _OF_A_STEP = _words("step iter iteration batch it per avg s ms sec compute")
 _QUALITY = _words("acc accuracy ppl perplexity reward bleu f1 auc wer miou bpb")
 # Counters and labels, which say where a line is from and measure nothing.
 _LABELS = _words("rank pid tid eta line port seed gpu device node worker consumed id num v py")
+_UNITS = _words("s sec secs seconds ms us min tokens samples steps batches mb gb mib gib tflops")
 _LEVELS = _words("DEBUG INFO WARN WARNING ERROR")
 _QUALIFIERS = _MAIN[3] | _EVALUATION | _NOT_A_LOSS | _words("lm grad learning per skipped")
 
@@ -121,6 +122,10 @@ def of_evaluation(name: str) -> str:
     """The name of a metric on a line of evaluation."""
     says_which = not (_TRAINING | _EVALUATION).isdisjoint(_parts(name))
     return name if says_which else f"eval {name}"
+
+
+def is_unit(word: str) -> bool:
+    return word.lower().rpartition("/")[2] in _UNITS
 
 
 def is_epoch(name: str) -> bool:

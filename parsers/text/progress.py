@@ -28,7 +28,7 @@ _MIN_SETTINGS = 3
 _NUMBER = lazy(
     r"(?<![\w.@])(?=[-+\d.nNiI])(\d{1,9}+(?::\d\d){1,3}+(?!\d)"
     r"|[-+]?(?:\d{1,3}(?:,\d{3}){1,5}+(?![\d.])|\d{1,20}+(?:\.\d{1,30}+|)|\.\d{1,30}+)"
-    r"(?:[eE][-+]?\d{1,3}+|)|[-+]?(?i:nan|infinity|inf)\b)"
+    r"(?:[eE][-+]?\d{1,3}+|)|(?<!of )[-+]?(?i:nan|infinity|inf)\b)"
 )
 _SEPARATOR = lazy(
     r"""["'\]]?(?: {0,8}+(?P<sign>[:=]|->|\|)| is| of|)\s{0,40}+"""
@@ -58,6 +58,7 @@ class _Use(Enum):
     STEP = auto()
     COUNT = auto()  # the N of N/M, which is the step of a line that names none
     VALUE = auto()
+    NONE = auto()
 
 
 class _Slot(NamedTuple):
@@ -69,7 +70,7 @@ class _Slot(NamedTuple):
 
 class _Layout(NamedTuple):
     epoch: int | None = None
-    step: int | None = None
+    steps: tuple[int, ...] = ()  # the first that is a whole number counts
     slots: tuple[_Slot, ...] = ()
 
 
@@ -82,7 +83,9 @@ def read_progress(text: str) -> Progress | None:
         if ":" not in numbers[at]:  # which would make it a duration
             value = float(numbers[at].replace(",", "")) * scale
             values[name] = round(1 / value, 6) if inverted and value else value
-    epoch, step = (_whole(numbers, at) for at in (layout.epoch, layout.step))
+    epoch = None if layout.epoch is None else _whole(numbers[layout.epoch].partition(".")[0])
+    steps = (_whole(numbers[at]) for at in layout.steps)
+    step = next((step for step in steps if step is not None), None)
     return Progress(epoch, step, values) if values or step is not None else None
 
 
@@ -91,16 +94,16 @@ def _split(text: str) -> list[str]:
     return _NUMBER.split(min(body(text), after_stamp(text), key=len))
 
 
-def _whole(numbers: list[str], at: int | None) -> int | None:
-    digits = "" if at is None else numbers[at].replace(",", "").partition(".")[0]
-    return int(digits) if digits.isdecimal() else None
+def _whole(number: str) -> int | None:
+    digits, _, decimals = number.replace(",", "").partition(".")
+    return int(digits) if digits.isdecimal() and not decimals.strip("0") else None
 
 
 @lru_cache(1024)
 def _layout(gaps: tuple[str, ...]) -> _Layout:
     if len(_SETTING.findall("0".join(gaps))) >= _MIN_SETTINGS:
         return _Layout()
-    counters: dict[_Use, int] = {}
+    counters: dict[_Use, list[int]] = {use: [] for use in _Use}
     slots: dict[str, _Slot] = {}
     evaluating, promised = False, ""
     for at, gap in enumerate(gaps[:-1]):
@@ -113,21 +116,21 @@ def _layout(gaps: tuple[str, ...]) -> _Layout:
             key, use = promised, _Use.VALUE
         promised = "" if use is _Use.VALUE else names.loss_in(gap)
         if use is not _Use.VALUE:
-            counters.setdefault(use, at)
+            counters[use].append(at)
         elif slot := _slot(at, key, signed or "|" in gap + after, after, is_last):
             name = names.of_evaluation(slot.name) if evaluating else slot.name
             slots.setdefault(name, slot._replace(name=name))
 
     measures = {names.measure(name) for name in slots}
     has_loss = not measures.isdisjoint((Measure.LOSS, Measure.EVALUATION_LOSS))
-    epoch, step = counters.get(_Use.EPOCH), counters.get(_Use.STEP)
-    if step is None and (has_loss or epoch is not None):
-        step = counters.get(_Use.COUNT)
-    if not has_loss and step is None and epoch is None:
+    epoch, steps = next(iter(counters[_Use.EPOCH]), None), counters[_Use.STEP]
+    if not steps and (has_loss or epoch is not None):
+        steps = counters[_Use.COUNT]
+    if not has_loss and not steps and epoch is None:
         # Any download or loop has a rate. Only those of a model's work stand on their own.
         return _Layout(slots=tuple(s for s in slots.values() if names.is_model_rate(s.name)))
     only_evaluation = evaluating and Measure.LOSS not in measures
-    return _Layout(epoch, None if only_evaluation else step, tuple(slots.values()))
+    return _Layout(epoch, () if only_evaluation else tuple(steps), tuple(slots.values()))
 
 
 def _key(gap: str, follows_number: bool) -> tuple[str, bool]:
@@ -140,12 +143,17 @@ def _key(gap: str, follows_number: bool) -> tuple[str, bool]:
     found = _KEY.search(gap[: separator.start()][-_MAX_KEY:])
     words = found[0].rpartition(" - ")[2].strip(" -./").split()[-_MAX_KEY_WORDS:] if found else []
     sign = separator["sign"]
+    if follows_number and words[1:] and gap.split()[0] == words[0] and names.is_unit(words[0]):
+        del words[0]
     if sign == "|":  # a cell of a table; but as often, the end of one field and the next
         return (" ".join(words), True) if words and names.loss_in(words[-1]) else ("", False)
-    return names.trimmed(words, is_phrase=sign == ":"), sign is not None
+    is_phrase = sign == ":" or (len(words) == 2 and bool(names.loss_in(words[1])))  # `kl loss`
+    return names.trimmed(words, is_phrase), sign is not None
 
 
 def _use(key: str, gap: str, after: str) -> _Use:
+    if after.startswith("%|"):  # a bar's
+        return _Use.NONE
     if names.is_epoch(key):
         return _Use.EPOCH
     if names.is_step(key) or (names.loss_in(gap) and after.startswith((" step", " iter"))):

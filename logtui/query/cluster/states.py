@@ -139,7 +139,7 @@ def _errors(
     """Each one's state by the likeliest failure that it has a part in, and the line."""
     errors: dict[Who, tuple[str, int | None]] = {}
     for failure in paced(outcome.failures):
-        if failure.role is Role.WRAPPER:
+        if failure.role is Role.WRAPPER or failure.kind == kinds.CANCELLED:
             continue
         lines = sorted((failure.line, *failure.copies), reverse=True)
         printers = {by_speaker[speakers.of_line.cells[line]]: line for line in lines}
