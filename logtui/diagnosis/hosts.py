@@ -6,6 +6,7 @@ from logtui.diagnosis.wording import name_ranks, sentence
 from logtui.model import kinds
 from logtui.model.failure import FailureLine, Role
 from logtui.model.outcome import Outcome
+from logtui.model.slicing import paced
 from logtui.model.speakers import NO_RANK, Speakers
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import HOST
@@ -21,7 +22,7 @@ def with_hosts(speakers: Speakers, outcome: Outcome) -> Outcome:
         _placed(speakers, failure, everywhere)
         if everywhere or failure.kind == kinds.NODE_FAILURE
         else failure
-        for failure in outcome.failures
+        for failure in paced(outcome.failures)
     )
     return outcome._replace(failures=failures)
 

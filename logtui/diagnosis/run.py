@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logtui.diagnosis.endings import fail_cut_off_groups
+from logtui.diagnosis.hosts import with_hosts
 from logtui.diagnosis.jobs import find_jobs, job_numbers
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.recovered.records import without_survived_records
@@ -50,8 +51,9 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
         groups = np.flatnonzero(current)
         candidates = [failure for failure in paced(candidates) if current[failure.group]]
     if len(jobs) > 1:
-        return _conclude_run(tree, places, candidates, jobs, exit_status)
+        return with_hosts(tree.speakers, _conclude_run(tree, places, candidates, jobs, exit_status))
     outcome = conclude_job(tree, places, candidates, groups, exit_status)
+    outcome = with_hosts(tree.speakers, outcome)
     jobs = [_concluded(tree, job, outcome) for job in jobs]
     verdict = _verdict(jobs) if jobs and jobs[0].stated else outcome.verdict
     return outcome._replace(verdict=verdict, jobs=tuple(jobs))

@@ -123,7 +123,9 @@ def _slowdown(speed: Series) -> Oddity | None:
     return Oddity("slowdown", at.line, (), (), f"{speed.name} {remark}", speed.name, remark)
 
 
-def _slowdown_by_clock(loss: Series | None, time_of: Callable[[int], float | None]) -> Oddity | None:
+def _slowdown_by_clock(
+    loss: Series | None, time_of: Callable[[int], float | None]
+) -> Oddity | None:
     if loss is None:
         return None
     firsts = [loss.readings[start] for start in loss.starts[:-1]]
