@@ -10,7 +10,7 @@ from textual.strip import Strip
 from logtui.model.status import Kind
 from logtui.query import groups, wording
 from logtui.query.bookmarks import Bookmark
-from logtui.query.names import NameSearch
+from logtui.query.names import NameSearch, own_title, setting
 from logtui.query.outline import Row, What
 from logtui.query.query import Query
 from logtui.tui import cells, styles
@@ -40,7 +40,7 @@ class GoTo(TypedPanel):
         return not self._search.done or self._began_early != self._still_reading
 
     def narrow(self, words: list[str]) -> None:
-        self._search = NameSearch(self._document.log, " ".join(words))
+        self._search = NameSearch(self._document.query, " ".join(words))
         self._began_early = self._still_reading
 
     def step(self) -> None:
@@ -66,8 +66,9 @@ class GoTo(TypedPanel):
         tree, row = query.tree, place.row(query.tree)
         if row.what is What.LINE:
             return Entry([(f"  {place.name}", styles.DIM)], choose=partial(self._choose, place))
-        symbol, style = styles.STATUS[query.status(row.id)]
-        title, number = groups.title(tree, row.id), f"  {query.place(place.line)[1]:>5}"
+        symbol, style = _symbol(query, row.id)
+        title = own_title(query, row.id) or groups.title(tree, row.id)
+        number = f"  {query.place(place.line)[1]:>5}"
         room = self._width - len(number) - _MARGINS
         facts = _whereabouts(query, row.id)
         while len(facts) > 1 and len(" · ".join(facts)) > room - len(title):
@@ -94,13 +95,14 @@ class GoTo(TypedPanel):
 
     @property
     def _still_reading(self) -> bool:
-        return self._document.log.outcome is None
+        log = self._document.log
+        return log.outcome is None or bool(log.inputs.busy)
 
     def _is_decided(self) -> bool:
         """Whether Enter can act on the list as it is now."""
         best = self._search.best
         settled = self._search.done and not self._began_early
-        return settled or self.index > 0 or bool(best and best[0][:2] == (0, False))
+        return settled or self.index > 0 or bool(best and best[0][:2] == (0, 0))
 
     def _choose(self, place: Bookmark) -> None:
         self._go(place.row(self._document.log.tree))
@@ -112,13 +114,14 @@ class GoTo(TypedPanel):
 
 
 def _whereabouts(query: Query, group: int) -> list[str]:
-    """What tells it from its namesakes, most telling first."""
-    tree, kind = query.tree, query.tree.kind(group)
-    job = query.job_of(group) if query.is_run and kind > Kind.JOB else None
-    file = tree.enclosing(group, Kind.FILE) if kind is Kind.TEST else None
-    facts = (
-        job.name if job else None,
-        tree.inherited(tree.backends, group),
-        tree.name(file).rpartition("/")[2] if file else None,
-    )
-    return [fact for fact in facts if fact]
+    """Most telling first."""
+    tree = query.tree
+    file = tree.enclosing(group, Kind.FILE) if tree.kind(group) is Kind.TEST else None
+    return setting(query, group) + ([tree.name(file).rpartition("/")[2]] if file else [])
+
+
+def _symbol(query: Query, group: int) -> Piece:
+    job = query.job_of(group) if query.is_run else None
+    if job and job.groups == (group,):
+        return styles.JOB_STATUS[job.status]
+    return styles.STATUS[query.status(group)]

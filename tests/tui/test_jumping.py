@@ -1,11 +1,16 @@
 """T, marks, and going back."""
 
+from contextlib import closing
+
 import pytest
 from textual import events
 
+from logtui.log import Log
 from logtui.query.names import MAX_KEPT
+from logtui.sources.opening import open_inputs
 from tests.logs import ASSERT_LINE, KEY_ERROR_LINE, RED_JOB, pytest_run
-from tests.tui.driving import viewing
+from tests.support import PROJECT
+from tests.tui.driving import in_memory, viewing
 
 NUMBERS = "".join(f"line {n}\n" for n in range(1, 1001))
 
@@ -58,6 +63,34 @@ async def test_on_a_narrow_screen_a_class_gives_way_before_the_tests_name():
         assert f"….{name} " in ui.rows[-2]
         await ui.press("enter")
         assert ui.cursor.endswith(f"….{name}")
+
+
+@pytest.mark.parametrize(
+    ("typed", "trail"),
+    [
+        ("rocm7.0-py3.12 / test", "linux-rocm7.0-py3.12 / test"),
+        ("rocm7 py3.12 overlap float16", "linux-rocm7.0-py3.12 / test › … › test_overlap[float16]"),
+        ("cuda13 full_frame", "linux-cuda13.0-py3.12 / test (large) › … › test_full_frame"),
+    ],
+)
+async def test_in_a_run_words_may_name_the_job_too(typed, trail):
+    with closing(open_inputs([str(PROJECT / "sample_logs" / "run")])) as inputs:
+        async with viewing(Log(inputs)) as ui:
+            await ui.type(f"T{typed}\n")
+            await ui.until(lambda: ui.viewer.mode is None and trail[-9:] in ui.rows[1])
+            assert ui.rows[1].strip() == trail
+
+
+async def test_enter_waits_for_a_log_that_is_still_being_read():
+    log = in_memory(pytest_run({"test_a": "PASSED"}))
+    log.inputs.busy = "downloading"
+    async with viewing(log) as ui:
+        await ui.type("Ttest_late\n")
+        assert "still reading the log" in ui.rows[-1]
+        log.inputs.sources[0].append(pytest_run({"test_late": "PASSED"}))
+        await ui.until(lambda: log.size == log.inputs.sources[0].size)
+        log.inputs.busy = ""
+        await ui.until(lambda: ui.viewer.mode is None and "▾ ✓ test_late" in ui.screen)
 
 
 async def test_with_nothing_typed_it_lists_the_steps_and_files():
