@@ -22,6 +22,7 @@ from logtui.model.outcome import Outcome
 from logtui.model.slicing import paced
 from logtui.model.status import Kind, Verdict
 from logtui.model.tree import ROOT, Tree
+from logtui.parsers.text.repro import without_note
 
 _ROLES = list(Role)
 _STATUS_OF_VERDICT = {
@@ -41,10 +42,7 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
     for job in jobs:
         apply_stated(tree, job)
     places = Places(tree)
-    candidates = [
-        failure._replace(group=tree.owner(failure.line)) if failure.group is None else failure
-        for failure in paced(without_survived_records(tree))
-    ]
+    candidates = [_placed(tree, failure) for failure in paced(without_survived_records(tree))]
     groups: JobGroups = slice(tree.size)
     if tree.superseded:
         current = current_groups(tree)
@@ -57,6 +55,15 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
     jobs = [_concluded(tree, job, outcome) for job in jobs]
     verdict = _verdict(jobs) if jobs and jobs[0].stated else outcome.verdict
     return outcome._replace(verdict=verdict, jobs=tuple(jobs))
+
+
+def _placed(tree: Tree, failure: FailureLine) -> FailureLine:
+    """With its group, and with a message that gives the reason alone."""
+    message = without_note(failure.message)
+    if failure.group is not None and message is failure.message:
+        return failure
+    group = tree.owner(failure.line) if failure.group is None else failure.group
+    return failure._replace(group=group, message=message)
 
 
 def _conclude_run(

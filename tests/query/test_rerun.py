@@ -5,7 +5,10 @@ import pytest
 from logtui.model.lines import Lines
 from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
+from logtui.query.query import Query
+from logtui.query.records import Records
 from logtui.query.rerun import rerun_command
+from tests.support import fold
 
 
 def command(runner, name, file="", own=None, backend=None):
@@ -57,3 +60,29 @@ def test_shell_syntax_from_the_log_stays_text():
         command("pytest", "t", own="A=$(id) python t.py; rm `x`")
         == "A='$(id)' python 't.py;' rm '`x`'"
     )
+
+
+NOTE = """KeyError: 'tile
+
+To execute this test, run the following from the base repo dir:
+    TILES_SLOW=1 python test_tiles.py -k test_split
+
+This message can be suppressed by setting PYTORCH_PRINT_REPRO_ON_FAILURE=0'"""
+
+
+@pytest.mark.parametrize(
+    ("raised", "message"),
+    [(NOTE.replace("\n", r"\n"), "KeyError: 'tile'"), (NOTE.replace("'", ""), "KeyError: tile")],
+    ids=["in a repr", "on lines of its own"],
+)
+@pytest.mark.parametrize("prefix", ["", "E       "])
+def test_pytorchs_own_command_is_the_rerun_and_no_part_of_the_message(raised, message, prefix):
+    frames = 'Traceback (most recent call last):\n  File "t.py", line 3, in test_split\n    go()\n'
+    traceback = "".join(f"{prefix}{line}\n" for line in (frames + raised).split("\n"))
+    log = fold(
+        "=== test session starts ===\ntest_tiles.py::test_split FAILED [100%]\n"
+        f"=== FAILURES ===\n___ test_split ___\n{traceback}=== 1 failed in 0.10s ===\n".encode()
+    )
+    [failure] = Records(Query(log)).failures()
+    assert failure.message == message
+    assert failure.rerun == "TILES_SLOW=1 python test_tiles.py -k test_split"

@@ -84,7 +84,8 @@ def in_memory(data, title="job.log"):
 @asynccontextmanager
 async def viewing(log, size=(80, 24), against=None, **start):
     log = log if isinstance(log, Log) else in_memory(log)
-    baseline = Baseline(in_memory(against)) if against else None
+    against = in_memory(against) if against and not isinstance(against, Log) else against
+    baseline = Baseline(against) if against else None
     app = LogApp(Viewer(log, Start(baseline=baseline, **start)))
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot)

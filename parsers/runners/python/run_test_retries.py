@@ -17,10 +17,10 @@ from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.runners.python.pytest_ids import file_of
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.run_test_files import RunTestFiles
+from logtui.parsers.text import repro
 from logtui.parsers.text.patterns import lazy
 
 _CLOSING_LIST = "The following tests failed "
-_REPRO_ENDS = "This message can be suppressed by setting PYTORCH_PRINT_REPRO_ON_FAILURE=0"
 _LISTED = lazy(r"'([^']++)'|\"([^\"]++)\"")
 
 
@@ -136,12 +136,11 @@ class RunTestRetries(Parser):
     def class_lint(self, line: Line, match: Match) -> None:
         self.tree.report(FailureLine(line.number, line.text, "lint", weight=weights.STATED))
 
-    @on(_REPRO_ENDS, _REPRO_ENDS)
-    def repro(self, line: Line, match: Match) -> None:
-        if line.number >= 3:
-            heading, command = self.tree.lines.texts(line.number - 3, line.number - 1)
-            if heading.startswith("To execute this test"):
-                self._note_rerun(self.scope.owner, command.strip())
+    @on(repro.ENDING, repro.ENDING, anywhere=True)
+    def repro_note(self, line: Line, match: Match) -> None:
+        before = self.tree.lines.texts(max(line.number + 1 - repro.LINES, 0), line.number)
+        if command := repro.command_in([*before, line.text]):
+            self._note_rerun(self.scope.owner, command)
 
     def _remark(self, run: Run, line: Line, match: Match) -> int:
         """Give a line about the last process to the test that it failed on, if there is one."""
