@@ -12,6 +12,7 @@ from benchmarks import (
     awkward,
     cause,
     checkouts,
+    comparing,
     following,
     padded,
     startup,
@@ -54,6 +55,11 @@ def _run(bench: Bench) -> None:
     whole_run.measure(run, bench.viewers, bench.runs)
 
 
+def _against(bench: Bench) -> None:
+    for workload in bench.workloads:
+        comparing.measure(workload, max(bench.sizes), bench.folder, bench.runs)
+
+
 def _startup(bench: Bench) -> None:
     generated = workloads.GENERATED["A"]
     everyday = bench.options.file or workloads.write(generated, EVERYDAY_BYTES, bench.folder)
@@ -75,6 +81,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "viewing": _viewing,
     "cause": _cause,
     "run": _run,
+    "against": _against,
     "startup": _startup,
     "following": lambda bench: following.measure(bench.folder, bench.viewers, bench.runs),
     "awkward": lambda bench: awkward.measure(bench.folder, bench.options.awkward_count),

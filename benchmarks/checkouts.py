@@ -34,13 +34,15 @@ def measure(paths: list[Path], other: Path, runs: int) -> None:
     results.print()
 
 
-def timed_report(path: Path, checkout: Path = HERE) -> tuple[float, float]:
+def timed_report(path: Path, checkout: Path = HERE, *flags: str | Path) -> tuple[float, float]:
     """Wall and CPU seconds, those of workers included. A checkout's own `.venv` is preferred."""
     python = checkout / ".venv" / "bin" / "python"
     command = [python if python.exists() else sys.executable, "-m", "logtui", path, "--summary"]
     environment = os.environ | {"PYTHONPATH": str(checkout)}
     started, before = time.monotonic(), _cpu_of_children()
-    subprocess.run(command, cwd=checkout, env=environment, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(
+        [*command, *flags], cwd=checkout, env=environment, stdout=subprocess.DEVNULL, check=True
+    )
     return time.monotonic() - started, _cpu_of_children() - before
 
 

@@ -91,7 +91,8 @@ def breadcrumb(viewer: Viewer, width: int) -> Strip:
     group = document.outline.group_of(cursor) if cursor else ROOT
     names = digest.trail(document.query, group)
     # The job is never dropped: a run's jobs have the same steps and tests.
-    job = [cells.squeeze(names.pop(0), width // 2)] if names and document.query.is_run else []
+    in_a_run = names and document.query.is_run
+    job = [run_digest.short_names(document.query).fit(names.pop(0), width // 2)] if in_a_run else []
     room = width - 2 - sum(cells.width_of([(name, styles.PLAIN)]) + 3 for name in job)
     pieces = [(name, styles.CYAN) for name in job + _ends(names, room)]
     if not pieces or viewer.overview.shown:  # outside any group, say what kind of job this is

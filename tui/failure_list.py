@@ -58,8 +58,9 @@ class FailureList:
             return Entry(left, cells.joined([role, seen]), inner=members, keys=self._keys(first))
         test = query.test_of(first)
         name = "" if test is None else groups.title(query.tree, test)
-        name = self._job(first) or name
-        left = [symbol, (name and cells.squeeze(name, _NAME_WIDTH) + ": ", styles.BOLD), message]
+        job = run_digest.short_names(query).fit(self._job(first), _NAME_WIDTH)
+        name = job or cells.squeeze(name, _NAME_WIDTH)
+        left = [symbol, (name and f"{name}: ", styles.BOLD), message]
         who = wording.ranks(first.ranks) if first.ranks else "", styles.DIM
         return self._failure(first, left, [who, role, seen])
 
@@ -68,7 +69,8 @@ class FailureList:
         subject = digest.subject(query, failure) or failure.message
         if job := self._job(failure):
             subject = subject if test is None else groups.title(query.tree, test)
-        left = [(cells.squeeze(job, _NAME_WIDTH), styles.CYAN), (subject, styles.PLAIN)]
+        job = run_digest.short_names(query).fit(job, _NAME_WIDTH)
+        left = [(job, styles.CYAN), (subject, styles.PLAIN)]
         seen = "" if test is None else run_digest.test_seen(query, test)
         return self._failure(failure, cells.joined(left, " › "), [styles.seen(seen)])
 

@@ -1,6 +1,6 @@
 """The row of a group or a bundle: fold mark, status, title, details, counts and duration."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from logtui.model.failure import Role
 from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, STATUSES, TROUBLE, Kind, Status
-from logtui.query import groups, jobs, wording
+from logtui.query import groups, jobs, run_digest, wording
 from logtui.query.outline import FoldingOutline, Row, What
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
@@ -31,6 +31,7 @@ class _Description(NamedTuple):
     details: list[Piece]
     counts: Sequence[int] = _NO_COUNTS
     seconds: float | None = None
+    shorten: Callable[[str, int], str] = cells.squeeze  # its title, to a width
 
 
 def header(outline: FoldingOutline, row: Row, width: int, live: bool) -> Strip:
@@ -51,7 +52,7 @@ def header(outline: FoldingOutline, row: Row, width: int, live: bool) -> Strip:
 
 def _middle(described: _Description, kind: Kind, room: int) -> Strip:
     """As the room shrinks, the milder counts go first, then the details, then part of the title."""
-    status, title, details, counts, _ = described
+    status, title, details, counts, _, shorten = described
     style = styles.BOLD if status in BAD else styles.PLAIN
     extra = [("  ", styles.PLAIN), *cells.joined(details)] if details else []
     # What tells one run of a file from another is worth more than its counts, or its name's middle.
@@ -71,7 +72,7 @@ def _middle(described: _Description, kind: Kind, room: int) -> Strip:
     else:
         most = {Kind.FILE: room - _MIN_TITLE, Kind.SOURCE: room * 2 // 5, Kind.JOB: room * 2 // 5}
         reserved = min(cells.width_of(extra), most.get(kind, 0))
-        squeeze = cells.squeeze_test if kind is Kind.TEST else cells.squeeze
+        squeeze = cells.squeeze_test if kind is Kind.TEST else shorten
         name = cells.strip([(squeeze(title, room - max(reserved, 0)), style)])
     shown = cells.strip(extra if room - name.cell_length >= _MIN_DETAILS else [])
     return Strip.join([cells.fit(Strip.join([name, shown]), room), right])
@@ -133,7 +134,8 @@ def _job(outline: FoldingOutline, row: Row, job: JobResult) -> _Description:
         counts, details = [*_NO_COUNTS], [(job.failures[0].message, styles.RED)]
     elif job.log_missing:
         details = [("no log", styles.YELLOW)]
-    return _Description(status, job.name, details, counts, jobs.duration(tree, job))
+    took, shorten = jobs.duration(tree, job), run_digest.short_names(outline.query).fit
+    return _Description(status, job.name, details, counts, took, shorten)
 
 
 def _bundle(outline: FoldingOutline, row: Row) -> _Description:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from logtui.model.status import Kind
-from logtui.query import groups, timing, wording
+from logtui.query import groups, run_digest, timing, wording
 from logtui.query.changes import Changes, against
 from logtui.query.outline import Row, What
 from logtui.query.query import Query
-from logtui.tui import cells, styles
+from logtui.tui import styles
 from logtui.tui.panel import Entry, Panel, heading
 
 # Nobody reads further down a list than this; `e` and the filters still reach the rest.
@@ -70,7 +70,7 @@ def group_entry(query: Query, group: int, go: GoToRow) -> Entry:
     left = [(f"{symbol} ", style), (groups.title(query.tree, group), styles.PLAIN)]
     line = query.place(query.tree.first(group))[1]
     job = query.job_of(group) if query.is_run else None
-    where = cells.squeeze(job.name, _JOB_WIDTH) if job else str(line)
+    where = run_digest.short_names(query).fit(job.name, _JOB_WIDTH) if job else str(line)
     visit = partial(go, Row(What.GROUP, group))
     return Entry(left, [(where, styles.DIM)], visit, words=job.name if job else "")
 

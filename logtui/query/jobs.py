@@ -16,6 +16,9 @@ from logtui.query.setups import times_of
 MAX_SHARED_WORDS = 2
 _JOBS_NAMED = 3
 _WORD = lazy(r"([A-Za-z]*+)(?:[A-Za-z\d]|(?<=\d)\.(?=\d))*+")
+_PART = lazy(r"([^\W_]++(?:\.[^\W_]++)*+)([\W_]*+)")
+_GAPS = lazy(r"[ ,_/(-]{0,3}+…++")
+_MAX_NAME = 300
 _OTHERS = {
     JobStatus.CANCELLED: "cancelled",
     JobStatus.UNFINISHED: "unfinished",
@@ -93,6 +96,29 @@ class NameWords:
         best = [word for word in shared if self._jobs_with[word] == fewest]
         whole = [w for w in best if not any(o != w and o.startswith(w) for o in best)]
         return whole[:MAX_SHARED_WORDS]
+
+
+class ShortNames:
+    """A matrix's names are long and differ anywhere, so the words that most have give way first."""
+
+    def __init__(self, jobs: Sequence[JobResult]) -> None:
+        names = (dict(_PART.findall(job.name[:_MAX_NAME])) for job in jobs)
+        self._jobs_with = Counter(word for words in names for word in words)
+
+    def fit(self, name: str, width: int) -> str:
+        if len(name) <= width:
+            return name
+        words = _PART.findall(name[:_MAX_NAME])
+        parts = [word + after for word, after in words]
+        # A bare number is short, and is what tells shards apart.
+        places = [n for n, (word, _) in enumerate(words) if not word.isdecimal()]
+        text = name
+        for place in sorted(places, key=lambda n: (-self._jobs_with[words[n][0]], -n))[:-1]:
+            parts[place] = "…"
+            text = _GAPS.sub("…", "".join(parts))
+            if len(text) <= width:
+                break
+        return wording.shorten(text, width)
 
 
 def _words(name: str) -> Iterable[str]:

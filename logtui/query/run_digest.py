@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -23,6 +24,7 @@ _APART = (
     ("Passed", lambda job: job.status is JobStatus.PASSED),
     ("Skipped", lambda job: job.status is JobStatus.SKIPPED),
 )
+MAX_REASONS_AT_A_GLANCE = 8
 UNREMARKABLE = ("Passed", "Skipped")
 _reason_counts: WeakKeyDictionary[FailureIndex, int] = WeakKeyDictionary()
 
@@ -60,6 +62,19 @@ def reasons(query: Query) -> list[RunReason]:
     return found
 
 
+def leading(found: list[RunReason]) -> tuple[list[RunReason], list[RunReason]]:
+    """Of many reasons, those that account for the failed jobs, and the rest.
+
+    One job with dozens of failed tests would otherwise crowd out the other jobs.
+    """
+    first, rest, accounted = list[RunReason](), list[RunReason](), set[int]()
+    for reason in found:
+        repeats = len(found) > MAX_REASONS_AT_A_GLANCE and accounted.issuperset(reason.alike.jobs)
+        (rest if repeats else first).append(reason)
+        accounted.update(reason.alike.jobs)
+    return first, rest
+
+
 def headline(query: Query) -> list[tuple[JobStatus, str]]:
     """ "25 of 40 jobs failed", "3 cancelled", "4 reasons", whatever the filter."""
     whole = Query(query.log, provisional=query.provisional) if query.filter.active else query
@@ -68,6 +83,11 @@ def headline(query: Query) -> list[tuple[JobStatus, str]]:
     count = _reason_counts[whole.index]
     counted = [(JobStatus.FAILED, wording.plural(count, "reason"))] * bool(count)
     return [*jobs.tally(query.jobs), *counted]
+
+
+@lru_cache(1)
+def short_names(query: Query) -> jobs.ShortNames:
+    return jobs.ShortNames(query.jobs)
 
 
 def apart(query: Query) -> dict[str, list[JobResult]]:

@@ -66,7 +66,8 @@ def parts(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
 
 
 def _run(query: Query, most: int) -> Iterator[BriefPart]:
-    reasons, items = run_digest.reasons(query), []
+    first, rest = run_digest.leading(run_digest.reasons(query))
+    reasons, items = first + rest, []
     for alike, failed, shared, seen in reasons[:most]:
         label = _label(wording.plural(len(failed), "job"), shared, seen)
         items.append(Item(label, alike.first.message, under=[job.name for job in failed]))

@@ -27,8 +27,12 @@ def items(scene: Scene) -> Iterator[OverviewRow]:
     query = scene.query
     if not query.is_run:
         return
-    reasons = run_digest.reasons(query)
+    reasons, rest = run_digest.leading(run_digest.reasons(query))
     others = [*_other_jobs(scene), *_tests(scene)]
+    if rest:
+        more = [(f"{wording.plural(len(rest), 'more reason')} in those jobs", styles.RED)]
+        inner = partial(map, partial(_reason, scene._replace(width=scene.width - 2)), rest)
+        others.insert(0, OverviewRow("more", more, inner=inner))
     count_width = max((len(wording.plural(len(each.jobs), "job")) for each in reasons), default=0)
     room = ROWS_AT_FIRST - len(reasons) - len(others) - _MAX_MESSAGE_ROWS
     for reason in reasons:
@@ -59,7 +63,7 @@ def _label(text: str) -> Piece:
     return text.ljust(_LABEL_WIDTH), styles.BOLD
 
 
-def _reason(scene: Scene, reason: run_digest.RunReason, count_width: int) -> OverviewRow:
+def _reason(scene: Scene, reason: run_digest.RunReason, count_width: int = 0) -> OverviewRow:
     first, count = reason.alike.first, wording.plural(len(reason.jobs), "job")
     left = [(f"{count:>{count_width}}  ", styles.BOLD)]
     left += [(f"{reason.shared}  ", styles.CYAN)] * bool(reason.shared)
@@ -68,15 +72,15 @@ def _reason(scene: Scene, reason: run_digest.RunReason, count_width: int) -> Ove
     go = partial(scene.go_to_failure, first)
 
     def inner() -> Iterator[OverviewRow]:
-        if cells.width_of([*left, *right]) + 2 * bool(right) > scene.width:
+        if cells.width_of([*left, *right]) + 2 * bool(right) > scene.width + (not right):
             width = max(scene.width - 2, 10)
             rows = textwrap.wrap(first.message, width, max_lines=_MAX_MESSAGE_ROWS, placeholder="…")
             yield from (OverviewRow(row, [(row, styles.RED)], choose=go) for row in rows)
-        by_job = defaultdict(list)
+        names, by_job = jobs.ShortNames(reason.jobs), defaultdict(list)
         for failure in reason.alike.failures:
             by_job[failure.job].append(failure)
         for number, job in zip(reason.alike.jobs, reason.jobs, strict=True):
-            yield _job(scene, job, by_job[number])
+            yield _job(scene, job, by_job[number], names)
 
     return OverviewRow(first.line, left, right, go, inner)
 
@@ -84,21 +88,28 @@ def _reason(scene: Scene, reason: run_digest.RunReason, count_width: int) -> Ove
 def _other_jobs(scene: Scene) -> Iterator[OverviewRow]:
     for heading, members in run_digest.apart(scene.query).items():
         style = styles.DIM if heading in run_digest.UNREMARKABLE else styles.YELLOW
-        names = jobs.listed([job.name for job in members], 1)
-        left = [(f"{heading}: {wording.plural(len(members), 'job')}  ", style), (names, styles.DIM)]
+        label = f"{heading}: {wording.plural(len(members), 'job')}  "
+        more = f" and {len(members) - 1:,} more" * (len(members) > 1)
+        name = run_digest.short_names(scene.query).fit(
+            members[0].name, scene.width - len(label + more)
+        )
+        left = [(label, style), (name + more, styles.DIM)]
         yield OverviewRow(heading, left, inner=partial(_jobs, scene, members))
 
 
 def _jobs(scene: Scene, members: Sequence[JobResult]) -> Iterator[OverviewRow]:
-    return (_job(scene, job, job.failures[:1]) for job in members)
+    names = jobs.ShortNames(members)
+    return (_job(scene, job, job.failures[:1], names) for job in members)
 
 
-def _job(scene: Scene, job: JobResult, failures: Sequence[FailureLine]) -> OverviewRow:
+def _job(
+    scene: Scene, job: JobResult, failures: Sequence[FailureLine], names: jobs.ShortNames
+) -> OverviewRow:
     """Its name, what failed in it, and how long it took."""
     query, room = scene.query, scene.width - _DURATION_WIDTH - 5
     what = "no log" if job.log_missing else _subject(scene, failures)
-    what = cells.squeeze(what, max(room - len(job.name) - 2, room // 3))
-    name = cells.squeeze(job.name, room - len(what) - 2 * bool(what))
+    what = cells.squeeze_test(what, max(room - len(job.name) - 2, room // 3))
+    name = names.fit(job.name, room - len(what) - 2 * bool(what))
     seconds = jobs.duration(query.tree, job)
     took = (wording.span(seconds) if seconds else "").rjust(_DURATION_WIDTH)
     symbol, style = styles.JOB_STATUS[job.status]
@@ -154,11 +165,13 @@ def _test(scene: Scene, results: list[int]) -> OverviewRow:
 
     def inner() -> Iterator[OverviewRow]:
         for test in results:
-            left = [(job, styles.PLAIN) for job in run_digest.jobs_of(query, [test])]
-            yield OverviewRow(test, left, choose=partial(scene.go, Row(What.GROUP, test)))
+            for job in run_digest.jobs_of(query, [test]):
+                left = [(run_digest.short_names(query).fit(job, scene.width - 4), styles.PLAIN)]
+                go = partial(scene.go, Row(What.GROUP, test))
+                yield OverviewRow(test, left, choose=go, words=job)
 
     count = wording.plural(len(run_digest.jobs_of(query, results)), "job"), styles.DIM
     right = cells.joined([count, styles.seen(run_digest.test_seen(query, results[0]))])
-    shown = cells.squeeze(name, scene.width - cells.width_of(right) - 4)
+    shown = cells.squeeze_test(name, scene.width - cells.width_of(right) - 4)
     go = partial(scene.go, Row(What.GROUP, results[0]))
     return OverviewRow(name, [(shown, styles.PLAIN)], right, go, inner, words=name)

@@ -64,6 +64,19 @@ async def test_three_hundred_jobs_fit_on_a_small_screen():
         assert "AttributeError" in ui.cursor
 
 
+async def test_one_jobs_many_reasons_do_not_crowd_out_the_other_jobs():
+    def failing(job, errors):
+        summary = "".join(f"FAILED t.py::test_{error} - {error}Error: no\n" for error in errors)
+        footer = f"=== {len(errors)} failed in 0.10s ===\n"
+        start = "=== test session starts ===\n=== short test summary info ===\n"
+        return Memory(f"{start}{summary}{footer}".encode(), job)
+
+    many = [f"Kind{letter}" for letter in "GHIJKLMNOPQRSTUVWXYZ"]
+    log = Log(Inputs("run", [failing("many.log", many), failing("one.log", ["Lone"])]), STRICT)
+    async with viewing(log) as ui:
+        assert texts(ui)[2:4] == ["▸ 1 job LoneError: no", "▸ 19 more reasons in those jobs"]
+
+
 async def test_a_folded_job_gives_its_reason_and_the_breadcrumb_keeps_the_job():
     async with viewing(run()) as ui:
         await ui.type("o")
