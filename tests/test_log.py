@@ -1,5 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+import logtui
 from logtui.log import Log
 from logtui.model.lines import BLOCK_BYTES
 from logtui.model.status import Kind
@@ -9,7 +12,7 @@ from logtui.parsers.engine.scope import MAX_DEPTH
 from logtui.parsers.registry import PARSERS
 from logtui.sources.base import Inputs
 from tests.logs import pytest_run
-from tests.support import STRICT, Memory, catch_up, counts, facts, follow, load, statuses
+from tests.support import SAMPLES, STRICT, Memory, catch_up, counts, facts, follow, load, statuses
 
 
 class Brittle(Parser):
@@ -103,3 +106,10 @@ def test_a_rank_beyond_the_limit_gets_a_notice():
     log = load(b"[rank999999]: a\n[rank1000000]: b\n")
     assert log.tree.speakers.ranks() == [999_999]
     assert log.notices == ["numbers above 999,999 are not read as ranks"]
+
+
+def test_logs_are_read_from_several_threads_at_once():
+    paths = list(map(str, SAMPLES)) * 4
+    with ThreadPoolExecutor(4) as threads:
+        together = list(threads.map(logtui.read, paths))
+    assert [log.failures for log in together] == [logtui.read(path).failures for path in paths]

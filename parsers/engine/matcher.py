@@ -1,5 +1,6 @@
 """Many literals or patterns found in one pass over bytes, by Hyperscan."""
 
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -31,6 +32,7 @@ class Matcher(Shared):
         self, expressions: Sequence[bytes], flags: int | Sequence[int] = 0, literal: bool = False
     ) -> None:
         self._expressions, self._flags, self._literal = expressions, flags, literal
+        self._per_thread = threading.local()  # a scan's scratch space cannot be shared
 
     @property
     def compiles(self) -> bool:
@@ -61,7 +63,11 @@ class Matcher(Shared):
         return _unpacked(packed)
 
     def _scan(self, data: bytes | memoryview, note: Callable[..., bool | None]) -> None:
-        self._database.scan([data], note)  # type: ignore[type-var]  # its stubs lack this mode
+        database, own = self._database, self._per_thread
+        if not hasattr(own, "scratch"):
+            own.scratch = hyperscan.Scratch(database)
+        # Its stubs lack this mode.
+        database.scan([data], note, scratch=own.scratch)  # type: ignore[type-var]
 
     @cached_property
     def _database(self) -> hyperscan.Database:
