@@ -26,27 +26,43 @@ from logtui.parsers.ranks.backends import Backends
 from logtui.parsers.ranks.launchers import Launchers
 from logtui.parsers.runners.cargo import Cargo
 from logtui.parsers.runners.ctest import CTest
+from logtui.parsers.runners.dotnet import DotnetTest
+from logtui.parsers.runners.ginkgo import Ginkgo
 from logtui.parsers.runners.go import Go
 from logtui.parsers.runners.go_json import GoJson
 from logtui.parsers.runners.googletest import GoogleTest
+from logtui.parsers.runners.gotestsum import Gotestsum
+from logtui.parsers.runners.gradle import GradleTests
 from logtui.parsers.runners.jest import Jest
+from logtui.parsers.runners.minitest import Minitest
 from logtui.parsers.runners.nextest import Nextest
+from logtui.parsers.runners.phpunit import PHPUnit
+from logtui.parsers.runners.playwright import Playwright
+from logtui.parsers.runners.precommit import PreCommit
 from logtui.parsers.runners.python.deaths import Deaths
 from logtui.parsers.runners.python.easybuild import EasyBuild
 from logtui.parsers.runners.python.pytest_report import Pytest
+from logtui.parsers.runners.python.pytest_sugar import PytestSugar
+from logtui.parsers.runners.python.regrtest import Regrtest
 from logtui.parsers.runners.python.run_test_files import RunTestFiles
 from logtui.parsers.runners.python.run_test_retries import RunTestRetries
 from logtui.parsers.runners.python.unittest_runner import Unittest
+from logtui.parsers.runners.rpm import RpmBuild
+from logtui.parsers.runners.rspec import RSpec
 from logtui.parsers.runners.surefire import Surefire
 from logtui.parsers.runners.tox import Tox
+from logtui.parsers.runners.vitest import Vitest
 
 # A runner comes before those that it wraps.
 _RUNNERS: tuple[type[Parser], ...] = (
-    *(EasyBuild, Pytest, Unittest, Deaths, RunTestRetries),
+    *(EasyBuild, RpmBuild, PreCommit),
+    *(Regrtest, PytestSugar, Pytest, Unittest, Deaths, RunTestRetries),
     *(Tox, CTest, GoogleTest),
-    *(GoJson, Go),
+    *(Gotestsum, GoJson, Go, Ginkgo),
     *(Nextest, Cargo),
-    *(Jest, Surefire),
+    *(Vitest, Playwright, Jest),
+    *(Surefire, GradleTests, DotnetTest),
+    *(RSpec, Minitest, PHPUnit),
 )
 _STREAMS = streams_of((RunTestFiles, *_RUNNERS))
 PARSERS: tuple[type[Parser], ...] = (

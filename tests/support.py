@@ -16,6 +16,7 @@ from logtui.sources.base import Inputs, Source
 
 PROJECT = Path(__file__).parent.parent
 SAMPLES = sorted((PROJECT / "sample_logs").glob("*.log"))
+RECORDED = sorted((PROJECT / "tests" / "parsers" / "runners" / "recorded").glob("*.log"))
 CORPUS = PROJECT.parent / "shared" / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
 STRICT = BUILT_IN._replace(safety_net=False)
@@ -31,6 +32,10 @@ class Memory(Source):
 
     def read(self, offset, length):
         return self.data[offset : offset + length]
+
+
+def recorded(name):
+    return next(path for path in RECORDED if path.stem == name).read_bytes()
 
 
 def as_bytes(log):

@@ -33,6 +33,8 @@ ENVELOPES = {
     "spelt escapes": _before("^[[0m", "^[[0m"),
     "erasure": _before("\x1b[K", "\x1b[K"),
 }
+# The envelopes that are only a prefix, which bulk readers step over.
+STAMPS = [wrap("") for wrap in list(ENVELOPES.values())[: list(ENVELOPES).index("Docker")]]
 # For each launcher: the label of stream N, and the name of its fold.
 LABELS = {
     "torchrun --tee": ("[default{}]:", "default{}"),

@@ -1,7 +1,7 @@
 """Retries, for every runner. A test counts once, and is flaky if it passes after it has failed."""
 
 from logtui.model.containers import JournalDict
-from logtui.model.status import BAD, Status
+from logtui.model.status import BAD, Kind, Status
 from logtui.parsers.engine.scope import Scope
 
 
@@ -22,19 +22,29 @@ class Attempts:
         """What `latest` gave earlier, now: a test that has been retried since becomes attempt 1."""
         return self._retried[group][0] if group in self._retried else group
 
+    def numbered(self, test: int, number: int) -> int | None:
+        """A test's attempt by its number from 1, if it has begun."""
+        if test not in self._retried:
+            return test if number == 1 else None
+        children = self.tree.children(test)
+        attempts = children[self.tree.kinds.array[children] == Kind.ATTEMPT]
+        return int(attempts[number - 1]) if number <= len(attempts) else None
+
     def add_attempt(self, test: int, at: int) -> int:
         """The test keeps its status until this attempt has a result."""
         if self.tree.status(self.latest(test)) in BAD:
-            self.failed_before(test)
+            self._has_failed[test] = True
         self.scope.flush(at)
         attempt = self.tree.add_attempt(test, at)
         first = self._retried[test][0] if test in self._retried else attempt - 1
         self._retried[test] = first, attempt
         return attempt
 
-    def failed_before(self, test: int) -> None:
-        """Also for a runner that does not show the attempts that failed."""
-        self._has_failed[test] = True
+    def failed_unseen(self, test: int, attempts: int) -> None:
+        """The runner says only that this many attempts failed before the latest."""
+        if attempts:
+            self._has_failed[test] = True
+            self.tree.attempts[test] = max(self.tree.attempts.get(test, 1), attempts + 1)
 
     def settle(self, test: int, status: Status) -> None:
         """The result of a test's latest attempt."""

@@ -12,15 +12,22 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Parser
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.attempts import Attempts
+from logtui.parsers.text.layers import SPELT_ESCAPES
 from logtui.parsers.text.patterns import lazy
 
 SECONDS = r"\d{1,9}(?:\.\d{1,9})?"
+# For markers: what follows a word that a runner may colour by itself.
+WORD_ENDS = (" ", "\x1b", *SPELT_ESCAPES)
+# For markers: the end of `12) `, in a numbered list.
+LIST_NUMBERS = tuple(f"{digit}) " for digit in range(10))
 # A reason follows its heading at once, but for blank lines.
 REASON_LINES = 4
 # go and cargo print nothing around a run. Files this close together are taken for one run.
 MAX_SESSION_GAP = 200
 
 _ANY_TEXT = lazy(r"\S")
+_AMOUNT = lazy(rf"(?<![\d.])({SECONDS}) ?(us|ms|[smh])")
+_UNITS = {"us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 _TALLY = lazy(r"\b(\d{1,9}) ([a-z]++)")
 
 
@@ -170,3 +177,15 @@ class LooseSession:
 def tally(text: str) -> dict[str, int]:
     """`2 passed; 1 failed` as a dict."""
     return {word: int(number) for number, word in _TALLY.findall(text[:MAX_MATCHED])}
+
+
+def seconds_in(text: str | None) -> float | None:
+    """`21 ms`, `5.2m` or `1 hour 3 mins`."""
+    amounts = _AMOUNT.findall((text or "")[:100])
+    return sum(float(amount) * _UNITS[unit] for amount, unit in amounts) if amounts else None
+
+
+def own_kind(parser: Parser, wanted: Kind) -> Kind:
+    """For a build tool's job or step. Within a CI system's job, that one's are the real ones."""
+    others = (group for group, opener in parser.scope.opened() if opener is not parser)
+    return Kind.SECTION if any(parser.tree.kind(g) < Kind.FILE for g in others) else wanted

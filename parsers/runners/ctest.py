@@ -212,11 +212,11 @@ class CTest(Runner):
         return group
 
     def _settle(self, number: str, status: Status, seconds: float | None) -> None:
-        test, group = self.tests[number], self.running.pop(number)
+        test = self.tests[number]
+        del self.running[number]
         self.attempts.settle(test, status)
         if seconds is not None:
-            self.tree.set_duration(group, seconds)
-            self.tree.set_duration(test, seconds)
+            self.attempts.time(test, seconds)
 
     def _read_output(self, group: int, line: Line) -> None:
         self.output = group, self.tree.size

@@ -90,7 +90,7 @@ class Package:
         elif status is not Status.PASSED and test != self.group:
             final, _ = self.reasons.get(test, (False, None))
             if not final and (logged is None or logged.strip()):
-                self.reasons[test] = logged is None or bool(_COMPARES.search(logged)), failure
+                self.reasons[test] = _is_final(logged), failure
         return True
 
     def end(self, status: Status | None, at_end: bool = False) -> None:
@@ -121,3 +121,19 @@ class Package:
             test = failed
         self.reasons.pop(test, None)
         self.tree.report(failure._replace(kind="panic", group=test))
+
+
+def telling_message(texts: list[str]) -> int | None:
+    """Which of all that a failed test printed is its reason. Indentation does not matter."""
+    last = None
+    for index, text in enumerate(texts):
+        if match := _MESSAGE.match(text) or _MESSAGE.match(f" {text}"):
+            last = index
+            if _is_final(match["logged"]):
+                break
+    return last
+
+
+def _is_final(logged: str | None) -> bool:
+    """Whether no later message is a better reason than this one."""
+    return logged is None or bool(_COMPARES.search(logged))

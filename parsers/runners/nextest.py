@@ -73,8 +73,8 @@ class Nextest(RustRunner):
         elif tree.status(test) is not Status.UNFINISHED:
             self.take(line, test)
             return
-        if int(match["try"] or 1) > 1:
-            self.attempts.failed_before(test)
+        if status is not Status.UNFINISHED:
+            self.attempts.failed_unseen(test, max(int(match["try"] or 1) - 1, 0))
         self._settle(test, status, match, line)
         if tree.status(test) is Status.PASSED:
             self.tests.pop(name, None)
@@ -123,7 +123,7 @@ class Nextest(RustRunner):
         self.first_try = match["try"] == "1"
         self._read_output(group, line)
         if match["took"] and status is not Status.UNFINISHED:
-            self.tree.set_duration(group, float(match["took"]))
+            self.attempts.time(test, float(match["took"]))
         if status in BAD:
             timeout = match["word"] in ("TIMEOUT", "TMT")
             kind = "timeout" if timeout else "crash" if status is Status.CRASHED else "test-failure"

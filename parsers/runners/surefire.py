@@ -96,7 +96,7 @@ class Surefire(Runner):
 
     @on("<<< ", rf"{_LEVEL}(?!Tests run: )(.{{0,999}}?\S)(?: --)? ++{_ELAPSED} ++<<< ([A-Z]++)!")
     def test_failed(self, line: Line, match: Match) -> None:
-        status, tree, at = _RESULTS.get(match[3]), self.tree, line.number
+        status, at = _RESULTS.get(match[3]), line.number
         if self.latest is None or status not in BAD or status is None:
             return
         name = _test_id(match[1], self.latest[0])
@@ -106,7 +106,7 @@ class Surefire(Runner):
         else:
             group = self.attempts.add_attempt(test, at)
             self.attempts.settle(test, status)
-        tree.set_duration(group, _seconds(match["took"]))
+        self.attempts.time(test, _seconds(match["took"]))
         self.scope.focus(group, at)
         self.await_reason(line, None, "assertion" if status is Status.FAILED else "exception")
 

@@ -46,9 +46,15 @@ def pieces(text: str) -> list[Piece]:
         return []
     found = [label]
     if label.lastgroup in ("mpi", "tee"):
-        found += (m for m in _GLUED.finditer(text, label.end()) if m.lastgroup == label.lastgroup)
+        found += (m for m in _GLUED.finditer(text, label.end()) if _is_sibling(m, label))
     stops = [*(label.start() for label in found[1:]), len(text)]
     return list(map(_piece, found, stops))
+
+
+def _is_sibling(glued: re.Match[str], label: re.Match[str]) -> bool:
+    """torchrun gives all its workers one role, so `[cart.rb:5]:` in a message is not a label."""
+    same_role = glued[0].rstrip("0123456789]:") == label[0].rstrip("0123456789]:")
+    return glued.lastgroup == label.lastgroup and (same_role or label.lastgroup != "tee")
 
 
 def labels(text: str, is_stream: Callable[[str], bool]) -> tuple[list[Piece], str]:

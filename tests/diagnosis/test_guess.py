@@ -27,8 +27,8 @@ OUTPUTS = {
         Failures:
 
           1) Cart totals its lines
-        >>     Failure/Error: expect(cart.total).to eq(3)
-               expected: 3
+             Failure/Error: expect(cart.total).to eq(3)
+        >>       expected: 3
              # ./spec/cart_spec.rb:9:in `block (2 levels)'
         4 examples, 1 failure
         Failed examples:
@@ -244,7 +244,7 @@ def test_only_the_end_of_a_long_command_is_read():
     [
         ("4 examples, 1 failure", "failed"),
         ("3 runs, 2 assertions, 0 failures, 1 errors, 0 skips", "failed"),
-        ("3 runs, 2 assertions, 0 failures, 0 errors, 0 skips", "unknown"),
+        ("3 runs, 2 assertions, 0 failures, 0 errors, 0 skips", "passed"),
         ("  2 failing", "failed"),
         ("✖ 2 problems (1 error, 1 warning)", "failed"),
         ("✖ 2 problems (0 errors, 2 warnings)", "unknown"),

@@ -138,9 +138,9 @@ TOOLS = {
     "pre-commit": """
         trim trailing whitespace.................................................Passed
         check for merge conflicts................................................Passed
-        >>black....................................................................Failed
+        black....................................................................Failed
         - hook id: black
-        - files were modified by this hook
+        >>- files were modified by this hook
         reformatted cart.py
         check for case conflicts.................................................Passed
     """,

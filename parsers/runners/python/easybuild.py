@@ -16,12 +16,17 @@ to the next phase means that one succeeded, even with the failed tests that an e
 from datetime import datetime
 
 from logtui.model import weights
-from logtui.model.failure import FailureLine, Role
+from logtui.model.failure import MAX_MESSAGE, FailureLine, Role
 from logtui.model.status import Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.base import own_kind, seconds_in
+from logtui.parsers.text.layers import DATE, TIME
 from logtui.parsers.text.patterns import lazy
+
+# It quotes at most 300 characters of output.
+MAX_MESSAGE_LINES = 30
 
 _PHASES = (
     *("fetching files", "fetching files and verifying checksums", "unpacking", "patching"),
@@ -30,12 +35,11 @@ _PHASES = (
     *("postprocessing", "sanity checking", "cleaning up", "creating module", "permissions"),
     *("packaging", "running test cases"),
 )
-_LOGGED = r"== (?P<time>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3}) \S++ (?:INFO|WARNING|ERROR) "
+_LOGGED = rf"== (?P<time>{DATE} {TIME},\d{{3}}) \S++ (?:INFO|WARNING|ERROR) "
 _SAID = rf"(?:{_LOGGED}|== )"
-_SECONDS = {"h": 3600, "m": 60, "s": 1}
-_AMOUNT = lazy(r"(\d{1,9}) ([hms])[a-z]++")
 _TOOK = lazy(r"\(took ([^()]{1,60})\)")
 _SOURCE = lazy(r" \(at \S++ in \w++\)$")
+_OUTPUT_FOLLOWS = " and output:"
 _COMMAND_FAILED = lazy(r"(?i)\bcmd \"|shell command |exited with exit code")
 
 
@@ -54,11 +58,13 @@ class EasyBuild(Parser):
         self.announced = False  # the phase was named, and its "Starting" line is still to come
         self.report: int | None = None
         self.error: FailureLine | None = None  # it only counts if the phase ends with it
+        self.verdict: tuple[int, list[str]] | None = None  # the line of a FAILED, and its message
+        self.succeeded = False
 
     @on("building and installing ", rf"{_SAID}building and installing (?P<name>\S+)\.\.\.")
     def build_begins(self, line: Line, match: Match) -> bool:
         self._end_build(line.number, None)
-        self.build = self.scope.open(self, self._kind(Kind.JOB), match["name"], line.number)
+        self.build = self.scope.open(self, own_kind(self, Kind.JOB), match["name"], line.number)
         return True
 
     @on(
@@ -87,7 +93,7 @@ class EasyBuild(Parser):
     def phase_took(self, line: Line, match: Match) -> bool:
         if self.phase is not None:
             self.scope.close_inside(self.phase, line.number)
-            self.tree.set_duration(self.phase, _seconds(match["took"]))
+            self.tree.set_duration(self.phase, seconds_in(match["took"]) or 0)
         return True
 
     @on(
@@ -121,7 +127,22 @@ class EasyBuild(Parser):
     def raised(self, line: Line, match: Match) -> None:
         if self.phase is not None and self.scope.owner != self.report:
             self.scope.close_inside(self.phase, line.number)
-        self.error = _failure(line, match["message"])
+        message = match["message"]
+        self.error = _failure(line.number, message, bool(_COMMAND_FAILED.search(message[:1000])))
+
+    @on(
+        ("INFO Collecting build stats", "INFO Only running sanity check"),
+        rf"{_LOGGED}(?:Collecting build stats|Only running sanity check)",
+    )
+    def all_phases_done(self, line: Line, match: Match) -> None:
+        """The log file is closed before the result is printed, and this is its only sign."""
+        self._end_phase(line.number, Status.PASSED)
+        self.succeeded = True
+
+    @on("INFO Closing log for ", rf"{_LOGGED}Closing log for application name ")
+    def log_closes(self, line: Line, match: Match) -> None:
+        if self.succeeded and self.build is not None:
+            self.tree.set_status(self.build, Status.PASSED)
 
     @on("COMPLETED: Installation ", rf"{_SAID}COMPLETED: Installation (?:ended|STOPPED) success")
     def completed(self, line: Line, match: Match) -> bool:
@@ -136,17 +157,46 @@ class EasyBuild(Parser):
         r"(?:: (?:build failed \(first \d++ chars\): )?(?P<message>.*))?",
     )
     def failed(self, line: Line, match: Match) -> bool:
-        self._time_build(line)
-        failure = _failure(line, _TOOK.sub("", match["message"] or line.text))
-        if self.error:
-            failure = failure._replace(role=Role.WRAPPER)
-        self.tree.report(failure)
-        self._end_phase(line.number, Status.FAILED)
-        self._end_build(line.number + 1, Status.FAILED)
+        self._build(line.number)
+        if self.phase is not None:
+            self.scope.close_inside(self.phase, line.number)
+            self.scope.focus(self.phase, line.number)
+        self.verdict = line.number, [match["message"] or line.text]
+        self.scope.watch(self, True)
+        self._end_with_time(line)
         return True
+
+    def watch(self, line: Line) -> None:
+        """The message may be wrapped, or quote a command's output. The time taken ends it."""
+        if self.verdict is None:
+            return
+        first, texts = self.verdict
+        if line.text.startswith("== ") or line.number - first > MAX_MESSAGE_LINES:
+            self._fail(line.number)
+        else:
+            texts.append(line.text[:MAX_MESSAGE])
+            self._end_with_time(line)
+
+    def _end_with_time(self, line: Line) -> None:
+        if _TOOK.search(line.text[-100:]):
+            self._time_build(line)
+            self._fail(line.number + 1)
+
+    def _fail(self, at: int) -> None:
+        if self.verdict is None:
+            return
+        (line, texts), self.verdict = self.verdict, None
+        self.scope.watch(self, False)
+        message = (
+            texts[0] if texts[0].endswith(_OUTPUT_FOLLOWS) else " ".join(map(str.strip, texts))
+        )
+        self.tree.report(_failure(line, _TOOK.sub("", message), wraps=bool(self.error)))
+        self._end_phase(at, Status.FAILED)
+        self._end_build(at, Status.FAILED)
 
     def finish(self, at: int) -> None:
         """A test report quotes only the log's last lines, which stop at the error."""
+        self._fail(at)
         if self.error:
             self._end_phase(at, Status.FAILED)
             self._end_build(at, Status.FAILED)
@@ -155,12 +205,7 @@ class EasyBuild(Parser):
         if group == self.phase:
             self.phase = None
         elif group == self.build:
-            self.build = None
-
-    def _kind(self, wanted: Kind) -> Kind:
-        """Within a CI system's job, its own jobs and steps are the real ones."""
-        others = (group for group, parser in self.scope.opened() if parser is not self)
-        return Kind.SECTION if any(self.tree.kind(g) < Kind.FILE for g in others) else wanted
+            self.build, self.succeeded = None, False
 
     def _begin_phase(self, name: str, line: Line, stamp: str | None) -> None:
         now = _time(stamp)
@@ -168,7 +213,7 @@ class EasyBuild(Parser):
             self.tree.set_duration(self.phase, (now - self.phase_began).total_seconds())
         self._end_phase(line.number, Status.PASSED)
         self.scope.close_inside(self._build(line.number), line.number)
-        self.phase = self.scope.open(self, self._kind(Kind.STEP), name, line.number)
+        self.phase = self.scope.open(self, own_kind(self, Kind.STEP), name, line.number)
         self.phase_began = now
 
     def _end_phase(self, at: int, status: Status) -> None:
@@ -185,22 +230,19 @@ class EasyBuild(Parser):
     def _time_build(self, line: Line) -> None:
         build = self._build(line.number)
         if took := _TOOK.search(line.text[-100:]):
-            self.tree.set_duration(build, _seconds(took[1]))
+            self.tree.set_duration(build, seconds_in(took[1]) or 0)
 
     def _build(self, at: int) -> int:
         if self.build is None:  # the log starts within it
-            self.build = self.scope.open(self, self._kind(Kind.JOB), "EasyBuild", at)
+            self.build = self.scope.open(self, own_kind(self, Kind.JOB), "EasyBuild", at)
         return self.build
 
 
-def _failure(line: Line, message: str) -> FailureLine:
-    role = Role.WRAPPER if _COMMAND_FAILED.search(message[:1000]) else Role.CAUSE
-    message = _SOURCE.sub("", message[:1000])
-    return FailureLine(line.number, message, "build-error", role, weights.TOOL_ERROR, proof=True)
-
-
-def _seconds(took: str) -> float:
-    return sum(int(amount) * _SECONDS[unit] for amount, unit in _AMOUNT.findall(took))
+def _failure(line: int, message: str, wraps: bool) -> FailureLine:
+    failure = FailureLine(line, _SOURCE.sub("", message[:1000]), "build-error", proof=True)
+    if message.endswith(_OUTPUT_FOLLOWS):  # any error in that output says more
+        return failure._replace(weight=weights.WEAKEST_GUESS)
+    return failure._replace(role=Role.WRAPPER if wraps else Role.CAUSE, weight=weights.TOOL_ERROR)
 
 
 def _time(stamp: str | None) -> datetime | None:

@@ -22,7 +22,7 @@ from logtui.parsers.runners.python.pytest_session import PytestSession
 from logtui.parsers.runners.python.session import Death, SessionRunner, runners
 from logtui.parsers.text.patterns import lazy
 
-_COUNTED = {
+COUNTED = {
     "passed": Status.PASSED,
     "failed": Status.FAILED,
     "error": Status.ERROR,
@@ -114,22 +114,29 @@ class PytestBounds(SessionRunner[PytestSession]):
             return False
         footer: Counter[Status] = Counter()
         for count, word in _COUNT.findall(match["counts"]):
-            if word in _COUNTED:
-                footer[_COUNTED[word]] += int(count)
+            if word in COUNTED:
+                footer[COUNTED[word]] += int(count)
         self.end_part(line.number)
         if session.run.hosted or session.reporting or session.tests:
             self.summarise(session, line.number)
         if not session.run.hosted:
             self.scope.focus(session.group, line.number)
-            self.tree.set_duration(session.group, float(match["seconds"]))
-        session.settle(footer, reruns=" rerun" in match["counts"])
+        session.had_reruns = " rerun" in match["counts"]
+        self.conclude(session, footer, float(match["seconds"]), line.number + 1)
+        return True
+
+    def conclude(
+        self, session: PytestSession, footer: Counter[Status], seconds: float, at: int
+    ) -> None:
+        if not session.run.hosted:
+            self.tree.set_duration(session.group, seconds)
+        session.settle(footer)
         status = Status.PASSED if footer else Status.NONE
         if session.red or footer[Status.FAILED] or footer[Status.ERROR]:
             status = Status.FAILED
         elif session.interrupted:
             status = Status.NONE if session.running else Status.UNFINISHED
-        self.stop(line.number + 1, status, killed=session.interrupted and bool(session.running))
-        return True
+        self.stop(at, status, killed=session.interrupted and bool(session.running))
 
     @on("! KeyboardInterrupt !", r"!++ (KeyboardInterrupt) !++\s*+$")
     @on("Exit: ", r"!++ (?:_pytest\.outcomes\.)?(Exit: .{0,500}) !++\s*+$")

@@ -6,10 +6,11 @@ from logtui.model.status import Status
 from logtui.model.tree import INSTANT, Tree
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.runners.python.pytest_session import PytestSession
+from logtui.parsers.text.layers import COLOUR, ENVELOPE, uncaptured
 from logtui.parsers.text.patterns import lazy
 
-_TIME = rb"(?:\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{1,9}+Z )?+"
-_COLOUR = rb"(?:\x1b\[\d{1,2}+m)*+"
+_ENVELOPE = f"(?:{uncaptured(ENVELOPE)}|)".encode()
+_COLOUR = f"(?:{COLOUR})*+".encode()
 # No space, so the id is the line's first word; and brackets only as one pair at its end.
 _TEST = rb"[\w:.]{1,500}+(?:\[[!-Z_-~]{0,2000}+\])?+"
 # A reason with brackets, double quotes or anything but ASCII is left to the rules.
@@ -20,10 +21,10 @@ _PROGRESS = rb" {1,200}+\[ {0,2}+\d{1,3}+%\]"
 
 def _results(after_word: bytes, ending: bytes, before_word: bytes = b"") -> bytes:
     """Lines of one file, none of which names the same test as the line before."""
-    first = rb"%s([\w./-]{1,500}+(?<=\.py)::)(%s )[^\n]*+\n" % (_TIME, _TEST)
+    first = rb"%s([\w./-]{1,500}+(?<=\.py)::)(%s )[^\n]*+\n" % (_ENVELOPE, _TEST)
     words = rb"(?:PASSED%s|SKIPPED%s%s)" % (after_word, after_word, _REASON)
     result = rb"%s%s%s\r?\n" % (before_word, words, ending)
-    return rb"%s(?:%s\1(?!\2)(%s )%s(?!%s\1\3))*+" % (first, _TIME, _TEST, result, _TIME)
+    return rb"%s(?:%s\1(?!\2)(%s )%s(?!%s\1\3))*+" % (first, _ENVELOPE, _TEST, result, _ENVELOPE)
 
 
 _PLAIN = lazy(_results(b"", rb"(?:%s)?+" % _PROGRESS))

@@ -1,10 +1,15 @@
-"""pytest's test ids, whose parameters may hold spaces, brackets, `::` and ` - `."""
+"""pytest's ids, whose paths may hold spaces, and whose parameters brackets, `::` and ` - ` too."""
 
 from logtui.parsers.text.patterns import lazy
 
 # How many closing brackets are tried as the end of an id.
 MAX_ENDS = 8
 
+# A path, in two parts: the words before its spaces, if it has any, and the rest.
+PATH_WORD = r"[\w./\\-]++"
+SPACED = rf"(?:{PATH_WORD}(?<!\.py) ){{0,8}}+"
+
+_SPACED_FILE = lazy(rf"({SPACED}){PATH_WORD}(?<=\.py)(?=::| - |$)")
 _PARAMETERS_END = lazy(r"\](?= |$)")
 _STRAY_BRACKET = lazy(r"[^\[\]]*+\](?= |$)")
 
@@ -28,6 +33,9 @@ def name_from(file: str, title: str) -> str:
 def split_id(text: str, follower: str = "") -> tuple[str, str]:
     """The id or title that a text starts with, and the rest. `follower` may come after it."""
     word, _, rest = text.partition(" ")
+    if "::" not in word and (file := _SPACED_FILE.match(text)) and file[1]:
+        name, rest = split_id(text[file.end(1) :], follower)
+        return file[1] + name, rest
     if "[" not in word:
         return word, rest
     end = len(word)

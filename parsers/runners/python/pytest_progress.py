@@ -12,19 +12,21 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
 from logtui.parsers.runners.python import pytest_bulk
 from logtui.parsers.runners.python.pytest_bounds import PytestBounds
-from logtui.parsers.runners.python.pytest_ids import file_of, split_id
+from logtui.parsers.runners.python.pytest_ids import PATH_WORD, SPACED, file_of, split_id
 from logtui.parsers.runners.python.pytest_session import RESULTS, PytestSession
 from logtui.parsers.text.patterns import lazy
 
 _SUFFIXES = ("py", "pyi", "pyx", "rst", "txt", "md", "yml", "yaml", "ipynb")
 _WORDS = (*RESULTS, "RERUN", "SUBPASS", "SUBFAIL", "SUBSKIP")
+# A percentage or a count, or a time with `console_output_style=times`.
+_PROGRESS = r"(?:\[ *+\d++(?:%|/\d++)\]|\d++[hm] \d++[ms]|\d++(?:\.\d++)?[mu]?s)"
 _RESULT = (
     r"(?P<word>PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|xfail|RERUN|SUB[A-Z]{4,7}+)"
     r"(?:', \{'\w++': True\}\))?"
     r"(?:(?<=SUB[A-Z]{6})[\[(].*?|(?<=SUB[A-Z]{7})[\[(].*?)?"
     r"(?: \[(?P<seconds>\d{1,9}\.\d{1,9})s\])?"
     r"(?:(?<!ERROR)(?<!PASSED)(?<!FAILED) \((?P<reason>.*?)\)?)?"
-    r"(?P<progress> ++\[ *+\d++(?:%|/\d++)\]| ++\d++(?:\.\d++)?[mu]?s)? *+$"
+    rf"(?P<progress> ++{_PROGRESS})? *+$"
 )
 # A line is searched for a result this far from its end: a skip's reason can be that long.
 MAX_RESULT = 600
@@ -42,7 +44,7 @@ _DOTS = {
     "x": Status.XFAILED,
     "X": Status.XPASSED,
 }
-_MORE_DOTS = lazy(r"(?:(?!Fatal)[.FEsxXR])*+(?= *+\[ *+\d++%\]|$|Fatal Python)")
+_MORE_DOTS = lazy(rf"(?:(?!Fatal)[.FEsxXR])*+(?= *+{_PROGRESS}|$|Fatal Python)")
 
 
 class PytestProgress(PytestBounds):
@@ -79,6 +81,18 @@ class PytestProgress(PytestBounds):
             pytest_bulk.take_results(session, line)
         return True
 
+    @on(".py::", rf"(?!{'|'.join(_WORDS)})(?={PATH_WORD} ){SPACED}({PATH_WORD})(?<=\.py)::\S")
+    def spaced_test_line(self, line: Line, match: Match) -> bool:
+        """The words before an id are more often a sentence than the start of its path."""
+        session = self.session
+        if session is None or session.reporting or match[1] in session.run.files:
+            return False
+        name, rest = split_id(line.text[:MAX_MATCHED])
+        awaits_result = not rest and line.text.endswith(" ")
+        if file_of(name) == session.file_name or awaits_result or _RESULT_AT_START.match(rest):
+            return self.test_line(line, match)
+        return False
+
     @on(_WORDS, "|".join(_WORDS), anywhere=True)
     def lone_result(self, line: Line, match: Match) -> None:
         session = self.session
@@ -95,10 +109,10 @@ class PytestProgress(PytestBounds):
 
     @on(
         "[gw",
-        r"\[(?P<worker>gw\d++)\] (?P<progress>\[ *+\d++(?:%|/\d++)\] )?"
+        rf"\[(?P<worker>gw\d++)\] (?P<progress> *+{_PROGRESS} )?"
         r"(?:[\[(].{0,300}?[\])] (?=SUB))?"
         r"(?P<word>[A-Z]{4,10}+|xfail)(?:[\[(].{0,300}?)? (?:\[(?P<seconds>\d{1,9}\.\d{1,9})s\] )?"
-        r"(?P<reason>)(?=(?P<id>[^\s:]++::\S.*))",
+        rf"(?P<reason>)(?=(?P<id>{SPACED}[^\s:]++::\S.*))",
     )
     def worker_result(self, line: Line, match: Match) -> bool:
         session = self.current(line.number)
@@ -123,8 +137,13 @@ class PytestProgress(PytestBounds):
             session.crashed_workers.add(match[1])
             self.scope.focus(session.group, line.number)
 
-    @on((".py ", ".py\n"), r"(?P<file>[\w./\\-]++(?<=\.py))(?: |$)")
+    @on((".py ", ".py\n"), rf"(?P<file>{PATH_WORD}(?<=\.py))(?: |$)")
     @on((".rst ", ".txt ", ".md "), r"(?P<file>[\w./\\-]+\.(?:rst|txt|md)) (?=[.FEsxX]++ *+\[)")
+    @on(
+        ".py ",
+        rf"(?={PATH_WORD}(?<!\.py) )(?P<file>{SPACED}{PATH_WORD}(?<=\.py)) "
+        rf"(?=[.FEsxXR]++ *+{_PROGRESS})",
+    )
     def file_line(self, line: Line, match: Match) -> None:
         dots = _MORE_DOTS.match(line.text, match.end())
         session = self.session

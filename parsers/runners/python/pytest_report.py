@@ -15,11 +15,12 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners.python import reasons
 from logtui.parsers.runners.python.pytest_bounds import FOOTER_MARKERS
-from logtui.parsers.runners.python.pytest_ids import file_of, split_id
+from logtui.parsers.runners.python.pytest_ids import PATH_WORD, SPACED, file_of, split_id
 from logtui.parsers.runners.python.pytest_progress import PytestProgress
 from logtui.parsers.runners.python.pytest_session import PARTS, RESULTS, PytestSession, ReportPart
 from logtui.parsers.text.patterns import lazy
 
+SUGAR_SIGN = "Test session starts ("
 _SUMMARIES = ("short test summary info", "rerun test summary info")
 _OTHER_BANNERS = (
     r"(?:pytest-)?warnings? summary(?: \(final\))?|slowest .{0,20}durations|tests coverage"
@@ -39,6 +40,7 @@ class Pytest(PytestProgress):
         ".py::",
         "%]\n",
         *FOOTER_MARKERS,
+        SUGAR_SIGN,
     )
 
     @on("=\n", rf"=++ ({'|'.join((*PARTS, *_SUMMARIES))}|{_OTHER_BANNERS}) =++$")
@@ -68,14 +70,16 @@ class Pytest(PytestProgress):
         session = self.session
         if session is None or session.banner not in PARTS:
             return False
-        phase = _PHASE.match(match[1])
-        title = (phase[3] if phase else match[1]).removeprefix("[doctest] ")
+        return self.begin_part(session, line, match[1], PARTS[session.banner])
+
+    def begin_part(self, session: PytestSession, line: Line, heading: str, status: Status) -> bool:
+        phase = _PHASE.match(heading)
+        title = (phase[3] if phase else heading).removeprefix("[doctest] ")
         if self.nested and not session.expects_part(title):
             return False
         self.nested = 0  # if it was, the nested session died before its footer
         self.end_part(line.number)
         session.heading = line.number
-        status = PARTS[session.banner]
         teardown = bool(phase and phase[1] == "teardown")
         weight = weights.TEARDOWN_REASON if teardown else weights.REASON
         part = ReportPart(
@@ -116,13 +120,16 @@ class Pytest(PytestProgress):
         (*_ROWS, "SUBFAIL"),
         rf"(?:(?P<word>{'|'.join(_ROWS)})"
         r"|(?:[\[(].{0,300}? )?SUBFAIL(?:ED)?(?:[\[(].{0,300}?)?)"
-        r" (?:\[\d{1,9}\.\d++s\] )?(?P<rest>[\w./\\-]++(?:::\S|(?<=\.py)(?: - |$)).*)",
+        r" (?:\[\d{1,9}\.\d++s\] )?"
+        rf"(?P<rest>(?P<spaced>{SPACED}){PATH_WORD}(?:::\S|(?<=\.py)(?: - |$)).*)",
     )
     def row(self, line: Line, match: Match) -> bool:
         name, message = split_id(match["rest"], " - ")
         message = message.removeprefix("- ")
         status = _ROWS[match["word"] or "FAILED"]
         session = self.session
+        if match["spaced"] and not (session and session.banner in _SUMMARIES):
+            return False
         if self.last_run is None and "::" in name and (session := self.current(line.number)):
             session.section("summary", line.number)  # the log starts within the summary
             session.banner = _SUMMARIES[0]

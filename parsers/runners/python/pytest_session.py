@@ -39,7 +39,7 @@ PARTS = {
 }
 # How much of a reason is sure to survive in a summary row that has room for one at all.
 TOLD_APART = 6
-_LOCATED = lazy(r"(?:[A-Z]:)?[^\s:]++:\d++: (.+)")
+_LOCATED = lazy(r"(?:[A-Z]:)?(?:[^\s:]++ ){0,8}+[^\s:]++:\d++: (.+)")
 
 
 class ReportPart(NamedTuple):
@@ -61,15 +61,16 @@ class PytestSession(Session):
         self.capturing = False  # it shows percentages, so the tests' output is not passing by
         self.red = False  # it fails whatever the footer says
         self.interrupted = False
+        self.calls_errors_failed = False  # in its summary, as pytest-sugar does
+        self.had_reruns = False  # by its footer
         self.timed = False  # each result states its duration
         self.banner = ""  # the title of the report's current section
         self.part: ReportPart | None = None
         self.heading = at  # the line of the last banner, or of the last part's title
         self.after_rerun = False  # the last dot was an R
         self.dotted_passes = 0
-        self.flaky_passes = JournalDict[int, bool](
-            self.tree.journal
-        )  # which of those, from 1, followed an R
+        journal = self.tree.journal
+        self.flaky_passes = JournalDict[int, bool](journal)  # which of those, from 1, followed an R
         self.early_rerun: int | None = None  # the line of a RERUN whose id is not in the log
         self.workers: dict[str, tuple[str, int]] = {}  # each one's last test
         self.crashed_workers: set[str] = set()
@@ -78,17 +79,11 @@ class PytestSession(Session):
         self.results: Counter[Status] = Counter()
         self.parts: Counter[Status] = Counter()
         self.rows: Counter[Status] = Counter()
-        self._due = JournalQueues(
-            self.tree.journal
-        )  # attempts whose part is to come, by status and title
-        self._guessed = JournalQueues(
-            self.tree.journal
-        )  # tests whose id is to come, by status and title
-        self._one_liners = JournalQueues(self.tree.journal)  # lines, by how their reasons start
-        self._titled = JournalDict[str, int](self.tree.journal)
-        self._late = JournalDict[int, Status](
-            self.tree.journal
-        )  # named late; what the footer counts each as
+        self._due = JournalQueues(journal)  # attempts whose part is to come, by status and title
+        self._guessed = JournalQueues(journal)  # tests whose id is to come, by status and title
+        self._one_liners = JournalQueues(journal)  # lines, by how their reasons start
+        self._titled = JournalDict[str, int](journal)
+        self._late = JournalDict[int, Status](journal)  # named late; what the footer counts each as
         self._titles_indexed = False
 
     def expect_part(self, name: str, test: int, status: Status) -> None:
@@ -126,6 +121,8 @@ class PytestSession(Session):
     def owner_of_row(self, name: str, status: Status, at: int, *, subtest: bool) -> int | None:
         """The test that a row of the summary is about."""
         run, title = self.run, title_of(name)
+        if self.calls_errors_failed and self._guessed.peek((Status.ERROR, title)) is not None:
+            status = Status.ERROR
         self.rows[status] += 1
         flaky = status is Status.PASSED and self._passed_after_rerun(self.rows[status])
         test = run.known.get(name)
@@ -174,10 +171,11 @@ class PytestSession(Session):
         self.run.remember(name, test)
         return test
 
-    def settle(self, footer: Counter[Status], reruns: bool) -> None:
+    def settle(self, footer: Counter[Status]) -> None:
         """Make the counts agree with the footer, which counts results rather than tests."""
         late = Counter(self._late.values())
-        if reruns and self.parallel and not (self.tests or self._late or footer.keys() & BAD):
+        named_or_red = self.tests or self._late or footer.keys() & BAD
+        if self.had_reruns and self.parallel and not named_or_red:
             # Workers' dots do not say how many tests shared the reruns, but it was at least one.
             self.tally.settle(Status.FLAKY, 1)
         unnamed_passes = footer[Status.PASSED] - late[Status.PASSED] - late[Status.FLAKY]

@@ -25,6 +25,7 @@ from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import Host, runners
+from logtui.parsers.text.layers import DATE, TIME
 from logtui.parsers.text.patterns import lazy
 
 # Up to this many lines after a process or a file are its own chatter about reports and uploads.
@@ -32,7 +33,7 @@ MAX_TRAILING_LINES = 8
 MEANT_TO_FAIL = "test_ci_sanity_check_fail"
 
 _LABEL = r"(?P<label>[\w./\\-]++(?: \d{1,4}/\d{1,4})?)"
-_STAMP = r" \.\.\. \[(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d{1,6})?)\]"
+_STAMP = rf" \.\.\. \[(?P<time>{DATE} {TIME}(?:\.\d{{1,6}})?)\]"
 _BACKENDS = ("nccl", "gloo", "mpi", "ucc", "xccl")
 _SCRIPT = lazy(r"'([\w./\\-]+)\.py'")
 
@@ -63,9 +64,7 @@ class RunTestFiles(Host):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.files = JournalDict[str, FileRun](self.tree.journal)  # each label's latest run
-        self.newest = JournalDict[str, str](
-            self.tree.journal
-        )  # the label of each file's latest shard
+        self.newest = JournalDict[str, str](self.tree.journal)  # each file's latest shard's label
         self.failed = JournalDict[str, bool](self.tree.journal)
         self.label = ""  # of the open file
         self.around = scope.root  # the group that it is open in

@@ -217,7 +217,7 @@ class SessionRunner(Generic[S], Parser):
         host, gave_up = None, False
         for parser in self.scope.parsers.values():
             if isinstance(parser, Host):
-                host, gave_up = parser.run, parser.gave_up
+                host, gave_up = host or parser.run, gave_up or parser.gave_up
             elif isinstance(parser, SessionRunner) and parser.session:
                 parser.stop(at)
         self.session = session = kind(self, at, host)

@@ -24,6 +24,7 @@ from logtui.parsers.runners.python import reasons
 from logtui.parsers.runners.python.pytest_report import Pytest
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import Session, SessionRunner
+from logtui.parsers.text.layers import ENVELOPE, uncaptured
 from logtui.parsers.text.patterns import lazy
 
 _RESULTS = {
@@ -65,11 +66,11 @@ _DOTS = lazy(r"[.sxuFES]*+")
 _TEST_LIKE = lazy(r"(?i)test|__main__")
 _HEADING = lazy(r"(FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[(\d{1,9}\.\d{1,9})s\])?: (.+)")
 _COUNT = lazy(r"([a-zA-Z][a-zA-Z ]{1,30}+)=(\d{1,9})")
-_TIME = rb"(?:\d{4}-\d\d-\d\dT[\d:.]{8,18}+Z(?: |(?=\r?\n)))?+"
+_ENVELOPE = f"(?m:{uncaptured(ENVELOPE)}|)".encode()
 _GREEN_FOOTERS = {
     status: lazy(
         b"".join(
-            rb"%s%s\r?\n" % (_TIME, text)
+            rb"%s%s\r?\n" % (_ENVELOPE, text)
             for text in (b"", b"-{70}", rb"Ran 1 test in \d{1,9}\.\d{3}s", b"", verdict)
         )
     )
@@ -143,10 +144,20 @@ class Unittest(SessionRunner[UnittestSession]):
         if line.number > at + 1:
             text = f"UNEXPECTED SUCCESS: {text}"
         self.scope.watch(self, False)
+        return self._read_heading(line, text, at)
+
+    @on(("FAIL: test", "ERROR: test"), rf"(?:FAIL|ERROR): {_TEST}")
+    def parted_heading(self, line: Line, match: Match) -> bool:
+        """What was printed to stdout may land between a rule and its heading."""
+        awaited = self.session is not None and self.rule_line > self.session.start
+        return awaited and self._read_heading(line, line.text, line.number)
+
+    def _read_heading(self, line: Line, text: str, at: int) -> bool:
         heading = _HEADING.match(text, 0, MAX_MATCHED)
         session = self._reporting(at) if heading else None
         if heading is None or session is None:
             return False
+        self.rule_line = 0
         status = _RESULTS[heading[1]]
         named = _NAME.match(heading[3])
         name, file = _identify(named) if named else _identify_described(heading[3].rstrip())

@@ -1,6 +1,7 @@
 """A test run behind a stream's label gives the same facts as it does by itself."""
 
 from collections import Counter
+from functools import cache
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.logs import pytest_run
 from tests.support import (
     CORPUS,
     PROJECT,
+    RECORDED,
     causes,
     counts,
     fold,
@@ -26,6 +28,11 @@ GREEN = pytest_run({"test_a": "PASSED", "test_b": "PASSED"})
 RED = pytest_run({"test_a": "PASSED", "test_b": "FAILED"})
 
 
+@cache
+def runs_alone(path):
+    return runs_of(load(path.read_bytes()))
+
+
 def folds(log):
     return [row for row in outline(log) if not row.startswith(" ")]
 
@@ -38,6 +45,14 @@ def test_interleaved_runs_are_each_as_they_are_alone(launcher):
     assert runs_of(log) == sum((runs_of(load(data)) for data in logs), Counter())
     assert sorted(folds(log)) == [f"section {title.format(n)}" for n in range(len(logs))]
     assert unfolded_lines(log) == list(range(len(log.lines)))
+
+
+@pytest.mark.parametrize("launcher", LABELS)
+def test_every_runner_reads_the_same_behind_every_label(launcher):
+    for path in RECORDED:
+        data, alone = path.read_bytes(), runs_alone(path)
+        twice = load(interleaved(LABELS[launcher][0], data, data))
+        assert runs_of(twice) == alone + alone, path.name
 
 
 @needs_corpus

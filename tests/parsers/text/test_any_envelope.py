@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from tests.ranked import libraries, who
-from tests.support import SAMPLES, counts, load, statuses
+from tests.support import RECORDED, SAMPLES, counts, load, statuses
 from tests.wrapping import ENVELOPES, wrapped
 
 
@@ -21,6 +21,6 @@ def bare(sample):
 
 
 @pytest.mark.parametrize("envelope", ENVELOPES)
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
+@pytest.mark.parametrize("sample", [*SAMPLES, *RECORDED], ids=lambda path: path.name)
 def test_a_sample_reads_the_same_in_any_envelope(sample, envelope):
     assert conclusions(wrapped(sample.read_bytes(), envelope)) == bare(sample)

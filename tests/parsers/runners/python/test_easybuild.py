@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import causes, counts, fold, outline
 
 TESTS = """\
@@ -32,9 +34,9 @@ def test_the_console_shows_phases_and_the_report():
         == FAILED: Installation ended unsuccessfully: Too many failed tests (2), maximum allowed is 1 (took 2 hours)
         """)
     assert outline(log, lines=True) == [
-        "job PyTorch/2.6.0 [failed] 1,9",
+        "job PyTorch/2.6.0 [failed] 1",
         "  step building [passed] 2-3",
-        "  step testing [failed] 4",
+        "  step testing [failed] 4,9",
         "    section test report 5-8",
     ]
     assert [log.tree.duration(log.tree.owner(line)) for line in (0, 1)] == [7200, 3723]
@@ -69,3 +71,37 @@ def test_a_build_that_is_still_going_is_incomplete():
     log = fold("== building and installing zlib/1.3...\n== patching [skipped]\n== configuring...\n")
     assert outline(log)[1:] == ["  step patching [skipped]", "  step configuring [unfinished]"]
     assert log.outcome.verdict == "incomplete"
+
+
+def logged(*messages):
+    return "".join(f"== 2026-01-02 03:04:05,678 easyblock.py:1 {text}\n" for text in messages)
+
+
+BUILDING = logged("INFO building and installing pear/1.0...", "INFO building...")
+CLOSING = logged("INFO Closing log for application name pear version 1.0")
+
+
+def test_a_log_file_has_passed_once_it_is_closed_after_its_statistics():
+    statistics = logged("INFO Collecting build stats...")
+    assert fold(BUILDING + statistics + CLOSING).outcome.verdict == "passed"
+    assert fold(BUILDING + statistics).outcome.verdict == "incomplete"
+    assert fold(BUILDING + CLOSING).outcome.verdict == "incomplete"
+
+
+FAILING = "== building and installing pear/1.0...\n== building...\n"
+FAILING += "== FAILED: Installation ended unsuccessfully: "
+QUOTING = 'cmd "make" exited with exit code 2 and output:\nmixing\nsh: 1: ripen: not found\n'
+
+
+@pytest.mark.parametrize(
+    ("log", "line", "says"),
+    [
+        (f"{FAILING}No module for \nfig/2 (took 1 sec)\n== Summary:\n", 3, "No module for fig/2"),
+        (f"{FAILING}shell command 'cc ...' failed (took 1 sec)\n", 3, "shell command 'cc ...'"),
+        (f"{FAILING}{QUOTING} (took 1 sec)\n== Summary:\n", 5, "ripen: not found"),
+        (BUILDING + logged(f"ERROR EasyBuild crashed with an error: {QUOTING}"), 5, "ripen: not"),
+    ],
+)
+def test_a_failures_message_may_go_on_below_it(log, line, says):
+    found, message = causes(fold(log))[0]
+    assert (found, says in message) == (line, True)

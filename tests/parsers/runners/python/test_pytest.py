@@ -2,6 +2,7 @@ import pytest
 
 from logtui.model.status import Kind
 from tests.support import as_bytes, causes, counts, fold, follow, outline, statuses
+from tests.wrapping import STAMPS
 
 START = "=== test session starts ===\nrootdir: /src\ncollected 3 items\n\n"
 
@@ -314,7 +315,7 @@ def test_slowest_durations_time_the_tests():
     assert log.tree.duration(named(log, "a.py::test_b")) == 2.5
 
 
-@pytest.mark.parametrize("stamp", ["", "2026-01-02T03:04:05.1234567Z "])
+@pytest.mark.parametrize("stamp", ["", *STAMPS])
 @pytest.mark.parametrize(
     "result",
     ["PASSED", "PASSED   [ 10%]", "PASSED [0.2500s] [ 10%]", "\x1b[32mPASSED\x1b[0m [ 10%]"],
@@ -394,3 +395,22 @@ def test_a_failed_test_listed_among_the_reruns_is_one_test():
     """)
     assert statuses(log) == {"a.py::test_a": "flaky", "a.py::test_b": "failed"}
     assert counts(log) == {"passed": 1, "failed": 1, "flaky": 1}
+
+
+def test_words_before_an_id_are_not_taken_for_its_path():
+    log = session("""
+        a.py::test_a Checking a.py::test_a PASSED
+        see b.py::test_b for more
+        PASSED
+        my tests/c.py::test_c says hello
+        my tests/c.py::test_d PASSED
+        my tests/c.py::test_e says goodbye
+        SKIPPED
+        === 3 passed, 1 skipped in 1.0s ===
+        """)
+    assert statuses(log) == {
+        "a.py::test_a": "passed",
+        "my tests/c.py::test_d": "passed",
+        "my tests/c.py::test_e": "skipped",
+    }
+    assert counts(log) == {"passed": 3, "skipped": 1}

@@ -1,6 +1,7 @@
 import pytest
 
 from logtui.model.status import Kind
+from logtui.parsers.runners.python.unittest_runner import Unittest
 from tests.support import (
     CORPUS,
     PROJECT,
@@ -12,6 +13,7 @@ from tests.support import (
     outline,
     statuses,
 )
+from tests.wrapping import STAMPS
 
 
 def start(label, minute=0):
@@ -205,3 +207,18 @@ def test_the_reference_reruns():
     [test] = tree.of_kind(Kind.TEST).tolist()
     notes = [tree.notes[attempt] for attempt in tree.children(test).tolist()]
     assert notes == [f"process {n}" for n in (1, 2, 3) for _ in range(3)]
+
+
+@pytest.mark.parametrize("stamp", ["", *STAMPS])
+def test_green_footers_are_taken_in_bulk(stamp, monkeypatch):
+    read_singly = []
+    monkeypatch.setattr(Unittest, "_reporting", lambda self, at: read_singly.append(at))
+    footer = f"\n{'-' * 70}\nRan 1 test in 0.001s\n\nOK"
+    body = f"test_a (__main__.T) ... ok\n{footer}\n"
+    body += f"test_b (__main__.T) ... skipped 'no GPU'\n{footer} (skipped=1)\n"
+    lines = (start("t") + printed("t", body)).splitlines()
+    data = "".join(f"{stamp}{line}\n" for line in lines)
+    assert counts(load(data)) == {"passed": 1, "skipped": 1}
+    assert read_singly == []
+    monkeypatch.undo()
+    assert counts(fold(data)) == {"passed": 1, "skipped": 1}

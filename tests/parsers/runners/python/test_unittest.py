@@ -106,3 +106,23 @@ def test_a_run_printed_by_a_pytest_test_is_not_counted():
         + "PASSED\n=== 1 passed in 0.1s ===\n"
     )
     assert (counts(log), log.outcome.verdict) == ({"passed": 1}, "passed")
+
+
+def test_output_between_a_rule_and_its_heading_loses_no_reason():
+    log = fold(f"""
+        test_a (m.T.test_a) ... FAIL
+
+        {"=" * 70}
+        what stdout had kept back
+        FAIL: test_a (m.T.test_a)
+        {"-" * 70}
+        Traceback (most recent call last):
+          File "m.py", line 3, in test_a
+        AssertionError: 1 != 2
+
+        {"-" * 70}
+        Ran 1 test in 0.001s
+
+        FAILED (failures=1)
+        """)
+    assert causes(log) == [(9, "AssertionError: 1 != 2")]

@@ -1,0 +1,175 @@
+"""Green runs, and the forms that were written from a tool's source for want of the tool."""
+
+import pytest
+
+from tests.support import causes, counts, fold, statuses
+
+GREEN = {
+    "vitest": " RUN  v3.2.7 /src\n ✓ a.test.js (2 tests) 3ms\n"
+    " Test Files  1 passed (1)\n      Tests  2 passed (2)\n",
+    "playwright": "Running 2 tests using 1 worker\n··\n  2 passed (1.1s)\n",
+    "dotnet": "Test run for /src/A.dll (.NETCoreApp,Version=v10.0)\n"
+    "Passed!  - Failed:     0, Passed:     2, Skipped:     0, Total:     2, Duration: 2 ms\n",
+    "gradle": "> Task :test\nA > a() PASSED\nA > b() PASSED\nBUILD SUCCESSFUL in 2s\n",
+    "rspec": "..\nFinished in 0.01 seconds (files took 0.1 seconds to load)\n2 examples, 0 failures\n",
+    "minitest": "Run options: --seed 1\n..\n2 runs, 2 assertions, 0 failures, 0 errors, 0 skips\n",
+    "phpunit": "PHPUnit 9.6.7 by Sebastian Bergmann.\n..\nOK (2 tests, 2 assertions)\n",
+    "ginkgo": "Running Suite: A\n••\nSUCCESS! -- 2 Passed | 0 Failed | 0 Pending | 0 Skipped\n",
+    "gotestsum": "✓  tax (2ms)\n\nDONE 2 tests in 0.1s\n",
+    "regrtest": "0:00:00 load avg: 1.00 [1/1] test_a passed\nTotal tests: run=2\nResult: SUCCESS\n",
+    "pytest-sugar": "Test session starts (platform: linux, pytest-sugar 1.1.1)\n"
+    "\r a.py ✓  50% █████     \r a.py ✓✓  100% ██████████\n\nResults (0.01s):\n       2 passed\n",
+}
+
+
+@pytest.mark.parametrize("runner", GREEN)
+def test_a_green_run_passes_and_does_not_excuse_what_follows(runner):
+    log = fold(GREEN[runner])
+    assert (log.outcome.verdict, counts(log)) == ("passed", {"passed": 2})
+    crash = (
+        'Traceback (most recent call last):\n  File "up.py", line 1, in <module>\nOSError: full\n'
+    )
+    assert causes(fold(GREEN[runner] + crash))[0][1] == "OSError: full"
+
+
+def test_ginkgo_2_gives_its_reason_after_the_timeline():
+    log = fold("""
+        === RUN   TestCart
+        Running Suite: Cart Suite - /src/cart
+        ------------------------------
+        • [FAILED] [0.250 seconds]
+        Cart [BeforeEach] adds tax
+          [BeforeEach] /src/cart/cart_test.go:4
+          [It] /src/cart/cart_test.go:6
+
+          Timeline >>
+          STEP: filling the cart @ 01/02/26 03:04:05.678
+          [FAILED] in [BeforeEach] - /src/cart/cart_test.go:5 @ 01/02/26 03:04:05.679
+          << Timeline
+
+          [FAILED] Expected
+              <int>: 11
+          to equal
+              <int>: 12
+          In [BeforeEach] at: /src/cart/cart_test.go:5 @ 01/02/26 03:04:05.679
+        ------------------------------
+        • [PANICKED] [0.001 seconds]
+        Cart [It] pays
+        /src/cart/cart_test.go:9
+
+          [PANICKED] Test Panicked
+          In [It] at: /src/cart/cart_test.go:10 @ 01/02/26 03:04:05.680
+
+          assignment to entry in nil map
+
+          Full Stack Trace
+        ------------------------------
+        Ran 3 of 3 Specs in 0.252 seconds
+        FAIL! -- 1 Passed | 2 Failed | 0 Pending | 0 Skipped
+        --- FAIL: TestCart (0.25s)
+        FAIL
+        FAIL\tshop/cart\t0.260s
+        """)
+    assert statuses(log) == dict.fromkeys(("TestCart", "Cart adds tax", "Cart pays"), "failed")
+    assert causes(log)[:2] == [
+        (14, "Expected <int>: 11 to equal <int>: 12"),
+        (27, "assignment to entry in nil map"),
+    ]
+
+
+def test_a_ginkgo_spec_that_flaked_fails_nothing():
+    failure = "• Failure [0.100 seconds]\nCart\n  syncs [It]\n\n  not yet\n" + "-" * 30 + "\n"
+    totals = "SUCCESS! -- 2 Passed | 0 Failed | 1 Flaked | 0 Pending | 0 Skipped\n"
+    log = fold(f"Running Suite: Cart\n{failure}{failure}{totals}")
+    assert (log.outcome.verdict, counts(log)) == ("passed", {"passed": 1, "flaky": 1})
+    assert list(log.tree.attempts.values()) == [3]
+
+
+def test_a_solutions_projects_add_up():
+    begins = "Test run for /src/{}.dll (.NETCoreApp,Version=v10.0)\n"
+    ends = "Passed!  - Failed:     0, Passed:     2, Skipped:     1, Total:     3, Duration: 2 ms\n"
+    one_done = begins.format("A") + begins.format("B") + ends
+    assert fold(one_done).outcome.verdict == "incomplete"
+    log = fold(one_done + ends)
+    assert (log.outcome.verdict, counts(log)) == ("passed", {"passed": 4, "skipped": 2})
+
+
+def test_microsofts_testing_platform():
+    log = fold("""
+        Running tests from /src/Shop.Tests.dll (net10.0|x64)
+        failed Pay (21ms)
+          Assert.AreEqual failed. Expected:<12>. Actual:<11>.
+          from /src/Shop.Tests.dll (net10.0|x64)
+            at Shop.CartTests.Pay() in /src/CartTests.cs:9
+
+        Test run summary: Failed!
+          total: 3
+          failed: 1
+          succeeded: 2
+          skipped: 0
+          duration: 412ms
+        """)
+    assert counts(log) == {"passed": 2, "failed": 1}
+    assert causes(log)[0] == (3, "Assert.AreEqual failed. Expected:<12>. Actual:<11>.")
+
+
+def test_a_gradle_test_that_passes_on_retry_counts_once():
+    log = fold("""
+        > Task :test
+        CartTest > sync() FAILED
+            java.lang.AssertionError at CartTest.java:4
+
+        CartTest > sync() PASSED
+        4 tests completed, 1 failed
+        BUILD SUCCESSFUL in 2s
+        """)
+    assert (log.outcome.verdict, counts(log)) == ("passed", {"passed": 2, "flaky": 1})
+
+
+def test_rails_prints_each_failure_at_once_with_its_command():
+    log = fold("""
+        Run options: --seed 7
+        .F
+
+        Failure:
+        CartTest#test_adds_tax [test/cart_test.rb:5]:
+        Expected false to be truthy.
+
+        bin/rails test test/cart_test.rb:4
+
+        .
+        Finished in 0.100000s, 30.0000 runs/s, 30.0000 assertions/s.
+        3 runs, 3 assertions, 1 failures, 0 errors, 0 skips
+        """)
+    assert counts(log) == {"passed": 2, "failed": 1}
+    assert causes(log)[0] == (6, "Expected false to be truthy.")
+    assert list(log.tree.reruns.values()) == ["bin/rails test test/cart_test.rb:4"]
+
+
+def test_phpunits_warnings_fail_no_test():
+    log = fold("""
+        PHPUnit 11.5.0 by Sebastian Bergmann and contributors.
+        There was 1 risky test:
+
+        1) Shop\\CartTest::testEmpty
+        This test did not perform any assertions
+
+        OK, but there were issues!
+        Tests: 2, Assertions: 1, Risky: 1.
+        """)
+    assert (log.outcome.verdict, counts(log)) == ("passed", {"passed": 2})
+
+
+def test_a_playwright_run_that_timed_out_says_so():
+    log = fold("""
+        Running 3 tests using 1 worker
+        Timed out waiting 60s for the test suite to run
+          2 did not run
+          1 passed (1.0m)
+        """)
+    assert counts(log) == {"passed": 1, "skipped": 2}
+    assert causes(log)[0] == (2, "Timed out waiting 60s for the test suite to run")
+
+
+def test_another_tools_list_of_failures_is_not_rspecs():
+    assert statuses(fold("Failures:\n" + "text\n" * 50 + "  1) a step\n")) == {}
