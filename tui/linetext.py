@@ -15,7 +15,7 @@ from logtui.parsers.text.envelope import clean, coloured
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import STACK
 from logtui.query.pattern import Pattern
-from logtui.query.short_paths import Cut, path_cuts
+from logtui.query.short_paths import path_cuts
 from logtui.tui import styles
 
 # A longer line is drawn without colour, a window at a time, so that 50 MB cost what 1 kB does.
@@ -24,7 +24,6 @@ MAX_STYLED_BYTES = 20_000
 _MATCH_MARGIN = 500
 _RANK_PREFIX = lazy(STACK)
 _CONSOLE = Console()
-_ELLIPSIS = Strip([Segment("…", styles.DIM)])
 _clean_long = lru_cache(16)(clean)  # or each letter typed into a search would clean them again
 
 
@@ -46,7 +45,7 @@ class LineText:
     def shortened(self, width: int) -> Strip:
         """From its start, with one cell too many if even a shorter path leaves it too long."""
         if width not in self._shortened:
-            self._shortened[width] = self._without(self._cuts(width)).crop(0, width + 1)
+            self._shortened[width] = self._with_short_path(width).crop(0, width + 1)
         return self._shortened[width]
 
     def height(self, width: int) -> int:
@@ -69,20 +68,18 @@ class LineText:
     def row_of(self, cell: int, width: int) -> int:
         return min(bisect_right(self._row_starts(width), cell), self.height(width)) - 1
 
-    def _cuts(self, width: int) -> list[Cut]:
-        """They may not hide all of its matches."""
-        text = self._whole.text.rstrip()
+    def _with_short_path(self, width: int) -> Strip:
+        """An ellipsis that stands for a match is marked as one."""
+        whole, text = self._whole, self._whole.text.rstrip()
         cuts = path_cuts(text, excess) if (excess := cell_len(text) - width) > 0 else []
         spans = self._pattern.spans(text) if cuts and self._pattern else []
-        hidden = [any(low < stop and start < high for start, stop in cuts) for low, high in spans]
-        return [] if (hidden and all(hidden)) or (cuts and cuts[0][0] >= width) else cuts
-
-    def _without(self, cuts: list[Cut]) -> Strip:
-        whole, parts, kept = self._whole, [], 0
+        parts, kept = [], 0
         for start, stop in cuts:
-            parts += [whole.crop(kept, cell_len(whole.text[:start])), _ELLIPSIS]
-            kept = cell_len(whole.text[:stop])
-        return Strip.join([*parts, whole.crop(kept)])
+            matches = any(low < stop and start < high for low, high in spans)
+            ellipsis = Strip([Segment("…", styles.MATCH if matches else styles.DIM)])
+            parts += [whole.crop(kept, cell_len(text[:start])), ellipsis]
+            kept = cell_len(text[:stop])
+        return Strip.join([*parts, whole.crop(kept)]) if cuts else whole
 
     @cached_property
     def _whole(self) -> Strip:

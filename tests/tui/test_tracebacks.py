@@ -7,6 +7,7 @@ from logtui.query.frame_folds import FrameFoldingOutline
 from logtui.query.outline import ALL_OPEN, FoldState
 from logtui.query.query import Query
 from logtui.query.short_paths import path_cuts
+from logtui.tui import styles
 from tests.support import load, rows
 from tests.tui.driving import viewing
 
@@ -102,7 +103,8 @@ async def test_search_and_copy_see_the_real_text():
         await ui.type("g/conda\n")
         assert (ui.line, "/opt/conda/envs" in ui.cursor) == (4, True)
         await ui.type("e")
-        assert (FOLDED in ui.body, "/opt/conda" in ui.body[-3]) == (True, True)
+        marked = [s.text for row in ui.app.canvas.rows for s in row if s.style == styles.MATCH]
+        assert (FOLDED in ui.body, marked) == (True, ["…"])
 
 
 @pytest.mark.parametrize("prefix", ["", "[rank3]: ", "2026-01-02T03:04:05.1234567Z "])
