@@ -15,12 +15,10 @@ from logtui.parsers.ranks.shapes import PID_OF_SIGNATURE, cut_prefixes
 from logtui.parsers.text.envelope import without_escapes
 from logtui.parsers.text.json_rows import docker_line, parse
 from logtui.parsers.text.layers import (
-    BEFORE_TEXT,
     COLUMNS,
     DAMAGED_MARK,
     DATE,
     ENVELOPE,
-    ESCAPE,
     uncaptured,
 )
 from logtui.parsers.text.patterns import lazy
@@ -49,8 +47,6 @@ _DOCKER = lazy(rb'(?m)^\{"log":.*+')
 _TOO_HIGH = lazy(rb"\[rank\d{%d,20}+\]:" % (len(str(MAX_RANK)) + 1))
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
-_ESCAPES = rf"(?:{ESCAPE}\[[0-9;:?]*[A-Za-z])*"
-_START = rf"(?:{BEFORE_TEXT}|#\d+ [\d.]+ |[a-z][:>] ){_ESCAPES}"
 _BLANK = r"[\s\x1b^\xe2]"  # or the start of an escape
 # Every line that has a tag or a library holds one of these.
 MARKERS = Sweep(
@@ -63,10 +59,13 @@ MARKERS = Sweep(
     r"\|CCL_",
     r"ProcessGroup\w+\.cpp:",
     r"[IWEF]\d{4} \d\d:",
-    r"P\d+\] ",
+    r"P\d{1,4}\] ",
     r'^\{"log":',
     rf"\d +\|{_BLANK}",
-    rf"{_START}(?:(?:[\w.-]*\d(?:\.[\w-]+)*(?: +\d+)?| +\d+):{_BLANK}|\[\d+\] )",
+    # Labels, wherever they are: finding them only at the start of the text takes twice as long.
+    rf"(?:^|[^\d:])\d{{1,20}}:{_BLANK}",
+    rf"\d\.[a-z][\w-]*\.[a-z][\w.-]*:{_BLANK}",
+    r"\[\d{1,6}\] ",
     rf"localhost:{_BLANK}",
     # By its start: the end, `] `, would slow the scan on every parametrised test's line.
     r"\[[\w.-]+:(?:\d{5}|\d+ *:[\w-]+[:\]])",

@@ -34,11 +34,6 @@ ENVELOPE = (
     rf"|(?P<clock>{TIME})(?:  ?+|{LINE_END}))"  # Jenkins' console page
     rf"(?:{_INNER}|)"
 )
-# For Hyperscan, which has no look-around: what comes just before the text of a line.
-BEFORE_TEXT = (
-    rf"(?:^|(?:Z|[+-]\d\d:?\d\d)\]? |\w\w[OE][ +]|std(?:out|err) [FP][ +]|_bk;t=\d{{13}}|[\x00\x07]"
-    rf"|(?:^|[mK?\x00\x07\x80-\xff]){TIME}  ?)"
-)
 
 COLOUR = r"\x1b\[[0-9;:]{0,128}+m"
 # Some tools store ESC as two characters, or as the symbol for it.
