@@ -144,7 +144,8 @@ def _readable(state: list[Piece], room: int) -> list[Piece]:
 def _state(viewer: Viewer) -> list[Piece]:
     document, search = viewer.document, viewer.search
     if viewer.overview.shown:
-        return [*viewer.overview.state(), *_live(viewer)]
+        label = "provisional" * bool(document.provisional), styles.YELLOW + styles.BOLD
+        return [*viewer.overview.state(), label, *_live(viewer)]
     return [
         (f" {text}; e goes to it " if (text := _announcement(viewer)) else "", styles.BADGE_RED),
         ("selecting" * (document.anchor is not None), styles.CYAN + styles.BOLD),
@@ -214,7 +215,7 @@ def _failure(viewer: Viewer) -> Piece:
     query, cursor = viewer.document.query, viewer.document.cursor
     if query.provisional:
         text = f"provisional cause · {viewer.log.progress:.0%} read"
-        return f"{text} · {digest.headline(query.provisional)}", styles.YELLOW + styles.BOLD
+        return f"{text} · {digest.headline(query.all_failures[0])}", styles.YELLOW + styles.BOLD
     number = query.failure_number.get(cursor.id) if cursor and cursor.what is What.LINE else None
     if number is None:
         if query.all_failures and not query.failures:

@@ -1,7 +1,7 @@
 """The log as the user has arranged it: the filter, the folds and the cursor."""
 
 from logtui.log import Log
-from logtui.model.failure import FailureLine
+from logtui.model.outcome import Outcome
 from logtui.model.status import Kind
 from logtui.query.baseline import Baseline
 from logtui.query.conditions import NEW_LINES, Condition, Inside, Matching
@@ -24,7 +24,7 @@ class Document:
         self.filter = Filter()  # what was asked for; `filtering` says whether it applies
         self.filtering = True
         self.anchor: Row | None = None  # the other end of the selection
-        self.provisional: FailureLine | None = None  # the likely cause, while a big log is folded
+        self.provisional: Outcome | None = None  # the likely one, while a big log is folded
         self.folds = self._unfiltered_folds = FoldState()
         self._scans: dict[Condition, Marks | None] = {}
         self._built_from: object = None

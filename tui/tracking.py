@@ -107,7 +107,8 @@ class Tracker:
             self._notice_failures()
             self._correct_provisional()
             self.loaded = True
-        self._provisional = document.provisional or self._provisional
+        if document.provisional:
+            self._provisional = document.provisional.failures[0]
         self._try_line()
         comparing = document.baseline is not None and not document.baseline.ready
         filtering = not all(marks.done for marks in document.marks)

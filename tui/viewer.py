@@ -159,6 +159,8 @@ class Viewer:
         log = self.log
         if log.in_round:
             return True
+        if self.provisional.awaits_input:
+            return False
         waiting = log.folded if log.inputs.busy else log.settled
         return not waiting and time.monotonic() >= self._rest_until
 

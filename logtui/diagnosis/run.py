@@ -85,11 +85,16 @@ def _conclude_run(
         # A command's failure lies at the end of what it printed.
         status = (exit_status or None) if job is jobs[-1] else None
         outcome = conclude_job(tree, places, own[number], groups[number], status)
-        job = _concluded(tree, job, outcome)
-        concluded.append(job._replace(failures=tuple(_in_a_run(job, number))))
+        concluded.append(as_one_of_a_run(tree, job, number, outcome))
     failures = [failure for job in concluded for failure in job.failures]
     ranked = commonest_first(tree, concluded, failures)
     return Outcome(_verdict(concluded), tuple(ranked), tuple(concluded))
+
+
+def as_one_of_a_run(tree: Tree, job: JobResult, number: int, outcome: Outcome) -> JobResult:
+    """`outcome` is what the job comes to by itself."""
+    job = _concluded(tree, job, outcome)
+    return job._replace(failures=tuple(_in_a_run(job, number)))
 
 
 def _concluded(tree: Tree, job: JobResult, outcome: Outcome) -> JobResult:

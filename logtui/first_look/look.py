@@ -8,6 +8,8 @@ from logtui.first_look.windows import Sightings
 from logtui.log import Log
 from logtui.model import weights
 from logtui.model.failure import FailureLine, Role
+from logtui.model.grafting import moved
+from logtui.model.jobs import JobResult
 from logtui.model.lines import Block, Readable
 from logtui.sources.base import Inputs, Source
 
@@ -23,6 +25,7 @@ class Excerpt(Source):
         self._offsets = list(accumulate((block.length for block in blocks), initial=0))
         self._firsts = list(accumulate((block.size for block in blocks), initial=0))
         self.name, self.size, self.ended = source.name, self._offsets[-1], True
+        self.job = source.job
 
     def read(self, offset: int, length: int) -> bytes:
         stop, pieces = min(offset + length, self.size), []
@@ -45,6 +48,9 @@ class Glimpse:
 
     def __init__(self, whole: Log, windows: list[list[Block]]) -> None:
         self.windows = windows
+        self._starts = {
+            block.source: block.first for block in whole.lines.blocks if not block.local
+        }
         self._excerpts = list(map(Excerpt, whole.lines.sources, windows))
         self.log = Log(Inputs(whole.inputs.title, [*self._excerpts]), whole.setup)
         self.log.poll()
@@ -54,13 +60,23 @@ class Glimpse:
         source, number = self.log.lines.locate(line)
         return self._excerpts[source].original(number - 1)
 
+    def first_line(self, source: int) -> int:
+        return self._starts[source]
+
+    @property
+    def jobs(self) -> tuple[JobResult, ...]:
+        return self.log.outcome.jobs if self.log.outcome else ()
+
     def cause(self) -> FailureLine | None:
         """In the whole log's lines, and in no group, since its groups are still to come."""
         if not self.log.outcome or not self.log.outcome.failures:
             return None
-        first = self.log.outcome.failures[0]
-        copies = tuple(map(self.original, first.copies))
-        return first._replace(line=self.original(first.line), copies=copies, group=None)
+        return labelled(moved(self.log.outcome.failures[0], self.original, group=None))
+
+
+def labelled(failure: FailureLine) -> FailureLine:
+    label = "Provisional, until the whole log is read."
+    return failure._replace(evidence=f"{label} {failure.evidence}".rstrip())
 
 
 class FirstLook:
@@ -73,13 +89,19 @@ class FirstLook:
         self._log = log
         self._steps = self._work()
 
+    @property
+    def run(self) -> Glimpse | None:
+        """The last glimpse, if it shows several jobs."""
+        return self.glimpse if self.done and self.glimpse and len(self.glimpse.jobs) > 1 else None
+
     def step(self) -> None:
         """Do the next short piece of work, on a log that is indexed. Call it until `done`."""
         self.done = not next(self._steps, False)
 
     def _work(self) -> Iterator[bool]:
         sightings = Sightings(self._log.lines, len(self._log.lines.blocks))
-        early_looks, verdicts = 0, -1
+        # Of many sources, the ends alone cost as much as the scan, and tell less.
+        early_looks, verdicts = MAX_EARLY_LOOKS * (len(self._log.lines.sources) > 1), -1
         while not sightings.complete:
             if sightings.verdicts > verdicts and early_looks < MAX_EARLY_LOOKS:
                 early_looks, verdicts = early_looks + 1, sightings.verdicts

@@ -12,6 +12,7 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobResult
 from logtui.model.lines import Block
+from logtui.model.outcome import Outcome
 from logtui.model.speakers import BACKENDS
 from logtui.model.status import STATUSES, Kind, Status, Verdict
 from logtui.model.tree import ROOT
@@ -33,14 +34,14 @@ class Query:
         wanted: Filter | None = None,
         marks: Mapping[Condition, Marks] | None = None,
         baseline: Baseline | None = None,
-        provisional: FailureLine | None = None,
+        provisional: Outcome | None = None,
     ) -> None:
         """`marks` are the scans of the filter's conditions; without them, they are made now."""
         self.log = log
         self.tree = log.tree
         self.filter = wanted or Filter()
         self.baseline = baseline if baseline and baseline.ready else None
-        self.provisional = provisional  # it stands in for the failures until there is an outcome
+        self.provisional = provisional  # its failures and jobs stand in until there is an outcome
         self._marks = marks
         self._source_names: dict[int, str] = {}
 
@@ -65,7 +66,8 @@ class Query:
     @property
     def jobs(self) -> tuple[JobResult, ...]:
         """Whatever the filter."""
-        return self.log.outcome.jobs if self.log.outcome else ()
+        outcome = self.provisional or self.log.outcome
+        return outcome.jobs if outcome else ()
 
     @property
     def is_run(self) -> bool:
@@ -88,7 +90,7 @@ class Query:
     def index(self) -> FailureIndex:
         """Of `all_failures`. While a round is at work, it may speak of withdrawn groups."""
         if self.provisional:
-            return FailureIndex(self.tree, [self.provisional])
+            return FailureIndex(self.tree, self.provisional.failures)
         index = self.log.failures
         was_green = self.baseline and Query(self.baseline.log).verdict is not Verdict.FAILED
         if was_green and not self.is_run:

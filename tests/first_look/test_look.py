@@ -48,7 +48,7 @@ def test_it_finds_the_final_cause_wherever_that_is(before, after):
     look, shown = looked(log)
     assert log.tree.size == 1, "the real tree is left alone"
     assert look.glimpse.log.size < log.size / 4
-    assert shown == [log.load().outcome.failures[0]._replace(group=None)]
+    assert shown == [looking.labelled(log.load().outcome.failures[0]._replace(group=None))]
 
 
 def test_a_marker_that_is_everywhere_neither_hides_a_rare_one_nor_breaks_the_budget():

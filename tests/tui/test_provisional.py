@@ -4,7 +4,10 @@ import pytest
 
 from logtui.first_look import windows
 from logtui.log import Log
+from logtui.sources.base import Inputs
 from logtui.tui import provisional
+from logtui.tui.viewer import Start, Viewer
+from tests.support import STRICT, Memory
 from tests.tui.driving import in_memory, viewing
 
 QUIET = b"".join(b"copied tile %d of the atlas\n" % n for n in range(30_000))
@@ -75,3 +78,29 @@ async def test_a_small_log_gets_no_first_look(monkeypatch):
     monkeypatch.setattr(provisional, "PATIENCE_SECONDS", 1e9)
     async with viewing(held(START + QUIET + EARLY + END)) as driver:
         assert driver.viewer.provisional.look is None
+
+
+async def test_a_run_opens_on_its_provisional_reasons():
+    green = START + QUIET + b"Cleaning up orphan processes\n"
+    texts = [green, *[START + QUIET + EARLY + QUIET + END] * 2]
+    sources = [Memory(text, f"job-{name}.log") for name, text in zip("abc", texts, strict=True)]
+    async with viewing(Held(Inputs("run", sources), STRICT)) as driver:
+        await driver.until(lambda: "2 jobs" in driver.screen and "expected ';'" in driver.screen)
+        assert driver.viewer.overview.shown
+        assert "provisional" in driver.rows[-1]
+        assert driver.viewer.log.folding.urgent == {1, 2}
+        await let_go(driver)
+        assert "2 of 3 jobs failed" in driver.screen
+        assert "rovisional" not in driver.screen
+
+
+def test_folding_waits_for_an_archive_that_unpacks_faster(monkeypatch):
+    monkeypatch.setattr(provisional, "MAX_BACKLOG_BYTES", 1000)
+    log = in_memory(START + QUIET + EARLY + END)
+    log.inputs.busy = "unpacking"
+    viewer = Viewer(log, Start())
+    viewer.work(60)
+    assert log.indexed and not log.progress
+    log.inputs.busy = ""
+    viewer.work(60)
+    assert viewer.provisional.look.cause and log.settled
