@@ -260,6 +260,10 @@ class Tree(Shared):
             return self._name_bytes[ends[index - 1] : ends[index]].decode(errors="replace")
         return self.lines.text(self.first(group)).partition(" ")[0] if group != ROOT else ""
 
+    def named_by_line(self, groups: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """Which of them have the first word of their first line for a name."""
+        return np.logical_not(self._names.array[groups])
+
     def bytes_holding_names(self, groups: NDArray[np.intp]) -> bytes:
         """The names of all these groups are in it, among other text."""
         indexes, ends, lines = self._names.array[groups], self._name_ends.cells, self.lines

@@ -1,10 +1,16 @@
 """What differs between the tests, or the steps, of two runs."""
 
+from functools import cache, partial
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.model.arrays import among, distinct
 from logtui.model.status import BAD, Kind, Status, Verdict
-from logtui.model.tree import ROOT
+from logtui.model.tree import ROOT, Tree
 from logtui.query import groups, wording
+from logtui.query.name_hashes import name_hashes
 from logtui.query.query import Query
 from logtui.query.shapes import lasting_name
 
@@ -12,7 +18,7 @@ from logtui.query.shapes import lasting_name
 SLOWER_FACTOR = 1.5
 SLOWER_SECONDS = 1.0
 
-_Key = tuple[str, str, str | None]
+_ByKey = dict[tuple[str, str, str | None], list[int]]  # name, file or job, backend
 
 
 class Changes(NamedTuple):
@@ -48,7 +54,7 @@ def compare(new: Query, old: Query, kind: Kind) -> Changes:
     """`new` may be filtered. So may `old`, which then limits the removed ones."""
     changes = Changes([], [], [], [], [], [], [], {})
     same_tests = kind is not Kind.TEST or not new.baseline or new.baseline.same_tests
-    ours, theirs = _by_key(new, kind), _by_key(old, kind)
+    ours, theirs = _to_compare(new.tree, old.tree, kind)
     old_names_all = kind is not Kind.TEST or not _unnamed_passes(old)
     for key, twins in ours.items():
         before = theirs.get(key, [])
@@ -99,18 +105,50 @@ def _ran_as_many(new: Query, old: Query) -> bool:
     return new.verdict is Verdict.PASSED or sum(new.tree.counts(ROOT)) >= sum(old.tree.counts(ROOT))
 
 
-def _by_key(query: Query, kind: Kind) -> dict[_Key, list[int]]:
-    tree = query.tree
-    around = Kind.FILE if kind is Kind.TEST else Kind.JOB
-    contexts: dict[int, tuple[str, str | None]] = {}
-    found: dict[_Key, list[int]] = {}
-    for group in tree.of_kind(kind).tolist():
-        parent = tree.parent(group)
-        if parent not in contexts:
-            outer = tree.enclosing(parent, around)
-            name = "" if outer is None else lasting_name(tree.name(outer))
-            contexts[parent] = name, tree.inherited(tree.backends, parent)
-        found.setdefault((lasting_name(tree.name(group)), *contexts[parent]), []).append(group)
+def _to_compare(new: Tree, old: Tree, kind: Kind) -> tuple[_ByKey, _ByKey]:
+    """Without the many tests that both logs have, and that neither failed nor took long."""
+    ours, theirs = new.of_kind(kind), old.of_kind(kind)
+    if kind is Kind.TEST:
+        now, before = _hashes(new, ours), _hashes(old, theirs)
+        slow = new.durations.array[ours] >= SLOWER_SECONDS * 0.999  # they are rounded later
+        notable = np.concatenate(
+            (
+                now[among(new.statuses.array[ours], BAD) | slow],
+                before[among(old.statuses.array[theirs], BAD)],
+                _on_one_side(now, before),
+            )
+        )
+        ours, theirs = ours[np.isin(now, notable)], theirs[np.isin(before, notable)]
+    return _by_key(new, ours), _by_key(old, theirs)
+
+
+def _on_one_side(one: NDArray[np.int64], other: NDArray[np.int64]) -> NDArray[np.int64]:
+    sides = [np.sort(one), np.sort(other)]
+    each_once = [side[np.diff(side, prepend=side[:1] - 1) != 0] for side in sides]
+    return np.setxor1d(*each_once, assume_unique=True)
+
+
+def _hashes(tree: Tree, tests: NDArray[np.intp]) -> NDArray[np.int64]:
+    parents = tree.parents.array[tests]
+    contexts = np.zeros(tree.size, np.int64)
+    for parent in distinct(parents):
+        contexts[parent] = hash(_context(tree, parent, Kind.FILE))
+    return name_hashes(tree, tests) ^ contexts[parents]
+
+
+def _context(tree: Tree, parent: int, around: Kind) -> tuple[str, str | None]:
+    outer = tree.enclosing(parent, around)
+    name = "" if outer is None else lasting_name(tree.name(outer))
+    return name, tree.inherited(tree.backends, parent)
+
+
+def _by_key(tree: Tree, members: NDArray[np.intp]) -> _ByKey:
+    context = cache(partial(_context, tree))
+    found: _ByKey = {}
+    for group in members.tolist():
+        around = Kind.FILE if tree.kind(group) is Kind.TEST else Kind.JOB
+        key = lasting_name(tree.name(group)), *context(tree.parent(group), around)
+        found.setdefault(key, []).append(group)
     return found
 
 
