@@ -1,15 +1,20 @@
 """Takes a run of passed or skipped `pytest -v` lines in one step. A long log is little else."""
 
+import re
+from functools import cache
+
 import numpy as np
 
 from logtui.model.status import Status
 from logtui.model.tree import INSTANT, Tree
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.runners.python.pytest_session import PytestSession
-from logtui.parsers.text.layers import COLOUR, ENVELOPE, uncaptured
+from logtui.parsers.text.layers import COLOUR, ENVELOPE, FIXED_STAMP, STAMP, uncaptured
 from logtui.parsers.text.patterns import lazy
 
-_ENVELOPE = f"(?:{uncaptured(ENVELOPE)}|)".encode()
+_ANY_ENVELOPE = uncaptured(ENVELOPE).encode()
+# The commonest, by their length. Trying for every kind would take half as long again.
+_ENVELOPES = {0: b"", len(FIXED_STAMP): f"{STAMP} ".encode()}
 _COLOUR = f"(?:{COLOUR})*+".encode()
 # No space, so the id is the line's first word; and brackets only as one pair at its end.
 _TEST = rb"[\w:.]{1,500}+(?:\[[!-Z_-~]{0,2000}+\])?+"
@@ -17,19 +22,10 @@ _TEST = rb"[\w:.]{1,500}+(?:\[[!-Z_-~]{0,2000}+\])?+"
 _REASON = rb"(?: \([ !#-'*-Z_-~]{1,300}+\))?+"
 _TOOK = rb" \[\d{1,9}+\.\d{1,9}+s\]"
 _PROGRESS = rb" {1,200}+\[ {0,2}+\d{1,3}+%\]"
-
-
-def _results(after_word: bytes, ending: bytes, before_word: bytes = b"") -> bytes:
-    """Lines of one file, none of which names the same test as the line before."""
-    first = rb"%s([\w./-]{1,500}+(?<=\.py)::)(%s )[^\n]*+\n" % (_ENVELOPE, _TEST)
-    words = rb"(?:PASSED%s|SKIPPED%s%s)" % (after_word, after_word, _REASON)
-    result = rb"%s%s%s\r?\n" % (before_word, words, ending)
-    return rb"%s(?:%s\1(?!\2)(%s )%s(?!%s\1\3))*+" % (first, _ENVELOPE, _TEST, result, _ENVELOPE)
-
-
-_PLAIN = lazy(_results(b"", rb"(?:%s)?+" % _PROGRESS))
-_COLOURED = lazy(_results(_COLOUR, rb"%s(?:%s)?+%s" % (_COLOUR, _PROGRESS, _COLOUR), _COLOUR))
-_TIMED = lazy(_results(_TOOK, _PROGRESS))
+# What comes before a result's word, after it, and at the end of its line.
+_PLAIN = b"", b"", rb"(?:%s)?+" % _PROGRESS
+_COLOURED = _COLOUR, _COLOUR, rb"%s(?:%s)?+%s" % (_COLOUR, _PROGRESS, _COLOUR)
+_TIMED = b"", _TOOK, _PROGRESS
 _SECONDS = lazy(rb" \[([\d.]++)s\]")
 # An id has no space, so this is never within one.
 _SKIP = lazy(rb" %sSKIPPED%s(?:%s)?+(?: \(([^)]++))?+" % (_COLOUR, _COLOUR, _TOOK))
@@ -43,7 +39,9 @@ def take_results(session: PytestSession, line: Line) -> None:
     if run.repeating or session.running or session.to_retry or session.test is None:
         return
     timed = b"s] " in line.raw
-    taken = scope.skim_from(line, _TIMED if timed else _COLOURED if 0x1B in line.raw else _PLAIN)
+    form = _TIMED if timed else _COLOURED if 0x1B in line.raw else _PLAIN
+    envelope = _ENVELOPES.get(line.raw.find(session.file_name.encode()), _ANY_ENVELOPE)
+    taken = scope.skim_from(line, _results(envelope, form))
     if not taken:
         return
     start, stop = line.number + 1, scope.skimmed
@@ -73,3 +71,14 @@ def _mark_skips(tree: Tree, test: int, lines: bytes) -> int:
         if reason:
             tree.set_note(test, reason.decode())
     return len(pieces) // 2
+
+
+@cache
+def _results(envelope: bytes, form: tuple[bytes, bytes, bytes]) -> re.Pattern[bytes]:
+    """Lines of one file, none of which names the same test as the line before."""
+    before_word, after_word, ending = form
+    first = rb"%s([\w./-]{1,500}+(?<=\.py)::)(%s )[^\n]*+\n" % (envelope, _TEST)
+    words = rb"(?:PASSED%s|SKIPPED%s%s)" % (after_word, after_word, _REASON)
+    result = rb"%s%s%s\r?\n" % (before_word, words, ending)
+    more = rb"%s\1(?!\2)(%s )%s(?!%s\1\3)" % (envelope, _TEST, result, envelope)
+    return re.compile(rb"%s(?:%s)*+" % (first, more))
