@@ -15,7 +15,12 @@ from logtui.parsers.text.patterns import _Lazy
 from tests.backtracking import worst_pump
 
 # These never see more than a few hundred characters, or see the user's own patterns.
-SHORT_INPUT = ("diagnosis.evidence.", "parsers.custom._TOKEN", "query.pattern._TOKEN")
+SHORT_INPUT = (
+    "diagnosis.evidence.",
+    "diagnosis.claims.",
+    "parsers.custom._TOKEN",
+    "query.pattern._TOKEN",
+)
 
 
 def patterns():

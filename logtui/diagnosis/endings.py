@@ -1,26 +1,47 @@
-"""Whether a log that has no verdict of its own, such as a bare `make`, ends in failure."""
+"""How a log that has no verdict ends: in a failed build, an error, or a stated success."""
 
 from collections import defaultdict
+from collections.abc import Callable, Collection
 
-from logtui.diagnosis.evidence import MAX_READ, read
+from logtui.diagnosis import evidence
+from logtui.diagnosis.claims import ADVICE, GIVING_UP, TALLY
+from logtui.diagnosis.evidence import Reading
+from logtui.diagnosis.output import output_of
 from logtui.diagnosis.places import Places
-from logtui.diagnosis.recovered.commands import is_final
+from logtui.diagnosis.quoted import is_usage, unquoted
+from logtui.diagnosis.recovered import signs
+from logtui.diagnosis.recovered.commands import LAST_LINES, is_final, is_routine, last_pass
+from logtui.diagnosis.recovered.harmless import Seems, only_seems
+from logtui.diagnosis.successes import closing_reports
 from logtui.model import kinds
 from logtui.model.failure import FailureLine
-from logtui.model.status import Status
+from logtui.model.slicing import paced
+from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
+from logtui.parsers.text.layers import TIME
+from logtui.parsers.text.patterns import lazy
 
-# A log that stops has failed if one of its last lines has this much evidence of an error.
-CUT_OFF_LINES, ERROR_POINTS = 30, 4.5
+# The points of a line that is an error by its form, and of one that only reads like an error.
+PLAIN_ERROR, LIKELY_ERROR = 5.5, 4.5
+# How many lines may follow an error that ended the job: clean-up after a tool has given up, the
+# body of a plain error, or next to nothing after a record that a program logged.
+AFTER_GIVING_UP, AFTER_PLAIN_ERROR, AFTER_RECORD = 60, 30, 3
+# Each costs a read, again after every append to a live log.
+MAX_SOURCES = 64
+
+GUESSED = "Nothing states how the job ended, so the verdict is a guess from its last lines."
 
 _BUILD_KINDS = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.GAVE_UP)
+_JUDGED_KINDS = (kinds.EXCEPTION, kinds.SPOTTED, kinds.ERROR_RECORD)
+_RECORD = lazy(rf".{{0,40}}?(?:{TIME}|\bINFO\b)")
 
 
 def fail_cut_off_groups(tree: Tree) -> None:
+    """Where a CI system says nothing of a failure, any error among the last lines shows one."""
     for group, stop in tree.unjudged.items():
-        start = max(tree.first(group), stop - CUT_OFF_LINES)
-        readings = (read(text[:MAX_READ]) for text in tree.lines.texts(start, stop))
-        if any(reading and reading.points >= ERROR_POINTS for reading in readings):
+        start = max(tree.first(group), stop - LAST_LINES)
+        texts = (text[: evidence.MAX_READ] for text in tree.lines.texts(start, stop))
+        if _last_error(unquoted(enumerate(texts, start)), _reach_when_cut_off) is not None:
             for around in tree.path(group):
                 if around == group or tree.status(around) is Status.PASSED:
                     tree.set_status(around, Status.FAILED)
@@ -35,3 +56,69 @@ def final_build_errors(
         if failure.kind in _BUILD_KINDS and places[failure.group].test is None:
             by_source[tree.lines.locate(failure.line)[0]].append(failure)
     return [found[-1] for found in by_source.values() if is_final(tree, found)]
+
+
+def ending_in_errors(
+    tree: Tree, places: Places, sources: list[int], candidates: list[FailureLine]
+) -> list[int]:
+    """Those of the sources whose last stretch reads as a failure."""
+    # The judge has seen whether the job outlived these, and a traceback's lines go with it.
+    judged = {failure.line for failure in paced(candidates) if failure.kind in _JUDGED_KINDS}
+    reports = closing_reports(candidates)
+    failed = []
+    for source in sources[:MAX_SOURCES]:
+        stop = tree.stops.get(source, len(tree.lines))
+        # A script's status is that of its last command, whatever failed just before it.
+        stop = max((f.line for f in reports if tree.owner(f.line) == source), default=stop)
+        passed = last_pass(tree, stop)
+        output = unquoted(output_of(tree, places, source, stop, LAST_LINES))
+        blocks = {tree.owner(line) for line, _ in output if line in judged}
+        blocks = {block for block in blocks if tree.kind(block) is Kind.BLOCK}
+        skipped = {line for line, _ in output if line in judged or tree.owner(line) in blocks}
+        line = _last_error([said for said in output if said[0] > passed], _reach, skipped)
+        if line is not None and not is_routine(tree, places, source, line):
+            failed.append(source)
+    return failed
+
+
+def _last_error(
+    output: list[tuple[int, str]],
+    reach: Callable[[Reading, str], int],
+    skipped: Collection[int] = (),
+) -> int | None:
+    """The last error that is within its reach of the end, unless the job went on from it."""
+    for following, (line, text) in enumerate(reversed(output)):
+        if line in skipped or only_seems(Seems.ALIVE, text) or only_seems(Seems.ERROR, text):
+            continue
+        reading = evidence.read(text)
+        lines = reach(reading, text) if reading else 0
+        if following < lines:
+            return line
+        if not lines and signs.goes_well(evidence.unrelayed(text)):
+            break
+    return None
+
+
+def _reach(reading: Reading, text: str) -> int:
+    if not _is_sure(reading, text):
+        return 0
+    if reading.claim is GIVING_UP:
+        return AFTER_GIVING_UP
+    recorded = bool(_RECORD.match(text))
+    if reading.claim.points >= PLAIN_ERROR or (reading.claim is TALLY and "fail" in text.lower()):
+        return AFTER_RECORD if recorded else AFTER_PLAIN_ERROR
+    if recorded or not (reading.claim is TALLY or reading.claim.points >= LIKELY_ERROR):
+        return 0
+    # Without a tool's name before it, a sentence counts only as the very last line.
+    return AFTER_RECORD if ": " in text else 1
+
+
+def _reach_when_cut_off(reading: Reading, text: str) -> int:
+    erred = reading.claim is GIVING_UP or reading.claim.points >= LIKELY_ERROR
+    return AFTER_PLAIN_ERROR if erred and _is_sure(reading, text) else 0
+
+
+def _is_sure(reading: Reading, text: str) -> bool:
+    """Advice may come with an error. An audit's findings and a usage text need not fail a job."""
+    doubted = any(doubt is not ADVICE for doubt in reading.doubts)
+    return not (doubted or is_usage(text) or reading.claim.kind == kinds.VULNERABILITY)

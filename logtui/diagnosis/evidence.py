@@ -3,170 +3,28 @@
 A line scores the points of the first *claim* that it makes, plus those of every *doubt* about it.
 """
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from logtui.diagnosis.claims import CLAIMS, DOUBTS, FAILED_TEST, GIVING_UP, TALLY, Claim
+from logtui.diagnosis.vagueness import says_why
 from logtui.model import kinds
+from logtui.parsers.text.layers import DATE, TIME
 from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import STACK
 
 # The start of a line says what it is; the rest may be a whole command line or document.
 MAX_READ = 300
 
 
-class Claim(NamedTuple):
-    points: float
-    kind: str
-    says: str  # completes "This line ..."
-    pattern: re.Pattern[str]
-
-
 class Reading(NamedTuple):
-    points: float
     claim: Claim
+    doubts: tuple[Claim, ...] = ()
 
+    @property
+    def points(self) -> float:
+        return self.claim.points + sum(doubt.points for doubt in self.doubts)
 
-def _claim(points: float, kind: str, says: str, *patterns: str) -> Claim:
-    return Claim(points, kind, says, lazy("|".join(patterns)))
-
-
-# These two say that something failed, but not why. They are never a guess.
-GIVING_UP = _claim(
-    0,
-    "error",
-    "passes on a failure",
-    r"(?i)make(?:\[\d+\])?: \*\*\* (?:\[|waiting)|recipe for target|\b(?:sub)?command failed",
-    r"\bexit(?:ed)? (?:with )?(?:error )?(?:code|status)|non-?zero (?:exit|code|status)",
-    r"exited with|\bbuild (?:failed|failure|stopped|did not)|aborting due to|could not compile",
-    r"errors occurred|compilation failed|execution halted|errored after|^\+ exit [1-9]",
-    r"failed \d times|^failed in branch|^error: (?:test|build) failed",
-    r"^npm (?:err!|error) +(?:code|errno|test failed|failed at|a complete|this is |\S+@\S+ \S+: `)",
-    r"^npm (?:err!|error)$|errored during|compilation aborted|failed with exit|aborted due to",
-    r"error is not recoverable|^\s*(?:\w*error: )?(?:usage|synopsis):",
-)
-TALLY = _claim(
-    0,
-    "error",
-    "counts failures, or heads a list of them",
-    r"(?i)(?<![\w.:-])(?<!line )(?<!test )(?![45]0\d (?:client|server|error\b))"
-    r"[1-9]\d{0,5} (?:\w+ )?"
-    r"(?:errors?|failures?|failed|failing|problems?|violations?|offenses?|dead links?)\b"
-    r"(?! to| in \S+:)",
-    r"\b(?:failures|errors|failed):? (?![45]0\d$)[1-9]\d{0,5}(?:[,.]|$| \w+:)|\.{5} failure \[",
-    r"^fail\t|^result: fail|^ran \d+ tests|^\W*fail:? +\d+$|some tests (?:failed|did not pass)",
-    r"^(?!failure:)\W*(?:error\W+)?(?:fail(?:ed|ures?)?|errors?|failed (?:tests|examples))\W*$",
-    r"tests? (?:run |suite )?(?:failed|unsuccessful)\W*$|there (?:are|were) (?:test fail|failing)",
-    r"^> task \S+ failed",
-)
-FAILED_TEST = _claim(
-    8,
-    kinds.TEST_FAILURE,
-    "names a failed test or check",
-    r"^\W{0,8}(?:FAIL(?:ED)?:? +\S|not ok\b|ERROR in \(|Fail(?:ure|ed)(?: test\b| →))",
-    r"\[ *FAIL(?:ED)? *\]|[ _]FAIL(?:ED|URE)?[ !*]*$|\.\.\. ?(?:FAIL|ERROR)|[ )] ERROR$",
-    r"<<< ERROR|^\s*(?:[✗✘✕×✖❌●]|\[[-✖]\]) *(?!Console)[\w/]|^\s*\d{1,3}\)(?: +\S|$)",
-    r"\.{5}Failed$|\*failed\*$| \[E\]$|Test Failed at |: FAILED:$|\] \(X\) ",
-    r"^Failure:$|^Test Case .* failed \(|^\s*(?:Failed|X) +\S+ \[[<\d]",
-    r"^\W{0,8}(?:\d{1,3}\. )?(?:Failure|Error) \(|^\W{0,8}\d{1,3}\. (?:Failure|Error)",
-)
-
-CLAIMS = (
-    _claim(9, "disk-full", "reports a full disk", r"(?i)no space left on|disk quota exc|enospc\b"),
-    _claim(
-        9,
-        "out-of-memory",
-        "reports a lack of memory",
-        r"(?i:out of memory|cannot allocate memory|memory exhausted)|OOMKilled",
-        r"\bOutOfMemory(?:Error|Exception)\b(?!\.\w)|(?:^|\d )\s?Killed(?:$|:|  | signal)",
-    ),
-    _claim(
-        7,
-        "crash",
-        "reports a crash",
-        r"Segmentation fault|\(core dumped\)|^panic: |panicked at|\bSIG(?:SEGV|ABRT|BUS|ILL)\b",
-        r"Sanitizer: |Assertion [`'].{1,200} failed|\d (?:Aborted|Bus error|Illegal instruction)\b",
-    ),
-    _claim(4, kinds.WARNING, "warns about a place in a file", r"[:(]\d+\S{0,12} +(?i:warning)\b"),
-    GIVING_UP,
-    TALLY,
-    FAILED_TEST,
-    _claim(
-        7,
-        kinds.DIAGNOSTIC,
-        "reports an error at a place in a file",
-        r"\w[:(]\d+\S{0,12} +(?:- )?(?:(?i:(?:fatal )?error\b)|[A-Z]{1,3}\d{3,4}\b|[CEF]: |✖)",
-        r"^\s*\d+(?::\d+ +(?:error|✖)| \| ERROR )|\w ?: error [A-Z]+\d+:",
-        r"(?:\b|[a-z])(?i:error)[]: ].{0,200}(?:\.\w{1,6}:\d|\bline \d)",
-    ),
-    _claim(
-        6,
-        kinds.EXCEPTION,
-        "states an exception",
-        r"\w(?:Error|Exception)(?: \[\w+\])?(?:: |\) |[:)]$)|^\s*(?:[A-Z]\w+ )?Exception\b",
-        r"(?:^\W*|: |thr[eo]w |raised )\w[\w.:]*(?:Error|Exception)$",
-        r"\b(?i:uncaught|unhandled) \w",
-    ),
-    _claim(
-        5.5,
-        "network",
-        "reports a network failure",
-        r"(?i)(?:could not|couldn't|unable to|failed to) (?:resolve host|connect|establish|fetch)",
-        r"connection (?:refused|reset|timed out)|failure in name resolution|network is unreachable",
-        r"\be(?:conn(?:reset|refused)|timedout|notfound|ai_again)\b|service unavailable",
-        r"bad gateway|too many requests|rate limit exceeded|certificate verif",
-        r"\b(?:40[0134]|50[0234])\]? +(?:not found|forbidden|unauthorized|https?://)",
-        r"https?://.{0,200}(?:failed|status|error|code):? (?:40[0134]|50[0234])\b",
-    ),
-    _claim(
-        5.5,
-        "error",
-        "is labelled as an error",
-        r"(?i:^\W{0,6}(?:[\w./-]{1,60}:? ){0,2}(?:fatal|error)(?:\[\w+\])?(?::|!|\]| in | at ))",
-        r"^\W{0,6}(?:ERROR|FATAL|error|Error|E:) |^ ?ERR_\w+ |^\[?!\]? \w|^E\d{2,4}: ",
-        r"^[\w.-]+: (?:Error|ERROR) \w",
-        r"^\* What went wrong:|^\s*\*\* \(\w+\) |^\W{0,4}(?:PHP )?(?:Fatal|Parse) error",
-    ),
-    _claim(4.5, kinds.TIMEOUT, "reports a time-out", r"(?i)\btimed out\b|timeout .{0,24}exceeded"),
-    _claim(
-        4.5,
-        "error",
-        "says what could not be done",
-        r"(?i)\b(?:can ?not|can't|could ?not|couldn't|unable to|failed to|not found|no such"
-        r"|(?:does|did)(?: not|n't) (?:exist|match)|invalid|illegal|unexpected|unrecogni[sz]ed"
-        r"|undefined|unbound|undocumented|unresolved|no rule to|no module named|attempt to"
-        r"|unknown (?:option|command|argument|revision|flag|type)|mismatch|rejected|refused"
-        r"|not (?:installed|available|supported|defined|allowed|permitted|satisf\w+|recogni[sz]ed"
-        r"|staged|formatted|up.to.date|a valid)|is (?:out.of.date|outdated|below)|differs?"
-        r"|no \w+ (?:\w+ )?found|expected|is missing|conflicts?|would (?:be )?reformat\w*|denied"
-        r"|(?:is|are) required|must (?:be|have)|too (?:long|many|large)|not met"
-        r")\b(?![-/_])",
-    ),
-    _claim(
-        4,
-        kinds.DIAGNOSTIC,
-        "points at a place in a file",
-        r"^\s*[\w./\\-]{1,200}\.\w{1,6}:\d+(?::\d+)?:? +\S|^\s*\d+:\d+\s+\S|\bline \d+, col",
-        r"^(?:diff --git|Diff in) |^\w+: \S+\.\w{1,6}:\d+: | at \S+ line \d+\.$",
-        r"^In \S+ line \d+:$|^--- \S+\t",
-    ),
-    _claim(
-        3,
-        "error",
-        "speaks of a failure",
-        r"(?i)(?<![\w/.=-])(?:errors?|err!|fail(?:s|ed|ure|ing)?|fatal|crashed|abort(?:ed|ing)"
-        r"|broken|missing|violations?)(?![\w/=-]|\.\w)",
-    ),
-)
-
-_ADVICE = r"(?i)\b(?:please|if you|you can|for (?:more|details)|re-?run|try again|to see|can fix)\b"
-DOUBTS = (
-    # A warning or a remark.
-    (-3, lazy(r"(?i)^.{0,60}?\b(?:warn(?:ing)?\b|note:|hint:|notice:)|warning:|deprecat|^W:")),
-    (-3, lazy(r"\b(?:DEBUG|TRACE)\b|\[debug\]|^-- [A-Z]")),
-    # The tool carried on.
-    (-2.5, lazy(r"(?i)\bretry|\bignor(?:ed|ing)\b|\bskipp(?:ed|ing)\b|falling back|\boptional\b")),
-    (-2, lazy(_ADVICE)),
-)
 
 _FRAME = r"\s*(?:at \S+(?: \S+)? ?\(|at /|from \S+:\d|File \"|(?:# )?\S+:\d+: ?in (?!.*': ))"
 _SUCCESS = lazy(
@@ -179,7 +37,8 @@ _SUCCESS = lazy(
 # Not a message at all: an echoed command, a CI marker, a stack frame, quoted source, a probe.
 _SILENT = lazy(
     rf"\++ (?!ERROR)|\$ |> \S+@|##\[(?!error)|\[command\]|\[Pipeline\] |{_FRAME}"
-    r"|\s*\d* +\| (?!ERROR)|\s+\+ \w+ +: |\s*\[C\]: in "
+    r"|\s*\d* +[|│] (?!ERROR|[A-Z][\w-]+ [\w'\"]+\W? \S+ \S)|\s*\[C\]: in "
+    r"|\s+\+ (?:\w+ +: |FullyQualified)|.*\bRemoteException$"  # PowerShell, about any stderr
     r"|(?:\* )?checking |-- (?:Looking|Performing|Check)"
 )
 _DETAIL = lazy(
@@ -190,18 +49,27 @@ _REASON = lazy(
     r"(?i:expect|assert|not equal|not satisfied|\bgot:)|\w(?:Error|Exception)\b"
     r"|^\s*[Ee]rror: (?!\|)"
 )
-_NO_FAILURES = lazy(r"(?i)\b(?:0|no) (?:errors?|fail\w+|un\w+ed)\b|\b(?:errors?|fail\w+)[:=] ?0\b")
-# What a build tool or logger puts before another tool's line.
-_RELAYED = lazy(
-    r"#\d{1,4} [\d.]{1,9} |\[(?:info|INFO|[\d:.]{8,12})\] |[a-z][\w.-]{0,40} +\| (?=\S)"
-    r"|\[?(?:[\d/-]{10}[ T])?\d\d:\d\d:\d\d[\d.,]{0,10}Z?\]? +"
-    r"| +\[[a-z]{2,12}(?<!error)(?<!warn)\] |\[\d{1,2}\] (?=\D)"  # Ant's tasks, parallel scripts
+_NO_FAILURES = lazy(
+    r"(?i)^✖ \d+ problems? \(0 errors"
+    r"|\b(?:0|no|without) (?:errors?|fail\w+|un\w+ed|(?:\w+ )?(?:issues|problems|leaks)"
+    r"|vulnerabilities)\b(?: found)?|\b(?:errors?|fail\w*)(?: ?[:=] *| )0\b(?!\.\d)"
+    r"|\b(?:exit|return)\w* (?:with )?(?:exit )?(?:(?:code|status)(?: was| is)?\W{1,3})?0\b"
 )
-# Runners list their skipped tests just as they list the failed ones.
-_SKIPS_BEGIN = lazy(r"Pending:|There w\w+ \d+ (?:skipped|incomplete|risky)|\s*\d+\) Skipped:")
-_SKIPS_END = lazy(r"Finished in |OK, but|\s*\d+\) (?:Failure|Error):|\d+ (?:runs|tests), ")
+# Alone, `cc1: ` or `python3: ` is a tool's name, and not a host's label.
+_LABELS = lazy(rf"(?![a-z][\w.-]*: (?!\[|\(|{DATE})){STACK}")
+# What a build tool or a logger puts before another tool's line.
+_RELAYED = lazy(
+    r"\[(?:info|INFO|[\d:.]{8,12})\] |[a-z][\w.-]{0,40} +\| (?=\S)"
+    rf"|\[?(?:(?:{DATE}|\d{{4}}/\d\d/\d\d)[ T])?{TIME}[\d.,]{{0,10}}Z?\]? +"
+    r"| +\[[a-z]{2,12}(?<!error)(?<!warn)\] "  # Ant's tasks
+    r"| *\d{1,3}:\d\d\.\d\d "  # mach's minutes
+    r"|DEBUG util\.py:\d+: +"  # mock logs all that it runs
+)
+_COMPLAINT = lazy(r"^\s*[\w./-]{2,80}: \S+ \S+ \S|(?i:\b(?:not|no|never|only|needs?)\b)")
+_NUMBERS = lazy(r"\d+")
 # After one of these comes a test's name, which may say anything.
 _TEST_MARK = lazy(r"\s*(?:not ok \d+|[✗✘✕]|\d{1,3}\)) \S")
+_BUILD_MARK = lazy(r"\W+Build failed")
 
 
 @lru_cache(maxsize=16384)  # a live log is concluded again after each append
@@ -210,14 +78,28 @@ def read(text: str) -> Reading | None:
     text = unrelayed(text)
     if (not is_output(text) and not text.startswith("+ exit ")) or _SUCCESS.match(text):
         return None
-    if _TEST_MARK.match(text):
-        return Reading(FAILED_TEST.points, FAILED_TEST)
+    if _TEST_MARK.match(text) and not _BUILD_MARK.match(text):
+        return Reading(FAILED_TEST)
     text = _NO_FAILURES.sub("", text).rstrip()
-    claim = next((claim for claim in CLAIMS if claim.pattern.search(text)), None)
+    claim = next((claim for claim in CLAIMS if _makes(claim, text)), None)
     if claim is None:
         return None
-    doubts = () if claim.kind == kinds.WARNING else DOUBTS
-    return Reading(claim.points + sum(cost for cost, doubt in doubts if doubt.search(text)), claim)
+    doubts = () if claim.kind == kinds.WARNING or claim is TALLY else DOUBTS
+    return Reading(claim, tuple(doubt for doubt in doubts if doubt.pattern.search(text)))
+
+
+def _makes(claim: Claim, text: str) -> bool:
+    match = claim.pattern.search(text)
+    if match is None or claim is not GIVING_UP:
+        return match is not None
+    # `Build failed: the key has expired` does more than pass a failure on.
+    _, colon, last_clause = text[match.end() :].rpartition(": ")
+    return not (colon and says_why(last_clause) and not claim.pattern.search(last_clause))
+
+
+def unlabelled(text: str) -> str:
+    labels = _LABELS.match(text)
+    return text[labels.end() :] if labels else text
 
 
 def unrelayed(text: str) -> str:
@@ -225,16 +107,18 @@ def unrelayed(text: str) -> str:
     return text[relayed.end() :] if relayed else text
 
 
-def lists_skips(text: str, *, so_far: bool) -> bool:
-    """Whether a line is in a list of skipped tests, given whether the one before it was."""
-    if not so_far:
-        return bool(_SKIPS_BEGIN.match(text))
-    reading = read(text)
-    return not _SKIPS_END.match(text) and not (reading and reading.claim in (TALLY, GIVING_UP))
+def unnumbered(text: str) -> str:
+    return _NUMBERS.sub("", text)
 
 
 def is_output(text: str) -> bool:
     return any(map(str.isalnum, text)) and not _SILENT.match(text)
+
+
+def is_complaint(text: str) -> bool:
+    """Whether a line that makes no claim could yet be an error: `gen: the table is empty`."""
+    text = unrelayed(text)
+    return is_output(text) and not _SUCCESS.match(text) and bool(_COMPLAINT.search(text))
 
 
 def is_detail(text: str, of: Claim) -> bool:

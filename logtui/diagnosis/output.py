@@ -1,8 +1,8 @@
-"""What a command printed: its lines, less its echoed script and the parts that came out well."""
+"""What a command printed: its lines without labels, less its script and what came out well."""
 
 from collections.abc import Iterator
 
-from logtui.diagnosis.evidence import MAX_READ
+from logtui.diagnosis.evidence import MAX_READ, unlabelled
 from logtui.diagnosis.places import Places
 from logtui.model.tree import Tree
 
@@ -10,12 +10,14 @@ from logtui.model.tree import Tree
 MAX_LINES = 5000
 
 
-def output_of(tree: Tree, places: Places, group: int, stop: int) -> Iterator[tuple[int, str]]:
-    start = max(tree.first(group), stop - MAX_LINES)
+def output_of(
+    tree: Tree, places: Places, group: int, stop: int, most: int = MAX_LINES
+) -> Iterator[tuple[int, str]]:
+    start = max(tree.first(group), stop - most)
     owners = tree.owners.array[start:stop].tolist()
     wanted = {owner for owner in set(owners) if places.is_output_of(owner, group)}
     for line, (owner, raw) in enumerate(
         zip(owners, tree.lines.raws(start, stop), strict=False), start
     ):
         if owner in wanted and not tree.is_ignored(line):
-            yield line, tree.lines.clean(raw[: 8 * MAX_READ])[:MAX_READ]
+            yield line, unlabelled(tree.lines.clean(raw[: 8 * MAX_READ]))[:MAX_READ]

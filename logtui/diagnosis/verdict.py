@@ -3,13 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from logtui.diagnosis.endings import final_build_errors
+from logtui.diagnosis.endings import GUESSED, ending_in_errors, final_build_errors
 from logtui.diagnosis.guess import guess, last_output
 from logtui.diagnosis.judge import judge
 from logtui.diagnosis.nested.reason import with_reasons
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.ranking import rank
 from logtui.diagnosis.recovered.commands import doubt_the_survived
+from logtui.diagnosis.successes import states_success
 from logtui.model import kinds, weights
 from logtui.model.arrays import among
 from logtui.model.failure import FailureLine, Role
@@ -51,11 +52,16 @@ def conclude_job(
     proofs = [failure for failure in failures if failure.proof]
     if not bad and not proofs:
         proofs = final_build_errors(tree, places, failures)
-        if not proofs:
-            quiet = Verdict.PASSED if exit_status == 0 else _quiet_verdict(tree, places, groups)
-            return Outcome(quiet)
-
     failed = _innermost(tree, [*bad, *(failure.group or ROOT for failure in proofs)])
+    guessed = not bad and not proofs
+    if guessed:
+        quiet = Verdict.PASSED if exit_status == 0 else _quiet_verdict(tree, places, groups)
+        if quiet is not Verdict.INCOMPLETE and exit_status is None:
+            failed = ending_in_errors(tree, places, _without_a_verdict(tree, groups), candidates)
+        if not failed:
+            succeeded = quiet is Verdict.UNKNOWN and states_success(tree, candidates)
+            return Outcome(Verdict.PASSED if succeeded else quiet)
+
     units = _innermost(tree, [places[group].unit for group in failed])
     for unit in units[:MAX_GUESSED_UNITS]:
         failures = doubt_the_survived(tree, places, unit, failures)
@@ -64,9 +70,23 @@ def conclude_job(
         guesses = _guesses(tree, places, unit, failed, failures)
         failures += _deferred_tests(tree, places, unit, all_bad, candidates, guesses) + guesses
     failures += _unexplained(tree, bad, failures)
-    return Outcome(
-        Verdict.FAILED, tuple(with_reasons(tree, places, rank(tree, places, failures, units)))
-    )
+    failures = with_reasons(tree, places, rank(tree, places, failures, units))
+    if guessed:
+        failures[:1] = [f._replace(evidence=_as_a_guess(f.evidence)) for f in failures[:1]]
+    return Outcome(Verdict.FAILED, tuple(failures))
+
+
+def _as_a_guess(evidence: str) -> str:
+    return f"{evidence.removesuffix('.')}. {GUESSED}" if evidence else GUESSED
+
+
+def _without_a_verdict(tree: Tree, groups: JobGroups) -> list[int]:
+    bare = (tree.kinds.array[groups] == Kind.SOURCE) & (tree.statuses.array[groups] == Status.NONE)
+    # A source that holds CI jobs leaves the verdict to them.
+    hosting = {tree.parent(job) for job in tree.of_kind(Kind.JOB).tolist()}
+    return [
+        source for source in _ids(groups, bare) if source not in hosting and tree.exists(source)
+    ]
 
 
 def _as_wrapper(failure: FailureLine, places: Places) -> FailureLine:
@@ -77,7 +97,10 @@ def _as_wrapper(failure: FailureLine, places: Places) -> FailureLine:
 
 
 def _with_status(tree: Tree, groups: JobGroups, statuses: frozenset[Status]) -> list[int]:
-    found = among(tree.statuses.array[groups], statuses)
+    return _ids(groups, among(tree.statuses.array[groups], statuses))
+
+
+def _ids(groups: JobGroups, found: NDArray[np.bool_]) -> list[int]:
     ids = np.flatnonzero(found) if isinstance(groups, slice) else groups[found]
     return list(ids.tolist())
 

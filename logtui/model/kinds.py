@@ -5,6 +5,7 @@ EXCEPTION = "exception"
 TEST_FAILURE = "test-failure"
 DIAGNOSTIC = "diagnostic"
 WARNING = "warning"
+VULNERABILITY = "vulnerability"
 COMPILE_ERROR = "compile-error"
 LINK_ERROR = "link-error"
 GAVE_UP = "gave-up"  # a build tool's last line

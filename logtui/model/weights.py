@@ -31,3 +31,8 @@ WEAKEST_GUESS = 20
 # Wrappers.
 EXIT_CODE = 30
 GAVE_UP = 20
+
+
+def of_guess(points: float) -> int:
+    """Eight points of evidence make the best of guesses."""
+    return min(round(WEAKEST_GUESS + 3 * points), BEST_GUESS)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from logtui.diagnosis.leads import last_errors
 from logtui.model.failure import Role
-from logtui.model.status import Kind, Status
+from logtui.model.status import Kind, Status, Verdict
 from logtui.model.tree import ROOT
 from logtui.query import digest, groups, history, run_digest, timing, wording
 from logtui.query.changes import against
@@ -13,6 +14,8 @@ from logtui.query.setups import setup_of
 
 # More than this are not gathered by name: a list shows only its first few.
 MAX_GATHERED = 10_000
+# A log's last words are looked for beyond this many blank lines.
+BLANK_LINES = 20
 
 
 class Item(NamedTuple):
@@ -54,6 +57,7 @@ def parts(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
     changed = _setup_changes(query)
     found = [
         *(_run(query, most) if query.is_run else _failures(query, most)),
+        *_no_verdict(query, most_minor),
         changed,
         _tests(query, "Flaky", Status.FLAKY, most),
         _tests(query, "Unfinished", Status.UNFINISHED, most),
@@ -93,6 +97,21 @@ def _setup(query: Query) -> BriefPart:
     known = query.jobs and query.failures
     text = setup_of(query.tree, query.jobs[query.failures[0].job]).in_words() if known else ""
     return BriefPart("Ran on", [Item("", text)] * bool(text), 1)
+
+
+def _no_verdict(query: Query, most: int) -> Iterator[BriefPart]:
+    """With no failure to show, say what the log does hold, and how it ends."""
+    tree = query.tree
+    if query.verdict is not Verdict.UNKNOWN or query.selection is not None:
+        return
+    yield BriefPart("Ending", [Item("nothing says whether the job passed or failed", "")], 1)
+    leads, items = last_errors(tree), []
+    for line, text, survived, count in leads[:most]:
+        label = _label(query.where(line), f"{count:,} ×" * (count > 1), "survived" * survived)
+        items.append(Item(label, text))
+    yield BriefPart("Errors", items, len(leads))
+    last = tree.lines.texts(max(len(tree.lines) - BLANK_LINES, 0), len(tree.lines))
+    yield BriefPart("Last line", [Item("", text.strip()) for text in last if text.strip()][-1:], 1)
 
 
 def _label(*words: str) -> str:

@@ -30,6 +30,9 @@ from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import RANK, body
 from logtui.parsers.text.tags import Tag
 
+# Other ranks may print this many lines between two of one rank's.
+MAX_LOOK_BACK = 64
+
 _HOOKED = lazy(rf"\[rank{RANK}\]: ")
 
 
@@ -54,6 +57,7 @@ class Tracebacks(TraceReader[Traceback]):
         self.settings: dict[int, Setting] = {}  # by stream
         # By stream, the line that says whose the next traceback is, and whether it is ignored.
         self.asides: dict[int, tuple[int, bool]] = {}
+        self.logged: dict[int, bool] = {}  # by stream: its own logger prints the hook's prefix
         self.relayed = (-1, NO_RANK)  # the line on which a parent announces a child's traceback
 
     @on("Exception ignored ", r"Exception (ignored) (?:in|on|while)\b", anywhere=True)
@@ -87,15 +91,25 @@ class Tracebacks(TraceReader[Traceback]):
         self.heard(trace, stream, line.number)
 
     def _setting(self, line: Line, stream: int) -> Setting:
-        setting = Setting(origin=Origin.INTERPRETER if is_hooked(line.text) else None)
+        if stream not in self.logged:
+            self.logged[stream] = HEADING in line.text and self._spoke_hooked(line.number, stream)
+        logged = self.logged[stream]
+        hooked = is_hooked(line.text) and not logged
+        setting = Setting(origin=Origin.INTERPRETER if hooked else None)
         if aside := self.asides.pop(stream, None):
             at, ignored = aside
             if line.number - at <= 2 + len(self.open) + len(self.asides):
                 setting.ignored, setting.origin = ignored, Origin.BYSTANDER
         prefix, heading, _ = line.text.partition(HEADING)
-        if heading and stream != NOBODY and prefix.endswith(("]: ", "] ")):
+        if heading and stream != NOBODY and prefix.endswith(("]: ", "] ")) and not logged:
             setting.mark = without_digits(prefix[max(prefix.rfind("[rank"), 0) :])
         return setting
+
+    def _spoke_hooked(self, line: int, stream: int) -> bool:
+        """Whether the stream's line before this one has the hook's prefix too."""
+        before = range(line - 1, max(line - MAX_LOOK_BACK, 0) - 1, -1)
+        own = next((number for number in before if self.stream(number) == stream), None)
+        return own is not None and is_hooked(self.tree.lines.text(own))
 
     def follow(self, trace: Traceback, stream: int, line: int, text: str) -> None:
         setting, latest = self.settings[stream], trace.raised[-1:]

@@ -225,7 +225,7 @@ def test_a_heading_takes_its_message_from_the_lines_under_it():
 def test_it_says_so_when_the_log_holds_no_cause():
     first = fold(step("packing\nsrc/cart.js\nmake: *** [check] Error 1\n")).outcome.failures[0]
     assert (first.message, first.kind) == ("src/cart.js", "unstated")
-    assert "states no cause" in first.evidence
+    assert "No reason was found" in first.evidence
 
 
 def test_red_breaks_a_tie():

@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 
 from logtui.diagnosis.nested.causes import FRAME
 from logtui.diagnosis.nested.passage import Passage, Said
-from logtui.diagnosis.nested.vagueness import is_heading
+from logtui.diagnosis.vagueness import is_heading
 from logtui.parsers.errors.traceback_reader import HEADING
 from logtui.parsers.text.patterns import lazy
 

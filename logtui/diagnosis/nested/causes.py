@@ -10,7 +10,7 @@ Python prints the innermost first, so its reader has kept the chain.
 from collections.abc import Iterator
 
 from logtui.diagnosis.nested.passage import Passage, Said
-from logtui.diagnosis.nested.vagueness import is_vague
+from logtui.diagnosis.vagueness import is_vague
 from logtui.model.failure import FailureLine
 from logtui.parsers.text.patterns import lazy
 

@@ -14,7 +14,8 @@ from logtui.diagnosis.nested.causes import causes_above, causes_below
 from logtui.diagnosis.nested.passage import Passage, Said
 from logtui.diagnosis.nested.shortening import GAP, fit, shorten, without_progress
 from logtui.diagnosis.nested.signals import with_signal
-from logtui.diagnosis.nested.vagueness import (
+from logtui.diagnosis.places import Places
+from logtui.diagnosis.vagueness import (
     asserts_truth,
     is_bare,
     is_heading,
@@ -23,7 +24,6 @@ from logtui.diagnosis.nested.vagueness import (
     reports_another,
     says_why,
 )
-from logtui.diagnosis.places import Places
 from logtui.model import kinds, weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine, Role
 from logtui.model.tree import Tree

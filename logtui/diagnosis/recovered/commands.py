@@ -1,10 +1,12 @@
 """Errors that a build or a script went on from."""
 
 from enum import Enum, auto
+from itertools import dropwhile
 
+from logtui.diagnosis.evidence import MAX_READ, unlabelled, unnumbered
 from logtui.diagnosis.output import output_of
 from logtui.diagnosis.places import Places
-from logtui.diagnosis.recovered.signs import forgives, moves_on, recovers
+from logtui.diagnosis.recovered.signs import forgives, moves_on, recovers, shows_progress
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Kind, Status
@@ -12,6 +14,8 @@ from logtui.model.tree import ROOT, Tree
 
 # What tools print after giving up: advice, statistics, the rest of a parallel build.
 LAST_LINES = 100
+# An earlier copy of an error is looked for in this many lines.
+ROUTINE_LINES = 1000
 
 
 class Survival(Enum):
@@ -68,16 +72,29 @@ def is_final(tree: Tree, found: list[FailureLine]) -> bool:
     last = found[-1]
     source = tree.enclosing(tree.owner(last.line), Kind.SOURCE) or 0
     stop = tree.stops.get(source, len(tree.lines))
-    passed = tree.statuses.array[: tree.size] == Status.PASSED
-    starts = tree.firsts.array[: tree.size][passed]
-    if ((starts > last.line) & (starts < stop)).any():
+    if last_pass(tree, stop) > last.line:
         return False
-    if any(map(recovers, tree.lines.texts(max(last.line, stop - LAST_LINES), stop))):
+    after_it = tree.lines.texts(max(last.line, stop - LAST_LINES), stop)
+    if any(recovers(unlabelled(text[:MAX_READ])) for text in after_it):
         return False
     seen = {failure.kind for failure in found}
     confirmed = kinds.GAVE_UP in seen and len(seen) > 1
     after = tree.lines.locate(stop - 1)[1] - tree.lines.locate(last.line)[1]
     return confirmed or after <= LAST_LINES
+
+
+def last_pass(tree: Tree, stop: int) -> int:
+    """The last line before `stop` at which something that passed begins, or -1."""
+    firsts = tree.firsts.array[: tree.size][tree.statuses.array[: tree.size] == Status.PASSED]
+    return int(firsts[firsts < stop].max(initial=-1))
+
+
+def is_routine(tree: Tree, places: Places, group: int, line: int) -> bool:
+    """Whether the job has made progress after the same error before."""
+    *before, (_, error) = output_of(tree, places, group, line + 1, ROUTINE_LINES)
+    error = unnumbered(error)
+    since = dropwhile(lambda text: unnumbered(text) != error, (text for _, text in before))
+    return any(shows_progress(text.lower()) and unnumbered(text) != error for text in since)
 
 
 def _lies_loose(tree: Tree, failure: FailureLine, unit: int) -> bool:

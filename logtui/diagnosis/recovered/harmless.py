@@ -13,6 +13,7 @@ class Seems(Enum):
 # What it seems to be, who prints it, and the line without its prefixes.
 HARMLESS = (
     (Seems.ALIVE, "wandb, which sums up steps and losses after a crash", r"^\s*+(?i:wandb:)"),
+    (Seems.ERROR, "Python, which outlives these", r"^Exception (?:in thread \w|ignored )"),
     (Seems.ERROR, "NCCL", r"NCCL INFO"),
     (Seems.ERROR, "RCCL, about the kernel's settings", r"NUMA auto|iommu=pt"),
     (Seems.ERROR, "Open MPI, cleaning up", r"shm_unlink"),

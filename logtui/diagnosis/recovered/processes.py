@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 
 from logtui.diagnosis.clues import Clue
+from logtui.diagnosis.evidence import unnumbered
 from logtui.diagnosis.recovered import signs
 from logtui.diagnosis.recovered.harmless import Seems, only_seems
 from logtui.model import kinds
@@ -133,13 +134,19 @@ class Stretch:
             by_rank[tree.speakers.rank_of_line(line)].append(line)
 
         kept = []
+        outlived: set[str] = set()
         for clue, following in zip(clues, [*(c.line for c in clues[1:]), stop], strict=True):
             after = own = _count_after(progress, clue.line)
             if clue.rank != NO_RANK:
                 own = sum(_count_after(by_rank[rank], clue.line) for rank in (clue.rank, NO_RANK))
             doubted = own >= AFTER_HANDLED or following - clue.line > MAX_SEARCHED
-            if clue.failure.proof or (after < enough and (not doubted or self._is_fatal(clue))):
+            words = unnumbered(clue.failure.message)
+            routine = own > 0 and words in outlived and not (confirmed or clue.fatal)
+            stands = after < enough and not routine and (not doubted or self._is_fatal(clue))
+            if stands or clue.failure.proof:
                 kept.append(clue)
+            else:
+                outlived.add(words)
         return kept
 
     def _is_fatal(self, clue: Clue) -> bool:

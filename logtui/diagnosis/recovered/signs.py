@@ -43,6 +43,12 @@ def recovers(text: str) -> bool:
     return bool(_RECOVERY.match(text))
 
 
+def goes_well(text: str) -> bool:
+    """Whether a line shows, in any of these ways, that no error before it ended the job."""
+    lowered = text.strip().lower()
+    return shows_progress(lowered) or ends_happily(lowered) or moves_on(text) or recovers(text)
+
+
 def forgives(text: str) -> bool:
     """Whether a line takes back the error just above it."""
     return bool(_FORGIVEN.match(text))

@@ -35,7 +35,9 @@ def test_steps_that_print_in_turns_each_gather_their_lines():
 
 def test_only_a_build_that_was_exported_has_passed():
     done = as_bytes(BUILD) + b"#7 DONE 5.0s\n"
-    assert fold(BUILD).outcome.verdict == fold(done).outcome.verdict == "incomplete"
+    running = BUILD.replace("ERROR: No matching distribution found for", "Collecting")
+    assert fold(running).outcome.verdict == fold(done).outcome.verdict == "incomplete"
+    assert fold(BUILD).outcome.verdict == "failed"  # pip has given up, as it would have bare
     assert fold(done + b"#9 exporting to image\n#9 DONE 0.2s\n").outcome.verdict == "passed"
 
 
