@@ -6,7 +6,7 @@ from typing import NamedTuple
 from logtui.diagnosis.run import fails_its_job
 from logtui.diagnosis.sameness import ReasonKey, Sameness
 from logtui.model.failure import FailureLine, Role
-from logtui.model.jobs import JobResult
+from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.status import Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query import groups, wording
@@ -41,7 +41,7 @@ class AlikeFailures(NamedTuple):
 
 
 def reasons(query: Query) -> list[AlikeFailures]:
-    """Causes before symptoms and wrappers; among each, that of most jobs, or else of most tests."""
+    """That of the first failure; then causes before the rest, by their jobs or else their tests."""
     alike: dict[ReasonKey, list[FailureLine]] = {}
     keys = Sameness().keys(query.tree, query.failures)
     for key, failure in zip(keys, query.failures, strict=True):
@@ -49,7 +49,8 @@ def reasons(query: Query) -> list[AlikeFailures]:
     found = [_gathered(query, failures) for failures in alike.values()]
     if query.is_run:  # its failures are in that order already
         return found
-    return sorted(found, key=lambda r: (_ROLES.index(r.first.role), -max(r.tests, 1)))
+    rest = sorted(found[1:], key=lambda r: (_ROLES.index(r.first.role), -max(r.tests, 1)))
+    return found[:1] + rest
 
 
 def _gathered(query: Query, failures: list[FailureLine]) -> AlikeFailures:
@@ -61,6 +62,14 @@ def _gathered(query: Query, failures: list[FailureLine]) -> AlikeFailures:
     named = {(tree.name(test), tree.inherited(tree.backends, test)) for test in tests}
     showing = failed or {failure.job: None for failure in failures}
     return AlikeFailures(failures, len(named), list(showing), bool(failed))
+
+
+def is_incidental(query: Query, reason: AlikeFailures) -> bool:
+    """A lesser cause in jobs that each failed for another reason."""
+    if not query.is_run or reason.fails_jobs or reason.first.role is not Role.CAUSE:
+        return False
+    failed = all(query.jobs[number].status is JobStatus.FAILED for number in reason.jobs)
+    return failed and reason.first is not query.failures[0]
 
 
 def seen_before(query: Query, reason: AlikeFailures) -> SeenBefore | None:

@@ -26,6 +26,8 @@ class Records:
     def reasons(self) -> Iterator[entries.Reason]:
         query, words = self._query, jobs.NameWords(self._query.jobs)
         for reason in digest.reasons(query):
+            if digest.is_incidental(query, reason):
+                continue
             source, line = query.place(reason.first.line)
             yield entries.Reason(
                 message=reason.first.message,
