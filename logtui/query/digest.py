@@ -41,7 +41,7 @@ class AlikeFailures(NamedTuple):
 
 
 def reasons(query: Query) -> list[AlikeFailures]:
-    """That of the first failure; then causes before the rest, by their jobs or else their tests."""
+    """Causes before symptoms and wrappers; among each, that of most jobs, or else of most tests."""
     alike: dict[ReasonKey, list[FailureLine]] = {}
     keys = Sameness().keys(query.tree, query.failures)
     for key, failure in zip(keys, query.failures, strict=True):
@@ -49,8 +49,7 @@ def reasons(query: Query) -> list[AlikeFailures]:
     found = [_gathered(query, failures) for failures in alike.values()]
     if query.is_run:  # its failures are in that order already
         return found
-    rest = sorted(found[1:], key=lambda r: (_ROLES.index(r.first.role), -max(r.tests, 1)))
-    return found[:1] + rest
+    return sorted(found, key=lambda r: (_ROLES.index(r.first.role), -max(r.tests, 1)))
 
 
 def _gathered(query: Query, failures: list[FailureLine]) -> AlikeFailures:
@@ -64,12 +63,17 @@ def _gathered(query: Query, failures: list[FailureLine]) -> AlikeFailures:
     return AlikeFailures(failures, len(named), list(showing), bool(failed))
 
 
-def is_incidental(query: Query, reason: AlikeFailures) -> bool:
+def main_reasons(query: Query) -> list[AlikeFailures]:
+    """That of the first failure, and then the others that are not incidental."""
+    found = sorted(reasons(query), key=lambda reason: reason.first is not query.failures[0])
+    return found[:1] + [reason for reason in found[1:] if not _is_incidental(query, reason)]
+
+
+def _is_incidental(query: Query, reason: AlikeFailures) -> bool:
     """A lesser cause in jobs that each failed for another reason."""
     if not query.is_run or reason.fails_jobs or reason.first.role is not Role.CAUSE:
         return False
-    failed = all(query.jobs[number].status is JobStatus.FAILED for number in reason.jobs)
-    return failed and reason.first is not query.failures[0]
+    return all(query.jobs[number].status is JobStatus.FAILED for number in reason.jobs)
 
 
 def seen_before(query: Query, reason: AlikeFailures) -> SeenBefore | None:

@@ -25,9 +25,7 @@ class Records:
 
     def reasons(self) -> Iterator[entries.Reason]:
         query, words = self._query, jobs.NameWords(self._query.jobs)
-        for reason in digest.reasons(query):
-            if digest.is_incidental(query, reason):
-                continue
+        for reason in digest.main_reasons(query):
             source, line = query.place(reason.first.line)
             yield entries.Reason(
                 message=reason.first.message,

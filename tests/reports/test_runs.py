@@ -139,3 +139,14 @@ def test_junit_tells_the_jobs_apart(printed):
         f"{job} › tests/test_streams.py" for job in ROCM
     ]
     assert [case.get("classname").split(" › ")[0] for case in suites[-1]] == [NAMES[10]]
+
+
+def test_the_first_reason_of_one_log_is_that_of_its_first_failure(report, tmp_path):
+    errors = ["KeyError: 'a'", "OSError: full", "OSError: full"]
+    summary = "".join(f"FAILED t.py::test_{n} - {error}\n" for n, error in enumerate(errors))
+    (tmp_path / "job.log").write_text(
+        f"=== test session starts ===\n=== short test summary info ===\n{summary}=== 3 failed in 0.10s ===\n"
+    )
+    found = report(tmp_path / "job.log")
+    assert found["reasons"][0]["message"] == found["failures"][0]["message"] == errors[0]
+    assert [reason["tests"] for reason in found["reasons"]] == [1, 2]

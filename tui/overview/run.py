@@ -45,7 +45,7 @@ def changes(scene: Scene) -> Iterator[OverviewRow]:
     """Is it my change? This is for a single job too."""
     query = scene.query
     if not query.is_run and query.baseline:
-        for reason in digest.reasons(query)[:1]:
+        for reason in digest.main_reasons(query)[:1]:
             seen = history.in_words(digest.seen_before(query, reason))
             go = partial(scene.go_to_failure, reason.first)
             yield OverviewRow("seen", [_label("Reason"), styles.seen(seen)], choose=go)
