@@ -167,6 +167,7 @@ class RowPainter:
             return []
         width = max(self.text_width(line), 4)
         words = textwrap.wrap(failure.evidence, width, initial_indent="↳ ", subsequent_indent="  ")
+        words += textwrap.wrap(failure.hint, width, initial_indent="↳ ", subsequent_indent="  ")
         beside = (f for f in self._query.all_failures if f.line == line) if failure.table else ()
         table = [row for other in beside for row in digest.table_lines(other)]
         return [

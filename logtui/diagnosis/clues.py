@@ -10,6 +10,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.errors.signatures import launchers
 from logtui.parsers.errors.signatures.matching import read_message
 from logtui.parsers.errors.signatures.signature import Part
+from logtui.parsers.errors.traceback_reader import passes_on
 
 # What each signal makes of a line that reports it: kind, part, weight, sentence.
 DEATHS = {
@@ -111,6 +112,7 @@ def gather(tree: Tree, failures: Iterable[FailureLine]) -> list[Clue]:
     ]
     _attribute_relayed(clues)
     _confirm_passed_on(clues)
+    _unwrap(clues)
     return clues
 
 
@@ -144,3 +146,18 @@ def _confirm_passed_on(clues: list[Clue]) -> None:
     for previous, clue in pairwise(clues):
         if clue.stated == kinds.PASSED_ON and clue.spotted and not previous.spotted:
             previous.fatal |= clue.line - previous.line <= PASSED_ON_WITHIN
+
+
+def _unwrap(clues: list[Clue]) -> None:
+    """An exception that only introduces a worker's traceback is ended by the worker's."""
+    outer: dict[int, Clue] = {}  # by speaker
+    for clue in clues:
+        if clue.spotted or clue.launcher:
+            continue
+        if wrapper := outer.pop(clue.speaker, None):
+            clue.failure = clue.failure._replace(origin=wrapper.failure.origin)
+            clue.fatal |= wrapper.fatal
+            clue.rank = wrapper.rank if clue.rank == NO_RANK else clue.rank
+            wrapper.part, wrapper.weight = Part.WRAPPER, weights.GAVE_UP
+        if passes_on(clue.failure.message):
+            outer[clue.speaker] = clue

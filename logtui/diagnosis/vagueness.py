@@ -8,13 +8,15 @@ MAX_READ = 500
 MAX_VAGUE_WORDS = 14
 
 _WHY = lazy(
-    r"(?i)\b(?:not? [\w'\"`]|n't |nothing|none\b|never|denied|refused|reset|rejected|declined"
+    r"(?i)\b(?:not? (?!\w++ successfully|(?:compile|solve|build|install|complete)\b|resolve$)"
+    r"[\w'\"`]|nothing|none\b|never|denied|refused|reset|rejected|declined"
     r"|forbidden|missing|invalid|illegal|bad |wrong|(?:un)?expected|undefined|unresolved|unknown "
     r"(?!error)|unsupported|unrecogni|unauthori|unavailable|unreachable|unsatisf|incompatible"
     r"|timed? ?out|already|exceed|too (?!many (?:retr|err|fail|attem))|mismatch|conflict|out of "
     r"|violat|expired|must |requires? |because|due to (?!\d|prev)|killed|segmentation|corrupt"
-    r"|(?:cannot|can't|unable to|failed to) (?:find|locate|resolve|open|connect|import|read))"
-    r"|\wn't |(?:status|code|http|error)\W{1,3}[45]\d\d\b|\b[45]\d\d [a-z]{3}|[=!<>]="
+    r"|(?:cannot|unable to|failed to) (?:find|locate|resolve|open|connect|import|read|access|stat))"
+    r"|\wn't\b(?! \w++ successfully)|(?:status|code|http|error)\W{1,3}[45]\d\d\b"
+    r"|\b[45][0-2]\d (?-i:[A-Z][a-z]{2})|[^=!<>][=!<>]=(?!=)"
 )
 _ONLY_THAT = lazy(
     r"(?i)(?<![\w/.-])(?:fail(?:ed|ure|s)?|errors?|exception|panicked|aborted|crashed|died"
@@ -29,24 +31,29 @@ _GAVE_UP = lazy(
 )
 _CHILD = lazy(
     r"(?i)non-?zero (?:exit|code|status)|(?:exit|return)(?:ed)? ?(?:with )?(?:error )?"
-    r"(?:code|status)\W{0,3}[1-9]|\bcommand failed\b|exited with [1-9]"
+    r"(?:code|status)\W{0,3}[1-9]|\bcommand failed\b|exited with [1-9]|\bfailed: \d{1,3}$"
+    r"|returncode=[1-9]|(?:exited|died|terminated) (?:unexpectedly|abruptly)"
+    r"|\bsee (?:\w++ ){0,3}above|held broken packages"
 )
 _BARE = lazy(r"[\w.$]{0,200}(?:Error|Exception|Failure|Iteration)(?:: null)?")
-_HEADING = lazy(r"\d++\)|\w++ aborted!|\W*+(?i:(?:fatal )?error)\W*+")
+_HEADING = lazy(
+    r"\d++\)|\w++ aborted!|\W*+(?:[A-Z]++ ){0,2}?(?i:(?:fatal )?(?:io )?error)(?:\W*+|: \([^)]++\))"
+    r"|error: [a-z]++(?:-[a-z]++){2,}+"  # pip's names for its errors
+)
 # The same for every failed check of its sort.
 _STOCK_PHRASE = lazy(
     r"expect\(\w++\)\.|assertion `left [=!]= right` failed$|assertion failed: `\(left [=!]= right"
     r"|Expected equality of these values:|Value of: |mismatched types|\bassert (?:False|None)$"
     r"|(?:Tensor-likes|Scalars|Arrays) are not \w++( \w++)?!?$|ResolutionImpossible"
     r"|could not be resolved to an installable|unable to resolve dependency tree"
+    r"|NCCL error in: |No solution found"
+    r"|have conflicting dependencies|\bassert -?\d++ [=!]= -?\d++$"
 )
-_ASSERTS_TRUTH = lazy(
-    r"AssertionError(?::? ?|: (?:False is not true|True is not false|une\w++ None))"
-)
+_ASSERTS_TRUTH = lazy(r"AssertionError(?:|: (?:False is not true|True is not false|une\w++ None))")
 
 
 def is_heading(message: str) -> bool:
-    return message.endswith(":") or bool(_HEADING.fullmatch(message))
+    return message.endswith((":", ": {", ": [")) or bool(_HEADING.fullmatch(message))
 
 
 def says_why(message: str) -> bool:
@@ -58,7 +65,10 @@ def is_vague(message: str) -> bool:
     message = message[:MAX_READ]
     if is_heading(message) or is_bare(message) or is_stock(message):
         return True
-    last_clause = message.rpartition(": ")[2]
+    clauses = message.split(": ")
+    # A last clause of one word is the thing that failed, unless all before it is a label.
+    names_it = len(clauses) > 1 and " " not in clauses[-1] and clauses[-2].count(" ") > 1
+    last_clause = " ".join(clauses[-2:]) if names_it else clauses[-1]
     if last_clause.count(" ") >= MAX_VAGUE_WORDS or _WHY.search(message):
         return False
     return bool(_ONLY_THAT.search(last_clause))
@@ -75,8 +85,13 @@ def is_bare(message: str) -> bool:
 
 def reports_another(message: str) -> bool:
     """Whether it is about a child process or earlier attempts, which printed the reason."""
-    found = _GAVE_UP.search(message[:MAX_READ]) or _CHILD.search(message[:MAX_READ])
-    return found is not None and not _WHY.search(message[found.end() : MAX_READ])
+    message = message[:MAX_READ] + message[MAX_READ:][-MAX_READ:]
+    found = _GAVE_UP.search(message) or _CHILD.search(message)
+    return found is not None and not _WHY.search(message[found.end() :])
+
+
+def gave_up(message: str) -> bool:
+    return bool(_GAVE_UP.search(message[:MAX_READ]))
 
 
 def asserts_truth(message: str) -> bool:

@@ -93,6 +93,7 @@ class Failure:
     job: str | None = None
     rerun: str | None = None
     hosts: list[str] = field(default_factory=list)
+    hint: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,8 @@ def blocks(query: Query, failure: FailureLine) -> Iterator[str]:
     yield _fence([query.log.lines.text(line) for line in digest.excerpt(query, failure, 12, 3)])
     if failure.evidence:
         yield code(failure.evidence)
+    if failure.hint:
+        yield f"Hint: {code(failure.hint)}"
     if failure.table:
         yield _fence([line for line, _ in digest.table_lines(failure)])
     test = query.test_of(failure)

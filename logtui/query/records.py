@@ -115,6 +115,7 @@ class Records:
             job=self._query.jobs[failure.job].name if self._query.jobs else None,
             rerun=None if test is None else rerun_command(self._tree, test),
             hosts=list(failure.hosts),
+            hint=failure.hint or None,
         )
 
     def _status(self, container: int) -> str:

@@ -57,6 +57,8 @@ def _cause(query: Query, failure: FailureLine, width: int, paint: Paint) -> Iter
         yield "  " + paint(line, _RED)
     for line in textwrap.wrap(plain(failure.evidence), width - 2, max_lines=3, placeholder="…"):
         yield "  " + line
+    for line in textwrap.wrap(f"hint: {failure.hint}" if failure.hint else "", width - 2):
+        yield "  " + paint(line, _DIM)
     # Several mismatches can share a line, and each has a table.
     for other in query.failures:
         if other.line == failure.line:

@@ -21,9 +21,14 @@ def items(scene: Scene) -> Iterator[OverviewRow]:
         go = partial(scene.go_to_failure, failure)
         room = max(scene.width - LABEL_WIDTH, 10)
         message_style = styles.CAUSE if is_cause else styles.YELLOW
-        for text, style in ((failure.message, message_style), (failure.evidence, styles.CYAN)):
+        parts = {
+            "message": (failure.message, message_style),
+            "evidence": (failure.evidence, styles.CYAN),
+            "hint": (failure.hint, styles.DIM),
+        }
+        for part, (text, style) in parts.items():
             rows = textwrap.wrap(text, room, max_lines=_MAX_ROWS, placeholder="…")
             for number, row in enumerate(rows):
                 left = [(label.ljust(LABEL_WIDTH), styles.BOLD), (row, style)]
-                yield OverviewRow((style is styles.CYAN, number), left, choose=go)
+                yield OverviewRow((part, number), left, choose=go)
                 label = ""

@@ -8,9 +8,10 @@ Expected: 3
 """
 
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from logtui.diagnosis.nested.causes import FRAME
+from logtui.diagnosis.nested.earlier import is_reason
 from logtui.diagnosis.nested.passage import Passage, Said
 from logtui.diagnosis.vagueness import is_heading
 from logtui.parsers.errors.traceback_reader import HEADING
@@ -18,33 +19,50 @@ from logtui.parsers.text.patterns import lazy
 
 # A resolver explains itself at length, and concludes at the end.
 MAX_BODY = 200
+# Its conclusion gets this many characters, if it has several steps.
+CONCLUDED = 380
 # Keyed details come this soon after their error, beyond its quoted source.
 MAX_DETAIL_LINES = 14
 # Lines that are not indented are less surely part of the error.
 MAX_PARAGRAPH = 12
 # Text is wrapped to a terminal's width, and a message rarely fills more lines than this.
 MIN_WIDTH, MAX_WIDTH, MAX_WRAPPED = 20, 200, 12
+MAX_REMARK = 3
 
 _DETAIL = lazy(
-    r"(?:= )?(?:symbol|location|reason|required|found|help|left|right"
+    r"(?:= )?(?:symbol|location|reason|required|found|left|right"
+    r"|help(?!: (?:for further|to override))"
     r"|(?:Expected|Received|Actual|But was|Locator)[\w ]{0,20}?|expected|actual|got) *+: ++\S"
 )
-_DIFFERENCE = lazy(r"[-+] ++(?!Expected|Received)\S|(?:Timeout|Error): ")
-_LABELLED_CARET = lazy(r"(?:\| )?[ |]*+\^++ (?=[a-z`])")
+_DIFFERENCE = lazy(r"[-+] ++(?!Expected|Received|actual - )\S|(?:Timeout|Error): ")
+_LABELLED_CARET = lazy(r"[ |_-]*+\^++[ -]*+(?<= )(?=[a-z`])")
 _CARET = lazy(r"[\^~| -]*\^[\^~| -]*+")
 # Quoted source, rules, and what tools say after any error.
 _ASIDE = lazy(
-    r"(?:> ?)?\d*+ ?[|│](?: |$)|--> |::: |[\W_]*+$|\S++:\d++: \w++$|\+ [a-z]"
-    r"|[-+] (?:Expected|Received) ++[-+]"
+    r"(?:> ?)?\d*+ ?[|│](?: |$)|--> |::: |[\W_]*+$|\S++:\d++: \w++$"
+    r"|[-+] (?:Expected|Received|actual) ++[-+]|(?:cargo:|hint: |--- std)"
+    r"|= (?:help: (?:to override|for further)|note: `[-#])"
     r"|(?i:(?:= )?(?:note: )?(?:for (?:more|further) |see (?:also|https?:)|run with |re-?run "
-    r"|this error originates|use -v ))"
+    r"|this error originates|use -v |a complete log|to see the full|-> \[help))"
 )
+_LISTED = lazy(r"[-+*•] ")
+# No sentence ends in one of these.
+_UNFINISHED = lazy(
+    r"(?:,| (?:the|an?|of|to|in|on|at|by|for|from|with|and|or|but|that|which|is|are|was|were|be))$"
+)
+_OPEN_REMARK = lazy(r" \([a-z][^()]{0,100}+$")
+_ECHOED = lazy(r"\s*+\+ [a-z]")
 _ENDS = lazy(
     r"##\[|\[Pipeline\]|\* Try:|\[ *+(?:FAILED|OK|RUN|[-=]++) *+\]|\$ "
-    r"|(?:g?make|ninja)(?:\[\d++\])?: |[-=_*]{20}|[-=_]{3,}+ \w|Call Stack \(|stack backtrace:"
+    r"|(?:g?make|ninja)(?:\[\d++\])?: "
+    r"|[-=_*]{20}|[-=_]{3,}+ (?!std)\w|Call Stack \(|stack backtrace:"
 )
 _SENTENCE_END = (".", "!", "?")
-_CONCLUSION = lazy(r"(?:And because|So, because|Thus,|Therefore,|The conflict is caused by)")
+_CONCLUSION = lazy(
+    r"And because|So, because|Thus,|Therefore,|The conflict is caused by"
+    r"|Could not resolve dependency:|Last error:"
+)
+_ANNOTATED = "##[error]"
 
 
 def unwrapped(passage: Passage) -> str:
@@ -52,6 +70,8 @@ def unwrapped(passage: Passage) -> str:
     first = passage.head
     if not MIN_WIDTH <= len(first.text) <= MAX_WIDTH:
         return ""
+    if rest := _to_the_bracket(passage):
+        return rest
     lines = [first]
     for said in islice(passage, MAX_WRAPPED):
         if not said.words or said.indent != first.indent or not _goes_on(lines[-1], said):
@@ -60,7 +80,8 @@ def unwrapped(passage: Passage) -> str:
     width = max(len(said.text) for said in lines)
     # A tool that leaves the space at a break shows where it cut a word instead.
     keeps_spaces = any(said.text.endswith(" ") for said in lines[:-1])
-    if not keeps_spaces and (len(lines) < 3 or width - len(first.text) > width // 5):
+    full = [said for said in lines[:-1] if width - len(said.text) <= width // 5]
+    if not (keeps_spaces or full[:2] == lines[:2] or _UNFINISHED.search(first.words)):
         return ""
     rest = ""
     for above, said in pairwise(lines):
@@ -69,6 +90,18 @@ def unwrapped(passage: Passage) -> str:
         cut = keeps_spaces and not above.text.endswith(" ")
         rest += said.words if cut else f" {said.words}"
     return rest
+
+
+def _to_the_bracket(passage: Passage) -> str:
+    """A line that ends inside a remark in brackets goes on to its end."""
+    if not _OPEN_REMARK.search(passage.head.words):
+        return ""
+    rest = ""
+    for said in islice(passage, MAX_REMARK):
+        rest += f" {said.words}"
+        if ")" in said.words:
+            return "" if "(" in rest else rest
+    return ""
 
 
 def _goes_on(above: Said, said: Said) -> bool:
@@ -83,7 +116,8 @@ def details(passage: Passage, compares: bool) -> Iterator[Said]:
     lines = list(islice(passage, MAX_DETAIL_LINES))
     for said, below in zip(lines, [*lines[1:], passage.head], strict=False):
         words = said.words
-        if _DETAIL.match(words) or (compares and _DIFFERENCE.match(words)):
+        listed = not compares and words.startswith(("- ", "• ")) and _is_under(passage, said)
+        if listed or _DETAIL.match(words) or (compares and _DIFFERENCE.match(words)):
             yield said._replace(text=words.removeprefix("= "))
         elif label := _LABELLED_CARET.match(words):
             if words[label.end() :] not in passage.head.words:
@@ -94,7 +128,35 @@ def details(passage: Passage, compares: bool) -> Iterator[Said]:
 
 def body_of(passage: Passage, heading: str, runs_on: bool) -> list[Said]:
     """The lines under an error. `runs_on`: its message can have lines that are not indented."""
-    lines = list(_block(passage, is_heading(heading), runs_on))
+    return _without_asides(passage, list(_block(passage, is_heading(heading), runs_on)))
+
+
+def reason_below(passage: Passage, after: int) -> list[Said]:
+    """Beyond the lines that are surely an error's: the first that says why, and those under it."""
+    lines = []
+    unread = islice(_without_frames(passage), MAX_BODY)
+    below = (s for s in unread if s.line > after and not s.words.startswith("cargo:"))
+    for said in islice(below, MAX_DETAIL_LINES):
+        said = said._replace(text=said.text.removeprefix(_ANNOTATED))
+        if _ENDS.match(said.words) or FRAME.match(said.words):
+            break
+        lines.append(said)
+    lines = _without_asides(passage, lines)
+    for index, said in enumerate(lines):
+        if _CONCLUSION.match(said.words) or is_reason(said.words):
+            return with_indented(lines[index:])
+    return []
+
+
+def with_indented(lines: list[Said]) -> list[Said]:
+    """The first line, and those that are indented under it or that it heads."""
+    first, *rest = lines
+    if first.words.endswith(":") and rest and rest[0].indent == first.indent:
+        return [first, *with_indented(rest)]
+    return [first, *takewhile(lambda said: said.indent > first.indent, rest)]
+
+
+def _without_asides(passage: Passage, lines: list[Said]) -> list[Said]:
     below = [*lines[1:], passage.head]
     return [said for said, under in zip(lines, below, strict=False) if not _is_aside(said, under)]
 
@@ -121,7 +183,9 @@ def _block(passage: Passage, heading: bool, runs_on: bool) -> Iterator[Said]:
             parted = begun or not heading
         elif FRAME.match(words) or (_ENDS.match(words) and said.indent <= indent):
             return
-        elif said.indent > indent or _ASIDE.match(words):
+        elif _ASIDE.match(words) or _ECHOED.match(said.text):
+            pass
+        elif said.indent > indent or (heading and _LISTED.match(words)):
             indented |= not begun
             begun = True
         elif _is_level_with(passage, said) and (heading or runs_on) and not indented:
@@ -149,15 +213,23 @@ def _is_level_with(passage: Passage, said: Said) -> bool:
     return said.in_margin or not passage.margin
 
 
+def _is_under(passage: Passage, said: Said) -> bool:
+    """Indented, and not by pytest, whose differences repeat what its assertion has shown."""
+    return said.indent > passage.head.indent and passage.margin != "E"
+
+
 def _is_outside(passage: Passage, said: Said, below: Said) -> bool:
     return said.indent <= passage.head.indent and not _is_aside(said, below)
 
 
 def _is_aside(said: Said, below: Said) -> bool:
-    return bool(_ASIDE.match(said.words) or _CARET.fullmatch(below.words))
+    return bool(
+        _ASIDE.match(said.words) or _ECHOED.match(said.text) or _CARET.fullmatch(below.words)
+    )
 
 
 def conclusion(lines: list[Said]) -> list[Said]:
-    """The last step of a resolver's reasoning, if the lines are one."""
-    starts = [index for index, said in enumerate(lines) if _CONCLUSION.match(said.words)]
-    return lines[starts[-1] :] if starts else []
+    """The last steps of a resolver's reasoning that fit, if the lines are one."""
+    steps = [lines[index:] for index, said in enumerate(lines) if _CONCLUSION.match(said.words)]
+    fitting = (rest for rest in steps if sum(len(said.words) + 1 for said in rest) <= CONCLUDED)
+    return next(fitting, steps[-1] if steps else [])

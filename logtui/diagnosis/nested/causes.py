@@ -17,10 +17,16 @@ from logtui.parsers.text.patterns import lazy
 # The lines of a message that can stand between an exception and its frames.
 MAX_MESSAGE_LINES = 40
 
-_CAUSE = lazy(
-    r"(?:#? ?-{0,3} ?(?:Caused by|caused by:|Cause:|\[cause\]:|Root cause:)(?::| ---|)"
-    r"|--->|-{4,}+(?= \w++\.\w)|[├╰][─>▶]{2,3}+)(?: |$)"
+_MARKS = (
+    r"#? ?-{0,3} ?(?:Caused by|caused by:|[Cc]ause:|Root cause:)(?::| ---|)",
+    r"\[cause\]:|\[errors\]: \[",  # Node
+    r"--->|-{4,}+(?= \w++\.\w)",  # .NET
+    r"[├╰][─>▶]{2,3}+(?! \[\d++ lines)",  # uv and pip
+    r"(?:P?MPI|internal_)\w++\(\d++\)\.*+:",  # MPICH's error stack
 )
+# Ruby has no mark: a cause follows the frames of the exception that it led to.
+_RUBY = r"(?=\S{1,300}:\d++:in [`'][^']{1,200}+': .*\([A-Z][\w:]*+\)$)"
+_CAUSE = lazy(rf"(?:{'|'.join(_MARKS)})(?: |$)|{_RUBY}")
 _NUMBERED = lazy(r"\d{1,2}: ")
 FRAME = lazy(
     r"at (?:async |new )?[\w$.<>/\[\]`@:+\\-]{1,300}+(?: \[as \w++\])? ?(?:\(|$)"
@@ -54,6 +60,8 @@ def causes_below(passage: Passage) -> Iterator[Said]:
             yield said._replace(text=words[mark.end() if mark else 0 :].lstrip("# "))
         elif FRAME.match(words):
             framed, listing = True, False
+        elif not words or words.startswith(("note: ", "help: ")):
+            continue
         elif said.indent > passage.head.indent:
             strays += latest is passage.head
         elif framed or strays >= MAX_MESSAGE_LINES or not _may_run_on(latest.words, words):

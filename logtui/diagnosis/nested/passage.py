@@ -20,7 +20,8 @@ MAX_MARGIN = 120
 
 # Where the prefix that a tool puts before each line of another's can end.
 _MARGIN = lazy(r"(?:.*[\]>:|] )?E(?= |$)|npm (?:ERR!|error)|.*[\]>:|│=*!#](?= |$)")
-_BOUNDS = frozenset({Kind.SOURCE, Kind.JOB, Kind.STEP, Kind.TEST})
+_ERRORS_MARGIN = lazy(r"(?i:err(?:or|!)|fatal)|^\s*+(?:\*\*\*|[=│!#])$")
+_BOUNDS = frozenset({Kind.SOURCE, Kind.JOB, Kind.STEP, Kind.TEST, Kind.ATTEMPT})
 
 
 class Said(NamedTuple):
@@ -50,6 +51,8 @@ class Passage:
         _, job, step, _ = envelope(tree.lines.raw(line))
         self._columns = f"{job}\t{step}\t"  # `gh run view` has them on lines without a time too
         self._labels, text = self._labelled(line)
+        # Its rank may be known from its own words, and then the lines under it have none.
+        self._unsigned = text == tree.lines.text(line)[:MAX_LINE]
         second = next(self._unread, None)
         self.margin = _margin(text, second[1]) if second else ""
         self.head = self._said(line, text)
@@ -69,6 +72,11 @@ class Passage:
         lines = range(self._line - 1, max(self._line - 1 - most, -1), -1)
         return (text for _, text in self._own(lines))
 
+    @property
+    def is_marked(self) -> bool:
+        """Whether its margin is one that only an error's lines have."""
+        return bool(_ERRORS_MARGIN.search(self.margin))
+
     def is_stamped(self, line: int) -> bool:
         return envelope(self._tree.lines.raw(line)).time is not None
 
@@ -85,8 +93,8 @@ class Passage:
                 return
             if speakers[line] == speakers[self._line]:
                 yield line, text
-            elif speakers[line] == NOBODY and not text.strip():
-                yield line, ""  # torch's prefix is left off empty lines
+            elif speakers[line] == NOBODY and (self._unsigned or not text.strip()):
+                yield line, text  # torch's prefix is left off empty lines
 
     def _bound(self, group: int) -> int:
         return next((g for g in self._tree.path(group) if self._tree.kind(g) in _BOUNDS), ROOT)

@@ -4,13 +4,11 @@ The message then reads from the reason outwards: `Connection refused → Failed 
 """
 
 import re
-from collections.abc import Iterator
 
-from logtui.diagnosis import evidence
-from logtui.diagnosis.guess import guess
 from logtui.diagnosis.hints import with_hint
 from logtui.diagnosis.nested import bodies
 from logtui.diagnosis.nested.causes import causes_above, causes_below
+from logtui.diagnosis.nested.earlier import errors_before, points_of
 from logtui.diagnosis.nested.passage import Passage, Said
 from logtui.diagnosis.nested.shortening import GAP, fit, shorten, without_progress
 from logtui.diagnosis.nested.signals import with_signal
@@ -28,14 +26,9 @@ from logtui.model import kinds, weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine, Role
 from logtui.model.tree import Tree
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.prefixes import body
 
 # This runs again after every append to a live log. Failures beyond either limit stay as they are.
 MAX_EXPLAINED, MAX_LINES_READ = 500, 30_000
-# A child's output, or an earlier attempt's, is taken for the reason from this far away.
-MAX_DISTANCE = 150
-# From this near, it is taken with less evidence than a guess needs.
-NEAR, NEAR_POINTS = 12, 4.0
 # The general evidence that a line of a long body needs to be taken for its reason.
 TELLING_POINTS = 4.5
 # An assertion's source is this near to it, beyond carets and the rest of a long call.
@@ -43,8 +36,8 @@ MAX_SOURCE_DISTANCE = 12
 
 LED_TO = " → "
 _RUN_ON_KINDS = frozenset({kinds.EXCEPTION, "assertion", "collection-error"})
-_ASSERTING = lazy(r">?\s*+((?:assert\b|(?:self\.|torch\._)assert).*)")
-_FUNCTION = lazy(r'\s*+File "[^"]++", line \d++, in (\w++)')
+_ASSERTING = lazy(r"(?:>?\s*+|.{1,200}?: )((?:assert\b|(?:self\.|torch\._)assert).*)")
+_FUNCTION = lazy(r'\s*+File "[^"]++", line \d++, in ([\w<>]++)')
 _KEYED = ("help:", "symbol:", "reason:", "required:", "did you")
 
 
@@ -116,28 +109,39 @@ def _caused(tree: Tree, failure: FailureLine, causes: list[Said]) -> FailureLine
     parts = [inner.message.removesuffix(" {")]
     for outer in [*(said.words for said in causes[-2:-1]), failure.message]:
         if parts[-1] not in outer:
-            parts.append(outer.removeprefix("Caused by: ").removesuffix(":"))
+            parts.append(outer.removeprefix("Caused by: ").rstrip(":{ "))
     return failure._replace(line=inner.line, message=fit(parts, LED_TO))
 
 
 def _with_body(failure: FailureLine, passage: Passage, marked: bool = False) -> FailureLine:
     """`marked`: its line begins with the mark of a cause, and what is indented under it is its."""
     message = failure.message
-    if asserts_truth(message) and (source := _nearest(passage, _ASSERTING)):
+    if asserts_truth(message) and (source := _source(passage) or _nearest(passage, _ASSERTING)):
         return failure._replace(message=f"{message.rstrip(': ')}: {source}")
     if is_bare(message):
         function = _nearest(passage, _FUNCTION)
         return failure._replace(message=f"{message} in {function}") if function else failure
     if failure.kind == kinds.ANNOTATION and (lines := bodies.unstamped(passage)):
         return _joined(failure, lines)
-    if rest := bodies.unwrapped(passage):
+    if not (passage.is_marked and is_vague(message)) and (rest := bodies.unwrapped(passage)):
         return failure._replace(message=message + rest)
     found = [] if marked or message.endswith(":") else bodies.details(passage, is_stock(message))
     if lines := list(found):
         return failure._replace(message=shorten(_continued(message, lines), MAX_MESSAGE, False))
-    if marked or is_vague(message):
-        lines = bodies.body_of(passage, message, failure.kind in _RUN_ON_KINDS)
+    if marked or is_vague(message) or reports_another(message) or not says_why(message):
+        lines = _body(failure, passage)
     return _joined(failure, lines, marked) if lines else failure
+
+
+def _body(failure: FailureLine, passage: Passage) -> list[Said]:
+    """What is surely the error's own; then, until it has said why, what follows that."""
+    message, vague = failure.message, is_vague(failure.message) or reports_another(failure.message)
+    raised = failure.kind in _RUN_ON_KINDS
+    lines = bodies.body_of(passage, message, vague and (raised or passage.is_marked))
+    told = any(says_why(said.words) for said in lines)
+    if (vague or (raised and lines)) and not told:
+        lines += bodies.reason_below(passage, lines[-1].line if lines else failure.line)
+    return lines
 
 
 def _nearest(passage: Passage, pattern: re.Pattern[str]) -> str:
@@ -145,7 +149,21 @@ def _nearest(passage: Passage, pattern: re.Pattern[str]) -> str:
     return next((match[1].strip() for match in found if match), "")
 
 
+def _source(passage: Passage) -> str:
+    """The lines that Python quotes for the last frame."""
+    quoted: list[str] = []
+    for text in passage.above(MAX_SOURCE_DISTANCE):
+        if _FUNCTION.match(text):
+            whole = not quoted or quoted[-1].count(")") <= quoted[-1].count("(")
+            return " ".join(reversed(quoted)) * whole
+        if not text.strip():
+            break
+        quoted += [text.strip()] * bool(text.strip(" ^~"))
+    return ""
+
+
 def _continued(message: str, lines: list[Said]) -> str:
+    message = message.removesuffix(";")
     flows = not message[-1:].isalnum() or is_stock(message) or lines[0].words[0].islower()
     joint = " " if flows and not lines[0].words.startswith(_KEYED) else "; "
     return message + joint + " ".join(said.words for said in lines)
@@ -167,46 +185,26 @@ def _joined(failure: FailureLine, lines: list[Said], marked: bool = False) -> Fa
 
 def _from_the_reason(lines: list[Said]) -> list[Said]:
     """The line with the most evidence of an error, and those indented under it."""
-    points = [_points(said.words) for said in lines]
+    points = [points_of(said.words) for said in lines]
     if max(points) < TELLING_POINTS:
         return []
-    first, *rest = lines[points.index(max(points)) :]
-    under = next((i for i, said in enumerate(rest) if said.indent <= first.indent), len(rest))
-    return [first, *rest[:under]]
-
-
-def _points(words: str) -> float:
-    reading = evidence.read(words[: evidence.MAX_READ])
-    return (reading.points if reading else 0) + says_why(words) - is_vague(words)
+    index = points.index(max(points))
+    first, *rest = lines[index:]
+    # A sentence that was wrapped goes on, and may end in a list.
+    if rest and rest[0].line == first.line + 1 and rest[0].words[0].islower():
+        return [first, *bodies.with_indented(rest)]
+    return bodies.with_indented(lines[index:])
 
 
 def _with_earlier_output(tree: Tree, places: Places, failure: FailureLine) -> FailureLine:
-    """A failed child, or a retry that gave up, printed its reason apart from the failure."""
-    message = failure.message
-    vague = failure.kind == kinds.ANNOTATION and is_vague(message)
-    if failure.role is not Role.CAUSE or failure.ranks or not (vague or reports_another(message)):
-        return failure
-    for found in _other_errors(tree, places, failure):
+    for found in errors_before(tree, places, failure):
         found = _explained(tree, found, Passage(tree, found.line))
-        if " " in found.message and says_why(found.message) and not reports_another(found.message):
+        adds = " " in found.message and found.message not in failure.message
+        if adds and not is_vague(found.message) and not reports_another(found.message):
             why = "A guess: this is the likeliest error in the output of what failed."
-            message = fit([found.message, message], LED_TO)
+            message = fit([found.message, failure.message], LED_TO)
             return failure._replace(line=found.line, message=message, evidence=why)
     return failure
-
-
-def _other_errors(tree: Tree, places: Places, failure: FailureLine) -> Iterator[FailureLine]:
-    """In its test's output, or just before it. The likeliest come first."""
-    place = places[failure.group]
-    if place.test is None:
-        group, start, stop = place.unit, failure.line - MAX_DISTANCE, failure.line
-    else:
-        group, (start, stop) = place.test, tree.span(place.test)
-    yield from (found for found in guess(tree, places, group, stop) if found.line >= start)
-    for line in range(stop - 1, max(stop - NEAR, start - 1, -1), -1):
-        text = body(tree.lines.text(line))[:MAX_MESSAGE].strip()
-        if places.is_output_of(tree.owner(line), group) and _points(text) >= NEAR_POINTS:
-            yield FailureLine(line, text, "error")
 
 
 def _without_repeats(places: Places, failures: list[FailureLine]) -> list[FailureLine]:

@@ -46,7 +46,7 @@ def test_a_test_gathers_its_progress_line_traceback_output_and_summary_row():
         "  section summary 8-9,19",
         "  section warnings summary 16-18",
     ]
-    assert causes(log) == [(12, "assert 2 == 3")]
+    assert causes(log) == [(12, "assert 2 == 3 + where 2 = weigh()")]
     assert log.outcome.failures[0].kind == "assertion"
     assert log.tree.notes == {named(log, "b.py::test_three"): "no scale"}
     assert log.tree.duration(log.tree.owner(20)) == 1.5
