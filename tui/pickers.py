@@ -1,4 +1,4 @@
-"""The pickers of statuses, ranks and backends."""
+"""The pickers of statuses and backends."""
 
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
@@ -71,38 +71,6 @@ class Picker(Panel, Generic[V]):
         self._apply(frozenset(self.picked if self._edited else [self._values[self.index]]))
 
 
-class RankPicker(Picker[int | str]):
-    hint = "Enter apply · Space pick several · type 0-3,7 · a all · Esc close"
-    _typed = ""
-    _problem = ""
-
-    def press(self, key: str) -> None:
-        if key == "backspace":
-            self._type(self._typed[:-1])
-        elif len(key) == 1 and key in "0123456789,-":
-            self._type(self._typed + key)
-        elif key != "enter" or not self._problem:
-            self._typed = self._problem = ""
-            super().press(key)
-
-    def paste(self, text: str) -> None:
-        self._type(self._typed + text.strip())
-
-    def bottom_bar(self, width: int) -> Strip:
-        if not self._typed:
-            return super().bottom_bar(width)
-        typed = [(" ranks ", styles.BOLD), (self._typed, styles.PLAIN), (" ", styles.CARET)]
-        return cells.fit(cells.strip([*typed, (f"  {self._problem}", styles.RED)]), width)
-
-    def _type(self, text: str) -> None:
-        self._typed, self._problem, self._edited = text, "", bool(text)
-        try:
-            self.picked = set(parse_ranks(text.rstrip(",-"))) if text else set()
-        except ValueError as error:
-            self._problem = str(error)
-        self.index = next((i for i, v in enumerate(self._values) if v in self.picked), self.index)
-
-
 def status_picker(
     query: Query, picked: frozenset[Status], apply: Callable[[frozenset[Status]], None]
 ) -> Panel:
@@ -127,44 +95,18 @@ def status_picker(
     return Picker("Statuses", "s", values, describe, shown, widened)
 
 
-def rank_picker(
-    query: Query, picked: frozenset[int | str], apply: Callable[[frozenset[int | str]], None]
-) -> Panel | None:
-    found = choices.rank_choices(query)
-
-    def describe(index: int) -> list[Piece]:
-        value = found[index].value
-        if value == NO_RANK and any(isinstance(choice.value, str) for choice in found[-2:]):
-            also = ("   with the processes above", styles.DIM)
-            return [*_counted("no rank", styles.PLAIN, found[index]), also]
-        if isinstance(value, str) or value == NO_RANK:
-            return _counted(
-                "no rank" if value == NO_RANK else str(value), styles.PLAIN, found[index]
-            )
-        return _counted(
-            f"rank {describe_ranks(frozenset({value}))}", styles.of_rank(value), found[index]
-        )
-
-    if not found:
-        return None
-    picker = RankPicker("Ranks", "r", [choice.value for choice in found], describe, picked, apply)
-    if not picked:
-        picker.index = next((i for i, choice in enumerate(found) if choice.blame), 0)
-    return picker
-
-
 def backend_picker(
     query: Query, picked: frozenset[str], apply: Callable[[frozenset[str]], None]
 ) -> Panel | None:
     found = choices.backend_choices(query)
 
     def describe(index: int) -> list[Piece]:
-        return _counted(query.backends[index], styles.CYAN, found[index])
+        return counted(query.backends[index], styles.CYAN, found[index])
 
     return Picker("Backends", "b", query.backends, describe, picked, apply) if found else None
 
 
-def _counted(name: str, style: Style, choice: Choice) -> list[Piece]:
+def counted(name: str, style: Style, choice: Choice) -> list[Piece]:
     return [
         (f"{name:<18}", style),
         (f"{wording.plural(choice.lines, 'line'):>16}", styles.PLAIN),

@@ -46,6 +46,8 @@ def rank_choices(query: Query) -> list[Choice]:
     values: list[int | str] = [*speakers.ranks(), *processes]
     if values:
         values.append(NO_RANK)
+    # To pick a rank with no lines would empty the screen.
+    blamed = {value: blame for value, blame in blamed.items() if lines[value]}
     return [Choice(value, lines[value], failures[value], blamed.get(value, "")) for value in values]
 
 

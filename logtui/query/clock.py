@@ -44,9 +44,10 @@ class Clock:
         self._day_first, ambiguous = _order_of_dates(dated)
         self.notes = [] if ambiguous is None else [self._on_dates(ambiguous)]
         self._year = next((stamp.year for stamp in dated if stamp.year), 0)
+        self.has_years = bool(self._year or self._counted)
         self._near: float | None = None
         known = chain((stamp for stamp in dated if stamp.year), dated, sample)
-        self._near = next((time for s in known if (time := self._resolved(s)) is not None), None)
+        self._near = next((time for s in known if (time := self.resolved(s)) is not None), None)
         self._offsets: dict[tuple[int, int], float] = {}
         self._ends: tuple[int, tuple[float, float] | None] = -1, None
 
@@ -56,7 +57,7 @@ class Clock:
 
     def read(self, raw: bytes) -> float | None:
         stamp = stamp_of(raw) if self.exists else None
-        return None if stamp is None else self._resolved(stamp)
+        return None if stamp is None else self.resolved(stamp)
 
     def times(self, block: Block) -> NDArray[np.float64]:
         """`time` for each line of a block or a chunk, with NaN for None."""
@@ -87,17 +88,25 @@ class Clock:
         if self.exists and self._ends[0] != len(self._lines):
             by_source: dict[int, list[Block]] = {}
             for block in self._lines.blocks:
-                by_source.setdefault(block.source, []).append(block)
+                if not self._lines.sources[block.source].superseded:
+                    by_source.setdefault(block.source, []).append(block)
             found = [self._end(blocks, way) for blocks in by_source.values() for way in (1, -1)]
             times = [time for time in found if time is not None]
             self._ends = len(self._lines), (min(times), max(times)) if times else None
         return self._ends[1]
 
-    def show(self, time: float) -> str:
-        """With the date, if the log runs over more than one day."""
+    def first_of(self, source: int) -> float:
+        """NaN if it has no stamp."""
+        for block in (block for block in self._lines.blocks if block.source == source):
+            if len(known := (times := self.times(block))[~np.isnan(times)]):
+                return float(known[0])
+        return _NONE
+
+    def show(self, time: float, dated: bool = False) -> str:
+        """With the date if that is asked for, or if the log runs over more than one day."""
         first, last = self.ends() or (time, time)
-        several = self.has_dates and first // DAY != last // DAY
-        return f"{datetime.fromtimestamp(time, UTC):{'%m-%d ' * several}%H:%M:%S}"
+        dated = self.has_dates and (dated or first // DAY != last // DAY)
+        return f"{datetime.fromtimestamp(time, UTC):{'%m-%d ' * dated}%H:%M:%S}"
 
     def _end(self, blocks: list[Block], way: int) -> float | None:
         edge = blocks[::way][0]
@@ -141,7 +150,7 @@ class Clock:
             self._offsets[key] = offset
         return self._offsets[key]
 
-    def _resolved(self, stamp: ClockStamp) -> float | None:
+    def resolved(self, stamp: ClockStamp) -> float | None:
         if (stamp.counted and not self._counted) or not (stamp.month or self._undated):
             return None
         seconds = stamp.seconds + (0 if stamp.zone is None else self.zone - stamp.zone)

@@ -1,7 +1,10 @@
 """Where the time went: the slowest steps, files and tests, and the longest silences."""
 
 import heapq
-from itertools import pairwise
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +13,13 @@ from logtui.model.lines import Block, Lines
 from logtui.model.status import Kind
 from logtui.parsers.text.envelope import envelope
 from logtui.query import groups
+from logtui.query.clock import Clock, clock_of
 from logtui.query.query import Query
 
 # Silences are sought in the blocks that span the most time, and in no more than this many.
-MAX_BLOCKS_SEARCHED = 64
+MAX_BLOCKS_SEARCHED = 256
 MIN_SILENCE = 1.0
+_RECENT = 8
 # Enough of a block to hold a stamp, even when its first lines have none.
 _HEAD_BYTES = 512
 
@@ -41,36 +46,54 @@ def slowest(query: Query, kind: Kind, most: int) -> list[Timed]:
 
 def silences(query: Query, most: int) -> list[Timed]:
     lines, selection = query.log.lines, query.selection
-    if not lines.blocks or groups.first_stamp(lines, range(len(lines))[:1000]) is None:
-        return []
-    starts = [_start_time(lines, block) for block in lines.blocks]
-    spans = [
-        float("inf") if start is None or end is None else abs(end - start)
-        for start, end in zip(starts, [*starts[1:], None], strict=True)
-    ]
+    clock = clock_of(lines)
     found: list[Timed] = []
-    for index in heapq.nlargest(MAX_BLOCKS_SEARCHED, range(len(spans)), key=spans.__getitem__):
-        if len(found) == most and spans[index] <= found[-1].seconds:
+    left = MAX_BLOCKS_SEARCHED
+    for span, blocks in sorted(_stretches(lines, clock), reverse=True) if clock.exists else ():
+        if left <= 0 or (len(found) == most and span <= found[-1].seconds):
             break
-        gaps = _gaps(lines, lines.blocks[index])
-        found += [gap for gap in gaps if selection is None or selection.has_line(gap.at)]
-        found = heapq.nlargest(most, found)
+        left -= len(blocks)
+        gaps = _gaps(lines, clock, blocks[:MAX_BLOCKS_SEARCHED])
+        shown = (gap for gap in gaps if selection is None or selection.has_line(gap.at))
+        found = heapq.nlargest(most, [*found, *islice(shown, most)])
     return found
 
 
-def _start_time(lines: Lines, block: Block) -> float | None:
+def _stretches(lines: Lines, clock: Clock) -> Iterator[tuple[float, list[Block]]]:
+    """Runs of a source's blocks, from one whose time is known to the next, and the time between."""
+    by_source = defaultdict(list)
+    for block in lines.blocks:
+        by_source[block.source].append(block)
+    for blocks in by_source.values():
+        few = len(lines.blocks) <= MAX_BLOCKS_SEARCHED
+        starts = () if few else enumerate(_start_time(lines, clock, block) for block in blocks)
+        known = [(index, time) for index, time in starts if time is not None]
+        if not known or known[0][0]:
+            yield math.inf, blocks[: known[0][0] + 1 if known else None]
+        for (index, time), (later, then) in pairwise(known):
+            yield abs(then - time), blocks[index : later + 1]
+        if known:
+            ended = np.fmax.reduce(clock.times(blocks[-1])) - known[-1][1]
+            yield math.inf if np.isnan(ended) else float(ended), blocks[known[-1][0] :]
+
+
+def _start_time(lines: Lines, clock: Clock, block: Block) -> float | None:
     head = lines.sources[block.source].read(block.offset, _HEAD_BYTES)
-    times = (envelope(raw).time for raw in head.split(b"\n"))
-    return next((time for time in times if time is not None), None)
+    return next((time for time in map(clock.read, head.split(b"\n")) if time is not None), None)
 
 
-def _gaps(lines: Lines, block: Block) -> list[Timed]:
-    envelopes = enumerate(map(envelope, lines.raws(block.first, block.stop + 1)), block.first)
-    stamped = [(line, e.time, e.job) for line, e in envelopes if e.time is not None]
-    return [
-        Timed(later - time, line)
-        for (line, time, job), (after, later, next_job) in pairwise(stamped)
-        if later - time >= MIN_SILENCE
-        and job == next_job
-        and lines.locate(after)[0] == block.source
-    ]
+def _gaps(lines: Lines, clock: Clock, blocks: list[Block]) -> Iterator[Timed]:
+    """The longest first."""
+    times = np.concatenate([clock.times(block) for block in blocks])
+    numbers = np.concatenate([np.arange(block.first, block.stop) for block in blocks])
+    stamped = np.flatnonzero(~np.isnan(times))
+    # Against the latest of the last few, so that two clocks that disagree make no silences.
+    times = latest = times[stamped]
+    for back in range(1, _RECENT):
+        latest = np.maximum(latest, np.concatenate((times[:back], times[:-back]))[: len(times)])
+    gaps = times[1:] - latest[:-1]
+    long = np.flatnonzero(gaps >= MIN_SILENCE)
+    for at in long[np.argsort(-gaps[long], kind="stable")].tolist():
+        line, after = numbers[stamped[at : at + 2]].tolist()
+        if envelope(lines.raw(line)).job == envelope(lines.raw(after)).job:
+            yield Timed(round(float(gaps[at]), 6), line)

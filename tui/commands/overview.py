@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
+from logtui.query.cluster.facts import watch_of
 from logtui.query.query import Query
 from logtui.tui.commands.base import AppServices
 from logtui.tui.commands.finding import FindingCommands
@@ -31,7 +32,7 @@ class OverviewCommands(FindingCommands):
 
     def _fill_overview(self, width: int) -> None:
         viewer, query = self._viewer, self._document.query
-        state = query, width, viewer.tracker.live
+        state = query, watch_of(viewer.log).version, width, viewer.tracker.live
         # Between new input and its conclusions, the last rows stay, so that they do not flicker.
         concluded = viewer.log.settled or viewer.log.outcome is not self._filled_outcome
         waiting = viewer.overview.rows and not (concluded or query.provisional)

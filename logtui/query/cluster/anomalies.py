@@ -206,8 +206,7 @@ def _straggler(tree: Tree, speed: Series) -> Oddity | None:
 
 
 def _at(reading: Readout) -> str:
-    epoch = f" of epoch {reading.turn.epoch:,}" * bool(reading.turn.epoch)
-    return "" if reading.step is None else f" at step {reading.step:,}{epoch}"
+    return f" at {reading.when}" * bool(reading.when)
 
 
 def _hosts(tree: Tree, ranks: Sequence[int]) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from logtui.log import Log
+from logtui.model.lines import Lines
 from logtui.model.outcome import Outcome
 from logtui.model.tree import ROOT
 from logtui.parsers.text.metric_names import Measure
@@ -16,6 +17,7 @@ from logtui.query.cluster.network import Network, network_of
 from logtui.query.cluster.skew import skews
 from logtui.query.cluster.states import RankGroup, members_of, states_of
 from logtui.query.cluster.survey import MAX_PROGRESS_LINES, Span, Survey
+from logtui.query.query import Query
 
 # Each slows the search for extremes a little.
 _MAX_SOUGHT = 4
@@ -31,29 +33,43 @@ class ClusterFacts(NamedTuple):
     network: Network = Network([], [], [], [])
     clock_notes: tuple[str, ...] = ()
     to_exclude: tuple[str, ...] = ()  # the hosts to keep the next run off
+    duration: float | None = None  # by the program's own clock
     sampled: bool = False  # not every progress line was read
+
+
+_NO_FACTS = ClusterFacts()
 
 
 class Watch:
     """Keeps a log's facts up with its outcome. What it has surveyed, it does not read again."""
 
     def __init__(self) -> None:
-        self.facts = ClusterFacts()
+        self.facts = _NO_FACTS
         self.outcome: Outcome | None = None  # which they are about
+        self.lines: Lines | None = None  # in which they were found
+        self.version = 0
         self._survey: Survey | None = None
+        self._earlier_runs = 0
 
     def update(self, log: Log) -> None:
         """No round may run meanwhile."""
         if (outcome := log.outcome) is not self.outcome:
-            # The ranks and metrics of several jobs have nothing to do with each other.
-            one_job = outcome is not None and len(outcome.jobs) <= 1
-            self.facts = self._gather(log, outcome) if outcome and one_job else ClusterFacts()
-            self.outcome = outcome
+            try:
+                self.facts = self._gather(log, outcome) if outcome else _NO_FACTS
+            except Exception as error:
+                if not log.setup.safety_net:
+                    raise
+                self.facts, log.broken["overview"] = _NO_FACTS, repr(error)[:200]
+            self.outcome, self.lines = outcome, log.lines
+            self.version += 1
 
     def _gather(self, log: Log, outcome: Outcome) -> ClusterFacts:
+        if len(outcome.jobs) > 1:  # their ranks and metrics have nothing to do with each other
+            return _NO_FACTS
         tree, count = log.tree, len(log.lines)
-        if self._survey is None or self._survey.lines is not log.lines:
-            self._survey = Survey(log.lines)
+        begun_again = log.lines is not self.lines or len(tree.superseded) != self._earlier_runs
+        if self._survey is None or begun_again:
+            self._survey, self._earlier_runs = Survey(log.lines), len(tree.superseded)
         survey, clock = self._survey, clock_of(log.lines)
         survey.catch_up()
         metrics = _metrics(log, survey)
@@ -67,6 +83,7 @@ class Watch:
         # In a suite of tests, each test has ranks of its own.
         is_suite = sum(tree.counts(ROOT)) > max(len(tree.speakers.ranks()), 1)
         notes = [*skews(tree, metrics[0], clock), *clock.notes] if metrics else clock.notes
+        ends = clock.ends()
         return ClusterFacts(
             size=_size(log, len(by_host)),
             hosts=tuple(by_host.items()),
@@ -76,6 +93,7 @@ class Watch:
             network=network,
             clock_notes=tuple(notes),
             to_exclude=_to_exclude(outcome, found, len(by_host)),
+            duration=None if ends is None else round(ends[1] - ends[0], 3) or None,
             sampled=survey.sampled,
         )
 
@@ -94,9 +112,21 @@ def facts_of(log: Log) -> ClusterFacts:
     return watch.facts
 
 
+def known_facts(log: Log) -> ClusterFacts:
+    """The latest that have been worked out, which may be none yet."""
+    watch = watch_of(log)
+    return watch.facts if watch.lines is log.lines else _NO_FACTS
+
+
+def shown_anomalies(query: Query) -> list[Oddity]:
+    """Those whose lines pass the filter."""
+    selection, found = query.selection, known_facts(query.log).anomalies
+    return [each for each in found if selection is None or selection.has_line(each.line)]
+
+
 def _metrics(log: Log, survey: Survey) -> list[Series]:
     def gathered() -> list[Series]:
-        return metrics_of(readings_of(log.tree, survey.progress), len(log.lines.sources) == 1)
+        return metrics_of(readings_of(log.tree, survey.progress), len(log.lines.sources) - len(log.tree.superseded) == 1)
 
     metrics = gathered()
     spans = [
@@ -112,7 +142,7 @@ def _metrics(log: Log, survey: Survey) -> list[Series]:
 
 
 def _size(log: Log, host_count: int) -> str:
-    everyone = set(members_of(log.tree.speakers)) - {None}
+    everyone = set(members_of(log.tree)) - {None}
     processes = sum(isinstance(who, str) for who in everyone)
     if processes > 1:  # any rank that is named is one of them
         who = f"{processes:,} processes"

@@ -81,8 +81,10 @@ class OnHosts(Condition):
         return any(map(self.has, failure.hosts))
 
     def why_empty(self, log: Log) -> str:
-        hosts = list(ranks_by_host(log.tree.speakers))
-        if any(map(self.has, hosts)):
+        return self.lacking(ranks_by_host(log.tree.speakers))
+
+    def lacking(self, known: Collection[str]) -> str:
+        if any(map(self.has, hosts := list(known))):
             return ""
         listed = ", ".join(hosts[:_MAX_LISTED]) + ", …" * (len(hosts) > _MAX_LISTED)
         return f"no {self.describe()} in this log; it {f'has {listed}' if hosts else 'names none'}"

@@ -37,6 +37,11 @@ class Readout(NamedTuple):
     step: int | None
     values: dict[str, float]
 
+    @property
+    def when(self) -> str:
+        epoch = f"epoch {self.turn.epoch:,}" * bool(self.turn.epoch)
+        return ", ".join(filter(None, [epoch, "" if self.step is None else f"step {self.step:,}"]))
+
 
 class Point(NamedTuple):
     """One column of a plot, which stands for one or more steps."""
@@ -46,6 +51,7 @@ class Point(NamedTuple):
     high: float
     reading: Readout  # the first that is not finite; else the furthest from the median
     broken: bool  # some value is not finite
+    first: Readout
 
 
 class Series:
@@ -97,7 +103,7 @@ class Series:
         broken = next((i for i, value in enumerate(values) if not math.isfinite(value)), None)
         furthest = high if high - middle >= middle - low else low
         at = values.index(furthest) if broken is None else broken
-        return Point(middle, low, high, self.readings[start + at], broken is not None)
+        return Point(middle, low, high, self.readings[start + at], broken is not None, self.readings[start])
 
 
 def _is_later(before: Readout, reading: Readout) -> bool:

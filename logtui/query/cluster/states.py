@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from logtui.folding import MAX_BLOCKS_PER_CHUNK
 from logtui.model import kinds
+from logtui.model.arrays import distinct
 from logtui.model.failure import Role
 from logtui.model.lines import Block
 from logtui.model.outcome import Outcome
@@ -18,6 +19,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.progress import Progress
+from logtui.query.clock import Clock
 from logtui.query.cluster.survey import PROGRESS, read_draws
 from logtui.query.selection import slices
 
@@ -77,10 +79,15 @@ class RankGroup(NamedTuple):
         return max(lines, default=None) if quiet else min(lines, default=None)
 
 
-def members_of(speakers: Speakers) -> list[Who | None]:
+def members_of(tree: Tree) -> list[Who | None]:
     """By speaker. Processes with no rank count only where they outnumber the ranks."""
-    ranks = speakers.rank_by_speaker().tolist()
-    named = list(zip(ranks, speakers.processes, strict=True))
+    speakers = tree.speakers
+    named = list(zip(speakers.rank_by_speaker().tolist(), speakers.processes, strict=True))
+    for block in tree.lines.blocks if tree.superseded else ():
+        if tree.lines.sources[block.source].superseded:
+            for speaker in distinct(speakers.of_line.array[block.first : block.stop]):
+                named[speaker] = NO_RANK, ""
+    ranks = [rank for rank, _ in named]
     unranked = {process for rank, process in named if rank == NO_RANK} - {""}
     unranked -= {process for rank, process in named if rank != NO_RANK}
     # A label, such as `task:0`, is a whole node's where processes sign their own lines.
@@ -94,7 +101,7 @@ def members_of(speakers: Speakers) -> list[Who | None]:
 def states_of(tree: Tree, outcome: Outcome, count: int) -> list[RankGroup]:
     """Among the first `count` lines. The largest group comes first."""
     speakers = tree.speakers
-    by_speaker = members_of(speakers)
+    by_speaker = members_of(tree)
     everyone = sorted(
         {who for who in by_speaker if who is not None}, key=lambda w: (isinstance(w, str), w)
     )
@@ -125,6 +132,14 @@ def states_of(tree: Tree, outcome: Outcome, count: int) -> list[RankGroup]:
         groups[key].append(Participant(who, host, line, int(totals[place])))
     found = (RankGroup(*key, members) for key, members in groups.items())
     return sorted(found, key=lambda group: -len(group.members))
+
+
+def time_of(tree: Tree, clock: Clock, line: int) -> float | None:
+    """By the line's stamp, or by the last before it from the same speaker."""
+    start = max(line - _LINES_BACK, 0)
+    said = tree.speakers.of_line.array[start : line + 1]
+    own = np.flatnonzero(said == said[-1])[::-1][: _MAX_TRIES * clock.exists] + start
+    return next((time for time in map(clock.time, own.tolist()) if time is not None), None)
 
 
 def _quiet_state(verdict: Verdict, behind: bool) -> str:

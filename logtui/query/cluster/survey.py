@@ -127,6 +127,8 @@ class Survey:
 
     def _survey(self, chunk: Block, total: int) -> None:
         pause()
+        if self.lines.sources[chunk.source].superseded:
+            return
         data, share = self.lines.data(chunk), chunk.length / total
         for line, raw in paced(lines_at(chunk, data, self._banners.take(data, share)[0])):
             if fact := read_network(unwrapped(raw)):

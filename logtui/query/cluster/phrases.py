@@ -1,0 +1,107 @@
+"""The facts of a distributed job in words and sparklines, for the overview and the reports alike."""
+
+import math
+from collections.abc import Sequence
+
+from logtui.parsers.text.metric_names import Measure
+from logtui.query import wording
+from logtui.query.cluster.facts import ClusterFacts
+from logtui.query.cluster.hosts import name_hosts
+from logtui.query.cluster.metrics import Series
+from logtui.query.cluster.network import Network, Variant
+from logtui.query.cluster.states import RankGroup
+
+NOT_FINITE = "×"
+_BARS = "▁▂▃▄▅▆▇█"
+_MAX_RANGES = 3
+
+
+def number(value: float) -> str:
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else f"{value}"
+    if 1000 <= abs(value) < 1e10 or (value == round(value) and abs(value) < 1000):
+        return f"{value:,.0f}"
+    return f"{value:#.3g}".removesuffix(".")
+
+
+def heading(facts: ClusterFacts, backends: Sequence[str]) -> list[str]:
+    """`1,024 ranks on 128 hosts`, `nccl 2.27.3`."""
+    version = "".join(f" {each.value}" for each in facts.network.versions[:1])
+    libraries = [name + version * (name in ("nccl", "rccl")) for name in backends]
+    return [facts.size] * bool(facts.size) + libraries
+
+
+def sparkline(metric: Series, width: int) -> str:
+    """A column shows the median of its steps, unless it has the lowest or the highest of all."""
+    low, high = metric.low or 0, metric.high or 0
+    bars = []
+    for point in metric.points(width):
+        value = high if point.high == high else low if point.low == low else point.value
+        level = round(share(value, low, high) * (len(_BARS) - 1)) if not point.broken else 0
+        bars.append(NOT_FINITE if point.broken else _BARS[level])
+    return "".join(bars)
+
+
+def share(value: float, low: float, high: float) -> float:
+    """How far from low to high. They are halved, since their difference may be too large."""
+    return (value / 2 - low / 2) / (high / 2 - low / 2) if high / 2 > low / 2 else 0.5
+
+
+def course(metric: Series) -> str:
+    """`7.74 → 4.80`, and `→ NaN` if that is how it ends."""
+    values = [value for value in (metric.first, metric.last) if value is not None]
+    values = values[: 1 if metric.low == metric.high else 2]
+    if not math.isfinite(latest := float(metric.values[-1])):
+        values.append(latest)
+    return " → ".join(map(number, values))
+
+
+def leading(facts: ClusterFacts, most: int) -> list[Series]:
+    """One metric of each measure, and any that has an anomaly."""
+    odd = {each.metric for each in facts.anomalies}
+    firsts: dict[Measure, Series] = {}
+    for metric in sorted(facts.metrics, key=lambda each: each.name not in odd):
+        firsts.setdefault(metric.measure, metric)
+    known = [m for m in facts.metrics if firsts[m.measure] is m and m.measure is not Measure.OTHER]
+    kept = sorted(known, key=lambda each: each.name not in odd)[:most]
+    return [metric for metric in known if metric in kept]
+
+
+def telling(states: Sequence[RankGroup], most: int) -> list[RankGroup]:
+    """The largest group, those that are blamed, and then the smallest, which are the odd ones."""
+    kept = sorted(states[1:], key=lambda group: (not group.blame, len(group.members)))[: most - 1]
+    return [*states[:1], *(group for group in states[1:] if any(group is each for each in kept))]
+
+
+def reached(group: RankGroup) -> str:
+    step = "" if group.step is None else f"step {group.step:,}"
+    return ", ".join(filter(None, [step, group.collective])) or "no lines" * (group.line is None)
+
+
+def who(group: RankGroup) -> str:
+    """`gpu-005  ranks 40-47`. Many scattered ranks are not listed."""
+    ranks, hosts, processes = group.ranks, group.hosts, group.processes
+    listed = wording.ranges(ranks, _MAX_RANGES)
+    names = [name_hosts(hosts)] if all(each.host for each in group.members) else []
+    if ranks and (len(hosts) <= 2 or not names):
+        names.append(f"{'rank' if len(ranks) == 1 else 'ranks'} {listed}")
+    if processes and (len(processes) <= 2 or not names):
+        names = [wording.shorten(", ".join(processes[:9]), 60)]
+    return "  ".join(names)
+
+
+def network(found: Network) -> list[tuple[str, Variant, bool]]:
+    """Each part in words, and whether it is one that differs."""
+    odd = {each.line for each in found.oddities()}
+    parts = []
+    for variants, words in zip(
+        (found.transports, found.nics, found.channels[:1], found.versions),
+        ("{}", "{} NICs", "{} channels", "version {}"),
+        strict=True,
+    ):
+        for each in variants:
+            text = words.format(each.value).removesuffix("s" * (each.value == "1"))
+            # The usual one needs its hosts only where it comes first.
+            placed = each.hosts and (variants is found.transports or each is not variants[0])
+            parts.append((text + f" on {name_hosts(each.hosts)}" * bool(placed), each, each.line in odd))
+    return sorted(parts, key=lambda part: (part is not parts[0], not part[2]))

@@ -1,0 +1,38 @@
+"""What the summary and the Markdown report say of a distributed job."""
+
+from collections.abc import Iterator
+
+from logtui.query import wording
+from logtui.query.cluster import phrases
+from logtui.query.cluster.facts import facts_of
+from logtui.query.cluster.hosts import exclusion
+from logtui.query.cluster.states import RankGroup
+from logtui.query.query import Query
+from logtui.reports.parts import BriefPart, Item
+
+_SPARKLINE = 16
+
+
+def parts(query: Query, most: int) -> Iterator[BriefPart]:
+    facts = facts_of(query.log)
+    odd = [Item(f"{query.where(each.line)}:", each.message) for each in facts.anomalies]
+    yield BriefPart("Anomalies", odd[:most], len(odd))
+    # One group that got nowhere in particular says no more than the count of ranks has.
+    if any(group.step is not None for group in facts.states) or facts.states[1:]:
+        states = list(map(_state, phrases.telling(facts.states, most)))
+        yield BriefPart("Ranks", states, len(facts.states))
+    yield BriefPart("Exclude", [Item("", exclusion(facts.to_exclude))] * bool(facts.to_exclude), 1)
+    network = " · ".join("⚠ " * differs + text for text, _, differs in phrases.network(facts.network))
+    yield BriefPart("Network", [Item("", network)] * bool(network), 1)
+    metrics = [
+        Item("", each.name, f"{phrases.course(each)}  {phrases.sparkline(each, _SPARKLINE)}")
+        for each in phrases.leading(facts, min(most, 4))
+    ]
+    yield BriefPart("Metrics", metrics, len(metrics))
+    yield BriefPart("Clock", [Item("", note) for note in facts.clock_notes], len(facts.clock_notes))
+
+
+def _state(group: RankGroup) -> Item:
+    label = f"{len(group.members):,} {group.state}" + f" ({group.blame})" * bool(group.blame)
+    facts = " · ".join(filter(None, [phrases.reached(group), *phrases.who(group).split("  ")]))
+    return Item(f"{label}:", wording.shorten(facts, 200))

@@ -1,0 +1,68 @@
+"""The overview's rows on the metrics, each with a sparkline, and on their anomalies."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from logtui.query import wording
+from logtui.query.cluster import phrases
+from logtui.query.cluster.facts import known_facts
+from logtui.query.cluster.hosts import exclusion
+from logtui.query.cluster.metrics import Series
+from logtui.query.outline import Row, What
+from logtui.tui import cells, styles
+from logtui.tui.overview.cause import LABEL_WIDTH
+from logtui.tui.overview.items import OverviewRow, Scene
+from logtui.tui.overview.plot import Plot
+
+_MAX_SHOWN = 5
+_MAX_NAME, _MAX_REMARK = 18, 28
+_MIN_SPARKLINE, _MAX_SPARKLINE = 10, 60
+
+
+def anomalies(scene: Scene) -> Iterator[OverviewRow]:
+    """The network's have a row of their own."""
+    facts = known_facts(scene.query.log)
+    for number, each in enumerate(each for each in facts.anomalies if each.metric):
+        label = ("Anomaly" * (not number)).ljust(LABEL_WIDTH)
+        yield OverviewRow(
+            each.kind,
+            [(label, styles.BOLD), (f"⚠ {each.message}", styles.YELLOW + styles.BOLD)],
+            choose=partial(scene.go, Row(What.LINE, each.line)),
+            copy=exclusion(each.hosts) * (each.kind != "nan"),
+        )
+
+
+def sparklines(scene: Scene) -> Iterator[OverviewRow]:
+    facts = known_facts(scene.query.log)
+    few = len(facts.metrics) <= _MAX_SHOWN
+    shown = list(facts.metrics) if few else phrases.leading(facts, _MAX_SHOWN)
+    yield from _rows(scene, shown)
+    if rest := [each for each in facts.metrics if each not in shown]:
+        text = wording.plural(len(rest), "more metric")
+        yield OverviewRow(None, [(text, styles.DIM)], inner=partial(_rows, scene, rest))
+
+
+def _rows(scene: Scene, metrics: Sequence[Series]) -> Iterator[OverviewRow]:
+    facts = known_facts(scene.query.log)
+    remarks = {each.metric: f"⚠ {each.remark}" for each in reversed(facts.anomalies)}
+    courses = list(map(phrases.course, metrics))
+    longest = max((len(each.name) for each in metrics), default=0)
+    name_width = max(min(longest, max(_MAX_NAME, scene.width // 4)), LABEL_WIDTH - 1)
+    course_width = max(map(len, courses), default=0)
+    remark_width = max((len(remarks.get(each.name, "")) for each in metrics), default=0)
+    room = scene.width - name_width - course_width - min(remark_width, _MAX_REMARK) - 7
+    most = max(min(room, _MAX_SPARKLINE), _MIN_SPARKLINE)
+    width = min(most, max(map(len, metrics), default=0))
+    for metric, course in zip(metrics, courses, strict=True):
+        left = [
+            (cells.squeeze(metric.name, name_width).ljust(name_width + 1), styles.BOLD),
+            (phrases.sparkline(metric, width).ljust(width + 2), styles.CYAN),
+            (course.ljust(course_width + 2), styles.PLAIN),
+            (remarks.get(metric.name, ""), styles.YELLOW + styles.BOLD),
+        ]
+        plot = partial(_plot, scene, metric)
+        yield OverviewRow(metric.name, left, choose=plot, verb="plot")
+
+
+def _plot(scene: Scene, metric: Series) -> None:
+    scene.show(Plot(scene.query, metric, lambda line: scene.go(Row(What.LINE, line))))
