@@ -1,8 +1,8 @@
-"""Record the torchrun logs in sample_logs/ by running `faulty_job.py` on CPU, over loopback.
+"""Record the torchrun logs in sample_logs/ by running small jobs on CPU, over loopback.
 
 logtui does not depend on torch, so run this with a Python that has it:
 
-    python scripts/record_distributed.py [raise] [hang] [mismatch]
+    python scripts/record_distributed.py [raise] [hang] [mismatch] [nan] [slow]
 """
 
 import os
@@ -15,17 +15,20 @@ from pathlib import Path
 SCRIPTS = Path(__file__).resolve().parent
 SAMPLE_LOGS = SCRIPTS.parent / "sample_logs"
 
-# For each fault: the sample's name, torchrun's options, the job's, and the environment.
+# For each fault: the sample's name, torchrun's options, the job, and the environment.
 RECORDINGS = {
     # The agent looks at its workers so rarely that it finds several dead, and blames the lowest.
-    "raise": ("torchrun-16-ranks.log", "--nproc-per-node 16 --monitor-interval 30", "11", {}),
-    "hang": ("torchrun-hang.log", "--nproc-per-node 4 --monitor-interval 5", "2 --timeout 10", {}),
+    "raise": ("torchrun-16-ranks.log", "--nproc-per-node 16 --monitor-interval 30", "faulty_job.py raise 11", {}),
+    "hang": ("torchrun-hang.log", "--nproc-per-node 4 --monitor-interval 5", "faulty_job.py hang 2 --timeout 10", {}),
     "mismatch": (
         "torchrun-mismatch.log",
         "--nproc-per-node 4 --monitor-interval 5",
-        "3",
+        "faulty_job.py mismatch 3",
         {"TORCH_DISTRIBUTED_DEBUG": "DETAIL"},
     ),
+    "nan": ("torchrun-nan.log", "--nproc-per-node 4", "training_job.py nan 3", {}),
+    # A folder: each rank writes a log of its own.
+    "slow": ("per-rank", "--nproc-per-node 4", "training_job.py slow 2", {}),
 }
 
 
@@ -47,8 +50,12 @@ def record(fault: str) -> None:
     command = [
         str(Path(sys.executable).with_name("torchrun")),
         *f"{launcher} --tee 3 --master-addr 127.0.0.1 --master-port {free_port()}".split(),
-        *f"faulty_job.py {fault} {job}".split(),
+        *job.split(),
     ]
+    sample = SAMPLE_LOGS / name
+    if not sample.suffix:
+        sample.mkdir(exist_ok=True)
+        command += ["--folder", str(sample)]
     run = subprocess.run(
         command,
         cwd=SCRIPTS,
@@ -57,7 +64,8 @@ def record(fault: str) -> None:
         stderr=subprocess.STDOUT,
         encoding="utf-8",
     )
-    (SAMPLE_LOGS / name).write_text(neutral(run.stdout), encoding="utf-8")
+    if sample.suffix:
+        sample.write_text(neutral(run.stdout), encoding="utf-8")
 
 
 if __name__ == "__main__":
