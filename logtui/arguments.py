@@ -78,6 +78,7 @@ def make_parser() -> argparse.ArgumentParser:
         default=[],
         help="compare with an earlier run; repeat it to see how often a failure came before",
     )
+    add("--by-time", action="store_true", help="several files as one, in clock order")
     add("--check", action="store_true", help="exit 1 if the job failed or is incomplete")
     add("--config", metavar="FILE", help="your own formats (default: .logtui.toml)")
     add("--max-size", metavar="SIZE", type=_size, help="how far an archive may expand: 500M, 80G")
@@ -93,6 +94,11 @@ def make_parser() -> argparse.ArgumentParser:
     add("--status", metavar="LIST", help="failed,flaky,...; failed includes error and crashed")
     add("--job", metavar="REGEX", action="append", help="the jobs of a run whose names match")
     add("--rank", metavar="LIST", help="0-3,7; HOST:PID; none for lines without a rank")
+    add("--host", metavar="LIST", help="oak2,oak5; also oak* and oak[01-04]")
+    add(
+        "--since", metavar="TIME", help="10:05, 2026-04-12T10:05:30, +10m from the start, 10m to go"
+    )
+    add("--until", metavar="TIME", help="lines printed up to then; a time is as the log prints it")
     add("--backend", metavar="LIST", help="nccl, rccl, gloo, mpi, ucc, ucx, xccl")
     add(
         "--grep",

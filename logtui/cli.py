@@ -82,7 +82,11 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
 
         files = (*options.logs, *options.against)
         start = Start(wanted, baseline, options.follow, options.line, options.command, files, setup)
-        return view(log, start, lambda query: _print(_report(options, query)))
+        return view(
+            log,
+            start._replace(by_time=options.by_time),
+            lambda query: _print(_report(options, query)),
+        )
 
     with signals_end_input(inputs) as caught:
         log.load()
@@ -137,7 +141,16 @@ def _report(options: Namespace, query: "Query") -> Iterable[str]:
     empty = query.selection and not query.selection.shown
     for notice in query.log.notices + ([query.why_empty()] if empty else []):
         _complain(notice)
-    return junit.render(query) if name == "junit" else lines.render(query, options.line_number)
+    if options.by_time or options.since or options.until:
+        from logtui.query.cluster.facts import facts_of
+
+        for note in facts_of(query.log).clock_notes:
+            _complain(note)
+    return (
+        junit.render(query)
+        if name == "junit"
+        else lines.render(query, options.line_number, options.by_time)
+    )
 
 
 def _print(pieces: Iterable[str]) -> None:

@@ -24,6 +24,7 @@ from logtui.parsers.jsonl import JsonLines
 from logtui.parsers.ranks.attribution import Ranks
 from logtui.parsers.ranks.backends import Backends
 from logtui.parsers.ranks.launchers import Launchers
+from logtui.parsers.ranks.topology import Topology
 from logtui.parsers.runners.cargo import Cargo
 from logtui.parsers.runners.ctest import CTest
 from logtui.parsers.runners.dotnet import DotnetTest
@@ -73,7 +74,7 @@ PARSERS: tuple[type[Parser], ...] = (
     *(Azure, GitHub, Groups, GitLab, Buildkite, Jenkins, Travis, Taskcluster),
     *_RUNNERS,
     # They finish in this order: traces get their speakers, speakers their ranks, then come folds.
-    *(Ranks, Tracebacks, Backtraces, Launchers, Backends, Repeats, Folds),
+    *(Ranks, Tracebacks, Backtraces, Launchers, Backends, Repeats, Folds, Topology),
     JsonLines,  # after those, since a stated rank overrides what they infer
     *(Spotter, Builds),
 )

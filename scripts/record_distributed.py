@@ -18,8 +18,18 @@ SAMPLE_LOGS = SCRIPTS.parent / "sample_logs"
 # For each fault: the sample's name, torchrun's options, the job, and the environment.
 RECORDINGS = {
     # The agent looks at its workers so rarely that it finds several dead, and blames the lowest.
-    "raise": ("torchrun-16-ranks.log", "--nproc-per-node 16 --monitor-interval 30", "faulty_job.py raise 11", {}),
-    "hang": ("torchrun-hang.log", "--nproc-per-node 4 --monitor-interval 5", "faulty_job.py hang 2 --timeout 10", {}),
+    "raise": (
+        "torchrun-16-ranks.log",
+        "--nproc-per-node 16 --monitor-interval 30",
+        "faulty_job.py raise 11",
+        {},
+    ),
+    "hang": (
+        "torchrun-hang.log",
+        "--nproc-per-node 4 --monitor-interval 5",
+        "faulty_job.py hang 2 --timeout 10",
+        {},
+    ),
     "mismatch": (
         "torchrun-mismatch.log",
         "--nproc-per-node 4 --monitor-interval 5",

@@ -51,7 +51,9 @@ def main() -> None:
         norm = torch.nn.utils.clip_grad_norm_(model.parameters(), 100)
         optimizer.step()
         rate = BATCH / (time.monotonic() - began)
-        log.info("step %d | loss %.4f | grad_norm %.2f | %.0f samples/s", step, loss.item(), norm, rate)
+        log.info(
+            "step %d | loss %.4f | grad_norm %.2f | %.0f samples/s", step, loss.item(), norm, rate
+        )
     log.info("done")
     dist.destroy_process_group()
 

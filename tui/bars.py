@@ -9,7 +9,9 @@ from logtui.model.failure import Role
 from logtui.model.status import Verdict
 from logtui.model.tree import ROOT
 from logtui.query import digest, run_digest, wording
-from logtui.query.outline import What
+from logtui.query.cluster import phrases
+from logtui.query.cluster.facts import known_facts, shown_anomalies
+from logtui.query.outline import Row, What
 from logtui.query.query import Query
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
@@ -44,7 +46,7 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
     status = log.inputs.exit_status
     facts = [
         ("" if status is None else f"exit {status}", styles.CAUSE if status else styles.GREEN),
-        ("flat" * viewer.document.flat, styles.CYAN),
+        ("by time" if viewer.document.order else "flat" * viewer.document.flat, styles.CYAN),
         (wording.span(took) if took else "", styles.DIM),
         _last_written(viewer, width),
     ]
@@ -96,8 +98,7 @@ def breadcrumb(viewer: Viewer, width: int) -> Strip:
     room = width - 2 - sum(cells.width_of([(name, styles.PLAIN)]) + 3 for name in job)
     pieces = [(name, styles.CYAN) for name in job + _ends(names, room)]
     if not pieces or viewer.overview.shown:  # outside any group, say what kind of job this is
-        ranks = len(tree.speakers.ranks())
-        facts = [wording.plural(ranks, "rank")] * (ranks > 0) + document.query.backends
+        facts = phrases.heading(known_facts(viewer.log), document.query.backends)
         if document.query.is_run:  # whose top bar counts jobs
             facts = [text for _, text in wording.tally(tree.counts(ROOT))]
             facts[:1] = [f"tests: {text}" for text in facts[:1]]
@@ -155,6 +156,12 @@ def _state(viewer: Viewer) -> list[Piece]:
             styles.YELLOW,
         ),
         _filter(viewer),
+        (
+            known_facts(viewer.log).clock_notes[0]
+            if document.order and known_facts(viewer.log).clock_notes
+            else "",
+            styles.YELLOW,
+        ),
         (
             "reading the other log" * bool(document.baseline and not document.baseline.ready),
             styles.DIM,
@@ -218,6 +225,12 @@ def _failure(viewer: Viewer) -> Piece:
         return f"{text} · {digest.headline(query.all_failures[0])}", styles.YELLOW + styles.BOLD
     number = query.failure_number.get(cursor.id) if cursor and cursor.what is What.LINE else None
     if number is None:
+        odd = shown_anomalies(query)
+        for number, each in enumerate(odd, 1):
+            if cursor == Row(What.LINE, each.line):
+                return f"anomaly {number}/{len(odd)} · {each.kind}", styles.YELLOW
+        if odd and not query.all_failures:
+            return f"⚠ {odd[0].message}", styles.YELLOW
         if query.all_failures and not query.failures:
             return "failures hidden", styles.RED
         causes = sum(reason.first.role is Role.CAUSE for reason in _reasons(query))
@@ -242,7 +255,11 @@ def _reasons(query: Query) -> list[digest.AlikeFailures]:
 @lru_cache(1)
 def _has_overview(query: Query) -> bool:
     several = query.is_run or len(query.log.lines.sources) > 1
-    return several or len(query.tree.speakers.ranks()) > 1
+    return (
+        several
+        or bool(known_facts(query.log).metrics or known_facts(query.log).states)
+        or len(query.tree.speakers.ranks()) > 1
+    )
 
 
 def _hints(viewer: Viewer) -> list[list[Piece]]:
@@ -257,8 +274,9 @@ def _hints(viewer: Viewer) -> list[list[Piece]]:
         "follow": viewer.tracker.live and not viewer.tracker.following,
         "interrupt": command and viewer.log.inputs.running,
         "toggle_filters": document.filter.active,
-        "next_failure": bool(document.query.failures),
+        "next_failure": bool(document.query.failures or shown_anomalies(document.query)),
         "overview": _has_overview(document.query),
+        "by_time": len(viewer.log.lines.sources) > 1 and bool(known_facts(viewer.log).duration),
         "open_source": command and bool(document.query.failures),
         "run_again": command and not viewer.log.inputs.running,
         "toggle": on_header,

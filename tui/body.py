@@ -73,8 +73,12 @@ class Body:
             self._marked = state, scrollbar.marks(document.query, hits, height)
         size = len(document.log.lines)
         after = outline.step(self.spots[-1].row)
-        top, bottom = outline.line_of(self.spots[0].row), outline.line_of(after) if after else size
-        return scrollbar.column(self._marked[1], top, bottom, size, height)
+        top, bottom = (
+            outline.place_of(self.spots[0].row),
+            outline.place_of(after) if after else size,
+        )
+        marks = {} if document.order else self._marked[1]  # they are placed in file order
+        return scrollbar.column(marks, top, bottom, size, height)
 
     def _nothing(self, width: int) -> list[Strip]:
         viewer, log = self._viewer, self._viewer.log

@@ -4,6 +4,7 @@ from logtui.log import Log
 from logtui.model.outcome import Outcome
 from logtui.model.status import Kind
 from logtui.query.baseline import Baseline
+from logtui.query.cluster.facts import watch_of
 from logtui.query.conditions import NEW_LINES, Condition, Inside, Matching
 from logtui.query.filters import Filter
 from logtui.query.frame_folds import FrameFoldingOutline
@@ -11,6 +12,8 @@ from logtui.query.marks import Marks
 from logtui.query.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, FoldState, Outline, Row, What
 from logtui.query.pattern import Pattern
 from logtui.query.query import Query
+from logtui.query.time_order import TimeOrder
+from logtui.query.time_outline import TimeOutline
 from logtui.tui.rows import Look, RowPainter
 from logtui.tui.viewport import Spot, Viewport
 
@@ -21,6 +24,8 @@ class Document:
         self.baseline = baseline
         self.look = Look()
         self.flat = False
+        self.by_time = False
+        self.order: TimeOrder | None = None  # while the lines are shown in clock order
         self.filter = Filter()  # what was asked for; `filtering` says whether it applies
         self.filtering = True
         self.anchor: Row | None = None  # the other end of the selection
@@ -108,10 +113,16 @@ class Document:
             self._unfiltered_folds = FoldState()
             self._withdrawn = {}
             self.viewport.place(None)
+        if not self.by_time or len(self.log.lines.sources) < 2:
+            self.order = None
+        elif self.order is None or self.order.lines is not self.log.lines:
+            self.order = TimeOrder(self.log.lines)
         self._built_from = self._inputs()
         scans = self._applied_scans()
         self.query = Query(self.log, self.applied, scans, self.baseline, self.provisional)
         self.outline = (Outline if self.flat else FrameFoldingOutline)(self.query, self.folds)
+        if self.order:
+            self.outline = TimeOutline(self.query, self.folds, self.order)
         self.painter.use(self.outline)
         self.viewport.outline = self.outline
         if self.anchor and not self.outline.exists(self.anchor):
@@ -177,7 +188,14 @@ class Document:
 
     def _inputs(self) -> object:
         ready = self.baseline is not None and self.baseline.ready
-        return self.log.version, ready, self.provisional, [marks.version for marks in self.marks]
+        followers = watch_of(self.log).version, self.order and self.order.version
+        return (
+            self.log.version,
+            followers,
+            ready,
+            self.provisional,
+            [marks.version for marks in self.marks],
+        )
 
     def _renumber(self) -> None:
         tree, folds = self.log.tree, self.folds

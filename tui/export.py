@@ -24,7 +24,7 @@ def in_order(outline: Outline, one: Row, other: Row) -> tuple[Row, Row]:
 def position(outline: Outline, row: Row) -> list[tuple[int, bool, int]]:
     """A key that sorts rows as the screen does."""
     way = [*reversed(outline.ancestors(row)), row]
-    return [(outline.line_of(r), r.what is not What.LINE, r.id) for r in way]
+    return [(outline.place_of(r), r.what is not What.LINE, r.id) for r in way]
 
 
 def text_of(outline: Outline, first: Row, last: Row) -> tuple[str, str]:

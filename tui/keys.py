@@ -44,7 +44,7 @@ SECTIONS = {
     ),
     "Jump": (
         Key("go_to_name", ("T",), "go to a test, file, step or job", "go to", jumps=True),
-        Key("go_to_line", (":",), "go to a line number", jumps=True),
+        Key("go_to_line", (":",), "go to a line number or a time", jumps=True),
         Key("mark", ("m",), "mark this line, or unmark it"),
         Key("list_marks", ("'",), "list the marks", jumps=True),
         Key("jump_back", ("ctrl+o",), "back to before the last jump"),
@@ -58,7 +58,7 @@ SECTIONS = {
         Key("fold_all", ("-",), "close all folds"),
     ),
     "Failures": (
-        Key("next_failure", ("e",), "next failure", "next", jumps=True),
+        Key("next_failure", ("e",), "next failure, then anomaly", "next", jumps=True),
         Key("previous_failure", ("E",), "previous failure", jumps=True),
         Key("list_failures", ("f",), "list failures, flaky tests, skips", "list", jumps=True),
         Key("list_durations", ("d",), "durations: where the time went", jumps=True),
@@ -74,7 +74,7 @@ SECTIONS = {
         Key("less_context", ("{",), "fewer lines around each match"),
         Key("zoom", ("z",), "show only this group, and back"),
         Key("pick_statuses", ("s",), "filter by status", "filter"),
-        Key("pick_ranks", ("r",), "filter by rank"),
+        Key("pick_ranks", ("r",), "filter by rank or host"),
         Key("pick_backends", ("b",), "filter by backend"),
         Key("only_new", ("c",), "show only lines new since --against", "new lines"),
         Key("toggle_filters", ("x",), "turn filters off and on", "filters off/on"),
@@ -86,6 +86,7 @@ SECTIONS = {
         Key("wrap", ("w",), "wrap long lines"),
         Key("timestamps", ("t",), "show timestamps and rank prefixes"),
         Key("flat", ("v",), "flat view, in the file's order"),
+        Key("by_time", ("M",), "merge the files in clock order, and back", "by time"),
     ),
     "Fix and try again": (
         Key("open_source", ("O",), "open the file in $VISUAL or $EDITOR", "edit"),

@@ -13,7 +13,7 @@ from textual.strip import Strip
 
 from logtui.parsers.text.envelope import clean, coloured
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.prefixes import STACK
+from logtui.parsers.text.prefixes import IN_GUTTER
 from logtui.query.pattern import Pattern
 from logtui.query.short_paths import path_cuts
 from logtui.tui import styles
@@ -22,7 +22,7 @@ from logtui.tui import styles
 MAX_STYLED_BYTES = 20_000
 # How far around a window of such a line matches are sought.
 _MATCH_MARGIN = 500
-_RANK_PREFIX = lazy(STACK)
+_RANK_PREFIX = lazy(IN_GUTTER)
 _CONSOLE = Console()
 _clean_long = lru_cache(16)(clean)  # or each letter typed into a search would clean them again
 

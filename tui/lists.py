@@ -6,6 +6,8 @@ from functools import partial
 from logtui.model.status import Kind
 from logtui.query import groups, run_digest, timing, wording
 from logtui.query.changes import Changes, against
+from logtui.query.clock import clock_of
+from logtui.query.cluster.facts import known_facts
 from logtui.query.outline import Row, What
 from logtui.query.query import Query
 from logtui.tui import styles
@@ -22,7 +24,7 @@ GoToRow = Callable[[Row], object]
 
 
 def durations(query: Query, go: GoToRow) -> Panel | None:
-    entries: list[Entry] = []
+    entries = _clock(query)
     for title, kind, most in _TIMED:
         timed = timing.slowest(query, kind, most)
         names = [_with_run(query, group) for _, group in timed]
@@ -73,6 +75,16 @@ def group_entry(query: Query, group: int, go: GoToRow) -> Entry:
     where = run_digest.short_names(query).fit(job.name, _JOB_WIDTH) if job else str(line)
     visit = partial(go, Row(What.GROUP, group))
     return Entry(left, [(where, styles.DIM)], visit, words=job.name if job else "")
+
+
+def _clock(query: Query) -> list[Entry]:
+    clock = clock_of(query.log.lines)
+    first, last = clock.ends() or (0, 0)
+    if query.is_run or first == last:
+        return []
+    span = f"{wording.exact_span(last - first)}, from {clock.show(first)} to {clock.show(last)}"
+    notes = (Entry([(note, styles.YELLOW)]) for note in known_facts(query.log).clock_notes)
+    return [Entry([("Job  ", styles.BOLD), (span, styles.PLAIN)]), *notes]
 
 
 def _with_run(query: Query, group: int) -> str:

@@ -4,16 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
 from rich.style import Style
-from textual.strip import Strip
 
-from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, Status
 from logtui.model.tree import ROOT
 from logtui.query import choices, wording
 from logtui.query.choices import Choice
-from logtui.query.filters import describe_ranks, parse_ranks
 from logtui.query.query import Query
-from logtui.tui import cells, styles
+from logtui.tui import styles
 from logtui.tui.cells import Piece
 from logtui.tui.panel import Entry, Panel, has_words
 

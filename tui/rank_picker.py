@@ -120,14 +120,22 @@ class RankPicker(Panel):
                 self._pick_hosts(OnHosts(text))
         except ValueError as error:
             self._problem = str(error)
-        having = (i for i in range(self.size) if self._ranks(i) & self.picked)
+        self._go_to_picked(0)
+        if self.size and self.entries[self.index].inner and not self._ranks(self.index) <= self.picked:
+            self._set_open(not self._ranks(self.index).isdisjoint(self.picked))
+            self._go_to_picked(self.index + 1)
+
+    def _go_to_picked(self, start: int) -> None:
+        having = (i for i in range(start, self.size) if not self.picked.isdisjoint(self._ranks(i)))
         self.index = next(having, self.index)
 
     def _pick_hosts(self, wanted: OnHosts) -> None:
         if lacking := wanted.lacking(self._hosts):
             raise ValueError(lacking)
         self._on_hosts = wanted
-        self.picked = {rank for host in filter(wanted.has, self._hosts) for rank in self._hosts[host]}
+        self.picked = {
+            rank for host in filter(wanted.has, self._hosts) for rank in self._hosts[host]
+        }
 
 
 def _is_of_ranks(text: str) -> bool:

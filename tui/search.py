@@ -7,6 +7,7 @@ from logtui.query import wording
 from logtui.query.marks import Marks, next_true
 from logtui.query.outline import Row, What
 from logtui.query.pattern import Pattern
+from logtui.query.time_outline import TimeOutline
 from logtui.tui.document import Document
 
 
@@ -40,6 +41,8 @@ class Search:
         if self._pending is None:
             return ""
         start, backwards = self._pending
+        if isinstance(outline := self._document.outline, TimeOutline):
+            return self._advance_by_time(outline, start, backwards)
         size = len(self._document.log.lines)
         if backwards and self.marks.reached < start:
             return ""
@@ -66,6 +69,15 @@ class Search:
         if document.cursor and document.cursor.what is What.LINE and hits[document.line]:
             return f"{np.count_nonzero(hits[: document.line + 1]):,}/{count:,}{note}"
         return (wording.plural(count, "line") if count else "no match") + note
+
+    def _advance_by_time(self, outline: TimeOutline, start: int, backwards: bool) -> str:
+        """The next match may be in any file, so all must have been searched."""
+        if self.done:
+            self._pending, here = None, self._document.line
+            place = outline.place_of(Row(What.LINE, here)) + start - here
+            if row := outline.next_hit(self.hits(), place, backwards):
+                self._show(row.id)
+        return ""
 
     def _show(self, line: int) -> None:
         document, row = self._document, Row(What.LINE, line)

@@ -6,6 +6,8 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Kind
 from logtui.query import digest, wording
 from logtui.query.activity import Activity
+from logtui.query.cluster.anomalies import Oddity
+from logtui.query.cluster.facts import shown_anomalies, watch_of
 from logtui.query.outline import Row, What
 from logtui.tui.document import Document
 
@@ -89,6 +91,10 @@ class Tracker:
         # Low on the screen: what leads up to a failure matters more than what follows it.
         document.go_through_filter(Row(What.LINE, failure.line), document.viewport.height * 2 // 3)
 
+    def go_to_anomaly(self, anomaly: Oddity) -> None:
+        self.pause()
+        self._document.go_through_filter(Row(What.LINE, anomaly.line))
+
     def update(self) -> None:
         """Call it before each frame."""
         document, log = self._document, self._document.log
@@ -113,7 +119,8 @@ class Tracker:
         comparing = document.baseline is not None and not document.baseline.ready
         filtering = not all(marks.done for marks in document.marks)
         arriving = log.inputs.running or (self.following and not log.settled)
-        if self._opening and whole and not (arriving or comparing or filtering):
+        surveying = not document.query.all_failures and watch_of(log).outcome is None
+        if self._opening and whole and not (surveying or arriving or comparing or filtering):
             self._open()
         elif self.following or self._to_end:
             self._keep_failed_open()
@@ -155,6 +162,8 @@ class Tracker:
         )
         if failure := next(shown, None):
             self.go_to_failure(failure)
+        elif not document.query.all_failures and (odd := shown_anomalies(document.query)):
+            self.go_to_anomaly(odd[0])
 
     def _try_line(self) -> None:
         if self._line is None:

@@ -11,6 +11,7 @@ from logtui.query.baseline import Baseline
 from logtui.query.filters import Filter
 from logtui.query.pattern import Pattern
 from logtui.query.query import Query
+from logtui.tui.chores import Chores
 from logtui.tui.document import Document
 from logtui.tui.jumps import Jumps
 from logtui.tui.notices import Notices
@@ -39,6 +40,7 @@ class Start(NamedTuple):
     files: tuple[str | os.stat_result, ...] = ()  # named as input, so never to be written
     setup: Setup | None = None  # the parsers, for the command's next run
     only_failed: bool = False  # this run leaves out the tests that passed in the last
+    by_time: bool = False
 
 
 class Viewer:
@@ -47,6 +49,8 @@ class Viewer:
         self.log = log
         self.start = start
         self.document = Document(log, start.wanted, start.baseline)
+        self.document.by_time = start.by_time
+        self.chores = Chores(self.document)
         self.tracker = Tracker(self.document, start.follow, start.line)
         self.provisional = Provisional(self.document)
         self.jumps = Jumps(self.document)
@@ -93,7 +97,8 @@ class Viewer:
     def rest_seconds(self) -> float | None:
         """How long the next round has still to wait, if it is waiting."""
         left = self._rest_until - time.monotonic()
-        return None if self.log.settled or left <= 0 else left
+        rests = [None if self.log.settled or left <= 0 else left, *self.chores.rests]
+        return min(filter(None, rests), default=None)
 
     @property
     def has_step(self) -> bool:
@@ -149,6 +154,8 @@ class Viewer:
             for marks in self.document.marks:
                 if not marks.done:
                     return marks.step
+        if chore := self.chores.next_step():
+            return chore
         if self.provisional.has_work:
             return self.provisional.step
         if self.job and not log.in_round and (log.outcome or log.folded):

@@ -21,8 +21,8 @@ from logtui.parsers.text.clocks import DAY, ClockStamp, stamp_of
 _HOUR = 3600
 _SAMPLED_BLOCKS, _SAMPLED_LINES = 8, 24
 _MAX_KEYS = 100_000
-# A log's first and last stamps are sought this far from its ends.
-_END_LINES, _END_BLOCKS = 8, 8
+# A source's first and last stamps are sought this far from its ends. The sources share the blocks.
+_END_LINES, _END_BLOCKS = 8, 256
 _LEAP_YEAR = 2000  # stands in where no stamp has one
 _EPOCH = date(1970, 1, 1).toordinal()
 # What the plain reader says of a key: its lines have no clock, or each must be asked about.
@@ -116,7 +116,7 @@ class Clock:
         whole = raws[way < 0 and size < edge.length :][::way][:_END_LINES]
         if (time := next((t for t in map(self.read, whole) if t is not None), None)) is not None:
             return time
-        for times in map(self.times, blocks[::way][:_END_BLOCKS]):
+        for times in map(self.times, blocks[::way][: _END_BLOCKS // len(self._lines.sources) + 2]):
             if len(times := times[~np.isnan(times)]):
                 return float(times[::way][0])
         return None

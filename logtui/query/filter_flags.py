@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from logtui.query.cluster.hosts import OnHosts
 from logtui.query.conditions import Condition, Matching, NotMatching
 from logtui.query.filters import Filter, parse_backends, parse_ranks, parse_statuses
 from logtui.query.jobs import OfJobs
+from logtui.query.moments import Since, Until
 from logtui.query.pattern import Pattern
 
 # Each flag's reader. It raises ValueError, with a line for the user.
@@ -16,6 +18,9 @@ _FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
 }
 _CONDITIONS: dict[str, Callable[[str], Condition]] = {
     "job": lambda text: OfJobs(Pattern(text)),
+    "host": OnHosts,
+    "since": Since,
+    "until": Until,
     "grep": lambda text: Matching(Pattern(text)),
     "hide": lambda text: NotMatching(Pattern(text)),
 }

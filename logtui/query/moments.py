@@ -58,13 +58,19 @@ class Moment:
         seconds = stamp.seconds + (0 if stamp.zone is None else clock.zone - stamp.zone)
         # The first such time in the log; or else whichever is nearer, before it or after it.
         later = first + (seconds - first) % DAY
-        return later - DAY if later - last > first - (later - DAY) or later > first + DAY - 1 else later
+        return (
+            later - DAY
+            if later - last > first - (later - DAY) or later > first + DAY - 1
+            else later
+        )
 
 
 def _exists(year: int, month: int, day: int, *time: int, dated: bool) -> bool:
     hour, minute, second = time
     try:
-        datetime(year or 2000, month if dated else 1, day if dated else 1, hour, minute, second, 0, UTC)
+        datetime(
+            year or 2000, month if dated else 1, day if dated else 1, hour, minute, second, 0, UTC
+        )
     except ValueError:
         return False
     return not year or 1970 < year < 3000
@@ -92,7 +98,9 @@ class Since(Condition):
         ends, bound = clock.ends(), self.moment.on(clock)
         if ends is None or bound is None:
             return NO_CLOCK
-        span = f"it runs from {clock.show(ends[0], dated=True)} to {clock.show(ends[1], dated=True)}"
+        span = (
+            f"it runs from {clock.show(ends[0], dated=True)} to {clock.show(ends[1], dated=True)}"
+        )
         inside = self.keeps(np.array(ends), bound).any()
         return "" if inside else f"this log has no line {self.describe()}; {span}"
 

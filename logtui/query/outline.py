@@ -102,6 +102,10 @@ class Outline:
     def line_of(self, row: Row) -> int:
         return row.id if row.what is What.LINE else self.tree.first(row.id)
 
+    def place_of(self, row: Row) -> int:
+        """Where it comes among the lines, in this outline's order."""
+        return self.line_of(row)
+
     def group_of(self, row: Row) -> int:
         if row.what is What.LINE:
             return self.tree.owner(row.id)

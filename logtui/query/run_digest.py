@@ -11,6 +11,7 @@ from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.tree import ROOT
 from logtui.query import digest, groups, history, jobs, wording
+from logtui.query.cluster.facts import known_facts
 from logtui.query.query import Query
 from logtui.query.setups import JobSetup, setup_of, times_of
 
@@ -143,7 +144,8 @@ def extent(query: Query, change: SetupChange) -> str:
 def duration(query: Query) -> float | None:
     """Of the whole document. A run's jobs go side by side, in whatever order their logs are."""
     if not query.is_run:
-        return groups.duration(query.tree, ROOT)
+        took = groups.duration(query.tree, ROOT)
+        return known_facts(query.log).duration if took is None else took
     spans = [times for job in query.jobs if (times := times_of(query.tree, job))]
     if not spans:
         return None

@@ -87,7 +87,9 @@ class TimeOrder:
         heads = [self._head(block) for block in paced(blocks)]
         times = [_running(clock.times(head)) for head in heads]
         sizes = (self.lines.sources[head.source].size for head in heads)
-        cut_short = [t[-1] for t, h, size in zip(times, heads, sizes, strict=True) if h.length < size]
+        cut_short = [
+            t[-1] for t, h, size in zip(times, heads, sizes, strict=True) if h.length < size
+        ]
         all_times = np.concatenate(times)
         numbers = np.concatenate([np.arange(h.first, h.stop, dtype=np.int32) for h in heads])
         sure = np.count_nonzero(all_times <= min(cut_short, default=np.inf))
@@ -127,7 +129,9 @@ class TimeOrder:
         parts = [self.order[: sum(starts)]]
         for window in range(len(cuts) + 1 if sources else 0):
             pause()
-            spans = [(s, slice(e[window], e[window + 1])) for s, e in zip(sources, edges, strict=True)]
+            spans = [
+                (s, slice(e[window], e[window + 1])) for s, e in zip(sources, edges, strict=True)
+            ]
             times = np.concatenate([self._times[source][span] for source, span in spans])
             numbers = np.concatenate([self._numbers[source][span] for source, span in spans])
             parts.append(numbers[np.argsort(times, kind="stable")])

@@ -44,7 +44,9 @@ class TimeOutline(Outline):
         near, far = ((0, place), (place, self._size))[:: 1 if backwards else -1]
         return self._found(hits, *near, backwards) or self._found(hits, *far, backwards)
 
-    def _found(self, mask: Mask | None, start: int, stop: int, backwards: bool = False) -> Row | None:
+    def _found(
+        self, mask: Mask | None, start: int, stop: int, backwards: bool = False
+    ) -> Row | None:
         order = self._order.order
 
         def passes(places: slice) -> NDArray[np.bool_]:

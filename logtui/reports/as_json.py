@@ -18,11 +18,11 @@ _CHANGES = ("newly_failing", "fixed", "still_failing", "added", "removed", "slow
 
 
 def render(query: Query) -> Iterator[str]:
-    records = Records(query)
+    records, cluster = Records(query), ClusterRecords(query)
     yield _dump(_head(query))[:-1]
     yield from _list(',\n"jobs"', records.jobs())
     yield from _list(',\n"reasons"', records.reasons())
-    for key, entries in ClusterRecords(query).by_key().items():
+    for key, entries in cluster.by_key().items():
         yield from _list(f',\n"{key}"', entries)
     yield from _list(',\n"steps"', records.steps())
     yield from _list(',\n"files"', records.files())

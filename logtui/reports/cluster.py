@@ -22,7 +22,9 @@ def parts(query: Query, most: int) -> Iterator[BriefPart]:
         states = list(map(_state, phrases.telling(facts.states, most)))
         yield BriefPart("Ranks", states, len(facts.states))
     yield BriefPart("Exclude", [Item("", exclusion(facts.to_exclude))] * bool(facts.to_exclude), 1)
-    network = " · ".join("⚠ " * differs + text for text, _, differs in phrases.network(facts.network))
+    network = " · ".join(
+        "⚠ " * differs + text for text, _, differs in phrases.network(facts.network)
+    )
     yield BriefPart("Network", [Item("", network)] * bool(network), 1)
     metrics = [
         Item("", each.name, f"{phrases.course(each)}  {phrases.sparkline(each, _SPARKLINE)}")

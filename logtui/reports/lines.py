@@ -2,14 +2,28 @@
 
 from collections.abc import Iterator
 
+from logtui.parsers.text.envelope import plain
 from logtui.query.query import Query
+from logtui.query.time_order import TimeOrder
 
 
-def render(query: Query, numbered: bool = False) -> Iterator[str]:
+def render(query: Query, numbered: bool = False, by_time: bool = False) -> Iterator[str]:
     several = len(query.log.lines.sources) > 1
+    if by_time and several:
+        yield from _by_time(query, numbered)
+        return
     for block, indexes, texts in query.numbered_texts():
         if numbered:
             source, first = query.place(block.first)
             lead = f"{source}:" * several
             texts = [f"{lead}{first + at}:{text}" for at, text in zip(indexes, texts, strict=False)]
         yield "\n".join([*texts, ""])
+
+
+def _by_time(query: Query, numbered: bool) -> Iterator[str]:
+    names = [plain(source.name) for source in query.log.lines.sources]
+    shown = query.selection.lines if query.selection else None
+    for batch in TimeOrder(query.log.lines).update().texts(shown):
+        yield "".join(
+            f"{names[s]}:{n}:{text}\n" if numbered else f"{text}\n" for s, n, text in batch
+        )

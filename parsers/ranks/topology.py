@@ -1,8 +1,8 @@
 """Folds the hundreds of lines in which NCCL lists its channels, rings and trees.
 
-    oak2:4414:4460 [3] NCCL INFO Channel 00/16 : 0 1 2 3
-    oak2:4414:4460 [3] NCCL INFO Ring 00 : 3[3] -> 0[0] via P2P/IPC
-    oak2:4414:4460 [3] NCCL INFO Trees [0] -1/-1/-1->3->2
+oak2:4414:4460 [3] NCCL INFO Channel 00/16 : 0 1 2 3
+oak2:4414:4460 [3] NCCL INFO Ring 00 : 3[3] -> 0[0] via P2P/IPC
+oak2:4414:4460 [3] NCCL INFO Trees [0] -1/-1/-1->3->2
 """
 
 import numpy as np

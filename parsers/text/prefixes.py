@@ -111,6 +111,8 @@ _HEADER = (
 # A word and a colon begin many lines, so alone they are not taken for pdsh's prefix.
 _LONE_WORD = rf"(?={_PDSH}(?!\[|\(|{STAMP}|{_CTIME}|{_PALS}|(?:{ANY_CLOCK}|){_NCCL}))"
 _BODY = lazy(rf"(?:{_LONE_WORD}|{STACK})(?:{_HEADER}|)")
+# All that only says who printed a line, where the gutter does.
+IN_GUTTER = rf"(?:{STACK})(?:(?:{ANY_CLOCK}|){_NCCL}(?:NCCL INFO |)|)"
 
 
 def body(text: str) -> str:

@@ -29,7 +29,8 @@ def write(hosts: int = 8) -> str:
         f"[rank{rank}]:[E{now.month}{now:%d %H:%M:%S}.{rng.randrange(10**9):09}"
         f" ProcessGroupNCCL.cpp:683] [Rank {rank}] Watchdog caught collective operation timeout:"
         " WorkNCCL(SeqNum=9001, OpType=ALLREDUCE, NumelIn=4194304, NumelOut=4194304,"
-        f" Timeout(ms)=600000) ran for {600_000 + rng.randrange(90)} milliseconds before timing out."
+        f" Timeout(ms)=600000) ran for {600_000 + rng.randrange(90)} milliseconds"
+        " before timing out."
         for rank in rng.sample(ranks, len(ranks))
         if rank // GPUS != BAD_HOST
     )
@@ -43,12 +44,21 @@ def _start_up(rank: int, size: int) -> Iterator[str]:
     address = f"10.4.{host // 250}.{host % 250 + 1}<0>"
     nics = " ".join(f"[{n}]mlx5_{n}:1/IB" for n in range(4))
     fast = [f"NET/IB : Using {nics} [RO]; OOB eth0:{address}", "Using network IB"]
-    slow = ["NET/IB : No device found.", f"NET/Socket : Using [0]eth0:{address}", "Using network Socket"]
+    slow = [
+        "NET/IB : No device found.",
+        f"NET/Socket : Using [0]eth0:{address}",
+        "Using network Socket",
+    ]
     texts = [
         *["NCCL version 2.27.3+cuda12.9"] * (local == 0),
         *(slow if host == BAD_HOST else fast),
-        *(f"Channel {n:02}/0 : {rank}[{local}] -> {(rank + 1) % size}[{(local + 1) % GPUS}] via P2P/CUMEM" for n in range(4 * (host == 0))),
+        *(
+            f"Channel {n:02}/0 : {rank}[{local}] ->"
+            f" {(rank + 1) % size}[{(local + 1) % GPUS}] via P2P/CUMEM"
+            for n in range(4 * (host == 0))
+        ),
         *["4 coll channels, 4 collnet channels, 0 nvls channels, 4 p2p channels"] * (local == 0),
-        f"ncclCommInitRank comm 0x55d0{pid:x}0 rank {rank} nranks {size} cudaDev {local} - Init COMPLETE",
+        f"ncclCommInitRank comm 0x55d0{pid:x}0 rank {rank} nranks {size} cudaDev {local}"
+        " - Init COMPLETE",
     ]
     return (f"gpu-{host:03}:{pid}:{pid + 90} [{local}] NCCL INFO {text}" for text in texts)

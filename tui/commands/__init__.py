@@ -6,12 +6,14 @@ from logtui.tui.commands.jumping import JumpingCommands
 from logtui.tui.commands.local_loop import LocalLoopCommands
 from logtui.tui.commands.moving import MovingCommands
 from logtui.tui.commands.overview import OverviewCommands
+from logtui.tui.commands.timeline import TimelineCommands
 from logtui.tui.help import Palette, help_panel
 from logtui.tui.prompts import Confirm
 
 
 class Commands(
     MovingCommands,
+    TimelineCommands,
     OverviewCommands,
     JumpingCommands,
     FilteringCommands,

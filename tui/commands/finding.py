@@ -1,5 +1,8 @@
 """Commands that go to failures, search, filter, and open lists."""
 
+from logtui.model.failure import FailureLine
+from logtui.query.cluster.anomalies import Oddity
+from logtui.query.cluster.facts import shown_anomalies
 from logtui.query.outline import Row, What
 from logtui.query.pattern import Pattern
 from logtui.tui import lists, pickers
@@ -7,6 +10,7 @@ from logtui.tui.commands.base import Base
 from logtui.tui.failure_list import FailureList
 from logtui.tui.panel import Panel
 from logtui.tui.prompts import PatternPrompt
+from logtui.tui.rank_picker import RankPicker
 
 _NEEDS_BASELINE = "nothing to compare with: start logtui with --against OLD.log"
 
@@ -52,9 +56,8 @@ class FindingCommands(Base):
         self._viewer.mode = pickers.status_picker(query, picked, lambda s: self._filter(statuses=s))
 
     def pick_ranks(self) -> None:
-        query, picked = self._document.query, self._document.filter.ranks
-        panel = pickers.rank_picker(query, picked, lambda ranks: self._filter(ranks=ranks))
-        self._show(panel, "no line of this log names its rank or process")
+        picker = RankPicker(self._document.query, self._document.filter, self._document.set_filter)
+        self._show(picker if picker.size else None, "no line of this log names its rank or process")
 
     def pick_backends(self) -> None:
         query, picked = self._document.query, self._document.filter.backends
@@ -94,21 +97,30 @@ class FindingCommands(Base):
 
     def _step_failure(self, step: int) -> None:
         query, cursor = self._document.query, self._document.cursor
-        failures = query.failures
+        failures, odd = query.failures, shown_anomalies(query)
+        count = len(failures) + len(odd)
+
+        def stop(index: int) -> FailureLine | Oddity:
+            return failures[index] if index < len(failures) else odd[index - len(failures)]
+
         if self._tracker.announcement() and self._tracker.announced:
             self._tracker.go_to_failure(self._tracker.announced)
-        elif not failures:
+        elif not count:
             self._say(self._no_failures())
         else:
             line = cursor.id if cursor and cursor.what is What.LINE else -1
-            index = query.failure_number.get(line, self._failure)
-            index = max(index + step, -1) % len(failures)
-            for _ in failures:  # several can share a line
-                if failures[index].line != line:
+            here = (index for index in range(len(failures), count) if stop(index).line == line)
+            index = query.failure_number.get(line, next(here, self._failure))
+            index = max(index + step, -1) % count
+            for _ in range(count):  # several can share a line
+                if stop(index).line != line:
                     break
-                index = (index + step) % len(failures)
+                index = (index + step) % count
             self._failure = index
-            self._tracker.go_to_failure(failures[index])
+            if isinstance(found := stop(index), Oddity):
+                self._tracker.go_to_anomaly(found)
+            else:
+                self._tracker.go_to_failure(found)
 
     def _seek(self, backwards: bool, from_here: bool = False) -> None:
         viewer = self._viewer

@@ -7,7 +7,6 @@ from logtui.query.outline import Row, What
 from logtui.tui import lists, styles
 from logtui.tui.commands.base import Base
 from logtui.tui.panel import Entry, TextPanel
-from logtui.tui.prompts import Prompt
 
 
 class MovingCommands(Base):
@@ -38,19 +37,6 @@ class MovingCommands(Base):
 
     def end(self) -> None:
         self._tracker.go_to_end()
-
-    def go_to_line(self) -> None:
-        def go(text: str) -> None:
-            digits = text.strip().replace(",", "")
-            if not digits.isdecimal() or len(digits) > 18:
-                raise ValueError("type a line number")
-            lines = self._viewer.log.lines
-            self._tracker.pause()
-            self._tracker.go_to_line(
-                lines.locate(self._document.line)[0] if lines else 0, int(digits)
-            )
-
-        self._viewer.mode = Prompt("line ", go)
 
     def left(self) -> None:
         look = self._document.look
@@ -115,7 +101,8 @@ class MovingCommands(Base):
         self._say(f"timestamps {'on' if look.timestamps else 'off'}")
 
     def flat(self) -> None:
-        self._document.flat = not self._document.flat
+        self._document.flat = self._document.by_time or not self._document.flat
+        self._document.by_time = False
         self._document.rebuild()
 
     def select(self) -> None:

@@ -35,7 +35,9 @@ class Plot(Panel):
         self._logarithmic = False
         odd = (each for each in known_facts(query.log).anomalies if each.metric == metric.name)
         lines = [reading.line for reading in metric.readings]
-        wanted = next((lines.index(each.line) for each in odd if each.line in lines), len(lines) - 1)
+        wanted = next(
+            (lines.index(each.line) for each in odd if each.line in lines), len(lines) - 1
+        )
         self._at = metric.readings[wanted].turn, lines[wanted]  # it outlasts new points
         self._at_end = wanted == len(lines) - 1
 
@@ -153,4 +155,7 @@ class Plot(Panel):
             f"{phrases.number(point.low)} to {phrases.number(point.high)} here" * spread,
         ]
         value = phrases.number(reading.values[self._metric.printed_as])
-        return [(f"{value:>{_AXIS}}  ", styles.BOLD), (" · ".join(filter(None, facts)), styles.PLAIN)]
+        return [
+            (f"{value:>{_AXIS}}  ", styles.BOLD),
+            (" · ".join(filter(None, facts)), styles.PLAIN),
+        ]

@@ -46,6 +46,8 @@ def network(scene: Scene) -> Iterator[OverviewRow]:
             )
             for piece, (text, each, differs) in zip(pieces, parts, strict=True)
         ]
+        while pieces[1:] and cells.width_of([_label(""), *cells.joined(pieces)]) > scene.width:
+            pieces.pop()
         left = [_label("Network"), *cells.joined(pieces)]
         copy = exclusion(facts.to_exclude)
         yield OverviewRow(0, left, choose=_going(scene, line), inner=lambda: details, copy=copy)
@@ -56,7 +58,9 @@ def network(scene: Scene) -> Iterator[OverviewRow]:
 def _table(scene: Scene, groups: Sequence[RankGroup], label: str) -> Iterator[OverviewRow]:
     log = scene.query.log
     clock, copy = clock_of(log.lines), exclusion(known_facts(log).to_exclude)
-    times = (None if group.line is None else time_of(log.tree, clock, group.line) for group in groups)
+    times = (
+        None if group.line is None else time_of(log.tree, clock, group.line) for group in groups
+    )
     table = [
         (
             f"{len(group.members):,}",

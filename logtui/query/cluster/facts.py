@@ -126,7 +126,10 @@ def shown_anomalies(query: Query) -> list[Oddity]:
 
 def _metrics(log: Log, survey: Survey) -> list[Series]:
     def gathered() -> list[Series]:
-        return metrics_of(readings_of(log.tree, survey.progress), len(log.lines.sources) - len(log.tree.superseded) == 1)
+        return metrics_of(
+            readings_of(log.tree, survey.progress),
+            len(log.lines.sources) - len(log.tree.superseded) == 1,
+        )
 
     metrics = gathered()
     spans = [

@@ -103,7 +103,9 @@ class Series:
         broken = next((i for i, value in enumerate(values) if not math.isfinite(value)), None)
         furthest = high if high - middle >= middle - low else low
         at = values.index(furthest) if broken is None else broken
-        return Point(middle, low, high, self.readings[start + at], broken is not None, self.readings[start])
+        return Point(
+            middle, low, high, self.readings[start + at], broken is not None, self.readings[start]
+        )
 
 
 def _is_later(before: Readout, reading: Readout) -> bool:

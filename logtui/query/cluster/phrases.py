@@ -1,4 +1,4 @@
-"""The facts of a distributed job in words and sparklines, for the overview and the reports alike."""
+"""The facts of a distributed job in words and sparklines, for the screen and reports alike."""
 
 import math
 from collections.abc import Sequence
@@ -34,10 +34,12 @@ def heading(facts: ClusterFacts, backends: Sequence[str]) -> list[str]:
 def sparkline(metric: Series, width: int) -> str:
     """A column shows the median of its steps, unless it has the lowest or the highest of all."""
     low, high = metric.low or 0, metric.high or 0
+    # Against nothing, the jitter of a steady speed looks as small as it is.
+    floor = min(low, 0) if metric.measure in (Measure.RATE, Measure.STEP_TIME) else low
     bars = []
     for point in metric.points(width):
         value = high if point.high == high else low if point.low == low else point.value
-        level = round(share(value, low, high) * (len(_BARS) - 1)) if not point.broken else 0
+        level = round(share(value, floor, high) * (len(_BARS) - 1)) if not point.broken else 0
         bars.append(NOT_FINITE if point.broken else _BARS[level])
     return "".join(bars)
 
@@ -103,5 +105,7 @@ def network(found: Network) -> list[tuple[str, Variant, bool]]:
             text = words.format(each.value).removesuffix("s" * (each.value == "1"))
             # The usual one needs its hosts only where it comes first.
             placed = each.hosts and (variants is found.transports or each is not variants[0])
-            parts.append((text + f" on {name_hosts(each.hosts)}" * bool(placed), each, each.line in odd))
+            parts.append(
+                (text + f" on {name_hosts(each.hosts)}" * bool(placed), each, each.line in odd)
+            )
     return sorted(parts, key=lambda part: (part is not parts[0], not part[2]))
