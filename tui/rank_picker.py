@@ -121,7 +121,11 @@ class RankPicker(Panel):
         except ValueError as error:
             self._problem = str(error)
         self._go_to_picked(0)
-        if self.size and self.entries[self.index].inner and not self._ranks(self.index) <= self.picked:
+        if (
+            self.size
+            and self.entries[self.index].inner
+            and not self._ranks(self.index) <= self.picked
+        ):
             self._set_open(not self._ranks(self.index).isdisjoint(self.picked))
             self._go_to_picked(self.index + 1)
 

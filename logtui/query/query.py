@@ -242,7 +242,8 @@ class Query:
         status = Status.FAILED if test is None else self.tree.status(test)
         status_fits = not self.filter.statuses or status in self.filter.statuses
         at_fault = not (self.filter.ranks and self.filter.ranks.isdisjoint(failure.ranks))
-        inside = not self.filter.stack or selection.has_group(test or failure.group or ROOT)
+        of_groups = any(not each.picks_lines for each in self.filter.stack)
+        inside = not of_groups or selection.has_group(test or failure.group or ROOT)
         return only_ranks and status_fits and at_fault and inside
 
     def _after_what_is_new(self, failure: FailureLine) -> tuple[bool, bool]:
