@@ -1,7 +1,6 @@
 """What the summary and the Markdown report both say, as lists under headings."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from logtui.diagnosis.leads import last_errors
 from logtui.model.failure import Role
@@ -9,8 +8,13 @@ from logtui.model.status import Kind, Status, Verdict
 from logtui.model.tree import ROOT
 from logtui.query import digest, groups, history, run_digest, timing, wording
 from logtui.query.changes import against
+from logtui.query.cluster.facts import facts_of
 from logtui.query.query import Query
 from logtui.query.setups import setup_of
+from logtui.reports import cluster
+from logtui.reports.parts import BriefPart, Item
+
+__all__ = ["BriefPart", "Item", "counts_line", "filter_line", "parts"]
 
 # More than this are not gathered by name: a list shows only its first few.
 MAX_GATHERED = 10_000
@@ -18,23 +22,15 @@ MAX_GATHERED = 10_000
 BLANK_LINES = 20
 
 
-class Item(NamedTuple):
-    label: str  # our own words
-    name: str  # from the log, as is `detail`
-    detail: str = ""
-    under: Sequence[str] = ()  # the names of its jobs
-
-
-class BriefPart(NamedTuple):
-    heading: str
-    items: list[Item]
-    total: int
-
-
 def counts_line(query: Query) -> list[tuple[Status, str]]:
     tree = query.tree
+    size = facts_of(query.log).size
     took = run_digest.duration(query)
-    facts = [wording.plural(len(tree.lines), "line"), *([wording.span(took)] if took else [])]
+    facts = [
+        *[size] * bool(size),
+        wording.plural(len(tree.lines), "line"),
+        *([wording.span(took)] if took else []),
+    ]
     return [*wording.tally(tree.counts(ROOT)), *((Status.NONE, fact) for fact in facts)]
 
 
@@ -58,6 +54,7 @@ def parts(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
     found = [
         *(_run(query, most) if query.is_run else _failures(query, most)),
         *_no_verdict(query, most_minor),
+        *cluster.parts(query, most),
         changed,
         _tests(query, "Flaky", Status.FLAKY, most),
         _tests(query, "Unfinished", Status.UNFINISHED, most),

@@ -5,7 +5,7 @@ from textual import events
 from tests.logs import ASSERT_LINE, RED_JOB
 from tests.tui.driving import viewing
 
-NOISY = "poll 1 took 3ms\nloss 3.1\npoll 22 took 41ms\npoll failed\nloss nan\n!odd\n"
+NOISY = "poll 1 took 3ms\nloss 3.1\npoll 22 took 41ms\npoll failed\nloss n/a\n!odd\n"
 
 
 def numbers(ui):
