@@ -17,7 +17,7 @@ MAX_READ = 500
 # `RuntimeError: [Rank 3] ...`, `oak2:rank3.fit: ...`; not `expected rank 3` or `lora_rank=3`.
 _OWN_RANK = lazy(rf"(?:^|[\[(:]|: )(?:Rank|rank|RANK)[ =]?({RANK})(?=[\]):.,]| [a-z])(?!, ?\d)")
 _THREADS_DEVICE = lazy(r":\d++:\d++ \[(\d{1,3})\] ")
-_RANKS_DEVICE = lazy(rf"rank ({RANK}) n[rR]anks \d++ cudaDev (\d{{1,3}})\b(?!.{0, 99}parent)")
+_RANKS_DEVICE = lazy(rf"rank ({RANK}) n[rR]anks \d++ cudaDev (\d{{1,3}})\b(?!.{{0,99}}parent)")
 _FULL_DEVICE = lazy(r"out of memory\. Tried to allocate [\d.]++ \w++\W{1,3}GPU (\d{1,2})\b")
 
 
