@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks import (
     awkward,
+    big_jobs,
     cause,
     checkouts,
     comparing,
@@ -86,6 +87,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "startup": _startup,
     "following": lambda bench: following.measure(bench.folder, bench.viewers, bench.runs),
     "going-to": lambda bench: going_to.measure(bench.folder, bench.runs),
+    "big-jobs": lambda bench: big_jobs.measure(bench.folder, bench.runs),
     "awkward": lambda bench: awkward.measure(bench.folder, bench.options.awkward_count),
     "checkout": _checkout,
     "padded": _padded,

@@ -150,10 +150,7 @@ class Log:
         """Begin a round, or go on with it."""
         self.tree.journal.rollback(self._preview)
         self._round = self._round or Sliced(self._go_round)
-        done = self._round.resume(ROUND_SECONDS)
-        while not done and self.folding.unfolded and not self.folding.has_begun:
-            done = self._round.resume(ROUND_SECONDS)  # so that the first screen has its folds
-        if done:
+        if self._round.resume(ROUND_SECONDS):
             self._round = None
         if self.settled:
             self._indexer.recent.clear()

@@ -1,6 +1,7 @@
 """A live log of many sources: only what changed is read again, and the result is the report's."""
 
 import random
+import signal
 from collections import Counter
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from logtui import folding
 from logtui.log import Log
 from logtui.model.lines import OPEN_END_BYTES, OPEN_HEAD_BYTES
+from logtui.model.slicing import Sliced, paced_sort
 from logtui.model.status import Kind
 from logtui.parsers.engine.dispatcher import Dispatcher
 from logtui.query.marks import Marks
@@ -160,3 +162,19 @@ def test_only_the_ends_of_a_long_progress_bar_are_read(monkeypatch):
     assert sum(lengths) < 10 * (OPEN_HEAD_BYTES + OPEN_END_BYTES) < len(bar)
     source.append(b"\n")
     assert catch_up(log).lines.raw(1) == source.data.split(b"\n")[1]
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer")
+@pytest.mark.parametrize(("module", "cut_short"), [("diagnosis.new", True), ("model.new", False)])
+def test_only_diagnosis_is_paused_without_asking(module, cut_short):
+    space = {"__name__": f"logtui.{module}"}
+    exec("def work():\n    for _ in range(10_000_000):\n        pass", space)
+    work = Sliced(space["work"])
+    assert work.resume(0) is not cut_short
+
+
+def test_a_paced_sort_gives_way_and_keeps_the_order_of_equals():
+    items, results = [(n * 7919 % 101, n) for n in range(12_000)], []
+    work = Sliced(lambda: results.append(paced_sort(items, lambda item: item[0])))
+    slices = sum(1 for _ in iter(lambda: work.resume(0), True))
+    assert (slices > 2, results) == (True, [sorted(items)])

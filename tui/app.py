@@ -11,7 +11,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from logtui.tui import bars, export, job_control
+from logtui.tui import bars, export, garbage, job_control
 from logtui.tui.body import Body
 from logtui.tui.commands import Commands
 from logtui.tui.commands.base import AppServices
@@ -27,6 +27,8 @@ NEWS_SECONDS = 0.01
 OVERHEAD_SHARE = 4
 # After a key the work waits this long, so that the frame is not queued behind it.
 KEY_SECONDS = 0.02
+# Input is looked for at most this often, and less so while it only redraws a progress bar.
+INPUT_SECONDS, REDRAW_SECONDS = 0.005, 0.2
 CLOCK_SECONDS = 1.0
 # On a lower screen, the breadcrumb gives its row to the document.
 MIN_HEIGHT_FOR_BREADCRUMB = 8
@@ -61,7 +63,7 @@ class LogApp(App[int]):
         self.canvas = Canvas()
         self._take_on(viewer)
         self._woken = asyncio.Event()
-        self._last_input = 0.0
+        self._last_input = time.monotonic() - KEY_SECONDS
         self._drawn = self._next_progress = self._next_news = 0.0
         self._input_due = True
         self._body_top = 2
@@ -173,6 +175,7 @@ class LogApp(App[int]):
                 shown = viewer.outward_state()
                 self._draw(*self.size)
                 while not (self._poll() or viewer.has_step or viewer.outward_state() != shown):
+                    garbage.collect_if_due(time.monotonic() - self._last_input)
                     await self._wait()
         finally:
             watcher.cancel()
@@ -214,4 +217,4 @@ class LogApp(App[int]):
             await self.viewer.log.inputs.changed()
             self._input_due = True
             self._woken.set()
-            await asyncio.sleep(0.005)
+            await asyncio.sleep(REDRAW_SECONDS if self.viewer.only_redraws else INPUT_SECONDS)

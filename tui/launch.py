@@ -12,6 +12,7 @@ from logtui.ending_early import stop_and_read
 from logtui.log import Log
 from logtui.query.query import Query
 from logtui.sources.base import InputError
+from logtui.tui import garbage
 from logtui.tui.app import LogApp
 from logtui.tui.viewer import Start, Viewer
 from logtui.tui.workarounds import tolerate_invalid_keys
@@ -29,7 +30,8 @@ def view(log: Log, start: Start, sum_up: Callable[[Query], None]) -> int:
     app = LogApp(Viewer(log, start))
     gc.freeze()  # or each full collection would walk all the imported modules, and drop a frame
     handlers = {number: signal.getsignal(number) for number in _STOPPING}
-    stopped_by = asyncio.run(_run(app))
+    with garbage.short_searches():
+        stopped_by = asyncio.run(_run(app))
     for number, handler in handlers.items():
         signal.signal(number, handler)
     log = app.viewer.log  # of the command's last run

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -25,6 +26,9 @@ from logtui.tui.tracking import Tracker
 # A key may start this much work before its frame, so that on a small log the frame has the result.
 BRIEF_SECONDS = 0.02
 SMALL_LOG_BYTES = 16 << 20
+# So that the first screen has its folds, it waits for up to this many more slices of work.
+FIRST_SLICES = 6
+REDRAWS_IN_A_ROW = 5
 # After drawing conclusions, the viewer waits this many times as long before it draws them again.
 REST_PER_ROUND, MAX_REST_SECONDS = 3, 10.0
 
@@ -62,6 +66,8 @@ class Viewer:
         self.job: Iterator[str] | None = None  # each step gives a message
         self.on_end: Callable[[Query], str] | None = None  # gives the message for the input's end
         self._rest_until = 0.0
+        self._line_counts: deque[int] = deque(maxlen=REDRAWS_IN_A_ROW)  # before each input
+        self._first_slices = FIRST_SLICES
 
     def set_search(self, pattern: Pattern | None) -> None:
         self.search = Search(self.document, pattern) if pattern else None
@@ -87,7 +93,15 @@ class Viewer:
         """Take in new input, unless the last is still being folded; say whether there was any."""
         if baseline := self.document.baseline:
             baseline.poll()
-        return self.can_poll and self.log.poll()
+        if not (self.can_poll and self.log.poll()):
+            return False
+        self._line_counts.append(len(self.log.lines))
+        return True
+
+    @property
+    def only_redraws(self) -> bool:
+        """The latest inputs have added no line, as when a progress bar redraws itself."""
+        return self._line_counts.count(len(self.log.lines)) == REDRAWS_IN_A_ROW
 
     @property
     def can_poll(self) -> bool:
@@ -174,6 +188,9 @@ class Viewer:
     def _advance_log(self) -> None:
         log, outcome = self.log, self.log.outcome
         self.document.advance()
+        while self._first_slices and log.folding.unfolded and not log.folding.has_begun:
+            self._first_slices -= 1
+            self.document.advance()
         if log.outcome is not outcome:
             rest = min(log.settling_seconds * REST_PER_ROUND, MAX_REST_SECONDS)
             self._rest_until = time.monotonic() + rest

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from logtui.diagnosis.places import Places
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
+from logtui.model.slicing import paced_sort
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.ci.titles import is_housekeeping
@@ -31,7 +32,7 @@ def rank(
             return True, unit in side, where, -weight, failure.line
         return False, unit in side, _ROLE_ORDER[role], doubt, doubt and where, -weight, failure.line
 
-    return _shorten(tree, places, sorted(failures, key=order))
+    return _shorten(tree, places, paced_sort(failures, order))
 
 
 def _side_issues(

@@ -15,6 +15,7 @@ from logtui.model import kinds, weights
 from logtui.model.arrays import among
 from logtui.model.failure import FailureLine, Role
 from logtui.model.outcome import Outcome
+from logtui.model.slicing import paced_sort
 from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.text.patterns import lazy
@@ -126,7 +127,8 @@ def _innermost(tree: Tree, groups: list[int]) -> list[int]:
     around = {ROOT}
     for group in groups:
         _cover(tree, around, tree.parent(group))
-    return sorted(set(groups) - around, key=lambda group: (tree.first(group), group))
+    inner = {group: None for group in groups if group not in around}
+    return paced_sort(list(inner), lambda group: (tree.first(group), group))
 
 
 def _unexplained(tree: Tree, bad: list[int], failures: list[FailureLine]) -> list[FailureLine]:

@@ -22,6 +22,7 @@ CACHED_BLOCKS = 128
 
 # Of an open line that is longer than both, as a progress bar is, only the two ends are read.
 OPEN_HEAD_BYTES, OPEN_END_BYTES = 1024, 8 * 1024
+_REDRAWS_KEPT = 2  # at each end; the last may be only half written
 GONE = b"[logtui: the text of this line is gone; its file was deleted or rewritten]"
 
 
@@ -144,11 +145,14 @@ class Lines(Shared):
         if block.length <= OPEN_HEAD_BYTES + OPEN_END_BYTES:
             return b""
         read, stop = self.sources[block.source].read, block.offset + block.length
-        end = read(stop - OPEN_END_BYTES, OPEN_END_BYTES).partition(b"\r")[2]
+        redraws = read(stop - OPEN_END_BYTES, OPEN_END_BYTES).rstrip(b"\r").split(b"\r")[1:]
+        end = b"\r".join(redraws[-_REDRAWS_KEPT:])
+        if not self.clean(b"\r" + end).strip():  # a bar that has been wiped
+            end = b"\r".join(redraws)
         if not self.clean(b"\r" + end).strip():
             return b""
-        head = read(block.offset, OPEN_HEAD_BYTES)
-        return (head[: head.rfind(b"\r") + 1] or head + b"\r") + end
+        head = read(block.offset, OPEN_HEAD_BYTES).split(b"\r", _REDRAWS_KEPT)
+        return b"\r".join([*(head[:-1] or head), end])
 
     def _split(self, block: Block) -> list[bytes]:
         pause()

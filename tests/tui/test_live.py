@@ -1,8 +1,10 @@
 """The viewer on a log that is loading or growing."""
 
+import gc
 import gzip
 import os
 import time
+import weakref
 from contextlib import closing
 
 from logtui.log import Log
@@ -10,7 +12,7 @@ from logtui.query.conditions import Matching
 from logtui.query.filters import Filter
 from logtui.query.pattern import Pattern
 from logtui.sources.opening import open_inputs
-from logtui.tui import bars, notices
+from logtui.tui import bars, garbage, notices
 from logtui.tui.app import LogApp
 from logtui.tui.viewer import Start, Viewer
 from tests.logs import RED_JOB
@@ -185,3 +187,29 @@ async def test_a_failed_test_has_no_reason_yet_until_its_run_ends():
         assert "No reason yet" in ui.screen
         await ui.append("\n===== 1 failed in 0.1s =====\n")
         assert ui.viewer.document.query.failures[0].evidence == "No reason was found."
+
+
+async def test_a_bar_is_looked_at_less_often_until_a_line_comes():
+    async with viewing("training\n", follow=True) as ui:
+        for step in range(8):
+            await ui.append(f"\rstep {step} of 100")
+        assert (ui.viewer.only_redraws, ui.body[-1]) == (True, "2 │ step 7 of 100")
+        await ui.append(b"\ndone\n")
+        assert not ui.viewer.only_redraws
+
+
+def test_old_cycles_are_collected_only_once_the_user_is_idle():
+    class Cycle:
+        pass
+
+    with garbage.short_searches():
+        cycle = Cycle()
+        cycle.itself, alive = cycle, weakref.ref(cycle)
+        gc.collect()
+        del cycle
+        for _ in range(100):
+            gc.collect(1)
+        garbage.collect_if_due(idle_seconds=1)
+        assert alive()
+        garbage.collect_if_due(garbage.IDLE_SECONDS)
+        assert alive() is None
