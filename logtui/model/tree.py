@@ -141,17 +141,24 @@ class Tree(Shared):
         self._enter_run(run)
         return self.add(Kind.TEST, parent, line, name, status)
 
-    def add_test_lines(self, parent: int, start: int, stop: int, run: int, status: Status) -> range:
-        """One test for each line of a range. Each owns its line and is named by its first word."""
+    def add_test_lines(
+        self, parent: int, edges: NDArray[np.intp], run: int, status: Status
+    ) -> range:
+        """A test for the lines from each edge to the next. It is named by their first word."""
         self._enter_run(run)
-        first = self._allocate(parent, stop - start)
+        sizes = edges[1:] - edges[:-1]
+        first = self._allocate(parent, len(sizes))
         tests = slice(first, self.size)
         self.parents.array[tests] = parent
         self.kinds.array[tests] = _TEST
         self.statuses.array[tests] = status
-        self.firsts.array[tests] = np.arange(start, stop, dtype=np.int32)
-        self.owners.fill(slice(start, stop), np.arange(first, self.size, dtype=np.int32))
-        self.count(parent, status, stop - start)
+        self.firsts.array[tests] = edges[:-1]
+        owners = np.arange(first, self.size, dtype=np.int32)
+        if edges[-1] - edges[0] > len(sizes):  # pages that are never written take no memory
+            self._extents.array[tests] = sizes - 1
+            owners = owners.repeat(sizes)
+        self.owners.fill(slice(edges[0], edges[-1]), owners)
+        self.count(parent, status, len(sizes))
         return range(first, self.size)
 
     def add_attempt(self, test: int, line: int) -> int:

@@ -74,7 +74,7 @@ class Scanner(Shared):
             for literal in _spellings(step.rule.markers if step.rule else ()):
                 masks[literal] |= 1 << bit
         self.assumed_bits = reduce(or_, (masks.pop(literal, 0) for literal in assumed), 0)
-        self._markers = list(masks)
+        self._markers, self._masks = list(masks), masks
         signs = [
             (literal, index)
             for index, parser in enumerate(parsers)
@@ -114,6 +114,10 @@ class Scanner(Shared):
         firsts = starts_of_runs(lines)
         masks = np.bitwise_or.reduceat(self._words[ids], firsts) if len(ids) else self._words[:0]
         return Hits(lines[firsts].tolist(), masks.tobytes(), signs)
+
+    def mask_of(self, marker: str) -> bytes:
+        """That of a line which holds this marker and no other."""
+        return self._masks.get(marker, 0).to_bytes(self.mask_bytes, "little")
 
     def commonest(self, chunk: Chunk) -> frozenset[str]:
         """The markers that are on most lines of a chunk."""

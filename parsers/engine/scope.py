@@ -10,6 +10,7 @@ Positions are line numbers. `at` is always the first line for which a change hol
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -20,6 +21,7 @@ from logtui.parsers.engine.chunk import Chunk, Line
 if TYPE_CHECKING:
     from logtui.parsers.engine.dispatcher import Setup
     from logtui.parsers.engine.rules import Parser
+    from logtui.parsers.engine.scanner import Hits, Scanner
 
 P = TypeVar("P", bound="Parser")
 
@@ -44,6 +46,7 @@ class Scope:
         self.watchers: list[Parser] = []
         self.watchers_changed = False
         self.chunk: Chunk | None = None  # the one being read, where `skim` is allowed
+        self.hits: tuple[Hits, Scanner] | None = None  # its lines that wake a rule
         self.skimmed = 0  # lines before this one are not shown to parsers
         self.woken: list[tuple[Parser, list[int]]] = []  # see `wake`
         self._peers: dict[type, list[Any]] = {}
@@ -106,6 +109,22 @@ class Scope:
         stop = chunk.offsets[index + 1] + len(taken)
         self.skimmed = chunk.first + bisect_left(chunk.offsets, stop, index + 1)
         return taken
+
+    def woken_after(self, line: Line, marker: str) -> Iterator[tuple[int, bytes, bool]]:
+        """The next lines to wake a rule: each one's number, bytes, and if only `marker` does it.
+
+        No parser would see the lines between them. So one that has dealt with the first few may
+        set `skimmed` past those. Like `skim`, this may stop at any point.
+        """
+        if self.chunk is None or self.hits is None or self.watchers:
+            return
+        (lines, masks, _), scanner = self.hits
+        data, offsets, first = self.chunk.data, self.chunk.offsets, self.chunk.first
+        alone, width = scanner.mask_of(marker), scanner.mask_bytes
+        for hit in range(bisect_right(lines, line.number - first), len(lines)):
+            index = lines[hit]
+            raw = data[offsets[index] : offsets[index + 1]]
+            yield first + index, raw, masks.startswith(alone, hit * width)
 
     def text_before(self, at: int) -> str:
         """The displayed text of line `at - 1`, without reading its block again if it is at hand."""

@@ -1,4 +1,4 @@
-"""Takes a run of passed or skipped `pytest -v` lines in one step. A long log is little else."""
+"""Takes a run of passed or skipped `pytest -v` tests in one step. A long log is little else."""
 
 import re
 from functools import cache
@@ -7,7 +7,7 @@ import numpy as np
 
 from logtui.model.status import Status
 from logtui.model.tree import INSTANT, Tree
-from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.chunk import Line, Numbers
 from logtui.parsers.runners.python.pytest_session import PytestSession
 from logtui.parsers.text.layers import COLOUR, ENVELOPE, FIXED_STAMP, STAMP, uncaptured
 from logtui.parsers.text.patterns import lazy
@@ -31,12 +31,23 @@ _SECONDS = lazy(rb" \[([\d.]++)s\]")
 _SKIP = lazy(rb" %sSKIPPED%s(?:%s)?+(?: \(([^)]++))?+" % (_COLOUR, _COLOUR, _TOOK))
 # The same without colour: starting with a whole word, it is found in less than half the time.
 _PLAIN_SKIP = lazy(rb" SKIPPED(?:%s)?+(?: \(([^)]++))?+" % _TOOK)
+# Output may follow an id, unless that has parameters: a bracket in the output could belong to them.
+_ID = lazy(
+    rb"(?:%s|)(?P<id>(?P<file>[\w./-]{1,500}+(?<=\.py))::%s)(?: ?\r?\n|(?<!\]) [^\r\n]*+\r?\n)"
+    % (_ANY_ENVELOPE, _TEST)
+)
+_PASS = lazy(
+    rb"(?:%s|)%sPASSED%s(?: \[(?P<seconds>\d{1,9}+\.\d{1,9}+)s\])?+%s(?P<progress>%s)?+%s\r?\n"
+    % (_ANY_ENVELOPE, _COLOUR, _COLOUR, _COLOUR, _PROGRESS, _COLOUR)
+)
+# Fewer are quicker one by one.
+MIN_PRINTING = 2
 
 
 def take_results(session: PytestSession, line: Line) -> None:
     """`line` is a test's result. Add the passes and skips that follow it."""
-    scope, tree, run = session.scope, session.tree, session.run
-    if run.repeating or session.running or session.to_retry or session.test is None:
+    scope, tree = session.scope, session.tree
+    if not _is_plain(session):
         return
     timed = b"s] " in line.raw
     form = _TIMED if timed else _COLOURED if 0x1B in line.raw else _PLAIN
@@ -44,22 +55,66 @@ def take_results(session: PytestSession, line: Line) -> None:
     taken = scope.skim_from(line, _results(envelope, form))
     if not taken:
         return
-    start, stop = line.number + 1, scope.skimmed
-    scope.flush(start)
-    tests = tree.add_test_lines(tree.parent(session.test), start, stop, run.number, Status.PASSED)
+    stop = scope.skimmed
+    last = Line(stop - 1, taken[taken.rfind(b"\n", 0, -1) + 1 : -1])
+    tests = _add(session, np.arange(line.number + 1, stop + 1), last.text.partition(" ")[0])
     skipped = _mark_skips(tree, tests.start, taken)
     if timed:
-        seconds = np.array(list(map(float, _SECONDS.findall(taken))))
-        tree.durations.array[tests.start : tests.stop] = np.maximum(seconds, INSTANT)
+        _time(session, tests, _SECONDS.findall(taken))
+    session.capturing |= b"%]" in taken
+    session.results[Status.PASSED] -= skipped
+    session.results[Status.SKIPPED] += skipped
+
+
+def take_printing(session: PytestSession, line: Line) -> None:
+    """The same where output lies between each id and its result, so long as it wakes no parser."""
+    if not _is_plain(session) or session.early_rerun is not None:
+        return
+    name, file = session.name.encode(), session.file_name.encode()
+    edges, seconds, stop, capturing = [], [], 0, False
+    woken = session.scope.woken_after(line, ".py::")
+    for (first, opening, only_an_id), (last, closing, _) in zip(woken, woken, strict=False):
+        named = _ID.fullmatch(opening) if only_an_id else None
+        passed = (
+            named and named["file"] == file and named["id"] != name and _PASS.fullmatch(closing)
+        )
+        if not (named and passed) or bool(passed["seconds"]) != session.timed:
+            break
+        name, stop, capturing = named["id"], last + 1, capturing or bool(passed["progress"])
+        edges.append(first)
+        seconds.append(passed["seconds"])
+    if len(edges) >= MIN_PRINTING:
+        tests = _add(session, np.array([*edges, stop]), name.decode())
+        if session.timed:
+            _time(session, tests, seconds)
+        session.capturing |= capturing
+
+
+def _is_plain(session: PytestSession) -> bool:
+    """Whether the next id can only be that of a new test."""
+    waiting = session.run.repeating or session.running or session.to_retry
+    return not waiting and session.test is not None
+
+
+def _add(session: PytestSession, edges: Numbers, last_name: str) -> range:
+    """Passed tests in the file of the one before."""
+    scope, tree, stop = session.scope, session.tree, int(edges[-1])
+    assert session.test is not None
+    scope.flush(int(edges[0]))
+    tests = tree.add_test_lines(tree.parent(session.test), edges, session.run.number, Status.PASSED)
+    scope.skimmed = stop
     scope.skip_to(stop)
     scope.focus(tests[-1], stop)
-    last = Line(stop - 1, taken[taken.rfind(b"\n", 0, -1) + 1 : -1])
-    session.name, session.test = last.text.partition(" ")[0], tests[-1]
-    session.capturing |= b"%]" in taken
-    session.timed |= timed
+    session.name, session.test = last_name, tests[-1]
     session.tests += len(tests)
-    session.results[Status.PASSED] += len(tests) - skipped
-    session.results[Status.SKIPPED] += skipped
+    session.results[Status.PASSED] += len(tests)
+    return tests
+
+
+def _time(session: PytestSession, tests: range, seconds: list[bytes]) -> None:
+    durations = np.maximum(np.array(list(map(float, seconds))), INSTANT)
+    session.tree.durations.array[tests.start : tests.stop] = durations
+    session.timed = True
 
 
 def _mark_skips(tree: Tree, test: int, lines: bytes) -> int:

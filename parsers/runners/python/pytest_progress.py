@@ -104,6 +104,8 @@ class PytestProgress(PytestBounds):
         if session.test is not None and session.name in session.running:
             if result := result or _RESULT_THEN_OUTPUT.match(line.text):
                 self._record(session, session.name, session.test, result)
+                if result["word"] == "PASSED" and not result.start():
+                    pytest_bulk.take_printing(session, line)
         elif result and result["word"] == "RERUN":
             session.early_rerun = line.number
 

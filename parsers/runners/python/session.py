@@ -215,11 +215,11 @@ class SessionRunner(Generic[S], Parser):
     def start(self, kind: type[S], at: int) -> S:
         """Begin a session, which ends any other."""
         host, gave_up = None, False
-        for parser in self.scope.parsers.values():
-            if isinstance(parser, Host):
-                host, gave_up = host or parser.run, gave_up or parser.gave_up
-            elif isinstance(parser, SessionRunner) and parser.session:
-                parser.stop(at)
+        for script in self.scope.peers(Host):
+            host, gave_up = host or script.run, gave_up or script.gave_up
+        for runner in runners(self.scope):
+            if runner.session:
+                runner.stop(at)
         self.session = session = kind(self, at, host)
         session.abandoned = gave_up and host is None
         self.last_run = session.run
@@ -253,4 +253,4 @@ class SessionRunner(Generic[S], Parser):
 
 
 def runners(scope: Scope) -> list[SessionRunner[Any]]:
-    return [parser for parser in scope.parsers.values() if isinstance(parser, SessionRunner)]
+    return scope.peers(SessionRunner)

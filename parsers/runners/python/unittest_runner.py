@@ -24,7 +24,7 @@ from logtui.parsers.runners.python import reasons
 from logtui.parsers.runners.python.pytest_report import Pytest
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import Session, SessionRunner
-from logtui.parsers.text.layers import ENVELOPE, uncaptured
+from logtui.parsers.text.layers import ENVELOPE, STAMP, uncaptured
 from logtui.parsers.text.patterns import lazy
 
 _RESULTS = {
@@ -60,13 +60,14 @@ _RESULT = lazy(
     r"|(?P<skip>skipped(?= u?['\"])|skip(?=:| \()|SKIP):?(?: (?!\(\d)(?P<reason>.*?))?)"
     r"(?: \((?P<seconds>\d{1,9}\.\d{1,9})s\))? *+$"
 )
+_RESULT_WORD = lazy("ok|FAIL|ERROR|expected|unexpected|skip|SKIP")  # far quicker to search for
 _RESULT_ENDS = ("ok", "FAIL", "ERROR", "failure", "success", "s)", "'", '"')
 _DASHES = lazy(r"-{70}")
 _DOTS = lazy(r"[.sxuFES]*+")
 _TEST_LIKE = lazy(r"(?i)test|__main__")
 _HEADING = lazy(r"(FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[(\d{1,9}\.\d{1,9})s\])?: (.+)")
 _COUNT = lazy(r"([a-zA-Z][a-zA-Z ]{1,30}+)=(\d{1,9})")
-_ENVELOPE = f"(?m:{uncaptured(ENVELOPE)}|)".encode()
+_ENVELOPE = f"(?m:{STAMP} |{uncaptured(ENVELOPE)}|)".encode()  # the commonest first
 _GREEN_FOOTERS = {
     status: lazy(
         b"".join(
@@ -254,7 +255,8 @@ class Unittest(SessionRunner[UnittestSession]):
         text = line.text
         result = _RESULT.match(text, start) if len(text) - start <= MAX_RESULT else None
         if result is None and (text.rstrip().endswith(_RESULT_ENDS) or "SKIP" in text):
-            result = _RESULT.search(text, max(start, len(text) - MAX_RESULT))
+            word = _RESULT_WORD.search(text, max(start, len(text) - MAX_RESULT))
+            result = word and _RESULT.search(text, word.start())
         if result is None or session.test is None:
             return
         status = _RESULTS[result["word"] or result["skip"]]
