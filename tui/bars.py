@@ -51,7 +51,7 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
         _last_written(viewer, width),
     ]
     right = [_GAP, _GAP, *cells.joined(facts), _GAP]
-    tally = [(text, count_style(s)) for s, text in wording.tally(tree.counts(ROOT))]
+    tally = [(text, count_style(s)) for s, text in digest.totals(query)]
     tally.append((wording.plural(len(tree.lines), "line"), styles.DIM))
     if query.is_run:
         tally = [(text, styles.JOB_STATUS[of][1]) for of, text in run_digest.headline(query)]

@@ -7,6 +7,7 @@ from logtui.diagnosis.endings import GUESSED, ending_in_errors, final_build_erro
 from logtui.diagnosis.guess import guess, last_output
 from logtui.diagnosis.judge import judge
 from logtui.diagnosis.nested.reason import with_reasons
+from logtui.diagnosis.own_output import with_own_reasons
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.ranking import rank
 from logtui.diagnosis.recovered.commands import doubt_the_survived
@@ -70,7 +71,7 @@ def conclude_job(
     for unit in _without_a_reason(tree, places, units, failures)[:MAX_GUESSED_UNITS]:
         guesses = _guesses(tree, places, unit, failed, failures)
         failures += _deferred_tests(tree, places, unit, all_bad, candidates, guesses) + guesses
-    failures += _unexplained(tree, bad, failures)
+    failures = with_own_reasons(tree, places, failures + _unexplained(tree, bad, failures))
     failures = with_reasons(tree, places, rank(tree, places, failures, units))
     if guessed:
         failures[:1] = [f._replace(evidence=_as_a_guess(f.evidence)) for f in failures[:1]]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from logtui.model.failure import FailureLine, Role
 from logtui.model.slicing import paced
-from logtui.model.status import Kind
+from logtui.model.status import BAD, Kind
 from logtui.model.tree import ROOT, Tree
 
 
@@ -83,6 +83,14 @@ class FailureIndex:
     def failing_containers(self) -> set[int]:
         """Those of them that are not tests."""
         return {group for group in paced(self.failing) if self._tree.kind(group) is not Kind.TEST}
+
+    @cached_property
+    def failed_files(self) -> int:
+        """How many test files failed with no failed test, and so are in no count of tests."""
+        tree = self._tree
+        files = (g for g in paced(self.failing_containers) if tree.kind(g) is Kind.FILE)
+        failed = (tree.counts(file) for file in files if tree.status(file) in BAD)
+        return sum(not any(counts[status] for status in BAD) for counts in failed)
 
     def _backwards(self) -> Iterable[FailureLine]:
         return paced(reversed(self.failures))

@@ -27,6 +27,7 @@ NO_REASON = 40  # a failed test or step in which nothing was found
 DEMOTED = 34  # the most that a cause weighs once it is seen to follow from another
 PLAUSIBLE = 30  # below this, a guess is too weak to go before one from a later step
 WEAKEST_GUESS = 20
+FAILED_FILE = 19  # a test file that failed with nothing failed inside it
 
 # Wrappers.
 EXIT_CODE = 30

@@ -7,7 +7,7 @@ from logtui.diagnosis.run import fails_its_job
 from logtui.diagnosis.sameness import ReasonKey, Sameness
 from logtui.model.failure import FailureLine, Role
 from logtui.model.jobs import JobResult, JobStatus
-from logtui.model.status import Kind, Status
+from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query import groups, wording
 from logtui.query.entries import SeenBefore
@@ -102,6 +102,16 @@ def hidden_cause(query: Query) -> str:
         return ""
     cause = query.all_failures[0]
     return f"it hides the cause, {headline(cause)} at {query.where(cause.line)}"
+
+
+def totals(query: Query) -> list[tuple[Status, str]]:
+    """The tests by status, and after the failed ones, the files that failed without any."""
+    counted = wording.tally(query.tree.counts(ROOT))
+    if files := query.index.failed_files:
+        bad = sum(status in BAD for status, _ in counted)
+        text = f"{wording.plural(files, 'more file' if bad else 'file')} failed"
+        counted.insert(bad, (Status.FAILED, text))
+    return counted
 
 
 def skip_reasons(query: Query) -> list[tuple[str, int]]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from logtui.diagnosis.leads import last_errors
 from logtui.model.failure import Role
 from logtui.model.status import Kind, Status, Verdict
-from logtui.model.tree import ROOT
 from logtui.query import digest, groups, history, run_digest, timing, wording
 from logtui.query.changes import against
 from logtui.query.cluster.facts import facts_of
@@ -31,7 +30,7 @@ def counts_line(query: Query) -> list[tuple[Status, str]]:
         wording.plural(len(tree.lines), "line"),
         *([wording.span(took)] if took else []),
     ]
-    return [*wording.tally(tree.counts(ROOT)), *((Status.NONE, fact) for fact in facts)]
+    return [*digest.totals(query), *((Status.NONE, fact) for fact in facts)]
 
 
 def filter_line(query: Query) -> str:

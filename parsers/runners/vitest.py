@@ -143,10 +143,11 @@ class Vitest(ListingRunner):
             self.begin_body(line, group)
 
     @on("Test Files ", r" *+Test Files  ++(\d.*)")
-    def files_total(self, line: Line, match: Match) -> None:
+    def files_total(self, line: Line, match: Match) -> bool:
         self.end_body(line.number)
         self.current_session(line.number)
         self.red |= "failed" in tally(match[1])
+        return True
 
     @on("Tests ", r" *+Tests  ++(\d.*\)$|no tests)")
     def tests_total(self, line: Line, match: Match) -> None:

@@ -39,8 +39,8 @@ TOTAL = {"test_cart.CartTest.test_total": "AssertionError: 11 != 12"}
 
 # For some runs: their counts, and each failure's reason by its test. Outside tests, that is None.
 EXPECTED = [
-    ("vitest vitest-github", "3 passed 2 failed 1 skipped 1 flaky", VITEST),
-    ("vitest-verbose vitest-dot", "4 passed 2 failed 1 skipped", VITEST),
+    ("vitest vitest-github vitest-4", "3 passed 2 failed 1 skipped 1 flaky", VITEST),
+    ("vitest-verbose vitest-dot vitest-1", "4 passed 2 failed 1 skipped", VITEST),
     ("vitest-broken", "3 passed", {None: "./missing.js"}),
     (
         "playwright-list playwright-line playwright-dot playwright-github",
