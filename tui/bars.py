@@ -36,7 +36,7 @@ _VERDICTS = {
 }
 _OPEN_ENDED = Verdict.INCOMPLETE, Verdict.UNKNOWN
 _GAP: Piece = (" ", styles.PLAIN)
-_PARTIAL: Piece = ("⚠ input lost", styles.YELLOW + styles.BOLD)
+_PARTIAL: Piece = (" ⚠ input lost ", styles.BADGE_YELLOW)
 
 
 def verdict_bar(viewer: Viewer, width: int) -> Strip:

@@ -25,7 +25,7 @@ class Notices:
             return
         if new := list(Counter(notices) - Counter(self._known)):
             lasting = self._log.partial or self._log.broken
-            self._latest = new
+            self._latest = [*self.shown, *new] if lasting else new
             self._until = float("inf") if lasting else time.monotonic() + PASSING_SECONDS
         self._known = notices
 

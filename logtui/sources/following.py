@@ -65,14 +65,17 @@ class Follower(Feed):
             self._look_at_due(time.perf_counter() + SLICE_SECONDS)
             self._sweep_on()
         self._due |= dict.fromkeys(tails.unfinished)
-        tails.tell()
+        tails.forget_listings()
+        if not (self._sweep and tails.have_left):
+            tails.tell()
         self.busy = tails.busy
         if self.busy or self._sweep or len(self._due) > len(tails.unfinished):
             waker.wake()
 
     def _sweep_on(self) -> None:
         began = time.perf_counter()
-        if self._sweep is None and began >= self._next_sweep:
+        # When one file goes, its whole folder may have gone.
+        if self._sweep is None and (began >= self._next_sweep or self._tails.have_left):
             self._sweep, self._sweep_seconds = self._look_at_all(), 0.0
         if self._sweep is None:
             return

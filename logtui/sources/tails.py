@@ -52,6 +52,11 @@ class Tails:
     def busy(self) -> str:
         return next(filter(None, self.unfinished.values()), "")
 
+    @property
+    def have_left(self) -> bool:
+        """Some files have lost their paths, and that has yet to be told."""
+        return bool(self._left)
+
     def expect(self, path: str) -> None:
         """A folder has a new file."""
         if path not in self.at:
@@ -98,8 +103,12 @@ class Tails:
             tell(f"{_some(paths)} {'were' if paths[1:] else 'was'} {what}")
         if self._new:
             self._document.notices.append(f"new file: {_some(self._new)}")
-        self._left, self._new, self._copies = [], [], {}
+        self._left, self._new = [], []
         self._news.clear()
+
+    def forget_listings(self) -> None:
+        """Call it after each poll, in which a folder is listed at most once."""
+        self._copies.clear()
 
     def _fate(self, path: str, tail: Tail) -> str:
         status, replaced = tail.file.status(), self.at.get(path) is not None

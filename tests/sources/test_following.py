@@ -216,3 +216,14 @@ async def test_without_events_a_sweep_finds_changes_in_slices(opened, monkeypatc
     inputs.poll()
     assert len(looks) <= following.MAX_REOPENED_FILES + 1
     await polling_until(inputs, lambda: sum(source.size > 0 for source in inputs.sources) == 2)
+
+
+async def test_a_folder_that_goes_is_told_once(opened, monkeypatch):
+    monkeypatch.setattr(following, "SLICE_SECONDS", 0)
+    for rank in range(100):
+        write(f"logs/rank{rank}.log", b"text\n")
+    inputs = opened("logs", live=True)
+    await inputs.changed()
+    os.rename("logs", "elsewhere")
+    await polling_until(inputs, lambda: inputs.notices)
+    assert inputs.notices[0].endswith(" and 99 more were renamed, and will still be read")
