@@ -9,6 +9,9 @@ from typing import NamedTuple
 from logtui.model import kinds
 from logtui.parsers.text.patterns import lazy
 
+# The points of a line that is an error by its form, and of one that only reads like an error.
+PLAIN_ERROR, LIKELY_ERROR = 5.5, 4.5
+
 
 class Claim(NamedTuple):
     points: float
@@ -26,10 +29,11 @@ GIVING_UP = _claim(
     0,
     "error",
     "passes on a failure",
-    r"(?i)(?:make|scons)(?:\.exe)?(?:\[\d+\])?: \*\*\* (?:\[|waiting|deleting)",
+    r"(?i)make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?:\[|waiting|deleting)",
     r"\b(?:sub)?commands? failed|non-?zero (?:exit|code|status|return)|bad exit status",
     r"\b(?:exit(?:ed|ing)?|return(?:ed)?)[ -](?:with[ -])?(?:error |failure )?(?:code|status)",
     r"exited[ -]with|\bbuild (?:failed|failure|stopped|did not)|aborting due to|could not compile",
+    r"^scons: \*\*\* \[.*\] error|err_pnpm_recursive|lifecycle script .* failed|exited \([1-9]",
     r"recipe for target|building terminated because|too many retries",
     r"(?:retr|attempt|mirror).{0,40}giving up|^error: cannot build '/",
     r"errors occurred|compilation failed|execution halted|errored after|^\+ exit [1-9]",
@@ -48,7 +52,7 @@ TALLY = _claim(
     0,
     "error",
     "counts failures, or heads a list of them",
-    r"(?i)(?<![\w.:-])(?<!line )(?<!test )(?<!#)(?![45]0\d (?:client|server|error\b))"
+    r"(?i)(?<![\w.:-])(?<!line )(?<!test )(?<!port )(?<!#)(?![45]0\d (?:client|server|error\b))"
     r"[1-9]\d{0,5} (?:\w+ )?"
     r"(?:errors?|failures?|failed|failing|problems?(?! \(\W)|violations?|offenses?|dead links?)\b"
     r"(?! to| in \S+:)",
@@ -137,6 +141,12 @@ CLAIMS = (
         r"^An error (?:has )?occurred|^CONFLICT \(.{1,30}\): |^\s*! \[",
         r"^\s*Problem(?: \d+)?: (?:nothing|package|conflicting|cannot|problem)",
     ),
+    _claim(
+        5,
+        kinds.DIAGNOSTIC,
+        "reports a finding at a line and column",
+        r"^\s*[\w./\\-]{1,200}\.\w{1,6}:\d+:\d+: \S|^\s*Line \d+:\d+: ",
+    ),
     _claim(4.5, kinds.TIMEOUT, "reports a time-out", r"(?i)\btimed out\b|timeout .{0,24}exceeded"),
     _claim(
         4.5,
@@ -151,9 +161,10 @@ CLAIMS = (
         r"|is (?:out.of.date|outdated|below|unhealthy)|differs?|attempt to|unauthori[sz]ed"
         r"|no \w+ (?:\w+ )?found|expected|is missing|conflicts?|would (?:be )?reformat\w*|denied"
         r"|(?:is|are) required|must (?:be|have)|too (?:long|many|large)"
-        r"|nothing (?:provides|to commit)"
+        r"|nothing (?:provides|to commit)|requires .{1,40} version|only supports"
+        r"|style issues found"
         r"|no (?:match(?:ing)?|tests (?:ran|to run))|unsatisfiable|incompatible|unsupported"
-        r"|(?:verification|authentication|validation|login) failed|has expired|exceeded"
+        r"|(?:verification|authentication|validation|login|solving) failed|has expired|exceeded"
         r")\b(?![-/_]|: \d+$)",
     ),
     _claim(
@@ -161,7 +172,7 @@ CLAIMS = (
         kinds.VULNERABILITY,
         "reports what an audit found",
         r"(?<![\w-])(?:CVE-\d{4}-\d+|GHSA(?:-\w{4}){3}|(?:RUSTSEC|PYSEC|GO)-\d{4}-\d+)\b",
-        r"^>> Issue: |(?i:\bleaks found|\bstyle issues found)",
+        r"^>> Issue: |(?i:\bleaks found)",
     ),
     _claim(
         4,
@@ -185,7 +196,8 @@ REMARK = _claim(
     -3,
     "",
     "is a warning or a remark",
-    r"(?i)^.{0,60}?\b(?:warn(?:ing)?\b|(?:note|hint|notice)(?: \(\w+\))?:)",
+    r"(?i)^.{0,60}?\b(?:warn(?:ing)?\b(?!\] code style)"
+    r"|(?:note|hint|notice)(?: \(\w+\))?:)",
     r"warning:|deprecat|^W:|^\W{0,3}⚠|cache (?:(?:is )?not found|miss)|\bno (?:\w+ )?cache found",
 )
 ADVICE = _claim(

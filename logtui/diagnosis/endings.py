@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 
 from logtui.diagnosis import evidence
-from logtui.diagnosis.claims import ADVICE, GIVING_UP, TALLY
+from logtui.diagnosis.claims import ADVICE, GIVING_UP, LIKELY_ERROR, PLAIN_ERROR, TALLY
 from logtui.diagnosis.evidence import Reading
 from logtui.diagnosis.output import output_of
 from logtui.diagnosis.places import Places
@@ -21,8 +21,6 @@ from logtui.model.tree import Tree
 from logtui.parsers.text.layers import TIME
 from logtui.parsers.text.patterns import lazy
 
-# The points of a line that is an error by its form, and of one that only reads like an error.
-PLAIN_ERROR, LIKELY_ERROR = 5.5, 4.5
 # How many lines may follow an error that ended the job: clean-up after a tool has given up, the
 # body of a plain error, or next to nothing after a record that a program logged.
 AFTER_GIVING_UP, AFTER_PLAIN_ERROR, AFTER_RECORD = 60, 30, 3
@@ -39,7 +37,7 @@ _RECORD = lazy(rf".{{0,40}}?(?:{TIME}|\bINFO\b)")
 def fail_cut_off_groups(tree: Tree) -> None:
     """Where a CI system says nothing of a failure, any error among the last lines shows one."""
     for group, stop in tree.unjudged.items():
-        start = max(tree.first(group), stop - LAST_LINES)
+        start = max(tree.first(group), stop - LAST_LINES, last_pass(tree, stop))
         texts = (text[: evidence.MAX_READ] for text in tree.lines.texts(start, stop))
         if _last_error(unquoted(enumerate(texts, start)), _reach_when_cut_off) is not None:
             for around in tree.path(group):

@@ -6,7 +6,16 @@ A line scores the points of the first *claim* that it makes, plus those of every
 from functools import lru_cache
 from typing import NamedTuple
 
-from logtui.diagnosis.claims import CLAIMS, DOUBTS, FAILED_TEST, GIVING_UP, TALLY, Claim
+from logtui.diagnosis.claims import (
+    ADVICE,
+    CLAIMS,
+    DOUBTS,
+    FAILED_TEST,
+    GIVING_UP,
+    REMARK,
+    TALLY,
+    Claim,
+)
 from logtui.diagnosis.vagueness import says_why
 from logtui.model import kinds
 from logtui.parsers.text.layers import DATE, TIME
@@ -37,8 +46,9 @@ _SUCCESS = lazy(
 # Not a message at all: an echoed command, a CI marker, a stack frame, quoted source, a probe.
 _SILENT = lazy(
     rf"\++ (?!ERROR)|\$ |> \S+@|##\[(?!error)|\[command\]|\[Pipeline\] |{_FRAME}"
-    r"|\s*\d* +[|│] (?!ERROR|[A-Z][\w-]+ [\w'\"]+\W? \S+ \S)|\s*\[C\]: in "
-    r"|\s+\+ (?:\w+ +: |FullyQualified)|.*\bRemoteException$"  # PowerShell, about any stderr
+    r"|\s*\d* +[|│] (?!ERROR)|\s*\[C\]: in "
+    # PowerShell, around any error.
+    r"|\s+\+ (?:\w+ +: |FullyQualified)|.*\bRemoteException$|\S+: \S+\.ps1:\d+$|Line \|$"
     r"|(?:\* )?checking |-- (?:Looking|Performing|Check)"
 )
 _DETAIL = lazy(
@@ -65,7 +75,9 @@ _RELAYED = lazy(
     r"| *\d{1,3}:\d\d\.\d\d "  # mach's minutes
     r"|DEBUG util\.py:\d+: +"  # mock logs all that it runs
 )
-_COMPLAINT = lazy(r"^\s*[\w./-]{2,80}: \S+ \S+ \S|(?i:\b(?:not|no|never|only|needs?)\b)")
+_COMPLAINT = lazy(
+    r"^\s*[\w./-]{2,80}: \S+ \S+ (?!.*\.{3}$)\S|(?i:\b(?:not|no|never|only|needs?)\b)"
+)
 _NUMBERS = lazy(r"\d+")
 # After one of these comes a test's name, which may say anything.
 _TEST_MARK = lazy(r"\s*(?:not ok \d+|[✗✘✕]|\d{1,3}\)) \S")
@@ -90,7 +102,7 @@ def read(text: str) -> Reading | None:
 
 def _makes(claim: Claim, text: str) -> bool:
     match = claim.pattern.search(text)
-    if match is None or claim is not GIVING_UP:
+    if match is None or claim not in (GIVING_UP, TALLY):
         return match is not None
     # `Build failed: the key has expired` does more than pass a failure on.
     _, colon, last_clause = text[match.end() :].rpartition(": ")
@@ -115,10 +127,15 @@ def is_output(text: str) -> bool:
     return any(map(str.isalnum, text)) and not _SILENT.match(text)
 
 
+def is_aside(text: str) -> bool:
+    return bool(ADVICE.pattern.search(text) or REMARK.pattern.search(text))
+
+
 def is_complaint(text: str) -> bool:
     """Whether a line that makes no claim could yet be an error: `gen: the table is empty`."""
     text = unrelayed(text)
-    return is_output(text) and not _SUCCESS.match(text) and bool(_COMPLAINT.search(text))
+    harmless = _SUCCESS.match(text) or is_aside(text)
+    return is_output(text) and not harmless and bool(_COMPLAINT.search(text))
 
 
 def is_detail(text: str, of: Claim) -> bool:

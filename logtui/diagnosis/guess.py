@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from logtui.diagnosis import evidence
-from logtui.diagnosis.claims import GIVING_UP, TALLY
+from logtui.diagnosis.claims import GIVING_UP, PLAIN_ERROR, TALLY
 from logtui.diagnosis.output import output_of
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.quoted import unquoted
 from logtui.diagnosis.suspects import POINTS, Suspect, suspects_in
+from logtui.diagnosis.vagueness import says_why
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine
 from logtui.model.tree import Tree
@@ -20,6 +21,10 @@ RUN_GAP, RUN_POINTS = 30, 2.5
 LEAD_POINTS = 5.0  # the least with which a line of another sort can begin a run
 # How far under a failed test's name its reason is looked for.
 REASON_LINES = 8
+# And how far under any other error that does not say why.
+TELLING_LINES = 3
+# The last output begins this far up, where it is a sentence whose lines have this many words.
+SENTENCE_LINES, SENTENCE_WORDS = 3, 8
 # Below this, a line is no better a guess than the command's last output.
 MIN_POINTS = 1.0
 # Another guess is listed if it scores this near the best.
@@ -47,7 +52,7 @@ def likeliest(
         best = max(suspects, key=lambda suspect: suspect.points)
         if best.points < floor:
             break
-        first = _first_of_run(suspects, best)
+        first = _more_telling(suspects, _first_of_run(suspects, best))
         chosen.append(_reason_under(first, output)._replace(points=best.points))
         suspects = [
             suspect
@@ -61,13 +66,16 @@ def likeliest(
 def last_output(tree: Tree, places: Places, group: int, stop: int) -> list[FailureLine]:
     """Where nothing reads like a reason, the place to look is the last thing the command said."""
     said: list[tuple[int, str]] = []
+    above = ""
     for line, text in unquoted(output_of(tree, places, group, stop)):
         reading = evidence.read(text)
         if reading and reading.claim in (GIVING_UP, TALLY):
             if said and line >= stop - 2 * RUN_GAP:
                 break
-        elif evidence.is_output(text):
-            said = [(line, text.strip())]
+        elif evidence.is_output(text) and not (said and evidence.is_aside(text)):
+            goes_on = said and line - said[0][0] <= SENTENCE_LINES and _goes_on(above, text)
+            said = said if goes_on else [(line, text.strip())]
+        above = text
     why = "No reason was found: this is only the last output before the failure."
     return [
         FailureLine(
@@ -75,6 +83,12 @@ def last_output(tree: Tree, places: Places, group: int, stop: int) -> list[Failu
         )
         for line, text in said
     ]
+
+
+def _goes_on(above: str, text: str) -> bool:
+    """Whether a line is the rest of a long sentence, or is under a heading."""
+    unfinished = above.count(" ") >= SENTENCE_WORDS and not above.endswith((".", "!"))
+    return above.endswith(":") or (unfinished and not text[0].isupper())
 
 
 def _first_of_run(suspects: list[Suspect], best: Suspect) -> Suspect:
@@ -87,12 +101,21 @@ def _first_of_run(suspects: list[Suspect], best: Suspect) -> Suspect:
             return best
     first = best
     for suspect in reversed(earlier):
-        if first.line - suspect.line > RUN_GAP:
+        if first.place - suspect.place > RUN_GAP:
             break
         leads = suspect.claim is best.claim or suspect.said >= LEAD_POINTS
+        leads &= best.doubted or not suspect.doubted
         if leads and suspect.line < first.line and suspect.said >= best.said - RUN_POINTS:
             first = suspect
     return first
+
+
+def _more_telling(suspects: list[Suspect], first: Suspect) -> Suspect:
+    """An error that does not say why often heads one that does."""
+    if first.claim.points > PLAIN_ERROR or says_why(first.text):
+        return first
+    under = (s for s in suspects if 0 < s.place - first.place <= TELLING_LINES)
+    return next((s for s in under if "says why" in s.signs and s.said >= first.said), first)
 
 
 def _reason_under(suspect: Suspect, output: list[tuple[int, str]]) -> Suspect:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from logtui.diagnosis import evidence
-from logtui.diagnosis.endings import PLAIN_ERROR
+from logtui.diagnosis.claims import PLAIN_ERROR
 from logtui.diagnosis.output import MAX_LINES
 from logtui.diagnosis.quoted import unquoted
 from logtui.diagnosis.recovered import signs

@@ -1,14 +1,14 @@
 """Puts the failures that count in order, and keeps the list short."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 from logtui.diagnosis.places import Places
+from logtui.diagnosis.recovered.steps import side_issues
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
 from logtui.model.slicing import paced_sort
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.ci.titles import is_housekeeping
 
 # A step lists this many compiler errors or annotations; the rest are a search away.
 MAX_OF_A_KIND = 10
@@ -21,8 +21,10 @@ def rank(
     tree: Tree, places: Places, failures: list[FailureLine], units: list[int]
 ) -> list[FailureLine]:
     """`units` are the failed steps, or the failed jobs and sources that have none, in order."""
-    side = _side_issues(tree, places, failures, units)
-    position = {unit: i for i, unit in enumerate(units) if tree.kind(unit) is Kind.STEP}
+    side = side_issues(tree, places, failures, units)
+    steps = {unit for unit in units if tree.kind(unit) is Kind.STEP}
+    failures = _with_cancels_after(places, failures, steps - side)
+    position = {unit: i for i, unit in enumerate(units) if unit in steps}
 
     def order(failure: FailureLine) -> tuple[int, ...]:
         unit, role, weight = places[failure.group].unit, failure.role, failure.weight
@@ -35,25 +37,14 @@ def rank(
     return _shorten(tree, places, paced_sort(failures, order))
 
 
-def _side_issues(
-    tree: Tree, places: Places, failures: list[FailureLine], units: list[int]
-) -> set[int]:
-    """The failed steps that probably did not fail the job: clean-up, and those it went on from."""
-    steps = [unit for unit in units if tree.kind(unit) is Kind.STEP]
-    if len(steps) < 2:
-        return set()
-    side = {s for s in steps if not any(tree.counts(s)) and is_housekeeping(tree.name(s))}
-    certain = {places[f.group].unit for f in failures if f.weight >= weights.CERTAIN}
-    last = {tree.parent(step): step for step in steps if step not in side}
-    tested: defaultdict[int, int] = defaultdict(int)  # by job, its last step that ran tests
-    for step in tree.of_kind(Kind.STEP).tolist():
-        if any(tree.counts(step)):
-            tested[tree.parent(step)] = step
-    for step in steps:
-        job = tree.parent(step)
-        if step not in certain and step < tested[job] <= last.get(job, 0):
-            side.add(step)
-    return side
+def _with_cancels_after(
+    places: Places, failures: list[FailureLine], units: set[int]
+) -> list[FailureLine]:
+    """Beside a step that failed by itself, being cancelled is only what followed."""
+    cancelled = {places[f.group].unit for f in failures if f.kind == kinds.CANCELLED}
+    if not cancelled or not units - cancelled:
+        return failures
+    return [f._replace(role=Role.SYMPTOM) if f.kind == kinds.CANCELLED else f for f in failures]
 
 
 def _shorten(tree: Tree, places: Places, ranked: list[FailureLine]) -> list[FailureLine]:

@@ -7,7 +7,17 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from logtui.diagnosis import evidence
-from logtui.diagnosis.claims import CLAIMS, DOUBTS, GIVING_UP, LAST_WORDS, REMARK, TALLY, Claim
+from logtui.diagnosis.claims import (
+    ADVICE,
+    CLAIMS,
+    DOUBTS,
+    GIVING_UP,
+    LAST_WORDS,
+    LIKELY_ERROR,
+    REMARK,
+    TALLY,
+    Claim,
+)
 from logtui.diagnosis.evidence import MAX_READ, Reading
 from logtui.diagnosis.recovered.commands import Sequel, Survival
 from logtui.diagnosis.vagueness import is_vague, says_why
@@ -22,7 +32,7 @@ SAID = {
     **{claim.says: claim.points for claim in (*CLAIMS, LAST_WORDS, *DOUBTS)},
     "says why": 1.0,
     "says only that something failed": -0.5,
-    "is a table's row": -1.5,
+    "is a table's row": -2.5,
     "is part of a warning": -3.0,
     "has a frame, a caret or an expectation under it": 1.5,
     "is one that the command went on from": -4.0,
@@ -40,21 +50,28 @@ POINTS = {
 
 DETAIL_LINES, WARNING_LINES = 4, 8
 WEAK_POINTS = 4.0  # warnings and bare places have details too, and gain nothing by them
-BY_WORDS = 4.5  # claims up to this rest on the same words as "says why"
 ROUTINE_COUNT = 5
 
+_DOUBTING = frozenset(
+    {"is a table's row", "is part of a warning", *(d.says for d in DOUBTS if d is not ADVICE)}
+)
 _RED = lazy(RED)
 _ROW = lazy(r"\s*+[|│┃](?:[^|│┃]++[|│┃]){2}")
 _BUILD_STOPS = lazy(r"\*\*\* Waiting for unfinished|waiting for other jobs|^RPM build errors")
 
 
 class Suspect(NamedTuple):
+    place: int  # in the output
     line: int
     text: str
     claim: Claim
     signs: dict[str, float]  # keys of `POINTS`, and how much of each
     points: float = 0
     said: float = 0  # its points, wherever it stands
+
+    @property
+    def doubted(self) -> bool:
+        return not _DOUBTING.isdisjoint(self.signs)
 
     def weighed(self, points: Mapping[str, float]) -> "Suspect":
         earned = {sign: points[sign] * amount for sign, amount in self.signs.items()}
@@ -93,7 +110,7 @@ def suspects_in(tree: Tree, output: list[tuple[int, str]], stop: int) -> list[Su
             "is printed again and again": repeats[evidence.unnumbered(text)] >= ROUTINE_COUNT,
         }
         found = {sign: amount for sign, amount in signs.items() if amount}
-        suspects.append(Suspect(line, text, reading.claim, found))
+        suspects.append(Suspect(index, line, text, reading.claim, found))
     return suspects
 
 
@@ -105,7 +122,7 @@ def _last_words(output: list[tuple[int, str]], ends: list[int]) -> list[int]:
 def _wording(text: str, reading: Reading) -> dict[str, float]:
     text = evidence.unrelayed(text).strip()
     named = reading.claim.kind == kinds.TEST_FAILURE  # a test's name may say anything
-    labelled = reading.claim.points > BY_WORDS  # or its words would count twice
+    labelled = reading.claim.points > LIKELY_ERROR  # or its words would count twice
     return {
         **{claim.says: 1 for claim in (reading.claim, *reading.doubts)},
         "says why": labelled and not named and says_why(text),
@@ -126,16 +143,16 @@ def _continues_a_warning(
 ) -> bool:
     """Whether it is a mere sentence, indented under a warning or in the same paragraph."""
     line, text = output[index]
-    if readings[index].claim.points > BY_WORDS:
+    if readings[index].claim.points > LIKELY_ERROR:
         return False
     for above in range(index - 1, max(index - WARNING_LINES, 0) - 1, -1):
         head_line, head = output[above]
         if REMARK.pattern.search(head):
-            wrapped = (
-                line - head_line == index - above and not text[0].isupper() and ": " not in text
-            )
+            flows = line - head_line == index - above and ": " not in text
+            wrapped = flows and (text[0].islower() or text[0].isdigit())
             return wrapped or _indent(text) > _indent(head)
-        if above in readings and readings[above].claim.points > BY_WORDS:
+        claim = readings[above].claim if above in readings else LAST_WORDS
+        if claim is GIVING_UP or claim.points > LIKELY_ERROR:
             break
     return False
 

@@ -26,6 +26,7 @@ MAX_GUESSED_UNITS = 8
 
 _NO_REASON_YET = "No reason yet: the run has not reached its report."
 _CHILD_FAILED = lazy(r"CalledProcessError: |^RuntimeError: \S++(?: \d++/\d++)? failed!")
+_ONLY_FAILED = lazy(r"(?i)\W{0,8}(?:\S{1,30} ){1,3}failed[.!]?")
 _ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|build|if)")
 
 # The groups of one job: some of them, or all.
@@ -92,9 +93,11 @@ def _without_a_verdict(tree: Tree, groups: JobGroups) -> list[int]:
 
 
 def _as_wrapper(failure: FailureLine, places: Places) -> FailureLine:
-    """A script's exception that only says that its child failed is no better than an exit code."""
+    """An exception that only says that a child failed, or `Build failed`, is no reason."""
     if _CHILD_FAILED.search(failure.message) and places[failure.group].test is None:
         return failure._replace(role=Role.WRAPPER)
+    if failure.kind == kinds.ANNOTATION and _ONLY_FAILED.fullmatch(failure.message):
+        return failure._replace(weight=weights.PLAUSIBLE)
     return failure
 
 

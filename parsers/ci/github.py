@@ -26,7 +26,7 @@ from logtui.parsers.ci.github_posts import PostSteps
 from logtui.parsers.ci.groups import Groups
 from logtui.parsers.ci.scripts import SCRIPT, EchoedScripts, commands, runs_a_shell
 from logtui.parsers.ci.system import CiSystem, adopt, stated
-from logtui.parsers.ci.titles import is_housekeeping, is_telling, script_title
+from logtui.parsers.ci.titles import is_housekeeping, is_real_work, is_telling, script_title
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
@@ -37,6 +37,8 @@ SET_UP, COMPLETE = "Set up job", "Complete job"
 CUT_OFF = "Step whose start is missing"
 # A step's first marker comes within a few lines of its start.
 MAX_LOOK_BACK = 200
+# An action that only annotates looks like one that fails, until the job does this much more.
+WORK_AFTER_ANNOTATION = 2
 
 _FIRST_LINES = ("Current runner version: ", "Requested labels: ")
 _LANDMARKS = (*markers.STARTS, *_FIRST_LINES, "Post job cleanup.", "up orphan")
@@ -75,6 +77,8 @@ class GitHub(CiSystem):
         self.work_is_action = False
         self.last_annotated: int | None = None
         self.last_failed: int | None = None
+        self.exited = False  # a failure was stated by more than an action's annotation
+        self.work_since = 0  # steps of real work since the last failure
 
     @on(
         (*_LANDMARKS, "\t\ufeff"),
@@ -206,6 +210,7 @@ class GitHub(CiSystem):
             self.last_annotated = self.step
             self.tree.report(failure)
             return
+        self.exited |= failure.kind != kinds.ANNOTATION or self._in_a_shell()
         self._fail(self._innermost)
         self.tree.report(failure._replace(proof=True))
 
@@ -259,7 +264,7 @@ class GitHub(CiSystem):
         self.tree.set_status(group, Status.FAILED)
         # A part of a composite action may yet be tolerated by its `conclusion`.
         self.failed |= not self.actions
-        self.last_failed = self.current
+        self.last_failed, self.work_since = self.current, 0
 
     def _settle(self) -> None:
         """Correct the job's result by its post steps, and leave a silent action to be judged."""
@@ -268,7 +273,10 @@ class GitHub(CiSystem):
         suspect = max(silent or 0, self.last_annotated or 0)
         if self.failed:
             went_on = self.last_failed is not None and self.last_failed < (work or 0)
-            self.failed = not (went_on and posts.show_success)
+            annotated = not self.exited and self.work_since >= WORK_AFTER_ANNOTATION
+            self.failed = not went_on or not (
+                posts.show_success or (annotated and not posts.show_failure)
+            )
         elif suspect and posts.show_failure:
             self._fail(suspect)
         elif silent in self.tree.stops and silent and not posts.show_success:
@@ -278,6 +286,7 @@ class GitHub(CiSystem):
     def _forget_the_job(self) -> None:
         self.posts = PostSteps()
         self.last_work = self.last_annotated = self.last_failed = None
+        self.exited = False
 
     def _begin_script(self, command: str, at: int) -> None:
         if _HOOK.match(command) or self.actions:
@@ -323,6 +332,7 @@ class GitHub(CiSystem):
         self.began, self.script, self.untitled = True, None, False
         if name not in (SET_UP, COMPLETE) and not is_housekeeping(name):
             self.last_work, self.work_is_action = self.step, False
+        self.work_since += is_real_work(name)
         self.begin_job()
         return self.step
 

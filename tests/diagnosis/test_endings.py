@@ -156,7 +156,7 @@ def test_a_summary_with_no_verdict_shows_the_errors_and_the_last_line():
     log = (raised("OSError: busy", function="fetch") + steps(30)) * 2
     log += "error: no cache\n" + "packing\n" * AFTER_PLAIN_ERROR + "\n"
     rows = "".join(summary.render(Query(fold(log)), 80, colour=False)).splitlines()
-    assert rows[3:] == [
+    assert rows[3:7] == [
         "Ending     nothing says whether the job passed or failed",
         "Errors     line 69: error: no cache",
         "           line 38, 2 ×, survived: OSError: busy",

@@ -3,12 +3,14 @@
 from enum import Enum, auto
 from itertools import dropwhile
 
-from logtui.diagnosis.evidence import MAX_READ, unlabelled, unnumbered
+from logtui.diagnosis.claims import GIVING_UP, PLAIN_ERROR
+from logtui.diagnosis.evidence import MAX_READ, read, unlabelled, unnumbered
 from logtui.diagnosis.output import output_of
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.recovered.signs import forgives, moves_on, recovers, shows_progress
+from logtui.diagnosis.vagueness import says_why
 from logtui.model import kinds, weights
-from logtui.model.failure import FailureLine
+from logtui.model.failure import FailureLine, Origin
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT, Tree
 
@@ -16,6 +18,12 @@ from logtui.model.tree import ROOT, Tree
 LAST_LINES = 100
 # An earlier copy of an error is looked for in this many lines.
 ROUTINE_LINES = 1000
+# A command's own ending is this long, and comes this far after an error that it only logged.
+ENDING_LINES, AFTER_LOGGED = 8, 20
+
+_DOUBTFUL = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.EXCEPTION, kinds.ERROR_RECORD)
+_RECOVERED = "Probably not the cause: a build or an installation succeeds after it."
+_OUTLIVED = "Probably not the cause: the command goes on, and ends in another error."
 
 
 class Survival(Enum):
@@ -52,19 +60,36 @@ def doubt_the_survived(
     doubtful = [
         index
         for index, failure in enumerate(failures)
-        if failure.kind in (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.EXCEPTION)
-        and _lies_loose(tree, failure, unit)
+        if failure.kind in _DOUBTFUL and not failure.proof and _lies_loose(tree, failure, unit)
     ]
-    if not doubtful or tree.kind(unit) is not Kind.STEP:
+    if not doubtful:
         return failures
-    output = output_of(tree, places, unit, tree.stops.get(unit, len(tree.lines)))
+    output = list(output_of(tree, places, unit, tree.stops.get(unit, len(tree.lines))))
     recovered = max((line for line, text in output if recovers(text)), default=-1)
-    why = "Probably not the cause: a build or an installation succeeds after it."
+    recovered = recovered if tree.kind(unit) is Kind.STEP else -1
+    outlived = _is_outlived([failures[index] for index in doubtful], output)
     failures = failures.copy()
     for index in doubtful:
-        if failures[index].line < recovered:
+        if outlived or failures[index].line < recovered:
+            why = _OUTLIVED if outlived else _RECOVERED
             failures[index] = failures[index]._replace(weight=weights.WEAKEST_GUESS, evidence=why)
     return failures
+
+
+def _is_outlived(errors: list[FailureLine], output: list[tuple[int, str]]) -> bool:
+    """Whether the command went on well past all of them, to end in a reason of another sort."""
+    if any(error.origin is Origin.INTERPRETER or error.ranks for error in errors):
+        return False  # it may have been a server, which the rest could not do without
+    last = max(errors, key=lambda error: error.line)
+    after = [text for line, text in output if line > last.line and text.strip()]
+    logged = last.kind in (kinds.EXCEPTION, kinds.ERROR_RECORD)
+    if len(after) < ENDING_LINES + (AFTER_LOGGED if logged else LAST_LINES):
+        return False
+    between = (read(text) for text in after[:-ENDING_LINES])
+    if any(reading and reading.claim is GIVING_UP for reading in between):
+        return False
+    ending = ((read(text), text) for text in after[-ENDING_LINES:])
+    return any(r and r.points >= PLAIN_ERROR and says_why(text) for r, text in ending)
 
 
 def is_final(tree: Tree, found: list[FailureLine]) -> bool:
