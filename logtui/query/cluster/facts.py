@@ -19,8 +19,8 @@ from logtui.query.cluster.states import RankGroup, members_of, states_of
 from logtui.query.cluster.survey import MAX_PROGRESS_LINES, Span, Survey
 from logtui.query.query import Query
 
-# Each slows the search for extremes a little.
-_MAX_SOUGHT = 4
+# A log with more tests is not a training job, and is not worth another pass.
+MAX_TESTS = 100
 _KEPT_POINTS = 200
 
 
@@ -71,9 +71,12 @@ class Watch:
         if self._survey is None or begun_again:
             self._survey, self._earlier_runs = Survey(log.lines), len(tree.superseded)
         survey, clock = self._survey, clock_of(log.lines)
-        survey.catch_up()
-        metrics = _metrics(log, survey)
-        network = network_of(tree.speakers, survey.network)
+        tests = sum(tree.counts(ROOT))
+        metrics, network = [], _NO_FACTS.network
+        if tests <= MAX_TESTS:
+            survey.catch_up()
+            metrics = _metrics(log, survey)
+            network = network_of(tree.speakers, survey.network)
         by_host = hosts.ranks_by_host(tree.speakers)
         found = [*anomalies.in_metrics(tree, metrics, clock.time), *network.oddities()]
         found = [
@@ -81,7 +84,7 @@ class Watch:
             for each in sorted(found, key=lambda each: each.line)
         ]
         # In a suite of tests, each test has ranks of its own.
-        is_suite = sum(tree.counts(ROOT)) > max(len(tree.speakers.ranks()), 1)
+        is_suite = tests > max(len(tree.speakers.ranks()), 1)
         notes = [*skews(tree, metrics[0], clock), *clock.notes] if metrics else clock.notes
         ends = clock.ends()
         return ClusterFacts(
@@ -137,7 +140,7 @@ def _metrics(log: Log, survey: Survey) -> list[Series]:
         for each in metrics
         if each.measure < Measure.QUALITY and each.low is not None and each.high is not None
     ]
-    if survey.seek_extremes(spans[:_MAX_SOUGHT]):
+    if survey.seek_the_rare(spans):
         metrics = gathered()
     if len(survey.progress) > 3 * MAX_PROGRESS_LINES:
         survey.forget_half(but={line for each in metrics for line in each.landmarks(_KEPT_POINTS)})

@@ -22,7 +22,7 @@ def outside(name: str, low: float, high: float) -> str:
 
 def _beyond(bound: float, direction: int) -> str:
     """Numbers with no sign that are greater than the bound, or with `direction` -1 smaller."""
-    exact = Decimal(repr(bound))
+    exact = Decimal(repr(abs(bound)))
     power = exact.adjusted() if bound else -_EXPONENTS
     powers = range(power + direction, power + direction * _EXPONENTS, direction)
     others = "|".join(map(_exponent, powers))

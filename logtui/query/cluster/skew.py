@@ -14,7 +14,7 @@ from logtui.query.cluster.survey import evenly
 
 MIN_SKEW = 2.0
 _MIN_STEPS = 3
-_MAX_STAMPS = 2000
+_MAX_STAMPS = 600
 _MAX_TOLD = 3
 
 

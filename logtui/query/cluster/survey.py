@@ -1,20 +1,21 @@
-"""One pass over a log's bytes for its progress lines and for NCCL's account of the network.
+"""Finds a log's progress lines, and NCCL's account of the network.
 
 Python cannot read millions of progress lines, so each kind of line has an allowance, which is spent
-evenly along the log. A log within it is read whole. Of any other, the first NaN, each metric's last
-value and the extremes of the main metrics are sought apart, so sampling does not lose them.
+evenly along the log. A log within it is read whole. Of any other, a second pass seeks what sampling
+must not lose: the first NaN, evaluations, and the extremes of the main metrics.
 """
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from logtui.folding import MAX_BLOCKS_PER_CHUNK
-from logtui.model.lines import Block, Lines
+from logtui.model.lines import BLOCK_BYTES, Block, Lines
 from logtui.model.slicing import paced, pause
-from logtui.parsers.engine.matcher import CASELESS, Matcher
+from logtui.parsers.engine.matcher import CASELESS, ONCE, Matcher
 from logtui.parsers.ranks.network import MARKERS, NetworkFact, read_network
 from logtui.parsers.text.envelope import unwrapped
 from logtui.parsers.text.progress import Progress, read_progress
@@ -22,7 +23,7 @@ from logtui.query.cluster.outliers import outside
 
 T = TypeVar("T")
 
-MAX_PROGRESS_LINES = 12_000
+MAX_PROGRESS_LINES = 10_000
 # Of a progress bar that is redrawn on one line.
 MAX_DRAWS = 200
 # A sampled log is cut into at least this many chunks, so that its samples are spread.
@@ -32,6 +33,8 @@ _MAX_READ_BACK = 3000
 _MAX_OUTLIERS = 4000
 _OUTLIERS_PER_CHUNK = 40
 _NARROWINGS = 4
+# Each metric adds about half a second a gigabyte to the search for extremes.
+_MAX_SOUGHT, _SOUGHT_BYTES = 4, 1 << 30
 
 # Running on to the newline gives one match a line.
 _TO_THE_END = rb"[^\n]*\n"
@@ -47,19 +50,32 @@ _NOT_FINITE = Matcher(
 )
 _EVALUATION = Matcher([rb"(?:val|valid|validation|test)[ _/]loss"], CASELESS)
 _NETWORK = Matcher([marker.encode() for marker in MARKERS], literal=True)
+# Without one of its words, a chunk has no line of that rare kind.
+_NAN_WORDS = ("nan", "NaN", "NAN", "Nan", "inf", "Inf")
+_EVALUATION_WORDS = ("val", "Val", "VAL", "test", "Test")
+_HINT_WORDS = (*_NAN_WORDS, *_EVALUATION_WORDS, *MARKERS)
+_HINT_COUNT = len(_HINT_WORDS)
 
 
 class _Allowance:
     def __init__(self, matcher: Matcher, at_once: int, spread: int) -> None:
         self._matcher, self._credit, self._spread = matcher, float(at_once), spread
 
-    def take(self, data: bytes, share: float) -> tuple[list[int], bool]:
-        """Offsets in the first lines that match, and whether others may have been left."""
+    def earn(self, share: float) -> None:
         self._credit += self._spread * share
+
+    def offer(self, data: bytes) -> tuple[list[int], bool]:
+        """Offsets in the first lines that match, and whether others may have been left."""
         most = max(int(self._credit), _MIN_PER_CHUNK)
         ends = self._matcher.find_first(data, most).ends.tolist()
-        self._credit = max(self._credit - len(ends), 0)
         return ends, len(ends) >= most
+
+    def spend(self, ends: list[int]) -> list[int]:
+        self._credit = max(self._credit - len(ends), 0)
+        return ends
+
+    def take(self, data: bytes) -> list[int]:
+        return self.spend(self.offer(data)[0])
 
 
 class Span(NamedTuple):
@@ -77,45 +93,49 @@ class Survey:
         self.network: dict[int, NetworkFact] = {}  # by line
         self.sampled = False
         self._next, self._revision = 0, lines.revision
-        self._thinned: list[Block] = []  # sampled, and not yet searched for extremes
+        self._thinned: list[Block] = []  # sampled, and not yet searched for what is rare
         self._last_seen: dict[str, Block] = {}  # by metric, where that chunk was sampled
         self._steps = _Allowance(PROGRESS, 0, MAX_PROGRESS_LINES)
-        self._rare = _Allowance(_NOT_FINITE, 5000, 1000), _Allowance(_EVALUATION, 0, 1000)
+        self._nans = _Allowance(_NOT_FINITE, 5000, 1000)
+        self._evaluations = _Allowance(_EVALUATION, 0, 1000)
         self._banners = _Allowance(_NETWORK, 60_000, 4000)
+        self._size = 1  # in bytes
 
     def catch_up(self) -> None:
         lines, stop = self.lines, len(self.lines.blocks)
         revised = [i for i in lines.revised_since(self._revision) if i < self._next]
         self._revision = lines.revision
-        total = sum(source.size for source in lines.sources) or 1
+        self._size = sum(source.size for source in lines.sources) or 1
         for index in revised:
             self.progress.pop(lines.blocks[index].first, None)
-            self._survey(lines.blocks[index], total)
+            self._survey(lines.blocks[index])
         together = min(max(stop // _MIN_CHUNKS, 1), MAX_BLOCKS_PER_CHUNK)
         while self._next < stop:
             chunk, self._next = lines.joined(self._next, min(self._next + together, stop))
-            self._survey(chunk, total)
+            self._survey(chunk)
         self._read_last_values()
 
-    def seek_extremes(self, spans: Sequence[Span]) -> bool:
-        """Read the unread lines on which these metrics go further; say whether there were any."""
+    def seek_the_rare(self, spans: Sequence[Span]) -> bool:
+        """In what was only sampled. Say whether any more progress lines were found."""
         chunks, self._thinned = self._thinned, []
-        known = len(self.progress)
-        for _ in range(_NARROWINGS):
-            if not chunks or not spans:
-                break
-            matcher = Matcher([outside(*span).encode() for span in spans])
-            crowded = []
-            for chunk in chunks:
+        known = last_known = len(self.progress)
+        size = sum(chunk.length for chunk in chunks)
+        spans = spans[: min(max(_SOUGHT_BYTES // (size + 1), 1), _MAX_SOUGHT)]
+        sieve, left = _sieve(spans), _MAX_OUTLIERS
+        for chunk in chunks:
+            data = self.lines.data(chunk)
+            for attempt in range(_NARROWINGS):
                 pause()
-                if len(self.progress) > known + _MAX_OUTLIERS:
+                if len(self.progress) > last_known + _OUTLIERS_PER_CHUNK or attempt:
+                    sieve, last_known = _sieve(spans if left > 0 else ()), len(self.progress)
+                ends, kinds = sieve.find(data)
+                if not attempt:
+                    self._read_rare(chunk, data, set(kinds[kinds < _HINT_COUNT].tolist()))
+                beyond = ends[kinds >= _HINT_COUNT].tolist()
+                found = self._read(chunk, data, evenly(beyond, _OUTLIERS_PER_CHUNK))
+                spans, left = [_widened(span, found) for span in spans], left - len(found)
+                if len(beyond) <= _OUTLIERS_PER_CHUNK:
                     break
-                data = self.lines.data(chunk)
-                ends = matcher.find_first(data, chunk.size).ends.tolist()
-                found = self._read(chunk, data, evenly(ends, _OUTLIERS_PER_CHUNK))
-                spans = [_widened(span, found) for span in spans]
-                crowded += [chunk] * (len(ends) > _OUTLIERS_PER_CHUNK)
-            chunks = crowded
         return len(self.progress) > known
 
     def forget_half(self, but: set[int]) -> None:
@@ -125,24 +145,42 @@ class Survey:
             if line not in but:
                 del self.progress[line]
 
-    def _survey(self, chunk: Block, total: int) -> None:
+    def _survey(self, chunk: Block) -> None:
         pause()
-        if self.lines.sources[chunk.source].superseded:
+        source = self.lines.sources[chunk.source]
+        if source.superseded:
             return
-        data, share = self.lines.data(chunk), chunk.length / total
-        for line, raw in paced(lines_at(chunk, data, self._banners.take(data, share)[0])):
-            if fact := read_network(unwrapped(raw)):
-                self.network[line] = fact
-        ends, more = self._steps.take(data, share)
-        for allowance in self._rare if more else ():
-            ends += allowance.take(data, share)[0]
-        names = {name for draw in self._read(chunk, data, sorted(ends)) for name in draw.values}
+        self._steps.earn(chunk.length / self._size)
+        # Where progress lines are dense, the start of the chunk has all that can be afforded.
+        head = source.read(chunk.offset, BLOCK_BYTES // 4) if chunk.length > BLOCK_BYTES else b""
+        data, (ends, more) = head, self._steps.offer(head)
+        if not more:
+            data = self.lines.data(chunk)
+            ends, more = self._steps.offer(data)
+        found = self._read(chunk, data, self._steps.spend(ends))
+        names = {name for draw in found for name in draw.values}
         if more:
             self.sampled = True
             self._thinned.append(chunk)
             self._last_seen |= dict.fromkeys(names, chunk)
-        elif self._last_seen:
+        else:
+            self._read_network(chunk, data)
             self._last_seen = {n: c for n, c in self._last_seen.items() if n not in names}
+
+    def _read_rare(self, chunk: Block, data: bytes, hints: set[int]) -> None:
+        words = {_HINT_WORDS[hint] for hint in hints}
+        for allowance, hinting in ((self._nans, _NAN_WORDS), (self._evaluations, _EVALUATION_WORDS)):
+            allowance.earn(chunk.length / self._size)
+            if not words.isdisjoint(hinting):
+                self._read(chunk, data, allowance.take(data))
+        if not words.isdisjoint(MARKERS):
+            self._read_network(chunk, data)
+
+    def _read_network(self, chunk: Block, data: bytes) -> None:
+        self._banners.earn(chunk.length / self._size)
+        for line, raw in paced(lines_at(chunk, data, self._banners.take(data))):
+            if fact := read_network(unwrapped(raw)):
+                self.network[line] = fact
 
     def _read_last_values(self) -> None:
         wanted, self._last_seen = self._last_seen, {}
@@ -200,3 +238,9 @@ def evenly(items: list[T], most: int) -> list[T]:
 def _widened(span: Span, found: list[Progress]) -> Span:
     values = [v for draw in found if math.isfinite(v := draw.values.get(span.name, math.nan))]
     return Span(span.name, min([span.low, *values]), max([span.high, *values]))
+
+
+def _sieve(spans: Sequence[Span]) -> Matcher:
+    """For one pass: which of the hints a chunk has, and every value outside these spans."""
+    patterns = [*map(re.escape, _HINT_WORDS), *(outside(*span) for span in spans)]
+    return Matcher([each.encode() for each in patterns], [ONCE] * _HINT_COUNT + [0] * len(spans))
