@@ -8,14 +8,17 @@ import numpy as np
 from textual.strip import Strip
 
 from logtui.model.failure import Role
-from logtui.model.speakers import NO_RANK, NOBODY
+from logtui.model.lines import Lines
+from logtui.model.speakers import NO_RANK
 from logtui.parsers.text import prefixes
 from logtui.parsers.text.envelope import envelope
-from logtui.query import digest, wording
+from logtui.query import digest, groups, wording
+from logtui.query.cluster.facts import known_facts
 from logtui.query.library_frames import FrameRun
 from logtui.query.outline import FoldingOutline, Outline, Row, What
 from logtui.query.pattern import Pattern
 from logtui.query.query import Query
+from logtui.query.time_outline import TimeOutline
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
 from logtui.tui.headers import header
@@ -24,6 +27,7 @@ from logtui.tui.linetext import LineText, line_text
 # A failure's line, and the one that a search went to, wrap when others do not: up to so many rows.
 SPOTLIT_ROWS = 4
 _PID_WIDTH = 7
+_SOURCE_WIDTH = 10
 _MIN_SHARE_WITH_PID = 0.02
 _SAMPLED_LINES = 10_000
 _MIN_TEXT_WIDTH = 10
@@ -54,7 +58,9 @@ class RowPainter:
         self._query = outline.query
         self._frames = outline.frames
         self._number_width = max(len(str(len(outline.tree.lines))), 3) + 1
-        self._rank_width = _gutter_width(outline.query)
+        self._by_time = isinstance(outline, TimeOutline)
+        self._rank_width = _gutter_width(outline.query, self._by_time)
+        self._anomalies = known_facts(outline.query.log).anomalies
         self._headers: dict[tuple[Row, bool, int, bool], Strip] = {}
         self._is_new = lru_cache(512)(self._query.is_new)
 
@@ -103,9 +109,11 @@ class RowPainter:
         style = styles.PLAIN
         if failure:
             style = styles.CAUSE if failure.role is Role.CAUSE else styles.YELLOW
+        elif any(each.line == line for each in self._anomalies):
+            style = styles.YELLOW
         elif self._frames.is_library(line):
             style = styles.DIM
-        in_gutter = not self.look.timestamps and self._query.tree.speakers.rank_of_line(line) >= 0
+        in_gutter = not self.look.timestamps and bool(self._name(line))
         return self._text(self._query.log.lines.raw(line), self.look.pattern, style, in_gutter)
 
     def text_width(self, line: int) -> int:
@@ -146,16 +154,23 @@ class RowPainter:
         ]
 
     def _speaker(self, line: int) -> Piece:
-        speakers, width = self._query.tree.speakers, self._rank_width
+        speakers, lines, width = self._query.tree.speakers, self._query.log.lines, self._rank_width
+        speaker, name = speakers.of_line.cells[line], self._name(line)
+        if self._by_time and not name:
+            source = lines.locate(line)[0]
+            return " " + cells.squeeze(_stem(lines, source), width - 1).rjust(width - 1), styles.DIM
+        name = name or "?" * (width > 0 and bool(speakers.processes[speaker]))
+        rank = speakers.rank(speaker)
+        return name.rjust(width), styles.of_rank(speaker if rank == NO_RANK else rank)
+
+    def _name(self, line: int) -> str:
+        """Who printed it, if the gutter has room to say."""
+        speakers = self._query.tree.speakers
         speaker = speakers.of_line.cells[line]
-        if speaker == NOBODY:
-            return " " * width, styles.PLAIN
         if (rank := speakers.rank(speaker)) != NO_RANK:
-            return f"r{rank}".rjust(width), styles.of_rank(rank)
+            return f"r{rank}"
         pid = speakers.processes[speaker].rpartition(":")[2]
-        return (pid if len(pid) < width else "?" * (width > 0)).rjust(width), styles.of_rank(
-            speaker
-        )
+        return pid if len(pid) < self._rank_width else ""
 
     def _stamp(self, line: int) -> str:
         return envelope(self._query.log.lines.raw(line)).prefix if self.look.timestamps else ""
@@ -163,9 +178,13 @@ class RowPainter:
     def _notes(self, line: int) -> list[Piece]:
         """What logtui has to say about a failure, under its line."""
         failure = self._query.failure_at.get(line)
-        if failure is None or failure.line != line:
+        odd = [each.message for each in self._anomalies if each.line == line]
+        if not odd and (failure is None or failure.line != line):
             return []
         width = max(self.text_width(line), 4)
+        if failure is None or failure.line != line:
+            wrapped = (textwrap.wrap(f"⚠ {text}", width, subsequent_indent="  ") for text in odd)
+            return [(row, styles.CYAN) for rows in wrapped for row in rows]
         words = textwrap.wrap(failure.evidence, width, initial_indent="↳ ", subsequent_indent="  ")
         words += textwrap.wrap(failure.hint, width, initial_indent="↳ ", subsequent_indent="  ")
         beside = (f for f in self._query.all_failures if f.line == line) if failure.table else ()
@@ -179,10 +198,16 @@ class RowPainter:
         ]
 
 
-def _gutter_width(query: Query) -> int:
+def _stem(lines: Lines, source: int) -> str:
+    return groups.source_title(lines, source).removesuffix(".log").removesuffix(".txt")
+
+
+def _gutter_width(query: Query, by_time: bool) -> int:
     """Bare pids take a wide gutter, so they get one only where many lines have them."""
     speakers, lines = query.tree.speakers, len(query.log.lines)
     highest = int(speakers.rank_by_speaker().max())
+    if by_time and highest == NO_RANK:
+        return 1 + _SOURCE_WIDTH
     if highest != NO_RANK:
         return len(f" r{highest}")
     sample = speakers.of_line.array[: lines : max(lines // _SAMPLED_LINES, 1)]

@@ -6,7 +6,7 @@ A time is the wall clock as the log prints it, in seconds, as if it were UTC. Wh
 
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
-from itertools import chain, islice
+from itertools import chain
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
@@ -124,17 +124,21 @@ class Clock:
     def _sample(self) -> Iterator[ClockStamp]:
         blocks = self._lines.blocks
         last = len(blocks) - 1
-        chosen = {last * n // (_SAMPLED_BLOCKS - 1) for n in range(_SAMPLED_BLOCKS) if blocks}
-        for index in sorted(chosen):
+        spread = {last * n // (_SAMPLED_BLOCKS - 1) for n in range(_SAMPLED_BLOCKS) if blocks}
+        for index in sorted(spread):
             # A followed log has many small blocks.
             small = blocks[index].length < 1024
             block = (
                 self._lines.joined(index, min(index + 64, last + 1))[0] if small else blocks[index]
             )
             chunk = Chunk(self._lines.data(block), 0)
-            timed = times_of_day(chunk.data, chunk.starts).indexes.tolist() or range(chunk.size)
-            spread = islice(timed, 0, None, len(timed) // _SAMPLED_LINES + 1)
-            yield from filter(None, (stamp_of(chunk.raw(at)) for at in spread))
+            timed = times_of_day(chunk.data, chunk.starts).indexes.tolist()
+            # The first few may have a stamp with no time of day, such as UCX's.
+            chosen = {
+                *timed[:: len(timed) // _SAMPLED_LINES + 1],
+                *range(min(chunk.size, _END_LINES)),
+            }
+            yield from filter(None, (stamp_of(chunk.raw(at)) for at in sorted(chosen)))
 
     def _offset(self, key: tuple[int, int], chunk: Chunk, index: int, seconds: float) -> float:
         """What to add to the time of day on lines with this key."""

@@ -13,8 +13,6 @@ from logtui.query.setups import setup_of
 from logtui.reports import cluster
 from logtui.reports.parts import BriefPart, Item
 
-__all__ = ["BriefPart", "Item", "counts_line", "filter_line", "parts"]
-
 # More than this are not gathered by name: a list shows only its first few.
 MAX_GATHERED = 10_000
 # A log's last words are looked for beyond this many blank lines.

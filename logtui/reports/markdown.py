@@ -11,6 +11,7 @@ from logtui.query.excerpts import code
 from logtui.query.jobs import listed
 from logtui.query.query import Query
 from logtui.reports import brief
+from logtui.reports.parts import BriefPart
 
 # GitHub takes 1 MiB in a step summary, but only 65,536 characters in an issue or comment.
 MAX_BYTES = 60_000
@@ -46,12 +47,12 @@ def _blocks(query: Query) -> Iterator[str]:
         yield from excerpts.blocks(query, query.failures[0])
     parts = list(brief.parts(query, most=20, most_minor=5))
     if tests := [test for f in query.failures if (test := query.test_of(f)) is not None]:
-        failed = brief.BriefPart("Failed tests", *brief.test_items(query, tests, MAX_TESTS))
+        failed = BriefPart("Failed tests", *brief.test_items(query, tests, MAX_TESTS))
         parts.insert(query.is_run, failed)  # a run's reasons say more, and go first
     yield from map(_list, parts)
 
 
-def _list(part: brief.BriefPart) -> str:
+def _list(part: BriefPart) -> str:
     rows = [f"### {part.heading}", ""]
     for item in part.items:
         words = " ".join(filter(None, [item.label, code(item.name)]))

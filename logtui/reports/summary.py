@@ -11,6 +11,7 @@ from logtui.query.jobs import listed
 from logtui.query.query import Query
 from logtui.query.rerun import rerun_command
 from logtui.reports import brief
+from logtui.reports.parts import BriefPart
 
 SCREEN_ROWS = 23  # and the shell's prompt
 _HEADING_WIDTH = 10
@@ -69,7 +70,7 @@ def _cause(query: Query, failure: FailureLine, width: int, paint: Paint) -> Iter
         yield f"  {paint('rerun:', _DIM)} {command}"
 
 
-def _lists(parts: list[brief.BriefPart], room: int, width: int, paint: Paint) -> Iterator[str]:
+def _lists(parts: list[BriefPart], room: int, width: int, paint: Paint) -> Iterator[str]:
     """Each list gets one row; the rest of the room goes to the earlier, weightier ones."""
     spare = room - len(parts)
     indent = max(_HEADING_WIDTH, *(len(part.heading) + 2 for part in parts))

@@ -29,7 +29,7 @@ MAX_DRAWS = 200
 # A sampled log is cut into at least this many chunks, so that its samples are spread.
 _MIN_CHUNKS = 512
 _MIN_PER_CHUNK = 4
-_MAX_READ_BACK = 3000
+_MAX_READ_BACK = 1000
 _MAX_OUTLIERS = 4000
 _OUTLIERS_PER_CHUNK = 40
 _NARROWINGS = 4
@@ -99,6 +99,7 @@ class Survey:
         self._nans = _Allowance(_NOT_FINITE, 5000, 1000)
         self._evaluations = _Allowance(_EVALUATION, 0, 1000)
         self._banners = _Allowance(_NETWORK, 60_000, 4000)
+        self._broken: set[str] = set()  # the names on the lines that have had a NaN
         self._size = 1  # in bytes
 
     def catch_up(self) -> None:
@@ -158,7 +159,7 @@ class Survey:
             data = self.lines.data(chunk)
             ends, more = self._steps.offer(data)
         found = self._read(chunk, data, self._steps.spend(ends))
-        names = {name for draw in found for name in draw.values}
+        names = _finite_in(found)
         if more:
             self.sampled = True
             self._thinned.append(chunk)
@@ -169,10 +170,15 @@ class Survey:
 
     def _read_rare(self, chunk: Block, data: bytes, hints: set[int]) -> None:
         words = {_HINT_WORDS[hint] for hint in hints}
-        for allowance, hinting in ((self._nans, _NAN_WORDS), (self._evaluations, _EVALUATION_WORDS)):
-            allowance.earn(chunk.length / self._size)
-            if not words.isdisjoint(hinting):
-                self._read(chunk, data, allowance.take(data))
+        self._nans.earn(chunk.length / self._size)
+        self._evaluations.earn(chunk.length / self._size)
+        if not words.isdisjoint(_NAN_WORDS) and (ends := self._nans.take(data)):
+            broken = {name for draw in self._read(chunk, data, ends) for name in draw.values}
+            if broken - self._broken:  # their last finite values are just before
+                self._broken |= broken
+                self._read_back(chunk, broken, data[: data.rfind(b"\n", 0, ends[0] - 1) + 1])
+        if not words.isdisjoint(_EVALUATION_WORDS):
+            self._read(chunk, data, self._evaluations.take(data))
         if not words.isdisjoint(MARKERS):
             self._read_network(chunk, data)
 
@@ -183,16 +189,20 @@ class Survey:
                 self.network[line] = fact
 
     def _read_last_values(self) -> None:
+        """A metric ends in the last chunk whose sample has it, or in the unread end of the log."""
         wanted, self._last_seen = self._last_seen, {}
-        left = _MAX_READ_BACK
-        for chunk in sorted(set(wanted.values()), reverse=True):
-            names = {name for name, where in wanted.items() if where == chunk}
-            data = self.lines.data(chunk) if left > 0 else b""
-            found = list(lines_at(chunk, data, PROGRESS.find(data).ends.tolist()))
-            while names and found and (left := left - 1) > 0:
-                pause()
-                for draw in self._keep(*found.pop()):
-                    names -= {name for name, value in draw.values.items() if math.isfinite(value)}
+        if wanted:
+            self._read_back(self._thinned[-1], set(wanted))
+        for chunk in sorted(set(wanted.values()), reverse=True)[:_MAX_SOUGHT]:
+            self._read_back(chunk, {name for name, where in wanted.items() if where == chunk})
+
+    def _read_back(self, chunk: Block, names: set[str], data: bytes | None = None) -> None:
+        """Until each of these has a finite value. `data` is the start of the chunk."""
+        data = self.lines.data(chunk) if data is None else data
+        ends = PROGRESS.find(data).ends[-_MAX_READ_BACK:].tolist()
+        for line, raw in paced(list(lines_at(chunk, data, ends))[::-1]):
+            if not (names := names - _finite_in(self.progress.get(line) or self._keep(line, raw))):
+                return
 
     def _read(self, chunk: Block, data: bytes, ends: Iterable[int]) -> list[Progress]:
         return [draw for each in paced(lines_at(chunk, data, ends)) for draw in self._keep(*each)]
@@ -233,6 +243,10 @@ def evenly(items: list[T], most: int) -> list[T]:
     if len(items) <= most:
         return items
     return [items[-1 - (len(items) - 1) * n // max(most - 1, 1)] for n in reversed(range(most))]
+
+
+def _finite_in(draws: list[Progress]) -> set[str]:
+    return {name for draw in draws for name, value in draw.values.items() if math.isfinite(value)}
 
 
 def _widened(span: Span, found: list[Progress]) -> Span:

@@ -40,8 +40,13 @@ def test_a_hang_on_one_host():
     odd = [(a["kind"], a["hosts"], a["ranks"]) for a in found["anomalies"]]
     assert odd == [("transport", ["gpu-005"], SUSPECTS), ("slowdown", [], [])]
     assert found["metrics"][0] == {
-        **{"name": "loss", "printed_as": "loss", "points": 20},
-        **{"first": 7.74, "last": 4.74, "min": 4.74, "max": 7.74},
+        "name": "loss",
+        "printed_as": "loss",
+        "points": 20,
+        "first": 7.74,
+        "last": 4.74,
+        "min": 4.74,
+        "max": 7.74,
     }
     assert found["duration"] == pytest.approx(753, abs=1)
 
@@ -97,7 +102,9 @@ def test_ranks_that_are_behind_in_a_job_that_has_not_failed():
 
 
 def test_processes_are_counted_where_their_ranks_are_unknown():
-    crashes = (f"[oak:{pid}:0:{pid}] Caught signal 11 (Segmentation fault)" for pid in range(70, 77))
+    crashes = (
+        f"[oak:{pid}:0:{pid}] Caught signal 11 (Segmentation fault)" for pid in range(70, 77)
+    )
     log = load("\n".join([*crashes, "-- Process 3 terminated with signal SIGSEGV", ""]).encode())
     assert facts_of(log).size == "7 processes on 1 host"
 
@@ -140,7 +147,10 @@ def test_a_second_stage_is_no_slowdown():
 
 def test_a_slowdown_that_only_the_clock_shows():
     times = (2 * step + 4 * max(step - 30, 0) for step in STEPS)
-    lines = (f"I0412 09:{t // 60:02}:{t % 60:02}.000000 7 a.py:1] step {s} loss 2" for s, t in enumerate(times, 1))
+    lines = (
+        f"I0412 09:{t // 60:02}:{t % 60:02}.000000 7 a.py:1] step {s} loss 2"
+        for s, t in enumerate(times, 1)
+    )
     assert anomalies(lines) == [("slowdown", "steps take 3.0x as long from step 31")]
 
 

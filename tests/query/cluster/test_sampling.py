@@ -58,12 +58,14 @@ def test_the_last_value_of_a_sampled_log_is_its_last():
     assert facts_of(load(f"{text}step 30000 loss 3.505\ndone\n".encode())).metrics[0].last == 3.505
 
 
-def test_a_followed_log_keeps_a_bounded_number_of_points_and_its_spike():
+def test_a_followed_log_keeps_a_bounded_number_of_points_and_its_spike(monkeypatch):
+    monkeypatch.setattr(facts, "MAX_PROGRESS_LINES", 40)
+    monkeypatch.setattr(facts, "_KEPT_POINTS", 20)
     pieces = (
         "".join(f"step {s} loss {50 if s == 8 else 2 + s % 7}\n" for s in range(at, at + 4))
-        for at in range(0, 1600, 4)
+        for at in range(0, 400, 4)
     )
     for log in follow(piece.encode() for piece in pieces):
         loss = facts_of(log).metrics[0]
-    assert len(loss) < 1000
-    assert (loss.first, loss.high, loss.last) == (2, 50, 2 + 1599 % 7)
+    assert len(loss) < 130
+    assert (loss.first, loss.high, loss.last) == (2, 50, 2 + 399 % 7)
