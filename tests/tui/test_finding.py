@@ -73,7 +73,7 @@ async def test_the_rank_picker_takes_typed_ranges_among_4096_ranks():
 async def test_the_backend_picker():
     async with viewing(RANKED) as ui:
         await ui.press("b", "enter")
-        assert ui.body == ["5 41 │ oak:41:41 [0] NCCL INFO Bootstrap : Using eth0"]
+        assert ui.body == ["5 41 │ Bootstrap : Using eth0"]
 
 
 async def test_the_failure_list_jumps_and_has_flaky_attempts_a_key_away():
