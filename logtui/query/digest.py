@@ -1,7 +1,7 @@
 """Many failures and skips made few: those with the same reason are one entry."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.diagnosis.run import fails_its_job
 from logtui.diagnosis.sameness import ReasonKey, Sameness
@@ -10,10 +10,12 @@ from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query import groups, wording
-from logtui.query.entries import SeenBefore
 from logtui.query.jobs import OfJobs
 from logtui.query.query import Query
 from logtui.query.setups import JobSetup
+
+if TYPE_CHECKING:
+    from logtui.query.entries import SeenBefore
 
 _ROLES = list(Role)
 
@@ -76,7 +78,7 @@ def _is_incidental(query: Query, reason: AlikeFailures) -> bool:
     return all(query.jobs[number].status is JobStatus.FAILED for number in reason.jobs)
 
 
-def seen_before(query: Query, reason: AlikeFailures) -> SeenBefore | None:
+def seen_before(query: Query, reason: AlikeFailures) -> "SeenBefore | None":
     baseline = query.baseline
     return baseline.history.of_reason(query.tree, reason.failures) if baseline else None
 

@@ -38,7 +38,9 @@ class Dispatcher:
         self._stop = first
         self._dispatched = 0  # lines of the current chunk
         self._awake = frozenset(i for i, parser in enumerate(setup.parsers) if not parser.signs)
-        self._scanner = scanner_for(setup.parsers, self._awake)
+        # The first chunk nearly always wakes a parser. So it is first scanned for signs alone, with
+        # a scanner that is compiled in a third of the time.
+        self._scanner = self._first_scanner = scanner_for(setup.parsers, frozenset())
         self._wake(sorted(self._awake))
 
     def feed(self, data: bytes, first: int, size: int) -> None:
@@ -50,7 +52,7 @@ class Dispatcher:
             chunk = Chunk(b"\n" * size, first)
         hits = self._scanner.scan(chunk)
         signs = hits.signs
-        if signs:
+        if signs or self._scanner is self._first_scanner:
             self._awake = self._awake.union(signs)
             self._scanner = scanner_for(self._setup.parsers, self._awake)
             hits = self._scanner.scan(chunk)

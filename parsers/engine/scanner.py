@@ -3,7 +3,8 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
+from itertools import chain
 from operator import or_
 from typing import NamedTuple
 
@@ -147,7 +148,11 @@ _compiled = lru_cache(64)(Scanner)
 
 
 def _spellings(markers: tuple[str, ...]) -> Iterator[str]:
-    for marker in markers:
-        ends = _LINE_ENDS if marker.endswith("\n") else ("",)
-        for literal in (marker.removesuffix("\n") + end for end in ends):
-            yield from dict.fromkeys((literal, *json_spellings(literal)))
+    return chain.from_iterable(map(_spellings_of, markers))
+
+
+@cache
+def _spellings_of(marker: str) -> tuple[str, ...]:
+    ends = _LINE_ENDS if marker.endswith("\n") else ("",)
+    literals = [marker.removesuffix("\n") + end for end in ends]
+    return tuple(dict.fromkeys(chain(literals, *map(json_spellings, literals))))

@@ -1,7 +1,7 @@
 """One source's speakers: one for each distinct tag, found through a cache of raw prefixes."""
 
 import re
-from itertools import repeat
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from logtui.model.speakers import BACKENDS, NO_RANK, NOBODY
 from logtui.model.tree import Tree
 from logtui.parsers.engine.bulk import Sweep, numbers_at, span
 from logtui.parsers.engine.chunk import Chunk, Numbers
+from logtui.parsers.ranks.codes_by_key import CodesByKey
 from logtui.parsers.ranks.shapes import PID_OF_SIGNATURE, cut_prefixes
 from logtui.parsers.text.envelope import without_escapes
 from logtui.parsers.text.json_rows import docker_line, parse
@@ -95,7 +96,7 @@ class Roster(Shared):
         self._speakers = JournalDict(tree.journal, {Tag(): NOBODY})
         # Packed `Codes`, by raw stack and signature, and by the keys of `cut_prefixes`.
         self._by_prefix = JournalDict[tuple[tuple[bytes, ...], bool], int](tree.journal)
-        self._by_key = JournalDict[int, int](tree.journal)
+        self._by_key = CodesByKey(tree.journal)
         self.saw_too_high = False  # a rank above MAX_RANK
         self._dense = False  # as the last chunk was. It only chooses between equal ways
 
@@ -132,18 +133,13 @@ class Roster(Shared):
         return lines[found], Codes(codes[found], pids[found])
 
     def _codes(self, data: bytes, starts: Numbers, keep_pids: bool) -> tuple[Numbers, Numbers]:
-        if len(self._by_prefix) + len(self._by_key) > MAX_CACHED_PREFIXES:
+        if len(self._by_prefix) + len(self._by_key.known) > MAX_CACHED_PREFIXES:
             self._by_prefix.clear()
-            self._by_key.clear()
+            self._by_key.known.clear()
         codes, pids = np.full((2, len(starts) - 1), -1)
         for lines, keys, columns in cut_prefixes(data, starts, PREFIX, keep_pids):
-            found = np.fromiter(map(self._by_key.get, keys, repeat(-1)), np.int64, len(keys))
-            for index in np.flatnonzero(found < 0).tolist():
-                if keys[index] not in self._by_key:
-                    code, _ = self._match(data, int(starts[lines[index]]), keep_pids)
-                    self._by_key[keys[index]] = code
-                found[index] = self._by_key[keys[index]]
-            codes[lines] = found
+            work_out = partial(self._code_at, data, starts[lines], keep_pids)
+            codes[lines] = self._by_key.get(keys, work_out)
             if len(having := np.flatnonzero(columns >= 0)):
                 offsets = starts[lines[having]] + columns[having]
                 pids[lines[having]] = numbers_at(data, offsets, MAX_PID)
@@ -151,6 +147,9 @@ class Roster(Shared):
             matched = [self._match(data, start, keep_pids) for start in starts[rest].tolist()]
             codes[rest], pids[rest] = zip(*matched, strict=True)
         return codes, pids
+
+    def _code_at(self, data: bytes, starts: Numbers, keep_pids: bool, index: int) -> int:
+        return self._match(data, int(starts[index]), keep_pids)[0]
 
     def _match(self, data: bytes, start: int, keep_pids: bool) -> tuple[int, int]:
         match = PREFIX.match(data, start)

@@ -42,7 +42,7 @@ Bytes = NDArray[np.uint8]
 
 class Cut(NamedTuple):
     lines: Numbers
-    keys: list[int]  # equal where the lines' prefixes are
+    keys: NDArray[np.uint64]  # equal where the lines' prefixes are
     pid_columns: Numbers  # of pids that are left out of the keys, or -1
 
 
@@ -81,7 +81,7 @@ def cut_prefixes(
                     masks[shape, np.add(digits_at, match.start("signature"))] = 0
         heads *= masks.take(shape_of, axis=0)
         done = decided[shape_of]
-        yield Cut(lines[done], _hashes(heads)[done].tolist(), pid_columns[shape_of[done]])
+        yield Cut(lines[done], _hashes(heads)[done], pid_columns[shape_of[done]])
         lines = lines[~done & (counts >= MIN_LINES)[shape_of]]
 
 

@@ -48,3 +48,12 @@ RED = r"\x1b\[(?:[0-9;]{0,20};)?(?:31|91|41|38;5;(?:9|1|196))(?:;[0-9;]{0,20})?m
 def uncaptured(source: str) -> str:
     """The same pattern without its named groups, for use inside another."""
     return re.sub(r"\(\?P<\w+>", "(?:", source)
+
+
+def envelope_of_length(length: int) -> bytes:
+    """A pattern for the lines after one whose text starts there. The commonest are far quicker."""
+    return _COMMONEST.get(length) or _ANY_ENVELOPE
+
+
+_ANY_ENVELOPE = f"(?m:{uncaptured(ENVELOPE)}|)".encode()
+_COMMONEST = {0: b"(?:)", len(FIXED_STAMP): f"(?m:{STAMP}(?: |{LINE_END}))".encode()}

@@ -9,12 +9,9 @@ from logtui.model.status import Status
 from logtui.model.tree import INSTANT, Tree
 from logtui.parsers.engine.chunk import Line, Numbers
 from logtui.parsers.runners.python.pytest_session import PytestSession
-from logtui.parsers.text.layers import COLOUR, ENVELOPE, FIXED_STAMP, STAMP, uncaptured
+from logtui.parsers.text.layers import COLOUR, envelope_of_length
 from logtui.parsers.text.patterns import lazy
 
-_ANY_ENVELOPE = uncaptured(ENVELOPE).encode()
-# The commonest, by their length. Trying for every kind would take half as long again.
-_ENVELOPES = {0: b"", len(FIXED_STAMP): f"{STAMP} ".encode()}
 _COLOUR = f"(?:{COLOUR})*+".encode()
 # No space, so the id is the line's first word; and brackets only as one pair at its end.
 _TEST = rb"[\w:.]{1,500}+(?:\[[!-Z_-~]{0,2000}+\])?+"
@@ -32,14 +29,11 @@ _SKIP = lazy(rb" %sSKIPPED%s(?:%s)?+(?: \(([^)]++))?+" % (_COLOUR, _COLOUR, _TOO
 # The same without colour: starting with a whole word, it is found in less than half the time.
 _PLAIN_SKIP = lazy(rb" SKIPPED(?:%s)?+(?: \(([^)]++))?+" % _TOOK)
 # Output may follow an id, unless that has parameters: a bracket in the output could belong to them.
-_ID = lazy(
-    rb"(?:%s|)(?P<id>(?P<file>[\w./-]{1,500}+(?<=\.py))::%s)(?: ?\r?\n|(?<!\]) [^\r\n]*+\r?\n)"
-    % (_ANY_ENVELOPE, _TEST)
-)
-_PASS = lazy(
-    rb"(?:%s|)%sPASSED%s(?: \[(?P<seconds>\d{1,9}+\.\d{1,9}+)s\])?+%s(?P<progress>%s)?+%s\r?\n"
-    % (_ANY_ENVELOPE, _COLOUR, _COLOUR, _COLOUR, _PROGRESS, _COLOUR)
-)
+_ID = rb"(?P<id>(?P<file>[\w./-]{1,500}+(?<=\.py))::%s)(?: ?|(?<!\]) [^\r\n]*+)\r?\n" % _TEST
+_PASS = rb"%sPASSED%s(?: \[(?P<seconds>\d{1,9}+\.\d{1,9}+)s\])?+" % (
+    _COLOUR,
+    _COLOUR,
+) + rb"%s(?P<progress>%s)?+%s\r?\n" % (_COLOUR, _PROGRESS, _COLOUR)
 # Fewer are quicker one by one.
 MIN_PRINTING = 2
 
@@ -51,7 +45,7 @@ def take_results(session: PytestSession, line: Line) -> None:
         return
     timed = b"s] " in line.raw
     form = _TIMED if timed else _COLOURED if 0x1B in line.raw else _PLAIN
-    envelope = _ENVELOPES.get(line.raw.find(session.file_name.encode()), _ANY_ENVELOPE)
+    envelope = envelope_of_length(line.raw.find(session.file_name.encode()))
     taken = scope.skim_from(line, _results(envelope, form))
     if not taken:
         return
@@ -72,11 +66,12 @@ def take_printing(session: PytestSession, line: Line) -> None:
         return
     name, file = session.name.encode(), session.file_name.encode()
     edges, seconds, stop, capturing = [], [], 0, False
+    an_id, a_pass = _printing(envelope_of_length(line.raw.find(b"PASSED")))
     woken = session.scope.woken_after(line, ".py::")
     for (first, opening, only_an_id), (last, closing, _) in zip(woken, woken, strict=False):
-        named = _ID.fullmatch(opening) if only_an_id else None
+        named = an_id.fullmatch(opening) if only_an_id else None
         passed = (
-            named and named["file"] == file and named["id"] != name and _PASS.fullmatch(closing)
+            named and named["file"] == file and named["id"] != name and a_pass.fullmatch(closing)
         )
         if not (named and passed) or bool(passed["seconds"]) != session.timed:
             break
@@ -88,6 +83,11 @@ def take_printing(session: PytestSession, line: Line) -> None:
         if session.timed:
             _time(session, tests, seconds)
         session.capturing |= capturing
+
+
+@cache
+def _printing(envelope: bytes) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
+    return re.compile(envelope + _ID), re.compile(envelope + _PASS)
 
 
 def _is_plain(session: PytestSession) -> bool:

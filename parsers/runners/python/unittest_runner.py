@@ -14,7 +14,9 @@
 Nothing marks the start, so a session begins with the first of these lines.
 """
 
+import re
 from collections import Counter
+from functools import lru_cache
 
 from logtui.model import weights
 from logtui.model.status import BAD, Status
@@ -24,7 +26,7 @@ from logtui.parsers.runners.python import reasons
 from logtui.parsers.runners.python.pytest_report import Pytest
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import Session, SessionRunner
-from logtui.parsers.text.layers import ENVELOPE, STAMP, uncaptured
+from logtui.parsers.text.layers import envelope_of_length
 from logtui.parsers.text.patterns import lazy
 
 _RESULTS = {
@@ -67,16 +69,7 @@ _DOTS = lazy(r"[.sxuFES]*+")
 _TEST_LIKE = lazy(r"(?i)test|__main__")
 _HEADING = lazy(r"(FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[(\d{1,9}\.\d{1,9})s\])?: (.+)")
 _COUNT = lazy(r"([a-zA-Z][a-zA-Z ]{1,30}+)=(\d{1,9})")
-_ENVELOPE = f"(?m:{STAMP} |{uncaptured(ENVELOPE)}|)".encode()  # the commonest first
-_GREEN_FOOTERS = {
-    status: lazy(
-        b"".join(
-            rb"%s%s\r?\n" % (_ENVELOPE, text)
-            for text in (b"", b"-{70}", rb"Ran 1 test in \d{1,9}\.\d{3}s", b"", verdict)
-        )
-    )
-    for status, verdict in ((Status.PASSED, b"OK"), (Status.SKIPPED, rb"OK \(skipped=1\)"))
-}
+_GREEN_VERDICTS = {Status.PASSED: b"OK", Status.SKIPPED: rb"OK \(skipped=1\)"}
 
 
 class UnittestSession(Session):
@@ -269,12 +262,13 @@ class Unittest(SessionRunner[UnittestSession]):
         if reason := result["reason"]:
             quoted = result["skip"] == "skipped"
             self.tree.set_note(session.test, reason.removeprefix("u")[1:-1] if quoted else reason)
-        if session.run.hosted and session.tests == 1 and status in _GREEN_FOOTERS:
+        if session.run.hosted and session.tests == 1 and status in _GREEN_VERDICTS:
             self._skim_footer(session, line, status)
 
     def _skim_footer(self, session: UnittestSession, line: Line, status: Status) -> None:
         """With a process for each test, a log is mostly footers. Take a green one in one step."""
-        if taken := self.scope.skim(line, _GREEN_FOOTERS[status]):
+        footer = _green_footer(len(line.raw.rstrip()) - len(line.text), status)
+        if taken := self.scope.skim(line, footer):
             session.section("summary", line.number + 1)
             self.stop(line.number + 1 + taken, Status.PASSED, killed=False)
 
@@ -303,6 +297,13 @@ class Unittest(SessionRunner[UnittestSession]):
             if tests := min(count, left):
                 self.tree.count(session.group, status, tests)
                 left -= tests
+
+
+@lru_cache(16)
+def _green_footer(envelope_length: int, status: Status) -> re.Pattern[bytes]:
+    texts = b"", b"-{70}", rb"Ran 1 test in \d{1,9}\.\d{3}s", b"", _GREEN_VERDICTS[status]
+    envelope = envelope_of_length(envelope_length)
+    return re.compile(b"".join(rb"%s%s\r?\n" % (envelope, text) for text in texts))
 
 
 def _identify(named: Match) -> tuple[str, str]:
