@@ -62,8 +62,8 @@ def _who_did(finding: Finding, ranks: list[int], failure: FailureLine) -> str:
 
 
 def _blame_cause(job: JobRanks, finding: Finding, failure: FailureLine) -> FailureLine:
-    ranks = _stalled(job.tree, finding) if finding.kind == kinds.STALL else finding.ranks
-    ranks = ranks or ranks_behind(job, finding)
+    stalled = finding.kind == kinds.STALL
+    ranks = _stalled(job.tree, finding) if stalled else ranks_behind(job, finding)
     everyone = job.everyone()
     # One node's ranks, such as 4-7, are not the job's.
     shared = len(ranks) > 1 and ranks[0] == 0 and everyone.issubset(ranks)

@@ -23,7 +23,11 @@ _FULL_DEVICE = lazy(r"out of memory\. Tried to allocate [\d.]++ \w++\W{1,3}GPU (
 
 def ranks_behind(job: JobRanks, finding: Finding) -> list[int]:
     if finding.head.outside:
-        return []
+        return finding.ranks
+    if finding.ranks:
+        unsigned = sum(not clue.ranks and not clue.launcher for clue in finding.clues)
+        others = _left_silently(job, finding) if unsigned else set()
+        return sorted({*finding.ranks, *others}) if len(others) <= unsigned else finding.ranks
     for source in (_own_words, _device_of_thread, _passed_on_by, _left_silently, _full_devices):
         if ranks := source(job, finding):
             return sorted(ranks)
@@ -33,7 +37,8 @@ def ranks_behind(job: JobRanks, finding: Finding) -> list[int]:
 def _own_words(job: JobRanks, finding: Finding) -> set[int]:
     """The error says whose it is. In a job of one process, a rank is a tensor's."""
     found = (_OWN_RANK.search(clue.failure.message) for clue in finding.clues)
-    return {int(match[1]) for match in found if match} if _is_launched(job) else set()
+    ranks = {int(match[1]) for match in found if match}
+    return ranks if ranks and _is_launched(job) else set()
 
 
 def _device_of_thread(job: JobRanks, finding: Finding) -> set[int]:
@@ -75,12 +80,13 @@ def _left_silently(job: JobRanks, finding: Finding) -> set[int]:
 
 def _full_devices(job: JobRanks, finding: Finding) -> set[int]:
     """On one node a rank has the device of its number, unless each sees only its own, as 0."""
-    speakers = job.tree.speakers
-    hosts = {*speakers.hosts.values(), *speakers.rank_hosts.values()}
     found = (_FULL_DEVICE.search(clue.failure.message) for clue in finding.clues)
     devices = {int(match[1]) for match in found if match}
-    on_one_node = len(hosts) <= 1 and len(devices) == len(finding.clues)
-    return devices if any(devices) and on_one_node and _is_launched(job) else set()
+    if not any(devices) or len(devices) < len(finding.clues):
+        return set()
+    speakers = job.tree.speakers
+    hosts = {*speakers.hosts.values(), *speakers.rank_hosts.values()}
+    return devices if len(hosts) <= 1 and _is_launched(job) else set()
 
 
 def _is_launched(job: JobRanks) -> bool:

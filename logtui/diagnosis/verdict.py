@@ -94,7 +94,8 @@ def _without_a_verdict(tree: Tree, groups: JobGroups) -> list[int]:
 
 def _as_wrapper(failure: FailureLine, places: Places) -> FailureLine:
     """An exception that only says that a child failed, or `Build failed`, is no reason."""
-    if _CHILD_FAILED.search(failure.message) and places[failure.group].test is None:
+    is_a_scripts = not failure.ranks and places[failure.group].test is None
+    if is_a_scripts and _CHILD_FAILED.search(failure.message):
         return failure._replace(role=Role.WRAPPER)
     if failure.kind == kinds.ANNOTATION and _ONLY_FAILED.fullmatch(failure.message):
         return failure._replace(weight=weights.PLAUSIBLE)

@@ -14,6 +14,15 @@ Caused by: java.lang.IllegalStateException: Error creating bean
 Caused by: java.nio.file.NoSuchFileException: jam.xml
 \tat Jam.read(Jam.java:2)
 """, "java.nio.file.NoSuchFileException: jam.xml → java.lang.IllegalStateException: Error creating bean"),
+    "a logger's heading": ("""
+ERROR: Error fetching remote repo 'origin'
+org.jam.git.GitException: Failed to fetch from the origin
+\tat org.jam.git.Scm.fetch(Scm.java:9)
+Caused by: org.jam.git.GitException: Command "git fetch" returned status code 128:
+stdout:
+stderr: the host is unreachable
+\tat org.jam.git.Cli.launch(Cli.java:9)
+""", "the host is unreachable"),
     "node": ("""
 TypeError: fetch failed
     at async file:///srv/jam.mjs:1:1 {
@@ -130,6 +139,15 @@ Jam.java:2: error: cannot find symbol
            ^
   symbol:   method ripe()
 """, "cannot find symbol; symbol: method ripe()"),
+    "tsc": ("""
+jam.ts(2,22): error TS2322: Type 'Jar' is not assignable to type 'Pot'.
+  Property 'lid' is missing in type 'Jar'.
+""", "'Pot'. Property 'lid' is missing"),
+    "open mpi's notice": (f"""
+{"-" * 74}
+There are not enough slots available in the system to satisfy the 99
+slots that were requested.
+""", "the 99 slots that were requested."),
     "rustc": ("""
 error[E0308]: mismatched types
  --> src/main.rs:1:22

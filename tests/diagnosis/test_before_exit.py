@@ -98,3 +98,25 @@ def test_an_exception_that_ended_a_ray_worker_leads_the_drivers():
     worker = raised("ImportError: no libpear", function="load")
     worker += "\nAn unexpected internal error occurred while the worker was executing a task.\n"
     assert failures(worker + raised("KeyError: 'actor'"))[0].message == "ImportError: no libpear"
+
+
+def test_a_ranks_failed_child_leads_the_connections_that_it_closed():
+    failed = raised(
+        "subprocess.CalledProcessError: Command 'cp' returned non-zero exit status 1.", 1
+    )
+    log = "cp: cannot stat 'jam': No such file\n" + failed + raised(CLOSED, 0)
+    first = failures(log + torchrun({0: 1, 1: 1}))[0]
+    assert (first.line, first.role, first.ranks) == (0, "cause", (1,))
+
+
+def test_any_sentence_just_before_mpi_abort_is_given_with_it():
+    abort = "MPI_ABORT was invoked on rank 2 in communicator MPI_COMM_WORLD\n"
+    assert failures("the mesh has 0 cells\n" + abort)[0].message.startswith(
+        "the mesh has 0 cells →"
+    )
+    assert failures("the mesh has 0 cells\n" + steps(1) + abort)[0].line == 2
+
+
+def test_a_crash_takes_no_reason_from_the_chatter_before_it():
+    log = "Using the cache, since the data set couldn't be found\n" + torchrun({1: -7})
+    assert failures(log)[0].message.endswith("python (SIGBUS)")

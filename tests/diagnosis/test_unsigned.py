@@ -66,3 +66,8 @@ def test_a_job_of_one_process_has_no_network_error():
     alone = failures(error(0) + end)[0]
     assert "network" not in alone.kind + alone.evidence
     assert lead(error(0) + error(1) + end)[0] == "network-error"
+
+
+def test_a_copy_with_no_prefix_adds_the_rank_that_exited_in_silence():
+    log = raised("KeyError: 'lr'", 0) + raised("KeyError: 'lr'")
+    assert lead(log + torchrun({0: 1, 2: 1, 1: -15}))[2] == (0, 2)

@@ -1,4 +1,4 @@
-"""The body of an error: the rest of a wrapped line, what is under a heading, and its details.
+"""The body of an error: what is under a heading, and its details.
 
 CMake Error at CMakeLists.txt:9 (message):       Pear.java:4: error: cannot find symbol
   libpear is too old                                     return ripe();
@@ -8,12 +8,12 @@ Expected: 3
 """
 
 from collections.abc import Iterator
-from itertools import islice, pairwise, takewhile
+from itertools import islice, takewhile
 
 from logtui.diagnosis.nested.causes import FRAME
 from logtui.diagnosis.nested.earlier import is_reason
 from logtui.diagnosis.nested.passage import Passage, Said
-from logtui.diagnosis.vagueness import is_heading
+from logtui.diagnosis.vagueness import is_heading, says_why
 from logtui.parsers.errors.traceback_reader import HEADING
 from logtui.parsers.text.patterns import lazy
 
@@ -25,9 +25,6 @@ CONCLUDED = 380
 MAX_DETAIL_LINES = 14
 # Lines that are not indented are less surely part of the error.
 MAX_PARAGRAPH = 12
-# Text is wrapped to a terminal's width, and a message rarely fills more lines than this.
-MIN_WIDTH, MAX_WIDTH, MAX_WRAPPED = 20, 200, 12
-MAX_REMARK = 3
 
 _DETAIL = lazy(
     r"(?:= )?(?:symbol|location|reason|required|found|left|right"
@@ -46,18 +43,12 @@ _ASIDE = lazy(
     r"|this error originates|use -v |a complete log|to see the full|-> \[help))"
 )
 _LISTED = lazy(r"[-+*•] ")
-# No sentence ends in one of these.
-_UNFINISHED = lazy(
-    r"(?:,| (?:the|an?|of|to|in|on|at|by|for|from|with|and|or|but|that|which|is|are|was|were|be))$"
-)
-_OPEN_REMARK = lazy(r" \([a-z][^()]{0,100}+$")
 _ECHOED = lazy(r"\s*+\+ [a-z]")
-_ENDS = lazy(
+ENDS = lazy(
     r"##\[|\[Pipeline\]|\* Try:|\[ *+(?:FAILED|OK|RUN|[-=]++) *+\]|\$ "
     r"|(?:g?make|ninja)(?:\[\d++\])?: "
     r"|[-=_*]{20}|[-=_]{3,}+ (?!std)\w|Call Stack \(|stack backtrace:"
 )
-_SENTENCE_END = (".", "!", "?")
 _CONCLUSION = lazy(
     r"And because|So, because|Thus,|Therefore,|The conflict is caused by"
     r"|Could not resolve dependency:|Last error:"
@@ -65,58 +56,13 @@ _CONCLUSION = lazy(
 _ANNOTATED = "##[error]"
 
 
-def unwrapped(passage: Passage) -> str:
-    """What a tool wrapped onto the lines after the head, ready to append."""
-    first = passage.head
-    if not MIN_WIDTH <= len(first.text) <= MAX_WIDTH:
-        return ""
-    if rest := _to_the_bracket(passage):
-        return rest
-    lines = [first]
-    for said in islice(passage, MAX_WRAPPED):
-        if not said.words or said.indent != first.indent or not _goes_on(lines[-1], said):
-            break
-        lines.append(said)
-    width = max(len(said.text) for said in lines)
-    # A tool that leaves the space at a break shows where it cut a word instead.
-    keeps_spaces = any(said.text.endswith(" ") for said in lines[:-1])
-    full = [said for said in lines[:-1] if width - len(said.text) <= width // 5]
-    if not (keeps_spaces or full[:2] == lines[:2] or _UNFINISHED.search(first.words)):
-        return ""
-    rest = ""
-    for above, said in pairwise(lines):
-        if len(above.text) + 1 + len(said.words.split()[0]) <= width or width > MAX_WIDTH:
-            break
-        cut = keeps_spaces and not above.text.endswith(" ")
-        rest += said.words if cut else f" {said.words}"
-    return rest
-
-
-def _to_the_bracket(passage: Passage) -> str:
-    """A line that ends inside a remark in brackets goes on to its end."""
-    if not _OPEN_REMARK.search(passage.head.words):
-        return ""
-    rest = ""
-    for said in islice(passage, MAX_REMARK):
-        rest += f" {said.words}"
-        if ")" in said.words:
-            return "" if "(" in rest else rest
-    return ""
-
-
-def _goes_on(above: Said, said: Said) -> bool:
-    listed = above.words[:4] == said.words[:4] or "   " in said.text.strip()
-    if listed or above.words.endswith(_SENTENCE_END) or _ENDS.match(said.words):
-        return False
-    return above.text.endswith(" ") or not said.words[0].isupper()
-
-
 def details(passage: Passage, compares: bool) -> Iterator[Said]:
     """`symbol:`, `help:`, the compared values, and the words beside a caret."""
     lines = list(islice(passage, MAX_DETAIL_LINES))
     for said, below in zip(lines, [*lines[1:], passage.head], strict=False):
         words = said.words
-        listed = not compares and words.startswith(("- ", "• ")) and _is_under(passage, said)
+        adds = words.startswith(("- ", "• ")) or (says_why(words) and not _is_aside(said, below))
+        listed = adds and not compares and _is_under(passage, said) and not FRAME.match(words)
         if listed or _DETAIL.match(words) or (compares and _DIFFERENCE.match(words)):
             yield said._replace(text=words.removeprefix("= "))
         elif label := _LABELLED_CARET.match(words):
@@ -138,7 +84,7 @@ def reason_below(passage: Passage, after: int) -> list[Said]:
     below = (s for s in unread if s.line > after and not s.words.startswith("cargo:"))
     for said in islice(below, MAX_DETAIL_LINES):
         said = said._replace(text=said.text.removeprefix(_ANNOTATED))
-        if _ENDS.match(said.words) or FRAME.match(said.words):
+        if ENDS.match(said.words) or FRAME.match(said.words):
             break
         lines.append(said)
     lines = _without_asides(passage, lines)
@@ -179,9 +125,9 @@ def _block(passage: Passage, heading: bool, runs_on: bool) -> Iterator[Said]:
     flush = 0  # lines that are not indented
     for said in islice(_without_frames(passage), MAX_BODY):
         words = said.words
-        if not any(map(str.isalnum, words)) and not (begun and _ENDS.match(words)):
+        if not any(map(str.isalnum, words)) and not (begun and ENDS.match(words)):
             parted = begun or not heading
-        elif FRAME.match(words) or (_ENDS.match(words) and said.indent <= indent):
+        elif FRAME.match(words) or (ENDS.match(words) and said.indent <= indent):
             return
         elif _ASIDE.match(words) or _ECHOED.match(said.text):
             pass

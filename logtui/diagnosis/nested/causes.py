@@ -8,6 +8,7 @@ Python prints the innermost first, so its reader has kept the chain.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from logtui.diagnosis.nested.passage import Passage, Said
 from logtui.diagnosis.vagueness import is_vague
@@ -35,6 +36,7 @@ FRAME = lazy(
     r"|File \"|frame #\d|#\d++ ++(?:0x|/)|\S{1,300}:\d++:in [`']"
 )
 _THROWN = lazy(r"(?:^|[ \]])[\w.$]{0,200}(?:Error|Exception|Failure)\b")
+_QUALIFIED = lazy(r"(?:\w++\.){2,12}+[\w$]{0,200}(?:Error|Exception)(?:: |$)")
 _NEW_ERROR = lazy(
     r"(?:Exception in thread|[\w.$]{0,200}(?:Error|Exception)(?::|$)|(?i:error)[:\[])"
 )
@@ -68,6 +70,12 @@ def causes_below(passage: Passage) -> Iterator[Said]:
             return
         else:
             strays += 1
+
+
+def thrown_below(passage: Passage) -> Said | None:
+    """The exception that a logger printed under its own message."""
+    said = next((said for said in islice(passage, 2) if said.words), None)
+    return said if said and _QUALIFIED.match(said.words) else None
 
 
 def _without_suppressed(passage: Passage) -> Iterator[Said]:

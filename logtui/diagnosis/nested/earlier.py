@@ -9,10 +9,13 @@ from collections.abc import Iterator
 from logtui.diagnosis import evidence
 from logtui.diagnosis.guess import guess
 from logtui.diagnosis.places import Places
+from logtui.diagnosis.recovered.signs import shows_progress
 from logtui.diagnosis.vagueness import gave_up, is_stock, is_vague, reports_another, says_why
 from logtui.model import kinds, weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine, Role
+from logtui.model.speakers import NO_RANK
 from logtui.model.tree import Tree
+from logtui.parsers.errors.signatures.matching import read
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
 
@@ -24,6 +27,7 @@ NEAR, NEAR_POINTS = 12, 4.5
 RIGHT_ABOVE = 3
 
 _RAISED = lazy(r"[\w.]{1,200}(?:Error|Exception)(?:: \w|\(['\"])")
+_SENTENCE = lazy(r"[A-Za-z]{2} \S++ \S")
 _TRAILER = lazy(r":\d++: \w++$")  # of a traceback of pytest's
 _FAILED_TRY = lazy(r"(?i)(?=.*\b(?:attempt|retry|try\b)).*\b(?:fail|error)\w*+[^:]{0,60}+: \w++ \w")
 
@@ -47,10 +51,14 @@ def errors_before(tree: Tree, places: Places, failure: FailureLine) -> Iterator[
     message, place = failure.message, places[failure.group]
     another = reports_another(message)
     vague = is_vague(message) and not is_stock(message) and place.test is None
-    # A failed test's name may say anything, and a rank's last words have been searched.
-    if failure.role is not Role.CAUSE or failure.kind == kinds.TEST_FAILURE or failure.ranks:
+    if failure.kind == kinds.MPI_ABORT:
+        yield from _last_sentence(tree, failure)
+    # A failed test's name may say anything.
+    if failure.role is not Role.CAUSE or failure.kind == kinds.TEST_FAILURE:
         return
-    if not (vague or another):
+    # Of a rank's failures only an exception can be about a child: its last words were searched.
+    wanted = another and failure.kind == kinds.EXCEPTION if failure.ranks else another or vague
+    if not wanted or failure.weight >= weights.ROOT_CAUSE:
         return
     if place.test is None:
         group, start, stop = place.unit, failure.line - MAX_DISTANCE, failure.line
@@ -59,13 +67,13 @@ def errors_before(tree: Tree, places: Places, failure: FailureLine) -> Iterator[
     near = [
         FailureLine(line, body(tree.lines.text(line))[:MAX_MESSAGE].strip(), "error")
         for line in range(stop - 1, max(stop - NEAR - 1, start - 1, -1), -1)
-        if places.is_output_of(tree.owner(line), group)
+        if places.is_output_of(tree.owner(line), group) and _may_be_its(tree, line, failure)
     ]
     if another or failure.kind == kinds.ANNOTATION:
         for found in guess(tree, places, group, stop):
             sure = another and found.weight >= weights.PLAUSIBLE
             telling = (sure or says_why(found.message)) and not _TRAILER.search(found.message)
-            if telling and found.line >= start:
+            if telling and found.line >= start and _may_be_its(tree, found.line, failure):
                 yield found
     least = NEAR_POINTS - another
     yield from (f for f in near if says_why(f.message) and points_of(f.message) >= least)
@@ -73,3 +81,22 @@ def errors_before(tree: Tree, places: Places, failure: FailureLine) -> Iterator[
         yield from (found for found in near if _FAILED_TRY.match(found.message))
     elif another:
         yield from (found for found in near[:RIGHT_ABOVE] if is_reason(found.message))
+
+
+def _may_be_its(tree: Tree, line: int, failure: FailureLine) -> bool:
+    """A rank's child has no prefix. What other ranks said after it has gone is no reason."""
+    if not failure.ranks:
+        return True
+    own = tree.speakers.rank_of_line(line) in (NO_RANK, *failure.ranks)
+    return own and not read(body(tree.lines.text(line)[:MAX_MESSAGE]))
+
+
+def _last_sentence(tree: Tree, failure: FailureLine) -> Iterator[FailureLine]:
+    """A program says why just before it calls MPI_Abort, in words of its own."""
+    first = failure.line - tree.lines.locate(failure.line)[1] + 1
+    for line in range(failure.line - 1, max(failure.line - RIGHT_ABOVE, first) - 1, -1):
+        text = body(tree.lines.text(line))[:MAX_MESSAGE].strip()
+        if any(map(str.isalpha, text)) and _may_be_its(tree, line, failure):
+            if _SENTENCE.search(text) and not shows_progress(text.lower()):
+                yield FailureLine(line, text, "error")
+            return

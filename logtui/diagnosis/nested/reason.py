@@ -7,9 +7,10 @@ import re
 
 from logtui.diagnosis.hints import with_hint
 from logtui.diagnosis.nested import bodies
-from logtui.diagnosis.nested.causes import causes_above, causes_below
+from logtui.diagnosis.nested.causes import causes_above, causes_below, thrown_below
 from logtui.diagnosis.nested.earlier import errors_before, points_of
 from logtui.diagnosis.nested.passage import Passage, Said
+from logtui.diagnosis.nested.rewrapped import unwrapped
 from logtui.diagnosis.nested.shortening import GAP, fit, shorten, without_progress
 from logtui.diagnosis.nested.signals import with_signal
 from logtui.diagnosis.places import Places
@@ -67,6 +68,8 @@ def _explained(tree: Tree, failure: FailureLine, passage: Passage) -> FailureLin
         return failure
     if failure.chain:
         return _in_chain(tree, failure, passage)
+    if is_vague(failure.message) and (thrown := thrown_below(passage)):
+        return _caused(tree, failure, [thrown, *causes_below(Passage(tree, thrown.line))])
     if causes := list(causes_below(passage)):
         return _caused(tree, failure, causes)
     head = passage.head.words
@@ -123,11 +126,12 @@ def _with_body(failure: FailureLine, passage: Passage, marked: bool = False) -> 
         return failure._replace(message=f"{message} in {function}") if function else failure
     if failure.kind == kinds.ANNOTATION and (lines := bodies.unstamped(passage)):
         return _joined(failure, lines)
-    if not (passage.is_marked and is_vague(message)) and (rest := bodies.unwrapped(passage)):
+    if not (passage.is_marked and is_vague(message)) and (rest := unwrapped(passage)):
         return failure._replace(message=message + rest)
     found = [] if marked or message.endswith(":") else bodies.details(passage, is_stock(message))
     if lines := list(found):
-        return failure._replace(message=shorten(_continued(message, lines), MAX_MESSAGE, False))
+        whole = _continued(message, lines, apart=not is_stock(message))
+        return failure._replace(message=shorten(whole, MAX_MESSAGE, False))
     if marked or is_vague(message) or reports_another(message) or not says_why(message):
         lines = _body(failure, passage)
     return _joined(failure, lines, marked) if lines else failure
@@ -162,9 +166,10 @@ def _source(passage: Passage) -> str:
     return ""
 
 
-def _continued(message: str, lines: list[Said]) -> str:
+def _continued(message: str, lines: list[Said], apart: bool = False) -> str:
     message = message.removesuffix(";")
     flows = not message[-1:].isalnum() or is_stock(message) or lines[0].words[0].islower()
+    flows = message.endswith((".", "!", ":")) if apart else flows
     joint = " " if flows and not lines[0].words.startswith(_KEYED) else "; "
     return message + joint + " ".join(said.words for said in lines)
 

@@ -75,6 +75,7 @@ MPI = (
         "an MPI call failed", fatal=True),
     ended(("terminated normally, but ", "more processes exited with non-zero status, thus",
            "BAD TERMINATION OF ONE OF YOUR", "mpirun was unable to", "ORTE was unable to",
+           "prterun was unable to", "mpiexec was unable to",
            "There are not enough slots available"), "", kinds.LAUNCHER),
     row(("has lost communication with a remote daemon", "daemon has unexpectedly failed after"), "",
         "daemon-lost", Part.EITHER, 60, "a node died or cannot be reached", fatal=True),
