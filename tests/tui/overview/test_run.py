@@ -1,10 +1,15 @@
 """A run in the viewer: its overview, its jobs' rows, and its failure list."""
 
+import random
+
+import pytest
+from textual import events
+
 from logtui.log import Log
 from logtui.model.jobs import StatedJob
 from logtui.sources.base import Inputs
 from scripts.samples.matrix_run import RED_RUN, RUN_BEFORE, Ending, MatrixJob, log_of
-from tests.support import STRICT, Memory
+from tests.support import STRICT, Memory, cut
 from tests.tui.driving import viewing
 
 LOST = "AttributeError: module 'tiler._C' has no attribute 'priority_stream'"
@@ -95,3 +100,29 @@ async def test_the_failure_list_names_jobs_and_finds_them():
         await ui.type("\n")
         assert "linux-cuda13.0" in ui.rows[1]
         assert "OutOfMemoryError" in ui.cursor
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_a_run_that_is_still_arriving_bears_any_key_at_any_moment(seed, monkeypatch):
+    """Even in the middle of a round, when the last conclusions name groups that are withdrawn."""
+    monkeypatch.setattr("logtui.log.ROUND_SECONDS", 0)
+    rng = random.Random(seed)
+    printed = "".join(
+        f"{job.name}\tUNKNOWN STEP\t{line}\n"
+        for job in RED_RUN[3:]
+        for line in log_of(job).splitlines()
+    )
+    first, *pieces = cut(printed.encode(), 12, seed)
+    keys = [*"jjjjkllhoof/etyY", "enter", "enter", "escape", "escape"]
+    async with viewing(first, against=run(RUN_BEFORE[:2], earlier=True)) as ui:
+        for piece in pieces:
+            ui.viewer.log.inputs.sources[0].append(piece)
+            ui.viewer.log.poll()
+            ui.viewer.log.index()
+            while not ui.viewer.log.settled:
+                ui.viewer.document.advance()
+                if rng.random() < 0.03:
+                    key = rng.choice(keys)
+                    await ui.app.on_event(events.Key(key, key if len(key) == 1 else None))
+        await ui.type("\x1b")
+        assert "7 of 9 jobs failed" in ui.rows[0]
