@@ -15,10 +15,13 @@ COMPARED_CHARACTERS = 100
 
 _COMPARISONS = ("assert ", "assertion `left", "expect(", "Expected equality of")
 # Each branch starts only at the start of a word and never gives characters back.
-_CHANGING = lazy(
+PATHS_DATES_AND_HASHES = (
     r"(?<![\w.~+@/\\-])(?:[A-Za-z]:)?[\w.~+@-]*+[/\\][\w.~+@/\\-]*+"  # a path
     r"|\b(?:tmp\w{6,}+|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)\b)"
     r"|(?<![^\W_])(?=[a-fA-F]*+\d)(?:0x)?[\da-fA-F]{4,}+(?![^\W_])"  # a hash or an address
+)
+_CHANGING = lazy(
+    rf"{PATHS_DATES_AND_HASHES}"
     r"|(?<![^\W_])[A-Za-z]*+\d++[A-Za-z]++\d[A-Za-z\d]*+"  # a random id
     r"|(?:(?<![\w)\]])-)?\d++(?:e[+-]\d++)?(?: ?[KMGT]i?B\b)?"
 )
@@ -58,7 +61,12 @@ class Sameness:
 @lru_cache(4096)
 def message_shape(message: str) -> str:
     text = _DEVICE.sub("", _CASE.sub(r"\1", message))
-    return _SPACES.sub(" ", _RUNS.sub("#", _CHANGING.sub("#", text)))[:COMPARED_CHARACTERS]
+    return evened(_CHANGING.sub("#", text))[:COMPARED_CHARACTERS]
+
+
+def evened(masked: str) -> str:
+    """However many numbers or spaces stood in a row, there is one `#` or one space."""
+    return _SPACES.sub(" ", _RUNS.sub("#", masked))
 
 
 def _without(parameters: str, message: str) -> str:

@@ -269,7 +269,8 @@ class Tree(Shared):
 
     def named_by_line(self, groups: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Which of them have the first word of their first line for a name."""
-        return np.logical_not(self._names.array[groups])
+        unnamed: NDArray[np.bool_] = self._names.array[groups] == 0
+        return unnamed
 
     def bytes_holding_names(self, groups: NDArray[np.intp]) -> bytes:
         """The names of all these groups are in it, among other text."""

@@ -124,8 +124,8 @@ def _to_compare(new: Tree, old: Tree, kind: Kind) -> tuple[_ByKey, _ByKey]:
 
 def _on_one_side(one: NDArray[np.int64], other: NDArray[np.int64]) -> NDArray[np.int64]:
     sides = [np.sort(one), np.sort(other)]
-    each_once = [side[np.diff(side, prepend=side[:1] - 1) != 0] for side in sides]
-    return np.setxor1d(*each_once, assume_unique=True)
+    one, other = (side[np.diff(side, prepend=side[:1] - 1) != 0] for side in sides)  # each once
+    return np.setxor1d(one, other, assume_unique=True)
 
 
 def _hashes(tree: Tree, tests: NDArray[np.intp]) -> NDArray[np.int64]:
@@ -133,7 +133,9 @@ def _hashes(tree: Tree, tests: NDArray[np.intp]) -> NDArray[np.int64]:
     contexts = np.zeros(tree.size, np.int64)
     for parent in distinct(parents):
         contexts[parent] = hash(_context(tree, parent, Kind.FILE))
-    return name_hashes(tree, tests) ^ contexts[parents]
+    hashes = name_hashes(tree, tests)
+    hashes ^= contexts[parents]
+    return hashes
 
 
 def _context(tree: Tree, parent: int, around: Kind) -> tuple[str, str | None]:

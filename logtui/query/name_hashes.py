@@ -7,7 +7,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.text.patterns import lazy
 
 # For each line, the id that it starts with, after any stamp; or nothing.
-_ID = lazy(rb"(?:\d[\d:.TZ-]{19,40}+ )?+(?:([\w./-]++::[!-~]++) )?+.*+\n")
+_ID = lazy(rb"(?m)^(?:\d[\d:.TZ-]{19,40}+ )?+(?:([\w./-]++::[!-~]++) )?+.*+\n")
 
 
 def name_hashes(tree: Tree, tests: NDArray[np.intp]) -> NDArray[np.int64]:
