@@ -84,7 +84,8 @@ def _clock(query: Query) -> list[Entry]:
         return []
     span = f"{wording.exact_span(last - first)}, from {clock.show(first)} to {clock.show(last)}"
     notes = (Entry([(note, styles.YELLOW)]) for note in known_facts(query.log).clock_notes)
-    return [Entry([("Job  ", styles.BOLD), (span, styles.PLAIN)]), *notes]
+    label = "Job  " if run_digest.duration(query) else "Stamps  "  # of only a part of it
+    return [Entry([(label, styles.BOLD), (span, styles.PLAIN)]), *notes]
 
 
 def _with_run(query: Query, group: int) -> str:

@@ -6,7 +6,7 @@ A time is the wall clock as the log prints it, in seconds, as if it were UTC. Wh
 
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
-from itertools import chain
+from itertools import chain, pairwise
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
@@ -20,6 +20,8 @@ from logtui.parsers.text.clocks import DAY, ClockStamp, stamp_of
 
 _HOUR = 3600
 _SAMPLED_BLOCKS, _SAMPLED_LINES = 8, 24
+_STEADY = 4  # one line in so many has a stamp
+_ZONE_SLACK, _MAX_ZONE = 600, 14
 _MAX_KEYS = 100_000
 # A source's first and last stamps are sought this far from its ends. The sources share the blocks.
 _END_LINES, _END_BLOCKS = 8, 256
@@ -33,7 +35,9 @@ class Clock:
     def __init__(self, lines: Lines) -> None:
         self._lines = lines
         self.sampled_at = len(lines)
-        sample = list(self._sample())
+        self._sampled = self._timed = 0  # lines, and those of them with a time of day
+        stamped = dict(self._sample())
+        sample = list(stamped.values())
         dated = [stamp for stamp in sample if stamp.month and not stamp.counted]
         # Beside dated stamps, a few others are durations, or are in another zone.
         self._undated = 2 * sum(not stamp.month for stamp in sample) > len(sample)
@@ -48,6 +52,14 @@ class Clock:
         self._near: float | None = None
         known = chain((stamp for stamp in dated if stamp.year), dated, sample)
         self._near = next((time for s in known if (time := self.resolved(s)) is not None), None)
+        # Otherwise the stamps are those of the start-up, or of some tool that the job ran.
+        self.is_steady = _STEADY * self._timed >= self._sampled or self._counted
+        self.reaches_the_end = 2 * max(stamped, default=0) >= len(lines)
+        jumps = self._zone_jumps(stamped)
+        self.has_one_zone = not jumps
+        self.notes += [
+            f"stamps jump by {hours}h, so their time zones seem to differ" for hours in jumps[:1]
+        ]
         self._offsets: dict[tuple[int, int], float] = {}
         self._ends: tuple[int, tuple[float, float] | None] = -1, None
 
@@ -121,7 +133,7 @@ class Clock:
                 return float(times[::way][0])
         return None
 
-    def _sample(self) -> Iterator[ClockStamp]:
+    def _sample(self) -> Iterator[tuple[int, ClockStamp]]:
         blocks = self._lines.blocks
         last = len(blocks) - 1
         spread = {last * n // (_SAMPLED_BLOCKS - 1) for n in range(_SAMPLED_BLOCKS) if blocks}
@@ -138,7 +150,29 @@ class Clock:
                 *timed[:: len(timed) // _SAMPLED_LINES + 1],
                 *range(min(chunk.size, _END_LINES)),
             }
-            yield from filter(None, (stamp_of(chunk.raw(at)) for at in sorted(chosen)))
+            self._sampled, self._timed = self._sampled + chunk.size, self._timed + len(timed)
+            stamps = (
+                (block.first + at, stamp_of(chunk.raw(at))) for at in sorted({*chosen, *timed[-1:]})
+            )
+            yield from ((line, stamp) for line, stamp in stamps if stamp)
+
+    def _zone_jumps(self, stamped: dict[int, ClockStamp]) -> list[int]:
+        """In hours. A container is often on UTC while its scheduler is not."""
+        known = [
+            (self._lines.locate(line)[0], time, stamp.zone is None)
+            for line, stamp in stamped.items()
+            if (time := self.resolved(stamp)) is not None
+        ]
+        # A jump forwards is a silence, unless only one of the two stamps says what its zone is.
+        jumps = (
+            time - later if local == local_too else abs(time - later)
+            for (source, time, local), (same, later, local_too) in pairwise(known)
+            if source == same
+        )
+        hours = ((round(jump / _HOUR), jump) for jump in jumps)
+        return [
+            n for n, jump in hours if 0 < n <= _MAX_ZONE and abs(jump - n * _HOUR) < _ZONE_SLACK
+        ]
 
     def _offset(self, key: tuple[int, int], chunk: Chunk, index: int, seconds: float) -> float:
         """What to add to the time of day on lines with this key."""

@@ -26,7 +26,7 @@ def _words(text: str) -> frozenset[str]:
 
 _TRAINING = _words("train training trn tr")
 _EVALUATION = _words("val valid validation eval evaluation test testing dev vloss")
-_LOSS = _words("loss losses vloss trainloss")
+_LOSS = _words("loss losses vloss")
 _PLAIN = _TRAINING | _LOSS | _words("step batch iter reduced global current cur value metrics")
 _WHOLE = _PLAIN | _words("total tot all sum combined full")
 _AVERAGED = _words("avg average averaged mean running smooth smoothed ema epoch final overall")
@@ -55,7 +55,15 @@ _WORD = lazy(r"[A-Z]{2,40}+(?:s\b|(?![a-z]))|[A-Za-z][a-z]{0,40}+\d{0,3}+")
 
 @lru_cache(4096)
 def _parts(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _WORD.findall(name))
+    words = (word.lower() for word in _WORD.findall(name))
+    return tuple(part for word in words for part in _apart(word))
+
+
+def _apart(word: str) -> list[str]:
+    """`avgloss` and `loss1` are two words each; `lossless` and `gloss` are one."""
+    before, loss, after = word.partition("loss")
+    is_one = not loss or before in ("v", "g", "f", "b") or after in ("es", "y", "less", "ary", "om")
+    return [word] if is_one else [part for part in (before, loss, after) if part]
 
 
 @lru_cache(4096)

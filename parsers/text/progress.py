@@ -27,7 +27,7 @@ _MIN_SETTINGS = 3
 
 _NUMBER = lazy(
     r"(?<![\w.@])(?=[-+\d.nNiI])(\d{1,9}+(?::\d\d){1,3}+(?!\d)"
-    r"|[-+]?(?:\d{1,3}(?:,\d{3}){1,5}+(?![\d.])|\d{1,20}+(?:\.\d{1,30}+|)|\.\d{1,30}+)"
+    r"|[-+]?(?:\d{1,3}(?:,\d{3}){1,5}+(?!\d)(?:\.\d{1,30}+|)|\d{1,20}+(?:\.\d{1,30}+|)|\.\d{1,30}+)"
     r"(?:[eE][-+]?\d{1,3}+|)|(?<!of )[-+]?(?i:nan|infinity|inf)\b)"
 )
 _SEPARATOR = lazy(
@@ -112,7 +112,7 @@ def _layout(gaps: tuple[str, ...]) -> _Layout:
         after, is_last = gaps[at + 1], at == len(gaps) - 2
         key, signed = _key(gap, follows_number=at > 0)
         use = _use(key, gap, after)
-        if promised and not key and signed:  # loss at step 20: 4.80
+        if promised and not key and (signed or gap == " is "):  # loss at step 20: 4.80
             key, use = promised, _Use.VALUE
         promised = "" if use is _Use.VALUE else names.loss_in(gap)
         if use is not _Use.VALUE:

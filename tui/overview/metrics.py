@@ -5,7 +5,7 @@ from functools import partial
 
 from logtui.query import wording
 from logtui.query.cluster import phrases
-from logtui.query.cluster.facts import known_facts
+from logtui.query.cluster.facts import known_facts, watch_of
 from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.metrics import Series
 from logtui.query.outline import Row, What
@@ -34,6 +34,8 @@ def anomalies(scene: Scene) -> Iterator[OverviewRow]:
 
 def sparklines(scene: Scene) -> Iterator[OverviewRow]:
     facts = known_facts(scene.query.log)
+    if watch_of(scene.query.log).outcome is None:
+        yield OverviewRow("waiting", [("reading the ranks and metrics…", styles.DIM)])
     few = len(facts.metrics) <= _MAX_SHOWN
     shown = list(facts.metrics) if few else phrases.leading(facts, _MAX_SHOWN)
     yield from _rows(scene, shown)

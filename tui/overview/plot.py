@@ -142,7 +142,8 @@ class Plot(Panel):
         return [*pieces, ("─" * (width - cells.width_of(pieces)), styles.DIM)]
 
     def _steps(self, room: int) -> list[Piece]:
-        first, last = (self._metric.readings[at].when for at in (0, -1))
+        ends = self._metric.readings[0], self._metric.readings[-1]
+        first, last = (each.when or self._query.where(each.line) for each in ends)
         return [(f"{'':{_AXIS}}└{first}{last:>{max(room - len(first), 0)}}", styles.DIM)]
 
     def _under_cursor(self) -> list[Piece]:

@@ -8,7 +8,7 @@ from logtui.query import wording
 from logtui.query.clock import clock_of
 from logtui.query.cluster import phrases
 from logtui.query.cluster.facts import known_facts
-from logtui.query.cluster.hosts import exclusion, name_hosts
+from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.states import BEHIND, FINISHED, NO_ERROR, Participant, RankGroup, time_of
 from logtui.query.outline import Row, What
 from logtui.tui import cells, styles
@@ -51,6 +51,9 @@ def network(scene: Scene) -> Iterator[OverviewRow]:
         left = [_label("Network"), *cells.joined(pieces)]
         copy = exclusion(facts.to_exclude)
         yield OverviewRow(0, left, choose=_going(scene, line), inner=lambda: details, copy=copy)
+    if facts.to_exclude and not (parts or facts.states):  # no other row offers it
+        copy = exclusion(facts.to_exclude)
+        yield OverviewRow(copy, [_label("Exclude"), (copy, styles.PLAIN)], copy=copy)
     for number, note in enumerate(facts.clock_notes, 1):
         yield OverviewRow(number, [_label("Clock" * (number == 1)), (note, styles.YELLOW)])
 
@@ -107,19 +110,18 @@ def _by_host(scene: Scene, members: list[Participant]) -> Iterator[OverviewRow]:
     for host, there in sorted(hosts.items()):
         ranks = [each.who for each in there if isinstance(each.who, int)]
         names = wording.ranks(ranks) if ranks else f"{len(there):,} of its processes"
-        name = name_hosts([host or "no known host"])
+        name = host or "no known host"
         left = [_label(""), (name, styles.CYAN), (f"  {names}", styles.PLAIN)]
-        copy = exclusion([host] * bool(host))
-        yield OverviewRow(host, left, inner=partial(_each, scene, there), copy=copy)
+        yield OverviewRow(host, left, inner=partial(_each, scene, there))
 
 
 def _each(scene: Scene, members: list[Participant]) -> Iterator[OverviewRow]:
-    for who, host, line, lines in members:
+    for who, _, line, lines in members:
         name = (f"rank {who}", styles.of_rank(who)) if isinstance(who, int) else (who, styles.PLAIN)
         where = "" if line is None else scene.query.where(line)
         left = [_label(""), name, (f"  {wording.plural(lines, 'line')}", styles.DIM)]
         go = None if line is None else _going(scene, line)
-        yield OverviewRow(who, left, [(where, styles.DIM)], go, copy=exclusion([host] * bool(host)))
+        yield OverviewRow(who, left, [(where, styles.DIM)], go)
 
 
 def _label(text: str) -> Piece:

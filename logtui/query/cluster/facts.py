@@ -86,15 +86,17 @@ class Watch:
         # In a suite of tests, each test has ranks of its own.
         is_suite = tests > max(len(tree.speakers.ranks()), 1)
         notes = [*skews(tree, metrics[0], clock), *clock.notes] if metrics else clock.notes
-        ends = clock.ends()
+        size = _size(log, len(by_host))
+        keeps_time = clock.is_steady or bool(size or metrics)
+        ends = clock.ends() if keeps_time and clock.reaches_the_end and clock.has_one_zone else None
         return ClusterFacts(
-            size=_size(log, len(by_host)),
+            size=size,
             hosts=tuple(by_host.items()),
             states=() if is_suite else tuple(states_of(tree, outcome, count)),
             metrics=tuple(metrics),
             anomalies=tuple(found),
             network=network,
-            clock_notes=tuple(notes),
+            clock_notes=tuple(notes) if keeps_time else (),
             to_exclude=_to_exclude(outcome, found, len(by_host)),
             duration=None if ends is None else round(ends[1] - ends[0], 3) or None,
             sampled=survey.sampled,

@@ -1,7 +1,7 @@
 """From progress lines to metrics: each name's values in the order of the job's steps."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -146,6 +146,9 @@ def metrics_of(readings: Sequence[Readout], in_one_file: bool) -> list[Series]:
     for reading in paced(readings):
         for name in reading.values:
             by_name[name].append(reading)
+    for name, found in by_name.items():
+        if metric_names.measure(name) is Measure.LOSS:
+            by_name[name] = _of_training(name, found)
     kept = {name: found for name, found in by_name.items() if _is_a_metric(name, found)}
     names = sorted(kept, key=lambda name: (metric_names.measure(name), -len(kept[name])))
     metrics = list(_series(names[:MAX_METRICS], kept, in_one_file))
@@ -167,6 +170,28 @@ def _series(
             ends = sorted(series.finite.tolist(), key=lambda at: found[name][at].line)
             series.first, series.last = series.values[[ends[0], ends[-1]]].tolist()
         yield series
+
+
+def _of_training(name: str, readings: list[Readout]) -> list[Readout]:
+    """Without an evaluation's or a summary's lines, which use the same name and do not say so.
+
+    They are few, count no steps, and have other numbers beside them.
+    """
+    shapes = Counter((each.step is not None, frozenset(each.values)) for each in paced(readings))
+    (stepped, usual), count = shapes.most_common(1)[0]
+    if count < _MIN_UNKNOWN or 2 * count <= len(readings):
+        return readings
+    others = usual - {name}
+
+    def is_usual(reading: Readout) -> bool:
+        shared = len(others.intersection(reading.values))
+        return 2 * shared > len(others) if others else not stepped
+
+    return [
+        r
+        for r in readings
+        if r.step is not None or is_usual(r) or not math.isfinite(r.values[name])
+    ]
 
 
 def _is_a_metric(name: str, readings: list[Readout]) -> bool:

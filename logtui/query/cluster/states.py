@@ -39,6 +39,7 @@ _OF_SYMPTOMS = {
 # A rank's last step is sought among its last lines: this many, shared out among the ranks.
 _LINES_BACK, _MIN_LINES_BACK = 200_000, 100
 _MAX_TRIES = 8
+_SLURM = lazy(r"\b(?:srun|slurmstepd)[:-]")
 _COLLECTIVE = lazy(
     r"SeqNum=(?P<number>\d{1,12}+), OpType=(?P<type>\w{1,40}+)"
     r"|NCCL INFO (?P<name>\w{1,40}+): opCount (?P<count>[0-9a-f]{1,12}+) "
@@ -120,6 +121,8 @@ def states_of(tree: Tree, outcome: Outcome, count: int) -> list[RankGroup]:
     groups: defaultdict[tuple[str, int | None, str, str], list[Participant]] = defaultdict(list)
     furthest = max(positions, default=None)
     for place, who in paced(enumerate(everyone)):
+        if isinstance(everyone[-1], str) and not totals[place]:
+            continue  # this rank is one of the processes
         progress, last = reached.get(place), int(lasts[place]) if totals[place] else None
         behind = progress is not None and (progress.epoch or 0, progress.step) != furthest
         state, line = errors.get(who) or (_quiet_state(outcome.verdict, behind), None)
@@ -154,7 +157,7 @@ def _errors(
     """Each one's state by the likeliest failure that it has a part in, and the line."""
     errors: dict[Who, tuple[str, int | None]] = {}
     for failure in paced(outcome.failures):
-        if failure.role is Role.WRAPPER or failure.kind == kinds.CANCELLED:
+        if failure.role is Role.WRAPPER or (_SLURM.search(failure.message) and not failure.ranks):
             continue
         lines = sorted((failure.line, *failure.copies), reverse=True)
         printers = {by_speaker[speakers.of_line.cells[line]]: line for line in lines}
@@ -165,9 +168,9 @@ def _errors(
             errors.setdefault(rank, (state, line))
         state = _OF_SYMPTOMS.get(failure.kind, FAILED if is_cause else "stopped")
         for who, line in printers.items():
-            # The launcher's word on another rank, or Slurm's on the job, may have this one's label.
+            # The launcher's word on another rank may have this one's label.
             speaks_of_itself = failure.kind in _OF_SYMPTOMS or not (is_cause and failure.ranks)
-            if who is not None and speaks_of_itself:
+            if who is not None and (speaks_of_itself or isinstance(who, str)):
                 errors.setdefault(who, (state, line))
     return errors
 

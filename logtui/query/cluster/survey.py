@@ -26,6 +26,7 @@ T = TypeVar("T")
 MAX_PROGRESS_LINES = 10_000
 # Of a progress bar that is redrawn on one line.
 MAX_DRAWS = 200
+_LABEL, _MAX_BARS = 4, 4  # bars are told apart by their first few characters
 # A sampled log is cut into at least this many chunks, so that its samples are spread.
 _MIN_CHUNKS = 512
 _MIN_PER_CHUNK = 4
@@ -208,15 +209,19 @@ class Survey:
         return [draw for each in paced(lines_at(chunk, data, ends)) for draw in self._keep(*each)]
 
     def _keep(self, line: int, raw: bytes) -> list[Progress]:
-        if draws := read_draws(raw):
+        share = 2 * MAX_PROGRESS_LINES * len(raw) // self._size
+        if draws := read_draws(raw, min(max(share, 2), MAX_DRAWS)):
             self.progress[line] = draws
         return draws
 
 
-def read_draws(raw: bytes, most: int = MAX_DRAWS) -> list[Progress]:
-    """What a line said each time that it was drawn. A bar repeats a value until it has the next."""
-    text = unwrapped(raw)
-    drawn = evenly([each for each in text.split("\r") if each.strip()], most)
+def read_draws(raw: bytes, most: int) -> list[Progress]:
+    """What a line said, at about so many of the times that it was drawn."""
+    drawn = [each for each in unwrapped(raw).split("\r") if each.strip()]
+    if len(drawn) > most:  # one bar may follow another, and each has a last state
+        lasts = {each[:_LABEL].lstrip(" 0123456789"): at for at, each in enumerate(drawn)}
+        chosen = {*evenly(list(range(len(drawn))), most), *sorted(lasts.values())[-_MAX_BARS:]}
+        drawn = [drawn[at] for at in sorted(chosen)]
     return [progress for progress in map(read_progress, drawn) if progress]
 
 

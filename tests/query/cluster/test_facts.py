@@ -107,6 +107,7 @@ def test_processes_are_counted_where_their_ranks_are_unknown():
     )
     log = load("\n".join([*crashes, "-- Process 3 terminated with signal SIGSEGV", ""]).encode())
     assert facts_of(log).size == "7 processes on 1 host"
+    assert [(each.state, len(each.members)) for each in facts_of(log).states] == [("failed", 7)]
 
 
 def test_a_pals_label_names_the_host():
@@ -226,3 +227,17 @@ def test_only_a_fault_of_the_machine_excludes_its_host():
 def test_a_real_network_error_names_its_host():
     log = load((CORPUS / "distributed/public_srun_label_ib_error_then_time_limit.log").read_bytes())
     assert "--exclude=cgpu09" in "".join(summary.render(Query(log), 80, False))
+
+
+@pytest.mark.parametrize(
+    ("text", "duration", "notes"),
+    [
+        ("2026-04-12 09:00:00 a\n2026-04-12 09:00:10 b\n", 10, 0),
+        ("2026-04-12 09:00:00 a\n2026-04-12 09:00:10 b\n" + "step 1 loss 2\n" * 9, None, 0),
+        ("2026-01-02 09:00:00 built\n" + "make\n" * 20 + "2026-04-12 09:00:00 b\n", None, 0),
+        ("2026-04-12 17:00:00 a\n2026-04-12 09:00:10 b\n", None, 1),
+    ],
+)
+def test_a_duration_needs_one_clock_that_runs_through_the_job(text, duration, notes):
+    found = report(text)
+    assert (found["duration"], len(found["clock_notes"])) == (duration, notes)

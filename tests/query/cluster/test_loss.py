@@ -89,6 +89,13 @@ STYLES = [
     "Epoch {S}\ntrain Loss: {L} Acc: 0.7\nval Loss: 9.1 Acc: 0.9",
     "[2026-01-02 03:04:05,678][train_and_eval][INFO] - step {S} loss {L}",
     "test.py:88 INFO step {S} loss {L}",
+    "Epoch: [3]  [{S}/900]  lr: 0.1  loss: {L} (9.1)  time: 0.3\t* Acc@1 76.1 Acc@5 92.9 loss 9.2",
+    "{{'loss': {L}, 'grad_norm': 1.2, 'learning_rate': 0.1}}\twandb:   loss 9.1",
+    "epoch 1 step {S} loss {L}\tepoch 1 is done, loss 9.1",
+    "the loss for step {S} is {L}",
+    "Loss after epoch {S}: {L}",
+    "it={S} avgloss={L} valloss=9.1",
+    "[Epoch {S}] TrainLoss={L} ValLoss=9.1 VLoss=9.2",
     "dev-1  | step {S} loss {L}",
 ]
 LOSSES = {10: "3.25", 20: "2.75", 30: "4.5", 40: "1.125"}
@@ -131,3 +138,11 @@ def test_its_first_nan(style):
 def test_what_is_no_loss(text):
     facts = facts_of(load(text.encode()))
     assert (facts.metrics, facts.anomalies) == ((), ())
+
+
+def test_a_bar_that_is_redrawn_on_one_line_and_followed_by_another():
+    training = (f"Training: {n}/5000 [loss={5001 - n}.5]" for n in range(1, 5001))
+    evaluation = (f"Validation: {n}/77 [loss=9]" for n in range(77))
+    loss = facts_of(load("\r".join([*training, *evaluation, "\n"]).encode())).metrics[0]
+    assert (loss.first, loss.last) == (5000.5, 1.5)
+    assert 100 < len(loss) < 300
