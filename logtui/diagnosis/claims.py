@@ -31,7 +31,8 @@ GIVING_UP = _claim(
     "passes on a failure",
     r"(?i)make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?:\[|waiting|deleting)",
     r"\b(?:sub)?commands? failed|non-?zero (?:exit|code|status|return)|bad exit status",
-    r"\b(?:exit(?:ed|ing)?|return(?:ed)?)[ -](?:with[ -])?(?:error |failure )?(?:code|status)",
+    r"\b(?:exit(?:ed|ing)?|return(?:ed)?)[ -](?:with[ -])?(?:error )?(?:code|status)"
+    r"(?: was| is| of)?\W{0,4}\d|exiting with failure|hydra_full_error=1",
     r"exited[ -]with|\bbuild (?:failed|failure|stopped|did not)|aborting due to|could not compile",
     r"^scons: \*\*\* \[.*\] error|err_pnpm_recursive|lifecycle script .* failed|exited \([1-9]",
     r"recipe for target|building terminated because|too many retries",
@@ -53,7 +54,7 @@ TALLY = _claim(
     "error",
     "counts failures, or heads a list of them",
     r"(?i)(?<![\w.:-])(?<!line )(?<!test )(?<!port )(?<!#)(?![45]0\d (?:client|server|error\b))"
-    r"[1-9]\d{0,5} (?:\w+ )?"
+    r"[1-9]\d{0,5} (?!hunk)(?:\w+ )?"
     r"(?:errors?|failures?|failed|failing|problems?(?! \(\W)|violations?|offenses?|dead links?)\b"
     r"(?! to| in \S+:)",
     r"\b(?:failures|errors|failed):? (?![45]0\d$)[1-9]\d{0,5}(?:[,.]|$| \w+:)|\.{5} failure \[",
@@ -92,6 +93,7 @@ CLAIMS = (
         "crash",
         "reports a crash",
         r"Segmentation fault|\(core dumped\)|^panic: |panicked at|\bSIG(?:SEGV|ABRT|BUS|ILL)\b",
+        r"::sig(?:Fpe|Segv)::sigHandler",
         r"Sanitizer: |Assertion [`'].{1,200} failed|\d (?:Aborted|Bus error|Illegal instruction)\b",
     ),
     _claim(4, kinds.WARNING, "warns about a place in a file", r"[:(]\d+\S{0,12} +(?i:warning)\b"),
@@ -137,7 +139,8 @@ CLAIMS = (
         r"^\* What went wrong:|^\s*\*\* \(\w+\) |^\W{0,4}(?:PHP )?(?:Fatal|Parse) error",
         r"^.{0,80}?(?:[-|] |\[)(?:ERROR|FATAL|CRITICAL) *(?:\]| [-|] )",
         r"\b(?:level|severity)\W{1,4}(?i:error|fatal)\b|\bFATAL (?:\w+ )?ERROR\b|\] FAIL(?:ED)?: ",
-        r"^.{0,40}?[❌⛔🛑💥🚨]\W*\w",
+        r"^\[\d+\]\w+ ERROR: |(?i:hunks?) (?:#\d+ )?FAILED",
+        r"(?i:following|runtime) error: |^.{0,40}?[❌⛔🛑💥🚨]\W*\w",
         r"^An error (?:has )?occurred|^CONFLICT \(.{1,30}\): |^\s*! \[",
         r"^\s*Problem(?: \d+)?: (?:nothing|package|conflicting|cannot|problem)",
     ),

@@ -14,13 +14,23 @@ from logtui.parsers.errors.traceback_reader import passes_on
 
 # What each signal makes of a line that reports it: kind, part, weight, sentence.
 DEATHS = {
-    4: ("crash", Part.CAUSE, 85, "SIGILL: the code was built for another CPU, or is corrupt"),
-    6: (kinds.ABORTED, Part.WRAPPER, 26, "the reason for an abort is usually printed before it"),
-    7: ("crash", Part.CAUSE, 85, "SIGBUS often means that /dev/shm is full"),
-    8: ("crash", Part.CAUSE, 85, "SIGFPE is usually an integer division by zero"),
-    9: (kinds.KILLED, Part.EITHER, 72, "no reason was found, but memory often ran out"),
-    11: ("segfault", Part.CAUSE, 85, ""),
-    15: (kinds.TERMINATED, Part.WRAPPER, 21, ""),
+    4: (
+        "crash",
+        Part.CAUSE,
+        weights.CRASH,
+        "SIGILL: the code was built for another CPU, or is corrupt",
+    ),
+    6: (
+        kinds.ABORTED,
+        Part.WRAPPER,
+        weights.ABORT,
+        "the reason for an abort is usually printed before it",
+    ),
+    7: ("crash", Part.CAUSE, weights.CRASH, "SIGBUS often means that /dev/shm is full"),
+    8: ("crash", Part.CAUSE, weights.CRASH, "SIGFPE is usually an integer division by zero"),
+    9: (kinds.KILLED, Part.EITHER, weights.KILL, "no reason was found, but memory often ran out"),
+    11: ("segfault", Part.CAUSE, weights.CRASH, ""),
+    15: (kinds.TERMINATED, Part.WRAPPER, weights.TERMINATION, ""),
 }
 
 # An exception's message has a few lines.

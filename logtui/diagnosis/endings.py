@@ -18,28 +18,33 @@ from logtui.model.failure import FailureLine
 from logtui.model.slicing import paced
 from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
+from logtui.parsers.errors.signatures.matching import read_message
 from logtui.parsers.text.layers import TIME
 from logtui.parsers.text.patterns import lazy
 
 # How many lines may follow an error that ended the job: clean-up after a tool has given up, the
 # body of a plain error, or next to nothing after a record that a program logged.
 AFTER_GIVING_UP, AFTER_PLAIN_ERROR, AFTER_RECORD = 60, 30, 3
+# Stack frames do not count as lines, and are looked past this far.
+LONG_TRACE = 1000
+# A line that only reads like an error is taken for clean-up this soon after progress.
+AFTER_WORK = 10
 # Each costs a read, again after every append to a live log.
 MAX_SOURCES = 64
 
 GUESSED = "Nothing states how the job ended, so the verdict is a guess from its last lines."
 
 _BUILD_KINDS = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.GAVE_UP)
-_JUDGED_KINDS = (kinds.EXCEPTION, kinds.SPOTTED, kinds.ERROR_RECORD)
 _RECORD = lazy(rf".{{0,40}}?(?:{TIME}|\bINFO\b)")
 
 
 def fail_cut_off_groups(tree: Tree) -> None:
     """Where a CI system says nothing of a failure, any error among the last lines shows one."""
     for group, stop in tree.unjudged.items():
-        start = max(tree.first(group), stop - LAST_LINES, last_pass(tree, stop))
+        start = max(tree.first(group), stop - LAST_LINES)
         texts = (text[: evidence.MAX_READ] for text in tree.lines.texts(start, stop))
-        if _last_error(unquoted(enumerate(texts, start)), _reach_when_cut_off) is not None:
+        line = _last_error(unquoted(enumerate(texts, start)), _reach_when_cut_off)
+        if line is not None and line >= last_pass(tree, stop):
             for around in tree.path(group):
                 if around == group or tree.status(around) is Status.PASSED:
                     tree.set_status(around, Status.FAILED)
@@ -61,22 +66,32 @@ def ending_in_errors(
 ) -> list[int]:
     """Those of the sources whose last stretch reads as a failure."""
     # The judge has seen whether the job outlived these, and a traceback's lines go with it.
-    judged = {failure.line for failure in paced(candidates) if failure.kind in _JUDGED_KINDS}
+    judged = {failure.line for failure in paced(candidates) if _is_judged(failure)}
     reports = closing_reports(candidates)
     failed = []
     for source in sources[:MAX_SOURCES]:
         stop = tree.stops.get(source, len(tree.lines))
         # A script's status is that of its last command, whatever failed just before it.
         stop = max((f.line for f in reports if tree.owner(f.line) == source), default=stop)
-        passed = last_pass(tree, stop)
         output = unquoted(output_of(tree, places, source, stop, LAST_LINES))
+        if 2 * sum(evidence.is_frame(text) for _, text in output) > LAST_LINES:
+            output = unquoted(output_of(tree, places, source, stop, LONG_TRACE))
         blocks = {tree.owner(line) for line, _ in output if line in judged}
         blocks = {block for block in blocks if tree.kind(block) is Kind.BLOCK}
         skipped = {line for line, _ in output if line in judged or tree.owner(line) in blocks}
-        line = _last_error([said for said in output if said[0] > passed], _reach, skipped)
-        if line is not None and not is_routine(tree, places, source, line):
+        line = _last_error(output, _reach, skipped)
+        if line is None or line <= last_pass(tree, stop):
+            continue
+        if not is_routine(tree, places, source, line):
             failed.append(source)
     return failed
+
+
+def _is_judged(failure: FailureLine) -> bool:
+    if failure.kind != kinds.SPOTTED:
+        return failure.kind in (kinds.EXCEPTION, kinds.ERROR_RECORD)
+    reading = read_message(failure.message)
+    return reading is not None and not reading.signature.fatal
 
 
 def _last_error(
@@ -85,16 +100,23 @@ def _last_error(
     skipped: Collection[int] = (),
 ) -> int | None:
     """The last error that is within its reach of the end, unless the job went on from it."""
-    for following, (line, text) in enumerate(reversed(output)):
-        if line in skipped or only_seems(Seems.ALIVE, text) or only_seems(Seems.ERROR, text):
-            continue
-        reading = evidence.read(text)
-        lines = reach(reading, text) if reading else 0
-        if following < lines:
-            return line
-        if not lines and signs.goes_well(evidence.unrelayed(text)):
-            break
+    following = 0
+    for index, (line, text) in reversed(list(enumerate(output))):
+        seems = only_seems(Seems.ALIVE, text) or only_seems(Seems.ERROR, text)
+        if line not in skipped and not seems:
+            reading = evidence.read(text)
+            lines = reach(reading, text) if reading else 0
+            if reading and following < lines and not _is_clean_up(reading, output[:index]):
+                return line
+            if not lines and signs.goes_well(evidence.unrelayed(text)):
+                break
+        following += not evidence.is_frame(text)
     return None
+
+
+def _is_clean_up(reading: Reading, before: list[tuple[int, str]]) -> bool:
+    worked = any(signs.shows_progress(text.lower()) for _, text in before[-AFTER_WORK:])
+    return worked and reading.claim.points == LIKELY_ERROR
 
 
 def _reach(reading: Reading, text: str) -> int:
@@ -107,8 +129,11 @@ def _reach(reading: Reading, text: str) -> int:
         return AFTER_RECORD if recorded else AFTER_PLAIN_ERROR
     if recorded or not (reading.claim is TALLY or reading.claim.points >= LIKELY_ERROR):
         return 0
-    # Without a tool's name before it, a sentence counts only as the very last line.
-    return AFTER_RECORD if ": " in text else 1
+    speaker = text.partition(": ")[0].strip()
+    if " " not in speaker and not speaker[:1].isupper():  # a tool's name
+        return AFTER_RECORD
+    # A sentence counts only as the very last line, and not where the line quotes it.
+    return 1 if reading.claim.pattern.search(speaker) else 0
 
 
 def _reach_when_cut_off(reading: Reading, text: str) -> int:

@@ -36,6 +36,8 @@ class Reading(NamedTuple):
 
 
 _FRAME = r"\s*(?:at \S+(?: \S+)? ?\(|at /|from \S+:\d|File \"|(?:# )?\S+:\d+: ?in (?!.*': ))"
+# With those of Julia, Go and native code, and Java's count of more.
+_ANY_FRAME = lazy(rf"{_FRAME}|\s*(?:\[\d+\] |@ |#\d+ |\.{{3}} \d+ )|\t/|[\w./*()-]+\(.*\)$")
 _SUCCESS = lazy(
     r"(?:\[\w+\])?\s*(?:[✓✔√]|ok\b|PASS(?:ED)?\b|--- PASS|=== RUN|\[\+\])"
     r"|.*(?:\.\.\. ?ok|(?<!(?i:not) )\b(?:PASSED|OK))$"
@@ -47,6 +49,7 @@ _SUCCESS = lazy(
 _SILENT = lazy(
     rf"\++ (?!ERROR)|\$ |> \S+@|##\[(?!error)|\[command\]|\[Pipeline\] |{_FRAME}"
     r"|\s*\d* +[|│] (?!ERROR)|\s*\[C\]: in "
+    r"|.*ERROR: (?:-{10}|#\d+ \w+\(\) )"  # PETSc's rules and frames
     # PowerShell, around any error.
     r"|\s+\+ (?:\w+ +: |FullyQualified)|.*\bRemoteException$|\S+: \S+\.ps1:\d+$|Line \|$"
     r"|(?:\* )?checking |-- (?:Looking|Performing|Check)"
@@ -63,6 +66,7 @@ _NO_FAILURES = lazy(
     r"(?i)^✖ \d+ problems? \(0 errors"
     r"|\b(?:0|no|without) (?:errors?|fail\w+|un\w+ed|(?:\w+ )?(?:issues|problems|leaks)"
     r"|vulnerabilities)\b(?: found)?|\b(?:errors?|fail\w*)(?: ?[:=] *| )0\b(?!\.\d)"
+    r"|\berrors? ?[:=] *-?\d*\.\d[\de+-]*%?(?![\w.:])"  # a measurement
     r"|\b(?:exit|return)\w* (?:with )?(?:exit )?(?:(?:code|status)(?: was| is)?\W{1,3})?0\b"
 )
 # Alone, `cc1: ` or `python3: ` is a tool's name, and not a host's label.
@@ -125,6 +129,10 @@ def unnumbered(text: str) -> str:
 
 def is_output(text: str) -> bool:
     return any(map(str.isalnum, text)) and not _SILENT.match(text)
+
+
+def is_frame(text: str) -> bool:
+    return bool(_ANY_FRAME.match(text))
 
 
 def is_aside(text: str) -> bool:

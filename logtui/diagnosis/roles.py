@@ -97,7 +97,7 @@ def _suspect_sigterm(clues: list[Clue]) -> None:
             and clue.pid is not None
             and clue.pid not in sent
         ):
-            clue.part, clue.weight = Part.EITHER, weights.SILENT_EXIT - 1
+            clue.part, clue.weight = Part.EITHER, weights.OUTSIDE_SIGNAL
             clue.sentence = "the signal came from outside the launcher"
 
 
@@ -133,14 +133,14 @@ def _settle_stops(clues: list[Clue]) -> None:
     exited = any(c.kind in kinds.EXITS and c.fatal and c.line < first for c in clues)
     if exited and not gone_wrong and stops[0].kind not in _SIGNALLED:
         for clue in stops:
-            clue.part, clue.weight = Part.WRAPPER, weights.GAVE_UP - 1
+            clue.part, clue.weight = Part.WRAPPER, weights.TEARDOWN
         return
     best = max(stops, key=lambda clue: clue.weight).kind
     for clue in clues:
         if clue.part is Part.STOP:
             if gone_wrong or clue.kind != best:
                 clue.demote(Part.SYMPTOM, "the job had already gone wrong" if gone_wrong else "")
-                clue.weight = weights.PLAUSIBLE - 2
+                clue.weight = weights.LATE_STOP
             else:
                 clue.part = Part.CAUSE
         elif clue.line > first and clue.part in (Part.CAUSE, Part.EITHER) and not gone_wrong:

@@ -25,7 +25,9 @@ from logtui.parsers.text.patterns import lazy
 MAX_GUESSED_UNITS = 8
 
 _NO_REASON_YET = "No reason yet: the run has not reached its report."
-_CHILD_FAILED = lazy(r"CalledProcessError: |^RuntimeError: \S++(?: \d++/\d++)? failed!")
+_CHILD_FAILED = lazy(
+    r"CalledProcessError: |^RuntimeError: \S++(?: \d++/\d++)? failed!|Error: Command failed:$"
+)
 _ONLY_FAILED = lazy(r"(?i)\W{0,8}(?:\S{1,30} ){1,3}failed[.!]?")
 _ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|build|if)")
 

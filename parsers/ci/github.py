@@ -16,17 +16,17 @@ There are no step markers: a step begins at a `Run` group, which holds only its 
 the job and the step before each line, though it may call every step `UNKNOWN STEP`.
 
 Nor is there a verdict. A script that fails gets an exit code, but an action gets nothing beyond
-what it prints itself, and a tolerated failure looks like any other. See `_settle`.
+what it prints itself, and a tolerated failure looks like any other. See `github_result`.
 """
 
 from logtui.model import kinds
 from logtui.model.status import Kind, Status
 from logtui.parsers.ci import markers
-from logtui.parsers.ci.github_posts import PostSteps
+from logtui.parsers.ci.github_result import ResultSigns
 from logtui.parsers.ci.groups import Groups
 from logtui.parsers.ci.scripts import SCRIPT, EchoedScripts, commands, runs_a_shell
 from logtui.parsers.ci.system import CiSystem, adopt, stated
-from logtui.parsers.ci.titles import is_housekeeping, is_real_work, is_telling, script_title
+from logtui.parsers.ci.titles import is_housekeeping, is_telling, script_title
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
@@ -37,8 +37,6 @@ SET_UP, COMPLETE = "Set up job", "Complete job"
 CUT_OFF = "Step whose start is missing"
 # A step's first marker comes within a few lines of its start.
 MAX_LOOK_BACK = 200
-# An action that only annotates looks like one that fails, until the job does this much more.
-WORK_AFTER_ANNOTATION = 2
 
 _FIRST_LINES = ("Current runner version: ", "Requested labels: ")
 _LANDMARKS = (*markers.STARTS, *_FIRST_LINES, "Post job cleanup.", "up orphan")
@@ -72,13 +70,7 @@ class GitHub(CiSystem):
         self.doubted: int | None = None  # one that did not look like a step
         self.actions: list[tuple[str, int]] = []  # the open parts of composite actions, by id
         self.began = False
-        self.posts = PostSteps()
-        self.last_work: int | None = None  # the latest step that is not housekeeping
-        self.work_is_action = False
-        self.last_annotated: int | None = None
-        self.last_failed: int | None = None
-        self.exited = False  # a failure was stated by more than an action's annotation
-        self.work_since = 0  # steps of real work since the last failure
+        self.result = ResultSigns()
 
     @on(
         (*_LANDMARKS, "\t\ufeff"),
@@ -110,7 +102,7 @@ class GitHub(CiSystem):
 
     @on("Download action repository ", r"Download action repository '([^']{1,300}+)'")
     def download(self, line: Line, match: Match) -> None:
-        self.posts.downloaded(match[1])
+        self.result.posts.downloaded(match[1])
 
     @on(("group]Run ", "group***Run "), rf"{markers.GROUP}Run (.*)")
     def run(self, line: Line, match: Match) -> bool:
@@ -119,12 +111,11 @@ class GitHub(CiSystem):
             self._begin_script(command, line.number)
             self._hide_after(line)
             if not _HOOK.match(command):
-                self.posts.ran(command)
-                self.work_is_action |= self.step == self.last_work
+                self.result.ran_action(self.step, command)
         else:
             self.heading = line.number, command
             if command.startswith("./") and " " not in command:  # it may be a local action
-                self.posts.ran(command)
+                self.result.posts.ran(command)
             self.scope.watch(self, True)
         return True
 
@@ -203,15 +194,14 @@ class GitHub(CiSystem):
             self._own_the_start(line.number)
             self.scope.close_inside(self._innermost, line.number)
         elif _NO_ERROR.match(match[1]):
-            self.last_annotated = self.step
+            self.result.annotated = self.step or 0
             return
         elif self._in_a_shell() and not _FROM_THE_RUNNER.match(match[1]):
             # A script's annotations do not fail its step: only its exit code does.
-            self.last_annotated = self.step
+            self.result.annotated = self.step or 0
             self.tree.report(failure)
             return
-        self.exited |= failure.kind != kinds.ANNOTATION or self._in_a_shell()
-        self._fail(self._innermost)
+        self._fail(self._innermost, failure.kind != kinds.ANNOTATION or self._in_a_shell())
         self.tree.report(failure._replace(proof=True))
 
     @on("Error: Process completed with ", r"Error: (Process completed with exit code .*)")
@@ -223,7 +213,7 @@ class GitHub(CiSystem):
 
     @on("Post job cleanup.", r"Post job cleanup\.")
     def post_step(self, line: Line, match: Match) -> None:
-        self.posts.seen += 1
+        self.result.posts.seen += 1
         if not self.named and not self.actions:
             self._next_step("Post job cleanup", line.number)
 
@@ -260,33 +250,22 @@ class GitHub(CiSystem):
             self.in_shell = self.script, shell
         return self.in_shell[1]
 
-    def _fail(self, group: int) -> None:
+    def _fail(self, group: int, surely: bool = True) -> None:
         self.tree.set_status(group, Status.FAILED)
         # A part of a composite action may yet be tolerated by its `conclusion`.
         self.failed |= not self.actions
-        self.last_failed, self.work_since = self.current, 0
+        self.result.failed(self.current, surely)
 
     def _settle(self) -> None:
         """Correct the job's result by its post steps, and leave a silent action to be judged."""
-        work, posts = self.last_work, self.posts
-        silent = work if self.work_is_action else None
-        suspect = max(silent or 0, self.last_annotated or 0)
+        result, self.result = self.result, ResultSigns()
         if self.failed:
-            went_on = self.last_failed is not None and self.last_failed < (work or 0)
-            annotated = not self.exited and self.work_since >= WORK_AFTER_ANNOTATION
-            self.failed = not went_on or not (
-                posts.show_success or (annotated and not posts.show_failure)
-            )
-        elif suspect and posts.show_failure:
-            self._fail(suspect)
-        elif silent in self.tree.stops and silent and not posts.show_success:
-            self.tree.unjudged[silent] = self.tree.stops[silent]
-        self._forget_the_job()
-
-    def _forget_the_job(self) -> None:
-        self.posts = PostSteps()
-        self.last_work = self.last_annotated = self.last_failed = None
-        self.exited = False
+            self.failed = not result.failures_were_tolerated
+        elif step := result.unmarked_failure:
+            self.tree.set_status(step, Status.FAILED)
+            self.failed = True
+        elif (step := result.silent_action) and step in self.tree.stops:
+            self.tree.unjudged[step] = self.tree.stops[step]
 
     def _begin_script(self, command: str, at: int) -> None:
         if _HOOK.match(command) or self.actions:
@@ -331,8 +310,7 @@ class GitHub(CiSystem):
         self.scope.enter(self, self.step, seen)
         self.began, self.script, self.untitled = True, None, False
         if name not in (SET_UP, COMPLETE) and not is_housekeeping(name):
-            self.last_work, self.work_is_action = self.step, False
-        self.work_since += is_real_work(name)
+            self.result.began_work(self.step, name)
         self.begin_job()
         return self.step
 
@@ -344,7 +322,7 @@ class GitHub(CiSystem):
             self.end_job()
         self.scope.close_inside(root, at)
         self.failed = self.began = False
-        self._forget_the_job()
+        self.result = ResultSigns()
         if first and name == self.scope.name:  # a run's ZIP has a source for each job
             return
         self.tree.set_status(root, Status.NONE)

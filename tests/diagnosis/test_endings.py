@@ -68,6 +68,18 @@ ENDINGS = {
         >>2026-01-02 03:04:05,678 - press - ERROR - the press answered 401
         2026-01-02 03:04:05,679 - press - INFO - closing
     """,
+    "a long Java trace": '>>Exception in thread "main" java.lang.IllegalStateException: no till\n'
+    + "\tat a.B.c(B.java:3)\n" * 150,
+    "a long Go trace": ">>panic: no till\n\n" + "main.f(...)\n\t/a/b.go:3 +0x1\n" * 80,
+    "petsc": """
+        [0]PETSC ERROR: --------------------- Error Message ------------------
+        >>[0]PETSC ERROR: Argument out of range
+        [0]PETSC ERROR: #1 Press() at press.c:3
+    """,
+    "hydra": """
+        >>Could not override 'crop.kind'.
+        Set the environment variable HYDRA_FULL_ERROR=1 for a complete stack trace.
+    """,
     "a shell": ">>./deploy.sh: line 4: pressctl: command not found",
 }
 
@@ -90,6 +102,10 @@ def test_a_log_that_ends_in_an_error_has_failed_by_a_guess(tool):
         "error: no cache, retrying\n",
         "Child return code was: 0\n",
         "Build finished with 0 errors\n",
+        "Test error: 0.12\n",
+        "the exit status of each rank follows\n",
+        "Answer: I cannot help with that\n",
+        steps(3) + "rm: cannot remove 'a': No such file or directory\n",
         "usage: press [--on-error fail]\n  --force  error: never\n",
         "2026-01-02 03:04:05 ERROR no cache\n" + "2026-01-02 03:04:06 INFO packing\n" * 3,
         "2026-01-02 03:04:05 INFO could not find a cache\n",

@@ -1,4 +1,4 @@
-"""What a GitHub job's post steps show of its result, which the log never states.
+"""What a GitHub job's steps and post steps show of its result, which the log never states.
 
     Download action repository 'actions/setup-python@v5' (SHA:0a1b)
     ##[group]Run actions/checkout@v4
@@ -10,6 +10,7 @@ Checkout cleans up after any job, but the actions that save a cache do so only a
 (`post-if: success()`). So this job was green, and with one post step it would have been red.
 """
 
+from logtui.parsers.ci.titles import is_real_work
 from logtui.parsers.text.patterns import lazy
 
 # The major version from which each has had its post step.
@@ -25,6 +26,49 @@ _NEVER = ("actions/upload-artifact", "actions/download-artifact", "actions/githu
 _MAJOR = lazy(r"v(\d{1,3})\b")
 # A job downloads a few actions; the set of them is copied whenever a live log settles.
 MAX_DOWNLOADS = 100
+# An action that only annotates looks like one that fails, until the job does this much more.
+WORK_AFTER_ANNOTATION = 2
+
+
+class ResultSigns:
+    """Steps are given by their groups, which are in order; 0 is none."""
+
+    def __init__(self) -> None:
+        self.posts = PostSteps()
+        self.annotated = 0  # the latest step with an annotation that did not fail it
+        self._work = 0  # the latest that is not housekeeping
+        self._work_is_action = False
+        self._failed = 0
+        self._surely = False  # a failure was stated by more than an action's annotation
+        self._work_since = 0
+
+    def began_work(self, step: int, name: str) -> None:
+        self._work, self._work_is_action = step, False
+        self._work_since += is_real_work(name)
+
+    def ran_action(self, step: int | None, action: str) -> None:
+        self.posts.ran(action)
+        self._work_is_action |= step == self._work
+
+    def failed(self, step: int, surely: bool) -> None:
+        self._failed, self._work_since = step, 0
+        self._surely |= surely
+
+    @property
+    def failures_were_tolerated(self) -> bool:
+        annotated = not self._surely and self._work_since >= WORK_AFTER_ANNOTATION
+        green = self.posts.show_success or (annotated and not self.posts.show_failure)
+        return green and 0 < self._failed < self._work
+
+    @property
+    def silent_action(self) -> int:
+        """The last real step, if it may have died with no marker."""
+        return self._work if self._work_is_action and not self.posts.show_success else 0
+
+    @property
+    def unmarked_failure(self) -> int:
+        """The step to blame, if the post steps are those of a red job."""
+        return max(self.silent_action, self.annotated) if self.posts.show_failure else 0
 
 
 class PostSteps:
