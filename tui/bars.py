@@ -16,16 +16,16 @@ from logtui.query.query import Query
 from logtui.tui import cells, styles
 from logtui.tui.cells import Piece
 from logtui.tui.headers import count_style
-from logtui.tui.keys import BY_COMMAND
+from logtui.tui.hints import useful_keys
 from logtui.tui.viewer import Viewer
 
 # A shorter pause between lines is no news.
 SILENCE_SECONDS = 5
 MIN_WIDTH_FOR_HELP = 60
 MIN_WIDTH_FOR_RUN_TIME = 100
+MIN_WIDTH_FOR_ROLE = 90
 MIN_WIDTH_FOR_LAST_WRITTEN = 120
 MIN_READABLE = 20
-MIN_GROUPS_FOR_GO_TO = 10
 # Grouping more than this for every frame of a live log would be felt.
 MAX_FAILURES_GROUPED = 2000
 _VERDICTS = {
@@ -58,7 +58,7 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
         right = right if width >= MIN_WIDTH_FOR_RUN_TIME else [_GAP]
     badges = [_badge(viewer), *[_GAP, _PARTIAL] * log.partial]
     room = width - cells.width_of([*badges, *right]) - 3
-    vital = cells.joined(tally[:-1] if len(tally) > 1 and not query.is_run else tally)
+    vital = cells.joined(tally if query.is_run else tally[:-1])
     title = cells.squeeze(log.inputs.title, max(room - cells.width_of(vital), room // 3))
     room -= cells.width_of([(title, styles.BOLD)])
     while tally and cells.width_of(cells.joined(tally)) > room:
@@ -118,7 +118,7 @@ def _ends(names: list[str], room: int) -> list[str]:
 def status_bar(viewer: Viewer, width: int) -> Strip:
     if viewer.mode:
         return viewer.mode.focus.bottom_bar(width)
-    hints = _hints(viewer)
+    hints = useful_keys(viewer)
     room = width - cells.width_of(hints[-1]) - 2
     state = [(viewer.message, styles.BOLD)] if viewer.message else _readable(_state(viewer), room)
     left = [_GAP, *cells.joined(state)]
@@ -242,6 +242,8 @@ def _failure(viewer: Viewer) -> Piece:
         return count * bool(query.failures), styles.RED
     failure = query.failures[number]
     text = f"failure {number + 1:,}/{len(query.failures):,} · {digest.headline(failure)}"
+    if failure.ranks and viewer.document.look.width < MIN_WIDTH_FOR_ROLE:
+        text = text.removesuffix(f" ({Role.SYMPTOM})")  # "suspect" says it, and the hints need room
     alike = next((r for r in _reasons(query) if r.size and failure in r.failures), None)
     text += f" · {alike.size} alike" if alike else ""
     return text, styles.RED if failure.role is Role.CAUSE else styles.YELLOW
@@ -250,53 +252,3 @@ def _failure(viewer: Viewer) -> Piece:
 @lru_cache(1)
 def _reasons(query: Query) -> list[digest.AlikeFailures]:
     return digest.reasons(query) if len(query.failures) <= MAX_FAILURES_GROUPED else []
-
-
-@lru_cache(1)
-def _has_overview(query: Query) -> bool:
-    several = query.is_run or len(query.log.lines.sources) > 1
-    return (
-        several
-        or bool(known_facts(query.log).metrics or known_facts(query.log).states)
-        or len(query.tree.speakers.ranks()) > 1
-    )
-
-
-def _hints(viewer: Viewer) -> list[list[Piece]]:
-    """The keys that are most use just now, most useful first; the last one always stays."""
-    if viewer.overview.shown:
-        return [_hint(*hint) for hint in viewer.overview.hints()]
-    document = viewer.document
-    on_header = document.cursor is not None and document.outline.is_fold(document.cursor)
-    command = bool(viewer.start.command)
-    wanted = {
-        "copy": document.anchor is not None,
-        "follow": viewer.tracker.live and not viewer.tracker.following,
-        "interrupt": command and viewer.log.inputs.running,
-        "toggle_filters": document.filter.active,
-        "next_failure": bool(document.query.failures or shown_anomalies(document.query)),
-        "overview": _has_overview(document.query),
-        "by_time": len(viewer.log.lines.sources) > 1 and bool(known_facts(viewer.log).duration),
-        "open_source": command and bool(document.query.failures),
-        "run_again": command and not viewer.log.inputs.running,
-        "toggle": on_header,
-        "only_new": document.baseline is not None,
-        "list_failures": bool(document.query.failures),
-        "search": True,
-        "pick_statuses": True,
-        "go_to_name": viewer.log.tree.size > MIN_GROUPS_FOR_GO_TO,
-        "help": True,
-    }
-    hints = []
-    for key in (BY_COMMAND[command] for command, useful in wanted.items() if useful):
-        shown = key.shown
-        if key.command == "pick_statuses":
-            shown += "".join(
-                f" {BY_COMMAND[name].shown}" for name in ("pick_ranks", "pick_backends")
-            )
-        hints.append(_hint(shown, key.hint))
-    return hints
-
-
-def _hint(key: str, meaning: str) -> list[Piece]:
-    return [(f"  {key} ", styles.BOLD), (meaning, styles.DIM)]

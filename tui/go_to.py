@@ -8,7 +8,7 @@ from functools import partial
 from textual.strip import Strip
 
 from logtui.model.status import Kind
-from logtui.query import groups, wording
+from logtui.query import groups, run_digest, wording
 from logtui.query.bookmarks import Bookmark
 from logtui.query.names import NameSearch, own_title, setting
 from logtui.query.outline import Row, What
@@ -73,7 +73,8 @@ class GoTo(TypedPanel):
         facts = _whereabouts(query, row.id)
         while len(facts) > 1 and len(" · ".join(facts)) > room - len(title):
             facts.pop()
-        where = cells.squeeze(" · ".join(facts), max(room - len(title), room // 3))
+        fit = run_digest.short_names(query).fit if query.is_run else cells.squeeze
+        where = fit(" · ".join(facts), max(room - len(title), room // 3))
         squeeze = cells.squeeze_test if place.kind is Kind.TEST else cells.squeeze
         left = [(f"{symbol} ", style), *self._marked(squeeze(title, room - len(where)))]
         return Entry(left, [(where + number, styles.DIM)], partial(self._choose, place))

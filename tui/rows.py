@@ -10,6 +10,7 @@ from textual.strip import Strip
 from logtui.model.failure import Role
 from logtui.model.lines import Lines
 from logtui.model.speakers import NO_RANK
+from logtui.model.status import Kind
 from logtui.parsers.text import prefixes
 from logtui.parsers.text.envelope import envelope
 from logtui.query import digest, groups, wording
@@ -129,11 +130,20 @@ class RowPainter:
     def _text_rows(self, line: int) -> int:
         if self.look.wrap:
             return self.text(line).height(self.text_width(line))
-        if self.look.shift or (line not in self._query.failure_at and line != self.look.match[0]):
+        if self.look.shift or not self._is_spotlit(line):
             return 1
         return min(
             self.text(line).height(self.text_width(line)) - self._skipped_rows(line), SPOTLIT_ROWS
         )
+
+    def _is_spotlit(self, line: int) -> bool:
+        """Of a fold of like lines only one is, or a thousand ranks would each take four rows."""
+        failure, tree = self._query.failure_at.get(line), self._query.tree
+        if line == self.look.match[0] or (failure and failure.line == line):
+            return True
+        if failure and tree.kind(tree.owner(line)) is Kind.ALIKE:
+            return not self._outline.exists(Row(What.LINE, failure.line))
+        return failure is not None
 
     def _skipped_rows(self, line: int) -> int:
         """A match far into a line is shown without the line's start."""

@@ -9,7 +9,7 @@ from logtui.tui import styles
 from logtui.tui.overview.items import OverviewRow, Scene
 
 LABEL_WIDTH = 8
-_MAX_ROWS = 2
+_MAX_ROWS = 3
 
 
 def items(scene: Scene) -> Iterator[OverviewRow]:
@@ -26,6 +26,9 @@ def items(scene: Scene) -> Iterator[OverviewRow]:
             "evidence": (failure.evidence, styles.CYAN),
             "hint": (failure.hint, styles.DIM),
         }
+        if not is_cause and failure.evidence:  # who is suspected says more than a symptom does
+            del parts["evidence"]
+            parts = {"evidence": (failure.evidence, styles.CAUSE), **parts}
         for part, (text, style) in parts.items():
             rows = textwrap.wrap(text, room, max_lines=_MAX_ROWS, placeholder="…")
             for number, row in enumerate(rows):

@@ -128,7 +128,8 @@ class Overview:
             hints += [("h" if folding == "fold" else "l", folding)] * bool(
                 item.choose and item.inner
             )
-        return [*hints, ("Esc", "all rows") if self.wanted else ("/", "find"), ("o", "back")]
+        finding = ("Esc", "all rows") if self.wanted else ("/", "find")
+        return [*hints, finding, ("?", "help"), ("o", "back")]
 
     def _set_open(self, is_open: bool) -> None:
         if self.item and self.item.inner:

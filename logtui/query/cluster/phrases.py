@@ -12,7 +12,7 @@ from logtui.query.cluster.network import Network, Variant
 from logtui.query.cluster.states import RankGroup
 
 NOT_FINITE = "×"
-_BARS = "▁▂▃▄▅▆▇█"
+_BARS = "▁▂▃▄▅▆▇"  # a full block would run into the row above
 _MAX_RANGES = 3
 
 

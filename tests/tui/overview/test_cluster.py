@@ -83,7 +83,7 @@ async def test_the_overview_follows_a_live_job_and_shows_who_is_behind():
         await ui.append(step(2, 3))
         assert "▸ Ranks 3 running step 2 ranks 0-2" in rows(ui)
         assert "▸ 1 behind step 1 rank 3" in rows(ui)
-        assert "loss █▁ 8 → 7" in rows(ui)
+        assert "loss ▇▁ 8 → 7" in rows(ui)
 
 
 async def test_the_picker_groups_ranks_and_takes_a_host():
