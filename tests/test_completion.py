@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 from logtui.arguments import SHELLS, make_parser
+from logtui.tui.keys import KEYS
+from tests.support import PROJECT
 
 FLAGS = [flag for action in make_parser()._actions for flag in action.option_strings]
 
@@ -32,3 +34,10 @@ def test_bash_completes_flags_values_and_files(logtui, tmp_path, typed, offered)
     script = logtui("--completion", "bash") + press_tab
     done = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout.split() == [offered]
+
+
+def test_the_man_page_has_every_flag_and_key():
+    page = (PROJECT / "docs" / "logtui.1").read_text(encoding="utf-8").replace("\\-", "-")
+    wanted = [*(flag for flag in FLAGS if flag not in ("-h", "--help")), *(k.meaning for k in KEYS)]
+    page = page.replace("\\(aq", "'")
+    assert [text for text in wanted if text not in page] == [], "run `make man`"
