@@ -209,7 +209,11 @@ def _last_steps(
             if not sought.any():
                 continue
             chunk = Chunk(tree.lines.data(block), block.first)
-            indexes = chunk.starts.searchsorted(PROGRESS.find(chunk.data).ends) - 1
+            allowed = int(left[distinct(places)].sum())
+            skipped = int(chunk.starts[np.flatnonzero(sought)[-allowed:][0]])
+            indexes = (
+                chunk.starts.searchsorted(PROGRESS.find(chunk.data[skipped:]).ends + skipped) - 1
+            )
             indexes = indexes[indexes < len(places)]
             for index in paced(indexes[sought[indexes]][::-1].tolist()):
                 place = int(places[index])

@@ -30,6 +30,7 @@ _LABEL, _MAX_BARS = 4, 4  # bars are told apart by their first few characters
 # A sampled log is cut into at least this many chunks, so that its samples are spread.
 _MIN_CHUNKS = 512
 _MIN_PER_CHUNK = 4
+_WINDOW_BYTES, _WINDOW_LINES, _FILES_PER_PLACE = 16_384, 200, 16
 _MAX_READ_BACK = 1000
 _MAX_OUTLIERS = 4000
 _OUTLIERS_PER_CHUNK = 40
@@ -149,17 +150,16 @@ class Survey:
 
     def _survey(self, chunk: Block) -> None:
         pause()
-        source = self.lines.sources[chunk.source]
-        if source.superseded:
+        if self.lines.sources[chunk.source].superseded:
             return
         self._steps.earn(chunk.length / self._size)
-        # Where progress lines are dense, the start of the chunk has all that can be afforded.
-        head = source.read(chunk.offset, BLOCK_BYTES // 4) if chunk.length > BLOCK_BYTES else b""
-        data, (ends, more) = head, self._steps.offer(head)
+        # Where progress lines are dense, a small part of the chunk has all that can be afforded.
+        part, data = self._window(chunk)
+        ends, more = self._steps.offer(data)
         if not more:
-            data = self.lines.data(chunk)
+            part, data = chunk, self.lines.data(chunk)
             ends, more = self._steps.offer(data)
-        found = self._read(chunk, data, self._steps.spend(ends))
+        found = self._read(part, data, self._steps.spend(ends))
         names = _finite_in(found)
         if more:
             self.sampled = True
@@ -168,6 +168,17 @@ class Survey:
         else:
             self._read_network(chunk, data)
             self._last_seen = {n: c for n, c in self._last_seen.items() if n not in names}
+
+    def _window(self, chunk: Block) -> tuple[Block, bytes]:
+        """Many ranks' files are sampled at different places, or all would give the same steps."""
+        lines = self.lines
+        places = max(len(lines.sources) // _FILES_PER_PLACE, 1)
+        line = chunk.first + chunk.size * (chunk.source % places) // places
+        if line == chunk.first:
+            size = _WINDOW_BYTES * (chunk.length > BLOCK_BYTES)
+            return chunk, lines.sources[chunk.source].read(chunk.offset, size)
+        raws = lines.raws(line, min(line + _WINDOW_LINES, chunk.stop))
+        return chunk._replace(first=line, size=chunk.stop - line), b"\n".join([*raws, b""])
 
     def _read_rare(self, chunk: Block, data: bytes, hints: set[int]) -> None:
         words = {_HINT_WORDS[hint] for hint in hints}

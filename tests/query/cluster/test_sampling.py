@@ -5,10 +5,12 @@ import re
 
 import pytest
 
+from logtui.log import Log
 from logtui.query.cluster import facts, survey
 from logtui.query.cluster.facts import facts_of
 from logtui.query.cluster.outliers import outside
-from tests.support import follow, load
+from logtui.sources.base import Inputs
+from tests.support import STRICT, Memory, follow, load
 
 
 @pytest.fixture(autouse=True)
@@ -69,3 +71,16 @@ def test_a_followed_log_keeps_a_bounded_number_of_points_and_its_spike(monkeypat
         loss = facts_of(log).metrics[0]
     assert len(loss) < 130
     assert (loss.first, loss.high, loss.last) == (2, 50, 2 + 399 % 7)
+
+
+def test_many_ranks_files_are_sampled_all_along_the_job():
+    text = "".join(f"step {step} loss {2 + step % 5}\n" for step in range(1000)).encode()
+    files = [Memory(text, f"rank{rank}.log") for rank in range(64)]
+    found = facts_of(Log(Inputs("logs", files), STRICT).load())
+    assert {reading.step // 250 for reading in found.metrics[0].readings if reading.step < 999} == {
+        0,
+        1,
+        2,
+        3,
+    }
+    assert [(each.step, len(each.ranks)) for each in found.states] == [(999, 64)]
