@@ -54,7 +54,7 @@ class Clock:
         self._near = next((time for s in known if (time := self.resolved(s)) is not None), None)
         # Otherwise the stamps are those of the start-up, or of some tool that the job ran.
         self.is_steady = _STEADY * self._timed >= self._sampled or self._counted
-        self.reaches_the_end = 2 * max(stamped, default=0) >= len(lines)
+        self.stamped = range(min(stamped, default=0), max(stamped, default=0))  # in the sample
         jumps = self._zone_jumps(stamped)
         self.has_one_zone = not jumps
         self.notes += [

@@ -9,7 +9,7 @@ from logtui.model.outcome import Outcome
 from logtui.model.tree import ROOT
 from logtui.parsers.text.metric_names import Measure
 from logtui.query import wording
-from logtui.query.clock import clock_of
+from logtui.query.clock import Clock, clock_of
 from logtui.query.cluster import anomalies, hosts
 from logtui.query.cluster.anomalies import Oddity
 from logtui.query.cluster.metrics import Series, metrics_of, readings_of
@@ -88,7 +88,6 @@ class Watch:
         notes = [*skews(tree, metrics[0], clock), *clock.notes] if metrics else clock.notes
         size = _size(log, len(by_host))
         keeps_time = clock.is_steady or bool(size or metrics)
-        ends = clock.ends() if keeps_time and clock.reaches_the_end and clock.has_one_zone else None
         return ClusterFacts(
             size=size,
             hosts=tuple(by_host.items()),
@@ -98,7 +97,7 @@ class Watch:
             network=network,
             clock_notes=tuple(notes) if keeps_time else (),
             to_exclude=_to_exclude(outcome, found, len(by_host)),
-            duration=None if ends is None else round(ends[1] - ends[0], 3) or None,
+            duration=_duration(clock, metrics, count) if keeps_time else None,
             sampled=survey.sampled,
         )
 
@@ -147,6 +146,14 @@ def _metrics(log: Log, survey: Survey) -> list[Series]:
     if len(survey.progress) > 3 * MAX_PROGRESS_LINES:
         survey.forget_half(but={line for each in metrics for line in each.landmarks(_KEPT_POINTS)})
     return metrics
+
+
+def _duration(clock: Clock, metrics: list[Series], count: int) -> float | None:
+    """None where the stamps are only those of the start-up, or of the errors at the end."""
+    start = metrics[0].readings[0].line if metrics else count // 10
+    began = clock.is_steady or clock.stamped.start <= start or clock.time(start) is not None
+    ends = clock.ends() if began and 2 * clock.stamped.stop >= count else None
+    return round(ends[1] - ends[0], 3) or None if ends and clock.has_one_zone else None
 
 
 def _size(log: Log, host_count: int) -> str:
