@@ -17,11 +17,13 @@ class Claim(NamedTuple):
     points: float
     kind: str
     says: str  # completes "This line ..."
+    source: str
     pattern: re.Pattern[str]
 
 
 def _claim(points: float, kind: str, says: str, *patterns: str) -> Claim:
-    return Claim(points, kind, says, lazy("|".join(patterns)))
+    source = "|".join(patterns)
+    return Claim(points, kind, says, source, lazy(source))
 
 
 # These two say that something failed, but not why. They are never a guess.
@@ -46,7 +48,8 @@ GIVING_UP = _claim(
     r"did(?: not|n't) (?:run|exit|complete) successfully|failed to build\W*$",
     r"^rpm build errors|failed to run custom build",
     r"failed to push some refs|dependenc(?:y|ies) (?:of .{1,200} )?failed|-failed$",
-    r"encountered error while|finished with status 'error'|^error: exception\(|^failed: \S+ *$",
+    r"encountered error while|finished with status 'error'|^error: exception\(",
+    r"^failed: (?:\[code=\d+\]|\S+ *$)",
     r"^[\W\d]*(?:\w+ ){0,2}(?:terminated with error|aborting)\W*$|returned [1-9]\d* exit",
 )
 TALLY = _claim(

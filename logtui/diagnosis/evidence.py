@@ -3,7 +3,8 @@
 A line scores the points of the first *claim* that it makes, plus those of every *doubt* about it.
 """
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from logtui.diagnosis.claims import (
@@ -82,6 +83,8 @@ _RELAYED = lazy(
 _COMPLAINT = lazy(
     r"^\s*[\w./-]{2,80}: \S+ \S+ (?!.*\.{3}$)\S|(?i:\b(?:not|no|never|only|needs?)\b)"
 )
+_LOOK_AROUND = lazy(r"\(\?<?[=!](?:\\.|[^\\()]|\((?:\\.|[^\\()])*\))*\)")
+_BOUNDS = lazy(r"\{\d+(?:,\d*)?\}")
 _NUMBERS = lazy(r"\d+")
 # After one of these comes a test's name, which may say anything.
 _TEST_MARK = lazy(r"\s*(?:not ok \d+|[✗✘✕]|\d{1,3}\)) \S")
@@ -97,11 +100,29 @@ def read(text: str) -> Reading | None:
     if _TEST_MARK.match(text) and not _BUILD_MARK.match(text):
         return Reading(FAILED_TEST)
     text = _NO_FAILURES.sub("", text).rstrip()
+    if not may_claim(text):
+        return None
     claim = next((claim for claim in CLAIMS if _makes(claim, text)), None)
     if claim is None:
         return None
     doubts = () if claim.kind == kinds.WARNING or claim is TALLY else DOUBTS
     return Reading(claim, tuple(doubt for doubt in doubts if doubt.pattern.search(text)))
+
+
+def may_claim(text: str) -> bool:
+    """Most lines claim nothing, and one pass of RE2 shows that. Its classes know only ASCII."""
+    return not text.isascii() or _any_claim()(text.encode()) is not None
+
+
+@cache
+def _any_claim() -> Callable[[bytes], object]:
+    """It matches more than the claims do: it has no look-arounds, and no bounds on repeats."""
+    import re2
+
+    source = "|".join(f"(?:{claim.source})" for claim in CLAIMS)
+    source = _BOUNDS.sub("*", _LOOK_AROUND.sub("", source))
+    search: Callable[[bytes], object] = re2.compile(source.encode()).search
+    return search
 
 
 def _makes(claim: Claim, text: str) -> bool:

@@ -4,11 +4,12 @@ import textwrap
 
 import pytest
 
-from logtui.diagnosis import guess
+from logtui.diagnosis import evidence, guess
+from logtui.diagnosis.claims import CLAIMS
 from logtui.diagnosis.output import MAX_LINES
 from logtui.model import weights
 from tests.diagnosis.tool_outputs import TOOLS
-from tests.support import causes, fold, load
+from tests.support import SAMPLES, causes, fold, load
 
 NOISE = """\
 + echo "error: the build cannot run without a cache"
@@ -262,3 +263,12 @@ def test_a_message_is_listed_once_and_without_what_relayed_it():
     gap = "working\n" * 40
     log = load(step(f"#7 1.5 fatal: no till\n{gap}#8 2.5 fatal: no till\n{gap}"))
     assert [message for _, message in causes(log)[:-1]] == ["fatal: no till"]
+
+
+def test_the_quick_pass_lets_every_claim_through():
+    texts = [*OUTPUTS.values(), *(path.read_text(errors="replace") for path in SAMPLES)]
+    lines = {line.strip()[: evidence.MAX_READ] for text in texts for line in text.split("\n")}
+    claiming = {line for line in lines if any(claim.pattern.search(line) for claim in CLAIMS)}
+    assert len(claiming) > 200
+    assert [line for line in claiming if not evidence.may_claim(line)] == []
+    assert not evidence.may_claim("Compiling cart v1.2")
