@@ -6,6 +6,9 @@ error. How many it takes depends on how sure it is that the error ended a proces
 
 from bisect import bisect_right
 from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
 
 from logtui.diagnosis.clues import Clue
 from logtui.diagnosis.evidence import unnumbered
@@ -13,6 +16,7 @@ from logtui.diagnosis.recovered import signs
 from logtui.diagnosis.recovered.harmless import Seems, only_seems
 from logtui.model import kinds
 from logtui.model.failure import MAX_MESSAGE, Origin
+from logtui.model.slicing import paced
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
 from logtui.model.tree import Tree
@@ -143,11 +147,28 @@ class Stretch:
             words = unnumbered(clue.failure.message)
             routine = own > 0 and words in outlived and not (confirmed or clue.fatal)
             stands = after < enough and not routine and (not doubted or self._is_fatal(clue))
-            if stands or clue.failure.proof:
+            if stands or clue.failure.proof or (confirmed and self._ended_its_rank(clue)):
                 kept.append(clue)
             else:
                 outlived.add(words)
         return kept
+
+    def _ended_its_rank(self, clue: Clue) -> bool:
+        """Others may go on for long, as where ranks seldom meet, but this one never spoke again."""
+        if clue.rank == NO_RANK or clue.spotted or clue.failure.origin is not Origin.INTERPRETER:
+            return False
+        return self._last_lines.get(clue.rank, self.stop) <= clue.line + EPILOGUE_AFTER_OTHERS
+
+    @cached_property
+    def _last_lines(self) -> dict[int, int]:
+        """By rank, the last line that it printed in this source."""
+        speakers = self.tree.speakers
+        ranks, last = speakers.rank_by_speaker(), np.zeros(len(speakers.processes), np.intp)
+        for block in paced(self.tree.lines.blocks):
+            if block.source == self.source and block.first < self.stop:
+                lines = np.arange(block.first, block.stop)
+                last[speakers.of_line.array[lines]] = lines
+        return {int(ranks[speaker]): int(last[speaker]) for speaker in last.argsort()}
 
     def _is_fatal(self, clue: Clue) -> bool:
         return clue.fatal or (not clue.spotted and clue.failure.origin is Origin.INTERPRETER)
