@@ -117,6 +117,7 @@ def main() -> None:
     if not shutil.which("tmux"):
         parser.error("tmux is not installed")
     os.environ["PYTHONPATH"] = str(checkouts.HERE)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start would compile all of logtui
 
     with ExitStack() as cleanup:
         folder = options.keep or Path(cleanup.enter_context(tempfile.TemporaryDirectory()))

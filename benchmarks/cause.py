@@ -8,6 +8,7 @@ from benchmarks.results import Results
 from benchmarks.viewers import ANY_TEXT, LNAV, LOGTUI, Contender, running, warm
 
 PERCENTAGES = (10, 50, 100)
+_PATIENCE_SECONDS = 60
 
 
 def measure(
@@ -21,7 +22,7 @@ def measure(
         for _ in range(runs):
             warm(path)
             with running(LOGTUI, path) as terminal:
-                shown = terminal.until(re.escape(workload.cause))
+                shown = terminal.until(re.escape(workload.cause), _PATIENCE_SECONDS)
                 results.add(row, "logtui", shown - terminal.started)
         if LNAV in viewers:  # where the failure lies makes no difference to it
             loads.append(_lnav_load(path))

@@ -13,6 +13,13 @@ from logtui.log import Log
 from logtui.model.status import Verdict
 from logtui.sources.base import Inputs, Source
 
+# By a log's verdict without the padding, which can make a job seem to have gone on from an error.
+_ROWS = {
+    Verdict.FAILED: "failed: the whole fold's cause, or none if that has none",
+    Verdict.PASSED: "green: none is ever shown",
+}
+_OTHERS = "incomplete, or no verdict: none is ever shown"
+
 
 class Padded(Source):
     def __init__(self, log: bytes, padding: bytes, copies: int) -> None:
@@ -38,19 +45,24 @@ def measure(paths: list[Path], padding: Path | None, size: int) -> None:
     """The final cause comes from a copy with the padding once on each side, to save time."""
     generated = "".join(islice(workloads.GENERATED["A"].body(), 2)).encode()
     pad = padding.read_bytes() if padding else generated
-    tally: Counter[tuple[bool, bool]] = Counter()
+    tally: Counter[tuple[str, bool]] = Counter()
     for path in paths:
         data = path.read_bytes().removesuffix(b"\n") + b"\n"
         final = _final(Padded(data, pad, 1))
         shown = _provisional(Padded(data, pad, max(size // 2 // len(pad), 1)))
         right = shown[-1:] == [final] if final is not None else not shown
-        tally[final is not None, right] += 1
+        tally[_ROWS.get(_verdict(data), _OTHERS), right] += 1
         if not right:
             print(f"{path.name}: provisional lines {shown}, final line {final}", flush=True)
     print(f"\n| padded to {size // 10**6} MB | logs | right | share |\n|---|---|---|---|")
-    for failed, name in ((True, "failed: the same cause"), (False, "not failed: none shown")):
-        hits, total = tally[failed, True], tally[failed, True] + tally[failed, False]
+    for name in (*_ROWS.values(), _OTHERS):
+        hits, total = tally[name, True], tally[name, True] + tally[name, False]
         print(f"| {name} | {total} | {hits} | {hits / max(total, 1):.0%} |")
+
+
+def _verdict(data: bytes) -> Verdict:
+    outcome = Log(Inputs("log", [Padded(data, b"", 0)])).load().outcome
+    return outcome.verdict if outcome else Verdict.UNKNOWN
 
 
 def _final(source: Padded) -> int | None:

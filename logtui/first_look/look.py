@@ -13,7 +13,7 @@ from logtui.model.jobs import JobResult
 from logtui.model.lines import Block, Readable
 from logtui.sources.base import Inputs, Source
 
-MAX_EARLY_LOOKS = 2
+MAX_EARLY_LOOKS = 3
 SCANS_PER_STEP = 32  # 8 MB, or a few milliseconds
 
 
@@ -80,7 +80,7 @@ def labelled(failure: FailureLine) -> FailureLine:
 
 
 class FirstLook:
-    """Looks at the end, then wherever the scan meets a new verdict, and last at all it found."""
+    """Looks at the end, then wherever the scan meets news, and last at all it found."""
 
     def __init__(self, log: Log) -> None:
         self.done = False
@@ -101,10 +101,10 @@ class FirstLook:
     def _work(self) -> Iterator[bool]:
         sightings = Sightings(self._log.lines, len(self._log.lines.blocks))
         # Of many sources, the ends alone cost as much as the scan, and tell less.
-        early_looks, verdicts = MAX_EARLY_LOOKS * (len(self._log.lines.sources) > 1), -1
+        early_looks, news = MAX_EARLY_LOOKS * (len(self._log.lines.sources) > 1), -1
         while not sightings.complete:
-            if sightings.verdicts > verdicts and early_looks < MAX_EARLY_LOOKS:
-                early_looks, verdicts = early_looks + 1, sightings.verdicts
+            if sightings.news > news and early_looks < MAX_EARLY_LOOKS:
+                early_looks, news = early_looks + 1, sightings.news
                 yield from self._look(sightings)
             for _ in range(SCANS_PER_STEP):
                 sightings.scan()

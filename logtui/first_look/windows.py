@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, zip_longest
 
-from logtui.first_look.markers import VERDICT, worth_of_markers
+from logtui.first_look.markers import FAILURE, VERDICT, worth_of_markers
 from logtui.model.lines import Block, Lines
 from logtui.parsers.engine.matcher import ONCE, Matcher
 
@@ -29,7 +29,7 @@ class Sightings:
     def __init__(self, lines: Lines, stop: int) -> None:
         """Blocks from `stop` on are left out."""
         worth = worth_of_markers()
-        self.verdicts = 0  # how often one has been seen
+        self.news = 0  # how often a verdict, or a new kind of failure, has been seen
         self._lines, self._scanned, self._stop = lines, 0, stop
         self._worth = list(worth.values())
         self._matcher = Matcher([marker.encode() for marker in worth], ONCE, literal=True)
@@ -53,8 +53,9 @@ class Sightings:
         for end, marker in zip(ends.tolist(), markers.tolist(), strict=True):
             while piece.offset + end > blocks[index].offset + blocks[index].length:
                 index += 1
-            self._places[piece.source][marker].append(index)
-            self.verdicts += self._worth[marker] == VERDICT
+            places, worth = self._places[piece.source][marker], self._worth[marker]
+            self.news += worth == VERDICT or (worth == FAILURE and not places)
+            places.append(index)
 
     def windows(self) -> list[list[Block]]:
         """For each source, the blocks to fold, in order."""
