@@ -15,7 +15,7 @@ _SPARKLINE = 16
 
 def parts(query: Query, most: int) -> Iterator[BriefPart]:
     facts = facts_of(query.log)
-    odd = [Item(f"{query.where(each.line)}:", each.message) for each in facts.anomalies]
+    odd = [Item("", query.where(each.line), each.message) for each in facts.anomalies]
     yield BriefPart("Anomalies", odd[:most], len(odd))
     # One group that got nowhere in particular says no more than the count of ranks has.
     if any(group.step is not None for group in facts.states) or facts.states[1:]:
