@@ -49,9 +49,9 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
         groups = np.flatnonzero(current)
         candidates = [failure for failure in paced(candidates) if current[failure.group]]
     if len(jobs) > 1:
-        return with_hosts(tree.speakers, _conclude_run(tree, places, candidates, jobs, exit_status))
+        return with_hosts(tree, _conclude_run(tree, places, candidates, jobs, exit_status))
     outcome = conclude_job(tree, places, candidates, groups, exit_status)
-    outcome = with_hosts(tree.speakers, outcome)
+    outcome = with_hosts(tree, outcome)
     jobs = [_concluded(tree, job, outcome) for job in jobs]
     verdict = _verdict(jobs) if jobs and jobs[0].stated else outcome.verdict
     return outcome._replace(verdict=verdict, jobs=tuple(jobs))

@@ -112,6 +112,7 @@ class Launchers(Parser):
     # MPI
 
     @on(" with PID ", rf"process rank ({RANK}) with PID ({PID}) on node ({HOST})", anywhere=True)
+    @on(" RUNNING AT ", rf"= ++RANK ({RANK}) PID ({PID}) RUNNING AT ({HOST})", anywhere=True)
     def noticed(self, line: Line, match: Match) -> None:
         self._claim(line, RankClaim(short_host(match[3]), int(match[2]), int(match[1])))
 

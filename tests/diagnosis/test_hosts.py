@@ -5,14 +5,18 @@ import pytest
 from tests.support import load
 
 AGENT = "W0412 09:15:02.118000 41 torch/distributed/run.py:793] Setting OMP_NUM_THREADS to 1\n"
-RAISED = '{0}Traceback (most recent call last):\n{0}  File "a.py", line 1, in f\n{0}OSError: no disk\n'
+RAISED = (
+    '{0}Traceback (most recent call last):\n{0}  File "a.py", line 1, in f\n{0}OSError: no disk\n'
+)
 LOGS = {
     "a task that Slurm names": (
-        "0: ready\n1: ready\n" + RAISED.format("1: ")
+        "0: ready\n1: ready\n"
+        + RAISED.format("1: ")
         + "srun: error: oak2: task 1: Exited with exit code 1\nsrun: error: oak1: task 0: Terminated\n"
     ),
     "a node's launcher under Slurm": (
-        f"0: {AGENT}1: {AGENT}" + RAISED.format("1: ")
+        f"0: {AGENT}1: {AGENT}"
+        + RAISED.format("1: ")
         + "srun: error: oak2: task 1: Exited with exit code 1\nsrun: error: oak1: task 0: Terminated\n"
     ),
     "Slurm's OOM killer": (
@@ -30,7 +34,8 @@ LOGS = {
     ),
     "a failed node": "srun: error: Node failure on oak2\nsrun: Job step aborted\n",
     "pdsh's label": (
-        "cmd = pdsh -S -w oak1,oak2 python\noak1: ready\noak2: ready\n" + RAISED.format("oak2: ")
+        "cmd = pdsh -S -w oak1,oak2 python\noak1: ready\noak2: ready\n"
+        + RAISED.format("oak2: ")
         + "pdsh@oak1: oak2: ssh exited with exit code 1\n"
     ),
     "mpirun": (
@@ -41,7 +46,9 @@ LOGS = {
         "=   BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES\n=   RANK 5 PID 77 RUNNING AT oak2\n"
         "=   KILLED BY SIGNAL: 11 (Segmentation fault)\n"
     ),
-    "PALS": "oak1 0: ready\noak2 1: ready\n" + RAISED.format("oak2 1: ") + "oak2: rank 1 exited with code 1\n",
+    "PALS": "oak1 0: ready\noak2 1: ready\n"
+    + RAISED.format("oak2 1: ")
+    + "oak2: rank 1 exited with code 1\n",
     "a rank of a node that NCCL names": (
         "".join(f"oak{r + 1}:7:7 [0] NCCL INFO comm 0x1 rank {r} nranks 2 - Init\n" for r in (0, 1))
         + RAISED.format("[rank1]: ")
