@@ -17,6 +17,7 @@ from logtui.query.shapes import lasting_name
 # Run times wobble, so "slower" takes both a factor and a margin.
 SLOWER_FACTOR = 1.5
 SLOWER_SECONDS = 1.0
+_ROUNDING = 0.01  # durations are stored less exactly than they are compared
 
 _ByKey = dict[tuple[str, str, str | None], list[int]]  # name, file or job, backend
 
@@ -106,11 +107,15 @@ def _ran_as_many(new: Query, old: Query) -> bool:
 
 
 def _to_compare(new: Tree, old: Tree, kind: Kind) -> tuple[_ByKey, _ByKey]:
-    """Without the many tests that both logs have, and that neither failed nor took long."""
+    """Without the many tests that both logs have, and that neither failed nor slowed down."""
     ours, theirs = new.of_kind(kind), old.of_kind(kind)
     if kind is Kind.TEST:
         now, before = _hashes(new, ours), _hashes(old, theirs)
-        slow = new.durations.array[ours] >= SLOWER_SECONDS * 0.999  # they are rounded later
+        took = new.durations.array[ours]
+        slow = took >= SLOWER_SECONDS - _ROUNDING
+        least = _least_of_each(now[slow], before, old.durations.array[theirs])
+        enough = np.maximum(least * SLOWER_FACTOR, least + SLOWER_SECONDS)
+        slow[slow] = took[slow] >= enough - _ROUNDING
         notable = np.concatenate(
             (
                 now[among(new.statuses.array[ours], BAD) | slow],
@@ -120,6 +125,17 @@ def _to_compare(new: Tree, old: Tree, kind: Kind) -> tuple[_ByKey, _ByKey]:
         )
         ours, theirs = ours[np.isin(now, notable)], theirs[np.isin(before, notable)]
     return _by_key(new, ours), _by_key(old, theirs)
+
+
+def _least_of_each(
+    wanted: NDArray[np.int64], keys: NDArray[np.int64], seconds: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    """For a key that is not there, any value: it is notable anyway."""
+    if not (len(wanted) and len(keys)):
+        return np.zeros(len(wanted), np.float32)
+    order = np.lexsort((seconds, keys))
+    least: NDArray[np.float32] = seconds[order].take(keys[order].searchsorted(wanted), mode="clip")
+    return least
 
 
 def _on_one_side(one: NDArray[np.int64], other: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -51,8 +51,12 @@ def _quoted(words: list[str]) -> list[str]:
     return quoted
 
 
+def _escaped(name: str) -> str:
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", name)
+
+
 def _exactly(name: str) -> str:
-    return "^" + re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", name) + "$"
+    return f"^{_escaped(name)}$"
 
 
 def _unittest(name: str, file: str) -> list[str]:
@@ -74,6 +78,41 @@ def _jest(name: str, file: str) -> list[str]:
     return ["npx", "jest", *filter(None, [file]), "-t", _exactly(name.replace(" › ", " "))]
 
 
+def _vitest(name: str, file: str) -> list[str]:
+    """The pattern holds whether a suite's and a test's names are joined by a space or by ` > `."""
+    title = _escaped(name.removeprefix(f"{file} > ")).replace(" > ", " (> )?")
+    return ["npx", "vitest", "run", *filter(None, [file]), "-t", f"{title}$"]
+
+
+def _playwright(name: str, file: str) -> list[str]:
+    """A test is found by the line on which it is declared."""
+    project = re.match(r"\[([^\]]++)\] › ", name)
+    line = re.match(r":\d++", name.partition(file or " ")[2])
+    if not (file and line):
+        return []
+    options = [f"--project={project[1]}"] if project else []
+    return ["npx", "playwright", "test", file + line[0], *options]
+
+
+def _dotnet(name: str, _: str) -> list[str]:
+    """MSTest prints only the method's name, so the filter is for a part of the whole one."""
+    return ["dotnet", "test", "--filter", "FullyQualifiedName~" + name.partition("(")[0].strip()]
+
+
+def _gradle(name: str, task: str) -> list[str]:
+    owner, _, method = name.partition(" > ")
+    method = re.split(r"[(\[]", method)[0]
+    # A nested class or a display name does not tell the method's name, so its class is run.
+    wanted = f"{owner}.{method}" if method.isidentifier() else f"{owner}*"
+    return ["./gradlew", task or "test", "--tests", wanted] if " " not in owner else []
+
+
+def _phpunit(name: str, _: str) -> list[str]:
+    """With `--testdox` a test has only a title."""
+    pattern = _exactly(name).replace("/", r"\/")
+    return ["vendor/bin/phpunit", "--filter", f"/{pattern}/"] if "::" in name else []
+
+
 _BUILDERS: dict[str, Callable[[str, str], list[str]]] = {
     "pytest": lambda name, _: ["python", "-m", "pytest", name],
     "unittest": _unittest,
@@ -84,4 +123,10 @@ _BUILDERS: dict[str, Callable[[str, str], list[str]]] = {
     "ctest": lambda name, _: ["ctest", "--output-on-failure", "-R", _exactly(name)],
     "jest": _jest,
     "maven": _maven,
+    "vitest": _vitest,
+    "playwright": _playwright,
+    "dotnet": _dotnet,
+    "gradle": _gradle,
+    "phpunit": _phpunit,
+    "ginkgo": lambda name, _: ["ginkgo", "-r", f"--focus={_escaped(name)}"],
 }

@@ -26,6 +26,14 @@ def test_the_bulk_gives_what_each_name_would(stamp, end):
     assert name_hashes(tree, tests).tolist() == [hash(tree.name(t).encode()) for t in tests]
 
 
+def test_so_it_does_among_other_lines():
+    results = (row + "\nsaid" * 90 * (n % 20 == 0) for n, row in enumerate(passing(range(400))))
+    tree = session(results).tree
+    tests = tree.of_kind(Kind.TEST)
+    assert tree.named_by_line(tests).sum() > 300
+    assert name_hashes(tree, tests).tolist() == [hash(tree.name(t).encode()) for t in tests]
+
+
 def test_changes_are_found_among_many_tests_that_did_not_change():
     old = session([*passing(range(3000)), "b FAILED [0.1000s] [ 50%]"])
     changed = ["a[7] FAILED [0.1000s] [ 50%]", "a[8] PASSED [3.0000s] [ 50%]"]
