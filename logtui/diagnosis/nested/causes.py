@@ -28,6 +28,7 @@ _MARKS = (
 # Ruby has no mark: a cause follows the frames of the exception that it led to.
 _RUBY = r"(?=\S{1,300}:\d++:in [`'][^']{1,200}+': .*\([A-Z][\w:]*+\)$)"
 _CAUSE = lazy(rf"(?:{'|'.join(_MARKS)})(?: |$)|{_RUBY}")
+_RULES = ("-" * 8, "=" * 8, "_" * 8)  # the next part of a report
 _NUMBERED = lazy(r"\d{1,2}: ")
 FRAME = lazy(
     r"at (?:async |new )?[\w$.<>/\[\]`@:+\\-]{1,300}+(?: \[as \w++\])? ?(?:\(|$)"
@@ -62,6 +63,8 @@ def causes_below(passage: Passage) -> Iterator[Said]:
             yield said._replace(text=words[mark.end() if mark else 0 :].lstrip("# "))
         elif FRAME.match(words):
             framed, listing = True, False
+        elif words.startswith(_RULES) and said.indent <= passage.head.indent:
+            return
         elif not words or words.startswith(("note: ", "help: ")):
             continue
         elif said.indent > passage.head.indent:
