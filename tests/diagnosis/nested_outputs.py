@@ -133,6 +133,10 @@ ncclSystemError: System call (e.g. socket, malloc) or external library call fail
 Last error:
 Call to bind failed : the port is taken
 """, "the port is taken"),
+    "assertj": (
+        'java.lang.AssertionError: \nExpecting actual:\n  "pear"\nto contain:\n  "jam"\n\tat Jam.test(Jam.java:9)',
+        'Expecting actual: "pear" to contain: "jam"',
+    ),
     "javac": ("""
 Jam.java:2: error: cannot find symbol
     return ripe();
@@ -283,6 +287,10 @@ STDOUT:
 STDERR:
 ls: cannot access 'jam': No such file or directory
 """, "ls: cannot access 'jam'"),
+    "a child that gave up": (f"""
+ERROR: Could not install pear: Max retries exceeded with url: /pear
+{TRACE}AssertionError: Script returned code: 1
+""", "Could not install pear"),
     "a pool's worker": (f"""
 {TRACE.replace("<module>", "_process_worker")}ValueError: all pans are busy
 {TRACE}concurrent.futures.process.BrokenProcessPool: A process in the process pool was terminated abruptly

@@ -98,3 +98,22 @@ def test_the_reports_give_the_hint(report, tmp_path, capsys):
 
 def test_other_failures_have_none():
     assert failures(raised("KeyError: 'lr'", 1))[0].hint == ""
+
+
+def test_a_tests_child_printed_its_reason_under_the_traceback():
+    log = """
+        ============================= test session starts ==============================
+        test_jam.py::test_copy FAILED                                            [ 50%]
+        test_jam.py::test_boil PASSED                                            [100%]
+
+        =================================== FAILURES ===================================
+        __________________________________ test_copy ___________________________________
+                raise TimeoutExpired("the process took too long and could not be stopped")
+        E       subprocess.CalledProcessError: Command 'cp' returned non-zero exit status 1.
+
+        test_jam.py:4: CalledProcessError
+        ----------------------------- Captured stderr call -----------------------------
+        cp: cannot stat 'jam.txt': No such file or directory
+        ========================= 1 failed, 1 passed in 0.03s ==========================
+    """
+    assert failures(log)[0].message.startswith("cp: cannot stat 'jam.txt'")

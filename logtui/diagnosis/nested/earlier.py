@@ -14,6 +14,7 @@ from logtui.diagnosis.vagueness import gave_up, is_stock, is_vague, reports_anot
 from logtui.model import kinds, weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine, Role
 from logtui.model.speakers import NO_RANK
+from logtui.model.status import Kind
 from logtui.model.tree import Tree
 from logtui.parsers.errors.signatures.matching import read
 from logtui.parsers.text.patterns import lazy
@@ -21,6 +22,7 @@ from logtui.parsers.text.prefixes import body
 
 # A child's output, or an earlier attempt's, is taken for the reason from this far away.
 MAX_DISTANCE = 150
+MAX_REPORT = 2000
 # From this near, it is taken with less evidence than a guess needs.
 NEAR, NEAR_POINTS = 12, 4.5
 # From this near, a plain sentence will do.
@@ -58,12 +60,12 @@ def errors_before(tree: Tree, places: Places, failure: FailureLine) -> Iterator[
         return
     # Of a rank's failures only an exception can be about a child: its last words were searched.
     wanted = another and failure.kind == kinds.EXCEPTION if failure.ranks else another or vague
-    if not wanted or failure.weight >= weights.ROOT_CAUSE:
+    if not wanted or failure.weight >= weights.ROOT_CAUSE or (not another and read(message)):
         return
     if place.test is None:
         group, start, stop = place.unit, failure.line - MAX_DISTANCE, failure.line
     else:
-        group, (start, stop) = place.test, tree.span(place.test)
+        group, start, stop = place.test, tree.first(place.test), _end_of_report(tree, failure)
     near = [
         FailureLine(line, body(tree.lines.text(line))[:MAX_MESSAGE].strip(), "error")
         for line in range(stop - 1, max(stop - NEAR - 1, start - 1, -1), -1)
@@ -83,12 +85,23 @@ def errors_before(tree: Tree, places: Places, failure: FailureLine) -> Iterator[
         yield from (found for found in near[:RIGHT_ABOVE] if is_reason(found.message))
 
 
+def _end_of_report(tree: Tree, failure: FailureLine) -> int:
+    """A runner prints a test's output under its traceback, far from the line of its result."""
+    test = tree.enclosing(tree.owner(failure.line), Kind.TEST)
+    lines = range(failure.line + 1, min(failure.line + MAX_REPORT, len(tree.lines)))
+    others = (line for line in lines if tree.enclosing(tree.owner(line), Kind.TEST) != test)
+    return next(others, lines.stop)
+
+
 def _may_be_its(tree: Tree, line: int, failure: FailureLine) -> bool:
-    """A rank's child has no prefix. What other ranks said after it has gone is no reason."""
+    """Not the source that a test's traceback quotes, nor what other ranks said once it had gone."""
+    text = body(tree.lines.text(line)[:MAX_MESSAGE])
+    in_traceback = line < failure.line and failure.weight >= weights.EARLIER_REASON
+    if in_traceback and text.startswith(("    ", ">   ")):
+        return False
     if not failure.ranks:
         return True
-    own = tree.speakers.rank_of_line(line) in (NO_RANK, *failure.ranks)
-    return own and not read(body(tree.lines.text(line)[:MAX_MESSAGE]))
+    return tree.speakers.rank_of_line(line) in (NO_RANK, *failure.ranks) and not read(text)
 
 
 def _last_sentence(tree: Tree, failure: FailureLine) -> Iterator[FailureLine]:

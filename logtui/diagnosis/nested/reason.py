@@ -16,6 +16,7 @@ from logtui.diagnosis.nested.signals import with_signal
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.vagueness import (
     asserts_truth,
+    gave_up,
     is_bare,
     is_heading,
     is_stock,
@@ -126,7 +127,8 @@ def _with_body(failure: FailureLine, passage: Passage, marked: bool = False) -> 
         return failure._replace(message=f"{message} in {function}") if function else failure
     if failure.kind == kinds.ANNOTATION and (lines := bodies.unstamped(passage)):
         return _joined(failure, lines)
-    if not (passage.is_marked and is_vague(message)) and (rest := unwrapped(passage)):
+    heads_lines = is_heading(message) or (passage.is_marked and is_vague(message))
+    if not heads_lines and (rest := unwrapped(passage)):
         return failure._replace(message=message + rest)
     found = [] if marked or message.endswith(":") else bodies.details(passage, is_stock(message))
     if lines := list(found):
@@ -205,7 +207,9 @@ def _with_earlier_output(tree: Tree, places: Places, failure: FailureLine) -> Fa
     for found in errors_before(tree, places, failure):
         found = _explained(tree, found, Passage(tree, found.line))
         adds = " " in found.message and found.message not in failure.message
-        if adds and not is_vague(found.message) and not reports_another(found.message):
+        # A child's own retries say what they were for.
+        retried = gave_up(found.message) and not gave_up(failure.message)
+        if adds and not is_vague(found.message) and (retried or not reports_another(found.message)):
             why = "A guess: this is the likeliest error in the output of what failed."
             message = fit([found.message, failure.message], LED_TO)
             return failure._replace(line=found.line, message=message, evidence=why)
