@@ -43,7 +43,8 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
     log, tree = viewer.log, viewer.log.tree
     query = viewer.document.query
     took = run_digest.duration(query)
-    status = log.inputs.exit_status
+    # Whoever sees the status acts at once, so it waits for the conclusions about the last lines.
+    status = log.inputs.exit_status if log.settled else None
     facts = [
         ("" if status is None else f"exit {status}", styles.CAUSE if status else styles.GREEN),
         ("by time" if viewer.document.order else "flat" * viewer.document.flat, styles.CYAN),

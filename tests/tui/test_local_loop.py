@@ -138,7 +138,8 @@ async def test_ctrl_c_brings_the_traceback_and_does_not_quit():
     async with running([sys.executable, "-c", "import time; print('on'); time.sleep(600)"]) as ui:
         await ui.until(lambda: "│ on" in ui.screen)
         await ui.press("ctrl+c")
-        await ui.until(lambda: "exit 130" in ui.rows[0] and "KeyboardInterrupt" in ui.screen)
+        await ui.until(lambda: "exit 130" in ui.rows[0])
+        assert ("KeyboardInterrupt" in ui.cursor, "failure 1/1" in ui.rows[-1]) == (True, True)
         await ui.press("ctrl+c")
         assert (ui.app.is_running, "q quits" in ui.rows[-1]) == (True, True)
 

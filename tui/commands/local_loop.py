@@ -10,6 +10,8 @@ from logtui.sources.base import InputError
 from logtui.tui.commands.base import Base
 from logtui.tui.prompts import Confirm, Question
 
+_INTERRUPTED = "interrupted the command; q quits"
+
 
 class LocalLoopCommands(Base):
     def open_source(self) -> None:
@@ -42,9 +44,10 @@ class LocalLoopCommands(Base):
             self.run("quit")
         elif inputs.running:
             inputs.send_signal(signal.SIGINT)
-            viewer.on_end = lambda _: ""  # what did not run was not fixed
+            # No changes are told, since what did not run was not fixed.
+            viewer.on_end = lambda _: viewer.message.removeprefix(_INTERRUPTED)
             self._tracker.open_at_end()
-            self._say("interrupted the command; q quits")
+            self._say(_INTERRUPTED)
         else:  # one Ctrl+c too many must not throw away what the first brought
             self._say("the command has ended; R runs it again, and q quits")
 
