@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from logtui.query.outline import ALL_OPEN, FoldingOutline, FoldState, Outline, Row, What
 from logtui.query.query import Query
+from logtui.query.time_order import TimeOrder
 from logtui.query.wording import plural
 
 # Terminals drop much longer OSC 52 sequences, and gathering more would hold up the keys.
@@ -86,7 +87,9 @@ def is_among(path: str, others: Iterable[str | os.stat_result]) -> bool:
     return False
 
 
-def saving(current: Callable[[], Query], path: str, replace: bool) -> Iterator[str]:
+def saving(
+    current: Callable[[], Query], path: str, replace: bool, order: TimeOrder | None = None
+) -> Iterator[str]:
     """Write the lines that pass the filter, a block a step. Each step says how far it is.
 
     The query is asked for at the first step, by when the filter has been worked out.
@@ -94,7 +97,7 @@ def saving(current: Callable[[], Query], path: str, replace: bool) -> Iterator[s
     count = 0
     try:
         with open(path, "w" if replace else "x", encoding="utf-8", errors="replace") as file:
-            for texts in current().texts():
+            for texts in _by_time(current(), order) if order else current().texts():
                 file.write("\n".join([*texts, ""]))
                 count += len(texts)
                 yield f"saving: {plural(count, 'line')}"
@@ -103,3 +106,8 @@ def saving(current: Callable[[], Query], path: str, replace: bool) -> Iterator[s
     else:
         gone = "; some were gone, and say so" * bool(current().log.lines.gone)
         yield f"saved {plural(count, 'line')} to {path}{gone}"
+
+
+def _by_time(query: Query, order: TimeOrder) -> Iterator[list[str]]:
+    batches = order.texts(query.selection.lines if query.selection else None)
+    return ([text for _, _, text in batch] for batch in batches)

@@ -72,7 +72,7 @@ def leading(facts: ClusterFacts, most: int) -> list[Series]:
 def telling(states: Sequence[RankGroup], most: int) -> list[RankGroup]:
     """The largest group, those that are blamed, and then the smallest, which are the odd ones."""
     kept = sorted(states[1:], key=lambda group: (not group.blame, len(group.members)))[: most - 1]
-    return [*states[:1], *(group for group in states[1:] if any(group is each for each in kept))]
+    return [*states[:1], *sorted(kept, key=lambda group: (not group.blame, -len(group.members)))]
 
 
 def reached(group: RankGroup) -> str:

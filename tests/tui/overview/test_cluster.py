@@ -149,3 +149,12 @@ async def test_files_merge_in_clock_order_and_search_follows_it():
         assert seen == ["1"] * 4 + ["2"] * 4
         await ui.type("M")
         assert "by time" not in ui.rows[0]
+
+
+async def test_merged_files_are_saved_in_clock_order(tmp_path):
+    async with viewing(per_rank()) as ui:
+        await ui.type("MS")
+        await ui.press("ctrl+u")
+        await ui.type(f"{tmp_path / 'merged.log'}\n")
+    stamps = [line[:23] for line in (tmp_path / "merged.log").read_text().splitlines()]
+    assert (len(stamps), stamps) == (168, sorted(stamps))
