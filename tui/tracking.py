@@ -182,16 +182,17 @@ class Tracker:
             self._at_first = index
             return
         # A test's failure moves from line to line as its report is printed, but is one failure.
-        tests = index.of_test.keys() - self._at_first.of_test.keys() - self._known_tests
-        lines = index.outside_tests.keys() - self._at_first.outside_tests.keys() - self._known_lines
+        first = self._at_first
+        tests = index.of_test.keys() - first.of_test.keys() - self._known_tests
+        lines = index.outside_tests_at.keys() - first.outside_tests_at.keys() - self._known_lines
         self._known_tests |= tests
         self._known_lines |= lines
         if self.announced:
             key = self._announced_key
-            self.announced = index.of_test.get(key) or index.outside_tests.get(~key)
+            self.announced = index.of_test.get(key) or index.outside_tests_at.get(~key)
         fresh = [
             *map(index.of_test.__getitem__, tests),
-            *map(index.outside_tests.__getitem__, lines),
+            *map(index.outside_tests_at.__getitem__, lines),
         ]
         best = min(fresh, key=lambda failure: index.number[failure.line], default=None)
         if best and (self.announced is None or best.role is Role.CAUSE):

@@ -18,6 +18,7 @@ class FailureIndex:
 
     def __init__(self, tree: Tree, failures: Sequence[FailureLine] = ()) -> None:
         self.failures = list(failures)
+        self.last_part: tuple[object, FailureIndex] | None = None  # what a filter, the key, left
         self._tree = tree
 
     def completed(self) -> Self:
@@ -33,10 +34,18 @@ class FailureIndex:
         return {test: failure for test, failure in tests if test is not None}
 
     @cached_property
-    def outside_tests(self) -> dict[int, FailureLine]:
-        """By line."""
+    def outside_tests(self) -> list[FailureLine]:
         enclosing = self._tree.enclosing
-        return {f.line: f for f in self._backwards() if not enclosing(f.group or ROOT, Kind.TEST)}
+        return [f for f in paced(self.failures) if not enclosing(f.group or ROOT, Kind.TEST)]
+
+    @cached_property
+    def outside_tests_at(self) -> dict[int, FailureLine]:
+        """By line."""
+        return {f.line: f for f in paced(reversed(self.outside_tests))}
+
+    @cached_property
+    def lines(self) -> NDArray[np.int64]:
+        return np.fromiter((f.line for f in paced(self.failures)), np.int64)
 
     @cached_property
     def at_line(self) -> dict[int, FailureLine]:

@@ -59,7 +59,7 @@ class Query:
             scans = ((each, each.scan(self.log)) for each in self.filter.conditions)
             marks = {condition: scan.finish() for condition, scan in scans if scan}
         scanned = {condition: scan.mask for condition, scan in marks.items()}
-        return Selection(self.log, self.filter, self.all_failures, scanned)
+        return Selection(self.log, self.filter, self.index.outside_tests, scanned)
 
     # Jobs
 
@@ -93,27 +93,36 @@ class Query:
             return FailureIndex(self.tree, self.provisional.failures)
         index = self.log.failures
         was_green = self.baseline and Query(self.baseline.log).verdict is not Verdict.FAILED
-        if was_green and not self.is_run:
+        if was_green and not self.is_run and index.outside_tests:  # only those can move
             return FailureIndex(self.tree, sorted(index.failures, key=self._after_what_is_new))
         return index
 
     @cached_property
     def shown_index(self) -> FailureIndex:
         """Of `failures`."""
-        return FailureIndex(self.tree, self.failures) if self.selection else self.index
+        selection, index = self.selection, self.index
+        if selection is None:
+            return index
+        # A live log has a new query for each frame, and mostly the same failures pass.
+        asked = self.filter, selection.lines[index.lines].tobytes()
+        if index.last_part and index.last_part[0] == asked:
+            return index.last_part[1]
+        passing = [f for f in index.failures if self._passes(f, selection)]
+        part = FailureIndex(
+            self.tree, commonest_first(self.tree, self.jobs, passing) if self.is_run else passing
+        )
+        if all(marks.done for marks in (self._marks or {}).values()):
+            index.last_part = asked, part
+        return part
 
     @property
     def all_failures(self) -> list[FailureLine]:
         """Likeliest cause first, whatever the filter."""
         return self.index.failures
 
-    @cached_property
+    @property
     def failures(self) -> list[FailureLine]:
-        selection = self.selection
-        if selection is None:
-            return self.all_failures
-        passing = [f for f in self.all_failures if self._passes(f, selection)]
-        return commonest_first(self.tree, self.jobs, passing) if self.is_run else passing
+        return self.shown_index.failures
 
     @property
     def failure_of_test(self) -> dict[int, FailureLine]:

@@ -27,7 +27,7 @@ class Selection:
         failures: Sequence[FailureLine],
         scanned: Mapping[Condition, Mask],
     ) -> None:
-        """`scanned` has what each condition's scan has marked."""
+        """`failures` are those outside tests. `scanned` has the marks of each condition."""
         tree = log.tree
         self.lines: Mask = np.zeros(len(tree.lines), np.bool_)
         self.groups: Mask = np.zeros(tree.size, np.bool_)
@@ -62,10 +62,7 @@ class Selection:
         if wanted.statuses:
             self._keep_groups(tree, _groups_by_status(tree, wanted, failures))
         for failure in failures if wanted.statuses & BAD else ():
-            if tree.enclosing(failure.group or ROOT, Kind.TEST) is None:
-                self.lines[[n for n in (failure.line, *failure.copies) if n < len(self.lines)]] = (
-                    True
-                )
+            self.lines[[n for n in (failure.line, *failure.copies) if n < len(self.lines)]] = True
 
     def _keep(self, table: Mask, column: NDArray[np.integer]) -> None:
         """Keep the lines for whose value in a column the table says yes."""
@@ -133,7 +130,7 @@ def _groups_by_status(tree: Tree, wanted: Filter, failures: Sequence[FailureLine
     if wanted.statuses & BAD:
         for failure in failures:
             group = failure.group or ROOT
-            if failure.role is Role.CAUSE and tree.enclosing(group, Kind.TEST) is None:
+            if failure.role is Role.CAUSE and (group == ROOT or tree.exists(group)):
                 chosen[group] = True  # the reason needs the lines around it
     return chosen
 
