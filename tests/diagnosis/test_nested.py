@@ -37,6 +37,7 @@ def test_the_failure_moves_to_the_line_of_the_deepest_cause():
     [
         "9 doctests, 592 tests, 1 failure",
         "warning: the cache could not be saved",
+        "storing the last of the jars on the shelf below\nlid 1\nlid 2",
         "Cleaning up\nremoving the jars\nremoving the lids",
     ],
 )

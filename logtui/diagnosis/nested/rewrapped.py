@@ -8,6 +8,8 @@ from logtui.parsers.text.patterns import lazy
 
 # Text is wrapped to a terminal's width, and a message rarely fills more lines than this.
 MIN_WIDTH, MAX_WIDTH, MAX_WRAPPED = 20, 200, 12
+# Shorter lines are often of one length by chance.
+PAGE_WIDTH = 68
 MAX_REMARK = 3
 
 # No sentence ends in one of these.
@@ -35,7 +37,8 @@ def unwrapped(passage: Passage) -> str:
     # A tool that leaves the space at a break shows where it cut a word instead.
     keeps_spaces = any(said.text.endswith(" ") for said in lines[:-1])
     full = [said for said in lines[:-1] if width - len(said.text) <= width // 5]
-    if not (keeps_spaces or full[:2] == lines[:2] or _UNFINISHED.search(first.words)):
+    fills_a_page = width >= PAGE_WIDTH and full[:2] == lines[:2]
+    if not (keeps_spaces or fills_a_page or _UNFINISHED.search(first.words)):
         return ""
     rest = ""
     for above, said in pairwise(lines):
