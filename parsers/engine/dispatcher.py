@@ -64,6 +64,9 @@ class Dispatcher:
         self._stop = first + chunk.size
         self.scope.flush(self._stop)
         self._adapt_to_skimming(chunk, len(hits.lines))
+        if self._awake & self.scope.retired:
+            self._awake -= self.scope.retired
+            self._scanner = scanner_for(self._setup.parsers, self._awake)
 
     def finish(self, at_end: bool = True) -> None:
         """Draw the end-of-log conclusions. Without `at_end`, the lines stop but the log goes on."""

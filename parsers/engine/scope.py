@@ -50,6 +50,7 @@ class Scope:
         self.skimmed = 0  # lines before this one are not shown to parsers
         self.woken: list[tuple[Parser, list[int]]] = []  # see `wake`
         self._peers: dict[type, list[Any]] = {}
+        self.retired: set[int] = set()  # see `retire`
         self._open: list[tuple[int, Parser]] = []
         self._since = first  # lines from here on have not been given to `owner` yet
         self.resumed = first  # the first line since which none has been another source's
@@ -78,6 +79,10 @@ class Scope:
         if wanted != (parser in self.watchers):
             (self.watchers.append if wanted else self.watchers.remove)(parser)
             self.watchers_changed = True
+
+    def retire(self, parser: "Parser") -> None:
+        """A parser with no signs has seen enough: later chunks need not be scanned for it."""
+        self.retired.add(self.setup.parsers.index(type(parser)))
 
     def wake(self, parser: "Parser", indexes: list[int]) -> None:
         """From `survey`: try the parser's rules on these lines of the chunk, marker or not."""

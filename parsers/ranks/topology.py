@@ -20,6 +20,7 @@ _MIN_LINES = 4
 _MAX_GAP = 8
 # The folds are made anew whenever a live log grows, so later runs stay as plain lines.
 _MAX_FOLDS = 4096
+MAX_LINES = 64 * _MAX_FOLDS
 
 
 class Topology(Parser):
@@ -32,9 +33,11 @@ class Topology(Parser):
     def survey(self, chunk: Chunk, start: int, stop: int) -> None:
         if len(found := chunk.found(_LISTED, start, stop)[0]):
             self.lines.extend(found)
+        if len(self.lines.array) >= MAX_LINES:
+            self.scope.retire(self)
 
     def finish(self, at: int) -> None:
-        tree, lines = self.tree, self.lines.array
+        tree, lines = self.tree, self.lines.array[:MAX_LINES]
         if len(lines) < _MIN_LINES:
             return
         self.scope.flush(at)

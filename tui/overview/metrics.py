@@ -34,7 +34,7 @@ def anomalies(scene: Scene) -> Iterator[OverviewRow]:
 
 def sparklines(scene: Scene) -> Iterator[OverviewRow]:
     facts = known_facts(scene.query.log)
-    if watch_of(scene.query.log).outcome is None:
+    if watch_of(scene.query.log).outcome is None and not scene.query.is_run:
         yield OverviewRow("waiting", [("reading the ranks and metrics…", styles.DIM)])
     few = len(facts.metrics) <= _MAX_SHOWN
     shown = list(facts.metrics) if few else phrases.leading(facts, _MAX_SHOWN)
