@@ -140,22 +140,29 @@ class JournalQueues(Shared):
     """A first-in, first-out queue of groups or lines for each key."""
 
     def __init__(self, journal: Journal) -> None:
-        self._groups = JournalDict[tuple[Hashable, int], int](journal)
-        self._bounds = JournalDict[Hashable, tuple[int, int]](journal)
+        # Most keys have only one, and a dict of a million stops everything while it grows.
+        self._fronts = JournalDict[Hashable, int | None](journal)
+        self._behind = JournalDict[tuple[Hashable, int], int](journal)
+        self._bounds = JournalDict[Hashable, tuple[int, int]](journal)  # of those behind
 
     def push(self, key: Hashable, group: int) -> None:
+        if self._fronts.get(key) is None:
+            self._fronts[key] = group
+            return
         head, tail = self._bounds.get(key, (0, 0))
-        self._groups[key, tail] = group
+        self._behind[key, tail] = group
         self._bounds[key] = head, tail + 1
 
     def peek(self, key: Hashable) -> int | None:
-        return self._groups.get((key, self._bounds.get(key, (0, 0))[0]))
+        return self._fronts.get(key)
 
     def pop(self, key: Hashable) -> int | None:
         group = self.peek(key)
         if group is not None:
-            head, tail = self._bounds[key]
-            self._bounds[key] = head + 1, tail
+            head, tail = self._bounds.get(key, (0, 0))
+            self._fronts[key] = self._behind.get((key, head))
+            if head < tail:
+                self._bounds[key] = head + 1, tail
         return group
 
 

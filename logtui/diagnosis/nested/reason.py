@@ -56,7 +56,7 @@ def with_reasons(tree: Tree, places: Places, failures: list[FailureLine]) -> lis
         message = shorten(with_signal(failure.message), MAX_MESSAGE)
         explained.append(with_hint(failure._replace(message=message)))
         read += passage.read
-    return _without_repeats(places, explained + failures[len(explained) :])
+    return _without_repeats(places, explained + failures[len(explained) :], len(explained))
 
 
 def _explained(tree: Tree, failure: FailureLine, passage: Passage) -> FailureLine:
@@ -216,13 +216,14 @@ def _with_earlier_output(tree: Tree, places: Places, failure: FailureLine) -> Fa
     return failure
 
 
-def _without_repeats(places: Places, failures: list[FailureLine]) -> list[FailureLine]:
-    """The line that one failure has moved to may be listed further down as another."""
+def _without_repeats(places: Places, failures: list[FailureLine], moved: int) -> list[FailureLine]:
+    """The line that one of the first has moved to may be listed further down as another."""
     seen: set[tuple[int, int | None]] = set()
     kept = []
-    for failure in failures:
+    for index, failure in enumerate(failures):
         key = failure.line, places[failure.group].test
         if key not in seen or failure.table or failure.role is Role.WRAPPER:
             kept.append(failure)
-        seen.add(key)
+        if index < moved:
+            seen.add(key)
     return kept
