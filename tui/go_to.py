@@ -96,8 +96,10 @@ class GoTo(TypedPanel):
 
     @property
     def _still_reading(self) -> bool:
+        """A live log is never read to its end, so there the names so far will do."""
         log = self._document.log
-        return log.outcome is None or bool(log.inputs.busy)
+        caught_up = log.settled or (log.outcome is not None and self._document.look.live)
+        return bool(log.inputs.busy) or not caught_up
 
     def _is_decided(self) -> bool:
         """Whether Enter can act on the list as it is now."""

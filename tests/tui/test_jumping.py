@@ -93,6 +93,18 @@ async def test_enter_waits_for_a_log_that_is_still_being_read():
         await ui.until(lambda: ui.viewer.mode is None and "▾ ✓ test_late" in ui.screen)
 
 
+async def test_enter_waits_for_input_that_came_after_the_last_conclusions():
+    log = in_memory(pytest_run({"test_a": "PASSED"}))
+    async with viewing(log) as ui:
+        await ui.press("T")
+        log.inputs.sources[0].append(pytest_run({"test_late": "PASSED"}))
+        log.inputs.sources[0].ended = True
+        log.poll()  # as when the last files of a folder arrive
+        for key in (*"late", "enter"):
+            ui.viewer.mode.press(key)
+        await ui.until(lambda: ui.viewer.mode is None and "▾ ✓ test_late" in ui.screen)
+
+
 async def test_with_nothing_typed_it_lists_the_steps_and_files():
     async with viewing(RED_JOB) as ui:
         await ui.press("T", "down", "enter")
