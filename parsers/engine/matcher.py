@@ -63,6 +63,8 @@ class Matcher(Shared):
         return _unpacked(packed)
 
     def _scan(self, data: bytes | memoryview, note: Callable[..., bool | None]) -> None:
+        if not self._expressions:  # Hyperscan cannot compile that
+            return
         database, own = self._database, self._per_thread
         if not hasattr(own, "scratch"):
             own.scratch = hyperscan.Scratch(database)
