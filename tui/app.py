@@ -21,6 +21,8 @@ from logtui.tui.viewer import Viewer
 
 # While work goes on, the screen is redrawn this often, or less if that takes long.
 PROGRESS_SECONDS = 0.1
+# While the first fold is all that goes on, only the counts change.
+FOLDING_SECONDS = 0.3
 # New lines wait this long for their folds, and are then drawn without.
 NEWS_SECONDS = 0.01
 # Meanwhile, drawing gets at most one part in this many of the time.
@@ -164,7 +166,8 @@ class LogApp(App[int]):
         self.canvas.show((*top[: self._body_top], *body, bars.status_bar(viewer, width)))
         self._drawn = now = time.monotonic()
         self._next_news = now + (now - started) * OVERHEAD_SHARE
-        self._next_progress = now + max(PROGRESS_SECONDS, (now - started) * OVERHEAD_SHARE * 2)
+        interval = FOLDING_SECONDS if viewer.only_folding else PROGRESS_SECONDS
+        self._next_progress = now + max(interval, (now - started) * OVERHEAD_SHARE * 2)
 
     async def _pump(self) -> None:
         viewer = self.viewer

@@ -119,6 +119,12 @@ class Viewer:
         return self._next_step() is not None
 
     @property
+    def only_folding(self) -> bool:
+        """Whether the first fold is under way, and the user is waiting for nothing else."""
+        log = self.log
+        return log.in_round and log.outcome is None and self._next_step() == self._advance_log
+
+    @property
     def busy(self) -> bool:
         return self.rest_seconds is not None or self.has_step
 

@@ -41,17 +41,16 @@ class Sliced:
 
         self._stack = greenlet(run)
         self._deadline = 0.0
-        self._paused_at = time.perf_counter()
+        self._paused_at = time.thread_time()
         self._idle = 0.0
 
     def resume(self, seconds: float) -> bool:
         """Work for about this long, and say whether it is done. What the work raises comes here."""
-        now = time.perf_counter()
-        self._idle += now - self._paused_at
-        self._deadline = now + seconds
+        self._idle += time.thread_time() - self._paused_at
+        self._deadline = time.perf_counter() + seconds
         with _ticking():
             self._stack.switch()
-        self._paused_at = time.perf_counter()
+        self._paused_at = time.thread_time()
         return bool(self._stack.dead)
 
     def cancel(self) -> None:
@@ -81,9 +80,9 @@ def paced_sort(items: list[T], key: Callable[[T], Any]) -> list[T]:
 
 
 def working_time() -> float:
-    """A clock, in seconds, that stands still while the work is paused."""
+    """The work's own CPU seconds. A busy machine must not make it seem dearer than it is."""
     work = _running.get()
-    return time.perf_counter() - (work._idle if work else 0.0)
+    return time.thread_time() - (work._idle if work else 0.0)
 
 
 def _batches(items: Iterator[T]) -> Iterator[list[T]]:
