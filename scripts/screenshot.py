@@ -1,10 +1,11 @@
-"""Redraws docs/screenshot.svg, the README's picture, from the viewer itself."""
+"""Redraws the README's pictures in docs/, from the viewer itself."""
 
 import asyncio
 import io
 import re
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.segment import Segment, Segments
@@ -16,7 +17,6 @@ from logtui.tui.app import LogApp
 from logtui.tui.viewer import Start, Viewer
 
 PROJECT = Path(__file__).parent.parent
-SIZE = (110, 36)
 THEME = TerminalTheme(
     background=(24, 24, 27),
     foreground=(215, 215, 215),
@@ -27,25 +27,41 @@ THEME = TerminalTheme(
 )
 
 
-async def draw(log: Log) -> str:
+class Picture(NamedTuple):
+    file: str
+    sample: str
+    size: tuple[int, int]
+    key: str
+    scroll: int = 0  # to take in the top of the tree
+
+
+PICTURES = (
+    Picture("screenshot.svg", "pytorch-failing.log", (110, 33), "escape", scroll=-6),
+    Picture("overview.svg", "slurm-hang.log", (110, 16), "o"),
+)
+
+
+async def draw(log: Log, picture: Picture) -> str:
     app = LogApp(Viewer(log, Start()))
-    async with app.run_test(size=SIZE) as pilot:
+    async with app.run_test(size=picture.size) as pilot:
         while not app.viewer.tracker.loaded:
             await pilot.pause(0.05)
-        app.viewer.document.viewport.scroll(-7)  # to take in the top of the tree
-        await pilot.press("escape")
-    console = Console(record=True, width=SIZE[0], file=io.StringIO(), force_terminal=True)
+        app.viewer.document.viewport.scroll(picture.scroll)
+        await pilot.press(picture.key)
+        await pilot.pause(1)  # the overview fills in between frames
+    console = Console(record=True, width=picture.size[0], file=io.StringIO(), force_terminal=True)
     console.print(Segments(s for row in app.canvas.rows for s in (*row, Segment.line())))
-    svg = console.export_svg(title="logtui pytorch-failing.log", theme=THEME, unique_id="logtui")
+    svg = console.export_svg(title=f"logtui {picture.sample}", theme=THEME, unique_id="logtui")
     svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)  # it would be downloaded
     svg = svg.replace("Fira Code,", "DejaVu Sans Mono, Menlo, Consolas,")
     return svg.replace("<text ", '<text xml:space="preserve" ')
 
 
 def main() -> None:
-    sample = PROJECT / "sample_logs" / "pytorch-failing.log"
-    with closing(open_inputs([str(sample)])) as inputs:
-        (PROJECT / "docs" / "screenshot.svg").write_text(asyncio.run(draw(Log(inputs))), "utf-8")
+    for picture in PICTURES:
+        with closing(open_inputs([str(PROJECT / "sample_logs" / picture.sample)])) as inputs:
+            svg = asyncio.run(draw(Log(inputs), picture))
+        (PROJECT / "docs" / picture.file).write_text(svg, "utf-8")
 
 
 if __name__ == "__main__":
