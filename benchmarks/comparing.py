@@ -18,7 +18,7 @@ def measure(workload: workloads.Workload, size: int, folder: Path, runs: int) ->
     start_up = min(timed_report(sample)[1] for _ in range(_START_UPS))
     row = "--summary --against, CPU s"
     for _ in range(runs):
-        results.add(row, "logtui", timed_report(new, HERE, "--against", old)[1])
+        results.add(row, "logtui", timed_report(new, "--against", old)[1])
         results.add(row, "folding both", timed_report(new)[1] + timed_report(old)[1] - start_up)
     new.unlink()
     results.print()
