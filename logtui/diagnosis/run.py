@@ -131,7 +131,8 @@ def _verdict(jobs: list[JobResult]) -> Verdict:
         return Verdict.FAILED
     if JobStatus.UNFINISHED in statuses or any(job.log_missing for job in jobs):
         return Verdict.INCOMPLETE
-    return Verdict.PASSED if JobStatus.PASSED in statuses else Verdict.UNKNOWN
+    passed = JobStatus.PASSED in statuses and JobStatus.UNKNOWN not in statuses
+    return Verdict.PASSED if passed else Verdict.UNKNOWN
 
 
 def _in_a_test(tree: Tree, failure: FailureLine) -> bool:

@@ -65,12 +65,10 @@ class Tree(Shared):
 
         self.notes = JournalDict[int, str](journal)  # why a test was skipped or expected to fail
         self.backends = JournalDict[int, str](journal)  # of a run; groups below inherit it
-        self.runners = JournalDict[int, str](
-            journal
-        )  # "pytest", "go", ...; groups below inherit it
-        self.reruns = JournalDict[int, str](
-            journal
-        )  # the command that the log gives to rerun a test
+        # "pytest", "go" and so on. Groups below inherit it.
+        self.runners = JournalDict[int, str](journal)
+        # The command that the log gives to rerun a test.
+        self.reruns = JournalDict[int, str](journal)
         self.attempts = JournalDict[int, int](journal)  # only where there was more than one
         self.stops = JournalDict[int, int](journal)  # the line after a closed container
         # Groups whose result the CI system leaves unsaid, and the line after each.
@@ -79,12 +77,10 @@ class Tree(Shared):
         self.superseded: set[int] = set()  # see `supersede`
         self.ignores: Callable[[str], bool] | None = None  # see `is_ignored`
 
-        self._child_ids = JournalDict[int, tuple[int, int]](
-            journal
-        )  # children lie within this id range
-        self._runs = JournalList[tuple[int, int]](
-            journal
-        )  # (first group, run) wherever the run changes
+        # Children lie within this range of ids.
+        self._child_ids = JournalDict[int, tuple[int, int]](journal)
+        # The first group and the run, wherever the run changes.
+        self._runs = JournalList[tuple[int, int]](journal)
         self._run_count = 0
         self._counts: defaultdict[int, list[int]] = defaultdict(lambda: [0] * len(STATUSES))
         self._uncounted: defaultdict[int, int] = defaultdict(int)  # not yet rolled up

@@ -82,10 +82,8 @@ class Ranks(Parser):
         self.started = Started(
             JournalNumbers(journal), JournalNumbers(journal), JournalNumbers(journal)
         )
-        self.unannounced = (
-            JournalNumbers(journal),
-            JournalNumbers(journal),
-        )  # lines and pids, past MAX_STARTED
+        # Lines and their pids, past MAX_STARTED.
+        self.unannounced = JournalNumbers(journal), JournalNumbers(journal)
         self.noted = {
             marker: JournalNumbers(journal) for marker in (REPORT_PATH, BACKEND_CLASS, WARNING)
         }

@@ -150,3 +150,13 @@ def test_the_first_reason_of_one_log_is_that_of_its_first_failure(report, tmp_pa
     found = report(tmp_path / "job.log")
     assert found["reasons"][0]["message"] == found["failures"][0]["message"] == errors[0]
     assert [reason["tests"] for reason in found["reasons"]] == [1, 2]
+
+
+def test_a_run_has_not_passed_while_a_jobs_ending_is_unknown(report, tmp_path):
+    (tmp_path / "slurm-71.out").write_text(
+        "=== test session starts ===\n=== 1 passed in 0.01s ===\n"
+    )
+    (tmp_path / "slurm-72.out").write_text("loading the shards\n")
+    found = report(tmp_path)
+    assert [job["status"] for job in found["jobs"]] == ["passed", "unknown"]
+    assert found["verdict"] == "unknown"
