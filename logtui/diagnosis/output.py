@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from logtui.diagnosis.evidence import MAX_READ, unlabelled
 from logtui.diagnosis.places import Places
+from logtui.diagnosis.powershell import as_printed
 from logtui.model.tree import Tree
 
 # Only the end of a command's output is read, so the cost does not grow with the log.
@@ -12,6 +13,13 @@ MAX_LINES = 5000
 
 def output_of(
     tree: Tree, places: Places, group: int, stop: int, most: int = MAX_LINES
+) -> Iterator[tuple[int, str]]:
+    printed = as_printed(list(_lines_of(tree, places, group, stop, most)))
+    return ((line, text[:MAX_READ]) for line, text in printed)
+
+
+def _lines_of(
+    tree: Tree, places: Places, group: int, stop: int, most: int
 ) -> Iterator[tuple[int, str]]:
     start = max(tree.first(group), stop - most)
     owners = tree.owners.array[start:stop].tolist()

@@ -25,12 +25,17 @@ def with_own_reasons(tree: Tree, places: Places, failures: list[FailureLine]) ->
         if alone:
             explained.add(group)
             failure = failure._replace(role=Role.CAUSE, weight=weights.FAILED_FILE)
-        unexplained = alone or (kind is Kind.TEST and failure.weight == weights.NO_REASON)
+        unexplained = alone or (kind is Kind.TEST and _is_only_a_result(failure))
         if unexplained and guessed < MAX_GUESSED:
             guessed += 1
             failure = _from_its_lines(tree, places, failure, group)
         result.append(failure)
     return result
+
+
+def _is_only_a_result(failure: FailureLine) -> bool:
+    hinted = failure.weight == weights.HINT and failure.message.endswith(": Failed")
+    return hinted or failure.weight == weights.NO_REASON
 
 
 def _from_its_lines(tree: Tree, places: Places, failure: FailureLine, group: int) -> FailureLine:

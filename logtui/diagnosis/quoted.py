@@ -15,7 +15,11 @@ _HUNK = lazy(r"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
 # rustfmt's hunks give no sizes.
 _LOOSE_HUNK = lazy(r"Diff in \S")
 _USAGE = lazy(r"(?i)(?:usage|synopsis):|(?:\w{1,12} )?(?:options|arguments|flags|commands):$")
-_GUTTER = lazy(r" {5}\| ")
+# What follows this is the same for every error of its sort.
+SPECULATION = lazy(
+    r"(?i)(?:^ *+|(?<=\. ) *+)(?:(?:possible|common) (?:reasons|causes|solutions|fixes)"
+    r"|you can try|(?:please )?try (?:the following|one of|these))\b[^.:]{0,80}+:$"
+)
 _NPM = lazy(r"^npm (?:error|ERR!) ?")
 # Runners list their skipped tests just as they list the failed ones.
 _SKIPS_BEGIN = lazy(r"Pending:|There w\w++ \d++ (?:skipped|incomplete|risky)|\s*+\d++\) Skipped:")
@@ -26,16 +30,7 @@ Output = Iterable[tuple[int, str]]
 
 def unquoted(output: Output) -> list[tuple[int, str]]:
     """The numbered lines that are left, without the blank ones."""
-    return list(_without_skips(_without_usage(_without_hunks(_out_of_gutters(output)))))
-
-
-def _out_of_gutters(output: Output) -> Iterator[tuple[int, str]]:
-    """PowerShell prints its message as if it were more of the source that it has underlined."""
-    underlined = False
-    for line, text in output:
-        gutter = _GUTTER.match(text)
-        yield line, text[gutter.end() :] if gutter and underlined else text
-        underlined = gutter is not None and (underlined or set(text) == set(" |~"))
+    return list(_without_skips(_without_usage(_without_hunks(output))))
 
 
 def _without_hunks(output: Output) -> Iterator[tuple[int, str]]:
@@ -61,7 +56,7 @@ def _without_usage(output: Output) -> Iterator[tuple[int, str]]:
         words = _NPM.sub("", text)
         if not text.strip() or (listing and words[:1] in " \t-["):
             continue
-        listing = is_usage(words)
+        listing = is_usage(words) or (words.endswith(":") and bool(SPECULATION.search(words)))
         yield line, text
 
 

@@ -35,7 +35,7 @@ _CHILD = lazy(
     r"(?i)non-?zero (?:exit|code|status)|(?:exit|return)(?:ed)? ?(?:with )?(?:error )?"
     r"(?:code|status)\W{0,3}[1-9]|\bcommand failed\b|exited with [1-9]|\bfailed: \d{1,3}$"
     r"|returncode=[1-9]|(?:exited|died|terminated) (?:unexpectedly|abruptly)"
-    r"|\bsee (?:\w++ ){0,3}above|held broken packages"
+    r"|\bsee (?:\w++ ){0,3}above|held broken packages|hook declined"
 )
 _BARE = lazy(r"[\w.$]{0,200}(?:Error|Exception|Failure|Iteration)(?:: null)?")
 _HEADING = lazy(

@@ -35,6 +35,9 @@ _RESULTS = {
     "Timeout": Status.CRASHED,
 }  # anything else names a signal
 _SOUNDS_BAD = lazy(r"\b(?:[Aa]ssert(?:ion)?\b|ERROR|[Ee]rror:|FAIL|FATAL|Fatal|Exit code \w)")
+_NOT_STARTED = lazy(
+    r"(?:Unable to find |Test not available |Failed (?:test dependencies|to )|Insufficient ).*"
+)
 _PREFIXED = lazy(r"(\d{1,9}):(?: |$)")
 _HEADING = lazy(FAILURE_HEADING)
 _COUNTED = frozenset({Kind.FILE, Kind.TEST, Kind.ATTEMPT})
@@ -110,8 +113,19 @@ class CTest(Runner):
                     line.number, message, kind, weight=weights.STATED if timeout else weights.HINT
                 )
             )
+            if status is Status.ERROR:
+                self._say_why_not_run(line, group)
             if not self.verbose:
                 self._read_output(group, line)
+
+    def _say_why_not_run(self, result: Line, group: int) -> None:
+        """CTest says so itself, just before the result."""
+        above = result.number - 1
+        text = self.tree.lines.text(above) if above >= 0 else ""
+        if found := _NOT_STARTED.search(text, 0, MAX_MATCHED):
+            self.tree.report(
+                FailureLine(above, found[0], "test-failure", weight=weights.REASON, group=group)
+            )
 
     @on(" tests passed", r"\d{1,3}% tests passed(?:, (\d{1,9}) tests? failed)? out of (\d{1,9})")
     def footer(self, line: Line, match: Match) -> None:

@@ -118,3 +118,67 @@ def test_a_tests_child_printed_its_reason_under_the_traceback():
         ========================= 1 failed, 1 passed in 0.03s ==========================
     """
     assert failures(log)[0].message.startswith("cp: cannot stat 'jam.txt'")
+
+
+def test_numbered_causes_are_not_the_frames_between_them():
+    frames = "".join(f"{n:>12}: 0x{n:x} - jam!stir\n" for n in range(1200))
+    cause = first(
+        "Error: failed to run `jam.wasm`\n\nCaused by:\n    0: failed to call main\n"
+        f"    1: error while executing:\n{frames}    2: the pan overflowed\n\n"
+        "Stack backtrace:\n   0: jam::main\n   1: start\n"
+    )
+    assert cause.message.startswith("the pan overflowed → ")
+
+
+def test_another_stream_may_print_between_a_heading_and_its_body():
+    heading = "CMake Error at CMakeLists.txt:3 (message):"
+    cause = first(
+        f"{heading}\nThe cache was not found. Nothing to remove.\n-- Detecting C\n"
+        "  the pan is too small\n-- Detecting CXX\n\n    two litres\n\nleaving\n  the kitchen\n"
+    )
+    assert (cause.line, cause.message) == (2, f"{heading} the pan is too small two litres")
+
+
+def test_a_list_of_possible_reasons_is_not_the_reason():
+    guesses = "    * Error: the lid is missing, or cannot be found.\n" * 12
+    cause = first(f"Error: sealing failed:\n  The jar leaks. Possible reasons include:\n{guesses}")
+    assert (cause.line, cause.message) == (2, "Error: sealing failed: The jar leaks.")
+
+
+@pytest.mark.parametrize("label", ["", "jam-1  | ", "#8 1.204 "])
+def test_a_label_does_not_part_an_error_from_the_lines_under_it(label):
+    lines = [
+        "Abort(7) on node 1 (rank 1 in comm 0): Fatal error in PMPI_Send: error stack:",
+        "PMPI_Send(16).: MPI_Send(dest=9) failed",
+        "MPID_Send(58).: there is no route to the pantry",
+    ]
+    message = failures("".join(f"{label}{line}\n" for line in lines))[0].message
+    assert message.startswith("there is no route to the pantry")
+
+
+def test_torchscripts_own_exception_is_the_reason():
+    cause = first(
+        f"{TRACE}torch.jit.Error: The following operation failed in the TorchScript interpreter.\n"
+        "Traceback of TorchScript (most recent call last):\n"
+        '  File "a.py", line 4, in f\ndef f(x: int):\n    check(x)\n    ~~~~~ <--- HERE\n'
+        "builtins.ValueError: bad size\n"
+    )
+    assert cause.message.startswith("builtins.ValueError: bad size → ")
+
+
+def test_a_declined_push_gives_what_the_hook_said():
+    cause = first(
+        "remote: error: main is a protected branch\nTo /srv/jam\n"
+        " ! [remote rejected] main -> main (pre-receive hook declined)\n"
+        "error: failed to push some refs to '/srv/jam'\n"
+    )
+    assert "protected branch" in cause.message
+
+
+def test_open_mpis_notice_keeps_what_it_introduces():
+    rule = "-" * 74
+    cause = first(
+        f"{rule}\nprterun was unable to launch the specified application as it could not\n"
+        f"access an executable:\n\n   Executable: ./jam\n\nwhile attempting to start.\n{rule}\n"
+    )
+    assert cause.message.endswith("an executable: Executable: ./jam")

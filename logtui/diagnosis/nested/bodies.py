@@ -13,6 +13,7 @@ from itertools import islice, takewhile
 from logtui.diagnosis.nested.causes import FRAME
 from logtui.diagnosis.nested.earlier import is_reason
 from logtui.diagnosis.nested.passage import Passage, Said
+from logtui.diagnosis.quoted import SPECULATION
 from logtui.diagnosis.vagueness import is_heading, says_why
 from logtui.parsers.errors.traceback_reader import HEADING
 from logtui.parsers.text.patterns import lazy
@@ -25,6 +26,8 @@ CONCLUDED = 380
 MAX_DETAIL_LINES = 14
 # Lines that are not indented are less surely part of the error.
 MAX_PARAGRAPH = 12
+# Another stream can print this many lines between a heading and its body.
+MAX_STRAYS = 40
 
 _DETAIL = lazy(
     r"(?:= )?(?:symbol|location|reason|required|found|left|right"
@@ -38,6 +41,7 @@ _CARET = lazy(r"[\^~| -]*\^[\^~| -]*+")
 _ASIDE = lazy(
     r"(?:> ?)?\d*+ ?[|│](?: |$)|--> |::: |[\W_]*+$|\S++:\d++: \w++$"
     r"|[-+] (?:Expected|Received|actual) ++[-+]|(?:cargo:|hint: |--- std)"
+    r"|\d++ (?:did not run|passed|failed|skipped|flaky|interrupted)(?: \(|$)"
     r"|= (?:help: (?:to override|for further)|note: `[-#])"
     r"|(?i:(?:= )?(?:note: )?(?:for (?:more|further) |see (?:also|https?:)|run with |re-?run "
     r"|this error originates|use -v |a complete log|to see the full|-> \[help))"
@@ -53,12 +57,14 @@ _CONCLUSION = lazy(
     r"And because|So, because|Thus,|Therefore,|The conflict is caused by"
     r"|Could not resolve dependency:|Last error:"
 )
+# Its body is always indented, so a line that is not comes from another stream.
+_INDENTS = lazy(r"\bCMake Error(?: \(dev\))?(?: at | in |:$)")
 _ANNOTATED = "##[error]"
 
 
 def details(passage: Passage, compares: bool) -> Iterator[Said]:
     """`symbol:`, `help:`, the compared values, and the words beside a caret."""
-    lines = list(islice(passage, MAX_DETAIL_LINES))
+    lines = list(_until_speculation(islice(passage, MAX_DETAIL_LINES)))
     for said, below in zip(lines, [*lines[1:], passage.head], strict=False):
         words = said.words
         adds = words.startswith(("- ", "• ")) or (says_why(words) and not _is_aside(said, below))
@@ -74,7 +80,31 @@ def details(passage: Passage, compares: bool) -> Iterator[Said]:
 
 def body_of(passage: Passage, heading: str, runs_on: bool) -> list[Said]:
     """The lines under an error. `runs_on`: its message can have lines that are not indented."""
-    return _without_asides(passage, list(_block(passage, is_heading(heading), runs_on)))
+    indents = is_heading(heading) and _INDENTS.search(heading)
+    block = _indented(passage) if indents else _block(passage, is_heading(heading), runs_on)
+    return _without_asides(passage, list(_until_speculation(block)))
+
+
+def _indented(passage: Passage) -> Iterator[Said]:
+    """The first lines that are indented, whatever another stream printed before them."""
+    begun, strays = False, 0
+    for said in islice(_without_frames(passage), MAX_BODY):
+        if said.words and said.indent > passage.head.indent:
+            begun = True
+            yield said
+        elif said.words:
+            strays += 1
+            resumes = not begun or said.words.startswith("-- ")
+            if not resumes or strays > MAX_STRAYS or _INDENTS.search(said.words):
+                return
+
+
+def _until_speculation(lines: Iterator[Said]) -> Iterator[Said]:
+    for index, said in enumerate(lines):
+        if (found := SPECULATION.search(said.words)) and (index or found.start()):
+            yield said._replace(text=" " * said.indent + said.words[: found.start()])
+            return
+        yield said
 
 
 def reason_below(passage: Passage, after: int) -> list[Said]:

@@ -17,6 +17,7 @@ from logtui.parsers.text.patterns import lazy
 
 # The lines of a message that can stand between an exception and its frames.
 MAX_MESSAGE_LINES = 40
+MAX_SCRIPT_LINES = 300
 
 _MARKS = (
     r"#? ?-{0,3} ?(?:Caused by|caused by:|[Cc]ause:|Root cause:)(?::| ---|)",
@@ -38,6 +39,7 @@ FRAME = lazy(
 )
 _THROWN = lazy(r"(?:^|[ \]])[\w.$]{0,200}(?:Error|Exception|Failure)\b")
 _QUALIFIED = lazy(r"(?:\w++\.){2,12}+[\w$]{0,200}(?:Error|Exception)(?:: |$)")
+_SCRIPTED = lazy(r"[\w.]{0,200}(?:Error|Exception): \S")
 _NEW_ERROR = lazy(
     r"(?:Exception in thread|[\w.$]{0,200}(?:Error|Exception)(?::|$)|(?i:error)[:\[])"
 )
@@ -53,7 +55,8 @@ def causes_below(passage: Passage) -> Iterator[Said]:
     listing = False  # the causes are on the lines under `Caused by:`
     for said in _without_suppressed(passage):
         words = said.words
-        mark = _CAUSE.match(words) or (_NUMBERED.match(words) if listing else None)
+        numbered = listing and (_CAUSE.fullmatch(latest.words) or said.indent <= latest.indent)
+        mark = _CAUSE.match(words) or (_NUMBERED.match(words) if numbered else None)
         if mark and strays and not framed:
             return
         if mark and mark.end() == len(words):
@@ -61,7 +64,9 @@ def causes_below(passage: Passage) -> Iterator[Said]:
         elif mark or (listing and _CAUSE.fullmatch(latest.words)):
             latest, framed, strays = said, False, 0
             yield said._replace(text=words[mark.end() if mark else 0 :].lstrip("# "))
-        elif FRAME.match(words):
+        elif listing and said.indent > latest.indent:
+            continue  # the rest of a cause, which may be a backtrace with numbers of its own
+        elif FRAME.match(words) or words.lower() == "stack backtrace:":
             framed, listing = True, False
         elif words.startswith(_RULES) and said.indent <= passage.head.indent:
             return
@@ -79,6 +84,12 @@ def thrown_below(passage: Passage) -> Said | None:
     """The exception that a logger printed under its own message."""
     said = next((said for said in islice(passage, 2) if said.words), None)
     return said if said and _QUALIFIED.match(said.words) else None
+
+
+def scripted_below(passage: Passage) -> Said | None:
+    """TorchScript's traceback quotes whole functions, unindented, before its exception."""
+    lines = islice(passage, MAX_SCRIPT_LINES)
+    return next((said for said in lines if not said.indent and _SCRIPTED.match(said.words)), None)
 
 
 def _without_suppressed(passage: Passage) -> Iterator[Said]:

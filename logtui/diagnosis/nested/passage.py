@@ -1,26 +1,33 @@
 """The lines that one process printed after a failure's line, without what surrounds them."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, takewhile
 from typing import NamedTuple
 
+from logtui.diagnosis.powershell import without_records
 from logtui.model.speakers import NOBODY
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.errors.traceback_reader import without_digits
 from logtui.parsers.text.envelope import envelope
+from logtui.parsers.text.layers import STAMP
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
 from logtui.parsers.text.stream_labels import Piece, labels
 
-# A Java trace with its causes, or a few lines among those of many ranks.
-MAX_LINES = 1000
+# The frames of a stack that overflowed, or a few lines among those of many ranks.
+MAX_LINES = 3000
 MAX_LINE = 4000
 MAX_MARGIN = 120
 
 # Where the prefix that a tool puts before each line of another's can end.
 _MARGIN = lazy(r"(?:.*[\]>:|] )?E(?= |$)|npm (?:ERR!|error)|.*[\]>:|│=*!#](?= |$)")
 _ERRORS_MARGIN = lazy(r"(?i:err(?:or|!)|fatal)|^\s*+(?:\*\*\*|[=│!#])$")
+# Labels that any others can stand behind.
+_OUTER = frozenset(
+    {"buildkit", "builder", "pod", "service", "container", "package", "branch", "node"}
+)
+_STAMP = lazy(rf"^{STAMP} ")
 _BOUNDS = frozenset({Kind.SOURCE, Kind.JOB, Kind.STEP, Kind.TEST, Kind.ATTEMPT})
 
 
@@ -46,13 +53,15 @@ class Passage:
         self._tree, self._line = tree, line
         self._owner = tree.owner(line)
         self._lines: list[Said] = []
-        self._unread = self._own(range(line + 1, min(line + MAX_LINES, len(tree.lines))))
+        below = range(line + 1, min(line + MAX_LINES, len(tree.lines)))
+        self._unread = without_records(self._own(below))
         self.read = 0
         _, job, step, _ = envelope(tree.lines.raw(line))
         self._columns = f"{job}\t{step}\t"  # `gh run view` has them on lines without a time too
-        self._labels, text = self._labelled(line)
+        self._labels, labelled = self._labelled(line)
+        text = body(labelled)
         # Its rank may be known from its own words, and then the lines under it have none.
-        self._unsigned = text == tree.lines.text(line)[:MAX_LINE]
+        self._unsigned = text == labelled
         second = next(self._unread, None)
         self.margin = _margin(text, second[1]) if second else ""
         self.head = self._said(line, text)
@@ -83,31 +92,38 @@ class Passage:
     def _own(self, lines: range) -> Iterator[tuple[int, str]]:
         tree = self._tree
         speakers = tree.speakers.of_line.cells
+        listing = False  # numbered causes look like the tasks of srun
         for line in lines:
             self.read += 1
-            theirs, text = self._labelled(line)
+            theirs, labelled = self._labelled(line)
             if self._is_another_streams(theirs):
                 continue
             owner = tree.owner(line)
             if owner != self._owner and self._bound(owner) != self._bound(self._owner):
                 return
-            if speakers[line] == speakers[self._line]:
+            text = labelled if listing else body(labelled)
+            speaks_for_it = speakers[line] == NOBODY or (self._labels and text == labelled)
+            # torch's prefix is left off empty lines.
+            anonymous = (speaks_for_it or listing) and (self._unsigned or not text.strip())
+            if anonymous or speakers[line] == speakers[self._line]:
+                listing = self._unsigned and (listing or text.strip() == "Caused by:")
                 yield line, text
-            elif speakers[line] == NOBODY and (self._unsigned or not text.strip()):
-                yield line, text  # torch's prefix is left off empty lines
 
     def _bound(self, group: int) -> int:
         return next((g for g in self._tree.path(group) if self._tree.kind(g) in _BOUNDS), ROOT)
 
     def _labelled(self, line: int) -> tuple[list[Piece], str]:
+        """Its labels, and its text without the outer ones."""
         tree = self._tree
 
         def has_fold(stream: str) -> bool:
             return any(tree.name(g) == stream.strip("[]") for g in tree.path(tree.owner(line)))
 
         text = tree.lines.text(line)[:MAX_LINE].removeprefix(self._columns)
-        found, text = labels(text, has_fold)
-        return found, body(text)
+        found, _ = labels(text, has_fold)
+        for label in takewhile(lambda label: label.kind in _OUTER, found):
+            text = _STAMP.sub("", text[label.start :])
+        return found, text
 
     def _is_another_streams(self, theirs: list[Piece]) -> bool:
         return any(

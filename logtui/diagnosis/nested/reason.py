@@ -7,7 +7,7 @@ import re
 
 from logtui.diagnosis.hints import with_hint
 from logtui.diagnosis.nested import bodies
-from logtui.diagnosis.nested.causes import causes_above, causes_below, thrown_below
+from logtui.diagnosis.nested.causes import causes_above, causes_below, scripted_below, thrown_below
 from logtui.diagnosis.nested.earlier import errors_before, points_of
 from logtui.diagnosis.nested.passage import Passage, Said
 from logtui.diagnosis.nested.rewrapped import unwrapped
@@ -51,6 +51,9 @@ def with_reasons(tree: Tree, places: Places, failures: list[FailureLine]) -> lis
             break
         passage = Passage(tree, failure.line)
         failure = _explained(tree, failure, passage)
+        if failure.line != passage.head.line and failure.evidence:
+            why = failure.evidence.replace("A guess: this line ", "A guess: what it led to ")
+            failure = failure._replace(evidence=why)
         if not explained:
             failure = _with_earlier_output(tree, places, failure)
         message = shorten(with_signal(failure.message), MAX_MESSAGE)
@@ -67,6 +70,9 @@ def _explained(tree: Tree, failure: FailureLine, passage: Passage) -> FailureLin
     )
     if failure.role is Role.WRAPPER and failure.kind == kinds.EXIT_CODE:
         return failure
+    outer, scripted, _ = failure.message.partition(" in the TorchScript interpreter.")
+    if scripted and (raised := scripted_below(passage)):
+        return _caused(tree, failure._replace(message=outer + scripted), [raised])
     if failure.chain:
         return _in_chain(tree, failure, passage)
     if is_vague(failure.message) and (thrown := thrown_below(passage)):
@@ -181,13 +187,19 @@ def _joined(failure: FailureLine, lines: list[Said], marked: bool = False) -> Fa
     message, whole = failure.message, _continued(failure.message, lines)
     concluded = bodies.conclusion(lines)
     telling = [] if len(whole) <= MAX_MESSAGE else concluded or _from_the_reason(lines)
-    if not telling or (telling[0] is lines[0] and not concluded):
+    if not telling or (not concluded and _is_near_the_start(message, lines, telling[0])):
         return failure._replace(message=shorten(whole, MAX_MESSAGE, tail=False))
     reason = " ".join(said.words for said in telling)
     if says_why(message) and not is_vague(message) and not concluded:
         return failure._replace(message=fit([message, reason], GAP))
     parts = [reason] if marked else [reason, message.removesuffix(":")]
     return failure._replace(line=telling[0].line, message=fit(parts, LED_TO))
+
+
+def _is_near_the_start(message: str, lines: list[Said], said: Said) -> bool:
+    """Whether a message that is read from its start has room for this line."""
+    upto = lines[: lines.index(said) + 1]
+    return len(upto) == 1 or len(_continued(message, upto)) <= MAX_MESSAGE * 3 // 4
 
 
 def _from_the_reason(lines: list[Said]) -> list[Said]:

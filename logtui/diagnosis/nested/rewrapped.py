@@ -1,6 +1,6 @@
 """The rest of an error's line, which a tool or its author has wrapped onto the next ones."""
 
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from logtui.diagnosis.nested.bodies import ENDS
 from logtui.diagnosis.nested.passage import Passage, Said
@@ -70,6 +70,9 @@ def _to_the_full_stop(passage: Passage) -> str:
         if not said.words[:1].islower() or above.words.endswith((":", *_SENTENCE_END)):
             break
         rest, above = f"{rest} {said.words}", said
+    if rest.endswith(":"):
+        below = (s for s in islice(passage, MAX_WRAPPED) if s.line > above.line and s.words)
+        rest += "".join(f" {s.words}" for s in takewhile(lambda s: s.indent > above.indent, below))
     return rest
 
 

@@ -105,3 +105,27 @@ def test_results_in_other_shapes():
         3/3 Test #3: c Passed d ...   Passed    0.01 sec
     """)
     assert statuses(log) == {"a": "crashed", "b": "failed", "c Passed d": "passed"}
+
+
+def test_a_test_that_was_not_run_says_why_and_another_has_its_output():
+    log = fold("""
+        Test project /build
+            Start 1: needs
+        Unable to find required file: /srv/jam.txt
+        1/3 Test #1: needs ............................***Not Run   0.00 sec
+            Start 2: setup
+        2/3 Test #2: setup ............................***Failed    0.00 sec
+        starting
+        cannot open the jar: no such file
+
+            Start 3: uses
+        Failed test dependencies: setup
+        3/3 Test #3: uses .............................***Not Run   0.00 sec
+
+        0% tests passed, 3 tests failed out of 3
+        """)
+    assert {message for _, message in causes(log)} == {
+        "Unable to find required file: /srv/jam.txt",
+        "cannot open the jar: no such file",
+        "Failed test dependencies: setup",
+    }
