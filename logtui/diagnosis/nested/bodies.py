@@ -110,7 +110,7 @@ def _until_speculation(lines: Iterator[Said]) -> Iterator[Said]:
 def reason_below(passage: Passage, after: int) -> list[Said]:
     """Beyond the lines that are surely an error's: the first that says why, and those under it."""
     lines = []
-    unread = islice(_without_frames(passage), MAX_BODY)
+    unread = _until_speculation(islice(_without_frames(passage), MAX_BODY))
     below = (s for s in unread if s.line > after and not s.words.startswith("cargo:"))
     for said in islice(below, MAX_DETAIL_LINES):
         said = said._replace(text=said.text.removeprefix(_ANNOTATED))
