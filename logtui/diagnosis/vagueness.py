@@ -14,7 +14,7 @@ _WHY = lazy(
     r"(?!error)|unsupported|unrecogni|unauthori|unavailable|unreachable|unsatisf|incompatible"
     r"|timed? ?out|already|exceed|too (?!many (?:retr|err|fail|attem))|mismatch|conflict|out of "
     r"|violat|expired|must |require[sd]?\b(?! by)"
-    r"|because|due to (?!\d|prev)|killed|segmentation|corrupt"
+    r"|because|due to (?!\d|prev)|killed|segmentation|corrupt|would reformat"
     r"|(?:cannot|unable to|failed to) (?:find|locate|resolve|open|connect|import|read|access|stat"
     r"|allocate))"
     r"|\wn't\b(?! \w++ successfully)|(?:status|code|http|error)\W{1,3}[45]\d\d\b"

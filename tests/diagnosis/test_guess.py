@@ -220,7 +220,7 @@ def test_a_guess_has_a_kind_and_says_that_it_is_one(tool, kind):
 
 def test_a_heading_takes_its_message_from_the_lines_under_it():
     log = load(step("* What went wrong:\nThe till is shut.\n"))
-    assert causes(log)[0] == (4, "* What went wrong: The till is shut.")
+    assert causes(log)[0] == (4, "The till is shut.")
 
 
 def test_it_says_so_when_the_log_holds_no_cause():

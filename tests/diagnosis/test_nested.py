@@ -182,3 +182,24 @@ def test_open_mpis_notice_keeps_what_it_introduces():
         f"access an executable:\n\n   Executable: ./jam\n\nwhile attempting to start.\n{rule}\n"
     )
     assert cause.message.endswith("an executable: Executable: ./jam")
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        ("│ Error: the jar is not valid", "Error: the jar is not valid"),
+        ("* What went wrong:\nTask 'jam' not found.", "Task 'jam' not found."),
+        ("would reformat jam.py\n     stir()\n     taste()", "would reformat jam.py"),
+        (
+            " 3:07.12 jam: Error in step 1:\n 3:07.13 no such jar\n 3:07.14 mingw32-make: *** [a]",
+            "jam: Error in step 1: no such jar",
+        ),
+    ],
+)
+def test_a_message_is_free_of_what_surrounds_it(output, message):
+    assert first(output).message == message
+
+
+def test_the_evidence_of_a_guess_that_moved_is_not_said_of_its_new_line():
+    cause = first("Error: failed to seal\n\nCaused by:\n    the lid is warped\n")
+    assert cause.evidence.startswith("A guess: what it led to is labelled as an error")

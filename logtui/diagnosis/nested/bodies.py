@@ -8,7 +8,7 @@ Expected: 3
 """
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import chain, islice, pairwise, takewhile
 
 from logtui.diagnosis.nested.causes import FRAME
 from logtui.diagnosis.nested.earlier import is_reason
@@ -46,12 +46,13 @@ _ASIDE = lazy(
     r"|(?i:(?:= )?(?:note: )?(?:for (?:more|further) |see (?:also|https?:)|run with |re-?run "
     r"|this error originates|use -v |a complete log|to see the full|-> \[help))"
 )
+_RAISED_AT = lazy(r"\S++\.py:\d++: \w++")  # the last line of pytest's traceback
 _LISTED = lazy(r"[-+*•] ")
 _ECHOED = lazy(r"\s*+\+ [a-z]")
 ENDS = lazy(
     r"##\[|\[Pipeline\]|\* Try:|\[ *+(?:FAILED|OK|RUN|[-=]++) *+\]|\$ "
-    r"|(?:g?make|ninja)(?:\[\d++\])?: "
-    r"|[-=_*]{20}|[-=_]{3,}+ (?!std)\w|Call Stack \(|stack backtrace:"
+    r"|(?:\w{1,12}+-make|g?make|ninja)(?:\[\d++\])?: "
+    r"|[-=_*]{20}|[-=_]{3,}+ (?!std)\w|Call Stack \(|Fix the upstream|stack backtrace:"
 )
 _CONCLUSION = lazy(
     r"And because|So, because|Thus,|Therefore,|The conflict is caused by"
@@ -64,9 +65,11 @@ _ANNOTATED = "##[error]"
 
 def details(passage: Passage, compares: bool) -> Iterator[Said]:
     """`symbol:`, `help:`, the compared values, and the words beside a caret."""
-    lines = list(_until_speculation(islice(passage, MAX_DETAIL_LINES)))
-    for said, below in zip(lines, [*lines[1:], passage.head], strict=False):
+    lines = _until_speculation(islice(passage, MAX_DETAIL_LINES))
+    for said, below in pairwise(chain(lines, [passage.head])):
         words = said.words
+        if said.indent <= passage.head.indent and _RAISED_AT.fullmatch(words):
+            return
         adds = words.startswith(("- ", "• ")) or (says_why(words) and not _is_aside(said, below))
         listed = adds and not compares and _is_under(passage, said) and not FRAME.match(words)
         if listed or _DETAIL.match(words) or (compares and _DIFFERENCE.match(words)):

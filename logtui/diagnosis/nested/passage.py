@@ -27,7 +27,7 @@ _ERRORS_MARGIN = lazy(r"(?i:err(?:or|!)|fatal)|^\s*+(?:\*\*\*|[=│!#])$")
 _OUTER = frozenset(
     {"buildkit", "builder", "pod", "service", "container", "package", "branch", "node"}
 )
-_STAMP = lazy(rf"^{STAMP} ")
+_STAMP = lazy(rf"^(?:{STAMP}| *+\d{{1,3}}:\d\d\.\d\d) ")  # a container's, or mach's minutes
 _BOUNDS = frozenset({Kind.SOURCE, Kind.JOB, Kind.STEP, Kind.TEST, Kind.ATTEMPT})
 
 
@@ -122,8 +122,8 @@ class Passage:
         text = tree.lines.text(line)[:MAX_LINE].removeprefix(self._columns)
         found, _ = labels(text, has_fold)
         for label in takewhile(lambda label: label.kind in _OUTER, found):
-            text = _STAMP.sub("", text[label.start :])
-        return found, text
+            text = text[label.start :]
+        return found, _STAMP.sub("", text)
 
     def _is_another_streams(self, theirs: list[Piece]) -> bool:
         return any(

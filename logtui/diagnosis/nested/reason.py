@@ -11,7 +11,7 @@ from logtui.diagnosis.nested.causes import causes_above, causes_below, scripted_
 from logtui.diagnosis.nested.earlier import errors_before, points_of
 from logtui.diagnosis.nested.passage import Passage, Said
 from logtui.diagnosis.nested.rewrapped import unwrapped
-from logtui.diagnosis.nested.shortening import GAP, fit, shorten, without_progress
+from logtui.diagnosis.nested.shortening import GAP, fit, shorten, undecorated, without_progress
 from logtui.diagnosis.nested.signals import with_signal
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.vagueness import (
@@ -56,7 +56,7 @@ def with_reasons(tree: Tree, places: Places, failures: list[FailureLine]) -> lis
             failure = failure._replace(evidence=why)
         if not explained:
             failure = _with_earlier_output(tree, places, failure)
-        message = shorten(with_signal(failure.message), MAX_MESSAGE)
+        message = shorten(with_signal(undecorated(failure.message)), MAX_MESSAGE)
         explained.append(with_hint(failure._replace(message=message)))
         read += passage.read
     return _without_repeats(places, explained + failures[len(explained) :], len(explained))

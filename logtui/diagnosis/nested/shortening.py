@@ -15,6 +15,10 @@ _BAR = lazy(
     r"\d%\|[^|\n]{0,300}+\| ?[\d.]++\w{0,2}+/[\d.]++\w{0,2}+ \[[^\]\n]{0,400}+\]"
     r"|\dit \[\d[^\]\n]{0,400}+\]|[━█]{10,}+(?: [\d./:%kKMGiB]++(?:/s)?| eta)*+"
 )
+_DECORATION = lazy(
+    r"^(?:E {3}|│ (?!.*│)|Caused by: |\* What went wrong: |={3,}+ )|(?<= → )│ "
+    r"| → \* What went wrong$| ={3,}+$"
+)
 _WORDS = lazy(r"[A-Za-z]{3}")
 # A dump of data or a command line: the inside of brackets, where it is long.
 _BULK = lazy(r"\[[^\[\]]{100,}+\]|\{[^{}]{100,}+\}")
@@ -26,6 +30,11 @@ def without_progress(text: str) -> str:
     """A line without the progress bars that are glued before it."""
     end = max((bar.end() for bar in _BAR.finditer(text, 0, MAX_CONSIDERED)), default=0)
     return text[end:].lstrip() if end and _WORDS.search(text, end) else text
+
+
+def undecorated(message: str) -> str:
+    """Without the margins, rules and headings that are the same around any error."""
+    return _DECORATION.sub("", message) or message
 
 
 def shorten(text: str, room: int, tail: bool = True) -> str:
