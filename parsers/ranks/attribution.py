@@ -3,6 +3,7 @@
     [rank3]: text
     INFO:torch.distributed.distributed_c10d:Rank 3: Completed store-based barrier for key:...
     Initializing distributed: GLOBAL_RANK: 3, MEMBER: 4/8
+    2026-01-02 03:04:05 INFO [rank 3] step 20
     12%|##        | 3/25 [00:01<00:09][rank3]: Traceback (most recent call last):
 
 Each line gets the speaker of its tag at once. Ranks that take more than the line itself to know
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 
 from logtui.model.arrays import distinct
 from logtui.model.containers import JournalNumbers
-from logtui.model.speakers import NO_RANK
+from logtui.model.speakers import NO_RANK, NOBODY
 from logtui.parsers.engine.bulk import Literals, numbers_at
 from logtui.parsers.engine.chunk import Chunk, Line, Numbers
 from logtui.parsers.engine.rules import Match, Parser, on
@@ -38,6 +39,13 @@ _BARRIER_DONE = (": Completed store-based barrier",)
 _SIGNED = (
     *(" to store for rank: ", "to initialize process group for rank: ", "dist init r="),
     "event listener thread for rank ",
+)
+# What a program writes into its own lines: `[rank 3]`, `[Rank 3/8]`.
+_BRACKETED = ("[rank ", "[Rank ", "[RANK ")
+# DeepSpeed and Megatron print it for a few ranks only, and c10d's may be a rank in a subgroup.
+_OF_A_LIBRARY = (
+    *("log_dist] [Rank ", " iterations) memory "),
+    *(": [Rank ", ":  [Rank ", "] Watchdog caught "),
 )
 _STARTED = ("Started process ",)
 _WITH_PID = " with pid "
@@ -70,7 +78,10 @@ class Started(NamedTuple):
 
 
 class Ranks(Parser):
-    surveyed = (_BARRIER_DONE, _SIGNED, _STARTED, REPORT_PATH, BACKEND_CLASS)
+    surveyed = (
+        *(_BARRIER_DONE, _SIGNED, _BRACKETED, _OF_A_LIBRARY),
+        *(_STARTED, REPORT_PATH, BACKEND_CLASS),
+    )
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
@@ -109,6 +120,7 @@ class Ranks(Parser):
         lines, ends = chunk.found(_SIGNED, start, stop)
         if len(lines):
             self._sign_each(lines, numbers_at(chunk.data, ends, MAX_RANK))
+        self._sign_bracketed(chunk, start, stop)
         for markers in (REPORT_PATH, BACKEND_CLASS):
             self.noted[markers].extend(chunk.found(markers, start, stop)[0])
         if len(self.noted[WARNING].array) < MAX_WARNINGS_NOTED:
@@ -131,6 +143,22 @@ class Ranks(Parser):
             left &= codes.libraries[with_pid] != 0  # only they print on stdout: see `finish`
             for rows, values in zip(self.unannounced, (lines, pids), strict=True):
                 rows.extend(values[left])
+
+    def _sign_bracketed(self, chunk: Chunk, start: int, stop: int) -> None:
+        """Only where no prefix tells more: the program may be printing its local rank."""
+        lines, ends = chunk.found(_BRACKETED, start, stop)
+        if not len(lines):
+            return
+        ranks = numbers_at(chunk.data, ends, MAX_RANK)
+        data = np.frombuffer(chunk.data, np.uint8)
+        after = data.take(ends + np.arange(len(str(MAX_RANK)) + 1)[:, None], mode="clip")
+        closer = data.take(ends + (after - np.uint8(ord("0")) < 10).argmin(axis=0), mode="clip")
+        speakers = self.tree.speakers
+        own = (closer == ord("]")) | (closer == ord("/"))
+        own &= speakers.of_line.array[lines] == NOBODY
+        own &= speakers.library_of_line.array[lines] == 0
+        own &= ~np.isin(lines, chunk.found(_OF_A_LIBRARY, start, stop)[0], kind="table")
+        self._sign_each(lines[own], ranks[own])
 
     def _note_started(self, chunk: Chunk, lines: Numbers, ends: Numbers) -> None:
         if not len(lines):

@@ -208,3 +208,20 @@ def test_c10ds_listener_is_announced_by_its_own_rank():
 def test_rare_prefixes_are_found_far_into_a_log():
     log = load(b"some text\n" * 100_000 + b"[rank3]: text\n")
     assert who(log)[-2:] == [None, 3]
+
+
+@pytest.mark.parametrize(
+    ("line", "rank"),
+    [
+        ("2026-01-02 03:04:05 [rank 3] step 20 loss 0.5", 3),
+        ("[Rank 12/16] epoch 2", 12),
+        ("INFO [RANK 003] saving", 3),
+        ("[rank1]: [rank 0] a local rank", 1),
+        ("[rank 3 of the matrix]", None),
+        ('print(f"[rank {rank}] ready")', None),
+        ("[INFO] [logging.py:9:log_dist] [Rank 0] step=10", None),
+        ("[Rank 1] (after 5 iterations) memory (MB)", None),
+    ],
+)
+def test_a_rank_that_the_program_prints_in_brackets(line, rank):
+    assert who(fold(f"{line}\n")) == [rank]
