@@ -147,6 +147,19 @@ class PytestBounds(SessionRunner[PytestSession]):
             session.interrupted = True
             session.death = Death(line.number, match[1], "interrupted", weights.MARKED)
 
+    @on(": KeyboardInterrupt", r"\S.{0,500}:\d++: KeyboardInterrupt\s*+$")
+    def interrupted_at(self, line: Line, match: Match) -> None:
+        """Dots do not name the test that hung, so this place is all there is to go by."""
+        session = self.session
+        if not session or not session.interrupted or session.tests or self.is_nested():
+            return
+        if session.death and session.file_name and not (session.parallel or session.run.hosted):
+            file = session.run.file(session.file_name, line.number)
+            self.tree.set_status(file, Status.UNFINISHED)
+            self.scope.claim(line.number, line.number + 1, file)
+            session.report_death(session.death._replace(line=line.number), file)
+            session.death = None
+
     @on("Required test coverage", r"(?:FAIL|ERROR:) (Required test coverage .*not reached.*)")
     @on("INTERNALERROR> ", r"INTERNALERROR> ((?:\w++\.)*+\w*(?:Error|Exception)\b.*)")
     def fails_anyway(self, line: Line, match: Match) -> None:

@@ -414,3 +414,21 @@ def test_words_before_an_id_are_not_taken_for_its_path():
         "my tests/c.py::test_e": "skipped",
     }
     assert counts(log) == {"passed": 3, "skipped": 1}
+
+
+def test_an_interrupt_among_dots_shows_where_the_test_hung():
+    log = session("""
+        a.py F                               [ 33%]
+        b.py .
+
+        === short test summary info ===
+        FAILED a.py::test_one - assert 2 == 3
+        !!! KeyboardInterrupt !!!
+        /src/b.py:4: KeyboardInterrupt
+        (to show a full traceback on KeyboardInterrupt use --full-trace)
+        === 1 failed, 1 passed in 2.13s ===
+    """)
+    tree, hung = log.tree, log.outcome.failures[-1]
+    file = tree.of_kind(Kind.FILE).tolist()[-1]
+    assert (tree.name(file), tree.status(file).name) == ("b.py", "UNFINISHED")
+    assert (hung.group, tree.lines.text(hung.line)) == (file, "/src/b.py:4: KeyboardInterrupt")
