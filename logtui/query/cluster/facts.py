@@ -163,11 +163,13 @@ def _size(log: Log, host_count: int) -> str:
         who = f"{processes:,} processes"
     else:
         who = wording.plural(len(everyone), "rank") * bool(everyone and not processes)
+    if 0 < len(everyone) < host_count:  # most ranks never showed themselves
+        return wording.plural(host_count, "host")
     return who + f" on {wording.plural(host_count, 'host')}" * bool(who and host_count)
 
 
 def _to_exclude(outcome: Outcome, found: list[Oddity], host_count: int) -> tuple[str, ...]:
-    blamed = [f.hosts for f in outcome.failures[:1] if hosts.points_at_the_machine(f)]
+    blamed = [f.hosts for f in outcome.failures[:1] if hosts.points_at_the_machine(f, host_count)]
     odd = [each.hosts for each in found if each.kind != "nan"]
     named = next(filter(None, blamed + odd), ())
     # A failure of every host is not the hosts'.

@@ -19,11 +19,9 @@ from logtui.query.conditions import Condition, Mask
 _MAX_NAMED = 2
 _MAX_LISTED = 6
 _MAX_IN_RANGE = 100_000
-# Failures that another host would not have had. Whoever is silent in a hang is a suspect too.
-_OF_THE_MACHINE = {
-    *(kinds.NODE_FAILURE, kinds.NETWORK_ERROR, kinds.TIMEOUT, kinds.STUCK, kinds.STORE_TIMEOUT),
-    *(kinds.ABSENT, kinds.BARRIER, kinds.STALL),
-}
+# Failures that another host would not have had.
+_OF_THE_MACHINE = {kinds.NODE_FAILURE, kinds.NETWORK_ERROR}
+_HANGS = {kinds.TIMEOUT, kinds.STUCK, kinds.STORE_TIMEOUT, kinds.ABSENT, kinds.BARRIER, kinds.STALL}
 _HARDWARE = lazy(
     r"(?i)\b(?:ECC|Xid|NVLink|uncorrectable|fallen off the bus|GPU is lost|hardware|infiniband"
     r"|no CUDA-capable device|busy or unavailable|CUDA unknown error|driver initiali[sz]ation)\b"
@@ -41,7 +39,10 @@ def name_hosts(hosts: Collection[str]) -> str:
     return ", ".join(hosts) if len(hosts) <= _MAX_NAMED else wording.plural(len(hosts), "host")
 
 
-def points_at_the_machine(failure: FailureLine) -> bool:
+def points_at_the_machine(failure: FailureLine, host_count: int) -> bool:
+    """A hang makes a host suspect only beside others that did not hang."""
+    if failure.kind in _HANGS and host_count > 1:
+        return True
     return failure.kind in _OF_THE_MACHINE or bool(_HARDWARE.search(failure.message))
 
 

@@ -223,6 +223,16 @@ def test_only_a_fault_of_the_machine_excludes_its_host():
     assert exclusion(["b$(x)", "a"]) == "--exclude='a,b$(x)'"
 
 
+def test_a_hang_on_the_only_host_says_nothing_against_it():
+    log = load((SAMPLES / "torchrun-hang.log").read_bytes())
+    assert (log.outcome.failures[0].hosts, facts_of(log).to_exclude) == (("node1",), ())
+
+
+def test_a_job_is_not_said_to_have_fewer_ranks_than_hosts():
+    log = load("".join(f"[rank0]: oak{n}:7:7 [0] NCCL INFO ready\n" for n in (1, 2)))
+    assert facts_of(log).size == "2 hosts"
+
+
 @needs_corpus
 def test_a_real_network_error_names_its_host():
     log = load((CORPUS / "distributed/public_srun_label_ib_error_then_time_limit.log").read_bytes())
