@@ -89,11 +89,13 @@ def _clock(query: Query) -> list[Entry]:
 
 
 def _with_run(query: Query, group: int) -> str:
-    """One file or test can run many times; its backend and shard tell the runs apart."""
+    """One file or test can run many times; its job, backend and shard tell the runs apart."""
     tree = query.tree
     note = tree.notes.get(group) if tree.kind(group) is Kind.FILE else None
     facts = ", ".join(filter(None, [tree.inherited(tree.backends, group), note]))
-    return groups.title(tree, group) + (f" ({facts})" if facts else "")
+    name = groups.title(tree, group) + (f" ({facts})" if facts else "")
+    job = query.job_of(group) if query.is_run else None
+    return f"{run_digest.short_names(query).fit(job.name, _JOB_WIDTH)} › {name}" if job else name
 
 
 def _bars(

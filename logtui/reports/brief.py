@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from logtui.diagnosis.leads import last_errors
 from logtui.model.failure import Role
 from logtui.model.status import Kind, Status, Verdict
+from logtui.parsers.text.prefixes import body
 from logtui.query import digest, groups, history, run_digest, timing, wording
 from logtui.query.changes import against
 from logtui.query.cluster.facts import facts_of
@@ -15,7 +16,7 @@ from logtui.reports.parts import BriefPart, Item
 
 # More than this are not gathered by name: a list shows only its first few.
 MAX_GATHERED = 10_000
-# A log's last words are looked for beyond this many blank lines.
+# A log's last words are looked for beyond this many blank lines and rules.
 BLANK_LINES = 20
 
 
@@ -105,7 +106,8 @@ def _no_verdict(query: Query, most: int) -> Iterator[BriefPart]:
         items.append(Item(label, text))
     yield BriefPart("Errors", items, len(leads))
     last = tree.lines.texts(max(len(tree.lines) - BLANK_LINES, 0), len(tree.lines))
-    yield BriefPart("Last line", [Item("", text.strip()) for text in last if text.strip()][-1:], 1)
+    worded = [Item("", text.strip()) for text in last if any(map(str.isalnum, body(text)))]
+    yield BriefPart("Last line", worded[-1:], 1)
 
 
 def _label(*words: str) -> str:
@@ -121,7 +123,9 @@ def _failures(query: Query, most: int) -> Iterator[BriefPart]:
     for reason in reasons[:most]:
         first = reason.first
         role = "" if first.role is Role.CAUSE else first.role.value
-        seen = history.in_words(digest.seen_before(query, reason))
+        before = digest.seen_before(query, reason)
+        # After this heading, "in the earlier run" would read as that run's failures.
+        seen = "not new" if before and before.runs == before.of == 1 else history.in_words(before)
         test = query.test_of(first)
         if reason.size:
             items.append(Item(_label(role, reason.size, seen), first.message))
@@ -181,8 +185,12 @@ def _skips(query: Query, most: int) -> BriefPart:
 
 
 def _slowest(query: Query, most: int) -> BriefPart:
+    def named(group: int) -> str:
+        job = query.job_of(group) if query.is_run else None
+        return (f"{job.name} › " if job else "") + groups.title(query.tree, group)
+
     items = [
-        Item(f"{wording.exact_span(seconds)} {kind.name.lower()}", groups.title(query.tree, group))
+        Item(f"{wording.exact_span(seconds)} {kind.name.lower()}", named(group))
         for kind, limit in ((Kind.STEP, most // 2), (Kind.FILE, most // 2), (Kind.TEST, most))
         for seconds, group in timing.slowest(query, kind, max(limit, 1))
         if seconds >= 1

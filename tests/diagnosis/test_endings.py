@@ -170,7 +170,7 @@ def test_a_stated_success_passes_only_what_it_ends(log, verdict):
 
 def test_a_summary_with_no_verdict_shows_the_errors_and_the_last_line():
     log = (raised("OSError: busy", function="fetch") + steps(30)) * 2
-    log += "error: no cache\n" + "packing\n" * AFTER_PLAIN_ERROR + "\n"
+    log += "error: no cache\n" + "packing\n" * AFTER_PLAIN_ERROR + "-----\n[rank0]: \n\n"
     rows = "".join(summary.render(Query(fold(log)), 80, colour=False)).splitlines()
     assert rows[3:7] == [
         "Ending     nothing says whether the job passed or failed",

@@ -160,3 +160,14 @@ def test_a_run_has_not_passed_while_a_jobs_ending_is_unknown(report, tmp_path):
     found = report(tmp_path)
     assert [job["status"] for job in found["jobs"]] == ["passed", "unknown"]
     assert found["verdict"] == "unknown"
+
+
+def test_the_slowest_step_is_named_with_its_job(printed):
+    slowest = printed(RUN, "--markdown").partition("### Slowest")[2]
+    assert "17m 04s step `linux-cpu-py3.12 / test › Run python -m pytest" in slowest
+
+
+def test_a_logs_failures_are_not_called_the_earlier_runs(printed):
+    log = PROJECT / "sample_logs/pytest.log"
+    rows = printed(log, "--against", log, "--summary").splitlines()
+    assert next(row for row in rows if row.startswith("Failures")).split()[1:3] == ["not", "new:"]

@@ -126,3 +126,10 @@ async def test_a_run_that_is_still_arriving_bears_any_key_at_any_moment(seed, mo
                     await ui.app.on_event(events.Key(key, key if len(key) == 1 else None))
         await ui.type("\x1b")
         assert "7 of 9 jobs failed" in ui.rows[0]
+
+
+async def test_durations_say_which_job_a_step_is_in():
+    async with viewing(run()) as ui:
+        await ui.press("o", "d")
+        slowest = next(row for row in ui.rows if "17m 04s ██" in row)
+        assert "linux-cpu-py3.12 / test › Run python" in slowest
