@@ -43,9 +43,11 @@ GIVING_UP = _claim(
     r"failed \d times|^failed in branch|^error: (?:test|build) failed",
     r"^npm (?:err!|error) +(?:code|errno|test failed|failed at|a complete|this is |\S+@\S+ \S+: `)",
     r"build finished with problems|^npm (?:err!|error)$",
+    r"^\s*error code: \d+$",
     r"errored during|compilation aborted|failed with exit|aborted (?:due to|with)",
     r"error is not recoverable|^\s*(?:\w*error: )?(?:usage|synopsis):",
     r"did(?: not|n't) (?:run|exit|complete) successfully|failed to build\W*$",
+    r"error msb(?:8066|3073|6006)|step for \S+ failed: \d",
     r"^rpm build errors|failed to run custom build",
     r"failed to push some refs|dependenc(?:y|ies) (?:of .{1,200} )?failed|-failed$",
     r"encountered error while|finished with status 'error'|^error: exception\(",
@@ -64,6 +66,7 @@ TALLY = _claim(
     r"^fail\t|^result: fail|^ran \d+ tests|^\W*fail:? +\d+$|some tests (?:failed|did not pass)",
     r"^(?!failure:)\W*(?:error\W+)?(?:fail(?:ed|ures?)?|errors?|failed (?:tests|examples))\W*$",
     r"tests? (?:run |suite )?(?:failed|unsuccessful)\W*$|there (?:are|were) (?:test fail|failing)",
+    r"^failed! +- failed:|some errors were|failed with errors|\bexecution failure$",
     r"^> task \S+ failed|build error occurred|error during build|failed to compile\W*$",
 )
 FAILED_TEST = _claim(
@@ -72,7 +75,7 @@ FAILED_TEST = _claim(
     "names a failed test or check",
     r"^\W{0,8}(?:FAIL(?:ED)?:? +\S|not ok\b|ERROR in \(|Fail(?:ure|ed)(?: test\b| →))",
     r"\[ *FAIL(?:ED)? *\]|(?<! :)[ _]FAIL(?:ED|URE)?[ !*]*$|\.\.\. ?(?:FAIL|ERROR)|[ )] ERROR$",
-    r"<<< ERROR|^\s*(?:[✗✘✕×✖●]|\[[-✖]\]) *(?!Console)[\w/]|^\s*\d{1,3}\)(?: +\S|$)",
+    r"<<< ERROR|^\s*(?:[✗✘✕×✖●]|\[[-✖]\]) *(?!Console)[\w/]|^\s*\d{1,3}\) +\S|^\s+\d+\)$",
     r"\.{5}Failed$|\*failed\*$| \[E\]$|Test Failed at |: FAILED:$|\] \(X\) ",
     r"^Failure:$|^Test Case .* failed \(|^\s*(?:Failed|X) +\S+ \[[<\d]",
     r"^\W{0,8}(?:\d{1,3}\. )?(?:Failure|Error) \(|^\W{0,8}\d{1,3}\. (?:Failure|Error)",
@@ -108,7 +111,8 @@ CLAIMS = (
         kinds.DIAGNOSTIC,
         "reports an error at a place in a file",
         r"\w[:(]\d+\S{0,12} +(?:- )?(?:(?i:(?:fatal )?error\b)|[A-Z]{1,3}\d{3,4}\b|[CEF]: |✖)",
-        r"^\s*\d+(?::\d+ +(?:[Ee]rror|✖)| \| ERROR )|\w ?: (?:fatal )?error [A-Z]+\d+ ?:",
+        r"^\s*\d+(?::\d+ +(?:[Ee]rror|✖)| \| ERROR )|\w ?: (?:fatal )?error (?:[A-Z]+\d+ ?)?:",
+        r"^ +(?:x \w.{12}|error [•-] )",
         r"(?:\b|[a-z])(?i:error)[]: ].{0,200}(?:\.\w{1,6}:\d|\bline \d)",
     ),
     _claim(
@@ -128,8 +132,9 @@ CLAIMS = (
         r"\be(?:conn(?:reset|refused)|timedout|notfound|ai_again)\b|service unavailable",
         r"bad gateway|too many requests|rate limit exceeded|certificate verif",
         r"\b(?:40[0134]|50[0234])\]?:? +(?:not found|forbidden|unauthorized|https?://)",
+        r"\bhttp [45]\d\d\b",
         r"https?://.{0,200}(?:failed|status|error|code):? (?:40[0134]|50[0234])\b",
-        r"(?:returned error|with status|status code):? [45]\d\d\b",
+        r"(?:returned error|with status|status code) ?:? [45]\d\d\b",
     ),
     _claim(
         5.5,
@@ -143,7 +148,8 @@ CLAIMS = (
         r"^.{0,80}?(?:[-|] |\[)(?:ERROR|FATAL|CRITICAL) *(?:\]| [-|] )",
         r"\b(?:level|severity)\W{1,4}(?i:error|fatal)\b|\bFATAL (?:\w+ )?ERROR\b|\] FAIL(?:ED)?: ",
         r"^\[\d+\]\w+ ERROR: |(?i:hunks?) (?:#\d+ )?FAILED",
-        r"(?i:following|runtime) error: |^.{0,40}?[❌⛔🛑💥🚨]\W*\w",
+        r"(?i:following|runtime) error: |^.{0,40}?[❌⛔🛑💥🚨⨯✘]\W*\w",
+        r"^npm error [A-Z`][a-z]+ .{0,200}(?:[.:]|not )",
         r"^An error (?:has )?occurred|^CONFLICT \(.{1,30}\): |^\s*! \[",
         r"^\s*Problem(?: \d+)?: (?:nothing|package|conflicting|cannot|problem)",
     ),
@@ -171,6 +177,7 @@ CLAIMS = (
         r"|style issues found"
         r"|no (?:match(?:ing)?|tests (?:ran|to run))|unsatisfiable|incompatible|unsupported"
         r"|(?:verification|authentication|validation|login|solving) failed|has expired|exceeded"
+        r"|requires you|explicitly forbidden|needs? to be updated|not been met"
         r")\b(?![-/_]|: \d+$)",
     ),
     _claim(
@@ -205,6 +212,7 @@ REMARK = _claim(
     r"(?i)^.{0,60}?\b(?:warn(?:ing)?\b(?!\] code style)"
     r"|(?:note|hint|notice)(?: \(\w+\))?:)",
     r"warning:|deprecat|^W:|^\W{0,3}⚠|cache (?:(?:is )?not found|miss)|\bno (?:\w+ )?cache found",
+    r"^ +! \w|find image \S+ locally",
 )
 ADVICE = _claim(
     -2,
@@ -215,13 +223,19 @@ ADVICE = _claim(
 )
 DOUBTS = (
     REMARK,
-    _claim(-3, "", "is debug output", r"\b(?:DEBUG|TRACE)\b|\[debug\]|^-- [A-Z]"),
+    _claim(-3, "", "is debug output", r"\b(?:DEBUG|TRACE)\b|^INFO +- |\[debug\]|^-- [A-Z]"),
     _claim(
         -2.5,
         "",
         "says that the tool carried on",
         r"(?i)\bretry|\bignor(?:ed|ing)\b|\bskipp(?:ed|ing)\b|falling back|\boptional\b",
         r"\bcontinuing\b|non-?(?:fatal|blocking|critical)",
+    ),
+    _claim(
+        -3,
+        "",
+        "announces work, or a condition",
+        r"^\W{0,6}[A-Z][a-z]+ing (?:[^:.]|\.\S)*\b(?:if|whether|unless|that|for any)\b[^:]*$",
     ),
     ADVICE,
 )

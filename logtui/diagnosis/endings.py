@@ -25,6 +25,8 @@ from logtui.parsers.text.patterns import lazy
 # How many lines may follow an error that ended the job: clean-up after a tool has given up, the
 # body of a plain error, or next to nothing after a record that a program logged.
 AFTER_GIVING_UP, AFTER_PLAIN_ERROR, AFTER_RECORD = 60, 30, 3
+# Where stdout was saved after stderr, this much may follow an error and the giving up under it.
+AFTER_BOTH, BETWEEN_BOTH = 300, 5
 # Stack frames do not count as lines, and are looked past this far.
 LONG_TRACE = 1000
 # A line that only reads like an error is taken for clean-up this soon after progress.
@@ -73,8 +75,8 @@ def ending_in_errors(
         stop = tree.stops.get(source, len(tree.lines))
         # A script's status is that of its last command, whatever failed just before it.
         stop = max((f.line for f in reports if tree.owner(f.line) == source), default=stop)
-        output = unquoted(output_of(tree, places, source, stop, LAST_LINES))
-        if 2 * sum(evidence.is_frame(text) for _, text in output) > LAST_LINES:
+        output = unquoted(output_of(tree, places, source, stop, AFTER_BOTH))
+        if 2 * sum(evidence.is_frame(text) for _, text in output[-LAST_LINES:]) > LAST_LINES:
             output = unquoted(output_of(tree, places, source, stop, LONG_TRACE))
         blocks = {tree.owner(line) for line, _ in output if line in judged}
         blocks = {block for block in blocks if tree.kind(block) is Kind.BLOCK}
@@ -106,12 +108,19 @@ def _last_error(
         if line not in skipped and not seems:
             reading = evidence.read(text)
             lines = reach(reading, text) if reading else 0
+            if lines == AFTER_GIVING_UP and _ends_in_an_error(output[:index]):
+                lines = AFTER_BOTH
             if reading and following < lines and not _is_clean_up(reading, output[:index]):
                 return line
             if not lines and signs.goes_well(evidence.unrelayed(text)):
                 break
         following += not evidence.is_frame(text)
     return None
+
+
+def _ends_in_an_error(before: list[tuple[int, str]]) -> bool:
+    readings = (evidence.read(text) for _, text in before[-BETWEEN_BOTH:])
+    return any(reading and reading.points >= PLAIN_ERROR for reading in readings)
 
 
 def _is_clean_up(reading: Reading, before: list[tuple[int, str]]) -> bool:

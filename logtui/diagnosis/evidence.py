@@ -49,7 +49,7 @@ _SUCCESS = lazy(
 # Not a message at all: an echoed command, a CI marker, a stack frame, quoted source, a probe.
 _SILENT = lazy(
     rf"\++ (?!ERROR)|\$ |> \S+@|##\[(?!error)|\[command\]|\[Pipeline\] |{_FRAME}"
-    r"|\s*\d* +[|│] (?!ERROR)|\s*\[C\]: in "
+    r"|\s*(?:,-|╭─)\[|\s*\d* +[|│] (?!ERROR)|\s*\[C\]: in "
     r"|.*ERROR: (?:-{10}|#\d+ \w+\(\) )"  # PETSc's rules and frames
     # PowerShell, around any error.
     r"|\s+\+ (?:\w+ +: |FullyQualified)|.*\bRemoteException$|\S+: \S+\.ps1:\d+$|Line \|$"
@@ -81,7 +81,8 @@ _RELAYED = lazy(
     r"|DEBUG util\.py:\d+: +"  # mock logs all that it runs
 )
 _COMPLAINT = lazy(
-    r"^\s*[\w./-]{2,80}: \S+ \S+ (?!.*\.{3}$)\S|(?i:\b(?:not|no|never|only|needs?)\b)"
+    r"^\s*[\w./-]{2,80}: \S+ \S+ (?!.*\.{3}$)\S"
+    r"|(?i:\b(?:not|no|never|only|need(?:s|ed)?|already)\b)"
 )
 _LOOK_AROUND = lazy(r"\(\?<?[=!](?:\\.|[^\\()]|\((?:\\.|[^\\()])*\))*\)")
 _BOUNDS = lazy(r"\{\d+(?:,\d*)?\}")

@@ -7,7 +7,7 @@ from logtui.diagnosis.claims import GIVING_UP, PLAIN_ERROR, TALLY
 from logtui.diagnosis.output import output_of
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.quoted import unquoted
-from logtui.diagnosis.suspects import POINTS, Suspect, suspects_in
+from logtui.diagnosis.suspects import LEFT_BEHIND, POINTS, Suspect, suspects_in
 from logtui.diagnosis.vagueness import says_why
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine
@@ -105,9 +105,15 @@ def _first_of_run(suspects: list[Suspect], best: Suspect) -> Suspect:
             break
         leads = suspect.claim is best.claim or suspect.said >= LEAD_POINTS
         leads &= best.doubted or not suspect.doubted
+        # A script goes on from one tool's error. The same tool may go on to its next one.
+        leads &= LEFT_BEHIND not in suspect.signs or _opening(suspect) == _opening(best)
         if leads and suspect.line < first.line and suspect.said >= best.said - RUN_POINTS:
             first = suspect
     return first
+
+
+def _opening(suspect: Suspect) -> list[str]:
+    return evidence.unnumbered(suspect.text).split()[:1]
 
 
 def _more_telling(suspects: list[Suspect], first: Suspect) -> Suspect:

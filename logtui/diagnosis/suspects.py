@@ -27,6 +27,7 @@ from logtui.parsers.text.envelope import coloured
 from logtui.parsers.text.layers import RED
 from logtui.parsers.text.patterns import lazy
 
+LEFT_BEHIND = "is followed by ordinary output"
 # What a line says, and what comes of it. These are the same wherever in the output it stands.
 SAID = {
     **{claim.says: claim.points for claim in (*CLAIMS, LAST_WORDS, *DOUBTS)},
@@ -35,12 +36,15 @@ SAID = {
     "is a table's row": -2.5,
     "is part of a warning": -3.0,
     "has a frame, a caret or an expectation under it": 1.5,
+    "is a mark with no test run around it": -3.0,
     "is one that the command went on from": -4.0,
     "comes before a success": -5.5,
 }
 POINTS = {
     **SAID,
     "is red": 1.0,
+    "is among the last lines": 1.0,
+    LEFT_BEHIND: -1.5,
     "tenfolds of lines to the end": -0.3,
     "tenfolds of lines to where a tool gives up": -0.7,
     "comes after a build has stopped": -1.5,
@@ -51,11 +55,13 @@ POINTS = {
 DETAIL_LINES, WARNING_LINES = 4, 8
 WEAK_POINTS = 4.0  # warnings and bare places have details too, and gain nothing by them
 ROUTINE_COUNT = 5
+ENDING_LINES, ORDINARY_LINES = 3, 8
 
 _DOUBTING = frozenset(
     {"is a table's row", "is part of a warning", *(d.says for d in DOUBTS if d is not ADVICE)}
 )
 _RED = lazy(RED)
+_SPINNER = lazy(r"[✗✘✕×✖] ")
 _ROW = lazy(r"\s*+[|│┃](?:[^|│┃]++[|│┃]){2}")
 _BUILD_STOPS = lazy(r"\*\*\* Waiting for unfinished|waiting for other jobs|^RPM build errors")
 
@@ -87,17 +93,22 @@ def suspects_in(tree: Tree, output: list[tuple[int, str]], stop: int) -> list[Su
     for index in _last_words(output, gave_up[:1] or ends):
         readings.setdefault(index, Reading(LAST_WORDS))
     repeats = Counter(evidence.unnumbered(output[index][1]) for index in readings)
+    counted = max((i for i, reading in readings.items() if reading.claim is TALLY), default=-1)
     sequel = Sequel(tree, output, stop)
     suspects = []
     for index, reading in sorted(readings.items()):
-        if reading.claim in (GIVING_UP, TALLY):
-            continue
         line, text = output[index]
+        heads_a_wrapper = text.endswith("):") and index + 1 in gave_up
+        if reading.claim in (GIVING_UP, TALLY) or heads_a_wrapper:
+            continue
         survival = sequel.survival(index, reading.claim.kind)
         signs: dict[str, float] = {
             **_wording(text, reading),
             "has a frame, a caret or an expectation under it": _has_detail(output, index, reading),
             "is part of a warning": _continues_a_warning(output, index, readings),
+            "is a mark with no test run around it": index > counted and bool(_SPINNER.match(text)),
+            "is among the last lines": not gave_up and len(output) - index <= ENDING_LINES,
+            LEFT_BEHIND: index > counted and _is_left(output, index, readings),
             "is one that the command went on from": survival is Survival.WENT_ON,
             "comes before a success": survival is Survival.RECOVERED,
             "is red": bool(_RED.search(coloured(tree.lines.raw(line)[: 8 * MAX_READ]))),
@@ -135,6 +146,17 @@ def _has_detail(output: list[tuple[int, str]], index: int, reading: Reading) -> 
     following = output[index + 1 : index + 1 + DETAIL_LINES]
     return reading.points > WEAK_POINTS and any(
         evidence.is_detail(text, reading.claim) for _, text in following
+    )
+
+
+def _is_left(output: list[tuple[int, str]], index: int, readings: dict[int, Reading]) -> bool:
+    """Whether the output goes on at length as if nothing had happened."""
+    following = range(index + 1, index + 1 + ORDINARY_LINES)
+    return following.stop < len(output) and not any(
+        (after in readings and not readings[after].doubts)
+        or _indent(output[after][1])
+        or evidence.is_frame(output[after][1])
+        for after in following
     )
 
 

@@ -72,6 +72,8 @@ class BuildKit(Parser):
     def _step_line(self, number: str, text: str, at: int, around: int) -> None:
         self.latest, self.quoting = at, False
         step = self.running.get(number)
+        if number == "#0" and _OUTPUT.match(text) and self.step is not None:
+            step = self.step  # some versions number a step's first output 0
         if step is None:
             title = number if _OUTPUT.match(text) or _ENDING.match(text) else f"{number} {text}"
             step = self._begin_step(number, title, at, around)

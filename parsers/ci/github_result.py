@@ -10,7 +10,7 @@ Checkout cleans up after any job, but the actions that save a cache do so only a
 (`post-if: success()`). So this job was green, and with one post step it would have been red.
 """
 
-from logtui.parsers.ci.titles import is_real_work
+from logtui.parsers.ci.titles import is_real_work, needs_a_green_job
 from logtui.parsers.text.patterns import lazy
 
 # The major version from which each has had its post step.
@@ -41,10 +41,13 @@ class ResultSigns:
         self._failed = 0
         self._surely = False  # a failure was stated by more than an action's annotation
         self._work_since = 0
+        self._green = 0  # the latest that would hardly be run after a failure
 
     def began_work(self, step: int, name: str) -> None:
         self._work, self._work_is_action = step, False
         self._work_since += is_real_work(name)
+        if needs_a_green_job(name):
+            self._green = step
 
     def ran_action(self, step: int | None, action: str) -> None:
         self.posts.ran(action)
@@ -56,7 +59,8 @@ class ResultSigns:
 
     @property
     def failures_were_tolerated(self) -> bool:
-        annotated = not self._surely and self._work_since >= WORK_AFTER_ANNOTATION
+        worked_on = self._work_since >= WORK_AFTER_ANNOTATION and self._green > self._failed
+        annotated = worked_on and not self._surely
         green = self.posts.show_success or (annotated and not self.posts.show_failure)
         return green and 0 < self._failed < self._work
 

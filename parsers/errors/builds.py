@@ -27,6 +27,8 @@ _LEAD = r"(?:##\[error\])?\s{0,16}+(?:\d{1,3}>)?"
 _FILE = r"(?:[A-Za-z]:)?[^\s:(][^:(]{0,400}\.[A-Za-z][\w+]{0,7}+"
 _PLACE = rf"{_FILE}(?::\d{{1,9}}(?::\d{{1,9}})?|\(\d{{1,9}}(?:,\d{{1,9}}){{0,3}}\))"
 _ABOVE_A_PLACE = lazy(r"(?:error(?:\[[a-z-]++\])?|invalid-syntax|unformatted): |[A-Z]{1,5}\d{3,4} ")
+# MSBuild words the exit of a custom step, a command or a tool like a compiler's error.
+_CHILD_EXITED = "MSB(?:8066|3073|6006)"
 _SOME = r"[1-9]\d{0,8}+"
 
 # Markers, and a pattern for the line without its prefixes.
@@ -35,7 +37,8 @@ Table = tuple[tuple[tuple[str, ...], str], ...]
 # fmt: off
 _REJECTIONS: Table = (
     (("error: ", "error\n", "error TS", "error C", "error MSB", "error NETSDK"),
-     rf"{_LEAD}({_PLACE}(?: ?:| -) (?:fatal )?error(?: [A-Z]{{1,6}}\d{{1,5}})?: .*)"),
+     rf"{_LEAD}({_PLACE}(?: ?:| -) (?:fatal )?error(?! {_CHILD_EXITED})"
+     r"(?: [A-Z]{1,6}\d{1,5})?: .*)"),
     (("error[E",), rf"{_LEAD}(error\[E\d{{4}}\]: .*)"),
     ((".java:[", ".scala:"),
      rf"\[(?:ERROR|error)\] ({_FILE}:(?:\[\d++,\d++\]|\d++:(?:\d++:)?) .*)"),
@@ -49,6 +52,7 @@ _LAST_LINES: Table = (
     (("Configuring incomplete",), r"-- Configuring incomplete, errors occurred"),
     (("Build did NOT complete",), r"(?:FAILED|ERROR): Build did NOT complete"),
     (("BUILD FAILED", "BUILD FAILURE"), r"(?:\[INFO\] |\*\* )?BUILD FAIL(?:ED|URE)"),
+    (("error MSB",), rf"{_LEAD}{_PLACE}: error {_CHILD_EXITED}"),
     (("Build FAILED.",), r"Build FAILED\."),
     (("could not compile `",), r"error: could not compile `"),
     (("ERR!", "npm error", "error\n"), r"npm (?:ERR!|error) +(?:code|A complete log)"),

@@ -178,3 +178,10 @@ def test_a_summary_with_no_verdict_shows_the_errors_and_the_last_line():
         "           line 38, 2 ×, survived: OSError: busy",
         "Last line  packing",
     ]
+
+
+def test_stdout_may_be_saved_after_an_error_and_its_wrapper():
+    error, wrapper = "ERROR: no pears are left\n", "the script returned non-zero exit status 1\n"
+    assert fold(error + wrapper + WORK * 8).outcome.failures[0].message == error.strip()
+    assert fold(wrapper + WORK * 8).outcome.verdict == "unknown"
+    assert fold(error + wrapper + WORK * 8 + "Done\n").outcome.verdict == "unknown"

@@ -36,11 +36,14 @@ def test_a_cancel_follows_a_failure_beside_it():
     assert first(job(script("make"), cancelled)) == "The operation was canceled."
 
 
-@pytest.mark.parametrize(("later", "verdict"), [(1, "failed"), (2, "passed")])
+@pytest.mark.parametrize(
+    ("later", "verdict"),
+    [(["npm ci"], "failed"), (["make", "make test"], "failed"), (["npm ci", "make"], "passed")],
+)
 def test_an_action_only_annotated_if_the_job_works_on(later, verdict):
     noted = action("shop/lint@v1", "##[error]a.js:1 x is unused\n")
-    assert fold(job(noted, script("make") * later)).outcome.verdict == verdict
-    assert fold(job(script("lint", EXIT), script("make") * later)).outcome.verdict == "failed"
+    assert fold(job(noted, *map(script, later))).outcome.verdict == verdict
+    assert fold(job(script("lint", EXIT), *map(script, later))).outcome.verdict == "failed"
 
 
 @pytest.mark.parametrize(
@@ -83,3 +86,20 @@ def test_an_action_only_annotated_if_the_job_works_on(later, verdict):
 )  # fmt: skip
 def test_the_reason_within_one_step(output, reason):
     assert reason in first(job(script("./ci", output + EXIT)))
+
+
+@pytest.mark.parametrize("early", ["fatal: No names found, cannot describe anything.", "✖ upload"])
+@pytest.mark.parametrize(
+    "last", ["HTTP 403: this token is read-only", "the tag v2 already exists", "No pears found"]
+)
+def test_the_last_words_beat_a_line_that_ordinary_output_follows(early, last):
+    output = f"{early}\n" + "packing a crate\n" * 60 + f"{last}\n"
+    assert first(job(script("./release", output + EXIT))) == last
+
+
+def test_a_tolerated_error_does_not_begin_the_run_of_another_tool():
+    early, last = "Error response from daemon: No such container: old", "E: Unable to locate pears"
+    between = "packing a crate\n" * 10
+    assert first(job(script("./deploy", f"{early}\n{between}{last}\n{EXIT}"))) == last
+    earlier = last.replace("pears", "plums")
+    assert first(job(script("./deploy", f"{earlier}\n{between}{last}\n{EXIT}"))) == earlier

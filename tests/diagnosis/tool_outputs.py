@@ -295,4 +295,46 @@ TOOLS = {
     "an HTTP status": """
         >>HTTPError: 403 Client Error: the token has expired
     """,
+    "a diagnostic's severity mark": """
+        a.ts:3:1 lint/style/useConst
+          ! Unexpected let.
+          > 3 │ let a = 1
+              │ ^^^
+        b.ts format
+        >>  × File content differs from formatting output
+          × Some errors were emitted while running checks.
+    """,
+    "npm's own sentence": """
+        npm error code EOTP
+        >>npm error This operation requires a one-time password.
+        npm error A complete log of this run can be found in: /tmp/npm.log
+    """,
+    "a severity mark in ASCII": """
+          ! eslint(no-empty): Unexpected empty block
+           ,-[a.ts:3:1]
+        >>  x eslint(no-debugger): Remove this statement
+           ,-[b.ts:3:1]
+    """,
+    "a condition in a progress message": """
+        Creating the volume if it does not exist
+        Checking that invalid names are refused
+        >>service web: undefined network "back"
+    """,
+    "an image that is then pulled": """
+        Unable to find image 'shop:1' locally
+        >>exec /run.sh: exec format error
+    """,
+    "a custom step of MSBuild, inside CMake": """
+        >>CUSTOMBUILD : error : the archive has no pears [fetch.vcxproj]
+        C:/VS/Common.targets(9,5): error MSB8066: Custom build for 'a.rule' exited with code 1.
+        CMake Error at FetchContent.cmake:9 (message):
+          Build step for pears failed: 1
+        Call Stack (most recent call first):
+          CMakeLists.txt:4 (FetchContent_MakeAvailable)
+    """,
+    "the end of a wrapped frame": """
+        >>Error: the colour is defined twice
+        shop.Merge.run(Merge.kt:4
+        2)
+    """,
 }

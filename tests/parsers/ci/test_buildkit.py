@@ -58,3 +58,9 @@ def test_tests_lie_in_their_step_and_are_not_counted_again_where_they_are_quoted
     log = fold(b"#10 [2/2] RUN pytest\n" + run + b"#10 ERROR: exit code: 1\n" + quoted)
     assert outline(log)[:2] == ["step #10 [2/2] RUN pytest [failed]", "  section pytest [failed]"]
     assert counts(log) == {"passed": 1, "failed": 1}
+
+
+def test_output_numbered_0_belongs_to_the_step_that_has_just_begun():
+    step = b"#4 [2/2] RUN make\n#0 0.101 cc shop.c\n#4 DONE 1.0s\n"
+    log = fold(step + b"#5 exporting to image\n#5 DONE 0.2s\n")
+    assert (log.outcome.verdict, len(outline(log))) == ("passed", 2)
