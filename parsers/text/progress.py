@@ -42,6 +42,8 @@ _PHASE = lazy(
     r"|eval(?:uat(?:ion|ing|e)|)|test(?:ing|)|dev))(?![\w-]|[./]\w)"
 )
 _SETTING = lazy(r"""[=:] ?["']?(?:True|False|None|true|false|null)\b""")
+# Unbuffered ranks write a line and its newline apart, so another's line may follow a number.
+_NEXT_LINES_DATE = lazy(r"-(?<=\d20\d\d-)\d\d-\d\d[ T]\d\d:")
 _FILE_ENDING = lazy(r"\.[A-Za-z]")
 _SCALES = {"k": 1e3, "K": 1e3, "M": 1e6}
 _SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6}
@@ -91,6 +93,8 @@ def read_progress(text: str) -> Progress | None:
 
 def _split(text: str) -> list[str]:
     text = text[:MAX_READ]
+    if glued := _NEXT_LINES_DATE.search(text):
+        text = text[: glued.start() - len("2026")]
     return _NUMBER.split(min(body(text), after_stamp(text), key=len))
 
 

@@ -251,3 +251,9 @@ def test_a_real_network_error_names_its_host():
 def test_a_duration_needs_one_clock_that_runs_through_the_job(text, duration, notes):
     found = report(text)
     assert (found["duration"], len(found["clock_notes"])) == (duration, notes)
+
+
+def test_another_ranks_date_is_no_part_of_the_number_that_it_is_glued_to():
+    line = "2026-01-02 03:04:05 step 12 loss 0.25 tokens/s 1012"
+    metrics = report(f"{line}\n{line}{line}\n{line}\n")["metrics"]
+    assert {each["name"]: each["max"] for each in metrics} == {"loss": 0.25, "tokens/s": 1012}
