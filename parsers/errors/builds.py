@@ -138,12 +138,7 @@ class Builds(Parser):
             )
 
     def _rejected(self, line: int, message: str) -> None:
-        evidence = "A compiler or checker rejects this place in the source."
-        self._report(
-            FailureLine(
-                line, message, kinds.COMPILE_ERROR, weight=weights.STATED, evidence=evidence
-            )
-        )
+        self._report(FailureLine(line, message, kinds.COMPILE_ERROR, weight=weights.STATED))
 
     def _report(self, failure: FailureLine) -> None:
         line, top = self.last
