@@ -25,8 +25,9 @@ from logtui.workers.sharing import share_out
 if TYPE_CHECKING:
     from logtui.workers.pool import Pool
 
-# Each chunk has a fixed cost, so folding takes longer steps; a key can still wait for one.
-FOLD_SECONDS = 0.025
+# Each chunk has a fixed cost, so folding takes longer steps. A key waits for a whole one only
+# if it adds no group and reads no line.
+FOLD_SECONDS = 0.045
 WAIT_SECONDS = 0.01  # for workers, between two chances for a key
 # Blocks folded at once: enough to make the cost per chunk small, and still within the CPU's cache.
 MAX_BLOCKS_PER_CHUNK = 16

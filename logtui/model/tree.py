@@ -8,6 +8,7 @@ PASSED is therefore strong: it excuses whatever failed inside. With NONE, its te
 """
 
 import sys
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -33,8 +34,10 @@ MAX_NAME = 4096
 # A duration column's zero means "not stated", so a stated zero is stored as this.
 INSTANT = 1e-9
 
-# Plain numbers: looking up an enum member costs more than the rest of a hot line.
-_TEST = int(Kind.TEST)
+# Looking up an enum member costs more than the rest of a hot line.
+_TEST = Kind.TEST
+# For fewer than this, a call into numpy costs more than it saves.
+_FEW_LINES = 256
 
 
 class _Counters(NamedTuple):
@@ -135,7 +138,7 @@ class Tree(Shared):
 
     def add_test(self, parent: int, line: int, name: str, run: int, status: Status) -> int:
         self._enter_run(run)
-        return self.add(Kind.TEST, parent, line, name, status)
+        return self.add(_TEST, parent, line, name, status)
 
     def add_test_lines(
         self, parent: int, edges: NDArray[np.intp], run: int, status: Status
@@ -216,6 +219,8 @@ class Tree(Shared):
             self.owners.fill(slice(start, stop), group)
         elif stop - start == 1:
             self.owners.cells[start] = group
+        elif stop - start < _FEW_LINES:
+            self.owners.cells[start:stop] = array("i", (group,)) * (stop - start)
         else:
             self.owners.array[start:stop] = group
         first = self.firsts.cells[group]

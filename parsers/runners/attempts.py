@@ -61,5 +61,5 @@ class Attempts:
     def time(self, test: int, seconds: float) -> None:
         """Add to the duration of a test's latest attempt. The test's is that of all attempts."""
         tree = self.tree
-        for group in {test, self.latest(test)}:
+        for group in (test, self.latest(test)) if test in self._retried else (test,):
             tree.set_duration(group, tree.durations.cells[group] + seconds)

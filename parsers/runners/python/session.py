@@ -21,7 +21,8 @@ MAX_RUNNING = 1024
 MAX_STACK_LINES = 2000
 
 _TEST_FRAME = lazy(r'\s*+File "([^"]++)", line \d++,? in (test\w*+)')
-_UNFINISHED, _PASSED = Status.UNFINISHED, Status.PASSED
+_UNFINISHED, _PASSED, _TEST = Status.UNFINISHED, Status.PASSED, Kind.TEST
+_GREEN = _PASSED, Status.NONE
 
 
 class Death(NamedTuple):
@@ -144,7 +145,7 @@ class Session:
         run.ending = None if killed else (scope.owner, at)
         if run.hosted:
             run.retrying = run.repeating = False
-            run.green = not killed and status in (_PASSED, Status.NONE)
+            run.green = not killed and status in _GREEN
             scope.focus(scope.top, at)
         else:
             scope.close(self.group, at, status)
@@ -238,9 +239,9 @@ class SessionRunner(Generic[S], Parser):
         """Whether this is the output of another runner's test, which is counted already."""
         owner = self.scope.owner
         return (
-            self.tree.kinds.cells[owner] >= Kind.TEST
+            self.tree.kinds.cells[owner] >= _TEST
             and self.session is None
-            and self.tree.enclosing(owner, Kind.TEST) is not None
+            and self.tree.enclosing(owner, _TEST) is not None
         )
 
     def closed(self, group: int, at: int) -> None:

@@ -50,6 +50,7 @@ _COUNTED = {
 }
 _FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
 _RULE = "=" * 70
+_PASSED = Status.PASSED
 # A line is searched for a result this far from its end: a skip's reason can be that long.
 MAX_RESULT = 1000
 
@@ -59,7 +60,8 @@ _NAME = lazy(rf"{_TEST}(?P<subtest> [\[(].*)? *+$")
 _NOSE_FUNCTION = lazy(r"(?:\w++\.){1,30}?(?:test|Test)[\w.]*+(?:\(.*\))?$")
 _RESULT = lazy(
     r"(?:(?P<word>ok|FAIL|ERROR|expected failure|unexpected success)"
-    r"|(?P<skip>skipped(?= u?['\"])|skip(?=:| \()|SKIP):?(?: (?!\(\d)(?P<reason>.*?))?)"
+    r"|(?P<skip>skipped(?= u?['\"])|skip(?=:| \()|SKIP):?"
+    r"(?: (?!\(\d)(?P<reason>.*(?= \(\d{1,9}\.\d{1,9}s\)$)|.*))?)"
     r"(?: \((?P<seconds>\d{1,9}\.\d{1,9})s\))? *+$"
 )
 _RESULT_WORD = lazy("ok|FAIL|ERROR|expected|unexpected|skip|SKIP")  # far quicker to search for
@@ -252,15 +254,16 @@ class Unittest(SessionRunner[UnittestSession]):
             result = word and _RESULT.search(text, word.start())
         if result is None or session.test is None:
             return
-        status = _RESULTS[result["word"] or result["skip"]]
-        if result.start() > start and not result["seconds"]:
+        outcome, skip, reason, seconds = result.groups()
+        status = _RESULTS[outcome or skip]
+        if not seconds and result.start() > start:
             session.likely = status
             return
         self._record(session, session.test, status)
-        if result["seconds"]:
-            session.run.time(session.test, float(result["seconds"]))
-        if reason := result["reason"]:
-            quoted = result["skip"] == "skipped"
+        if seconds:
+            session.run.time(session.test, float(seconds))
+        if reason:
+            quoted = skip == "skipped"
             self.tree.set_note(session.test, reason.removeprefix("u")[1:-1] if quoted else reason)
         if session.run.hosted and session.tests == 1 and status in _GREEN_VERDICTS:
             self._skim_footer(session, line, status)
@@ -270,7 +273,7 @@ class Unittest(SessionRunner[UnittestSession]):
         footer = _green_footer(len(line.raw.rstrip()) - len(line.text), status)
         if taken := self.scope.skim(line, footer):
             session.section("summary", line.number + 1)
-            self.stop(line.number + 1 + taken, Status.PASSED, killed=False)
+            self.stop(line.number + 1 + taken, _PASSED, killed=False)
 
     def _close_test(self, session: UnittestSession) -> None:
         """The runner has moved on. If the test did fail, its traceback will say so."""
@@ -308,8 +311,8 @@ def _green_footer(envelope_length: int, status: Status) -> re.Pattern[bytes]:
 
 def _identify(named: Match) -> tuple[str, str]:
     """A test's id and the group it is listed in: its module or, in a script, its class."""
-    method = named["method"]
-    owner = named["owner"].removesuffix(f".{method}").removeprefix("__main__.")
+    method, owner, _ = named.groups()
+    owner = owner.removesuffix(f".{method}").removeprefix("__main__.")
     module = owner if method.endswith("Module") else owner.rpartition(".")[0]
     return f"{owner}.{method}", module or owner
 
