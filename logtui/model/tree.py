@@ -8,7 +8,6 @@ PASSED is therefore strong: it excuses whatever failed inside. With NONE, its te
 """
 
 import sys
-from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -36,8 +35,6 @@ INSTANT = 1e-9
 
 # Looking up an enum member costs more than the rest of a hot line.
 _TEST = Kind.TEST
-# For fewer than this, a call into numpy costs more than it saves.
-_FEW_LINES = 256
 
 
 class _Counters(NamedTuple):
@@ -219,8 +216,6 @@ class Tree(Shared):
             self.owners.fill(slice(start, stop), group)
         elif stop - start == 1:
             self.owners.cells[start] = group
-        elif stop - start < _FEW_LINES:
-            self.owners.cells[start:stop] = array("i", (group,)) * (stop - start)
         else:
             self.owners.array[start:stop] = group
         first = self.firsts.cells[group]

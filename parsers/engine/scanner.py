@@ -69,6 +69,7 @@ class Scanner(Shared):
         for bit, step in enumerate(self._steps):
             self.parser_bits[step.parser] |= bool(step.rule) << bit
         self._plans: dict[object, tuple[Call, ...]] = {}
+        self._besides: dict[tuple[Handler, ...], int] = {}
 
         masks: defaultdict[str, int] = defaultdict(int)
         for bit, step in enumerate(self._steps):
@@ -119,6 +120,15 @@ class Scanner(Shared):
     def mask_of(self, marker: str) -> bytes:
         """That of a line which holds this marker and no other."""
         return self._masks.get(marker, 0).to_bytes(self.mask_bytes, "little")
+
+    def bits_besides(self, handlers: tuple[Handler, ...]) -> int:
+        """Those of the rules with any other handler."""
+        if handlers not in self._besides:
+            rules = ((bit, step.rule) for bit, step in enumerate(self._steps) if step.rule)
+            self._besides[handlers] = sum(
+                1 << bit for bit, rule in rules if rule.handler not in handlers
+            )
+        return self._besides[handlers]
 
     def commonest(self, chunk: Chunk) -> frozenset[str]:
         """The markers that are on most lines of a chunk."""

@@ -17,10 +17,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Chunk, Line
+from logtui.parsers.text.envelope import clean
 
 if TYPE_CHECKING:
     from logtui.parsers.engine.dispatcher import Setup
-    from logtui.parsers.engine.rules import Parser
+    from logtui.parsers.engine.rules import Handler, Parser
     from logtui.parsers.engine.scanner import Hits, Scanner
 
 P = TypeVar("P", bound="Parser")
@@ -130,6 +131,19 @@ class Scope:
             index = lines[hit]
             raw = data[offsets[index] : offsets[index + 1]]
             yield first + index, raw, masks.startswith(alone, hit * width)
+
+    def woken_only(self, line: Line, handlers: "tuple[Handler, ...]") -> Iterator[tuple[int, str]]:
+        """As `woken_after`, but numbers and texts, and only until a line wakes another handler."""
+        if self.chunk is None or self.hits is None or self.watchers:
+            return
+        (lines, masks, _), scanner = self.hits
+        data, offsets, first = self.chunk.data, self.chunk.offsets, self.chunk.first
+        others, width = scanner.bits_besides(handlers), scanner.mask_bytes
+        for hit in range(bisect_right(lines, line.number - first), len(lines)):
+            if int.from_bytes(masks[hit * width : (hit + 1) * width], "little") & others:
+                return
+            index = lines[hit]
+            yield first + index, clean(data[offsets[index] : offsets[index + 1] - 1]).rstrip(" ")
 
     def text_before(self, at: int) -> str:
         """The displayed text of line `at - 1`, without reading its block again if it is at hand."""

@@ -27,8 +27,11 @@ from logtui.parsers.text.patterns import lazy
 _ESC = r"\x1b"
 _DOCKER = '{"log":'
 _PREFIX = lazy(rf"(?:{COLUMNS}(?={DAMAGED_MARK}\d{{4}}-))??{ENVELOPE}")
-# A short cut for most lines: one timestamp or none, then nothing that could begin another layer.
-_SIMPLE = re.compile(rf"{STAMP} (?![\d?{{]|\w\w[OE]|std)|(?![\d?{{\[_])".encode()).match
+# A short cut for most lines: one timestamp or none, then nothing that could begin another layer,
+# and printable ASCII without the `^` of a spelt escape.
+_SIMPLE = re.compile(
+    rf"(?:{STAMP} (?![\d?{{]|\w\w[OE]|std)|(?![\d?{{\[_]))([ -\]_-~]*+)\r*+".encode()
+).fullmatch
 _VEIL_STARTS = "\x00\x1b" + "".join(spelt[0] for spelt in SPELT_ESCAPES)
 _VEIL = rf"(?:\x00++|{ESCAPE}{SEQUENCE})"
 _VEILED = lazy(rf"({_VEIL}++)({DAMAGED_MARK}\[?\d\d[\d:.TZ+-]{{6,33}}+\]?)({_VEIL}*+)")
@@ -76,9 +79,8 @@ def decode(raw: bytes) -> str:
 def clean(raw: bytes) -> str:
     """The line's displayed text: what parsers match, searches look at and reports print."""
     if simple := _SIMPLE(raw):
-        text = raw[simple.end() :].decode("latin-1").rstrip("\r")
-        harmless = "^[" not in text and "section_" not in text and "travis_" not in text
-        if harmless and text.isascii() and text.isprintable():
+        text = simple[1].decode()
+        if "section_" not in text and "travis_" not in text:
             return text
     text = coloured(raw)
     return _COLOUR.sub("", text) if "\x1b" in text else text

@@ -17,6 +17,7 @@ from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.runners.python.pytest_ids import file_of
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.run_test_files import RunTestFiles
+from logtui.parsers.runners.python.unittest_bulk import PROCESS_BEGINS, read_green_processes
 from logtui.parsers.text import repro
 from logtui.parsers.text.patterns import lazy
 
@@ -36,11 +37,13 @@ class RunTestRetries(Parser):
         assert files, "the same signs wake both"
         return files
 
-    @on("Test results will be stored in ", r"Test results will be stored in ")
+    @on(PROCESS_BEGINS, PROCESS_BEGINS)
     def process_begins(self, line: Line, match: Match) -> bool:
-        self.files.end_process(line.number)
-        if self.files.run:
-            self.files.run.process_start = line.number
+        files = self.files
+        files.end_process(line.number)
+        if run := files.run:
+            run.process_start = line.number
+            read_green_processes(self.scope, run, line, RunTestRetries.process_begins)
         return True
 
     @on("stepcurrent: skipping ", r"stepcurrent: skipping \d")

@@ -14,9 +14,7 @@
 Nothing marks the start, so a session begins with the first of these lines.
 """
 
-import re
 from collections import Counter
-from functools import lru_cache
 
 from logtui.model import weights
 from logtui.model.status import BAD, Status
@@ -26,7 +24,6 @@ from logtui.parsers.runners.python import reasons
 from logtui.parsers.runners.python.pytest_report import Pytest
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import Session, SessionRunner
-from logtui.parsers.text.layers import envelope_of_length
 from logtui.parsers.text.patterns import lazy
 
 _RESULTS = {
@@ -50,15 +47,14 @@ _COUNTED = {
 }
 _FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
 _RULE = "=" * 70
-_PASSED = Status.PASSED
 # A line is searched for a result this far from its end: a skip's reason can be that long.
 MAX_RESULT = 1000
 
 _TEST = r" *+(?P<method>\w++) \((?P<owner>[A-Za-z_][\w.<>]*+)\)"
-_NAMED = lazy(rf"{_TEST}(?P<subtest> [\[(].{{0,500}}?[\])])? \.\.\.(?: ++|$)")
+NAMED = lazy(rf"{_TEST}(?P<subtest> [\[(].{{0,500}}?[\])])? \.\.\.(?: ++|$)")
 _NAME = lazy(rf"{_TEST}(?P<subtest> [\[(].*)? *+$")
 _NOSE_FUNCTION = lazy(r"(?:\w++\.){1,30}?(?:test|Test)[\w.]*+(?:\(.*\))?$")
-_RESULT = lazy(
+RESULT = lazy(
     r"(?:(?P<word>ok|FAIL|ERROR|expected failure|unexpected success)"
     r"|(?P<skip>skipped(?= u?['\"])|skip(?=:| \()|SKIP):?"
     r"(?: (?!\(\d)(?P<reason>.*(?= \(\d{1,9}\.\d{1,9}s\)$)|.*))?)"
@@ -68,10 +64,9 @@ _RESULT_WORD = lazy("ok|FAIL|ERROR|expected|unexpected|skip|SKIP")  # far quicke
 _RESULT_ENDS = ("ok", "FAIL", "ERROR", "failure", "success", "s)", "'", '"')
 _DASHES = lazy(r"-{70}")
 _DOTS = lazy(r"[.sxuFES]*+")
-_TEST_LIKE = lazy(r"(?i)test|__main__")
+TEST_LIKE = lazy(r"(?i)test|__main__")
 _HEADING = lazy(r"(FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[(\d{1,9}\.\d{1,9})s\])?: (.+)")
 _COUNT = lazy(r"([a-zA-Z][a-zA-Z ]{1,30}+)=(\d{1,9})")
-_GREEN_VERDICTS = {Status.PASSED: b"OK", Status.SKIPPED: rb"OK \(skipped=1\)"}
 
 
 class UnittestSession(Session):
@@ -93,14 +88,14 @@ class Unittest(SessionRunner[UnittestSession]):
     @on((" ... ", " ...\n"), r" \.\.\.(?: |$)", anywhere=True)
     def test_line(self, line: Line, match: Match) -> None:
         text, at = line.text, line.number
-        named = _NAMED.match(text, 0, MAX_MATCHED)
+        named = NAMED.match(text, 0, MAX_MATCHED)
         if named:
-            if not self.session and not _TEST_LIKE.search(named[0]):
+            if not self.session and not TEST_LIKE.search(named[0]):
                 return
             while True:  # before Python 3.11, a test with a failed subtest gets no result
-                session = self._begin(*_identify(named), at, subtest=bool(named["subtest"]))
+                session = self._begin(*identify(named), at, subtest=bool(named["subtest"]))
                 rest = named.end()
-                if not session or not (named := _NAMED.match(text, rest, MAX_MATCHED)):
+                if not session or not (named := NAMED.match(text, rest, MAX_MATCHED)):
                     break
         else:
             description, _, result = text.rpartition(" ... ")
@@ -156,7 +151,7 @@ class Unittest(SessionRunner[UnittestSession]):
         self.rule_line = 0
         status = _RESULTS[heading[1]]
         named = _NAME.match(heading[3])
-        name, file = _identify(named) if named else _identify_described(heading[3].rstrip())
+        name, file = identify(named) if named else _identify_described(heading[3].rstrip())
         run = session.run
         test = run.find(name, file)
         if test is None:
@@ -237,21 +232,21 @@ class Unittest(SessionRunner[UnittestSession]):
     def _begin_described(self, description: str, result: str, at: int) -> UnittestSession | None:
         """A docstring's first line stands in for the name. nose does not print the name at all."""
         if at and (named := _NAME.match(self.scope.text_before(at), 0, MAX_MATCHED)):
-            return self._begin(*_identify(named), at - 1, subtest=bool(named["subtest"]))
+            return self._begin(*identify(named), at - 1, subtest=bool(named["subtest"]))
         session = self.session
         if len(description) > MAX_RESULT or not description:
             return session
-        awaited = session and not session.running and _RESULT.match(result, 0, MAX_RESULT)
+        awaited = session and not session.running and RESULT.match(result, 0, MAX_RESULT)
         if awaited or _NOSE_FUNCTION.match(description):
             return self._begin(*_identify_described(description), at)
         return session
 
     def _read_result(self, session: UnittestSession, line: Line, start: int) -> None:
         text = line.text
-        result = _RESULT.match(text, start) if len(text) - start <= MAX_RESULT else None
+        result = RESULT.match(text, start) if len(text) - start <= MAX_RESULT else None
         if result is None and (text.rstrip().endswith(_RESULT_ENDS) or "SKIP" in text):
             word = _RESULT_WORD.search(text, max(start, len(text) - MAX_RESULT))
-            result = word and _RESULT.search(text, word.start())
+            result = word and RESULT.search(text, word.start())
         if result is None or session.test is None:
             return
         outcome, skip, reason, seconds = result.groups()
@@ -263,17 +258,7 @@ class Unittest(SessionRunner[UnittestSession]):
         if seconds:
             session.run.time(session.test, float(seconds))
         if reason:
-            quoted = skip == "skipped"
-            self.tree.set_note(session.test, reason.removeprefix("u")[1:-1] if quoted else reason)
-        if session.run.hosted and session.tests == 1 and status in _GREEN_VERDICTS:
-            self._skim_footer(session, line, status)
-
-    def _skim_footer(self, session: UnittestSession, line: Line, status: Status) -> None:
-        """With a process for each test, a log is mostly footers. Take a green one in one step."""
-        footer = _green_footer(len(line.raw.rstrip()) - len(line.text), status)
-        if taken := self.scope.skim(line, footer):
-            session.section("summary", line.number + 1)
-            self.stop(line.number + 1 + taken, _PASSED, killed=False)
+            self.tree.set_note(session.test, skip_reason(result))
 
     def _close_test(self, session: UnittestSession) -> None:
         """The runner has moved on. If the test did fail, its traceback will say so."""
@@ -302,14 +287,12 @@ class Unittest(SessionRunner[UnittestSession]):
                 left -= tests
 
 
-@lru_cache(16)
-def _green_footer(envelope_length: int, status: Status) -> re.Pattern[bytes]:
-    texts = b"", b"-{70}", rb"Ran 1 test in \d{1,9}\.\d{3}s", b"", _GREEN_VERDICTS[status]
-    envelope = envelope_of_length(envelope_length)
-    return re.compile(b"".join(rb"%s%s\r?\n" % (envelope, text) for text in texts))
+def skip_reason(result: Match) -> str:
+    reason = result["reason"]
+    return reason.removeprefix("u")[1:-1] if result["skip"] == "skipped" else reason
 
 
-def _identify(named: Match) -> tuple[str, str]:
+def identify(named: Match) -> tuple[str, str]:
     """A test's id and the group it is listed in: its module or, in a script, its class."""
     method, owner, _ = named.groups()
     owner = owner.removesuffix(f".{method}").removeprefix("__main__.")

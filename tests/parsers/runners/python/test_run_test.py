@@ -1,7 +1,7 @@
 import pytest
 
 from logtui.model.status import Kind
-from logtui.parsers.runners.python.unittest_runner import Unittest
+from logtui.parsers.runners.python.unittest_runner import UnittestSession
 from tests.support import (
     CORPUS,
     PROJECT,
@@ -209,16 +209,44 @@ def test_the_reference_reruns():
     assert notes == [f"process {n}" for n in (1, 2, 3) for _ in range(3)]
 
 
+def alone(name, result, verdict="OK", after=""):
+    """A unittest process that runs one test."""
+    footer = f"\n{'-' * 70}\nRan 1 test in 0.001s\n\n{verdict}\n{after}"
+    return f"Test results will be stored in x\n{name} (__main__.T) ... {result}\n{footer}"
+
+
 @pytest.mark.parametrize("stamp", ["", *STAMPS])
-def test_green_footers_are_taken_in_bulk(stamp, monkeypatch):
-    read_singly = []
-    monkeypatch.setattr(Unittest, "_reporting", lambda self, at: read_singly.append(at))
-    footer = f"\n{'-' * 70}\nRan 1 test in 0.001s\n\nOK"
-    body = f"test_a (__main__.T) ... ok\n{footer}\n"
-    body += f"test_b (__main__.T) ... skipped 'no GPU'\n{footer} (skipped=1)\n"
+def test_green_processes_are_taken_in_bulk(stamp, monkeypatch):
+    body = alone("test_first", "ok") + alone("test_a", "output\nmore\nok (1.500s)")
+    body += alone("test_b", "skipped 'no GPU'", "OK (skipped=1)") + alone("test_last", "ok")
     lines = (start("t") + printed("t", body)).splitlines()
     data = "".join(f"{stamp}{line}\n" for line in lines)
-    assert counts(load(data)) == {"passed": 1, "skipped": 1}
-    assert read_singly == []
-    monkeypatch.undo()
-    assert counts(fold(data)) == {"passed": 1, "skipped": 1}
+    assert counts(fold(data)) == {"passed": 3, "skipped": 1}
+    read_singly = []
+    begin = UnittestSession.begin
+    monkeypatch.setattr(
+        UnittestSession, "begin", lambda *given: read_singly.append(given[1]) or begin(*given)
+    )
+    load(data)
+    assert read_singly == ["T.test_first", "T.test_last"]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        alone("test_odd", "FAIL", "FAILED (failures=1)"),
+        alone("test_odd", "expected failure", "OK (expected failures=1)"),
+        alone("test_odd", "ok", "OK (skipped=1)"),
+        alone("test_odd", "output ok (0.100s)\nok (0.200s)"),
+        alone("test_odd", "output ok\nskip: why (0.200s)", "OK (skipped=1)"),
+        alone("test_odd", "test_other (__main__.T) ... ok"),
+        alone("test_odd", "ok", after="noise\n" * 300),
+        alone("test_odd", "ok", after="Got exit code -11 (SIGSEGV)\n"),
+        alone("test_odd", "output\nSegmentation fault (core dumped)\nok"),
+        "Test results will be stored in x\ntest_odd (__main__.T) ... \n",
+    ],
+)
+def test_an_odd_process_among_green_ones_is_read_as_by_the_plain_rules(odd):
+    green = [alone(f"test_{n}", "ok (0.100s)") for n in range(6)]
+    log = fold(start("t") + printed("t", "".join([*green[:3], odd, *green[3:]])))
+    assert counts(log)["passed"] >= len(green)
