@@ -27,13 +27,16 @@ def among(values: NDArray[Any], wanted: Iterable[int]) -> NDArray[np.bool_]:
     """`np.isin`, in one byte of memory for each value."""
     ordered = np.array(sorted(wanted), np.int64)
     found = np.zeros(len(values), np.bool_)
-    if len(ordered) <= _FEW:
-        for value in ordered.tolist():
-            found |= values == value
-    else:
-        for start in range(0, len(values), _SLICE):
-            part = values[start : start + _SLICE]
-            found[start : start + _SLICE] = (
-                ordered.take(ordered.searchsorted(part), mode="clip") == part
-            )
+    for part in slices(len(values)):
+        if len(ordered) <= _FEW:
+            for value in ordered.tolist():
+                found[part] |= values[part] == value
+        else:
+            nearest = ordered.take(ordered.searchsorted(values[part]), mode="clip")
+            found[part] = nearest == values[part]
     return found
+
+
+def slices(size: int) -> list[slice]:
+    """A column in parts, so that what is made of each takes little memory."""
+    return [slice(start, min(start + _SLICE, size)) for start in range(0, size, _SLICE)]

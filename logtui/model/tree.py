@@ -322,7 +322,7 @@ class Tree(Shared):
         return next((facts[g] for g in self.path(group) if g in facts), None) if facts else None
 
     def of_kind(self, kind: Kind) -> NDArray[np.intp]:
-        return np.flatnonzero(self.kinds.array[: self.size] == kind)
+        return np.flatnonzero(self.kinds.array[: self.size] == int(kind))
 
     def counts(self, group: int) -> list[int]:
         """How many tests lie below a group, indexed by status."""

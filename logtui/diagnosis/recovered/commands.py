@@ -10,6 +10,7 @@ from logtui.diagnosis.places import Places
 from logtui.diagnosis.recovered.signs import forgives, moves_on, recovers, shows_progress
 from logtui.diagnosis.vagueness import says_why
 from logtui.model import kinds, weights
+from logtui.model.arrays import slices
 from logtui.model.failure import FailureLine, Origin
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT, Tree
@@ -110,8 +111,11 @@ def is_final(tree: Tree, found: list[FailureLine]) -> bool:
 
 def last_pass(tree: Tree, stop: int) -> int:
     """The last line before `stop` at which something that passed begins, or -1."""
-    firsts = tree.firsts.array[: tree.size][tree.statuses.array[: tree.size] == Status.PASSED]
-    return int(firsts[firsts < stop].max(initial=-1))
+    last = -1
+    for part in slices(tree.size):
+        firsts = tree.firsts.array[part][tree.statuses.array[part] == int(Status.PASSED)]
+        last = int(firsts[firsts < stop].max(initial=last))
+    return last
 
 
 def is_routine(tree: Tree, places: Places, group: int, line: int) -> bool:
