@@ -39,6 +39,7 @@ _PDSH = (
     rf"(?:[a-z][\w.-]{{0,62}}+(?<=\d)|[a-z][\w-]{{0,62}}+(?<=\d){_DOMAIN}"
     rf"|\d{{1,3}}+(?:\.\d{{1,3}}+){{3}}|localhost):{_THEN}"
 )
+_INNER_PDSH = rf"{_PDSH}(?=\[rank\d|\[{DATE} )"  # a launcher that runs in a container
 _SRUN = rf"(?:P\d\d?+ ++|) {{0,5}}+{RANK}:{_THEN}"
 _MPICH = rf"\[{RANK}\] "
 _PALS = rf"[a-z][\w-]{{0,62}}+(?<=\d)(?:{_DOMAIN}|) {RANK}:{_THEN}"
@@ -56,7 +57,8 @@ _LIGHTNING = rf"\[rank: {RANK}\] "
 # they are the same on all the lines of one process. The first branch is a short cut.
 STACK_IN_PARTS = (
     rf"(?P<alone>{_TORCH})|(?P<builder>{_BUILDKIT}|{_TURBO}|{_NIX}|)(?:(?<=\d ){_ELAPSED}|)"
-    rf"(?:(?P<label>{_POD}|{_SERVICE}|{_PDSH})(?:{STAMP} |)|)(?P<task>{_SRUN}|{_MPICH}|{_PALS}|)"
+    rf"(?:(?P<label>(?:{_POD}|{_SERVICE})(?:{_INNER_PDSH}|)|{_PDSH})(?:{STAMP} |)|)"
+    rf"(?P<task>{_SRUN}|{_MPICH}|{_PALS}|)"
     rf"(?:{_MPI_DATE}|)(?P<worker>(?:{_MPI}|)(?:{_TEE}|)(?:{_ACTOR}|))"
     rf"(?P<own>{_TORCH}|{_LIGHTNING}|)"
 )

@@ -69,12 +69,13 @@ def read_tag(label: str, task: str, worker: str, own: str, signature: str) -> tu
 
 def _read_labels(label: str, task: str) -> Tag:
     tag = Tag()
-    if label.startswith("[pod/"):
+    if label.rstrip().endswith(":"):
+        node = label.split()[-1].rstrip(":")
+        tag = Tag(style=Style.NODE, label=node, node=short_host(node))
+    elif label.startswith("[pod/"):
         tag = Tag(style=Style.POD, label=label.split("/")[1])
-    elif "|" in label:
-        tag = Tag(style=Style.SERVICE, label=label.rstrip("| "))
     elif label:
-        tag = Tag(style=Style.NODE, label=(node := label.rstrip(": ")), node=short_host(node))
+        tag = Tag(style=Style.SERVICE, label=label.rstrip("| "))
     if not task:
         return tag
     *before, number = task.strip("[]: ").split()

@@ -203,3 +203,10 @@ def test_a_message_is_free_of_what_surrounds_it(output, message):
 def test_the_evidence_of_a_guess_that_moved_is_not_said_of_its_new_line():
     cause = first("Error: failed to seal\n\nCaused by:\n    the lid is warped\n")
     assert cause.evidence.startswith("A guess: what it led to is labelled as an error")
+
+
+@pytest.mark.parametrize("label", ["jam-1  | ", "[pod/jam-1/main] "])
+def test_a_nodes_label_may_stand_behind_a_containers(label):
+    lines = raised("OSError: the shelf is full", 3).splitlines()
+    cause = failures("".join(f"{label}oak2: {line}\n" for line in lines))[0]
+    assert (cause.message, cause.ranks) == ("OSError: the shelf is full", (3,))
