@@ -210,3 +210,18 @@ def test_a_nodes_label_may_stand_behind_a_containers(label):
     lines = raised("OSError: the shelf is full", 3).splitlines()
     cause = failures("".join(f"{label}oak2: {line}\n" for line in lines))[0]
     assert (cause.message, cause.ranks) == ("OSError: the shelf is full", (3,))
+
+
+@pytest.mark.parametrize(
+    ("output", "start"),
+    [
+        (
+            "/srv/jam.js\n  2:1  warning  Long line  max-len\n  4:1  error  Unexpected var  no-var",
+            "/srv/jam.js:4:1  error",
+        ),
+        ("[warn] jam.js\n[warn] Code style issues found in the above file.", "jam.js: "),
+        ("linting it all\n  4:1  error  Unexpected var  no-var", "4:1  error"),
+    ],
+)
+def test_a_linters_complaint_gains_the_file_above_it(output, start):
+    assert first(output).message.startswith(start)

@@ -9,6 +9,7 @@ from logtui.diagnosis.hints import with_hint
 from logtui.diagnosis.nested import bodies
 from logtui.diagnosis.nested.causes import causes_above, causes_below, scripted_below, thrown_below
 from logtui.diagnosis.nested.earlier import errors_before, points_of
+from logtui.diagnosis.nested.files import with_file
 from logtui.diagnosis.nested.passage import Passage, Said
 from logtui.diagnosis.nested.rewrapped import unwrapped
 from logtui.diagnosis.nested.shortening import GAP, fit, shorten, undecorated, without_progress
@@ -56,7 +57,8 @@ def with_reasons(tree: Tree, places: Places, failures: list[FailureLine]) -> lis
             failure = failure._replace(evidence=why)
         if not explained:
             failure = _with_earlier_output(tree, places, failure)
-        message = shorten(with_signal(undecorated(failure.message)), MAX_MESSAGE)
+        message = with_file(undecorated(failure.message), passage)
+        message = shorten(with_signal(message), MAX_MESSAGE)
         explained.append(with_hint(failure._replace(message=message)))
         read += passage.read
     return _without_repeats(places, explained + failures[len(explained) :], len(explained))
