@@ -21,9 +21,10 @@ from logtui.parsers.text.patterns import lazy
 MAX_PATTERN = 2000
 MAX_SPANS = 500
 
-# Lines whose displayed text is not simply a part of their bytes: controls, spelt escapes, JSON,
-# and Jenkins' concealed notes.
-_REWRITTEN = rb'[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\^\[|\xe2\x90\x9b|\xef\xbb\xbf|\{ ?"|ha:[\w+/]{4}'
+# Lines whose displayed text is not simply a part of their bytes: controls, spelt escapes, JSON.
+_REWRITTEN = rb'[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\^\[|\xe2\x90\x9b|\xef\xbb\xbf|\{ ?"'
+# Jenkins' concealed notes are rewritten too. A NUL stands for them: a pattern would slow each scan.
+_NOTE = b"[8mha:"
 _NOT_ASCII = rb"[\x80-\xff]"
 _TOKEN = lazy(r"(?s)\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]|\{[\d,]*\}|.")
 
@@ -86,6 +87,8 @@ class Pattern:
             yield from enumerate(data.split(b"\n")[:-1])
             return
         bare = without_escapes(data)
+        if bare is not data and _NOTE in data:
+            bare = without_escapes(data.replace(_NOTE, b"[8m\0"))
         ends = self._sieve.find(bare).ends
         if len(ends):
             chunk = Chunk(data, 0)
