@@ -6,6 +6,8 @@ changed, and draws the conclusions. Lines that come meanwhile are shown at once,
 next round. With nothing waiting, the log is *settled*: the tree is what a report would give.
 """
 
+import numpy as np
+
 from logtui.diagnosis.run import conclude
 from logtui.folding import Folding
 from logtui.model.failure_index import FailureIndex
@@ -31,6 +33,9 @@ class Log:
         self.version = 0  # goes up with every change
         self.settling_seconds = 0.0  # what the last round took, apart from its folding
         self._round: Sliced | None = None
+        # Once glibc has freed a block this big, it keeps the smaller ones that each chunk needs.
+        # Otherwise it may hand them back every time, and page faults add a third to the fold.
+        np.empty(8 << 20, np.uint8)
         self._restart()
 
     def _restart(self) -> None:
