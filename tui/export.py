@@ -6,11 +6,13 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from logtui.query.outline import ALL_OPEN, FoldingOutline, FoldState, Outline, Row, What
 from logtui.query.query import Query
 from logtui.query.time_order import TimeOrder
 from logtui.query.wording import plural
+from logtui.sources.disk import identity
 
 # Terminals drop much longer OSC 52 sequences, and gathering more would hold up the keys.
 MAX_COPIED_CHARACTERS = 1_000_000
@@ -80,9 +82,15 @@ def _feed(program: list[str], data: bytes) -> None:
 
 
 def is_among(path: str, others: Iterable[str | os.stat_result]) -> bool:
+    """Whether a file is one of them, or lies in one that is a folder."""
+    try:
+        real = Path(path).resolve()
+        places = {identity(place.stat()) for place in (real, *real.parents)}
+    except (OSError, RuntimeError):  # the second is for a loop of links
+        return False
     for other in others:
         with suppress(OSError, ValueError):
-            if os.path.samestat(os.stat(path), os.stat(other) if isinstance(other, str) else other):
+            if identity(os.stat(other) if isinstance(other, str) else other) in places:
                 return True
     return False
 

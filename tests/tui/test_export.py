@@ -67,3 +67,18 @@ async def test_saving_asks_before_replacing_and_never_touches_the_log(tmp_path, 
         await ui.type("\x1bSno/such/folder\n")
         assert "cannot save" in ui.rows[-1]
     assert log.read_bytes() == RED_JOB
+
+
+async def test_no_file_of_a_folder_that_is_open_can_be_saved_over(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "run").mkdir()
+    (job := tmp_path / "run" / "0_unit.txt").write_bytes(RED_JOB)
+    (tmp_path / "link").symlink_to(job)
+    async with viewing(RED_JOB, files=("run",)) as ui:
+        for path in ("run/0_unit.txt", "link"):
+            await ui.type(f"S{path}\n")
+            assert "that is the log itself" in ui.rows[-1]
+            await ui.type("\x1b")
+        await ui.type("Srun/new\n")
+    assert job.read_bytes() == RED_JOB
+    assert (tmp_path / "run" / "new").stat().st_size
