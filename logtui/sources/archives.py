@@ -107,7 +107,8 @@ def read_unpacked_run(document: CombinedInputs, root: str, paths: list[str]) -> 
 
     def member(path: str) -> Member:
         name = os.path.relpath(path, root).replace(os.sep, "/")
-        return Member(name, os.path.getsize(path), partial(content, path))
+        file = document.descriptors.open(path)
+        return Member(name, file.size_when_opened, partial(content, path), file)
 
     try:
         jobs, others = find_jobs([member(path) for path in paths])

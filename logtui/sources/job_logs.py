@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from logtui.model.jobs import JobStatus, StatedJob
+from logtui.sources.disk import InPlace
 from logtui.sources.reader_thread import ReaderThread, Unreadable
 from logtui.sources.run_layout import Member, RunJob
 
@@ -12,19 +13,28 @@ _SKIPPED = b"Result: false"
 
 def read_jobs(reader: ReaderThread, jobs: list[RunJob]) -> None:
     for job in jobs:
-        source = reader.new_source(job.name)
-        source.job = StatedJob()
-        try:
-            if not job.has_log:
-                source.job = _without_a_log(reader, job)
-            for piece in text_of(job, job.name):
-                reader.write(source, piece)
-        except Unreadable as error:
-            reader.lose(f"{reader.name}: {job.name}: {error}")
+        if job.has_log and job.whole and job.whole.file:
+            source = InPlace(job.whole.file)
+            source.name, source.job = job.name, StatedJob()
+            reader.add_source(source)
+        else:
+            _copy(reader, job)
 
 
 def text_of(job: RunJob, name: str) -> Iterator[bytes]:
     return job.whole.read() if job.whole else _in_columns(name, job.steps)
+
+
+def _copy(reader: ReaderThread, job: RunJob) -> None:
+    source = reader.new_source(job.name)
+    source.job = StatedJob()
+    try:
+        if not job.has_log:
+            source.job = _without_a_log(reader, job)
+        for piece in text_of(job, job.name):
+            reader.write(source, piece)
+    except Unreadable as error:
+        reader.lose(f"{reader.name}: {job.name}: {error}")
 
 
 def _without_a_log(reader: ReaderThread, job: RunJob) -> StatedJob:

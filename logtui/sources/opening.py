@@ -134,12 +134,12 @@ class _Opener:
     def _open_folder(self, root: str) -> None:
         listing = Listing(root)
         paths = listing.new_files()
+        self._document.descriptors.hold_folder(root)
         if any(path.endswith(".txt") for path in paths):
             from logtui.sources.archives import read_unpacked_run
 
             if read_unpacked_run(self._document, root, paths):
                 return
-        self._document.descriptors.hold_folder(root)
         binary, denied, followed, finished = [], list(listing.unreadable), [], []
         for path in paths:
             try:

@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
-from logtui.sources.base import InputError
+from logtui.sources.base import InputError, Source
 from logtui.sources.combined import CombinedInputs, Feed
 from logtui.sources.forms import BINARY
 from logtui.sources.limits import MAX_FILES, readable_size
@@ -36,7 +36,7 @@ class ReaderThread(Feed):
         self.ending = False  # a pipe is to end here, as if its writer had closed it
         self._expanded = self._members = 0
         self._sources: list[Spooled] = []
-        self._added = 0  # of those sources
+        self._arrived: deque[Source] = deque()  # those and any others, until the next poll
         self._growing: list[Spooled] = []
         self._notices: deque[tuple[str, bool]] = deque()  # each, and whether it is of a loss
         self._error = ""
@@ -51,10 +51,10 @@ class ReaderThread(Feed):
 
     def poll(self) -> None:
         document, done = self.document, self._done.is_set()
-        new = self._sources[self._added :]
-        document.sources += new
-        self._added += len(new)
-        self._growing += new
+        while self._arrived:
+            document.sources.append(new := self._arrived.popleft())
+            if isinstance(new, Spooled):
+                self._growing.append(new)
         for source in self._growing:
             source.publish()
         self._growing = [source for source in self._growing if not source.ended]
@@ -82,12 +82,14 @@ class ReaderThread(Feed):
     def new_source(self, name: str) -> Spooled:
         if self._sources:
             self._sources[-1].complete = True
-        self._sources.append(Spooled(self.document.spool, name))
+        self.add_source(Spooled(self.document.spool, name))
         return self._sources[-1]
 
-    def add_source(self, source: Spooled) -> None:
-        """One that is written alongside others, and says for itself when it is complete."""
-        self._sources.append(source)
+    def add_source(self, source: Source) -> None:
+        """One that says for itself when it is complete, or is so already."""
+        if isinstance(source, Spooled):
+            self._sources.append(source)
+        self._arrived.append(source)
 
     def write(self, source: Spooled, data: bytes) -> None:
         self.check()

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from logtui.sources.disk import DiskFile
 from logtui.sources.folders import natural
 
 # A job's own file may open with a few lines about its runner that no step has.
@@ -24,6 +25,7 @@ class Member(NamedTuple):
     name: str
     size: int
     read: Callable[[], Iterator[bytes]]
+    file: DiskFile | None = None  # if the archive has been unpacked
 
 
 class RunJob(NamedTuple):

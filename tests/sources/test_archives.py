@@ -10,6 +10,7 @@ import pytest
 
 from logtui.sources import reader_thread
 from logtui.sources.base import InputError
+from logtui.sources.spool import Spooled
 from tests.sources.helpers import named, numbered, tarred, texts, write, zipped
 from tests.support import CORPUS, needs_corpus
 
@@ -107,6 +108,24 @@ def test_a_run_is_read_the_same_when_unpacked_and_when_packed_again(read):
     assert named(read("run")) == OLD_RUN_READ
     again = zipped({f"run/{name}": data for name, data in OLD_RUN.items()})
     assert named(read(write("again.zip", again))) == OLD_RUN_READ
+
+
+def test_an_unpacked_runs_job_files_are_read_in_place_and_in_order(read, monkeypatch):
+    write("run/0_unit.txt", TESTS)
+    write("run/1_lint.txt", SET_UP)
+    write("run/lint/1_Set up job.txt", SET_UP)
+    write("run/2_docs.txt", SET_UP)
+    copied, append = [], Spooled.append
+    monkeypatch.setattr(Spooled, "append", lambda s, data: (copied.append(s.name), append(s, data)))
+    inputs = read("run")
+    os.rename("run", "moved")
+    assert named(inputs) == [
+        ("unit", TESTS),
+        ("lint", b"lint\tSet up job\t" + SET_UP),
+        ("docs", SET_UP),
+    ]
+    assert all(source.job and source.ended for source in inputs.sources)
+    assert copied == ["lint"]
 
 
 def test_a_run_without_step_files_has_a_source_for_each_job(unpack):
