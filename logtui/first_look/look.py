@@ -52,7 +52,9 @@ class Glimpse:
             block.source: block.first for block in whole.lines.blocks if not block.local
         }
         self._excerpts = list(map(Excerpt, whole.lines.sources, windows))
-        self.log = Log(Inputs(whole.inputs.title, [*self._excerpts]), whole.setup)
+        # Telling each test's processes apart would be half of the work.
+        setup = whole.setup._replace(max_started=0)
+        self.log = Log(Inputs(whole.inputs.title, [*self._excerpts]), setup)
         self.log.poll()
 
     def original(self, line: int) -> int:

@@ -22,6 +22,9 @@ class Setup(NamedTuple):
     # A parser that raises is dropped and named in `Dispatcher.broken`. Tests let it raise.
     safety_net: bool = True
     streamed: tuple[type[Parser], ...] = ()  # those of the parsers that each stream has for itself
+    # A test suite starts new processes for each test. Once it has started this many, they are no
+    # longer told apart by pid: a line with a pid takes the rank that is announced for it nearby.
+    max_started: int = 400
 
     def for_streams(self) -> "Setup":
         return self._replace(parsers=self.streamed)

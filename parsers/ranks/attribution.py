@@ -62,10 +62,7 @@ WARNING = (
 _WARNINGS = Literals(WARNING)
 # Far more than are ever folded. Looking for the rest of a huge log's warnings would be wasted.
 MAX_WARNINGS_NOTED = 100_000
-# A test suite starts new processes for each test. Once it has started this many, they are no longer
-# told apart by pid: a line with a pid just takes the rank that is announced for it nearby.
-MAX_STARTED = 400
-# How many lines below it, or failing that above it, such an announcement holds for.
+# How many lines below it, or failing that above it, the announcement of a pid holds for.
 STARTED_REACH = 10_000
 
 
@@ -93,7 +90,7 @@ class Ranks(Parser):
         self.started = Started(
             JournalNumbers(journal), JournalNumbers(journal), JournalNumbers(journal)
         )
-        # Lines and their pids, past MAX_STARTED.
+        # Lines and their pids, past `Setup.max_started`.
         self.unannounced = JournalNumbers(journal), JournalNumbers(journal)
         self.noted = {
             marker: JournalNumbers(journal) for marker in (REPORT_PATH, BACKEND_CLASS, WARNING)
@@ -101,8 +98,8 @@ class Ranks(Parser):
 
     @property
     def pids_kept_until(self) -> int:
-        lines = self.started.lines.array
-        return int(lines[MAX_STARTED]) if len(lines) > MAX_STARTED else self.stop
+        lines, most = self.started.lines.array, self.scope.setup.max_started
+        return int(lines[most]) if len(lines) > most else self.stop
 
     def survey(self, chunk: Chunk, start: int, stop: int) -> None:
         self.stop = chunk.first + stop

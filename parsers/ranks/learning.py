@@ -15,7 +15,7 @@ from logtui.model.arrays import among
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.ranks.attribution import MAX_STARTED, Ranks
+from logtui.parsers.ranks.attribution import Ranks
 from logtui.parsers.ranks.directory import Directory, RankClaim, only
 from logtui.parsers.ranks.labels import Labels
 from logtui.parsers.text.tags import NUMBERED, Style, Tag
@@ -72,7 +72,8 @@ class _Processes:
         self._ranks, tree, tags = ranks, ranks.tree, ranks.roster.tags
         test_of = cache(partial(enclosing_try, tree))
         wanted = {tag.pid for tag in tags.values() if tag.pid and tag.rank == NO_RANK}
-        started = np.flatnonzero(among(ranks.started.pids.array[:MAX_STARTED], wanted))
+        told_apart = ranks.started.pids.array[: ranks.scope.setup.max_started]
+        started = np.flatnonzero(among(told_apart, wanted))
         rows = zip(*(column.array[started].tolist() for column in ranks.started), strict=True)
         claims = [*claims, *((line, RankClaim("", pid, rank)) for line, rank, pid in rows)]
         made: defaultdict[int, list[RankClaim]] = defaultdict(list)

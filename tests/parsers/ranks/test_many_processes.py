@@ -1,10 +1,8 @@
-from logtui.parsers.ranks import attribution, learning
-from tests.support import fold
+from logtui.parsers.ranks import attribution
+from tests.support import STRICT, fold
 
 
 def test_past_the_limit_a_pid_takes_its_nearest_announced_rank_and_costs_no_speaker(monkeypatch):
-    for module in (attribution, learning):
-        monkeypatch.setattr(module, "MAX_STARTED", 2)
     monkeypatch.setattr(attribution, "STARTED_REACH", 5)
     lines, expected = [], []
     for test in range(12):
@@ -17,7 +15,7 @@ def test_past_the_limit_a_pid_takes_its_nearest_announced_rank_and_costs_no_spea
         expected += [-1, -1, 0, 1]
     lines += ["other output"] * 5 + [lines[-1]]
     lines += [lines[-1].replace(str(pids[1]), "900"), "Started process 5 with pid 900"]
-    log = fold("\n".join(lines) + "\n")
+    log = fold("\n".join(lines) + "\n", STRICT._replace(max_started=2))
     speakers = log.tree.speakers
     assert [speakers.rank_of_line(line) for line in range(len(lines))] == expected + [-1] * 6 + [
         5,
