@@ -9,10 +9,10 @@ from logtui.diagnosis.evidence import Reading
 from logtui.diagnosis.output import output_of
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.quoted import is_usage, unquoted
+from logtui.diagnosis.ranks.harmless import Seems, only_seems
+from logtui.diagnosis.ranks.stated_success import closing_reports
 from logtui.diagnosis.recovered import signs
 from logtui.diagnosis.recovered.commands import LAST_LINES, is_final, is_routine, last_pass
-from logtui.diagnosis.recovered.harmless import Seems, only_seems
-from logtui.diagnosis.successes import closing_reports
 from logtui.model import kinds
 from logtui.model.failure import FailureLine
 from logtui.model.slicing import paced

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from logtui.diagnosis.endings import fail_cut_off_groups
-from logtui.diagnosis.hosts import with_hosts
 from logtui.diagnosis.jobs import find_jobs, job_numbers
 from logtui.diagnosis.places import Places
+from logtui.diagnosis.ranks.hosts import with_hosts
 from logtui.diagnosis.recovered.records import without_survived_records
 from logtui.diagnosis.sameness import ReasonKey, Sameness
 from logtui.diagnosis.stated import apply_stated

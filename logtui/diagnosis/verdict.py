@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 
 from logtui.diagnosis.endings import GUESSED, ending_in_errors, final_build_errors
 from logtui.diagnosis.guess import guess, last_output
-from logtui.diagnosis.judge import judge
 from logtui.diagnosis.nested.reason import with_reasons
 from logtui.diagnosis.own_output import with_own_reasons
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.ranking import rank
+from logtui.diagnosis.ranks.judge import judge
+from logtui.diagnosis.ranks.stated_success import states_success
 from logtui.diagnosis.recovered.commands import doubt_the_survived
-from logtui.diagnosis.successes import states_success
 from logtui.model import kinds, weights
 from logtui.model.arrays import among
 from logtui.model.failure import FailureLine, Role

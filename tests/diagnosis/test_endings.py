@@ -7,7 +7,7 @@ import pytest
 from logtui.diagnosis.endings import AFTER_PLAIN_ERROR, GUESSED
 from logtui.query.query import Query
 from logtui.reports import summary
-from tests.diagnosis.test_schedulers import lsf
+from tests.diagnosis.ranks.test_schedulers import lsf
 from tests.jobs import LAUNCH, failures, raised, steps
 from tests.support import fold
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from logtui.diagnosis.wording import name_ranks
+from logtui.diagnosis.ranks.wording import name_ranks
 from logtui.parsers.errors.signatures.matching import MAX_LISTED, SIGNATURES, numbers, read
 
 LINES = {

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from logtui.diagnosis.job_ranks import JobRanks
-from logtui.diagnosis.roles import Finding
+from logtui.diagnosis.ranks.job_ranks import JobRanks
+from logtui.diagnosis.ranks.roles import Finding
 from logtui.model import kinds
 from logtui.model.speakers import NO_RANK, NOBODY
 from logtui.parsers.errors.signatures.signature import Part

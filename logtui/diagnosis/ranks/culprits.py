@@ -1,11 +1,11 @@
 """Names the ranks at fault for a job's leading failure, and gives the evidence."""
 
-from logtui.diagnosis import mismatch
-from logtui.diagnosis.hangs import blame_symptom
-from logtui.diagnosis.job_ranks import JobRanks
-from logtui.diagnosis.roles import Finding
-from logtui.diagnosis.unsigned import ranks_behind
-from logtui.diagnosis.wording import NO_REASON, name_ranks, sentence, verb
+from logtui.diagnosis.ranks import mismatch
+from logtui.diagnosis.ranks.hangs import blame_symptom
+from logtui.diagnosis.ranks.job_ranks import JobRanks
+from logtui.diagnosis.ranks.roles import Finding
+from logtui.diagnosis.ranks.unlabelled import ranks_behind
+from logtui.diagnosis.ranks.wording import NO_REASON, name_ranks, sentence, verb
 from logtui.model import kinds
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.speakers import NO_RANK

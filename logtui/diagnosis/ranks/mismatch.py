@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from logtui.diagnosis.wording import name_ranks
+from logtui.diagnosis.ranks.wording import name_ranks
 from logtui.model.failure import Table
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import MAX_RANK

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from logtui.diagnosis.clues import Clue
-from logtui.diagnosis.roles import Finding
-from logtui.diagnosis.wording import name_ranks, sentence, verb
+from logtui.diagnosis.ranks.events import Clue
+from logtui.diagnosis.ranks.roles import Finding
+from logtui.diagnosis.ranks.wording import name_ranks, sentence, verb
 from logtui.model import kinds
 from logtui.model.arrays import among, distinct
 from logtui.model.speakers import NO_RANK

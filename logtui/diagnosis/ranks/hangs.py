@@ -3,10 +3,10 @@
 from collections import defaultdict
 from statistics import median_high
 
-from logtui.diagnosis import mismatch
-from logtui.diagnosis.job_ranks import JobRanks
-from logtui.diagnosis.roles import Finding
-from logtui.diagnosis.wording import NO_REASON, name_ranks, sentence
+from logtui.diagnosis.ranks import mismatch
+from logtui.diagnosis.ranks.job_ranks import JobRanks
+from logtui.diagnosis.ranks.roles import Finding
+from logtui.diagnosis.ranks.wording import NO_REASON, name_ranks, sentence
 from logtui.model import kinds
 from logtui.model.failure import FailureLine
 from logtui.model.speakers import NO_RANK

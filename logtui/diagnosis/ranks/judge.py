@@ -8,14 +8,14 @@
 
 from collections import defaultdict
 
-from logtui.diagnosis import roles
-from logtui.diagnosis.before_exit import with_last_words
-from logtui.diagnosis.clues import Clue, gather, identify
-from logtui.diagnosis.culprits import blame, describe
-from logtui.diagnosis.frames import with_frame
-from logtui.diagnosis.job_ranks import JobRanks
-from logtui.diagnosis.recovered.processes import Stretch, without_restarted
-from logtui.diagnosis.roles import Finding
+from logtui.diagnosis.ranks import roles
+from logtui.diagnosis.ranks.crash_frame import with_frame
+from logtui.diagnosis.ranks.culprits import blame, describe
+from logtui.diagnosis.ranks.events import Clue, gather, identify
+from logtui.diagnosis.ranks.job_ranks import JobRanks
+from logtui.diagnosis.ranks.last_words import with_last_words
+from logtui.diagnosis.ranks.roles import Finding
+from logtui.diagnosis.ranks.survived import Stretch, without_restarted
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import NO_RANK

@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
-from logtui.diagnosis.clues import Clue
 from logtui.diagnosis.evidence import unnumbered
+from logtui.diagnosis.ranks.events import Clue
+from logtui.diagnosis.ranks.harmless import Seems, only_seems
 from logtui.diagnosis.recovered import signs
-from logtui.diagnosis.recovered.harmless import Seems, only_seems
 from logtui.model import kinds
 from logtui.model.failure import MAX_MESSAGE, Origin
 from logtui.model.slicing import paced

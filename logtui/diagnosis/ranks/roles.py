@@ -1,6 +1,6 @@
 """Settles which clues are causes, and folds those that say the same into one finding."""
 
-from logtui.diagnosis.clues import Clue
+from logtui.diagnosis.ranks.events import Clue
 from logtui.model import kinds, weights
 from logtui.model.failure import Origin
 from logtui.model.speakers import NO_RANK, NOBODY

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from itertools import islice
 
-from logtui.diagnosis.wording import name_ranks, sentence
+from logtui.diagnosis.ranks.wording import name_ranks, sentence
 from logtui.model import kinds
 from logtui.model.failure import FailureLine, Role
 from logtui.model.outcome import Outcome

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from logtui.diagnosis import evidence
-from logtui.diagnosis.clues import Clue
-from logtui.diagnosis.job_ranks import JobRanks
+from logtui.diagnosis.ranks.events import Clue
+from logtui.diagnosis.ranks.harmless import Seems, only_seems
+from logtui.diagnosis.ranks.job_ranks import JobRanks
+from logtui.diagnosis.ranks.roles import STOPPING, WAITS
+from logtui.diagnosis.ranks.survived import AFTER_FATAL, AFTER_HANDLED
+from logtui.diagnosis.ranks.wording import NO_REASON
 from logtui.diagnosis.recovered import signs
-from logtui.diagnosis.recovered.harmless import Seems, only_seems
-from logtui.diagnosis.recovered.processes import AFTER_FATAL, AFTER_HANDLED
-from logtui.diagnosis.roles import STOPPING, WAITS
-from logtui.diagnosis.wording import NO_REASON
 from logtui.model import kinds, weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.speakers import NO_RANK
