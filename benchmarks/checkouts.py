@@ -16,7 +16,7 @@ HERE = Path(__file__).parent.parent.resolve()
 _START_UPS = 5
 # A summary also sums up the ranks and metrics. This stops at the tree and the verdict.
 _FOLD = """import gc, sys
-from logtui.log import Log
+from logtui.api import Log  # wherever the other checkout keeps it
 from logtui.sources.opening import open_inputs
 gc.set_threshold(50_000)
 Log(open_inputs(sys.argv[1:])).load()

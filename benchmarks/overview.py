@@ -8,10 +8,10 @@ from pathlib import Path
 
 from benchmarks import workloads
 from benchmarks.results import Results
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.slicing import Sliced
 from logtui.query.cluster.facts import facts_of
-from logtui.query.time_order import TimeOrder
+from logtui.query.times.time_order import TimeOrder
 from logtui.sources.opening import open_inputs
 
 _SCREEN_ROWS = 50

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import workloads
 from logtui.first_look.look import FirstLook
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.status import Verdict
 from logtui.sources.base import Inputs, Source
 

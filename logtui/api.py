@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.status import STATUSES
 from logtui.model.tree import ROOT
-from logtui.query.baseline import Baseline
 from logtui.query.cluster.records import ClusterRecords
+from logtui.query.comparing.baseline import Baseline
 from logtui.query.entries import (
     Anomaly,
     Failure,

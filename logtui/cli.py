@@ -12,7 +12,7 @@ from logtui.arguments import UsageError, make_parser, parse
 from logtui.sources.base import InputError
 
 if TYPE_CHECKING:
-    from logtui.query.filters import Filter
+    from logtui.query.filtering.filters import Filter
     from logtui.query.query import Query
 
 INTERRUPTED = 130
@@ -48,10 +48,10 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     gc.set_threshold(GC_THRESHOLD)
     _import_numpy()
     from logtui.config import ConfigError, load_setup
-    from logtui.ending_early import signals_end_input
-    from logtui.log import Log
+    from logtui.loading.ending_early import signals_end_input
+    from logtui.loading.log import Log
     from logtui.model.status import Verdict
-    from logtui.query.baseline import Baseline
+    from logtui.query.comparing.baseline import Baseline
     from logtui.query.query import Query
     from logtui.sources.opening import open_inputs
 
@@ -111,7 +111,7 @@ def _import_numpy() -> None:
 
 
 def _filter(options: Namespace) -> "Filter":
-    from logtui.query.filter_flags import read_filter
+    from logtui.query.filtering.flags import read_filter
 
     try:
         return read_filter(vars(options))

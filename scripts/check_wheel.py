@@ -12,7 +12,7 @@ PROJECT = Path(__file__).parent.parent.resolve()
 FOLDERS = {"logtui": "logtui", "parsers": "logtui/parsers", "tui": "logtui/tui"}
 OPEN_THE_VIEWER = """
 import asyncio, sys
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.sources.opening import open_inputs
 from logtui.tui.app import LogApp
 from logtui.tui.viewer import Start, Viewer

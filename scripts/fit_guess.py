@@ -20,7 +20,7 @@ from logtui.diagnosis.output import output_of
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.quoted import unquoted
 from logtui.diagnosis.suspects import POINTS, Suspect, suspects_in
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.status import Verdict
 from logtui.sources.opening import open_inputs
 

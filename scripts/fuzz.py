@@ -25,7 +25,7 @@ from xml.etree import ElementTree
 import atheris
 
 with atheris.instrument_imports(include=["logtui"]):
-    from logtui.log import Log
+    from logtui.loading.log import Log
     from logtui.parsers.engine.matcher import ONCE, Matcher
     from logtui.parsers.registry import PARSERS
     from logtui.query.query import Query

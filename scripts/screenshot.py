@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.terminal_theme import TerminalTheme
 
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.sources.opening import open_inputs
 from logtui.tui.app import LogApp
 from logtui.tui.viewer import Start, Viewer

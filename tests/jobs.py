@@ -1,6 +1,6 @@
 """Pieces of distributed jobs' logs, written in their tools' formats, and what logtui makes of them."""
 
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.sources.base import Inputs
 from tests.support import STRICT, Memory, fold
 

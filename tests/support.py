@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.status import STATUSES, Kind
 from logtui.model.tree import ROOT
 from logtui.parsers.registry import BUILT_IN
-from logtui.query.outline import ALL_OPEN, FoldingOutline, FoldState, What
 from logtui.query.query import Query
+from logtui.query.rows.outline import ALL_OPEN, FoldingOutline, FoldState, What
 from logtui.sources.base import Inputs, Source
 
 PROJECT = Path(__file__).parent.parent

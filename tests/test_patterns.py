@@ -19,7 +19,7 @@ SHORT_INPUT = (
     "diagnosis.evidence.",
     "diagnosis.claims.",
     "parsers.custom._TOKEN",
-    "query.pattern._TOKEN",
+    "query.filtering.pattern._TOKEN",
 )
 
 

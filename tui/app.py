@@ -11,12 +11,14 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from logtui.tui import bars, export, garbage, job_control
-from logtui.tui.body import Body
 from logtui.tui.commands import Commands
 from logtui.tui.commands.base import AppServices
 from logtui.tui.keys import BY_KEY
-from logtui.tui.mouse import Mouse
+from logtui.tui.screen import bars
+from logtui.tui.screen.body import Body
+from logtui.tui.screen.mouse import Mouse
+from logtui.tui.system import export, job_control
+from logtui.tui.system import gc_tuning as garbage
 from logtui.tui.viewer import Viewer
 
 # While work goes on, the screen is redrawn this often, or less if that takes long.

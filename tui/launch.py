@@ -8,14 +8,14 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 
-from logtui.ending_early import stop_and_read
-from logtui.log import Log
+from logtui.loading.ending_early import stop_and_read
+from logtui.loading.log import Log
 from logtui.query.query import Query
 from logtui.sources.base import InputError
-from logtui.tui import garbage
 from logtui.tui.app import LogApp
+from logtui.tui.system import gc_tuning as garbage
+from logtui.tui.system.textual_workarounds import tolerate_invalid_keys
 from logtui.tui.viewer import Start, Viewer
-from logtui.tui.workarounds import tolerate_invalid_keys
 
 # Windows has no SIGHUP.
 _STOPPING = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGINT")]

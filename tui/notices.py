@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 
-from logtui.log import Log
+from logtui.loading.log import Log
 
 PASSING_SECONDS = 8.0
 

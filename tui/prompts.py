@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 from textual.strip import Strip
 
 from logtui.parsers.text.envelope import plain
-from logtui.query.pattern import MAX_PATTERN, Pattern, PatternError
-from logtui.tui import cells, styles
-from logtui.tui.cells import Piece
+from logtui.query.filtering.pattern import MAX_PATTERN, Pattern, PatternError
+from logtui.tui.drawing import cells, styles
+from logtui.tui.drawing.cells import Piece
 
 
 class Mode:

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Sequence
 
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.status import Kind
-from logtui.query import changes
-from logtui.query.baseline import Baseline
+from logtui.query.comparing import changes
+from logtui.query.comparing.baseline import Baseline
 from logtui.query.query import Query
 from logtui.sources.opening import open_inputs
 from logtui.tui.viewer import Viewer

@@ -6,22 +6,22 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from logtui.log import STEP_SECONDS, Log
+from logtui.loading.log import STEP_SECONDS, Log
 from logtui.parsers.engine.dispatcher import Setup
-from logtui.query.baseline import Baseline
-from logtui.query.filters import Filter
-from logtui.query.pattern import Pattern
+from logtui.query.comparing.baseline import Baseline
+from logtui.query.filtering.filters import Filter
+from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
-from logtui.tui.chores import Chores
-from logtui.tui.document import Document
-from logtui.tui.jumps import Jumps
+from logtui.tui.document.auto_cursor import Tracker
+from logtui.tui.document.background_work import Chores
+from logtui.tui.document.document import Document
+from logtui.tui.document.jumps import Jumps
+from logtui.tui.document.provisional import Provisional
+from logtui.tui.document.search import Search
 from logtui.tui.notices import Notices
 from logtui.tui.overview.sections import SECTIONS
 from logtui.tui.overview.view import Overview
 from logtui.tui.prompts import Mode
-from logtui.tui.provisional import Provisional
-from logtui.tui.search import Search
-from logtui.tui.tracking import Tracker
 
 # A key may start this much work before its frame, so that on a small log the frame has the result.
 BRIEF_SECONDS = 0.02

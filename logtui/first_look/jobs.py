@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from logtui.diagnosis.run import as_one_of_a_run, commonest_first
 from logtui.first_look.look import Glimpse, labelled
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.grafting import moved
 from logtui.model.jobs import JobStatus
 from logtui.model.outcome import Outcome

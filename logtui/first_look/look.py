@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from logtui.first_look.windows import Sightings
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model import weights
 from logtui.model.failure import FailureLine, Role
 from logtui.model.grafting import moved

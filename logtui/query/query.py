@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.diagnosis.run import commonest_first
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.failure import FailureLine, Role
 from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobResult
@@ -18,11 +18,11 @@ from logtui.model.status import STATUSES, Kind, Status, Verdict
 from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
 from logtui.query import groups, wording
-from logtui.query.baseline import Baseline
-from logtui.query.conditions import Condition
-from logtui.query.filters import Filter, describe_ranks
-from logtui.query.marks import Marks
-from logtui.query.selection import Selection, backend_mask, slices
+from logtui.query.comparing.baseline import Baseline
+from logtui.query.filtering.conditions import Condition
+from logtui.query.filtering.filters import Filter, describe_ranks
+from logtui.query.filtering.line_masks import Marks
+from logtui.query.filtering.selection import Selection, backend_mask, slices
 
 
 class Query:

@@ -8,10 +8,12 @@ from logtui.model.jobs import JobResult
 from logtui.model.status import Kind, Status
 from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
-from logtui.query import digest, entries, groups, jobs
+from logtui.query import entries, groups
+from logtui.query.failures import digest
+from logtui.query.failures.rerun import rerun_command
 from logtui.query.query import Query
-from logtui.query.rerun import rerun_command
-from logtui.query.setups import setup_of
+from logtui.query.runs import jobs
+from logtui.query.runs.setups import setup_of
 
 
 class Records:

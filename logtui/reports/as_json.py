@@ -7,11 +7,12 @@ import orjson
 
 from logtui.model.status import STATUSES, Kind, Status
 from logtui.model.tree import ROOT
-from logtui.query import digest, run_digest
-from logtui.query.changes import against
 from logtui.query.cluster.records import ClusterRecords
+from logtui.query.comparing.changes import against
+from logtui.query.failures import digest
 from logtui.query.query import Query
 from logtui.query.records import Records
+from logtui.query.runs import run_digest
 
 SCHEMA = 1
 _CHANGES = ("newly_failing", "fixed", "still_failing", "added", "removed", "slower")

@@ -6,11 +6,15 @@ from logtui.diagnosis.leads import last_errors
 from logtui.model.failure import Role
 from logtui.model.status import Kind, Status, Verdict
 from logtui.parsers.text.prefixes import body
-from logtui.query import digest, groups, history, run_digest, timing, wording
-from logtui.query.changes import against
+from logtui.query import groups, wording
 from logtui.query.cluster.facts import facts_of
+from logtui.query.comparing import history
+from logtui.query.comparing.changes import against
+from logtui.query.failures import digest
 from logtui.query.query import Query
-from logtui.query.setups import setup_of
+from logtui.query.runs import run_digest
+from logtui.query.runs.setups import setup_of
+from logtui.query.times import timing
 from logtui.reports import cluster
 from logtui.reports.parts import BriefPart, Item
 

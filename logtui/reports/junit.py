@@ -10,7 +10,8 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.jobs import JobStatus
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT
-from logtui.query import digest, wording
+from logtui.query import wording
+from logtui.query.failures import digest
 from logtui.query.query import Query
 
 MAX_EXCERPT_LINE = 2000

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from logtui.parsers.text.envelope import plain
 from logtui.query.query import Query
-from logtui.query.time_order import TimeOrder
+from logtui.query.times.time_order import TimeOrder
 
 
 def render(query: Query, numbered: bool = False, by_time: bool = False) -> Iterator[str]:

@@ -6,10 +6,11 @@ Text from the log appears only inside code spans and fences, where Markdown give
 from collections.abc import Iterator
 
 from logtui.model.status import Verdict
-from logtui.query import excerpts, run_digest
-from logtui.query.excerpts import code
-from logtui.query.jobs import listed
+from logtui.query.failures import excerpts
+from logtui.query.failures.excerpts import code
 from logtui.query.query import Query
+from logtui.query.runs import run_digest
+from logtui.query.runs.jobs import listed
 from logtui.reports import brief
 from logtui.reports.parts import BriefPart
 

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Status, Verdict
 from logtui.parsers.text.envelope import plain
-from logtui.query import digest, run_digest, wording
-from logtui.query.jobs import listed
+from logtui.query import wording
+from logtui.query.failures import digest
+from logtui.query.failures.rerun import rerun_command
 from logtui.query.query import Query
-from logtui.query.rerun import rerun_command
+from logtui.query.runs import run_digest
+from logtui.query.runs.jobs import listed
 from logtui.reports import brief
 from logtui.reports.parts import BriefPart
 

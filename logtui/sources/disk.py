@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import count, takewhile
 
 from logtui.sources.base import InputError, Source
-from logtui.sources.forms import HEAD_BYTES, Form, form_of
 from logtui.sources.limits import MAX_OPEN_FOLDERS
+from logtui.sources.saved_forms.forms import HEAD_BYTES, Form, form_of
 
 # Without O_NONBLOCK, opening a FIFO would wait for its writer.
 READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)

@@ -12,12 +12,12 @@ from logtui.sources.base import InputError, Inputs
 from logtui.sources.combined import CombinedInputs, Ready
 from logtui.sources.disk import READ_FLAGS, DiskFile, Identity, InPlace, read_at, unreadable
 from logtui.sources.folders import Listing, in_reading_order, is_named_as_data, skipped_notice
-from logtui.sources.forms import BINARY, PLAIN, Form
 from logtui.sources.limits import MAX_EXPANDED_BYTES
+from logtui.sources.saved_forms.forms import BINARY, PLAIN, Form
 
 if TYPE_CHECKING:
-    from logtui.sources.following import Follower
-    from logtui.sources.rotation import Fingerprint
+    from logtui.sources.following.follower import Follower
+    from logtui.sources.following.rotation import Fingerprint
 
 STDIN = "stdin"
 _STDIN_PATHS = ("-", "/dev/stdin", "/dev/fd/0")
@@ -42,7 +42,7 @@ def open_inputs(
     try:
         _Opener(document, wait and live).open_all(in_reading_order(targets))
         if command:
-            from logtui.sources.command import Command
+            from logtui.sources.piped.command import Command
 
             Command(document, command)
         document.begin()
@@ -98,7 +98,7 @@ class _Opener:
     def _open(self, target: str) -> None:
         try:
             if _is_url(target):
-                from logtui.sources.downloads import download
+                from logtui.sources.remote.downloads import download
 
                 download(self._document, target, _title([target], ()))
             elif target in _STDIN_PATHS:
@@ -127,7 +127,7 @@ class _Opener:
                 self._following().follow(path)
 
     def _open_pipe(self, name: str, descriptor: int) -> None:
-        from logtui.sources.pipes import read_pipe
+        from logtui.sources.piped.pipes import read_pipe
 
         read_pipe(self._document, name, descriptor)
 
@@ -136,7 +136,7 @@ class _Opener:
         paths = listing.new_files()
         self._document.descriptors.hold_folder(root)
         if any(path.endswith(".txt") for path in paths):
-            from logtui.sources.archives import read_unpacked_run
+            from logtui.sources.unpacking.archives import read_unpacked_run
 
             if read_unpacked_run(self._document, root, paths):
                 return
@@ -186,7 +186,7 @@ class _Opener:
         self, path: str, shown: Sequence["Fingerprint"] = (), required: bool = False
     ) -> None:
         from logtui.sources.reader_thread import ReaderThread
-        from logtui.sources.unpacking import read_file
+        from logtui.sources.unpacking.layers import read_file
 
         reader = ReaderThread(self._document, path, "unpacking")
         reader.required = required
@@ -194,7 +194,7 @@ class _Opener:
 
     def _following(self) -> "Follower":
         if self._follower is None:
-            from logtui.sources.following import Follower
+            from logtui.sources.following.follower import Follower
 
             self._follower = Follower(self._document, self._unpack)
             self._document.add(self._follower)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from logtui.sources.base import InputError, Source
 from logtui.sources.combined import CombinedInputs, Feed
-from logtui.sources.forms import BINARY
 from logtui.sources.limits import MAX_FILES, readable_size
+from logtui.sources.saved_forms.forms import BINARY
 from logtui.sources.spool import Spooled
 
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import IO, TYPE_CHECKING
 
-from logtui.sources.forms import HEAD_BYTES, Form, form_of, too_short_to_tell
+from logtui.sources.saved_forms.forms import HEAD_BYTES, Form, form_of, too_short_to_tell
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer

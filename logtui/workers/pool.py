@@ -21,7 +21,9 @@ from logtui.workers.messages import LENGTH, Assignment, Folded, pack
 
 PIECE_BYTES = 1 << 20
 # With our own `sys.path`, so that it is this logtui, and nothing from the current folder.
-_PROGRAM = "import sys; sys.path[:] = sys.argv[2:]; from logtui.worker_process import main; main()"
+_PROGRAM = (
+    "import sys; sys.path[:] = sys.argv[2:]; from logtui.loading.worker_process import main; main()"
+)
 _NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)
 
 

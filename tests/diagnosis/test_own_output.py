@@ -1,5 +1,5 @@
 from logtui.model.failure import Role
-from logtui.query import digest
+from logtui.query.failures import digest
 from logtui.query.query import Query
 from tests.logs import pytest_run
 from tests.support import causes, counts, fold

@@ -2,7 +2,7 @@ import pytest
 
 from logtui.diagnosis.ranking import MAX_OF_A_KIND
 from logtui.diagnosis.recovered.commands import LAST_LINES
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.parsers.errors.builds import MAX_IN_A_ROW
 from logtui.sources.base import Inputs
 from tests.support import STRICT, Memory, causes, fold

@@ -5,7 +5,7 @@ import pytest
 from logtui.first_look import look as looking
 from logtui.first_look import windows
 from logtui.first_look.look import Excerpt, FirstLook
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.lines import BLOCK_BYTES
 from logtui.sources.base import Inputs
 from tests.support import SAMPLES, STRICT, Memory, load

@@ -54,7 +54,7 @@ def api(monkeypatch, tmp_path):
     monkeypatch.setenv("GH_TOKEN", "made-up")
     monkeypatch.setenv("PATH", str(tmp_path))
     with Server() as server:
-        monkeypatch.setattr("logtui.sources.github.api.API", server.url)
-        monkeypatch.setattr("logtui.sources.github.api.POLL_SECONDS", 0.01)
+        monkeypatch.setattr("logtui.sources.remote.github.api.API", server.url)
+        monkeypatch.setattr("logtui.sources.remote.github.api.POLL_SECONDS", 0.01)
         yield server
         server.shutdown()

@@ -1,6 +1,6 @@
 import pytest
 
-from logtui.tui import export
+from logtui.tui.system import export
 
 
 @pytest.fixture(autouse=True)

@@ -5,9 +5,9 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
-from logtui.log import Log
-from logtui.query.baseline import Baseline
-from logtui.query.outline import What
+from logtui.loading.log import Log
+from logtui.query.comparing.baseline import Baseline
+from logtui.query.rows.outline import What
 from logtui.sources.base import Inputs
 from logtui.tui.app import LogApp
 from logtui.tui.viewer import Start, Viewer

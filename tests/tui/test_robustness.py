@@ -6,8 +6,8 @@ import pytest
 from textual import events
 
 from logtui.tui.commands import Commands
-from logtui.tui.help import Palette
 from logtui.tui.keys import BY_KEY, KEYS
+from logtui.tui.lists.help import Palette
 from tests.logs import RED_JOB, pytest_run
 from tests.support import PROJECT, SAMPLES, cut
 from tests.tui.driving import in_memory, viewing

@@ -14,7 +14,7 @@ import pytest
 
 import logtui
 from logtui.config import load_setup
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.journal import Column
 from logtui.parsers.engine.rules import Parser
 from logtui.query.query import Query

@@ -7,7 +7,7 @@ from logtui.tui.commands.local_loop import LocalLoopCommands
 from logtui.tui.commands.moving import MovingCommands
 from logtui.tui.commands.overview import OverviewCommands
 from logtui.tui.commands.timeline import TimelineCommands
-from logtui.tui.help import Palette, help_panel
+from logtui.tui.lists.help import Palette, help_panel
 from logtui.tui.prompts import Confirm
 
 

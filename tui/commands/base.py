@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from logtui.query.pattern import Pattern
+from logtui.query.filtering.pattern import Pattern
 from logtui.tui.keys import BY_COMMAND
 from logtui.tui.prompts import PatternPrompt
 from logtui.tui.viewer import Viewer

@@ -4,10 +4,10 @@ import os
 from functools import partial
 
 from logtui.model.status import Kind
-from logtui.query.rerun import rerun_command
-from logtui.tui import export
+from logtui.query.failures.rerun import rerun_command
 from logtui.tui.commands.base import Base
 from logtui.tui.prompts import Confirm, Prompt
+from logtui.tui.system import export
 
 
 class ExportCommands(Base):

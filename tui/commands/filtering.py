@@ -3,14 +3,20 @@
 from functools import partial
 
 from logtui.model.status import Kind
-from logtui.query.conditions import Condition, Inside, Matching, NotMatching, NotShapedLike
-from logtui.query.filters import Filter
-from logtui.query.outline import What
-from logtui.query.pattern import Pattern
+from logtui.query.filtering.conditions import (
+    Condition,
+    Inside,
+    Matching,
+    NotMatching,
+    NotShapedLike,
+)
+from logtui.query.filtering.filters import Filter
+from logtui.query.filtering.pattern import Pattern
+from logtui.query.rows.outline import What
 from logtui.query.wording import plural
-from logtui.tui import styles
 from logtui.tui.commands.base import Base
-from logtui.tui.panel import Entry, Panel
+from logtui.tui.drawing import styles
+from logtui.tui.lists.panel import Entry, Panel
 from logtui.tui.prompts import FilterPrompt
 
 _NO_FILTER = "no filter is set: s, r, b, z and & set one"

@@ -3,14 +3,15 @@
 from logtui.model.failure import FailureLine
 from logtui.query.cluster.anomalies import Oddity
 from logtui.query.cluster.facts import shown_anomalies
-from logtui.query.outline import Row, What
-from logtui.query.pattern import Pattern
-from logtui.tui import lists, pickers
+from logtui.query.filtering.pattern import Pattern
+from logtui.query.rows.outline import Row, What
 from logtui.tui.commands.base import Base
-from logtui.tui.failure_list import FailureList
-from logtui.tui.panel import Panel
+from logtui.tui.lists import pickers
+from logtui.tui.lists import timings_and_changes as lists
+from logtui.tui.lists.failure_list import FailureList
+from logtui.tui.lists.panel import Panel
+from logtui.tui.lists.rank_picker import RankPicker
 from logtui.tui.prompts import PatternPrompt
-from logtui.tui.rank_picker import RankPicker
 
 _NEEDS_BASELINE = "nothing to compare with: start logtui with --against OLD.log"
 

@@ -3,16 +3,16 @@
 from functools import partial
 
 from logtui.query import groups
-from logtui.query.bookmarks import Bookmark
-from logtui.query.outline import What
-from logtui.tui import styles
+from logtui.query.rows.bookmarks import Bookmark
+from logtui.query.rows.outline import What
 from logtui.tui.commands.finding import FindingCommands
-from logtui.tui.panel import Entry, Panel
+from logtui.tui.drawing import styles
+from logtui.tui.lists.panel import Entry, Panel
 
 
 class JumpingCommands(FindingCommands):
     def go_to_name(self) -> None:
-        from logtui.tui.go_to import GoTo
+        from logtui.tui.lists.go_to import GoTo
 
         self._viewer.mode = GoTo(self._document, self._visit)
 

@@ -15,8 +15,8 @@ _INTERRUPTED = "interrupted the command; q quits"
 
 class LocalLoopCommands(Base):
     def open_source(self) -> None:
-        from logtui.query.source_places import places_for
-        from logtui.tui.editor import Checkout, editor_words
+        from logtui.query.rows.source_places import places_for
+        from logtui.tui.system.editor import Checkout, editor_words
 
         document = self._document
         places = places_for(document.query, document.cursor) if document.cursor else ()

@@ -3,10 +3,11 @@
 from itertools import islice
 
 from logtui.parsers.jsonl import pretty
-from logtui.query.outline import Row, What
-from logtui.tui import lists, styles
+from logtui.query.rows.outline import Row, What
 from logtui.tui.commands.base import Base
-from logtui.tui.panel import Entry, TextPanel
+from logtui.tui.drawing import styles
+from logtui.tui.lists import timings_and_changes as lists
+from logtui.tui.lists.panel import Entry, TextPanel
 
 
 class MovingCommands(Base):

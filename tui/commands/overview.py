@@ -8,9 +8,9 @@ from logtui.query.cluster.facts import watch_of
 from logtui.query.query import Query
 from logtui.tui.commands.base import AppServices
 from logtui.tui.commands.finding import FindingCommands
+from logtui.tui.lists.panel import Panel
 from logtui.tui.overview.items import Scene
 from logtui.tui.overview.view import MARGINS
-from logtui.tui.panel import Panel
 from logtui.tui.prompts import NarrowPrompt
 from logtui.tui.viewer import Viewer
 

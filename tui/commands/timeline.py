@@ -1,9 +1,9 @@
 """Commands that go by the clock: merging the sources in its order, and going to a time."""
 
-from logtui.query.clock import clock_of
-from logtui.query.moments import NO_CLOCK, Moment, line_at
-from logtui.query.outline import Row, What
-from logtui.query.time_outline import TimeOutline
+from logtui.query.filtering.typed_time import NO_CLOCK, Moment, line_at
+from logtui.query.rows.outline import Row, What
+from logtui.query.rows.time_outline import TimeOutline
+from logtui.query.times.clock import clock_of
 from logtui.tui.commands.base import Base
 from logtui.tui.prompts import Prompt
 

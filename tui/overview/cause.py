@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from logtui.model.failure import Role
-from logtui.tui import styles
+from logtui.tui.drawing import styles
 from logtui.tui.overview.items import OverviewRow, Scene
 
 LABEL_WIDTH = 8

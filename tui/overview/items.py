@@ -4,11 +4,11 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from logtui.model.failure import FailureLine
-from logtui.query.filters import Filter
-from logtui.query.outline import Row
+from logtui.query.filtering.filters import Filter
 from logtui.query.query import Query
-from logtui.tui.cells import Piece
-from logtui.tui.panel import Panel
+from logtui.query.rows.outline import Row
+from logtui.tui.drawing.cells import Piece
+from logtui.tui.lists.panel import Panel
 
 
 class OverviewRow(NamedTuple):

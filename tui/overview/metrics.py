@@ -8,8 +8,8 @@ from logtui.query.cluster import phrases
 from logtui.query.cluster.facts import known_facts, watch_of
 from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.metrics import Series
-from logtui.query.outline import Row, What
-from logtui.tui import cells, styles
+from logtui.query.rows.outline import Row, What
+from logtui.tui.drawing import cells, styles
 from logtui.tui.overview.cause import LABEL_WIDTH
 from logtui.tui.overview.items import OverviewRow, Scene
 from logtui.tui.overview.plot import Plot

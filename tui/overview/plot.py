@@ -13,9 +13,9 @@ from logtui.query.cluster import phrases
 from logtui.query.cluster.facts import known_facts
 from logtui.query.cluster.metrics import Point, Series
 from logtui.query.query import Query
-from logtui.tui import cells, styles
-from logtui.tui.cells import Piece
-from logtui.tui.panel import Panel
+from logtui.tui.drawing import cells, styles
+from logtui.tui.drawing.cells import Piece
+from logtui.tui.lists.panel import Panel
 
 _AXIS = 10
 # The title, the steps and what is under the cursor.

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from logtui.query import wording
-from logtui.query.clock import clock_of
 from logtui.query.cluster import phrases
 from logtui.query.cluster.facts import known_facts
 from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.states import BEHIND, FINISHED, NO_ERROR, Participant, RankGroup, time_of
-from logtui.query.outline import Row, What
-from logtui.tui import cells, styles
-from logtui.tui.cells import Piece
+from logtui.query.rows.outline import Row, What
+from logtui.query.times.clock import clock_of
+from logtui.tui.drawing import cells, styles
+from logtui.tui.drawing.cells import Piece
 from logtui.tui.overview.cause import LABEL_WIDTH
 from logtui.tui.overview.items import OverviewRow, Scene
 

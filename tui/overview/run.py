@@ -8,11 +8,14 @@ from functools import partial
 from logtui.model.failure import FailureLine
 from logtui.model.jobs import JobResult
 from logtui.model.status import BAD, Kind, Status
-from logtui.query import digest, groups, history, jobs, run_digest, wording
-from logtui.query.outline import Row, What
-from logtui.query.setups import JobSetup, setup_of
-from logtui.tui import cells, styles
-from logtui.tui.cells import Piece
+from logtui.query import groups, wording
+from logtui.query.comparing import history
+from logtui.query.failures import digest
+from logtui.query.rows.outline import Row, What
+from logtui.query.runs import jobs, run_digest
+from logtui.query.runs.setups import JobSetup, setup_of
+from logtui.tui.drawing import cells, styles
+from logtui.tui.drawing.cells import Piece
 from logtui.tui.overview.items import OverviewRow, Scene
 
 # The first reason starts unfolded if all the others then still fit on a screen of 24 rows.

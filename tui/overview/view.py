@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from textual.strip import Strip
 
-from logtui.tui import cells, styles
-from logtui.tui.cells import Piece
+from logtui.tui.drawing import cells, styles
+from logtui.tui.drawing.cells import Piece
 from logtui.tui.overview.items import OverviewRow, Scene, Section
 
 # Rows under one row. Nobody scrolls further, and `/` still finds the rest.

@@ -3,13 +3,12 @@
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.lines import Lines
 from logtui.model.outcome import Outcome
 from logtui.model.tree import ROOT
 from logtui.parsers.text.metric_names import Measure
 from logtui.query import wording
-from logtui.query.clock import Clock, clock_of
 from logtui.query.cluster import anomalies, hosts
 from logtui.query.cluster.anomalies import Oddity
 from logtui.query.cluster.metrics import Series, metrics_of, readings_of
@@ -18,6 +17,7 @@ from logtui.query.cluster.skew import skews
 from logtui.query.cluster.states import RankGroup, members_of, states_of
 from logtui.query.cluster.survey import MAX_PROGRESS_LINES, Span, Survey
 from logtui.query.query import Query
+from logtui.query.times.clock import Clock, clock_of
 
 # A log with more tests is not a training job, and is not worth another pass.
 MAX_TESTS = 100

@@ -7,14 +7,14 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model import kinds
 from logtui.model.failure import FailureLine
 from logtui.model.speakers import Speakers
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.tags import short_host
 from logtui.query import wording
-from logtui.query.conditions import Condition, Mask
+from logtui.query.filtering.conditions import Condition, Mask
 
 _MAX_NAMED = 2
 _MAX_LISTED = 6

@@ -8,9 +8,9 @@ from statistics import median_low
 from logtui.model.speakers import NO_RANK
 from logtui.model.tree import Tree
 from logtui.query import wording
-from logtui.query.clock import Clock
 from logtui.query.cluster.metrics import Readout, Series
 from logtui.query.cluster.survey import evenly
+from logtui.query.times.clock import Clock
 
 MIN_SKEW = 2.0
 _MIN_STEPS = 3

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logtui.folding import MAX_BLOCKS_PER_CHUNK
+from logtui.loading.folding import MAX_BLOCKS_PER_CHUNK
 from logtui.model import kinds
 from logtui.model.arrays import distinct
 from logtui.model.failure import Role
@@ -19,9 +19,9 @@ from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.progress import Progress
-from logtui.query.clock import Clock
 from logtui.query.cluster.survey import PROGRESS, read_draws
-from logtui.query.selection import slices
+from logtui.query.filtering.selection import slices
+from logtui.query.times.clock import Clock
 
 Who = int | str  # a rank, or a process whose rank is not known
 

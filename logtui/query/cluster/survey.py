@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from logtui.folding import MAX_BLOCKS_PER_CHUNK
+from logtui.loading.folding import MAX_BLOCKS_PER_CHUNK
 from logtui.model.lines import BLOCK_BYTES, Block, Lines
 from logtui.model.slicing import paced, pause
 from logtui.parsers.engine.matcher import CASELESS, ONCE, Matcher

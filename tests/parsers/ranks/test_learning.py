@@ -1,6 +1,6 @@
 import pytest
 
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.sources.base import Inputs
 from tests.ranked import who
 from tests.support import STRICT, Memory, fold

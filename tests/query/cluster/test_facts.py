@@ -6,10 +6,10 @@ import random
 import pytest
 
 import logtui
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.query.cluster.facts import facts_of
 from logtui.query.cluster.hosts import OnHosts, exclusion
-from logtui.query.filters import Filter
+from logtui.query.filtering.filters import Filter
 from logtui.query.query import Query
 from logtui.reports import as_json, markdown, summary
 from logtui.sources.base import Inputs

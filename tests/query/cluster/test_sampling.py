@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.query.cluster import facts, survey
 from logtui.query.cluster.facts import facts_of
 from logtui.query.cluster.outliers import outside

@@ -2,7 +2,7 @@
 
 import pytest
 
-from logtui.log import Log
+from logtui.loading.log import Log
 from scripts.samples import cluster_hang
 from tests.support import PROJECT, STRICT, Memory
 from tests.tui.driving import Growing, viewing

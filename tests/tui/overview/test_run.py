@@ -5,7 +5,7 @@ import random
 import pytest
 from textual import events
 
-from logtui.log import Log
+from logtui.loading.log import Log
 from logtui.model.jobs import StatedJob
 from logtui.sources.base import Inputs
 from scripts.samples.matrix_run import RED_RUN, RUN_BEFORE, Ending, MatrixJob, log_of
@@ -105,7 +105,7 @@ async def test_the_failure_list_names_jobs_and_finds_them():
 @pytest.mark.parametrize("seed", range(2))
 async def test_a_run_that_is_still_arriving_bears_any_key_at_any_moment(seed, monkeypatch):
     """Even in the middle of a round, when the last conclusions name groups that are withdrawn."""
-    monkeypatch.setattr("logtui.log.ROUND_SECONDS", 0)
+    monkeypatch.setattr("logtui.loading.log.ROUND_SECONDS", 0)
     rng = random.Random(seed)
     printed = "".join(
         f"{job.name}\tUNKNOWN STEP\t{line}\n"

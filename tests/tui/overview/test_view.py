@@ -4,8 +4,8 @@ from functools import partial
 
 import pytest
 
-from logtui.query.outline import Row, What
-from logtui.tui import styles
+from logtui.query.rows.outline import Row, What
+from logtui.tui.drawing import styles
 from logtui.tui.overview.items import OverviewRow, Section
 from tests.tui.driving import viewing
 

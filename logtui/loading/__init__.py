@@ -1,0 +1,1 @@
+"""Drives sources, parsers and diagnosis in short steps, to make a `Log`."""

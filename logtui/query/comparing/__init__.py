@@ -1,0 +1,1 @@
+"""This run against earlier ones: what is new, fixed or slower."""

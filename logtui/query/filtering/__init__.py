@@ -1,0 +1,1 @@
+"""Filters and search patterns, and the lines and groups that pass them."""

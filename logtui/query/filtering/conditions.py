@@ -1,0 +1,127 @@
+"""The filters that stack: each is one more condition that a line must meet.
+
+A new kind of filter is a subclass of `Condition` and a row in `filter_flags`. The viewer and every
+report then apply it, name it, and take it off again.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.loading.log import Log
+from logtui.model.failure import FailureLine
+from logtui.model.tree import Tree
+from logtui.query import groups, wording
+from logtui.query.comparing.line_shapes import shape, shapes_of
+from logtui.query.filtering.line_masks import Marks
+from logtui.query.filtering.pattern import MAX_PATTERN, Pattern
+from logtui.query.rows.bookmarks import Bookmark
+from logtui.query.rows.row import Row, What
+
+Mask = NDArray[np.bool_]
+_MAX_DESCRIBED = 30
+
+
+class Condition:
+    """Override `describe`, and whichever one of `scan`, `lines` and `groups` suits."""
+
+    picks_lines = True  # it chooses among a test's lines, and not only among tests
+    finds = False  # -C shows the lines around those that meet it
+    hides = False  # the lines that its scan marks are left out, and the folds stay as they are
+
+    def describe(self) -> str:
+        raise NotImplementedError
+
+    def scan(self, log: Log) -> Marks | None:
+        """A pass over the text. The viewer keeps it, and runs it in slices as the log grows."""
+        return None
+
+    def lines(self, log: Log) -> Mask | None:
+        """By line, from columns. It is asked again whenever the log changes."""
+        return None
+
+    def groups(self, tree: Tree) -> Iterable[int] | None:
+        """The groups that pass, each with all that is inside it."""
+        return None
+
+    def blames(self, failure: FailureLine) -> bool:
+        """Whether it picks out who is at fault, who need not be who printed the reason."""
+        return False
+
+    def why_empty(self, log: Log) -> str:
+        """What the log has instead, if it has nothing of what was asked for."""
+        return ""
+
+
+class Matching(Condition):
+    finds = True
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.pattern = pattern
+
+    def describe(self) -> str:
+        return f"/{self.pattern.text}/"
+
+    def scan(self, log: Log) -> Marks:
+        return Marks(log, self.pattern.lines)
+
+
+class NotMatching(Matching):
+    finds, hides = False, True
+
+    def describe(self) -> str:
+        return f"!{super().describe()}"
+
+
+class NotShapedLike(Condition):
+    """Hides the lines that differ from one only in numbers, hashes, paths and times."""
+
+    hides = True
+
+    def __init__(self, log: Log, line: int) -> None:
+        self._hash = shapes_of(log.lines.raw(line) + b"\n")[0]
+        self._shape = shape(log.lines.text(line)).strip()
+        # Shapes are slow to work out, so only lines with this one's longest word are asked.
+        word = max(self._shape.replace("#", " ").split(), key=len, default="")
+        self._sieve = Pattern(word[:MAX_PATTERN], literal=True) if word else None
+
+    def describe(self) -> str:
+        return f"!like {wording.shorten(self._shape, _MAX_DESCRIBED) or 'a blank line'}"
+
+    def scan(self, log: Log) -> Marks:
+        return Marks(log, self._alike)
+
+    def _alike(self, data: bytes) -> list[int]:
+        raws = data.split(b"\n")[:-1]
+        asked = list(self._sieve.lines(data) if self._sieve else range(len(raws)))
+        hashes = shapes_of(b"".join(raws[index] + b"\n" for index in asked))
+        return [index for index, found in zip(asked, hashes, strict=False) if found == self._hash]
+
+
+class Inside(Condition):
+    """One group."""
+
+    picks_lines = False
+
+    def __init__(self, tree: Tree, group: int) -> None:
+        self._place = Bookmark.of(tree, Row(What.GROUP, group))
+        self._title = groups.title(tree, group)
+
+    def describe(self) -> str:
+        return f"in {wording.shorten(self._title, _MAX_DESCRIBED)}"
+
+    def groups(self, tree: Tree) -> list[int]:
+        return self._place.groups(tree)
+
+
+class NewLines(Condition):
+    """Lines whose shape is not in the other log. The viewer, which has that log, scans for them."""
+
+    finds = True
+
+    def describe(self) -> str:
+        return "new lines"
+
+
+NEW_LINES = NewLines()

@@ -1,0 +1,113 @@
+"""What the user asked to see, and reading that from typed text."""
+
+import re
+from typing import NamedTuple
+
+from logtui.model.speakers import BACKENDS, NO_RANK
+from logtui.model.status import BAD, Status
+from logtui.parsers.text.prefixes import MAX_RANK
+from logtui.query import wording
+from logtui.query.filtering.conditions import NEW_LINES, Condition
+
+NO_RANK_WORD = "none"
+
+
+class Filter(NamedTuple):
+    """The parts combine with AND; an empty one lets everything through."""
+
+    statuses: frozenset[Status] = frozenset()
+    ranks: frozenset[int | str] = frozenset()  # ranks, NO_RANK, and "host:pid" names
+    backends: frozenset[str] = frozenset()
+    stack: tuple[Condition, ...] = ()  # every other kind, in the order in which they were added
+    only_new: bool = False  # lines whose shape is not in the other log
+    context: int = 0  # lines shown on each side of one that was found
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return self.stack + (NEW_LINES,) * self.only_new
+
+    @property
+    def active(self) -> bool:
+        return bool(self.statuses or self.ranks or self.backends or self.conditions)
+
+    @property
+    def picks_lines(self) -> bool:
+        """Whether it chooses among a test's lines, and not only among tests."""
+        return bool(self.ranks) or any(each.picks_lines for each in self.conditions)
+
+    @property
+    def finds(self) -> bool:
+        return any(each.finds for each in self.conditions)
+
+    @property
+    def narrowing(self) -> "Filter":
+        """The part that asks for something, without that which only hides noise."""
+        return self.without(*(each for each in self.stack if each.hides))._replace(context=0)
+
+    def plus(self, condition: Condition) -> "Filter":
+        return self._replace(stack=(*self.stack, condition))
+
+    def without(self, *conditions: Condition) -> "Filter":
+        return self._replace(stack=tuple(each for each in self.stack if each not in conditions))
+
+    def parts(self) -> list[tuple[str, "Filter"]]:
+        """Each part in words, and the filter that is left without it."""
+        statuses = self.statuses - (BAD - {Status.FAILED} if self.statuses >= BAD else set())
+        labels = ",".join(s.label for s in wording.STATUS_ORDER if s in statuses)
+        ranks = f"rank {describe_ranks(self.ranks)}" if self.ranks else ""
+        context = f"±{self.context:,}" if self.context and self.finds else ""
+        parts = [
+            (labels, self._replace(statuses=frozenset())),
+            (ranks, self._replace(ranks=frozenset())),
+            (",".join(sorted(self.backends)), self._replace(backends=frozenset())),
+            *((each.describe(), self.without(each)) for each in self.stack),
+            (NEW_LINES.describe() * self.only_new, self._replace(only_new=False)),
+            (context, self._replace(context=0)),
+        ]
+        return [(text, rest) for text, rest in parts if text]
+
+    def describe(self) -> str:
+        return " · ".join(text for text, _ in self.parts())
+
+
+def describe_ranks(picked: frozenset[int | str], most: int | None = wording.MAX_RANGES) -> str:
+    numbers = wording.ranges((r for r in picked if isinstance(r, int) and r != NO_RANK), most)
+    processes = sorted(r for r in picked if isinstance(r, str))
+    return ",".join(filter(None, [numbers, *processes, NO_RANK_WORD * (NO_RANK in picked)]))
+
+
+def parse_statuses(text: str) -> frozenset[Status]:
+    by_label = {status.label: status for status in wording.STATUS_ORDER}
+    statuses = frozenset(by_label[word] for word in _words(text, "status", tuple(by_label)))
+    return statuses | BAD if Status.FAILED in statuses else statuses
+
+
+def parse_backends(text: str) -> frozenset[str]:
+    return frozenset(_words(text, "backend", BACKENDS))
+
+
+def parse_ranks(text: str) -> frozenset[int | str]:
+    picked: set[int | str] = set()
+    for word in re.split(r"[,\s]+", text.strip(", ")):
+        if numbers := re.fullmatch(r"([0-9]{1,12})(?:-([0-9]{1,12}))?", word):
+            low, high = int(numbers[1]), int(numbers[2] or numbers[1])
+            if high > MAX_RANK:
+                raise ValueError(f"ranks go up to {MAX_RANK:,}, not to {high:,}")
+            if low > high:
+                raise ValueError(f"the range {word} runs backwards")
+            picked.update(range(low, high + 1))
+        elif word.lower() == NO_RANK_WORD:
+            picked.add(NO_RANK)
+        elif re.fullmatch(r"\S*:[0-9]+", word):
+            picked.add(word)
+        else:
+            raise ValueError(f"{word!r} is not a rank, a range such as 0-3, HOST:PID or none")
+    return frozenset(picked)
+
+
+def _words(text: str, what: str, known: tuple[str, ...]) -> list[str]:
+    words = [word.strip().lower() for word in text.split(",")]
+    for word in words:
+        if word not in known:
+            raise ValueError(f"no {what} is called {word!r}; choose from {', '.join(known)}")
+    return words

@@ -1,0 +1,45 @@
+"""From the command line's flags to a filter."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from logtui.query.cluster.hosts import OnHosts
+from logtui.query.filtering.conditions import Condition, Matching, NotMatching
+from logtui.query.filtering.filters import Filter, parse_backends, parse_ranks, parse_statuses
+from logtui.query.filtering.pattern import Pattern
+from logtui.query.filtering.typed_time import Since, Until
+from logtui.query.runs.jobs import OfJobs
+
+# Each flag's reader. It raises ValueError, with a line for the user.
+_FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
+    "status": ("statuses", parse_statuses),
+    "rank": ("ranks", parse_ranks),
+    "backend": ("backends", parse_backends),
+}
+_CONDITIONS: dict[str, Callable[[str], Condition]] = {
+    "job": lambda text: OfJobs(Pattern(text)),
+    "host": OnHosts,
+    "since": Since,
+    "until": Until,
+    "grep": lambda text: Matching(Pattern(text)),
+    "hide": lambda text: NotMatching(Pattern(text)),
+}
+
+
+def read_filter(flags: Mapping[str, Any]) -> Filter:
+    """A flag's value is None, a text, or a list of texts if it may be repeated."""
+    fields = {
+        field: value
+        for flag, (field, read) in _FIELDS.items()
+        for value in _read(flags, flag, read)
+    }
+    stack = [each for flag, read in _CONDITIONS.items() for each in _read(flags, flag, read)]
+    return Filter(**fields, stack=tuple(stack), context=flags["context"])
+
+
+def _read(flags: Mapping[str, Any], flag: str, read: Callable[[str], Any]) -> list[Any]:
+    given = flags[flag]
+    try:
+        return [read(text) for text in ([given] if isinstance(given, str) else given or ())]
+    except ValueError as error:
+        raise ValueError(f"--{flag}: {error}") from None

@@ -1,0 +1,171 @@
+"""Which lines and groups pass a filter, worked out on whole columns."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.loading.log import Log
+from logtui.model.arrays import among
+from logtui.model.failure import FailureLine, Role
+from logtui.model.speakers import BACKENDS, NO_RANK
+from logtui.model.status import BAD, STATUSES, Kind
+from logtui.model.tree import ROOT, Tree
+from logtui.query.filtering.conditions import Condition, Mask
+from logtui.query.filtering.context import with_context
+from logtui.query.filtering.filters import Filter
+
+# Columns are worked on in slices of this many cells, so that temporary arrays stay small.
+SLICE = 1 << 18
+
+
+class Selection:
+    def __init__(
+        self,
+        log: Log,
+        wanted: Filter,
+        failures: Sequence[FailureLine],
+        scanned: Mapping[Condition, Mask],
+    ) -> None:
+        """`failures` are those outside tests. `scanned` has the marks of each condition."""
+        tree = log.tree
+        self.lines: Mask = np.zeros(len(tree.lines), np.bool_)
+        self.groups: Mask = np.zeros(tree.size, np.bool_)
+        # Runs of another backend. Their headers show above any line of a wanted library.
+        self.other_runs: Mask | None = None
+        self._by_group: list[Mask] = []  # what each part of the filter says of whole groups
+
+        self._start_from_statuses(tree, wanted, failures)
+        if wanted.ranks:
+            self._keep(_speakers(tree, wanted.ranks), tree.speakers.of_line.array)
+        if wanted.backends:
+            self._keep_backends(tree, wanted.backends)
+        self._meet_conditions(log, wanted, scanned)
+
+        for part in slices(len(self.lines)):
+            self.groups[tree.owners.array[part][self.lines[part]]] = True
+        if self._by_group and not wanted.picks_lines:  # a test that owns no line is still a test
+            self.groups |= np.logical_and.reduce(self._by_group)
+        _mark_ancestors(tree, self.groups)
+        self.shown = int(np.count_nonzero(self.lines))
+
+    def has_line(self, line: int) -> bool:
+        return line < len(self.lines) and bool(self.lines[line])
+
+    def has_group(self, group: int) -> bool:
+        return group < len(self.groups) and bool(self.groups[group])
+
+    def _start_from_statuses(
+        self, tree: Tree, wanted: Filter, failures: Sequence[FailureLine]
+    ) -> None:
+        self.lines[:] = True
+        if wanted.statuses:
+            self._keep_groups(tree, _groups_by_status(tree, wanted, failures))
+        for failure in failures if wanted.statuses & BAD else ():
+            self.lines[[n for n in (failure.line, *failure.copies) if n < len(self.lines)]] = True
+
+    def _keep(self, table: Mask, column: NDArray[np.integer]) -> None:
+        """Keep the lines for whose value in a column the table says yes."""
+        for part in slices(len(self.lines)):
+            self.lines[part] &= table[column[part]]
+
+    def _keep_groups(self, tree: Tree, chosen: Mask) -> None:
+        self._by_group.append(chosen)
+        self._keep(chosen, tree.owners.array)
+
+    def _keep_backends(self, tree: Tree, backends: frozenset[str]) -> None:
+        libraries, runs = backend_mask(backends), run_backends(tree)
+        by_run = libraries[runs]
+        self._by_group.append(by_run)
+        self.other_runs = (runs != 0) & ~by_run
+        for part in slices(len(self.lines)):
+            by_library = libraries[tree.speakers.library_of_line.array[part]]
+            self.lines[part] &= by_run[tree.owners.array[part]] | by_library
+
+    def _meet_conditions(self, log: Log, wanted: Filter, scanned: Mapping[Condition, Mask]) -> None:
+        found = []
+        for condition in wanted.conditions:
+            if (chosen := condition.groups(log.tree)) is not None:
+                self._keep_groups(log.tree, _with_contents(log.tree, chosen))
+            mask = scanned[condition] if condition in scanned else condition.lines(log)
+            if mask is None:
+                continue
+            if condition.finds and wanted.context:
+                found.append(mask)
+            else:
+                self.lines &= ~mask if condition.hides else mask
+        if found:
+            every = np.logical_and.reduce(found)
+            self.lines = with_context(log.lines, every, self.lines, wanted.context)
+
+
+def slices(size: int) -> Iterator[slice]:
+    return (slice(start, min(start + SLICE, size)) for start in range(0, size, SLICE))
+
+
+def backend_mask(backends: frozenset[str]) -> Mask:
+    """By the numbers that stand for backends in columns. RCCL is NCCL for AMD's GPUs."""
+    wanted = backends | {"rccl"} if "nccl" in backends else backends
+    return np.array([False, *(backend in wanted for backend in BACKENDS)])
+
+
+def run_backends(tree: Tree) -> NDArray[np.uint8]:
+    """By group: 0, or 1 + the index in BACKENDS of the backend that its run has."""
+    numbers = np.zeros(tree.size, np.uint8)
+    for group, backend in tree.backends.items():
+        numbers[group] = BACKENDS.index(backend) + 1 if backend in BACKENDS else 0
+    return _inherit(tree, numbers) if tree.backends else numbers
+
+
+def _groups_by_status(tree: Tree, wanted: Filter, failures: Sequence[FailureLine]) -> Mask:
+    """A test's status holds for all below it, as does that of a step or file without tests."""
+    kinds = tree.kinds.array[: tree.size]
+    statuses = np.where(kinds == int(Kind.TEST), tree.statuses.array[: tree.size], 0)
+    for group in np.flatnonzero(among(kinds, (Kind.STEP, Kind.FILE))).tolist():
+        if not any(tree.counts(group)):
+            statuses[group] = tree.status(group)
+    table = np.array([status in wanted.statuses for status in STATUSES])
+    inherited = _inherit(tree, statuses)
+    chosen: Mask = table[inherited]
+    if wanted.statuses & BAD:
+        for failure in failures:
+            group = failure.group or ROOT
+            if failure.role is Role.CAUSE and (group == ROOT or tree.exists(group)):
+                chosen[group] = True  # the reason needs the lines around it
+    return chosen
+
+
+def _with_contents(tree: Tree, groups: Iterable[int]) -> Mask:
+    chosen = np.zeros(tree.size, np.uint8)
+    chosen[list(groups)] = 1
+    return _inherit(tree, chosen).astype(np.bool_)
+
+
+def _speakers(tree: Tree, picked: frozenset[int | str]) -> Mask:
+    ranks = tree.speakers.rank_by_speaker()
+    chosen = among(ranks, [rank for rank in picked if isinstance(rank, int)])
+    if any(isinstance(process, str) for process in picked):
+        chosen |= np.array([process in picked for process in tree.speakers.processes])
+    chosen[0] = NO_RANK in picked
+    return chosen
+
+
+def _inherit(tree: Tree, values: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Fill each zero, in place, with the nearest value above it."""
+    parents = tree.parents.array
+    for part in slices(tree.size):
+        groups = np.flatnonzero(values[part] == 0) + part.start
+        above = parents[groups]
+        while len(groups):
+            values[groups] = values[above]
+            left = (values[groups] == 0) & (above != ROOT)
+            groups, above = groups[left], parents[above[left]]
+    return values
+
+
+def _mark_ancestors(tree: Tree, marked: Mask) -> None:
+    for part in slices(len(marked)):
+        above = tree.parents.array[part][marked[part]]
+        while len(above := above[~marked[above]]):
+            marked[above] = True
+            above = tree.parents.array[above]

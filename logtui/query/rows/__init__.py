@@ -1,0 +1,1 @@
+"""The rows of the folding document, and the names and places in them."""

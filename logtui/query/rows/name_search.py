@@ -1,0 +1,124 @@
+"""Finding tests, files, steps and jobs by parts of their names, a batch at a time.
+
+A batch's names are first looked at as one run of bytes, so among a million tests Python reads only
+the names of the batches that hold every word.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logtui.model.arrays import among
+from logtui.model.status import BAD, TROUBLE, Kind
+from logtui.query import groups
+from logtui.query.query import Query
+from logtui.query.rows.bookmarks import Bookmark
+from logtui.query.rows.row import Row, What
+
+# Whoever does not see theirs among so many types another letter.
+MAX_KEPT = 200
+_BATCH = 1024
+_CALM = dict.fromkeys(TROUBLE, 1) | dict.fromkeys(BAD, 0)
+_NAMED_KINDS = (Kind.JOB, Kind.STEP, Kind.SECTION, Kind.FILE, Kind.TEST)
+
+
+class NamedGroup(NamedTuple):
+    """They sort best first."""
+
+    inexact: int  # 0: its whole name was typed. 1: a part of it. 2: of its class's or file's.
+    calm: int  # 0: it failed. 1: flaky or unfinished. 2: any other.
+    place: Bookmark
+
+
+class NameSearch:
+    def __init__(self, query: Query, typed: str) -> None:
+        """A name must hold each word, in any case, though some may be its job's or backend's.
+
+        `Cart.test_a` finds `Cart::test_a` too.
+        """
+        self.best: list[NamedGroup] = []
+        self.count = 0
+        self.progress = 0.0
+        self.done = False
+        self._query, self._tree = query, query.tree
+        self._typed = typed.strip().lower()
+        self.words = [word for word in re.split(r"\s+|::|\.", self._typed) if word]
+        jobs = (job.name for job in query.jobs if query.is_run)
+        self._settings = " ".join({*jobs, *query.tree.backends.values()}).lower()
+        self._sieve = [w.encode() for w in self.words if w.isascii() and w not in self._settings]
+        self._batches = self._each_batch()
+
+    def step(self) -> None:
+        batch = next(self._batches, None)
+        if batch is None:
+            self.done = True
+        elif self._may_match(batch):
+            self._take(batch.tolist())
+
+    def _each_batch(self) -> Iterator[NDArray[np.intp]]:
+        tree, start = self._tree, 1
+        kinds = (*_NAMED_KINDS, *[Kind.SOURCE] * (len(tree.lines.sources) > 1))
+        if not self.words:  # a table of contents
+            kinds = tuple(kind for kind in kinds if kind not in (Kind.SECTION, Kind.TEST))
+        while start < tree.size:
+            stop = min(start + _BATCH, tree.size)
+            self.progress = start / tree.size
+            yield np.flatnonzero(among(tree.kinds.array[start:stop], kinds)) + start
+            start = stop
+
+    def _may_match(self, batch: NDArray[np.intp]) -> bool:
+        data = self._tree.bytes_holding_names(batch).lower() if self._sieve else b""
+        return all(word in data for word in self._sieve)
+
+    def _take(self, batch: list[int]) -> None:
+        query, tree, words, best = self._query, self._tree, self.words, self.best
+        for group in batch:
+            name = (own_title(query, group) or tree.name(group)).lower()
+            missing = [word for word in words if word not in name]
+            if missing and not (len(missing) < len(words) and self._is_within(group, missing)):
+                continue
+            self.count += 1
+            rank = self._inexactness(name), _CALM.get(query.status(group), 2) * bool(words)
+            if len(best) < MAX_KEPT or rank < best[MAX_KEPT - 1][:2]:
+                best.append(NamedGroup(*rank, Bookmark.of(tree, Row(What.GROUP, group))))
+        best.sort()
+        del best[MAX_KEPT:]
+
+    def _is_within(self, group: int, words: list[str]) -> bool:
+        if not all(word in self._settings for word in words):
+            return False
+        text = " ".join(setting(self._query, group)).lower()
+        return all(word in text for word in words)
+
+    def _inexactness(self, name: str) -> int:
+        if not self.words:
+            return 1
+        whole = name.partition("[")[0]
+        own = whole.rpartition("::")[2].rpartition("/")[2]
+        spellings = (name, whole, own, own + name[len(whole) :], *own.rsplit(".", 1))
+        if self._typed in spellings:
+            return 0
+        return (
+            1
+            if "::" not in name or any(word in name.partition("::")[2] for word in self.words)
+            else 2
+        )
+
+
+def own_title(query: Query, group: int) -> str | None:
+    """For a job or a log, whose group is named after its file."""
+    if query.tree.kind(group) > Kind.JOB:
+        return None
+    job = query.job_of(group) if query.is_run else None
+    return job.name if job and job.groups == (group,) else groups.title(query.tree, group)
+
+
+def setting(query: Query, group: int) -> list[str]:
+    """Its job and backend, which tell it from its namesakes."""
+    tree = query.tree
+    job = query.job_of(group) if query.is_run else None
+    name = job.name if job and job.groups != (group,) else None
+    return [text for text in (name, tree.inherited(tree.backends, group)) if text]

@@ -1,0 +1,1 @@
+"""A CI run of many jobs."""

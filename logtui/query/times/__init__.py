@@ -1,0 +1,1 @@
+"""When each line was printed, and where the time went."""

@@ -1,0 +1,1 @@
+"""Files that grow, and may be rewritten, rotated or deleted meanwhile."""

@@ -1,0 +1,152 @@
+"""One text that may still grow, wherever its file goes."""
+
+import os
+
+from logtui.sources.base import Source
+from logtui.sources.combined import CombinedInputs
+from logtui.sources.disk import DiskFile
+from logtui.sources.following.rotation import FINGERPRINT_BYTES, Fingerprint
+from logtui.sources.saved_forms.forms import HEAD_BYTES, PLAIN, Form
+from logtui.sources.saved_forms.restoring import Restorer
+from logtui.sources.spool import NoRoom, Spooled
+
+# Text in another form is restored this much at a time, so that keys are answered in between.
+RESTORED_PER_POLL = 2 * 1024 * 1024
+
+
+class _Followed(Source):
+    """Read from its copy as far as there is one, and from the file after that."""
+
+    def __init__(self, file: DiskFile, copy: Spooled) -> None:
+        self.name, self.file, self.copy = copy.name, file, copy
+
+    def read(self, offset: int, length: int) -> bytes:
+        length = max(min(length, self.size - offset), 0)
+        data = self.copy.read(offset, length)
+        if len(data) < length:
+            data += self.file.read(offset + len(data), length - len(data))
+        return data
+
+
+class Tail:
+    def __init__(self, document: CombinedInputs, file: DiskFile) -> None:
+        self.file = file
+        self.name = file.path
+        self.behind = False  # there is more than one poll could take
+        self._document = document
+        self._stamp = (-1, -1)
+        self.is_shown = False  # it is among the document's sources
+        self._is_data = False
+        self._start(PLAIN)
+
+    @property
+    def is_copied(self) -> bool:
+        """Whether its text would outlast the file."""
+        return self._source.copy.written == self._source.size
+
+    @property
+    def written_ns(self) -> int:
+        """When its file was last written, as far as has been seen."""
+        return self._stamp[1]
+
+    def fingerprint(self, any_thread: bool = False) -> Fingerprint:
+        read = self._source.copy.read if any_thread else self._source.read
+        return Fingerprint(self.taken, self._first, self._last, read)
+
+    def is_continued_by(self, file: DiskFile) -> bool:
+        """Whether `file` begins with all that has been read."""
+        return (
+            file.read(0, len(self._first)) == self._first
+            and file.read(self.taken - len(self._last), len(self._last)) == self._last
+        )
+
+    def move_to(self, file: DiskFile) -> None:
+        self.file = self._source.file = file
+
+    def has_changed(self, status: os.stat_result) -> bool:
+        return self.behind or (status.st_size, status.st_mtime_ns) != self._stamp
+
+    def update(self, status: os.stat_result) -> None:
+        """Take what is new in a file that continues it."""
+        self._stamp = status.st_size, status.st_mtime_ns
+        if self._is_data:
+            return
+        # The file's own size: `status` may be from before it was truncated.
+        size = (self.file.status() or status).st_size
+        if self.taken < HEAD_BYTES or (self.form.bare_cr and not self.behind):
+            self._tell_form()
+        self.behind = False
+        if not self.form.is_text:
+            self._first = self.file.read(0, FINGERPRINT_BYTES)
+        elif size > self.taken and not self._source.ended:
+            self._take_plain(size) if self.form == PLAIN else self._take_restored(size)
+
+    def pass_over(self) -> None:
+        """Only know the file again: nothing of it is to be read."""
+        self.form, self._is_data = Form(binary=True), True
+        self._first = self.file.read(0, FINGERPRINT_BYTES)
+
+    def end(self, superseded: bool) -> None:
+        self._source.ended, self._source.superseded = True, superseded
+
+    def discard(self) -> None:
+        if self.is_shown:
+            self._document.replace(self._source, None)
+        self.is_shown = False
+        self._start(self.form)
+
+    def _start(self, form: Form) -> None:
+        self.form = form
+        self.taken = 0  # bytes of the file
+        self._first = self._last = b""
+        self._restorer = Restorer(form)
+        self._source = _Followed(self.file, Spooled(self._document.spool, self.name))
+
+    def _tell_form(self) -> None:
+        """The first few bytes may mislead, so the form is told again until the head is whole."""
+        document, old, form = self._document, self._source, self.file.form()
+        if form != self.form:
+            taken = self.taken
+            self._start(form)
+            if taken:
+                document.replace(old, self._source)
+            else:
+                self._source = old
+            document.notices += [f"{self.name}: {notice}" for notice in self._restorer.notices]
+        if form.is_text and not self.is_shown:
+            self.is_shown = True
+            document.sources.append(self._source)
+
+    def _take_plain(self, size: int) -> None:
+        document, copy, count = self._document, self._source.copy, size - self.taken
+        if copy.written == self.taken and count <= document.room_for_copies:
+            data = self.file.read(self.taken, count)
+            document.room_for_copies -= len(data)
+            try:
+                copy.append(data)
+            except NoRoom:
+                document.room_for_copies = 0  # the file itself still has every byte
+            self._advance(data)
+        else:
+            start = max(size - FINGERPRINT_BYTES, 0)
+            last = self.file.read(start, size - start)
+            if len(last) == size - start:
+                self._first = self.file.read(0, min(size, FINGERPRINT_BYTES))
+                self.taken, self._last = size, last
+        self._source.size = self.taken
+
+    def _take_restored(self, size: int) -> None:
+        data = self.file.read(self.taken, min(size - self.taken, RESTORED_PER_POLL))
+        self._advance(data)
+        self.behind = bool(data) and self.taken < size
+        try:
+            self._source.copy.append(self._restorer.restore(data, flush=not self.behind))
+        except NoRoom as error:
+            self._document.lose(f"{self.name}: {error}; the rest is not shown")
+            self._source.ended, self.behind = True, False
+        self._source.size = self._source.copy.written
+
+    def _advance(self, data: bytes) -> None:
+        self.taken += len(data)
+        self._first += data[: FINGERPRINT_BYTES - len(self._first)]
+        self._last = (self._last + data[-FINGERPRINT_BYTES:])[-FINGERPRINT_BYTES:]

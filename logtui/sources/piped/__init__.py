@@ -1,0 +1,1 @@
+"""Pipes, and the output of a command."""

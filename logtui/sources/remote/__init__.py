@@ -1,0 +1,1 @@
+"""URLs, and GitHub's API."""

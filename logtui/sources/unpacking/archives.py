@@ -1,0 +1,241 @@
+"""ZIP and tar archives. A member's name is only a label: nothing is ever written under it."""
+
+import io
+import os
+import struct
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import IO, TYPE_CHECKING
+
+from logtui.sources.base import InputError
+from logtui.sources.combined import CombinedInputs
+from logtui.sources.folders import natural, skipped_notice
+from logtui.sources.reader_thread import Binary, ReaderThread, Stopped, Unreadable
+from logtui.sources.spool import Spooled
+from logtui.sources.stream import PIECE_BYTES, Stream, pieces_of
+from logtui.sources.unpacking.job_logs import read_jobs
+from logtui.sources.unpacking.run_layout import Member, RunJob, find_jobs
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+# Reads a member, given its name, which may be packed in its turn.
+ReadMember = Callable[[str, Stream], None]
+
+_NO_ZIP = (zipfile.BadZipFile, NotImplementedError, ValueError, OSError)
+_LOCAL_MARK = b"PK\x03\x04"
+# The mark, the method, the packed size, and the lengths of the name and of the extra field.
+_LOCAL_HEADER = struct.Struct("<4s4xH8xI4xHH")
+
+
+def read_zip(reader: ReaderThread, name: str, file: IO[bytes], read: ReadMember) -> None:
+    try:
+        archive = zipfile.ZipFile(file)
+    except _NO_ZIP:
+        members = list(_salvage(reader, file))
+        if not any(member.size for member in members):
+            raise Unreadable("the ZIP is cut off or damaged") from None
+        reader.lose(f"{name}: the ZIP is cut off or damaged; showing what could be recovered")
+    else:
+        members = _members(reader, archive)
+    jobs, others = find_jobs([member for member in members if not _is_hidden(member.name)])
+    reader.refuse_over_limit(sum(member.size for member in others) + sum(j.size for j in jobs))
+    read_jobs(reader, jobs)
+    others.sort(key=lambda member: natural(member.name))
+    if not _read_members(reader, name, others, read) and not jobs:
+        raise Unreadable("has no logs in it")
+
+
+def read_streamed_zip(reader: ReaderThread, name: str, stream: Stream, read: ReadMember) -> None:
+    """A ZIP's directory is at its end, so all of it must arrive first."""
+    copy = Spooled(reader.document.spool, name)
+    try:
+        _copy(reader, stream, copy)
+    except Unreadable as error:
+        reader.lose(f"{name}: {error}")
+    if reader.activity:
+        reader.activity = "unpacking"
+    read_zip(reader, name, io.BufferedReader(_Seekable(copy)), read)
+
+
+def jobs_in_zip(reader: ReaderThread, stream: Stream) -> list[RunJob]:
+    """Those of a run's ZIP, which must be whole."""
+    copy = Spooled(reader.document.spool, "")
+    _copy(reader, stream, copy)
+    try:
+        archive = zipfile.ZipFile(io.BufferedReader(_Seekable(copy)))
+    except _NO_ZIP:
+        raise Unreadable("the ZIP is cut off or damaged") from None
+    return find_jobs(_members(reader, archive))[0]
+
+
+def read_tar(reader: ReaderThread, name: str, stream: Stream, read: ReadMember) -> None:
+    def content(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> Iterator[bytes]:
+        reader.refuse_over_limit(entry.size)  # a sparse member is larger than its archive
+        file = archive.extractfile(entry)
+        assert file
+        # tarfile drops all of a read that the archive's end cuts short, so reads are small.
+        while piece := file.read(tarfile.RECORDSIZE):
+            if entry.issparse():
+                reader.count_expanded(len(piece))
+            yield piece
+
+    def members(archive: tarfile.TarFile) -> Iterator[Member]:
+        for entry in archive:
+            reader.count_members(1)
+            path = entry.name.removeprefix("./")
+            if entry.isfile() and not _is_hidden(path):
+                yield Member(path, entry.size, partial(content, archive, entry))
+
+    try:
+        with tarfile.open(fileobj=stream, mode="r|") as archive:
+            if not _read_members(reader, name, members(archive), read):
+                raise Unreadable("has no logs in it")
+    except tarfile.TarError as error:
+        raise Unreadable("the tar archive is cut off or damaged") from error
+
+
+def read_unpacked_run(document: CombinedInputs, root: str, paths: list[str]) -> bool:
+    """Read a folder as a run's ZIP, if that is what it was: its files repeat one another."""
+
+    def content(path: str) -> Iterator[bytes]:
+        with open(path, "rb") as file:
+            yield from pieces_of(file)
+
+    def member(path: str) -> Member:
+        name = os.path.relpath(path, root).replace(os.sep, "/")
+        file = document.descriptors.open(path)
+        return Member(name, file.size_when_opened, partial(content, path), file)
+
+    try:
+        jobs, others = find_jobs([member(path) for path in paths])
+    except OSError:
+        return False
+    if not jobs or others:
+        return False
+    reader = ReaderThread(document, root, "unpacking")
+    reader.start(lambda: read_jobs(reader, jobs), in_turn=True)
+    return True
+
+
+def _copy(reader: ReaderThread, stream: Stream, copy: Spooled) -> None:
+    while piece := stream.piece():
+        reader.refuse_over_limit(copy.written + len(piece))
+        reader.write(copy, piece)
+
+
+def _members(reader: ReaderThread, archive: zipfile.ZipFile) -> list[Member]:
+    entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
+    reader.count_members(len(entries))
+    return [Member(e.filename, e.file_size, partial(_unzip, reader, archive, e)) for e in entries]
+
+
+def _is_hidden(name: str) -> bool:
+    parts = [part for part in name.split("/") if part not in (".", "..")]
+    return any(part.startswith(".") or part == "__MACOSX" for part in parts)
+
+
+def _read_members(
+    reader: ReaderThread, name: str, members: Iterable[Member], read: ReadMember
+) -> bool:
+    """Read them as the files of a folder, and say whether any was a log."""
+    binary, found = [], False
+    for member in members:
+        path = f"{name}/{member.name}"
+        try:
+            read(path, Stream(member.read()))
+        except Binary:
+            binary.append(path)
+            continue
+        except Unreadable as error:
+            reader.lose(f"{path}: {error}")
+        found = True
+    if binary:
+        reader.tell(skipped_notice(binary, "binary"))
+    return found
+
+
+def _unzip(
+    reader: ReaderThread, archive: zipfile.ZipFile, entry: zipfile.ZipInfo
+) -> Iterator[bytes]:
+    if entry.flag_bits & 1:
+        raise Unreadable("is encrypted")
+    try:
+        with archive.open(entry) as file:
+            for piece in pieces_of(file):
+                reader.count_expanded(len(piece))
+                yield piece
+    except (InputError, Stopped):
+        raise
+    except Exception as error:  # each method of compression has its own kinds
+        raise Unreadable(f"cannot be unpacked ({error})") from error
+
+
+def _salvage(reader: ReaderThread, file: IO[bytes]) -> Iterator[Member]:
+    """The members of a ZIP that has lost its directory, found by the header before each."""
+    file.seek(0)
+    while len(header := file.read(_LOCAL_HEADER.size)) == _LOCAL_HEADER.size:
+        mark, method, size, name_length, extra_length = _LOCAL_HEADER.unpack(header)
+        if mark != _LOCAL_MARK or method not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            return
+        reader.count_members(1)
+        name = file.read(name_length).decode(errors="replace")
+        file.seek(extra_length, os.SEEK_CUR)
+        copy = Spooled(reader.document.spool, name)
+        for piece in _inflate(file) if method else _take(file, size):
+            reader.count_expanded(len(piece))
+            copy.append(piece)
+        if not name.endswith("/"):
+            yield Member(name, copy.written, partial(_spooled_pieces, copy))
+        # Up to 24 bytes of sizes and checksum may come before the next header.
+        position = file.tell()
+        file.seek(position + max(file.read(24 + len(_LOCAL_MARK)).find(_LOCAL_MARK), 0))
+
+
+def _inflate(file: IO[bytes]) -> Iterator[bytes]:
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+    while not inflater.eof and (data := inflater.unconsumed_tail or file.read(4096)):
+        try:
+            yield inflater.decompress(data, PIECE_BYTES)
+        except zlib.error:
+            return
+    file.seek(-len(inflater.unused_data), os.SEEK_CUR)
+
+
+def _take(file: IO[bytes], size: int) -> Iterator[bytes]:
+    while piece := file.read(min(size, PIECE_BYTES)):
+        size -= len(piece)
+        yield piece
+
+
+def _spooled_pieces(copy: Spooled) -> Iterator[bytes]:
+    for offset in range(0, copy.written, PIECE_BYTES):
+        yield copy.read(offset, PIECE_BYTES)
+
+
+class _Seekable(io.RawIOBase):
+    def __init__(self, copy: Spooled) -> None:
+        self._copy, self._position = copy, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._copy.written)[whence]
+        if position < 0:
+            raise OSError("seek before the start")
+        self._position = position
+        return position
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view = memoryview(buffer)
+        data = self._copy.read(self._position, len(view))
+        view[: len(data)] = data
+        self._position += len(data)
+        return len(data)

@@ -1,0 +1,1 @@
+"""The folding document: its rows, its cursor, and what moves the cursor."""

@@ -1,0 +1,216 @@
+"""Moves the cursor unasked: to the cause once the log is read, or along with its end."""
+
+import time
+
+from logtui.model.failure import FailureLine, Role
+from logtui.model.status import BAD, Kind
+from logtui.query import wording
+from logtui.query.cluster.anomalies import Oddity
+from logtui.query.cluster.facts import shown_anomalies, watch_of
+from logtui.query.failures import digest
+from logtui.query.rows.outline import Row, What
+from logtui.query.times.activity import Activity
+from logtui.tui.document.document import Document
+
+# A file that has not been written for this long is not called running, though it is still followed.
+STALE_SECONDS = 10 * 60
+
+
+class Tracker:
+    def __init__(self, document: Document, follow: bool, line: tuple[int, int] | None) -> None:
+        """`line` is a source's index and a line number in it."""
+        self.following = follow or (document.log.inputs.running and line is None)
+        self.paused_at: int | None = None  # how many lines there were
+        self.loaded = False  # the log has been read to its end at least once
+        self.announced: FailureLine | None = None  # a new failure that the user has not been to
+        self.activity = Activity(time.monotonic())
+        self._document = document
+        self._opening = not follow and line is None  # until a key is pressed
+        self._line = line
+        self._to_end = False
+        self._at_first = document.log.failures  # these, and those known since, are no news
+        self._known_tests: set[int] = set()
+        self._known_lines: set[int] = set()
+        self._announced_key = 0
+        self._observed: object = None
+        self._tree = document.log.tree
+        self._earlier_runs = 0
+        self._provisional: FailureLine | None = None  # the last that was shown
+
+    @property
+    def live(self) -> bool:
+        inputs = self._document.log.inputs
+        growing = self.following or self.paused_at is not None or self.activity.grew
+        return inputs.running or (growing and not all(source.ended for source in inputs.sources))
+
+    @property
+    def last_written(self) -> str:
+        """How long ago, if that is too long for a running job: "3h ago"."""
+        inputs = self._document.log.inputs
+        if inputs.running or inputs.last_written is None:
+            return ""
+        seconds = time.time() - inputs.last_written
+        return wording.ago(seconds) if seconds >= STALE_SECONDS else ""
+
+    @property
+    def opening(self) -> bool:
+        """Where the log opens has yet to be chosen."""
+        return self._opening
+
+    def key_pressed(self) -> None:
+        self._opening = self._to_end = False
+        self._line = None
+
+    def open_at_end(self) -> None:
+        """Follow the input, and open on the cause when it ends, unless a key is pressed."""
+        self.follow()
+        self._opening = True
+
+    def follow(self) -> None:
+        self.following, self.paused_at = True, None
+        self._document.go_to_end()
+
+    def pause(self) -> None:
+        if self.following:
+            self.following, self.paused_at = False, len(self._document.log.lines)
+
+    def go_to_end(self) -> None:
+        """The end of the file, which may not have been reached yet."""
+        if self.paused_at is not None:
+            self.follow()
+        self._to_end = not self.loaded
+        self._document.go_to_end()
+
+    def go_to_line(self, source: int, number: int) -> None:
+        self._line = source, number
+        self._try_line()
+
+    def go_to_failure(self, failure: FailureLine) -> None:
+        document = self._document
+        self.pause()
+        self.announced = None
+        # Low on the screen: what leads up to a failure matters more than what follows it.
+        document.go_through_filter(Row(What.LINE, failure.line), document.viewport.height * 2 // 3)
+
+    def go_to_anomaly(self, anomaly: Oddity) -> None:
+        self.pause()
+        self._document.go_through_filter(Row(What.LINE, anomaly.line))
+
+    def update(self) -> None:
+        """Call it before each frame."""
+        document, log = self._document, self._document.log
+        if log.tree is not self._tree:  # all is read anew, under other numbers
+            self._tree, self.activity = log.tree, Activity(time.monotonic())
+            self._known_tests, self._known_lines = set(), set()
+            self.loaded, self.announced = False, None
+        if len(log.tree.superseded) > self._earlier_runs and not self._opening:
+            self._go_to_new_run()
+        self._earlier_runs = len(log.tree.superseded)
+        whole = log.outcome is not None and not log.inputs.busy
+        if whole and log.indexed:
+            self.activity.observe(log, time.monotonic())
+        if whole and self._observed is not log.outcome:
+            self._observed = log.outcome
+            self._notice_failures()
+            self._correct_provisional()
+            self.loaded = True
+        if document.provisional:
+            self._provisional = document.provisional.failures[0]
+        self._try_line()
+        comparing = document.baseline is not None and not document.baseline.ready
+        filtering = not all(marks.done for marks in document.marks)
+        arriving = log.inputs.running or (self.following and not log.settled)
+        surveying = not document.query.all_failures and watch_of(log).outcome is None
+        if self._opening and whole and not (surveying or arriving or comparing or filtering):
+            self._open()
+        elif self.following or self._to_end:
+            self._keep_failed_open()
+            document.go_to_end()
+            self._to_end &= not whole
+        elif self._opening:
+            self._go_to_cause()
+
+    def _go_to_new_run(self) -> None:
+        """One who was reading the run that has just become history wants to see the new one."""
+        document = self._document
+        around = (
+            self._tree.path(document.outline.group_of(document.cursor)) if document.cursor else ()
+        )
+        if self.following or not self._tree.superseded.isdisjoint(around):
+            for source in self._tree.superseded:
+                document.folds.chosen.pop(Row(What.GROUP, source), None)
+            self.follow()
+
+    def _open(self) -> None:
+        self._opening = self.following = False
+        self.announced = None
+        self._go_to_cause()
+
+    def _correct_provisional(self) -> None:
+        """A user who has pressed a key is not moved, but is told if the cause is another."""
+        query, shown = self._document.query, self._provisional
+        self._provisional = None
+        if shown and query.all_failures and (cause := query.all_failures[0]).line != shown.line:
+            self.announced = cause
+            self._announced_key = query.test_of(cause) or ~cause.line
+
+    def _go_to_cause(self) -> None:
+        """Or to the top, while there is none."""
+        document = self._document
+        document.go_to_top()
+        shown = (
+            f for f in document.query.failures if document.outline.exists(Row(What.LINE, f.line))
+        )
+        if failure := next(shown, None):
+            self.go_to_failure(failure)
+        elif not document.query.all_failures and (odd := shown_anomalies(document.query)):
+            self.go_to_anomaly(odd[0])
+
+    def _try_line(self) -> None:
+        if self._line is None:
+            return
+        log = self._document.log
+        line = log.lines.find(*self._line)
+        reached = line is not None and log.lines.locate(line)[1] >= self._line[1]
+        if line is not None and (reached or (self.loaded and log.indexed)):
+            self._line = None
+            self._document.go_through_filter(Row(What.LINE, line))
+
+    def _notice_failures(self) -> None:
+        query = self._document.query
+        index = query.index
+        if not self.loaded:
+            self._at_first = index
+            return
+        # A test's failure moves from line to line as its report is printed, but is one failure.
+        first = self._at_first
+        tests = index.of_test.keys() - first.of_test.keys() - self._known_tests
+        lines = index.outside_tests_at.keys() - first.outside_tests_at.keys() - self._known_lines
+        self._known_tests |= tests
+        self._known_lines |= lines
+        if self.announced:
+            key = self._announced_key
+            self.announced = index.of_test.get(key) or index.outside_tests_at.get(~key)
+        fresh = [
+            *map(index.of_test.__getitem__, tests),
+            *map(index.outside_tests_at.__getitem__, lines),
+        ]
+        best = min(fresh, key=lambda failure: index.number[failure.line], default=None)
+        if best and (self.announced is None or best.role is Role.CAUSE):
+            self.announced = best
+            self._announced_key = query.test_of(best) or ~best.line
+
+    def announcement(self) -> str:
+        failure = self.announced
+        if failure is None or failure.line not in self._document.query.failure_at:
+            return ""
+        return f"new failure: {digest.subject(self._document.query, failure) or failure.message}"
+
+    def _keep_failed_open(self) -> None:
+        query, folds = self._document.query, self._document.folds
+        tree = query.tree
+        for row in folds.peeked:
+            container = row.what is What.GROUP and row.id < tree.size
+            current = container and tree.kind(row.id) < Kind.TEST and row.id not in tree.superseded
+            if current and query.status(row.id) in BAD:
+                folds.chosen.setdefault(row, True)

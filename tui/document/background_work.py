@@ -1,0 +1,71 @@
+"""Work that follows the log in slices: the facts of a distributed job, and the clock order."""
+
+import time
+from collections.abc import Callable
+
+from logtui.loading.log import STEP_SECONDS
+from logtui.model.slicing import Sliced
+from logtui.query.cluster.facts import watch_of
+from logtui.tui.document.document import Document
+
+# Between two turns at the work it rests this many times as long as the last took.
+_REST_PER_TURN, _MAX_REST_SECONDS = 5, 5.0
+
+
+class Chores:
+    def __init__(self, document: Document) -> None:
+        log, watch = document.log, watch_of(document.log)
+        self._log, self._lines = log, log.lines
+        self._chores = (
+            _Chore(
+                lambda: document.order is not None and not document.order.done,
+                lambda: document.order and document.order.update(),
+            ),
+            _Chore(
+                lambda: log.outcome is not watch.outcome and not log.in_round,
+                lambda: watch.update(log),
+            ),
+        )
+
+    @property
+    def rests(self) -> list[float | None]:
+        return [chore.rest_seconds for chore in self._chores]
+
+    def next_step(self) -> Callable[[], None] | None:
+        """No round may begin while there is one."""
+        if self._log.lines is not self._lines:  # the file was replaced, and is read anew
+            self._lines = self._log.lines
+            for chore in self._chores:
+                chore.cancel()
+        return next((chore.step for chore in self._chores if chore.has_step), None)
+
+
+class _Chore:
+    def __init__(self, is_due: Callable[[], bool], work: Callable[[], object]) -> None:
+        self._is_due, self._work = is_due, work
+        self._turn: Sliced | None = None
+        self._took = self._rest_until = 0.0
+
+    @property
+    def has_step(self) -> bool:
+        return self._turn is not None or (self._is_due() and time.monotonic() >= self._rest_until)
+
+    @property
+    def rest_seconds(self) -> float | None:
+        """How long it has still to wait, if it is waiting."""
+        left = self._rest_until - time.monotonic()
+        return left if left > 0 and self._is_due() else None
+
+    def step(self) -> None:
+        began = time.monotonic()
+        self._turn = self._turn or Sliced(self._work)
+        done = self._turn.resume(STEP_SECONDS)
+        self._took += time.monotonic() - began
+        if done:
+            self._rest_until = began + min(self._took * _REST_PER_TURN, _MAX_REST_SECONDS)
+            self._turn, self._took = None, 0.0
+
+    def cancel(self) -> None:
+        if self._turn:
+            self._turn.cancel()
+        self._turn = None

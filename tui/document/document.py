@@ -1,0 +1,251 @@
+"""The log as the user has arranged it: the filter, the folds and the cursor."""
+
+from logtui.loading.log import Log
+from logtui.model.outcome import Outcome
+from logtui.model.status import Kind
+from logtui.query.cluster.facts import watch_of
+from logtui.query.comparing.baseline import Baseline
+from logtui.query.filtering.conditions import NEW_LINES, Condition, Inside, Matching
+from logtui.query.filtering.filters import Filter
+from logtui.query.filtering.line_masks import Marks
+from logtui.query.filtering.pattern import Pattern
+from logtui.query.query import Query
+from logtui.query.rows.frame_folds import FrameFoldingOutline
+from logtui.query.rows.outline import (
+    ALL_CLOSED,
+    ALL_OPEN,
+    FoldingOutline,
+    FoldState,
+    Outline,
+    Row,
+    What,
+)
+from logtui.query.rows.time_outline import TimeOutline
+from logtui.query.times.time_order import TimeOrder
+from logtui.tui.document.rows import Look, RowPainter
+from logtui.tui.document.viewport import Spot, Viewport
+
+
+class Document:
+    def __init__(self, log: Log, wanted: Filter, baseline: Baseline | None) -> None:
+        self.log = log
+        self.baseline = baseline
+        self.look = Look()
+        self.flat = False
+        self.by_time = False
+        self.order: TimeOrder | None = None  # while the lines are shown in clock order
+        self.filter = Filter()  # what was asked for; `filtering` says whether it applies
+        self.filtering = True
+        self.anchor: Row | None = None  # the other end of the selection
+        self.provisional: Outcome | None = None  # the likely one, while a big log is folded
+        self.folds = self._unfiltered_folds = FoldState()
+        self._scans: dict[Condition, Marks | None] = {}
+        self._built_from: object = None
+        self._withdrawn: dict[Row, tuple[Kind, int]] = {}  # each one's kind and first line
+        # Where the cursor was when a filter displaced it, and where it was put.
+        self._displaced: tuple[Row, Row | None] | None = None
+        self.query = Query(log)
+        self.outline = Outline(self.query, self.folds)
+        self.painter = RowPainter(self.outline, self.look)
+        self.viewport = Viewport(self.outline, self.painter.height)
+        self.set_filter(wanted)
+
+    @property
+    def cursor(self) -> Row | None:
+        return self.viewport.cursor
+
+    @property
+    def line(self) -> int:
+        return self.outline.line_of(self.cursor) if self.cursor else 0
+
+    @property
+    def applied(self) -> Filter:
+        return self.filter if self.filtering else Filter()
+
+    @property
+    def marks(self) -> list[Marks]:
+        """The passes over the lines that the filter depends on."""
+        return list(self._applied_scans().values())
+
+    @property
+    def pattern(self) -> Pattern | None:
+        """The filter's pattern whose matches are marked."""
+        found = (c.pattern for c in self.applied.stack[::-1] if isinstance(c, Matching) and c.finds)
+        return next(found, None)
+
+    def set_filter(self, wanted: Filter, filtering: bool = True) -> None:
+        known = self._scans
+        self._scans = {c: known[c] if c in known else c.scan(self.log) for c in wanted.stack}
+        if self.baseline:
+            new = known.get(NEW_LINES) or Marks(self.log, self.baseline.new_lines)
+            self._scans[NEW_LINES] = new
+        before = self.applied.narrowing
+        if not before.active:
+            self._unfiltered_folds = self.folds
+        self.filter, self.filtering = wanted, filtering
+        if (narrowing := self.applied.narrowing) != before:
+            self.folds = self._folds_for(narrowing) if narrowing.active else self._unfiltered_folds
+        self.anchor = None
+        self.rebuild()
+
+    def fold_all(self, is_open: bool) -> None:
+        around = self.outline.ancestors(self.cursor) if self.cursor and not is_open else []
+        if around:
+            self.viewport.place(around[-1])
+        self.folds = FoldState(ALL_OPEN if is_open else ALL_CLOSED)
+        self.rebuild(reveal=is_open)
+
+    def advance(self) -> None:
+        """Let the log catch up. Provisional groups will come back under other numbers."""
+        log, tree, outcome = self.log, self.log.tree, self.log.outcome
+        if not log.in_round and not self._withdrawn:
+            rows = (self.cursor, *self.folds.chosen, *self.folds.peeked)
+            rows = rows if self.query.tree is tree else ()
+            self._withdrawn = {
+                row: (tree.kind(row.id), tree.first(row.id))
+                for row in rows
+                if row and row.what is What.GROUP and tree.is_provisional(row.id)
+            }
+        log.advance()
+        if self._withdrawn and log.outcome is not outcome:
+            self._renumber()
+
+    def refresh(self) -> None:
+        """Catch up with the log and the filter's passes."""
+        if self._built_from != self._inputs():
+            self.rebuild()
+
+    def rebuild(self, reveal: bool = True) -> None:
+        if self.query.tree is not self.log.tree:  # the file was replaced, and is read anew
+            self.folds = FoldState(self.folds.open_below)
+            self._unfiltered_folds = FoldState()
+            self._withdrawn = {}
+            self.viewport.place(None)
+        if not self.by_time or len(self.log.lines.sources) < 2:
+            self.order = None
+        elif self.order is None or self.order.lines is not self.log.lines:
+            self.order = TimeOrder(self.log.lines)
+        self._built_from = self._inputs()
+        scans = self._applied_scans()
+        self.query = Query(self.log, self.applied, scans, self.baseline, self.provisional)
+        self.outline = (Outline if self.flat else FrameFoldingOutline)(self.query, self.folds)
+        if self.order:
+            self.outline = TimeOutline(self.query, self.folds, self.order)
+        self.painter.use(self.outline)
+        self.viewport.outline = self.outline
+        if self.anchor and not self.outline.exists(self.anchor):
+            self.anchor = None
+        self._keep_cursor(reveal)
+
+    def go(self, row: Row | None, y: int | None = None) -> None:
+        """Jump to a row. The way to it opens, and what the last jump opened closes."""
+        if row is None:
+            return
+        if not self.outline.exists(row):
+            row = self.outline.nearest(self.outline.line_of(row))
+            if row is None:
+                return
+        self._displaced = None
+        peeked = self.folds.peeked
+        way = {*self.outline.ancestors(row), *filter(None, [self.outline.fold_of(row)])}
+        closing = bool(peeked - way)
+        peeked &= way
+        self.outline.reveal(row, itself=True)
+        self.look.shift = 0
+        if y is None and not closing:
+            self.viewport.jump(row, self.viewport.height // 2)
+        else:
+            self.viewport.place(row, self.viewport.height // 2 if y is None else y)
+
+    def go_through_filter(self, row: Row, y: int | None = None) -> bool:
+        """Jump even if the filter hides the row, by turning it off; say whether it was."""
+        hidden = self.applied.active and not FoldingOutline(self.query, self.folds).exists(row)
+        if hidden:
+            self.set_filter(self.filter, filtering=False)
+        self.go(row, y)
+        return hidden
+
+    def go_to_top(self) -> None:
+        self.folds.peeked.clear()
+        first = self.outline.first()
+        if first and first.what is What.GROUP and self.outline.step(first) is None:
+            self.folds.peeked.add(first)  # a screen with one folded row says nothing
+        self._displaced = None
+        self.viewport.place(first, 0)
+
+    def go_to_end(self) -> None:
+        shift = self.look.shift
+        self.go(self.outline.nearest(len(self.log.lines)), self.viewport.height - 1)
+        self.look.shift = shift
+        if self.cursor:
+            self.viewport.place(
+                self.cursor, self.viewport.height, self.painter.height(self.cursor) - 1
+            )
+
+    def _applied_scans(self) -> dict[Condition, Marks]:
+        return {c: scan for c in self.applied.conditions if (scan := self._scans.get(c))}
+
+    def _folds_for(self, wanted: Filter) -> FoldState:
+        """A filter opens the folds as far down as what it picks."""
+        depth = ALL_OPEN if wanted.picks_lines else Kind.TEST if wanted.statuses else Kind.FILE
+        folds, tree = FoldState(depth), self.log.tree
+        folds.frames_open = wanted.finds
+        for group in (g for c in wanted.stack if isinstance(c, Inside) for g in c.groups(tree)):
+            folds.chosen |= {Row(What.GROUP, around): True for around in tree.path(group)}
+        return folds
+
+    def _inputs(self) -> object:
+        ready = self.baseline is not None and self.baseline.ready
+        followers = watch_of(self.log).version, self.order and self.order.version
+        return (
+            self.log.version,
+            followers,
+            ready,
+            self.provisional,
+            [marks.version for marks in self.marks],
+        )
+
+    def _renumber(self) -> None:
+        tree, folds = self.log.tree, self.folds
+        renamed: dict[Row, Row] = {}
+        for row, (kind, first) in self._withdrawn.items():
+            around = tree.path(tree.owner(first)) if first < len(tree.lines) else ()
+            same = (g for g in around if (tree.kind(g), tree.first(g)) == (kind, first))
+            renamed[row] = next((Row(What.GROUP, g) for g in same), Row(What.LINE, first))
+        self._withdrawn = {}
+        folds.chosen = {renamed.get(row, row): is_open for row, is_open in folds.chosen.items()}
+        folds.peeked = {renamed.get(row, row) for row in folds.peeked}
+        if self.cursor in renamed:
+            self.viewport.spot = Spot(renamed[self.cursor])
+
+    def _keep_cursor(self, reveal: bool) -> None:
+        outline, viewport = self.outline, self.viewport
+        wanted = viewport.cursor
+        if self._displaced and self._displaced[1] == wanted:
+            wanted = self._displaced[0]
+        self._displaced = None
+        row = wanted
+        if wanted is None:
+            row = outline.first()
+        elif not outline.exists(wanted):
+            gone = wanted.what is not What.LINE and not self.log.tree.exists(wanted.id)
+            first_member = Row(What.GROUP, wanted.id)
+            if wanted.what is What.BUNDLE and outline.exists(first_member):
+                row = first_member
+            else:
+                row = outline.nearest(len(self.log.lines) if gone else outline.line_of(wanted))
+                row = row or outline.first()
+                if wanted.what is What.GROUP or self.applied.active:
+                    row = self._outermost_closed(row)
+            self._displaced = None if gone else (wanted, row)
+        if row and reveal:
+            outline.reveal(row)
+        elif row:
+            row = self._outermost_closed(row)
+        if row != viewport.cursor:
+            viewport.place(row)
+
+    def _outermost_closed(self, row: Row | None) -> Row | None:
+        """The row that stands for this one on screen."""
+        around = self.outline.ancestors(row) if row else []
+        return next((r for r in reversed(around) if not self.outline.is_open(r)), row)

@@ -1,0 +1,226 @@
+"""Paints the rows of the document: headers, and lines with their gutters and notes."""
+
+import textwrap
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from textual.strip import Strip
+
+from logtui.model.failure import Role
+from logtui.model.lines import Lines
+from logtui.model.speakers import NO_RANK
+from logtui.model.status import Kind
+from logtui.parsers.text import prefixes
+from logtui.parsers.text.envelope import envelope
+from logtui.query import groups, wording
+from logtui.query.cluster.facts import known_facts
+from logtui.query.failures import digest
+from logtui.query.filtering.pattern import Pattern
+from logtui.query.query import Query
+from logtui.query.rows.library_frames import FrameRun
+from logtui.query.rows.outline import FoldingOutline, Outline, Row, What
+from logtui.query.rows.time_outline import TimeOutline
+from logtui.tui.document.headers import header
+from logtui.tui.drawing import cells, styles
+from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing.line_text import LineText, line_text
+
+# A failure's line, and the one that a search went to, wrap when others do not: up to so many rows.
+SPOTLIT_ROWS = 4
+_PID_WIDTH = 7
+_SOURCE_WIDTH = 10
+_MIN_SHARE_WITH_PID = 0.02
+_SAMPLED_LINES = 10_000
+_MIN_TEXT_WIDTH = 10
+_MAX_FOLD_INDENT = 4
+
+
+@dataclass
+class Look:
+    """How the user has asked for rows to be drawn."""
+
+    width: int = 80
+    wrap: bool = False
+    timestamps: bool = False
+    shift: int = 0  # cells scrolled sideways
+    pattern: Pattern | None = None
+    live: bool = False
+    match: tuple[int, int] = (-1, 0)  # the line that a search went to, and the cell of its match
+
+
+class RowPainter:
+    def __init__(self, outline: Outline, look: Look) -> None:
+        self.look = look
+        self._text = lru_cache(512)(line_text)
+        self.use(outline)
+
+    def use(self, outline: Outline) -> None:
+        self._outline = outline
+        self._query = outline.query
+        self._frames = outline.frames
+        self._number_width = max(len(str(len(outline.tree.lines))), 3) + 1
+        self._by_time = isinstance(outline, TimeOutline)
+        self._rank_width = _gutter_width(outline.query, self._by_time)
+        self._anomalies = known_facts(outline.query.log).anomalies
+        self._headers: dict[tuple[Row, bool, int, bool], Strip] = {}
+        self._is_new = lru_cache(512)(self._query.is_new)
+
+    def height(self, row: Row) -> int:
+        if self._outline.is_fold(row):
+            return 1
+        return self._text_rows(row.id) + len(self._notes(row.id))
+
+    def paint(self, row: Row, part: int) -> Strip:
+        look = self.look
+        if row.what is not What.LINE:
+            assert isinstance(self._outline, FoldingOutline)
+            key = row, self._outline.is_open(row), look.width, look.live
+            if key not in self._headers:
+                self._headers[key] = header(self._outline, row, look.width, look.live)
+            return self._headers[key]
+
+        line, rows, width = row.id, self._text_rows(row.id), self.text_width(row.id)
+        gutter = cells.strip(self._gutter(line))
+        if run := self._outline.folded_frames(row):
+            return cells.fit(Strip.join([gutter, self._folded(run)]), look.width)
+        if part:
+            gutter = cells.strip([("│ ".rjust(gutter.cell_length), styles.DIM)])
+        skipped = self._skipped_rows(line)
+        if part >= rows:
+            body = cells.strip([self._notes(line)[part - rows]])
+        elif look.wrap or part < rows - 1:
+            body = self.text(line).wrapped(skipped + part, width)
+        elif skipped + part:
+            body = self.text(line).rest(skipped + part, width)
+        elif look.shift:  # one cell too many, so that `fit` marks the cut
+            body = self.text(line).window(look.shift, width + 1)
+        else:
+            body = self.text(line).shortened(width)
+        if not part and (skipped or look.shift):
+            gutter = Strip.join(
+                [gutter.crop(0, gutter.cell_length - 1), cells.strip([("…", styles.DIM)])]
+            )
+        return cells.fit(Strip.join([gutter, body]), look.width)
+
+    def is_note(self, row: Row, part: int) -> bool:
+        return part > 0 and part >= self._text_rows(row.id)
+
+    def text(self, line: int) -> LineText:
+        failure = self._query.failure_at.get(line)
+        style = styles.PLAIN
+        if failure:
+            style = styles.CAUSE if failure.role is Role.CAUSE else styles.YELLOW
+        elif any(each.line == line for each in self._anomalies):
+            style = styles.YELLOW
+        elif self._frames.is_library(line):
+            style = styles.DIM
+        in_gutter = not self.look.timestamps and bool(self._name(line))
+        return self._text(self._query.log.lines.raw(line), self.look.pattern, style, in_gutter)
+
+    def text_width(self, line: int) -> int:
+        gutter = self._number_width + self._rank_width + 3 + len(self._stamp(line))
+        return max(self.look.width - gutter, _MIN_TEXT_WIDTH)
+
+    def _folded(self, run: FrameRun) -> Strip:
+        text = prefixes.body(self._query.log.lines.text(run.lines[0]))
+        indent = " " * min(len(text) - len(text.lstrip()), _MAX_FOLD_INDENT)
+        frames = wording.plural(run.frames, "library frame")
+        return cells.strip([(f"{indent}▸ {frames} in {', '.join(run.packages)}", styles.DIM)])
+
+    def _text_rows(self, line: int) -> int:
+        if self.look.wrap:
+            return self.text(line).height(self.text_width(line))
+        if self.look.shift or not self._is_spotlit(line):
+            return 1
+        return min(
+            self.text(line).height(self.text_width(line)) - self._skipped_rows(line), SPOTLIT_ROWS
+        )
+
+    def _is_spotlit(self, line: int) -> bool:
+        """Of a fold of like lines only one is, or a thousand ranks would each take four rows."""
+        failure, tree = self._query.failure_at.get(line), self._query.tree
+        if line == self.look.match[0] or (failure and failure.line == line):
+            return True
+        if failure and tree.kind(tree.owner(line)) is Kind.ALIKE:
+            return not self._outline.exists(Row(What.LINE, failure.line))
+        return failure is not None
+
+    def _skipped_rows(self, line: int) -> int:
+        """A match far into a line is shown without the line's start."""
+        found_in, cell = self.look.match
+        if line != found_in or self.look.wrap or self.look.shift:
+            return 0
+        row = self.text(line).row_of(cell, self.text_width(line))
+        return row - 1 if row >= SPOTLIT_ROWS - 1 else 0
+
+    def _gutter(self, line: int) -> list[Piece]:
+        number = self._query.log.lines.locate(line)[1]
+        new = self._query.baseline is not None and self._is_new(line)
+        return [
+            (str(number).rjust(self._number_width), styles.DIM),
+            self._speaker(line),
+            (" + ", styles.GREEN + styles.BOLD) if new else (" │ ", styles.DIM),
+            (self._stamp(line), styles.DIM),
+        ]
+
+    def _speaker(self, line: int) -> Piece:
+        speakers, lines, width = self._query.tree.speakers, self._query.log.lines, self._rank_width
+        speaker, name = speakers.of_line.cells[line], self._name(line)
+        if self._by_time and not name:
+            source = lines.locate(line)[0]
+            return " " + cells.squeeze(_stem(lines, source), width - 1).rjust(width - 1), styles.DIM
+        name = name or "?" * (width > 0 and bool(speakers.processes[speaker]))
+        rank = speakers.rank(speaker)
+        return name.rjust(width), styles.of_rank(speaker if rank == NO_RANK else rank)
+
+    def _name(self, line: int) -> str:
+        """Who printed it, if the gutter has room to say."""
+        speakers = self._query.tree.speakers
+        speaker = speakers.of_line.cells[line]
+        if (rank := speakers.rank(speaker)) != NO_RANK:
+            return f"r{rank}"
+        pid = speakers.processes[speaker].rpartition(":")[2]
+        return pid if len(pid) < self._rank_width else ""
+
+    def _stamp(self, line: int) -> str:
+        return envelope(self._query.log.lines.raw(line)).prefix if self.look.timestamps else ""
+
+    def _notes(self, line: int) -> list[Piece]:
+        """What logtui has to say about a failure, under its line."""
+        failure = self._query.failure_at.get(line)
+        odd = [each.message for each in self._anomalies if each.line == line]
+        if not odd and (failure is None or failure.line != line):
+            return []
+        width = max(self.text_width(line), 4)
+        if failure is None or failure.line != line:
+            wrapped = (textwrap.wrap(f"⚠ {text}", width, subsequent_indent="  ") for text in odd)
+            return [(row, styles.CYAN) for rows in wrapped for row in rows]
+        words = textwrap.wrap(failure.evidence, width, initial_indent="↳ ", subsequent_indent="  ")
+        words += textwrap.wrap(failure.hint, width, initial_indent="↳ ", subsequent_indent="  ")
+        beside = (f for f in self._query.all_failures if f.line == line) if failure.table else ()
+        table = [row for other in beside for row in digest.table_lines(other)]
+        return [
+            *((text, styles.CYAN) for text in words),
+            *(
+                (f"  {text}", styles.YELLOW + styles.BOLD if odd else styles.CYAN)
+                for text, odd in table
+            ),
+        ]
+
+
+def _stem(lines: Lines, source: int) -> str:
+    return groups.source_title(lines, source).removesuffix(".log").removesuffix(".txt")
+
+
+def _gutter_width(query: Query, by_time: bool) -> int:
+    """Bare pids take a wide gutter, so they get one only where many lines have them."""
+    speakers, lines = query.tree.speakers, len(query.log.lines)
+    highest = int(speakers.rank_by_speaker().max())
+    if by_time and highest == NO_RANK:
+        return 1 + _SOURCE_WIDTH
+    if highest != NO_RANK:
+        return len(f" r{highest}")
+    sample = speakers.of_line.array[: lines : max(lines // _SAMPLED_LINES, 1)]
+    common = np.count_nonzero(sample) > len(sample) * _MIN_SHARE_WITH_PID
+    return 1 + _PID_WIDTH if common or query.filter.ranks else 0

@@ -1,0 +1,1 @@
+"""Styled text, fitted to terminal cells."""

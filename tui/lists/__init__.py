@@ -1,0 +1,1 @@
+"""The lists and pickers that rise over the document."""

@@ -1,0 +1,135 @@
+"""The list of `f`: failures by their reason, then flaky and unfinished tests, then the skips."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import islice
+
+from logtui.model.failure import FailureLine, Role
+from logtui.model.status import Kind, Status
+from logtui.query import groups, wording
+from logtui.query.comparing import history
+from logtui.query.failures import digest, excerpts
+from logtui.query.failures.rerun import rerun_command
+from logtui.query.query import Query
+from logtui.query.runs import run_digest
+from logtui.query.runs.jobs import NameWords
+from logtui.tui.drawing import cells, styles
+from logtui.tui.drawing.cells import Piece
+from logtui.tui.lists.panel import Entry, Panel, heading
+from logtui.tui.lists.timings_and_changes import MAX_LISTED, GoToRow, group_entry
+
+_NAME_WIDTH = 40
+
+
+class FailureList:
+    def __init__(
+        self,
+        query: Query,
+        go: GoToRow,
+        go_to_failure: Callable[[FailureLine], object],
+        copy: Callable[[str], None],
+    ) -> None:
+        self._query, self._go, self._go_to_failure, self._copy = query, go, go_to_failure, copy
+        self._name_words = NameWords(query.jobs)
+
+    def panel(self) -> Panel | None:
+        query = self._query
+        entries = list(map(self._reason, digest.reasons(query)[:MAX_LISTED]))
+        for title, status in (("Flaky", Status.FLAKY), ("Unfinished", Status.UNFINISHED)):
+            if tests := list(islice(query.groups(Kind.TEST, status), MAX_LISTED)):
+                entries += [heading(title), *map(self._with_attempts, tests)]
+        entries += self._skips()
+        if not entries:
+            return None
+        panel = Panel("Failures, causes first" if query.failures else "No failures", entries, "f")
+        panel.hint = "Enter go there · l h unfold, fold · / find · y copy · Y rerun · Esc close"
+        return panel
+
+    def _reason(self, reason: digest.AlikeFailures) -> Entry:
+        query, first = self._query, reason.first
+        is_cause = first.role is Role.CAUSE
+        symbol = ("✗ ", styles.CAUSE) if is_cause else ("↳ ", styles.YELLOW)
+        message = (first.message, styles.PLAIN if is_cause else styles.DIM)
+        role = "" if is_cause else first.role.value, styles.DIM
+        seen = styles.seen(history.in_words(digest.seen_before(query, reason)))
+        if reason.size:
+            shared = " ".join(self._name_words.shared_by(reason.jobs))
+            size = reason.size + f", all {shared}" * bool(shared)
+            left = [symbol, (f"{size}: ", styles.BOLD), message]
+            members = cache(lambda: list(map(self._member, reason.failures[:MAX_LISTED])))
+            return Entry(left, cells.joined([role, seen]), inner=members, keys=self._keys(first))
+        test = query.test_of(first)
+        name = "" if test is None else groups.title(query.tree, test)
+        job = run_digest.short_names(query).fit(self._job(first), _NAME_WIDTH)
+        name = job or cells.squeeze(name, _NAME_WIDTH)
+        left = [symbol, (name and f"{name}: ", styles.BOLD), message]
+        who = wording.ranks(first.ranks) if first.ranks else "", styles.DIM
+        return self._failure(first, left, [who, role, seen])
+
+    def _member(self, failure: FailureLine) -> Entry:
+        query, test = self._query, self._query.test_of(failure)
+        subject = digest.subject(query, failure) or failure.message
+        if job := self._job(failure):
+            subject = subject if test is None else groups.title(query.tree, test)
+        job = run_digest.short_names(query).fit(job, _NAME_WIDTH)
+        left = [(job, styles.CYAN), (subject, styles.PLAIN)]
+        seen = "" if test is None else run_digest.test_seen(query, test)
+        return self._failure(failure, cells.joined(left, " › "), [styles.seen(seen)])
+
+    def _failure(self, failure: FailureLine, left: list[Piece], remarks: list[Piece]) -> Entry:
+        query = self._query
+        right = cells.joined([*remarks, (str(query.place(failure.line)[1]), styles.DIM)])
+        words = " ".join([self._job(failure), digest.subject(query, failure), failure.message])
+        go = partial(self._go_to_failure, failure)
+        return Entry(left, right, go, keys=self._keys(failure), words=words)
+
+    def _job(self, failure: FailureLine) -> str:
+        return self._query.jobs[failure.job].name if self._query.is_run else ""
+
+    def _keys(self, failure: FailureLine) -> dict[str, Callable[[], str]]:
+        return {"y": partial(self._copy_excerpt, failure), "Y": partial(self._copy_rerun, failure)}
+
+    def _copy_excerpt(self, failure: FailureLine) -> str:
+        self._copy("\n\n".join(excerpts.blocks(self._query, failure)) + "\n")
+        return "copied the failure as Markdown"
+
+    def _copy_rerun(self, failure: FailureLine) -> str:
+        test = self._query.test_of(failure)
+        if test is None or not (command := rerun_command(self._query.tree, test)):
+            return "no command is known that reruns this failure"
+        self._copy(command)
+        return f"copied: {command}"
+
+    def _with_attempts(self, test: int) -> Entry:
+        query, tree = self._query, self._query.tree
+        attempts = [g for g in tree.children(test).tolist() if tree.kind(g) is Kind.ATTEMPT]
+        entry = group_entry(query, test, self._go)
+        seen = styles.seen(run_digest.test_seen(query, test))
+        if not attempts:
+            return entry._replace(right=cells.joined([seen, *entry.right]))
+        job = [(f"  {entry.words}", styles.DIM)] * query.is_run
+        right = cells.joined([(f"{len(attempts)} attempts", styles.YELLOW), seen])
+        return Entry([*entry.left, *job], right, inner=partial(self._groups, attempts))
+
+    def _skips(self) -> Iterator[Entry]:
+        """One row until it is unfolded: they are no failures, and their reasons can be many."""
+        if reasons := digest.skip_reasons(self._query):
+            tests = wording.plural(sum(count for _, count in reasons), "test")
+            text = f"Skipped: {tests}, {wording.plural(len(reasons), 'reason')}"
+            yield Entry([(text, styles.DIM)], inner=cache(self._skip_reasons))
+
+    def _skip_reasons(self) -> list[Entry]:
+        tests = defaultdict(list)
+        for test in self._query.groups(Kind.TEST, Status.SKIPPED):
+            tests[self._query.tree.notes.get(test)].append(test)
+        return [
+            Entry(
+                [(f"{wording.plural(count, 'test')}: ", styles.DIM), (reason, styles.PLAIN)],
+                inner=cache(partial(self._groups, tests[reason])),
+            )
+            for reason, count in digest.skip_reasons(self._query)[:MAX_LISTED]
+        ]
+
+    def _groups(self, members: list[int]) -> list[Entry]:
+        return [group_entry(self._query, group, self._go) for group in members[:MAX_LISTED]]

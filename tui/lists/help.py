@@ -1,0 +1,90 @@
+"""The help and the command palette, both made from the table of keys."""
+
+import textwrap
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import zip_longest
+
+from logtui.tui.drawing import cells, styles
+from logtui.tui.drawing.cells import Piece
+from logtui.tui.keys import BY_KEY, FIRST, KEYS, SECTIONS, Key
+from logtui.tui.lists.panel import Entry, Panel, TextPanel, TypedPanel, heading
+
+_MAX_COLUMNS = 4
+_MOUSE = (
+    ("click", "toggle a fold; on the scrollbar, jump"),
+    ("drag", "select rows"),
+    ("Shift+drag", "select text, in most terminals"),
+)
+
+_Column = list[list[Piece]]
+
+
+def help_panel(notices: Sequence[str], width: int) -> Panel:
+    sections = [
+        _section("Start with these", _told([BY_KEY[key] for key in FIRST])),
+        *(_section(name, _told(keys)) for name, keys in SECTIONS.items()),
+        _section("Mouse", _MOUSE),
+    ]
+    layouts = (_side_by_side(sections, count) for count in range(_MAX_COLUMNS, 1, -1))
+    fitting = (rows for rows in layouts if max(map(cells.width_of, rows)) <= width)
+    entries = [Entry(row) for row in next(fitting, None) or _side_by_side(sections, 1)]
+    if notices:
+        wrapped = (line for notice in notices for line in textwrap.wrap(notice, max(width - 4, 9)))
+        entries += [
+            heading(""),
+            heading("Notices"),
+            *(Entry([(f"  {line}", styles.YELLOW)]) for line in wrapped),
+        ]
+    return TextPanel("Keys", entries, "?")
+
+
+def _told(keys: Sequence[Key]) -> list[tuple[str, str]]:
+    return [(key.shown, key.meaning) for key in keys]
+
+
+def _section(name: str, keys: Sequence[tuple[str, str]]) -> _Column:
+    room = max(len(shown) for shown, _ in keys) + 2
+    rows = ([(f" {shown:<{room}}", styles.CYAN), (text, styles.PLAIN)] for shown, text in keys)
+    return [[(name, styles.BOLD)], *rows, []]
+
+
+def _side_by_side(sections: list[_Column], count: int) -> list[list[Piece]]:
+    """In reading order, down each column."""
+    columns: list[_Column] = [[] for _ in range(count)]
+    total, above = sum(map(len, sections)), 0
+    for section in sections:
+        columns[(above + len(section) // 2) * count // total] += section
+        above += len(section)
+    widths = [max(map(cells.width_of, column), default=0) + 2 for column in columns[:-1]] + [0]
+    rows = [
+        [
+            piece
+            for cell, width in zip(row, widths, strict=True)
+            for piece in (*cell, (" " * (width - cells.width_of(cell)), styles.PLAIN))
+        ]
+        for row in zip_longest(*columns, fillvalue=list[Piece]())
+    ]
+    return rows[:-1]
+
+
+class Palette(TypedPanel):
+    def __init__(self, run: Callable[[str], None]) -> None:
+        super().__init__("Commands", "command: ", "ctrl+p")
+        self._run = run
+        self.narrow([])
+
+    def narrow(self, words: list[str]) -> None:
+        self.entries = [
+            Entry(
+                [(key.meaning, styles.PLAIN)],
+                [(key.shown, styles.CYAN)],
+                partial(self._run, key.command),
+            )
+            for key in KEYS
+            if key.command != "palette"
+            and all(word in f"{key.meaning} {key.command}".lower() for word in words)
+        ]
+
+    def remark(self) -> str:
+        return "" if self.entries else "no such command"

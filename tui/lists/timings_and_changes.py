@@ -1,0 +1,116 @@
+"""The panels that list durations and changes. Choosing an entry jumps to it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from logtui.model.status import Kind
+from logtui.query import groups, wording
+from logtui.query.cluster.facts import known_facts
+from logtui.query.comparing.changes import Changes, against
+from logtui.query.query import Query
+from logtui.query.rows.outline import Row, What
+from logtui.query.runs import run_digest
+from logtui.query.times import timing
+from logtui.query.times.clock import clock_of
+from logtui.tui.drawing import styles
+from logtui.tui.lists.panel import Entry, Panel, heading
+
+# Nobody reads further down a list than this; `e` and the filters still reach the rest.
+MAX_LISTED = 5000
+_BAR_WIDTH = 12
+_JOB_WIDTH = 36
+_TIMED = (("Steps", Kind.STEP, 5), ("Files", Kind.FILE, 10), ("Tests", Kind.TEST, 20))
+_SILENCES = 5
+
+GoToRow = Callable[[Row], object]
+
+
+def durations(query: Query, go: GoToRow) -> Panel | None:
+    entries = _clock(query)
+    for title, kind, most in _TIMED:
+        timed = timing.slowest(query, kind, most)
+        names = [_with_run(query, group) for _, group in timed]
+        entries += _bars(title, timed, names, What.GROUP, go)
+    quiet = timing.silences(query, _SILENCES)
+    lines = query.log.lines
+    names = [f"after {query.where(line)}: {lines.text(line)[:300]}" for _, line in quiet]
+    entries += _bars("Silences", quiet, names, What.LINE, go)
+    if not entries:
+        return None
+    panel = Panel("Where the time went", entries, "d")
+    panel.hint = "Enter go there · / find · Esc close"
+    return panel
+
+
+def changes(query: Query, go: GoToRow) -> Panel | None:
+    (tests, old), (steps, _) = against(query, Kind.TEST), against(query, Kind.STEP)
+
+    def members(found: Changes, ours: list[int], theirs: list[int]) -> list[Entry]:
+        entries = [group_entry(query, group, go) for group in ours[:MAX_LISTED]]
+        if ours is found.slower:
+            times = ([(found.slowdown(query, group), styles.YELLOW)] for group in ours)
+            entries = [entry._replace(right=r) for entry, r in zip(entries, times, strict=False)]
+        return entries + [
+            Entry([(f"    {old.tree.name(g)}", styles.DIM)]) for g in theirs[:MAX_LISTED]
+        ]
+
+    entries = []
+    for pair in zip(tests.titled(), steps.titled(), strict=True):
+        for found, noun, (title, ours, theirs) in zip(
+            (tests, steps), ("test", "step"), pair, strict=True
+        ):
+            if count := len(ours) + len(theirs):
+                left = [(f"{title}: {wording.plural(count, noun)}", styles.BOLD)]
+                entries.append(Entry(left, inner=partial(members, found, ours, theirs)))
+    if not entries:
+        return None
+    panel = Panel("Changes", entries, "C")
+    panel.press("l")  # the weightiest list starts unfolded
+    return panel
+
+
+def group_entry(query: Query, group: int, go: GoToRow) -> Entry:
+    symbol, style = styles.STATUS[query.status(group)]
+    left = [(f"{symbol} ", style), (groups.title(query.tree, group), styles.PLAIN)]
+    line = query.place(query.tree.first(group))[1]
+    job = query.job_of(group) if query.is_run else None
+    where = run_digest.short_names(query).fit(job.name, _JOB_WIDTH) if job else str(line)
+    visit = partial(go, Row(What.GROUP, group))
+    return Entry(left, [(where, styles.DIM)], visit, words=job.name if job else "")
+
+
+def _clock(query: Query) -> list[Entry]:
+    clock = clock_of(query.log.lines)
+    first, last = clock.ends() or (0, 0)
+    if query.is_run or first == last:
+        return []
+    span = f"{wording.exact_span(last - first)}, from {clock.show(first)} to {clock.show(last)}"
+    notes = (Entry([(note, styles.YELLOW)]) for note in known_facts(query.log).clock_notes)
+    label = "Job  " if run_digest.duration(query) else "Stamps  "  # of only a part of it
+    return [Entry([(label, styles.BOLD), (span, styles.PLAIN)]), *notes]
+
+
+def _with_run(query: Query, group: int) -> str:
+    """One file or test can run many times; its job, backend and shard tell the runs apart."""
+    tree = query.tree
+    note = tree.notes.get(group) if tree.kind(group) is Kind.FILE else None
+    facts = ", ".join(filter(None, [tree.inherited(tree.backends, group), note]))
+    name = groups.title(tree, group) + (f" ({facts})" if facts else "")
+    job = query.job_of(group) if query.is_run else None
+    return f"{run_digest.short_names(query).fit(job.name, _JOB_WIDTH)} › {name}" if job else name
+
+
+def _bars(
+    title: str, timed: Sequence[timing.Timed], names: Sequence[str], what: What, go: GoToRow
+) -> Iterator[Entry]:
+    if timed:
+        yield heading(title)
+    for (seconds, at), name in zip(timed, names, strict=True):
+        eighths = max(round(seconds / timed[0].seconds * _BAR_WIDTH * 8), 1)
+        bar = "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
+        left = [
+            (f"{wording.exact_span(seconds):>10} ", styles.PLAIN),
+            (bar.ljust(_BAR_WIDTH + 1), styles.CYAN),
+            (name, styles.PLAIN),
+        ]
+        yield Entry(left, choose=partial(go, Row(what, at)))

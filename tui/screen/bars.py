@@ -1,0 +1,257 @@
+"""The bars around the document: the verdict and the breadcrumb above, the state and hints below."""
+
+import time
+from functools import lru_cache
+
+from textual.strip import Strip
+
+from logtui.model.failure import Role
+from logtui.model.status import Verdict
+from logtui.model.tree import ROOT
+from logtui.query import wording
+from logtui.query.cluster import phrases
+from logtui.query.cluster.facts import known_facts, shown_anomalies
+from logtui.query.failures import digest
+from logtui.query.query import Query
+from logtui.query.rows.outline import Row, What
+from logtui.query.runs import run_digest
+from logtui.tui.document.headers import count_style
+from logtui.tui.drawing import cells, styles
+from logtui.tui.drawing.cells import Piece
+from logtui.tui.screen.hints import useful_keys
+from logtui.tui.viewer import Viewer
+
+# A shorter pause between lines is no news.
+SILENCE_SECONDS = 5
+MIN_WIDTH_FOR_HELP = 60
+MIN_WIDTH_FOR_RUN_TIME = 100
+MIN_WIDTH_FOR_ROLE = 90
+MIN_WIDTH_FOR_LAST_WRITTEN = 120
+MIN_READABLE = 20
+# Grouping more than this for every frame of a live log would be felt.
+MAX_FAILURES_GROUPED = 2000
+_VERDICTS = {
+    Verdict.FAILED: (" ✗ FAILED ", styles.BADGE_RED),
+    Verdict.PASSED: (" ✓ PASSED ", styles.BADGE_GREEN),
+    Verdict.INCOMPLETE: (" … INCOMPLETE ", styles.BADGE_YELLOW),
+    Verdict.UNKNOWN: (" NO VERDICT ", styles.BADGE_GREY),
+}
+_OPEN_ENDED = Verdict.INCOMPLETE, Verdict.UNKNOWN
+_GAP: Piece = (" ", styles.PLAIN)
+_PARTIAL: Piece = (" ⚠ input lost ", styles.BADGE_YELLOW)
+
+
+def verdict_bar(viewer: Viewer, width: int) -> Strip:
+    log, tree = viewer.log, viewer.log.tree
+    query = viewer.document.query
+    took = run_digest.duration(query)
+    # Whoever sees the status acts at once, so it waits for the conclusions about the last lines.
+    status = log.inputs.exit_status if log.settled else None
+    facts = [
+        ("" if status is None else f"exit {status}", styles.CAUSE if status else styles.GREEN),
+        ("by time" if viewer.document.order else "flat" * viewer.document.flat, styles.CYAN),
+        (wording.span(took) if took else "", styles.DIM),
+        _last_written(viewer, width),
+    ]
+    right = [_GAP, _GAP, *cells.joined(facts), _GAP]
+    tally = [(text, count_style(s)) for s, text in digest.totals(query)]
+    tally.append((wording.plural(len(tree.lines), "line"), styles.DIM))
+    if query.is_run:
+        tally = [(text, styles.JOB_STATUS[of][1]) for of, text in run_digest.headline(query)]
+        right = right if width >= MIN_WIDTH_FOR_RUN_TIME else [_GAP]
+    badges = [_badge(viewer), *[_GAP, _PARTIAL] * log.partial]
+    room = width - cells.width_of([*badges, *right]) - 3
+    vital = cells.joined(tally if query.is_run else tally[:-1])
+    title = cells.squeeze(log.inputs.title, max(room - cells.width_of(vital), room // 3))
+    room -= cells.width_of([(title, styles.BOLD)])
+    while tally and cells.width_of(cells.joined(tally)) > room:
+        tally.pop()
+    left = [_GAP, (title, styles.BOLD), _GAP, *badges, _GAP, *cells.joined(tally)]
+    return cells.spread(left, right if room >= 0 else [], width)
+
+
+def _last_written(viewer: Viewer, width: int) -> Piece:
+    """It matters most where the log has no end: the job may be stuck, or long dead."""
+    ago, verdict = viewer.tracker.last_written, viewer.document.query.verdict
+    unended = verdict in _OPEN_ENDED and viewer.tracker.loaded
+    wanted = unended or viewer.tracker.live or width >= MIN_WIDTH_FOR_LAST_WRITTEN
+    return f"last written {ago}" * bool(ago and wanted), styles.YELLOW if unended else styles.DIM
+
+
+def _badge(viewer: Viewer) -> Piece:
+    log, verdict = viewer.log, viewer.document.query.verdict
+    if log.inputs.busy:
+        return f" {log.inputs.busy} ", styles.BADGE_BLUE
+    if not viewer.tracker.loaded or log.outcome is None:
+        return f" reading {log.progress:.0%} ", styles.BADGE_BLUE
+    written_to = viewer.tracker.live and verdict in _OPEN_ENDED and not viewer.tracker.last_written
+    if verdict is not Verdict.FAILED and (log.inputs.running or written_to):
+        return " ● RUNNING ", styles.BADGE_BLUE
+    return _VERDICTS[verdict]
+
+
+def breadcrumb(viewer: Viewer, width: int) -> Strip:
+    document, cursor = viewer.document, viewer.document.cursor
+    tree = viewer.log.tree
+    group = document.outline.group_of(cursor) if cursor else ROOT
+    names = digest.trail(document.query, group)
+    # The job is never dropped: a run's jobs have the same steps and tests.
+    in_a_run = names and document.query.is_run
+    job = [run_digest.short_names(document.query).fit(names.pop(0), width // 2)] if in_a_run else []
+    room = width - 2 - sum(cells.width_of([(name, styles.PLAIN)]) + 3 for name in job)
+    pieces = [(name, styles.CYAN) for name in job + _ends(names, room)]
+    if not pieces or viewer.overview.shown:  # outside any group, say what kind of job this is
+        facts = phrases.heading(known_facts(viewer.log), document.query.backends)
+        if document.query.is_run:  # whose top bar counts jobs
+            facts = [text for _, text in wording.tally(tree.counts(ROOT))]
+            facts[:1] = [f"tests: {text}" for text in facts[:1]]
+        pieces = [(" · ".join(facts), styles.DIM)]
+    line = cells.fit(cells.strip([_GAP, *cells.joined(pieces, " › ")]), width)
+    return line.apply_style(styles.UNDERLINE)
+
+
+def _ends(names: list[str], room: int) -> list[str]:
+    """As many of the last names as fit."""
+    cut = False
+    while len(names) > 1 and cells.width_of([(" › ".join(names), styles.PLAIN)]) + 4 * cut > room:
+        names, cut = names[1:], True
+    return ["…"] * cut + names[:-1] + [cells.squeeze(name, room - 4 * cut) for name in names[-1:]]
+
+
+def status_bar(viewer: Viewer, width: int) -> Strip:
+    if viewer.mode:
+        return viewer.mode.focus.bottom_bar(width)
+    hints = useful_keys(viewer)
+    room = width - cells.width_of(hints[-1]) - 2
+    state = [(viewer.message, styles.BOLD)] if viewer.message else _readable(_state(viewer), room)
+    left = [_GAP, *cells.joined(state)]
+    while len(hints) > 1 and cells.width_of([*left, *(p for h in hints for p in h), _GAP]) > width:
+        del hints[-2]
+    right = [*(piece for hint in hints for piece in hint), _GAP]
+    roomy = width >= MIN_WIDTH_FOR_HELP and not viewer.message  # then even the state gives way
+    return cells.spread(
+        left, right if roomy or cells.width_of([*left, *right]) <= width else [], width
+    )
+
+
+def _readable(state: list[Piece], room: int) -> list[Piece]:
+    """Without the last parts, where too little of them would show to mean anything."""
+    state = [piece for piece in state if piece[0]]
+    while len(state) > 1:
+        stump = state[-1][0][:MIN_READABLE], styles.PLAIN
+        if cells.width_of(cells.joined([*state[:-1], stump])) <= room:
+            break
+        state.pop()
+    return state
+
+
+def _state(viewer: Viewer) -> list[Piece]:
+    document, search = viewer.document, viewer.search
+    if viewer.overview.shown:
+        label = "provisional" * bool(document.provisional), styles.YELLOW + styles.BOLD
+        return [*viewer.overview.state(), label, *_live(viewer)]
+    return [
+        (f" {text}; e goes to it " if (text := _announcement(viewer)) else "", styles.BADGE_RED),
+        ("selecting" * (document.anchor is not None), styles.CYAN + styles.BOLD),
+        *_live(viewer),
+        (
+            f"/{wording.shorten(search.pattern.text, 24)} {search.describe()}" if search else "",
+            styles.YELLOW,
+        ),
+        _filter(viewer),
+        (
+            known_facts(viewer.log).clock_notes[0]
+            if document.order and known_facts(viewer.log).clock_notes
+            else "",
+            styles.YELLOW,
+        ),
+        (
+            "reading the other log" * bool(document.baseline and not document.baseline.ready),
+            styles.DIM,
+        ),
+        _failure(viewer),
+        (f"→ {document.look.shift:,}" * (document.look.shift > 0), styles.DIM),
+    ]
+
+
+def _announcement(viewer: Viewer) -> str:
+    """A test's file gives way before its name does."""
+    text, room = viewer.tracker.announcement(), max(viewer.document.look.width * 2 // 5, 12)
+    lead, _, subject = text.partition(": ")
+    if len(text) > room and "::" in subject and " " not in subject.partition("::")[0]:
+        text = f"{lead}: {subject.partition('::')[2]}"
+    return cells.squeeze(text, room)
+
+
+def _live(viewer: Viewer) -> list[Piece]:
+    tracker, activity, now = viewer.tracker, viewer.tracker.activity, time.monotonic()
+    if not tracker.live:
+        return []
+    pieces = [("following" * tracker.following, styles.CYAN + styles.BOLD)]
+    if tracker.paused_at is not None:
+        new = max(len(viewer.log.lines) - tracker.paused_at, 0)
+        pieces.append((f"paused, {wording.plural(new, 'new line')}", styles.CYAN + styles.BOLD))
+    if activity.running_test is not None:
+        pieces.append((f"test running {_whole_seconds(now - activity.test_began)}", styles.PLAIN))
+    if now - activity.last_growth >= SILENCE_SECONDS and not tracker.last_written:
+        pieces.append((f"silent {_whole_seconds(now - activity.last_growth)}", styles.YELLOW))
+    if quiet := activity.quiet_ranks():
+        pieces.append((f"{wording.ranks(quiet)} quiet", styles.YELLOW + styles.BOLD))
+    return pieces
+
+
+def _whole_seconds(seconds: float) -> str:
+    return f"{int(seconds)}s" if seconds < 60 else wording.span(int(seconds))
+
+
+def _filter(viewer: Viewer) -> Piece:
+    document = viewer.document
+    selection = document.query.selection
+    if selection is None:
+        return "filters off" * document.filter.active, styles.DIM
+    parts = [text for text, _ in document.filter.parts()]
+    room = max(document.look.width // 2, 8)
+    longest = next((n for n in range(room, 8, -1) if sum(len(p[:n]) + 3 for p in parts) <= room), 8)
+    what = " · ".join(wording.shorten(text, longest) for text in parts)
+    if working := [marks for marks in document.marks if not marks.done]:
+        return f"{what}: filtering {working[0].progress:.0%}", styles.CYAN
+    return (
+        f"{what}: {selection.shown:,} shown, {len(selection.lines) - selection.shown:,} hidden",
+        styles.CYAN,
+    )
+
+
+def _failure(viewer: Viewer) -> Piece:
+    query, cursor = viewer.document.query, viewer.document.cursor
+    if query.provisional:
+        text = f"provisional cause · {viewer.log.progress:.0%} read"
+        return f"{text} · {digest.headline(query.all_failures[0])}", styles.YELLOW + styles.BOLD
+    number = query.failure_number.get(cursor.id) if cursor and cursor.what is What.LINE else None
+    if number is None:
+        odd = shown_anomalies(query)
+        for number, each in enumerate(odd, 1):
+            if cursor == Row(What.LINE, each.line):
+                return f"anomaly {number}/{len(odd)} · {each.kind}", styles.YELLOW
+        if odd and not query.all_failures:
+            return f"⚠ {odd[0].message}", styles.YELLOW
+        if query.all_failures and not query.failures:
+            return "failures hidden", styles.RED
+        causes = sum(reason.first.role is Role.CAUSE for reason in _reasons(query))
+        count = (
+            wording.plural(causes, "cause")
+            if causes
+            else wording.plural(len(query.failures), "failure")
+        )
+        return count * bool(query.failures), styles.RED
+    failure = query.failures[number]
+    text = f"failure {number + 1:,}/{len(query.failures):,} · {digest.headline(failure)}"
+    if failure.ranks and viewer.document.look.width < MIN_WIDTH_FOR_ROLE:
+        text = text.removesuffix(f" ({Role.SYMPTOM})")  # "suspect" says it, and the hints need room
+    alike = next((r for r in _reasons(query) if r.size and failure in r.failures), None)
+    text += f" · {alike.size} alike" if alike else ""
+    return text, styles.RED if failure.role is Role.CAUSE else styles.YELLOW
+
+
+@lru_cache(1)
+def _reasons(query: Query) -> list[digest.AlikeFailures]:
+    return digest.reasons(query) if len(query.failures) <= MAX_FAILURES_GROUPED else []

@@ -1,0 +1,72 @@
+"""The keys that the bottom bar offers."""
+
+from functools import lru_cache
+
+from logtui.model.speakers import NO_RANK
+from logtui.model.tree import ROOT
+from logtui.query.cluster.facts import known_facts, shown_anomalies
+from logtui.query.query import Query
+from logtui.tui.drawing import styles
+from logtui.tui.drawing.cells import Piece
+from logtui.tui.keys import BY_COMMAND
+from logtui.tui.viewer import Viewer
+
+MIN_GROUPS_FOR_GO_TO = 10
+
+
+@lru_cache(1)
+def _has_overview(query: Query) -> bool:
+    several = query.is_run or len(query.log.lines.sources) > 1
+    return (
+        several
+        or bool(known_facts(query.log).metrics or known_facts(query.log).states)
+        or len(query.tree.speakers.ranks()) > 1
+    )
+
+
+def useful_keys(viewer: Viewer) -> list[list[Piece]]:
+    """The keys that are most use just now, most useful first; the last one always stays."""
+    if viewer.overview.shown:
+        return [_hint(*hint) for hint in viewer.overview.hints()]
+    document = viewer.document
+    on_header = document.cursor is not None and document.outline.is_fold(document.cursor)
+    command = bool(viewer.start.command)
+    wanted = {
+        "copy": document.anchor is not None,
+        "follow": viewer.tracker.live and not viewer.tracker.following,
+        "interrupt": command and viewer.log.inputs.running,
+        "toggle_filters": document.filter.active,
+        "next_failure": bool(document.query.failures or shown_anomalies(document.query)),
+        "overview": _has_overview(document.query),
+        "by_time": len(viewer.log.lines.sources) > 1 and bool(known_facts(viewer.log).duration),
+        "open_source": command and bool(document.query.failures),
+        "run_again": command and not viewer.log.inputs.running,
+        "toggle": on_header,
+        "only_new": document.baseline is not None,
+        "list_failures": bool(document.query.failures),
+        "search": True,
+        "grep": True,
+        "go_to_name": viewer.log.tree.size > MIN_GROUPS_FOR_GO_TO,
+        "help": True,
+    }
+    hints = []
+    for key in (BY_COMMAND[command] for command, useful in wanted.items() if useful):
+        shown = _filter_keys(document.query) if key.command == "grep" else key.shown
+        hints.append(_hint(shown, key.hint))
+    return hints
+
+
+@lru_cache(1)
+def _filter_keys(query: Query) -> str:
+    """Those that this log has a use for."""
+    useful = {
+        "grep": True,
+        "pick_statuses": any(query.tree.counts(ROOT)),
+        "pick_ranks": int(query.tree.speakers.rank_by_speaker().max()) != NO_RANK,
+        "pick_backends": len(set(query.tree.backends.values())) > 1,
+    }
+    return " ".join(BY_COMMAND[command].shown for command, is_so in useful.items() if is_so)
+
+
+def _hint(key: str, meaning: str) -> list[Piece]:
+    return [(f"  {key} ", styles.BOLD), (meaning, styles.DIM)]

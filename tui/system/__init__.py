@@ -1,0 +1,1 @@
+"""What is outside the viewer: the terminal, the editor, the clipboard, Python and Textual."""

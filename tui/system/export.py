@@ -1,0 +1,121 @@
+"""Getting text out of the viewer: the text of rows, the system clipboard, and files."""
+
+import os
+import shutil
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from logtui.query.query import Query
+from logtui.query.rows.outline import ALL_OPEN, FoldingOutline, FoldState, Outline, Row, What
+from logtui.query.times.time_order import TimeOrder
+from logtui.query.wording import plural
+from logtui.sources.disk import identity
+
+# Terminals drop much longer OSC 52 sequences, and gathering more would hold up the keys.
+MAX_COPIED_CHARACTERS = 1_000_000
+MAX_COPIED_LINES = 20_000
+_CLIPBOARD_SECONDS = 5
+
+
+def in_order(outline: Outline, one: Row, other: Row) -> tuple[Row, Row]:
+    return (one, other) if position(outline, one) <= position(outline, other) else (other, one)
+
+
+def position(outline: Outline, row: Row) -> list[tuple[int, bool, int]]:
+    """A key that sorts rows as the screen does."""
+    way = [*reversed(outline.ancestors(row)), row]
+    return [(outline.place_of(r), r.what is not What.LINE, r.id) for r in way]
+
+
+def text_of(outline: Outline, first: Row, last: Row) -> tuple[str, str]:
+    """The lines from one row to the end of another, folded or not; and words for how many."""
+    whole = outline
+    if isinstance(outline, FoldingOutline):
+        whole = FoldingOutline(outline.query, FoldState(ALL_OPEN))
+        first = Row(What.GROUP, first.id) if first.what is What.BUNDLE else first
+        if last.what is What.BUNDLE:
+            last = Row(What.GROUP, int(outline.members(last)[-1]))
+        elif run := outline.folded_frames(last):
+            last = next(filter(outline.exists, (Row(What.LINE, n) for n in reversed(run.lines))))
+    lines: list[str] = []
+    size = 0
+    stop = whole.after(last)
+    at: Row | None = first
+    while at and at != stop:
+        if at.what is What.LINE:
+            if size > MAX_COPIED_CHARACTERS or len(lines) == MAX_COPIED_LINES:
+                break
+            lines.append(outline.tree.lines.text(at.id))
+            size += len(lines[-1]) + 1
+        at = whole.step(at)
+    text = "\n".join(lines) + "\n" * (len(lines) > 1)
+    amount = plural(len(lines), "line")
+    if at != stop or len(text) > MAX_COPIED_CHARACTERS:
+        amount = f"only the start ({amount}); S saves any amount"
+    return text[:MAX_COPIED_CHARACTERS], amount
+
+
+def to_system_clipboard(text: str) -> None:
+    """For terminals that ignore OSC 52. It is quiet where there is no clipboard."""
+    programs = [
+        ["pbcopy"] * (sys.platform == "darwin"),
+        ["wl-copy"] * ("WAYLAND_DISPLAY" in os.environ),
+        ["xclip", "-selection", "clipboard"] * ("DISPLAY" in os.environ),
+        ["xsel", "--clipboard", "--input"] * ("DISPLAY" in os.environ),
+        ["clip.exe"],
+    ]
+    program = next((words for words in programs if words and shutil.which(words[0])), None)
+    if program:
+        data = text.encode("utf-16" if program == ["clip.exe"] else "utf-8", "replace")
+        threading.Thread(target=_feed, args=(program, data), daemon=True).start()
+
+
+def _feed(program: list[str], data: bytes) -> None:
+    import subprocess
+
+    with suppress(OSError, subprocess.SubprocessError):
+        quiet = subprocess.DEVNULL
+        subprocess.run(program, input=data, stdout=quiet, stderr=quiet, timeout=_CLIPBOARD_SECONDS)
+
+
+def is_among(path: str, others: Iterable[str | os.stat_result]) -> bool:
+    """Whether a file is one of them, or lies in one that is a folder."""
+    try:
+        real = Path(path).resolve()
+        places = {identity(place.stat()) for place in (real, *real.parents)}
+    except (OSError, RuntimeError):  # the second is for a loop of links
+        return False
+    for other in others:
+        with suppress(OSError, ValueError):
+            if identity(os.stat(other) if isinstance(other, str) else other) in places:
+                return True
+    return False
+
+
+def saving(
+    current: Callable[[], Query], path: str, replace: bool, order: TimeOrder | None = None
+) -> Iterator[str]:
+    """Write the lines that pass the filter, a block a step. Each step says how far it is.
+
+    The query is asked for at the first step, by when the filter has been worked out.
+    """
+    count = 0
+    try:
+        with open(path, "w" if replace else "x", encoding="utf-8", errors="replace") as file:
+            for texts in _by_time(current(), order) if order else current().texts():
+                file.write("\n".join([*texts, ""]))
+                count += len(texts)
+                yield f"saving: {plural(count, 'line')}"
+    except OSError as error:
+        yield f"cannot save {path}: {error.strerror}"
+    else:
+        gone = "; some were gone, and say so" * bool(current().log.lines.gone)
+        yield f"saved {plural(count, 'line')} to {path}{gone}"
+
+
+def _by_time(query: Query, order: TimeOrder) -> Iterator[list[str]]:
+    batches = order.texts(query.selection.lines if query.selection else None)
+    return ([text for _, _, text in batch] for batch in batches)
