@@ -60,3 +60,5 @@ class FailureLine(NamedTuple):
     chain: tuple[Inner, ...] = ()  # the innermost first
     job: int = 0  # an index into the outcome's jobs, if it has any
     hosts: tuple[str, ...] = ()  # those of the ranks or processes at fault
+    guess: bool = False  # it is only the likeliest of several candidates
+    transient: bool | None = None  # whether running it again unchanged may well pass

@@ -94,6 +94,8 @@ class Failure:
     rerun: str | None = None
     hosts: list[str] = field(default_factory=list)
     hint: str | None = None
+    guess: bool = False
+    transient: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)

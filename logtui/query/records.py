@@ -118,6 +118,8 @@ class Records:
             rerun=None if test is None else rerun_command(self._tree, test),
             hosts=list(failure.hosts),
             hint=failure.hint or None,
+            guess=failure.guess,
+            transient=failure.transient,
         )
 
     def _status(self, container: int) -> str:
