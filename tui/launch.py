@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import closing
 
@@ -19,6 +20,8 @@ from logtui.tui.viewer import Start, Viewer
 
 # Windows has no SIGHUP.
 _STOPPING = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGINT")]
+_HUNG_UP = 1  # SIGHUP's number
+_HANG_UP_CHECK_SECONDS = 0.5
 
 
 def view(log: Log, start: Start, sum_up: Callable[[Query], None]) -> int:
@@ -49,16 +52,32 @@ async def _run(app: LogApp) -> int | None:
     loop = asyncio.get_running_loop()
 
     def stop(number: int, _: object) -> None:
-        if not os.isatty(2):
-            # The terminal has gone, and Textual's shutdown would wait for ever to write to it.
-            # Temporary files have no name, and a command's supervisor always stops it.
-            os._exit(128 + number)
+        _exit_if_terminal_closed(number)
         if not loop.is_closed():
             loop.call_soon_threadsafe(app.exit, number)
 
+    def watch_terminal() -> None:
+        """No SIGHUP comes if the shell ignores it, and Textual would spin on the dead terminal."""
+        while not ended.wait(_HANG_UP_CHECK_SECONDS):
+            _exit_if_terminal_closed(_HUNG_UP)
+
     for number in _STOPPING:
         signal.signal(number, stop)
-    return await app.run_async()
+    ended = threading.Event()
+    threading.Thread(target=watch_terminal, daemon=True).start()
+    try:
+        return await app.run_async()
+    finally:
+        ended.set()
+
+
+def _exit_if_terminal_closed(signal_number: int) -> None:
+    """Textual's shutdown would wait for ever to write to it.
+
+    Nothing is left behind: temporary files have no name, and a command's supervisor stops it.
+    """
+    if not os.isatty(2):
+        os._exit(128 + signal_number)
 
 
 def _attach_terminal() -> None:

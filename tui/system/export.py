@@ -4,10 +4,16 @@ import os
 import shutil
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
+from io import BytesIO
+from itertools import chain, compress
 from pathlib import Path
 
+from logtui.model.lines import Block, Lines
+from logtui.query.filtering.conditions import Mask
 from logtui.query.query import Query
 from logtui.query.rows.outline import ALL_OPEN, FoldingOutline, FoldState, Outline, Row, What
 from logtui.query.times.time_order import TimeOrder
@@ -18,6 +24,7 @@ from logtui.sources.disk import identity
 MAX_COPIED_CHARACTERS = 1_000_000
 MAX_COPIED_LINES = 20_000
 _CLIPBOARD_SECONDS = 5
+_SAVED_AT_ONCE = 2000
 
 
 def in_order(outline: Outline, one: Row, other: Row) -> tuple[Row, Row]:
@@ -98,24 +105,53 @@ def is_among(path: str, others: Iterable[str | os.stat_result]) -> bool:
 def saving(
     current: Callable[[], Query], path: str, replace: bool, order: TimeOrder | None = None
 ) -> Iterator[str]:
-    """Write the lines that pass the filter, a block a step. Each step says how far it is.
+    """Write the lines that pass the filter, byte for byte. Each step says how far it is.
 
     The query is asked for at the first step, by when the filter has been worked out.
     """
-    count = 0
+    query, count, unended = current(), 0, False
+    shown = query.selection.lines if query.selection else None
+    batches = _by_time(order, shown) if order else _in_file_order(query.log.lines, shown)
     try:
-        with open(path, "w" if replace else "x", encoding="utf-8", errors="replace") as file:
-            for texts in _by_time(current(), order) if order else current().texts():
-                file.write("\n".join([*texts, ""]))
-                count += len(texts)
+        with open(path, "wb" if replace else "xb") as file:
+            for batch in batches:
+                for raw in batch:
+                    file.write(b"\n" + raw if unended else raw)
+                    unended = not raw.endswith(b"\n")  # a source's last line may have no newline
+                count += len(batch)
                 yield f"saving: {plural(count, 'line')}"
     except OSError as error:
         yield f"cannot save {path}: {error.strerror}"
     else:
-        gone = "; some were gone, and say so" * bool(current().log.lines.gone)
+        gone = "; some were gone, and say so" if query.log.lines.gone else ""
         yield f"saved {plural(count, 'line')} to {path}{gone}"
 
 
-def _by_time(query: Query, order: TimeOrder) -> Iterator[list[str]]:
-    batches = order.texts(query.selection.lines if query.selection else None)
-    return ([text for _, _, text in batch] for batch in batches)
+def _in_file_order(lines: Lines, shown: Mask | None) -> Iterator[list[bytes]]:
+    for block in sorted(lines.blocks, key=lambda block: (block.source, block.offset)):
+        if shown is None:
+            yield _own_bytes(lines, block)
+        elif (wanted := shown[block.first : block.stop]).any():
+            yield list(compress(_own_bytes(lines, block), wanted))
+
+
+def _by_time(order: TimeOrder, shown: Mask | None) -> Iterator[list[bytes]]:
+    """Each source keeps its own order, so each is read straight through."""
+    lines, numbers = order.lines, order.order
+    blocks = defaultdict(list)
+    for block in lines.blocks:
+        blocks[block.source].append(block)
+    read = partial(_own_bytes, lines)
+    readers = {source: chain.from_iterable(map(read, its)) for source, its in blocks.items()}
+    for start in range(0, len(numbers), _SAVED_AT_ONCE):
+        batch = numbers[start : start + _SAVED_AT_ONCE]
+        raws = [next(readers[lines.locate(line)[0]]) for line in batch.tolist()]
+        yield raws if shown is None else list(compress(raws, shown[batch]))
+
+
+def _own_bytes(lines: Lines, block: Block) -> list[bytes]:
+    """A block's lines, each with its own ending. `Lines` would abridge a progress bar."""
+    raws = BytesIO(lines.sources[block.source].read(block.offset, block.length)).readlines()
+    if len(raws) == block.size and sum(map(len, raws)) == block.length:
+        return raws
+    return [raw + b"\n" for raw in lines.raws(block.first, block.stop)]  # the file has changed

@@ -4,9 +4,11 @@ import os
 
 import pytest
 
+from logtui.loading.log import Log
 from logtui.tui.system import export
 from tests.logs import RED_JOB
-from tests.tui.driving import in_memory, viewing
+from tests.support import Memory
+from tests.tui.driving import Growing, in_memory, viewing
 
 
 async def test_y_copies_a_line_a_group_or_a_selection_as_clean_text():
@@ -48,6 +50,41 @@ async def test_the_system_clipboard_gets_the_text_too(tmp_path, monkeypatch):
     assert (tmp_path / "copied").read_text() == "$(id)"
 
 
+def lines_with(*texts):
+    return b"".join(line for line in RED_JOB.splitlines(True) if any(t in line for t in texts))
+
+
+RECORDS = b'{"level": "info", "msg": "up"}\n{"level":"error",  "msg":"down", "n": 1.50}\n'
+
+
+@pytest.mark.parametrize(
+    "log",
+    [RED_JOB, RECORDS, b"\x1b[31mcaf\xe9\x1b[0m\r\n\x00no end", b"start\n" + b"\r 50%" * 5000],
+    ids=["stamps", "json", "odd bytes", "progress bar"],
+)
+async def test_saving_keeps_the_logs_own_bytes(log, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with viewing(log) as ui:
+        await ui.type("Sout\n")
+    assert (tmp_path / "out").read_bytes() == log
+
+
+async def test_filtered_records_are_saved_as_json(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with viewing(RECORDS) as ui:
+        await ui.type("&down\nSout\n")
+    assert (tmp_path / "out").read_bytes() == RECORDS.splitlines(True)[1]
+
+
+async def test_merged_files_are_saved_in_clock_order(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = [b"2026-01-02T03:04:0%dZ line %d" % (n, n) for n in range(4)]
+    sources = [Memory(b"\n".join(lines[n::2]), f"{n}.log") for n in range(2)]
+    async with viewing(Log(Growing("logs", sources)), by_time=True) as ui:
+        await ui.type("&!line 1\nSout\n")
+    assert (tmp_path / "out").read_bytes() == b"\n".join([lines[0], *lines[2:]])
+
+
 async def test_saving_asks_before_replacing_and_never_touches_the_log(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     log, out = tmp_path / "job.log", tmp_path / "out"
@@ -55,13 +92,13 @@ async def test_saving_asks_before_replacing_and_never_touches_the_log(tmp_path, 
     (tmp_path / "link").symlink_to(log)
     async with viewing(in_memory(RED_JOB)) as ui:
         await ui.type("&shop\nSout\n")
-        assert out.read_text() == "Collecting shop\nSuccessfully installed shop\n"
+        assert out.read_bytes() == lines_with(b"Collecting shop", b"installed shop")
         await ui.type("&Collect\nSout\n")
         assert "out exists. Replace it?" in ui.rows[-1]
         await ui.type("n")
         assert out.read_text().count("\n") == 2
         await ui.type("Sout\ny")
-        assert out.read_text() == "Collecting shop\n"
+        assert out.read_bytes() == lines_with(b"Collecting shop")
         await ui.type("Slink\n")
         assert "that is the log itself" in ui.rows[-1]
         await ui.type("\x1bSno/such/folder\n")

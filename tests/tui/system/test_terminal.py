@@ -55,8 +55,8 @@ class Terminal:
         script = f'before=$(stty -g); {command}; status=$?; [ "$before" = "$(stty -g)" ] && echo "restored, exit $status"; sleep 60'
         self.tmux("new-session", "-d", "-x", "80", "-y", "24", script)
 
-    def run_with_pid(self, arguments):
-        self.run(f"sh -c {shlex.quote(f'echo $$ > pid; exec {LOGTUI} {arguments}')}")
+    def run_with_pid(self, arguments, before=""):
+        self.run(f"{before}sh -c {shlex.quote(f'echo $$ > pid; exec {LOGTUI} {arguments}')}")
         wait_for(lambda: (self.folder / "pid").exists() and (self.folder / "pid").read_text())
         return int((self.folder / "pid").read_text())
 
@@ -133,8 +133,9 @@ def test_a_signal_restores_the_terminal(terminal, name):
     terminal.expect_exit(128 + getattr(signal, name))
 
 
-def test_a_closed_terminal_ends_the_viewer_and_its_command(terminal):
-    pid = terminal.run_with_pid("-- sh -c 'echo $$ > child; echo started; exec sleep 300'")
+@pytest.mark.parametrize("before", ["", "trap '' HUP; "], ids=["signalled", "SIGHUP ignored"])
+def test_a_closed_terminal_ends_the_viewer_and_its_command(terminal, before):
+    pid = terminal.run_with_pid("-- sh -c 'echo $$ > child; echo started; exec sleep 300'", before)
     terminal.expect("│ started")
     child = int((terminal.folder / "child").read_text())
     terminal.tmux("kill-server")
