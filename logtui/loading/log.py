@@ -126,6 +126,8 @@ class Log:
 
     def poll(self) -> bool:
         """Look for new input, and say whether there is any."""
+        failed = self.outcome is not None and self.outcome.verdict is Verdict.FAILED
+        self.inputs.may_have_failed = failed or not self.settled
         self.inputs.poll()
         changed = self.inputs.generation != self._generation
         if changed:
@@ -193,6 +195,8 @@ class Log:
             outcome = Outcome(Verdict.UNKNOWN)
         if self.partial and outcome.verdict is not Verdict.FAILED:
             return outcome._replace(verdict=Verdict.INCOMPLETE)
+        if self.broken and outcome.verdict is Verdict.PASSED:  # it may have missed a failure
+            return outcome._replace(verdict=Verdict.UNKNOWN)
         return outcome
 
     def _show_waiting_lines(self) -> None:

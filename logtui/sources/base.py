@@ -37,6 +37,7 @@ class Inputs:
         self.error = ""  # why something named could not be read at all; it is a notice too
         self.partial = False  # some input was lost, so the log cannot be said to have passed
         self.last_written: float | None = None  # of the files that are followed, by `time.time`
+        self.may_have_failed = False  # set by the reader; a rewritten file then keeps counting
 
     def lose(self, notice: str) -> None:
         """Tell the user of input that is missing: cut off, too large or unreadable."""

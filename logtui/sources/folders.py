@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections import deque
 from collections.abc import Iterable, Sequence
 
 from logtui.sources.base import InputError
@@ -15,6 +16,11 @@ CLOCK_TICK_SECONDS = 2.0
 _DATA_ENDINGS = (
     *(".pt", ".pt2", ".pth", ".pth.tar", ".ckpt", ".distcp", ".keras", ".nemo", ".mar", ".npz"),
     *(".pkl", ".pkl.gz", ".whl", ".egg", ".jar", ".war", ".apk", ".conda", ".xlsx", ".docx"),
+)
+_LOG_ENDINGS = (".log", ".out", ".err")
+# Hidden folders in which a log is a tool's own, or an old copy of one that lies outside.
+_TOOL_FOLDERS = frozenset(
+    {".git", ".venv", ".tox", ".cache", ".snapshot", ".zfs", ".ipynb_checkpoints", "__MACOSX"}
 )
 
 
@@ -40,19 +46,37 @@ def is_named_as_data(path: str) -> bool:
     return path.lower().endswith(_DATA_ENDINGS)
 
 
+def is_left_out(path: str) -> bool:
+    """For a file's path within a folder or archive. Of what is hidden, only logs are read."""
+    parts = [part for part in path.replace(os.sep, "/").split("/") if part not in (".", "..")]
+    if not _TOOL_FOLDERS.isdisjoint(parts) or os.path.basename(path).startswith("._"):
+        return True
+    return any(part.startswith(".") for part in parts) and not _is_named_as_log(path)
+
+
+def loses_a_log(skipped: Sequence[str], why: str) -> bool:
+    """A binary file is no loss, unless its name says that it is a log, which is then damaged."""
+    return any(why != "binary" or _is_named_as_log(path) for path in skipped)
+
+
+def _is_named_as_log(path: str) -> bool:
+    return path.lower().endswith(_LOG_ENDINGS) and os.path.basename(path) != "a.out"
+
+
 def skipped_notice(names: Sequence[str], why: str) -> str:
     shown = ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
     return f"skipped {len(names):,} {why} file{'s' if len(names) > 1 else ''}: {shown}"
 
 
 class Listing:
-    """The regular files under a folder. Hidden ones, and links to folders, are left out."""
+    """The regular files under a folder. Links are followed, and each folder is read once."""
 
     def __init__(self, root: str) -> None:
         self.root = root
         self.unreadable: list[str] = []  # folders; only appended to
         self._files: set[str] = set()
-        # For each folder: its time of change, and when that time was first seen.
+        self._real_folders = {os.path.realpath(root)}
+        # For each folder: its time of change, and when that was first seen, or -1 if long ago.
         self._folders: dict[str, tuple[int, float]] = {root: (-1, 0.0)}
         try:
             os.scandir(root).close()
@@ -72,18 +96,13 @@ class Listing:
     def new_files(self, within: Iterable[str] | None = None) -> list[str]:
         """The files that no earlier call gave. Only folders that have changed are read again."""
         found: list[str] = []
-        folders, now = list(self._folders if within is None else within), time.monotonic()
-        for folder in folders:  # which grows on the way
+        folders, now = deque(self._folders if within is None else within), time.monotonic()
+        links: deque[str] = deque()  # they come last, so that a folder keeps its own name
+        while folders or links:
+            folder = (folders or links).popleft()
             try:
-                changed = os.stat(folder).st_mtime_ns
-                known, since = self._folders[folder]
-                if changed == known and since < 0:
-                    continue
-                if changed != known:
-                    since = now
-                settled = now - since > CLOCK_TICK_SECONDS
-                self._folders[folder] = changed, -1.0 if settled else since
-                self._read(folder, folders, found)
+                if self._is_known_or_new(folder) and self._may_have_changed(folder, now):
+                    self._read(folder, found, folders, links)
             except PermissionError:
                 if folder not in self.unreadable:
                     self.unreadable.append(folder)
@@ -91,19 +110,50 @@ class Listing:
                 continue  # it has been deleted, and may come back
         return sorted(found, key=lambda path: (natural(path), path))
 
-    def _read(self, folder: str, folders: list[str], found: list[str]) -> None:
+    def _is_known_or_new(self, folder: str) -> bool:
+        """False for a second way into a folder, and for a link back up, which makes a loop."""
+        if folder in self._folders:
+            return True
+        real = os.path.realpath(folder)
+        starts = map(os.path.realpath, (self.root, os.path.dirname(folder)))
+        leads_up = any(start.startswith(os.path.join(real, "")) for start in starts)
+        if leads_up or real in self._real_folders:
+            return False
+        self._real_folders.add(real)
+        self._folders[folder] = -1, 0.0
+        return True
+
+    def _may_have_changed(self, folder: str, now: float) -> bool:
+        changed = os.stat(folder).st_mtime_ns
+        known, since = self._folders[folder]
+        if changed == known and since < 0:
+            return False
+        if changed != known:
+            since = now
+        settled = now - since > CLOCK_TICK_SECONDS
+        self._folders[folder] = changed, -1.0 if settled else since
+        return True
+
+    def _read(self, folder: str, found: list[str], folders: deque[str], links: deque[str]) -> None:
         with os.scandir(folder) as entries:
             for entry in entries:
                 path = entry.path.removeprefix(os.curdir + os.sep)
-                if entry.name.startswith(".") or path in self._files or path in self._folders:
+                if entry.name in _TOOL_FOLDERS or path in self._files or path in self._folders:
                     continue
-                if entry.is_dir(follow_symlinks=False):
-                    self._folders[path] = -1, 0.0
-                    folders.append(path)
-                elif os.path.isfile(path):
+                if os.path.isdir(path):
+                    (links if entry.is_symlink() else folders).append(path)
+                elif _is_file_or_broken_link(path) and not is_left_out(self._within(path)):
                     self._files.add(path)
                     found.append(path)
                 if max(len(self._files), len(self._folders)) > MAX_FILES:
                     raise InputError(
                         f"{self.root}: has more than {MAX_FILES:,} files; name the ones to read"
                     )
+
+    def _within(self, path: str) -> str:
+        return path.removeprefix(os.path.join(self.root, "").removeprefix(os.curdir + os.sep))
+
+
+def _is_file_or_broken_link(path: str) -> bool:
+    """A broken link may have led to a job's logs, so it is reported as unreadable."""
+    return os.path.isfile(path) or (os.path.islink(path) and not os.path.exists(path))

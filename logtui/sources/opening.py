@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING
 from logtui.sources.base import InputError, Inputs
 from logtui.sources.combined import CombinedInputs, Ready
 from logtui.sources.disk import READ_FLAGS, DiskFile, Identity, InPlace, read_at, unreadable
-from logtui.sources.folders import Listing, in_reading_order, is_named_as_data, skipped_notice
+from logtui.sources.folders import (
+    Listing,
+    in_reading_order,
+    is_named_as_data,
+    loses_a_log,
+    skipped_notice,
+)
 from logtui.sources.limits import MAX_EXPANDED_BYTES
 from logtui.sources.saved_forms.forms import BINARY, PLAIN, Form
 
@@ -94,6 +100,7 @@ class _Opener:
             raise InputError(f"{targets[0]}: {BINARY}")
         if self._binary:  # `logs/*` may well take in a checkpoint
             self._document.notices.append(skipped_notice(self._binary, "binary"))
+            self._document.partial |= loses_a_log(self._binary, "binary")
 
     def _open(self, target: str) -> None:
         try:
@@ -135,7 +142,7 @@ class _Opener:
         listing = Listing(root)
         paths = listing.new_files()
         self._document.descriptors.hold_folder(root)
-        if any(path.endswith(".txt") for path in paths):
+        if any(path.endswith(".txt") for path in paths) and not listing.unreadable:
             from logtui.sources.unpacking.archives import read_unpacked_run
 
             if read_unpacked_run(self._document, root, paths):
@@ -160,7 +167,7 @@ class _Opener:
                 raise InputError("; ".join([f"{root}: has no logs in it", *notices]))
             notices.append(f"waiting for logs to appear in {root}")
         self._document.notices += notices
-        self._document.partial |= bool(denied)
+        self._document.partial |= any(loses_a_log(*each) for each in skipped)
         if self._document.live:
             self._following().follow_folder(listing, followed, finished)
 

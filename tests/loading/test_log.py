@@ -5,7 +5,7 @@ import pytest
 import logtui
 from logtui.loading.log import Log
 from logtui.model.lines import BLOCK_BYTES
-from logtui.model.status import Kind
+from logtui.model.status import Kind, Verdict
 from logtui.parsers.engine.dispatcher import Setup
 from logtui.parsers.engine.rules import Parser, on
 from logtui.parsers.engine.scope import MAX_DEPTH
@@ -71,6 +71,7 @@ def test_a_parser_that_raises_is_named_and_the_others_go_on():
     assert counts(log) == {"passed": 1}
     assert list(log.broken) == ["Brittle"]
     assert "the Brittle parser failed" in log.notices[0]
+    assert log.outcome.verdict is Verdict.UNKNOWN
     with pytest.raises(RuntimeError, match="bad state"):
         load(data, Setup(parsers, safety_net=False))
 

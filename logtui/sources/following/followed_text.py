@@ -14,7 +14,7 @@ from logtui.sources.spool import NoRoom, Spooled
 RESTORED_PER_POLL = 2 * 1024 * 1024
 
 
-class _Followed(Source):
+class _FollowedSource(Source):
     """Read from its copy as far as there is one, and from the file after that."""
 
     def __init__(self, file: DiskFile, copy: Spooled) -> None:
@@ -28,7 +28,7 @@ class _Followed(Source):
         return data
 
 
-class Tail:
+class FollowedText:
     def __init__(self, document: CombinedInputs, file: DiskFile) -> None:
         self.file = file
         self.name = file.path
@@ -45,18 +45,27 @@ class Tail:
         return self._source.copy.written == self._source.size
 
     @property
+    def is_deleted(self) -> bool:
+        status = self.file.status()
+        return status is None or status.st_nlink == 0
+
+    @property
+    def has_first_line(self) -> bool:
+        return b"\n" in self.head.lstrip() or len(self.head) == FINGERPRINT_BYTES
+
+    @property
     def written_ns(self) -> int:
         """When its file was last written, as far as has been seen."""
         return self._stamp[1]
 
     def fingerprint(self, any_thread: bool = False) -> Fingerprint:
         read = self._source.copy.read if any_thread else self._source.read
-        return Fingerprint(self.taken, self._first, self._last, read)
+        return Fingerprint(self.taken, self.head, self._last, read)
 
     def is_continued_by(self, file: DiskFile) -> bool:
         """Whether `file` begins with all that has been read."""
         return (
-            file.read(0, len(self._first)) == self._first
+            file.read(0, len(self.head)) == self.head
             and file.read(self.taken - len(self._last), len(self._last)) == self._last
         )
 
@@ -74,17 +83,17 @@ class Tail:
         # The file's own size: `status` may be from before it was truncated.
         size = (self.file.status() or status).st_size
         if self.taken < HEAD_BYTES or (self.form.bare_cr and not self.behind):
-            self._tell_form()
+            self._detect_form()
         self.behind = False
         if not self.form.is_text:
-            self._first = self.file.read(0, FINGERPRINT_BYTES)
+            self.head = self.file.read(0, FINGERPRINT_BYTES)
         elif size > self.taken and not self._source.ended:
             self._take_plain(size) if self.form == PLAIN else self._take_restored(size)
 
-    def pass_over(self) -> None:
-        """Only know the file again: nothing of it is to be read."""
+    def skip(self) -> None:
+        """Read nothing of the file but its first bytes, by which it is recognised."""
         self.form, self._is_data = Form(binary=True), True
-        self._first = self.file.read(0, FINGERPRINT_BYTES)
+        self.head = self.file.read(0, FINGERPRINT_BYTES)
 
     def end(self, superseded: bool) -> None:
         self._source.ended, self._source.superseded = True, superseded
@@ -98,12 +107,12 @@ class Tail:
     def _start(self, form: Form) -> None:
         self.form = form
         self.taken = 0  # bytes of the file
-        self._first = self._last = b""
+        self.head = self._last = b""  # the first and the last of those
         self._restorer = Restorer(form)
-        self._source = _Followed(self.file, Spooled(self._document.spool, self.name))
+        self._source = _FollowedSource(self.file, Spooled(self._document.spool, self.name))
 
-    def _tell_form(self) -> None:
-        """The first few bytes may mislead, so the form is told again until the head is whole."""
+    def _detect_form(self) -> None:
+        """The first few bytes may mislead, so this is repeated until the head is whole."""
         document, old, form = self._document, self._source, self.file.form()
         if form != self.form:
             taken = self.taken
@@ -131,7 +140,7 @@ class Tail:
             start = max(size - FINGERPRINT_BYTES, 0)
             last = self.file.read(start, size - start)
             if len(last) == size - start:
-                self._first = self.file.read(0, min(size, FINGERPRINT_BYTES))
+                self.head = self.file.read(0, min(size, FINGERPRINT_BYTES))
                 self.taken, self._last = size, last
         self._source.size = self.taken
 
@@ -148,5 +157,5 @@ class Tail:
 
     def _advance(self, data: bytes) -> None:
         self.taken += len(data)
-        self._first += data[: FINGERPRINT_BYTES - len(self._first)]
+        self.head += data[: FINGERPRINT_BYTES - len(self.head)]
         self._last = (self._last + data[-FINGERPRINT_BYTES:])[-FINGERPRINT_BYTES:]

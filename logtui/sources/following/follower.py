@@ -1,4 +1,4 @@
-"""Follows paths: it finds those at which something has happened, and leaves them to `Tails`.
+"""Finds the followed paths at which something has happened, and hands them to `FollowedPaths`.
 
 File events name the paths to look at. As some file systems raise none, the files that grew last are
 looked at in every poll, and all the rest in a *sweep*, of which a poll does only a slice.
@@ -13,7 +13,7 @@ from logtui.sources.base import InputError
 from logtui.sources.combined import CombinedInputs, Feed
 from logtui.sources.disk import READ_FLAGS, DiskFile
 from logtui.sources.folders import Listing
-from logtui.sources.following.followed_paths import Tails, Unpack
+from logtui.sources.following.followed_paths import FollowedPaths, Unpack
 
 # So many files are opened at each poll. That makes NFS ask its server for their size, where `stat`
 # may answer from a cache for a minute.
@@ -27,55 +27,55 @@ MAX_SECONDS_BETWEEN_SWEEPS = 5.0
 class Follower(Feed):
     def __init__(self, document: CombinedInputs, unpack: Unpack) -> None:
         self._document = document
-        self._tails = Tails(document, unpack)
+        self._paths = FollowedPaths(document, unpack)
         self._listings: list[Listing] = []
         self._due: dict[str, None] = {}  # paths to look at
-        self._lively: dict[str, None] = {}  # the paths that changed last, the latest last
+        self._active: dict[str, None] = {}  # the paths that changed last, the latest last
         self._sweep: Iterator[None] | None = None
         self._sweep_seconds = self._next_sweep = 0.0
 
     def follow(self, path: str) -> None:
-        self._tails.at[path] = None
+        self._paths.text_at[path] = None
         self._document.waker.files.add(path)
 
     def await_path(self, path: str) -> None:
         self.follow(path)
-        self._tails.awaited.add(path)
+        self._paths.awaited.add(path)
         self._document.notices.append(f"waiting for {path} to appear")
 
     def follow_folder(self, listing: Listing, logs: list[str], finished: list[DiskFile]) -> None:
-        """The `finished` files have been read or skipped, and are not when they are renamed."""
+        """The `finished` files have been read or skipped; renaming one must not bring it back."""
         self._listings.append(listing)
-        self._tails.at |= dict.fromkeys(logs)
+        self._paths.text_at |= dict.fromkeys(logs)
         for file in finished:
-            self._tails.pass_over(file)
+            self._paths.skip(file)
         self._document.waker.folders.add(listing.root)
 
     def poll(self) -> None:
-        tails, waker = self._tails, self._document.waker
+        paths, waker = self._paths, self._document.waker
         changed = waker.changed_paths()
-        if not waker.in_use or len(tails.at) <= MAX_REOPENED_FILES:
+        if not waker.in_use or len(paths.text_at) <= MAX_REOPENED_FILES:
             for _ in self._look_at_all():
                 pass
         else:
-            self._list(path for path in changed if path not in tails.at)
-            self._due |= {path: None for path in changed if path in tails.at}
-            for path in list(self._lively):
+            self._list(path for path in changed if path not in paths.text_at)
+            self._due |= {path: None for path in changed if path in paths.text_at}
+            for path in list(self._active):
                 self._look(path, fresh=True)
             self._look_at_due(time.perf_counter() + SLICE_SECONDS)
             self._sweep_on()
-        self._due |= dict.fromkeys(tails.unfinished)
-        tails.forget_listings()
-        if not (self._sweep and tails.have_left):
-            tails.tell()
-        self.busy = tails.busy
-        if self.busy or self._sweep or len(self._due) > len(tails.unfinished):
+        self._due |= dict.fromkeys(paths.unfinished)
+        paths.copies.forget()
+        if not (self._sweep and paths.notices.departed):
+            paths.notices.send()
+        self.busy = paths.busy
+        if self.busy or self._sweep or len(self._due) > len(paths.unfinished):
             waker.wake()
 
     def _sweep_on(self) -> None:
         began = time.perf_counter()
         # When one file goes, its whole folder may have gone.
-        if self._sweep is None and (began >= self._next_sweep or self._tails.have_left):
+        if self._sweep is None and (began >= self._next_sweep or self._paths.notices.departed):
             self._sweep, self._sweep_seconds = self._look_at_all(), 0.0
         if self._sweep is None:
             return
@@ -86,37 +86,37 @@ class Follower(Feed):
             self._sweep, self._next_sweep = None, time.perf_counter() + rest
 
     def _look_at_all(self) -> Iterator[None]:
-        """It yields wherever it may be left for a while."""
-        tails = self._tails
+        """Yields after each folder and file, so that the caller can spread the work."""
+        paths = self._paths
         for listing in list(self._listings):
             for folder in listing.folders:
                 self._list_in(listing, [folder])
                 yield
-        fresh = len(tails.at) <= MAX_REOPENED_FILES
-        for path in list(tails.at):
+        fresh = len(paths.text_at) <= MAX_REOPENED_FILES
+        for path in list(paths.text_at):
             self._look(path, fresh)
             yield
-        yield from tails.update_moved()
+        yield from paths.update_moved()
 
     def _look_at_due(self, deadline: float) -> None:
         while self._due and time.perf_counter() < deadline:
             self._look(next(iter(self._due)), fresh=False)
 
     def _look(self, path: str, fresh: bool) -> None:
-        tails = self._tails
+        paths = self._paths
         self._due.pop(path, None)
         status = _fresh_status(path) if fresh else _status(path)
-        if status and stat.S_ISDIR(status.st_mode) and path in tails.awaited:
+        if status and stat.S_ISDIR(status.st_mode) and path in paths.awaited:
             self._follow_awaited_folder(path)
-        elif path in tails.at and tails.look(path, status):
-            self._lively.pop(path, None)
-            self._lively[path] = None
-            if len(self._lively) > MAX_REOPENED_FILES:
-                del self._lively[next(iter(self._lively))]
+        elif path in paths.text_at and paths.look(path, status):
+            self._active.pop(path, None)
+            self._active[path] = None
+            if len(self._active) > MAX_REOPENED_FILES:
+                del self._active[next(iter(self._active))]
 
     def _follow_awaited_folder(self, path: str) -> None:
-        self._tails.awaited.remove(path)
-        del self._tails.at[path]
+        self._paths.awaited.remove(path)
+        del self._paths.text_at[path]
         try:
             self._listings.append(Listing(path))
         except InputError as error:
@@ -136,7 +136,7 @@ class Follower(Feed):
             self._listings.remove(listing)
             return
         for path in found:
-            self._tails.expect(path)
+            self._paths.expect(path)
             self._due[path] = None
 
 

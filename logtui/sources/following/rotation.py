@@ -5,10 +5,15 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 # A file that has the same bytes as before at its start and at its old end has only grown.
 FINGERPRINT_BYTES = 1024
+# A log may be written to for this long between its being copied and its being truncated.
+_COPY_LAG_NS = 2 * 10**9
+# The search for a copy holds up the viewer. Where it finds none, `begins_again` decides.
+MAX_SEARCHED_FOLDERS = 100
 
 _ROTATED = r"(?:[.-]\d[\d_T.:-]{0,25}?|\.old)?(?:\.(?:gz|zst|xz|bz2))?$"
 
@@ -21,15 +26,59 @@ def unrotated(path: str) -> str:
     return os.path.join(folder, name[:1] + re.sub(_ROTATED, "", name[1:], count=1))
 
 
-def rotated_copies(folder: str) -> dict[str, list[str]]:
-    """By the path of the log, going by names alone."""
-    copies = defaultdict(list)
-    with suppress(OSError):
-        for name in os.listdir(folder or os.curdir):
-            path = os.path.join(folder, name)
-            if (log := unrotated(path)) != path:
-                copies[log].append(path)
-    return copies
+class Copies:
+    """Finds the files that may be a log's copies, going by their names."""
+
+    def __init__(self) -> None:
+        self._near: dict[str, dict[str, list[str]]] = {}  # by folder, and then by the log's name
+
+    def forget(self) -> None:
+        """Call it after each poll, so that a thousand rotated files cost one search."""
+        self._near.clear()
+
+    def of(self, path: str, written_ns: int) -> list[str]:
+        """Those that have been written since the log last was."""
+        folder, name = os.path.split(path)
+        if folder not in self._near:
+            self._near[folder] = _files_near(folder)
+        copies = []
+        for copy in self._near[folder].get(name, []):
+            # In another folder, an older file of that name is likely to be another job's.
+            lag = _COPY_LAG_NS if os.path.dirname(copy) == folder else 0
+            with suppress(OSError):
+                if copy != path and os.stat(copy).st_ctime_ns >= written_ns - lag:
+                    copies.append(copy)
+        return copies
+
+    def show_rotation(self, path: str, written_ns: int) -> bool:
+        """Whether one has a rotated name. The log's own name elsewhere shows nothing by itself."""
+        names = map(os.path.basename, self.of(path, written_ns))
+        return any(name != os.path.basename(path) for name in names)
+
+
+def _files_near(folder: str) -> dict[str, list[str]]:
+    """In the folder, in its parent, and in the subfolders of both: `olddir` is mostly there."""
+    parent = os.path.normpath(os.path.join(folder, os.pardir))
+    folders, seen, files = [folder, parent], set(), defaultdict(list)
+    for index, each in enumerate(islice(folders, MAX_SEARCHED_FOLDERS)):  # it grows on the way
+        if (real := os.path.realpath(each)) in seen:
+            continue
+        seen.add(real)
+        with suppress(OSError), os.scandir(each or os.curdir) as entries:
+            for entry in entries:
+                path = os.path.join(each, entry.name)
+                if not entry.is_dir():
+                    for name in {entry.name, unrotated(entry.name)}:
+                        files[name].append(path)
+                elif index < 2:
+                    folders.append(path)
+    return files
+
+
+def begins_again(old_head: bytes, new_head: bytes) -> bool:
+    """Whether a text opens as the old one did, but for its numbers, with a line seen only there."""
+    old, new = (re.sub(rb"\d+", b"0", head).strip().split(b"\n") for head in (old_head, new_head))
+    return new[0] == old[0] and new[0] not in old[1:]
 
 
 class Fingerprint(NamedTuple):

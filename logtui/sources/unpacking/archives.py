@@ -8,11 +8,11 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Self
 
 from logtui.sources.base import InputError
 from logtui.sources.combined import CombinedInputs
-from logtui.sources.folders import natural, skipped_notice
+from logtui.sources.folders import is_left_out, loses_a_log, natural, skipped_notice
 from logtui.sources.reader_thread import Binary, ReaderThread, Stopped, Unreadable
 from logtui.sources.spool import Spooled
 from logtui.sources.stream import PIECE_BYTES, Stream, pieces_of
@@ -41,7 +41,7 @@ def read_zip(reader: ReaderThread, name: str, file: IO[bytes], read: ReadMember)
         reader.lose(f"{name}: the ZIP is cut off or damaged; showing what could be recovered")
     else:
         members = _members(reader, archive)
-    jobs, others = find_jobs([member for member in members if not _is_hidden(member.name)])
+    jobs, others = find_jobs([member for member in members if not is_left_out(member.name)])
     reader.refuse_over_limit(sum(member.size for member in others) + sum(j.size for j in jobs))
     read_jobs(reader, jobs)
     others.sort(key=lambda member: natural(member.name))
@@ -72,6 +72,19 @@ def jobs_in_zip(reader: ReaderThread, stream: Stream) -> list[RunJob]:
     return find_jobs(_members(reader, archive))[0]
 
 
+class _CheckedHeader(tarfile.TarInfo):
+    """tarfile takes a missing or damaged header for the archive's end, which is a block of NULs."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ == "EOFHeaderError":
+                raise
+            raise tarfile.ReadError from error
+
+
 def read_tar(reader: ReaderThread, name: str, stream: Stream, read: ReadMember) -> None:
     def content(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> Iterator[bytes]:
         reader.refuse_over_limit(entry.size)  # a sparse member is larger than its archive
@@ -87,11 +100,11 @@ def read_tar(reader: ReaderThread, name: str, stream: Stream, read: ReadMember) 
         for entry in archive:
             reader.count_members(1)
             path = entry.name.removeprefix("./")
-            if entry.isfile() and not _is_hidden(path):
+            if entry.isfile() and not is_left_out(path):
                 yield Member(path, entry.size, partial(content, archive, entry))
 
     try:
-        with tarfile.open(fileobj=stream, mode="r|") as archive:
+        with tarfile.open(fileobj=stream, mode="r|", tarinfo=_CheckedHeader) as archive:
             if not _read_members(reader, name, members(archive), read):
                 raise Unreadable("has no logs in it")
     except tarfile.TarError as error:
@@ -133,11 +146,6 @@ def _members(reader: ReaderThread, archive: zipfile.ZipFile) -> list[Member]:
     return [Member(e.filename, e.file_size, partial(_unzip, reader, archive, e)) for e in entries]
 
 
-def _is_hidden(name: str) -> bool:
-    parts = [part for part in name.split("/") if part not in (".", "..")]
-    return any(part.startswith(".") or part == "__MACOSX" for part in parts)
-
-
 def _read_members(
     reader: ReaderThread, name: str, members: Iterable[Member], read: ReadMember
 ) -> bool:
@@ -154,7 +162,8 @@ def _read_members(
             reader.lose(f"{path}: {error}")
         found = True
     if binary:
-        reader.tell(skipped_notice(binary, "binary"))
+        say = reader.lose if loses_a_log(binary, "binary") else reader.tell
+        say(skipped_notice(binary, "binary"))
     return found
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from logtui.sources.disk import DiskFile
 from logtui.sources.folders import natural
 
-# A job's own file may open with a few lines about its runner that no step has.
+# More than this before the first step is a step whose file is missing.
 MAX_PREAMBLE_BYTES = 1024
 
 _JOB_FILE = r"(-?\d{1,10})_([^/]+)\.txt"
@@ -72,9 +72,19 @@ def _choose(name: str, wholes: list[Member], steps: list[tuple[str, Member]]) ->
     numbered = [whole for whole in wholes if not whole.name.rpartition("/")[2].startswith("-")]
     wholes = numbered or wholes
     missing = sum(whole.size for whole in wholes) - sum(step.size for _, step in steps)
-    if steps and len(wholes) <= 1 and missing <= MAX_PREAMBLE_BYTES:
+    if steps and len(wholes) == 1:
+        missing -= _preamble(wholes[0], steps[0][1])
+    if steps and len(wholes) <= 1 and missing <= 0:
         return [RunJob(name, steps)]
     return [RunJob(name, [], whole) for whole in wholes]
+
+
+def _preamble(whole: Member, first_step: Member) -> int:
+    """A job's own file may open with a few lines about its runner that no step has: their size."""
+    first_line = next(first_step.read(), b"").partition(b"\n")[0]
+    head = next(whole.read(), b"")[:MAX_PREAMBLE_BYTES]
+    found = head.find(re.sub(_STAMPED, b"", first_line))
+    return head.rfind(b"\n", 0, max(found, 0)) + 1
 
 
 def _wrapper(names: list[str]) -> str:

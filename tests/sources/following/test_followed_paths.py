@@ -206,3 +206,39 @@ def test_text_that_is_gone_says_so_on_its_lines_and_when_saved(opened, many_file
             b"from rank %d" % n for n in range(32, 40)
         ]
     assert last == "saved 40 lines to saved.log; some were gone, and say so"
+
+
+@pytest.mark.parametrize(
+    "copy", ["logs/old/job.log.1", "archive/job.log", "archive/job.log-20260102.gz", "job.log.1"]
+)
+def test_a_copy_into_a_nearby_folder_is_a_rotation(opened, copy):
+    log = catch_up(Log(opened(write(LOG, RED), live=True), STRICT))
+    write(copy, gzip.compress(RED) if copy.endswith(".gz") else RED)
+    write(LOG, GREEN)
+    assert (catch_up(log).outcome.verdict, texts(log.inputs)) == (Verdict.FAILED, [RED, GREEN])
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+@pytest.mark.parametrize(
+    ("room", "verdict"), [(10_000, Verdict.FAILED), (0, Verdict.INCOMPLETE)], ids=["kept", "large"]
+)
+@pytest.mark.parametrize("start", [b"building\n", b"shard 1\nshard 2\n"])
+def test_a_failure_outlasts_a_rotation_to_anywhere(
+    opened, monkeypatch, deleted, room, verdict, start
+):
+    monkeypatch.setattr(combined, "MAX_COPIED_BYTES", room)
+    log = catch_up(Log(opened(write(LOG, start + RED), live=True), STRICT))
+    if deleted:
+        os.remove(LOG)
+    write(LOG, b"")
+    assert catch_up(log).outcome.verdict is not Verdict.PASSED
+    append(LOG, b"shard 3\n" + GREEN)
+    # A deleted file can still be read, since it is held open.
+    assert catch_up(log).outcome.verdict is (Verdict.FAILED if deleted else verdict)
+
+
+def test_the_same_name_in_another_folder_is_no_copy(opened):
+    log = catch_up(Log(opened(write("node1/job.log", RED), live=True), STRICT))
+    write("node2/job.log", b"another node\n")
+    write("node1/job.log", GREEN)
+    assert catch_up(log).outcome.verdict is Verdict.PASSED

@@ -174,13 +174,13 @@ async def test_polling_wakes_the_viewer_without_events(job, monkeypatch):
 @pytest.fixture
 def looks(monkeypatch):
     """The paths that have been looked at."""
-    paths, look = [], tails.Tails.look
+    paths, look = [], tails.FollowedPaths.look
 
     def noting(self, path, status):
         paths.append(path)
         return look(self, path, status)
 
-    monkeypatch.setattr(tails.Tails, "look", noting)
+    monkeypatch.setattr(tails.FollowedPaths, "look", noting)
     return paths
 
 
