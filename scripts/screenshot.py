@@ -44,7 +44,7 @@ PICTURES = (
 async def draw(log: Log, picture: Picture) -> str:
     app = LogApp(Viewer(log, Start()))
     async with app.run_test(size=picture.size) as pilot:
-        while not app.viewer.tracker.loaded:
+        while not app.viewer.auto_cursor.loaded:
             await pilot.pause(0.05)
         app.viewer.document.viewport.scroll(picture.scroll)
         await pilot.press(picture.key)

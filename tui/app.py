@@ -17,8 +17,7 @@ from logtui.tui.keys import BY_KEY
 from logtui.tui.screen import bars
 from logtui.tui.screen.body import Body
 from logtui.tui.screen.mouse import Mouse
-from logtui.tui.system import export, job_control
-from logtui.tui.system import gc_tuning as garbage
+from logtui.tui.system import export, gc_tuning, job_control
 from logtui.tui.viewer import Viewer
 
 # While work goes on, the screen is redrawn this often, or less if that takes long.
@@ -27,7 +26,7 @@ PROGRESS_SECONDS = 0.1
 FOLDING_SECONDS = 0.3
 # New lines wait this long for their folds, and are then drawn without.
 NEWS_SECONDS = 0.01
-# Meanwhile, drawing gets at most one part in this many of the time.
+# While work goes on, it gets at least this many times as long as drawing takes.
 OVERHEAD_SHARE = 4
 # After a key the work waits this long, so that the frame is not queued behind it.
 KEY_SECONDS = 0.02
@@ -65,7 +64,7 @@ class LogApp(App[int]):
     def __init__(self, viewer: Viewer) -> None:
         super().__init__(ansi_color=True)
         self.canvas = Canvas()
-        self._take_on(viewer)
+        self._use_viewer(viewer)
         self._woken = asyncio.Event()
         self._last_input = time.monotonic() - KEY_SECONDS
         self._drawn = self._next_progress = self._next_news = 0.0
@@ -113,7 +112,7 @@ class LogApp(App[int]):
             case _:
                 await super().on_event(event)
 
-    def _take_on(self, viewer: Viewer) -> None:
+    def _use_viewer(self, viewer: Viewer) -> None:
         self.viewer = viewer
         self._body = Body(viewer)
         self._commands = Commands(
@@ -125,7 +124,7 @@ class LogApp(App[int]):
         self.run_worker(self._pump(), name="pump", exclusive=True)
 
     def _show(self, viewer: Viewer) -> None:
-        self._take_on(viewer)
+        self._use_viewer(viewer)
         self._start_pump()
 
     def _lend(self, words: list[str]) -> str:
@@ -158,7 +157,7 @@ class LogApp(App[int]):
     def _draw(self, width: int, height: int) -> None:
         started = time.monotonic()
         viewer = self.viewer
-        self._body_top = 1 + (height >= MIN_HEIGHT_FOR_BREADCRUMB)
+        self._body_top = 2 if height >= MIN_HEIGHT_FOR_BREADCRUMB else 1
         size = max(width, 1), max(height - self._body_top - 1, 1)
         self._body.resize(*size)
         viewer.sync()
@@ -176,11 +175,11 @@ class LogApp(App[int]):
         watcher = asyncio.create_task(self._watch_input())
         try:
             while True:
-                await self._work_off()
-                shown = viewer.outward_state()
+                await self._work_until_idle()
+                shown = viewer.input_state()
                 self._draw(*self.size)
-                while not (self._poll() or viewer.has_step or viewer.outward_state() != shown):
-                    garbage.collect_if_due(time.monotonic() - self._last_input)
+                while not (self._poll() or viewer.has_step or viewer.input_state() != shown):
+                    gc_tuning.collect_if_due(time.monotonic() - self._last_input)
                     await self._wait()
         finally:
             watcher.cancel()
@@ -194,7 +193,7 @@ class LogApp(App[int]):
     async def _wait(self) -> None:
         """Until there may be input, a key has been pressed, or the viewer has rested."""
         viewer = self.viewer
-        if viewer.tracker.live and time.monotonic() - self._drawn >= CLOCK_SECONDS:
+        if viewer.auto_cursor.live and time.monotonic() - self._drawn >= CLOCK_SECONDS:
             self._drawn = time.monotonic()  # only the bottom bar tells the time
             self.canvas.show((*self.canvas.rows[:-1], bars.status_bar(viewer, self.size.width)))
         with suppress(TimeoutError):
@@ -202,7 +201,7 @@ class LogApp(App[int]):
                 await self._woken.wait()
         self._woken.clear()
 
-    async def _work_off(self) -> None:
+    async def _work_until_idle(self) -> None:
         viewer = self.viewer
         await asyncio.sleep(self._last_input + KEY_SECONDS - time.monotonic())
         self._next_progress = time.monotonic() + NEWS_SECONDS

@@ -14,7 +14,7 @@ from logtui.loading.log import Log
 from logtui.query.query import Query
 from logtui.sources.base import InputError
 from logtui.tui.app import LogApp
-from logtui.tui.system import gc_tuning as garbage
+from logtui.tui.system import gc_tuning
 from logtui.tui.system.textual_workarounds import tolerate_invalid_keys
 from logtui.tui.viewer import Start, Viewer
 
@@ -26,14 +26,14 @@ _HANG_UP_CHECK_SECONDS = 0.5
 
 def view(log: Log, start: Start, sum_up: Callable[[Query], None]) -> int:
     """Returns the exit status. A command or a pipe leaves no file behind, so it is summed up."""
-    fleeting = log.inputs.running
+    was_running = log.inputs.running
     start = start._replace(files=(*start.files, os.fstat(0)))
     _attach_terminal()
     tolerate_invalid_keys()
     app = LogApp(Viewer(log, start))
     gc.freeze()  # or each full collection would walk all the imported modules, and drop a frame
     handlers = {number: signal.getsignal(number) for number in _STOPPING}
-    with garbage.short_searches():
+    with gc_tuning.short_searches():
         stopped_by = asyncio.run(_run(app))
     for number, handler in handlers.items():
         signal.signal(number, handler)
@@ -41,7 +41,7 @@ def view(log: Log, start: Start, sum_up: Callable[[Query], None]) -> int:
     with closing(log.inputs):
         if log.inputs.error and not log.inputs.sources:
             raise InputError(log.inputs.error)
-        if fleeting and stop_and_read(log):
+        if was_running and stop_and_read(log):
             sum_up(Query(log, baseline=app.viewer.document.baseline))
     if stopped_by:
         return 128 + stopped_by

@@ -1,4 +1,4 @@
-"""Which of a log's notices are on screen: the latest, until a key or, unless of a loss, a while."""
+"""The notices on screen. A key dismisses them. Unless input was lost, they also time out."""
 
 import time
 from collections import Counter

@@ -54,7 +54,7 @@ class Question(Mode):
 
     def bottom_bar(self, width: int) -> Strip:
         question = cells.squeeze(self._question, width - 3)
-        return cells.fit(cells.strip([(f" {question} ", styles.BADGE_YELLOW)]), width)
+        return cells.row([(f" {question} ", styles.BADGE_YELLOW)], width)
 
 
 class Confirm(Question):
@@ -83,8 +83,10 @@ class Prompt(Mode):
                     self.closed = True
                 except ValueError as error:
                     self.problem = str(error)
-            case "left" | "right":
-                self._caret = max(min(self._caret + (key == "right") * 2 - 1, len(self.text)), 0)
+            case "left":
+                self._caret = max(self._caret - 1, 0)
+            case "right":
+                self._caret = min(self._caret + 1, len(self.text))
             case "home" | "ctrl+a":
                 self._caret = 0
             case "end" | "ctrl+e":
@@ -130,7 +132,7 @@ class Prompt(Mode):
             (self.text[self._caret : self._caret + 1] or " ", styles.CARET),
             (self.text[self._caret + 1 :], styles.PLAIN),
         ]
-        return Strip.join([cells.fit(cells.strip(left), room), right])
+        return Strip.join([cells.row(left, room), right])
 
 
 class NarrowPrompt(Prompt):

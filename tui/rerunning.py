@@ -41,7 +41,7 @@ def next_run(viewer: Viewer, command: Sequence[str]) -> Viewer:
     baseline = Baseline(viewer.log)
     whole = list(command) == list(start.command)
     baseline.same_tests = whole and not start.only_failed
-    # Noise is noise in the next run too. Any other filter would hide how it goes.
+    # Keep the filters that hide noise. The others would hide the new run's progress.
     quiet = document.filter.without(*(c for c in document.filter.stack if not c.hides))
     wanted = start.wanted._replace(stack=quiet.stack)
     new = Viewer(log, start._replace(wanted=wanted, baseline=baseline, only_failed=not whole))

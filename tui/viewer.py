@@ -12,14 +12,13 @@ from logtui.query.comparing.baseline import Baseline
 from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
-from logtui.tui.document.auto_cursor import Tracker
-from logtui.tui.document.background_work import Chores
+from logtui.tui.document.auto_cursor import AutoCursor
+from logtui.tui.document.background_work import BackgroundWork
 from logtui.tui.document.document import Document
 from logtui.tui.document.jumps import Jumps
 from logtui.tui.document.provisional import Provisional
 from logtui.tui.document.search import Search
 from logtui.tui.notices import Notices
-from logtui.tui.overview.sections import SECTIONS
 from logtui.tui.overview.view import Overview
 from logtui.tui.prompts import Mode
 
@@ -54,16 +53,16 @@ class Viewer:
         self.start = start
         self.document = Document(log, start.wanted, start.baseline)
         self.document.by_time = start.by_time
-        self.chores = Chores(self.document)
-        self.tracker = Tracker(self.document, start.follow, start.line)
+        self.background = BackgroundWork(self.document)
+        self.auto_cursor = AutoCursor(self.document, start.follow, start.line)
         self.provisional = Provisional(self.document)
         self.jumps = Jumps(self.document)
-        self.overview = Overview(SECTIONS)
+        self.overview = Overview()
         self.search: Search | None = None
         self.mode: Mode | None = None  # a prompt or panel that has the keys
         self.message = ""  # until the next key
         self.notices = Notices(log)
-        self.job: Iterator[str] | None = None  # each step gives a message
+        self.saving: Iterator[str] | None = None  # each step gives a message
         self.on_end: Callable[[Query], str] | None = None  # gives the message for the input's end
         self._rest_until = 0.0
         self._line_counts: deque[int] = deque(maxlen=REDRAWS_IN_A_ROW)  # before each input
@@ -77,17 +76,23 @@ class Viewer:
         """The user has acted, so nothing that was pending may move the cursor any more."""
         self.message = ""
         self.notices.dismiss()
-        self.tracker.key_pressed()
+        self.auto_cursor.key_pressed()
         if self.mode is None:
             self.jumps.note_jump()
         if self.search:
             self.search.cancel_jump()
 
-    def outward_state(self) -> object:
+    def input_state(self) -> object:
         """What the screen shows of the input, apart from its lines."""
         inputs = self.log.inputs
         notices = len(inputs.notices), self.notices.shown
-        return inputs.busy, inputs.running, inputs.exit_status, notices, self.tracker.last_written
+        return (
+            inputs.busy,
+            inputs.running,
+            inputs.exit_status,
+            notices,
+            self.auto_cursor.last_written,
+        )
 
     def poll(self) -> bool:
         """Take in new input, unless the last is still being folded; say whether there was any."""
@@ -111,7 +116,7 @@ class Viewer:
     def rest_seconds(self) -> float | None:
         """How long the next round has still to wait, if it is waiting."""
         left = self._rest_until - time.monotonic()
-        rests = [None if self.log.settled or left <= 0 else left, *self.chores.rests]
+        rests = [None if self.log.settled or left <= 0 else left, *self.background.rests]
         return min(filter(None, rests), default=None)
 
     @property
@@ -141,16 +146,16 @@ class Viewer:
         """Bring the document, the cursor and any pending jump up to date with the work done."""
         self.provisional.update()
         self.document.refresh()
-        opening = self.tracker.opening
-        self.tracker.update()
+        opening = self.auto_cursor.opening
+        self.auto_cursor.update()
         if opening and not self.document.filter.active:
-            self.overview.shown = any(s.opens_first(self.document.query) for s in SECTIONS)
+            self.overview.shown = self.document.query.is_run
         self.notices.update()
         if self.search:
             self.message = self.search.advance() or self.message
         if self.on_end and self._ended:
             self.message, self.on_end = self.on_end(self.document.query), None
-        self.document.look.live = self.tracker.live
+        self.document.look.live = self.auto_cursor.live
         self.document.look.pattern = self.search.pattern if self.search else self.document.pattern
 
     @property
@@ -174,12 +179,12 @@ class Viewer:
             for marks in self.document.marks:
                 if not marks.done:
                     return marks.step
-        if chore := self.chores.next_step():
-            return chore
+        if task := self.background.next_step():
+            return task
         if self.provisional.has_work:
             return self.provisional.step
-        if self.job and not log.in_round and (log.outcome or log.folded):
-            return self._advance_job
+        if self.saving and not log.in_round and (log.outcome or log.folded):
+            return self._advance_saving
         return self._advance_log if self._round_is_due() else None
 
     def _round_is_due(self) -> bool:
@@ -208,11 +213,11 @@ class Viewer:
         if self.mode.closed:
             self.mode = None
 
-    def _advance_job(self) -> None:
-        assert self.job
+    def _advance_saving(self) -> None:
+        assert self.saving
         self.document.refresh()
-        message = next(self.job, None)
+        message = next(self.saving, None)
         if message is None:
-            self.job = None
+            self.saving = None
         else:
             self.message = message

@@ -31,7 +31,7 @@ class Commands(
             self._viewer.mode = Confirm(
                 "The command is still running. Stop it and quit?", self._leave, "ctrl+c"
             )
-        elif self._viewer.job:
+        elif self._viewer.saving:
             self._viewer.mode = Confirm("Still saving. Quit anyway?", self._leave, "ctrl+c")
         else:
             self._leave()

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from logtui.query.filtering.pattern import Pattern
 from logtui.tui.keys import BY_COMMAND
+from logtui.tui.lists.panel import Panel
 from logtui.tui.prompts import PatternPrompt
 from logtui.tui.viewer import Viewer
 
@@ -25,7 +26,7 @@ class Base:
         self._viewer = viewer
         self._document = viewer.document
         self._viewport = viewer.document.viewport
-        self._tracker = viewer.tracker
+        self._auto_cursor = viewer.auto_cursor
         self._app = app
         self._copy, self._leave = app.copy, app.leave
         self._patterns: list[Pattern] = []
@@ -56,6 +57,10 @@ class Base:
 
         viewer.mode = prompt = kind(label, self._patterns, viewer.set_search, count, finished)
         return prompt
+
+    def _show(self, panel: Panel, if_empty: str) -> None:
+        self._viewer.mode = panel if panel.size else None
+        self._say("" if panel.size else if_empty)
 
     def _say(self, message: str) -> None:
         self._viewer.message = message

@@ -39,7 +39,9 @@ class ExportCommands(Base):
         document = self._document
 
         def start(path: str, replace: bool) -> None:
-            self._viewer.job = export.saving(lambda: document.query, path, replace, document.order)
+            self._viewer.saving = export.saving(
+                lambda: document.query, path, replace, document.order
+            )
 
         def check(typed: str) -> None:
             path = os.path.expanduser(typed.strip())

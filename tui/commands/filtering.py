@@ -16,7 +16,8 @@ from logtui.query.rows.outline import What
 from logtui.query.wording import plural
 from logtui.tui.commands.base import Base
 from logtui.tui.drawing import styles
-from logtui.tui.lists.panel import Entry, Panel
+from logtui.tui.lists.foldable import Entry
+from logtui.tui.lists.panel import Panel
 from logtui.tui.prompts import FilterPrompt
 
 _NO_FILTER = "no filter is set: s, r, b, z and & set one"
@@ -63,11 +64,8 @@ class FilteringCommands(Base):
             Entry([(text, styles.CYAN)], choose=partial(document.set_filter, rest))
             for text, rest in document.filter.parts()
         ]
-        if not entries:
-            self._say(_NO_FILTER)
-            return
-        self._viewer.mode = panel = Panel("Filters", entries, "X")
-        panel.hint = "Enter take it off · Esc close"
+        panel = Panel("Filters", entries, "X", "Enter take it off · Esc close")
+        self._show(panel, _NO_FILTER)
 
     def toggle_filters(self) -> None:
         document = self._document

@@ -9,7 +9,6 @@ from logtui.tui.commands.base import Base
 from logtui.tui.lists import pickers
 from logtui.tui.lists import timings_and_changes as lists
 from logtui.tui.lists.failure_list import FailureList
-from logtui.tui.lists.panel import Panel
 from logtui.tui.lists.rank_picker import RankPicker
 from logtui.tui.prompts import PatternPrompt
 
@@ -25,7 +24,7 @@ class FindingCommands(Base):
 
     def list_failures(self) -> None:
         panel = FailureList(
-            self._document.query, self._visit, self._tracker.go_to_failure, self._copy
+            self._document.query, self._visit, self._auto_cursor.go_to_failure, self._copy
         ).panel()
         self._show(panel, self._no_failures())
 
@@ -58,7 +57,7 @@ class FindingCommands(Base):
 
     def pick_ranks(self) -> None:
         picker = RankPicker(self._document.query, self._document.filter, self._document.set_filter)
-        self._show(picker if picker.size else None, "no line of this log names its rank or process")
+        self._show(picker, "no line of this log names its rank or process")
 
     def pick_backends(self) -> None:
         query, picked = self._document.query, self._document.filter.backends
@@ -73,16 +72,12 @@ class FindingCommands(Base):
         else:
             self._say(_NEEDS_BASELINE)
 
-    def _show(self, panel: Panel | None, otherwise: str) -> None:
-        self._viewer.mode = panel
-        self._say("" if panel else otherwise)
-
     def _filter(self, **parts: object) -> None:
         self._document.set_filter(self._document.filter._replace(**parts))  # type: ignore[arg-type]
 
     def _visit(self, row: Row) -> None:
         document = self._document
-        self._tracker.pause()
+        self._auto_cursor.pause()
         if row.id >= (len(document.log.lines) if row.what is What.LINE else document.log.tree.size):
             return  # the list was made before the file was replaced
         document.go_through_filter(row, self._viewport.height // 3)
@@ -90,7 +85,7 @@ class FindingCommands(Base):
             document.folds.peeked.add(row)
 
     def _no_failures(self) -> str:
-        if not self._tracker.loaded:
+        if not self._auto_cursor.loaded:
             return "still reading the log"
         return (
             "the filter hides every failure" if self._document.query.all_failures else "no failures"
@@ -104,8 +99,8 @@ class FindingCommands(Base):
         def stop(index: int) -> FailureLine | Oddity:
             return failures[index] if index < len(failures) else odd[index - len(failures)]
 
-        if self._tracker.announcement() and self._tracker.announced:
-            self._tracker.go_to_failure(self._tracker.announced)
+        if self._auto_cursor.announcement() and self._auto_cursor.announced:
+            self._auto_cursor.go_to_failure(self._auto_cursor.announced)
         elif not count:
             self._say(self._no_failures())
         else:
@@ -119,9 +114,9 @@ class FindingCommands(Base):
                 index = (index + step) % count
             self._failure = index
             if isinstance(found := stop(index), Oddity):
-                self._tracker.go_to_anomaly(found)
+                self._auto_cursor.go_to_anomaly(found)
             else:
-                self._tracker.go_to_failure(found)
+                self._auto_cursor.go_to_failure(found)
 
     def _seek(self, backwards: bool, from_here: bool = False) -> None:
         viewer = self._viewer
@@ -130,5 +125,5 @@ class FindingCommands(Base):
         if viewer.search is None:
             self._say("nothing to search for yet: / starts a search")
             return
-        self._tracker.pause()
+        self._auto_cursor.pause()
         viewer.search.seek(backwards, from_here)

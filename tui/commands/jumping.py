@@ -7,7 +7,8 @@ from logtui.query.rows.bookmarks import Bookmark
 from logtui.query.rows.outline import What
 from logtui.tui.commands.finding import FindingCommands
 from logtui.tui.drawing import styles
-from logtui.tui.lists.panel import Entry, Panel
+from logtui.tui.lists.foldable import Entry
+from logtui.tui.lists.panel import Panel
 
 
 class JumpingCommands(FindingCommands):
@@ -24,9 +25,8 @@ class JumpingCommands(FindingCommands):
 
     def list_marks(self) -> None:
         entries = [self._entry(place) for place in sorted(self._viewer.jumps.marks)]
-        panel = Panel("Marks", entries, "'")
-        panel.hint = "Enter go there · Esc close"
-        self._show(panel if entries else None, "nothing is marked: m marks a line")
+        panel = Panel("Marks", entries, "'", "Enter go there · Esc close")
+        self._show(panel, "nothing is marked: m marks a line")
 
     def jump_back(self) -> None:
         self._retrace(forwards=False)
@@ -36,7 +36,7 @@ class JumpingCommands(FindingCommands):
 
     def _retrace(self, forwards: bool) -> None:
         if self._viewer.jumps.retrace(forwards):
-            self._tracker.pause()
+            self._auto_cursor.pause()
         else:
             self._say("no later jump" if forwards else "no earlier jump")
 

@@ -30,7 +30,7 @@ class LocalLoopCommands(Base):
     def run_again(self) -> None:
         if not self._viewer.start.command:
             self._say("only a command can be run again: start logtui with -- COMMAND")
-        elif self._viewer.job:
+        elif self._viewer.saving:
             self._say("still saving")
         elif self._viewer.log.inputs.running:
             question = "The command is still running. Stop it and run it again?"
@@ -44,11 +44,11 @@ class LocalLoopCommands(Base):
             self.run("quit")
         elif inputs.running:
             inputs.send_signal(signal.SIGINT)
-            # No changes are told, since what did not run was not fixed.
+            # Do not report changes at the end: an interrupted run proves no fix.
             viewer.on_end = lambda _: viewer.message.removeprefix(_INTERRUPTED)
-            self._tracker.open_at_end()
+            self._auto_cursor.open_at_end()
             self._say(_INTERRUPTED)
-        else:  # one Ctrl+c too many must not throw away what the first brought
+        else:  # a second Ctrl+c must not quit, and lose the tracebacks of the first
             self._say("the command has ended; R runs it again, and q quits")
 
     def _choose_tests(self) -> None:

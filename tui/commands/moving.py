@@ -6,8 +6,8 @@ from logtui.parsers.jsonl import pretty
 from logtui.query.rows.outline import Row, What
 from logtui.tui.commands.base import Base
 from logtui.tui.drawing import styles
-from logtui.tui.lists import timings_and_changes as lists
-from logtui.tui.lists.panel import Entry, TextPanel
+from logtui.tui.lists.foldable import MAX_LISTED, Entry
+from logtui.tui.lists.panel import TextPanel
 
 
 class MovingCommands(Base):
@@ -15,29 +15,29 @@ class MovingCommands(Base):
         self._viewport.move(backwards=False)
 
     def up(self) -> None:
-        self._tracker.pause()
+        self._auto_cursor.pause()
         self._viewport.move(backwards=True)
 
     def page_down(self) -> None:
         self._viewport.page(max(self._viewport.height - 1, 1))
 
     def page_up(self) -> None:
-        self._tracker.pause()
+        self._auto_cursor.pause()
         self._viewport.page(-max(self._viewport.height - 1, 1))
 
     def half_down(self) -> None:
         self._viewport.page((self._viewport.height + 1) // 2)
 
     def half_up(self) -> None:
-        self._tracker.pause()
+        self._auto_cursor.pause()
         self._viewport.page(-self._viewport.height // 2)
 
     def top(self) -> None:
-        self._tracker.pause()
+        self._auto_cursor.pause()
         self._viewport.place(self._document.outline.first(), 0)
 
     def end(self) -> None:
-        self._tracker.go_to_end()
+        self._auto_cursor.go_to_end()
 
     def left(self) -> None:
         look = self._document.look
@@ -52,7 +52,10 @@ class MovingCommands(Base):
             look.shift += look.width // 3
 
     def follow(self) -> None:
-        self._tracker.pause() if self._tracker.following else self._tracker.follow()
+        if self._auto_cursor.following:
+            self._auto_cursor.pause()
+        else:
+            self._auto_cursor.follow()
 
     def toggle(self) -> None:
         row = self._document.cursor
@@ -70,9 +73,9 @@ class MovingCommands(Base):
 
     def unfold(self) -> None:
         row = self._document.cursor
-        if row and row.what is not What.LINE:
-            self.down() if self._document.outline.is_open(row) else self._set_open(row, True)
-        elif row and self._document.outline.folded_frames(row):
+        if row and self._document.outline.is_open(row):
+            self.down()
+        elif row and self._document.outline.is_fold(row):
             self._set_open(row, True)
 
     def fold(self) -> None:
@@ -88,7 +91,7 @@ class MovingCommands(Base):
         self._document.fold_all(is_open=True)
 
     def fold_all(self) -> None:
-        self._tracker.pause()
+        self._auto_cursor.pause()
         self._document.fold_all(is_open=False)
 
     def wrap(self) -> None:
@@ -107,7 +110,7 @@ class MovingCommands(Base):
         self._document.rebuild()
 
     def select(self) -> None:
-        self._tracker.pause()
+        self._auto_cursor.pause()
         self._document.anchor = None if self._document.anchor else self._document.cursor
 
     def select_down(self) -> None:
@@ -119,7 +122,7 @@ class MovingCommands(Base):
         self.up()
 
     def _set_open(self, row: Row, is_open: bool) -> None:
-        self._tracker.pause()
+        self._auto_cursor.pause()
         self._document.anchor = None
         self._document.folds.choose(row, is_open)
         if is_open:  # make room for what has just been opened
@@ -131,7 +134,7 @@ class MovingCommands(Base):
         self._set_open(head, closed)
 
     def _go_up(self, parent: Row) -> None:
-        self._tracker.pause()
+        self._auto_cursor.pause()
         self._viewport.jump(parent, 2)
 
     def _show_record(self, record: str, title: str) -> None:
@@ -141,5 +144,5 @@ class MovingCommands(Base):
             for line in record.split("\n")
             for at in range(0, len(line), width)
         )
-        entries = [Entry([(piece, styles.PLAIN)]) for piece in islice(pieces, lists.MAX_LISTED)]
+        entries = [Entry([(piece, styles.PLAIN)]) for piece in islice(pieces, MAX_LISTED)]
         self._viewer.mode = TextPanel(title, entries)

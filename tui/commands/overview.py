@@ -9,7 +9,7 @@ from logtui.query.query import Query
 from logtui.tui.commands.base import AppServices
 from logtui.tui.commands.finding import FindingCommands
 from logtui.tui.lists.panel import Panel
-from logtui.tui.overview.items import Scene
+from logtui.tui.overview.scene import Scene
 from logtui.tui.overview.view import MARGINS
 from logtui.tui.prompts import NarrowPrompt
 from logtui.tui.viewer import Viewer
@@ -32,7 +32,7 @@ class OverviewCommands(FindingCommands):
 
     def _fill_overview(self, width: int) -> None:
         viewer, query = self._viewer, self._document.query
-        state = query, watch_of(viewer.log).version, width, viewer.tracker.live
+        state = query, watch_of(viewer.log).version, width, viewer.auto_cursor.live
         # Between new input and its conclusions, the last rows stay, so that they do not flicker.
         concluded = viewer.log.settled or viewer.log.outcome is not self._filled_outcome
         waiting = viewer.overview.rows and not (concluded or query.provisional)
@@ -43,40 +43,27 @@ class OverviewCommands(FindingCommands):
         scene = Scene(
             whole,
             width - MARGINS,
-            viewer.tracker.live,
+            viewer.auto_cursor.live,
             self._leaving(self._visit),
-            self._leaving(self._tracker.go_to_failure),
+            self._leaving(self._auto_cursor.go_to_failure),
             self._leaving(self._document.set_filter),
             self._show_over,
         )
-        viewer.overview.fill(scene)
+        viewer.overview.describe(scene)
 
     def run(self, command: str) -> None:
         overview = self._viewer.overview
         if overview.shown and (act := self._in_overview().get(command)):
             act()
             return
-        overview.shown &= command in _ANYWHERE
+        if command not in _ANYWHERE:
+            overview.shown = False
         super().run(command)
 
     def _in_overview(self) -> dict[str, Callable[[], object]]:
         overview = self._viewer.overview
         return {
-            "down": partial(overview.move, 1),
-            "up": partial(overview.move, -1),
-            "page_down": partial(overview.page, 1),
-            "page_up": partial(overview.page, -1),
-            "half_down": partial(overview.page, 0.5),
-            "half_up": partial(overview.page, -0.5),
-            "top": partial(overview.move, -len(overview.rows)),
-            "end": partial(overview.move, len(overview.rows)),
-            "toggle": overview.activate,
-            "unfold": overview.unfold,
-            "right": overview.unfold,
-            "fold": overview.fold,
-            "left": overview.fold,
-            "unfold_all": partial(overview.fold_all, True),
-            "fold_all": partial(overview.fold_all, False),
+            **overview.commands(),
             "search": self._narrow_overview,
             "clear": partial(overview.narrow, "") if overview.wanted else self.overview,
             "copy": self._copy_from_overview,
@@ -98,8 +85,8 @@ class OverviewCommands(FindingCommands):
 
     def _copy_from_overview(self) -> None:
         overview = self._viewer.overview
-        if item := overview.item:
-            shown = " ".join("".join(text for text, _ in side) for side in (item.left, item.right))
+        if overview.size:
+            shown = " ".join("".join(text for text, _ in side) for side in overview.entry[:2])
             text = overview.to_copy or " ".join(shown.split())
             self._copy(text)
             self._say(f"copied: {text}")

@@ -26,8 +26,8 @@ class TimelineCommands(Base):
         lines, digits = self._viewer.log.lines, text.strip().replace(",", "")
         source = lines.locate(self._document.line)[0] if lines else 0
         if digits.isdecimal() and len(digits) <= 18:
-            self._tracker.pause()
-            self._tracker.go_to_line(source, int(digits))
+            self._auto_cursor.pause()
+            self._auto_cursor.go_to_line(source, int(digits))
             return
         try:
             moment = Moment(text)
@@ -36,7 +36,7 @@ class TimelineCommands(Base):
         time, outline = moment.on(clock_of(lines)), self._document.outline
         if time is None:
             raise ValueError(NO_CLOCK)
-        self._tracker.pause()
+        self._auto_cursor.pause()
         if isinstance(outline, TimeOutline):
             self._document.go(outline.from_time(time))
         else:

@@ -16,7 +16,7 @@ from logtui.tui.document.document import Document
 STALE_SECONDS = 10 * 60
 
 
-class Tracker:
+class AutoCursor:
     def __init__(self, document: Document, follow: bool, line: tuple[int, int] | None) -> None:
         """`line` is a source's index and a line number in it."""
         self.following = follow or (document.log.inputs.running and line is None)
@@ -28,10 +28,10 @@ class Tracker:
         self._opening = not follow and line is None  # until a key is pressed
         self._line = line
         self._to_end = False
-        self._at_first = document.log.failures  # these, and those known since, are no news
+        self._at_first = document.log.failures  # those there at the start are not announced
         self._known_tests: set[int] = set()
         self._known_lines: set[int] = set()
-        self._announced_key = 0
+        self._announced_key = 0  # its test, or else ~line, which is negative
         self._observed: object = None
         self._tree = document.log.tree
         self._earlier_runs = 0
@@ -126,12 +126,12 @@ class Tracker:
         elif self.following or self._to_end:
             self._keep_failed_open()
             document.go_to_end()
-            self._to_end &= not whole
+            self._to_end = self._to_end and not whole
         elif self._opening:
             self._go_to_cause()
 
     def _go_to_new_run(self) -> None:
-        """One who was reading the run that has just become history wants to see the new one."""
+        """The file was rewritten. If the cursor is in its old text, follow the new text."""
         document = self._document
         around = (
             self._tree.path(document.outline.group_of(document.cursor)) if document.cursor else ()

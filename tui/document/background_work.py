@@ -12,16 +12,16 @@ from logtui.tui.document.document import Document
 _REST_PER_TURN, _MAX_REST_SECONDS = 5, 5.0
 
 
-class Chores:
+class BackgroundWork:
     def __init__(self, document: Document) -> None:
         log, watch = document.log, watch_of(document.log)
         self._log, self._lines = log, log.lines
-        self._chores = (
-            _Chore(
+        self._tasks = (
+            _Task(
                 lambda: document.order is not None and not document.order.done,
                 lambda: document.order and document.order.update(),
             ),
-            _Chore(
+            _Task(
                 lambda: log.outcome is not watch.outcome and not log.in_round,
                 lambda: watch.update(log),
             ),
@@ -29,18 +29,18 @@ class Chores:
 
     @property
     def rests(self) -> list[float | None]:
-        return [chore.rest_seconds for chore in self._chores]
+        return [task.rest_seconds for task in self._tasks]
 
     def next_step(self) -> Callable[[], None] | None:
-        """No round may begin while there is one."""
+        """While this gives a step, the log must not start another round of folding."""
         if self._log.lines is not self._lines:  # the file was replaced, and is read anew
             self._lines = self._log.lines
-            for chore in self._chores:
-                chore.cancel()
-        return next((chore.step for chore in self._chores if chore.has_step), None)
+            for task in self._tasks:
+                task.cancel()
+        return next((task.step for task in self._tasks if task.has_step), None)
 
 
-class _Chore:
+class _Task:
     def __init__(self, is_due: Callable[[], bool], work: Callable[[], object]) -> None:
         self._is_due, self._work = is_due, work
         self._turn: Sliced | None = None

@@ -42,11 +42,11 @@ def header(outline: FoldingOutline, row: Row, width: int, live: bool) -> Strip:
     symbol, colour = styles.RUNNING if running else styles.STATUS[status]
     fold = " " if outline.is_empty(row) else "▾" if outline.is_open(row) else "▸"
     indent = " " * min(1 + 2 * len(outline.ancestors(row)), width // 4)
-    lead = cells.strip([(f"{indent}{fold} ", styles.DIM), (f"{symbol} " * bool(status), colour)])
+    lead = cells.strip([(f"{indent}{fold} ", styles.DIM), (f"{symbol} " if status else "", colour)])
     kind = outline.tree.kind(row.id)
     took = wording.span(seconds) if seconds and seconds >= _shortest_shown(kind) else ""
     timed = width >= _MIN_WIDTH_FOR_DURATIONS and kind < Kind.BLOCK
-    tail = cells.strip([(took.rjust(_DURATION_WIDTH) * timed, styles.DIM)])
+    tail = cells.strip([(took.rjust(_DURATION_WIDTH) if timed else "", styles.DIM)])
     middle = _middle(described, kind, width - lead.cell_length - tail.cell_length)
     return cells.fit(Strip.join([lead, middle, tail]), width)
 
@@ -60,7 +60,7 @@ def _middle(described: _Description, kind: Kind, room: int) -> Strip:
     kept = extra if kind is Kind.FILE else extra[:2]
     wanted = cells.width_of([(title, style), *kept]) + 2
     tally = [(text, count_style(status)) for status, text in wording.tally(counts)]
-    vital = max(sum(counts[status] > 0 for status in TROUBLE), 1)
+    vital = max(len([status for status in TROUBLE if counts[status]]), 1)
     while tally and cells.width_of(cells.joined(tally)) > room - (
         wanted if len(tally) > vital else min(wanted, _MIN_TITLE)
     ):

@@ -27,7 +27,7 @@ from logtui.tui.drawing.cells import Piece
 from logtui.tui.drawing.line_text import LineText, line_text
 
 # A failure's line, and the one that a search went to, wrap when others do not: up to so many rows.
-SPOTLIT_ROWS = 4
+MAX_WRAPPED_ROWS = 4
 _PID_WIDTH = 7
 _SOURCE_WIDTH = 10
 _MIN_SHARE_WITH_PID = 0.02
@@ -131,13 +131,14 @@ class RowPainter:
     def _text_rows(self, line: int) -> int:
         if self.look.wrap:
             return self.text(line).height(self.text_width(line))
-        if self.look.shift or not self._is_spotlit(line):
+        if self.look.shift or not self._wraps_anyway(line):
             return 1
         return min(
-            self.text(line).height(self.text_width(line)) - self._skipped_rows(line), SPOTLIT_ROWS
+            self.text(line).height(self.text_width(line)) - self._skipped_rows(line),
+            MAX_WRAPPED_ROWS,
         )
 
-    def _is_spotlit(self, line: int) -> bool:
+    def _wraps_anyway(self, line: int) -> bool:
         """Of a fold of like lines only one is, or a thousand ranks would each take four rows."""
         failure, tree = self._query.failure_at.get(line), self._query.tree
         if line == self.look.match[0] or (failure and failure.line == line):
@@ -152,7 +153,7 @@ class RowPainter:
         if line != found_in or self.look.wrap or self.look.shift:
             return 0
         row = self.text(line).row_of(cell, self.text_width(line))
-        return row - 1 if row >= SPOTLIT_ROWS - 1 else 0
+        return row - 1 if row >= MAX_WRAPPED_ROWS - 1 else 0
 
     def _gutter(self, line: int) -> list[Piece]:
         number = self._query.log.lines.locate(line)[1]
@@ -170,7 +171,7 @@ class RowPainter:
         if self._by_time and not name:
             source = lines.locate(line)[0]
             return " " + cells.squeeze(_stem(lines, source), width - 1).rjust(width - 1), styles.DIM
-        name = name or "?" * (width > 0 and bool(speakers.processes[speaker]))
+        name = name or ("?" if width > 0 and bool(speakers.processes[speaker]) else "")
         rank = speakers.rank(speaker)
         return name.rjust(width), styles.of_rank(speaker if rank == NO_RANK else rank)
 
@@ -202,10 +203,7 @@ class RowPainter:
         table = [row for other in beside for row in digest.table_lines(other)]
         return [
             *((text, styles.CYAN) for text in words),
-            *(
-                (f"  {text}", styles.YELLOW + styles.BOLD if odd else styles.CYAN)
-                for text, odd in table
-            ),
+            *((f"  {text}", styles.WARNING if odd else styles.CYAN) for text, odd in table),
         ]
 
 

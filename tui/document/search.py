@@ -30,8 +30,8 @@ class Search:
     def seek(self, backwards: bool = False, from_here: bool = False) -> None:
         document = self._document
         on_line = document.cursor is not None and document.cursor.what is What.LINE
-        skip = on_line and not from_here and not backwards
-        self._pending = document.line + skip, backwards
+        past_cursor = on_line and not from_here and not backwards
+        self._pending = document.line + 1 if past_cursor else document.line, backwards
 
     def cancel_jump(self) -> None:
         self._pending = None
@@ -46,7 +46,8 @@ class Search:
         size = len(self._document.log.lines)
         if backwards and self.marks.reached < start:
             return ""
-        near, far = ((0, start), (start, size))[:: 1 if backwards else -1]
+        before, after = (0, start), (start, size)
+        near, far = (before, after) if backwards else (after, before)
         line, message = next_true(self.hits, *near, backwards), ""
         if line is None:
             if not self.done:

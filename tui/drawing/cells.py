@@ -1,6 +1,6 @@
 """Fitting styled text into a number of terminal cells.
 
-All text reaches the screen as segments made here or in `linetext`, never as markup.
+All text reaches the screen as segments made here or in `line_text`, never as markup.
 """
 
 from collections.abc import Iterable, Sequence
@@ -32,12 +32,6 @@ def joined(pieces: Iterable[Piece], separator: str = " · ") -> list[Piece]:
     return [part for piece in pieces if piece[0] for part in ((separator, styles.DIM), piece)][1:]
 
 
-def holds(pieces: Iterable[Piece], words: Sequence[str]) -> bool:
-    """Whether a row has each of these lower-case words."""
-    text = "".join(text for text, _ in pieces).lower() if words else ""
-    return all(word in text for word in words)
-
-
 def fit(line: Strip, width: int) -> Strip:
     """Pad to the width, or cut with an ellipsis."""
     if line.cell_length > width > 0:
@@ -45,12 +39,16 @@ def fit(line: Strip, width: int) -> Strip:
     return line.adjust_cell_length(max(width, 0), styles.PLAIN)
 
 
+def row(pieces: Iterable[Piece], width: int) -> Strip:
+    return fit(strip(pieces), width)
+
+
 def spread(left: Sequence[Piece], right: Iterable[Piece], width: int) -> Strip:
     """One row with `right` at its right edge. If they do not both fit, `left` is cut."""
     tail = strip(right)
     if tail.cell_length > max(width // 2, width - width_of(left)):
         tail = Strip([])
-    return fit(Strip.join([fit(strip(left), width - tail.cell_length), tail]), width)
+    return fit(Strip.join([row(left, width - tail.cell_length), tail]), width)
 
 
 def squeeze(name: str, width: int) -> str:

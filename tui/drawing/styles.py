@@ -18,6 +18,7 @@ GREEN = Style(color="green")
 YELLOW = Style(color="yellow")
 CYAN = Style(color="cyan")
 CAUSE = RED + BOLD
+WARNING = YELLOW + BOLD
 FOUND = BOLD + UNDERLINE
 CARET = Style(reverse=True)
 
@@ -47,7 +48,7 @@ STATUS = {
     Status.SKIPPED: ("-", DIM),
     Status.XFAILED: ("x", DIM),
     Status.XPASSED: ("X", YELLOW),
-    Status.FLAKY: ("~", YELLOW + BOLD),
+    Status.FLAKY: ("~", WARNING),
     Status.UNFINISHED: ("…", YELLOW),
 }
 JOB_STATUS = {
@@ -67,7 +68,7 @@ _RANKS = [Style(color=f"color({n})") for n in (33, 172, 35, 170, 37, 136, 105, 7
 
 def seen(words: str) -> tuple[str, Style]:
     """In how many earlier runs a failure was seen. A new one stands out."""
-    return words, YELLOW + BOLD if words == "new" else DIM
+    return words, WARNING if words == "new" else DIM
 
 
 def of_rank(rank: int) -> Style:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 
 from logtui.model.failure import FailureLine, Role
@@ -16,10 +16,12 @@ from logtui.query.runs import run_digest
 from logtui.query.runs.jobs import NameWords
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
-from logtui.tui.lists.panel import Entry, Panel, heading
-from logtui.tui.lists.timings_and_changes import MAX_LISTED, GoToRow, group_entry
+from logtui.tui.lists.foldable import MAX_LISTED, Entry, heading
+from logtui.tui.lists.panel import Panel
+from logtui.tui.lists.timings_and_changes import GoToRow, group_entry
 
 _NAME_WIDTH = 40
+_HINT = "Enter go there · l h unfold, fold · / find · y copy · Y rerun · Esc close"
 
 
 class FailureList:
@@ -33,18 +35,15 @@ class FailureList:
         self._query, self._go, self._go_to_failure, self._copy = query, go, go_to_failure, copy
         self._name_words = NameWords(query.jobs)
 
-    def panel(self) -> Panel | None:
+    def panel(self) -> Panel:
         query = self._query
         entries = list(map(self._reason, digest.reasons(query)[:MAX_LISTED]))
         for title, status in (("Flaky", Status.FLAKY), ("Unfinished", Status.UNFINISHED)):
             if tests := list(islice(query.groups(Kind.TEST, status), MAX_LISTED)):
                 entries += [heading(title), *map(self._with_attempts, tests)]
         entries += self._skips()
-        if not entries:
-            return None
-        panel = Panel("Failures, causes first" if query.failures else "No failures", entries, "f")
-        panel.hint = "Enter go there · l h unfold, fold · / find · y copy · Y rerun · Esc close"
-        return panel
+        title = "Failures, causes first" if query.failures else "No failures"
+        return Panel(title, entries, "f", _HINT)
 
     def _reason(self, reason: digest.AlikeFailures) -> Entry:
         query, first = self._query, reason.first
@@ -55,10 +54,10 @@ class FailureList:
         seen = styles.seen(history.in_words(digest.seen_before(query, reason)))
         if reason.size:
             shared = " ".join(self._name_words.shared_by(reason.jobs))
-            size = reason.size + f", all {shared}" * bool(shared)
+            size = reason.size + (f", all {shared}" if shared else "")
             left = [symbol, (f"{size}: ", styles.BOLD), message]
-            members = cache(lambda: list(map(self._member, reason.failures[:MAX_LISTED])))
-            return Entry(left, cells.joined([role, seen]), inner=members, keys=self._keys(first))
+            members = partial(map, self._member, reason.failures[:MAX_LISTED])
+            return Entry(left, cells.joined([role, seen]), inner=members, actions=self._keys(first))
         test = query.test_of(first)
         name = "" if test is None else groups.title(query.tree, test)
         job = run_digest.short_names(query).fit(self._job(first), _NAME_WIDTH)
@@ -82,7 +81,7 @@ class FailureList:
         right = cells.joined([*remarks, (str(query.place(failure.line)[1]), styles.DIM)])
         words = " ".join([self._job(failure), digest.subject(query, failure), failure.message])
         go = partial(self._go_to_failure, failure)
-        return Entry(left, right, go, keys=self._keys(failure), words=words)
+        return Entry(left, right, go, actions=self._keys(failure), words=words)
 
     def _job(self, failure: FailureLine) -> str:
         return self._query.jobs[failure.job].name if self._query.is_run else ""
@@ -108,7 +107,7 @@ class FailureList:
         seen = styles.seen(run_digest.test_seen(query, test))
         if not attempts:
             return entry._replace(right=cells.joined([seen, *entry.right]))
-        job = [(f"  {entry.words}", styles.DIM)] * query.is_run
+        job = [(f"  {entry.words}", styles.DIM)] if query.is_run else []
         right = cells.joined([(f"{len(attempts)} attempts", styles.YELLOW), seen])
         return Entry([*entry.left, *job], right, inner=partial(self._groups, attempts))
 
@@ -117,7 +116,7 @@ class FailureList:
         if reasons := digest.skip_reasons(self._query):
             tests = wording.plural(sum(count for _, count in reasons), "test")
             text = f"Skipped: {tests}, {wording.plural(len(reasons), 'reason')}"
-            yield Entry([(text, styles.DIM)], inner=cache(self._skip_reasons))
+            yield Entry([(text, styles.DIM)], inner=self._skip_reasons)
 
     def _skip_reasons(self) -> list[Entry]:
         tests = defaultdict(list)
@@ -126,7 +125,7 @@ class FailureList:
         return [
             Entry(
                 [(f"{wording.plural(count, 'test')}: ", styles.DIM), (reason, styles.PLAIN)],
-                inner=cache(partial(self._groups, tests[reason])),
+                inner=partial(self._groups, tests[reason]),
             )
             for reason, count in digest.skip_reasons(self._query)[:MAX_LISTED]
         ]

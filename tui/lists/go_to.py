@@ -17,7 +17,8 @@ from logtui.query.runs import run_digest
 from logtui.tui.document.document import Document
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
-from logtui.tui.lists.panel import Entry, TypedPanel
+from logtui.tui.lists.foldable import Entry, ListRow
+from logtui.tui.lists.panel import TypedPanel
 
 # Enter finishes a search this short at once, so that keys typed ahead act on its result.
 _ENTER_SECONDS = 0.08
@@ -26,11 +27,11 @@ _MARGINS = 8  # of a row, with its symbol
 
 class GoTo(TypedPanel):
     def __init__(self, document: Document, go: Callable[[Row], None]) -> None:
-        super().__init__("Tests, files, steps and jobs", "go to: ")
         self._document, self._go = document, go
         self._width = document.look.width
         self._entered = False  # and waiting for the search
-        self.narrow([])
+        self.narrow("")
+        super().__init__("Tests, files, steps and jobs", "go to: ")
 
     @property
     def size(self) -> int:
@@ -40,13 +41,13 @@ class GoTo(TypedPanel):
     def has_work(self) -> bool:
         return not self._search.done or self._began_early != self._still_reading
 
-    def narrow(self, words: list[str]) -> None:
-        self._search = NameSearch(self._document.query, " ".join(words))
+    def narrow(self, wanted: str) -> None:
+        self._search = NameSearch(self._document.query, " ".join(wanted.lower().split()))
         self._began_early = self._still_reading
 
     def step(self) -> None:
         if self._search.done:  # the rest of the log has been folded since
-            self.narrow(self.prompt.text.split())
+            self.narrow(self.prompt.text)
         self._search.step()
         self.move(0)
         if self._entered and self._is_decided():
@@ -62,7 +63,10 @@ class GoTo(TypedPanel):
         while self._entered and self.has_work and time.monotonic() < deadline:
             self.step()
 
-    def entry(self, index: int) -> Entry:
+    def row(self, index: int) -> ListRow:
+        return ListRow(self._entry(index))
+
+    def _entry(self, index: int) -> Entry:
         query, place = self._document.query, self._search.best[index].place
         tree, row = query.tree, place.row(query.tree)
         if row.what is What.LINE:
@@ -92,7 +96,7 @@ class GoTo(TypedPanel):
             return f"{search.count:,} so far; still reading the log"
         if not search.count:
             return "no name has those words" if self.prompt.text else "type part of a name"
-        cut = f"the best {self.size:,} of " * (search.count > self.size)
+        cut = f"the best {self.size:,} of " if search.count > self.size else ""
         return cut + wording.plural(search.count, "name")
 
     @property

@@ -8,7 +8,8 @@ from itertools import zip_longest
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.keys import BY_KEY, FIRST, KEYS, SECTIONS, Key
-from logtui.tui.lists.panel import Entry, Panel, TextPanel, TypedPanel, heading
+from logtui.tui.lists.foldable import Entry, heading
+from logtui.tui.lists.panel import Panel, TextPanel, TypedPanel
 
 _MAX_COLUMNS = 4
 _MOUSE = (
@@ -71,20 +72,20 @@ def _side_by_side(sections: list[_Column], count: int) -> list[list[Piece]]:
 class Palette(TypedPanel):
     def __init__(self, run: Callable[[str], None]) -> None:
         super().__init__("Commands", "command: ", "ctrl+p")
-        self._run = run
-        self.narrow([])
-
-    def narrow(self, words: list[str]) -> None:
-        self.entries = [
+        self._all = [
             Entry(
                 [(key.meaning, styles.PLAIN)],
                 [(key.shown, styles.CYAN)],
-                partial(self._run, key.command),
+                partial(run, key.command),
+                words=f" {key.command}",
             )
             for key in KEYS
             if key.command != "palette"
-            and all(word in f"{key.meaning} {key.command}".lower() for word in words)
         ]
+        self.narrow("")
+
+    def narrow(self, wanted: str) -> None:
+        self.fill(entry for entry in self._all if entry.has(wanted.lower().split()))
 
     def remark(self) -> str:
-        return "" if self.entries else "no such command"
+        return "" if self.size else "no such command"

@@ -13,10 +13,9 @@ from logtui.query.runs import run_digest
 from logtui.query.times import timing
 from logtui.query.times.clock import clock_of
 from logtui.tui.drawing import styles
-from logtui.tui.lists.panel import Entry, Panel, heading
+from logtui.tui.lists.foldable import MAX_LISTED, Entry, heading
+from logtui.tui.lists.panel import Panel
 
-# Nobody reads further down a list than this; `e` and the filters still reach the rest.
-MAX_LISTED = 5000
 _BAR_WIDTH = 12
 _JOB_WIDTH = 36
 _TIMED = (("Steps", Kind.STEP, 5), ("Files", Kind.FILE, 10), ("Tests", Kind.TEST, 20))
@@ -25,7 +24,7 @@ _SILENCES = 5
 GoToRow = Callable[[Row], object]
 
 
-def durations(query: Query, go: GoToRow) -> Panel | None:
+def durations(query: Query, go: GoToRow) -> Panel:
     entries = _clock(query)
     for title, kind, most in _TIMED:
         timed = timing.slowest(query, kind, most)
@@ -35,14 +34,11 @@ def durations(query: Query, go: GoToRow) -> Panel | None:
     lines = query.log.lines
     names = [f"after {query.where(line)}: {lines.text(line)[:300]}" for _, line in quiet]
     entries += _bars("Silences", quiet, names, What.LINE, go)
-    if not entries:
-        return None
-    panel = Panel("Where the time went", entries, "d")
-    panel.hint = "Enter go there · / find · Esc close"
-    return panel
+    hint = "Enter go there · / find · Esc close"
+    return Panel("Where the time went", entries, "d", hint)
 
 
-def changes(query: Query, go: GoToRow) -> Panel | None:
+def changes(query: Query, go: GoToRow) -> Panel:
     (tests, old), (steps, _) = against(query, Kind.TEST), against(query, Kind.STEP)
 
     def members(found: Changes, ours: list[int], theirs: list[int]) -> list[Entry]:
@@ -54,19 +50,16 @@ def changes(query: Query, go: GoToRow) -> Panel | None:
             Entry([(f"    {old.tree.name(g)}", styles.DIM)]) for g in theirs[:MAX_LISTED]
         ]
 
-    entries = []
+    entries: list[Entry] = []
     for pair in zip(tests.titled(), steps.titled(), strict=True):
         for found, noun, (title, ours, theirs) in zip(
             (tests, steps), ("test", "step"), pair, strict=True
         ):
             if count := len(ours) + len(theirs):
                 left = [(f"{title}: {wording.plural(count, noun)}", styles.BOLD)]
-                entries.append(Entry(left, inner=partial(members, found, ours, theirs)))
-    if not entries:
-        return None
-    panel = Panel("Changes", entries, "C")
-    panel.press("l")  # the weightiest list starts unfolded
-    return panel
+                inner = partial(members, found, ours, theirs)
+                entries.append(Entry(left, inner=inner, starts_open=not entries))
+    return Panel("Changes", entries, "C")
 
 
 def group_entry(query: Query, group: int, go: GoToRow) -> Entry:

@@ -10,41 +10,37 @@ from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.metrics import Series
 from logtui.query.rows.outline import Row, What
 from logtui.tui.drawing import cells, styles
-from logtui.tui.overview.cause import LABEL_WIDTH
-from logtui.tui.overview.items import OverviewRow, Scene
+from logtui.tui.lists.foldable import Entry
 from logtui.tui.overview.plot import Plot
+from logtui.tui.overview.scene import LABEL_WIDTH, Scene, label
 
 _MAX_SHOWN = 5
 _MAX_NAME, _MAX_REMARK = 18, 28
 _MIN_SPARKLINE, _MAX_SPARKLINE = 10, 60
 
 
-def anomalies(scene: Scene) -> Iterator[OverviewRow]:
+def anomalies(scene: Scene) -> Iterator[Entry]:
     """The network's have a row of their own."""
     facts = known_facts(scene.query.log)
     for number, each in enumerate(each for each in facts.anomalies if each.metric):
-        label = ("Anomaly" * (not number)).ljust(LABEL_WIDTH)
-        yield OverviewRow(
-            each.kind,
-            [(label, styles.BOLD), (f"⚠ {each.message}", styles.YELLOW + styles.BOLD)],
-            choose=partial(scene.go, Row(What.LINE, each.line)),
-            copy=exclusion(each.hosts) * (each.kind != "nan"),
-        )
+        left = [label("" if number else "Anomaly"), (f"⚠ {each.message}", styles.WARNING)]
+        copy = "" if each.kind == "nan" else exclusion(each.hosts)
+        yield Entry(left, choose=scene.going_to(each.line), copy=copy, key=each.kind)
 
 
-def sparklines(scene: Scene) -> Iterator[OverviewRow]:
+def sparklines(scene: Scene) -> Iterator[Entry]:
     facts = known_facts(scene.query.log)
     if watch_of(scene.query.log).outcome is None and not scene.query.is_run:
-        yield OverviewRow("waiting", [("reading the ranks and metrics…", styles.DIM)])
+        yield Entry([("reading the ranks and metrics…", styles.DIM)])
     few = len(facts.metrics) <= _MAX_SHOWN
     shown = list(facts.metrics) if few else phrases.leading(facts, _MAX_SHOWN)
     yield from _rows(scene, shown)
     if rest := [each for each in facts.metrics if each not in shown]:
         text = wording.plural(len(rest), "more metric")
-        yield OverviewRow(None, [(text, styles.DIM)], inner=partial(_rows, scene, rest))
+        yield Entry([(text, styles.DIM)], inner=partial(_rows, scene, rest), key="more")
 
 
-def _rows(scene: Scene, metrics: Sequence[Series]) -> Iterator[OverviewRow]:
+def _rows(scene: Scene, metrics: Sequence[Series]) -> Iterator[Entry]:
     facts = known_facts(scene.query.log)
     remarks = {each.metric: f"⚠ {each.remark}" for each in reversed(facts.anomalies)}
     courses = list(map(phrases.course, metrics))
@@ -60,10 +56,10 @@ def _rows(scene: Scene, metrics: Sequence[Series]) -> Iterator[OverviewRow]:
             (cells.squeeze(metric.name, name_width).ljust(name_width + 1), styles.BOLD),
             (phrases.sparkline(metric, width).ljust(width + 2), styles.CYAN),
             (course.ljust(course_width + 2), styles.PLAIN),
-            (remarks.get(metric.name, ""), styles.YELLOW + styles.BOLD),
+            (remarks.get(metric.name, ""), styles.WARNING),
         ]
         plot = partial(_plot, scene, metric)
-        yield OverviewRow(metric.name, left, choose=plot, verb="plot")
+        yield Entry(left, choose=plot, verb="plot", key=metric.name)
 
 
 def _plot(scene: Scene, metric: Series) -> None:

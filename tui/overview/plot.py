@@ -29,9 +29,9 @@ class Plot(Panel):
     hint = "← → move · H L further · Enter go there · s log scale · Esc close"
 
     def __init__(self, query: Query, metric: Series, go: Callable[[int], object]) -> None:
-        super().__init__(metric.name, [], "o")
         self._query, self._metric, self._go = query, metric, go
         self._points: list[Point] = []
+        super().__init__(metric.name, [], "o")
         self._logarithmic = False
         odd = (each for each in known_facts(query.log).anomalies if each.metric == metric.name)
         lines = [reading.line for reading in metric.readings]
@@ -64,7 +64,7 @@ class Plot(Panel):
         self.closed = True
         self._go(self._points[self.index].reading.line)
 
-    def click(self, y: int) -> None:
+    def click(self, x: int, y: int) -> None:
         return
 
     def paint(self, width: int, height: int) -> list[Strip]:
@@ -80,7 +80,7 @@ class Plot(Panel):
             self._steps(room),
             self._under_cursor(),
         ]
-        return [cells.fit(cells.strip(pieces), width) for pieces in painted][:height]
+        return [cells.row(pieces, width) for pieces in painted][:height]
 
     def _follow(self, room: int) -> None:
         """A live log's metric grows under the plot."""
@@ -133,9 +133,9 @@ class Plot(Panel):
     def _title(self, width: int) -> list[Piece]:
         metric, sampled = self._metric, known_facts(self._query.log).sampled
         facts = [
-            f"printed as {metric.printed_as}" * (metric.printed_as != metric.name),
-            wording.plural(len(metric), "point") + ", sampled" * sampled,
-            "log scale" * self._logarithmic,
+            f"printed as {metric.printed_as}" if metric.printed_as != metric.name else "",
+            wording.plural(len(metric), "point") + (", sampled" if sampled else ""),
+            "log scale" if self._logarithmic else "",
         ]
         pieces = [("─ ", styles.DIM), (metric.name, styles.BOLD)]
         pieces.append((f"  {' · '.join(filter(None, facts))} ", styles.DIM))
@@ -151,9 +151,9 @@ class Plot(Panel):
         reading, spread = point.reading, point.low < point.high
         facts = [
             reading.when,
-            f"rank {reading.rank}" * (reading.rank != NO_RANK),
+            f"rank {reading.rank}" if reading.rank != NO_RANK else "",
             self._query.where(reading.line),
-            f"{phrases.number(point.low)} to {phrases.number(point.high)} here" * spread,
+            f"{phrases.number(point.low)} to {phrases.number(point.high)} here" if spread else "",
         ]
         value = phrases.number(reading.values[self._metric.printed_as])
         return [

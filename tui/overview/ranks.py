@@ -9,56 +9,55 @@ from logtui.query.cluster import phrases
 from logtui.query.cluster.facts import known_facts
 from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.states import BEHIND, FINISHED, NO_ERROR, Participant, RankGroup, time_of
-from logtui.query.rows.outline import Row, What
 from logtui.query.times.clock import clock_of
 from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
-from logtui.tui.overview.cause import LABEL_WIDTH
-from logtui.tui.overview.items import OverviewRow, Scene
+from logtui.tui.lists.foldable import Entry
+from logtui.tui.overview.scene import LABEL_WIDTH, Scene, label
 
 _MAX_STATES = 5
 
 
-def states(scene: Scene) -> Iterator[OverviewRow]:
+def states(scene: Scene) -> Iterator[Entry]:
     groups = known_facts(scene.query.log).states
-    shown = phrases.telling(groups, _MAX_STATES + (len(groups) == _MAX_STATES + 1))
+    # One more state takes no more room than the row that would fold it.
+    shown = phrases.telling(groups, len(groups) if len(groups) <= _MAX_STATES + 1 else _MAX_STATES)
     yield from _table(scene, shown, "Ranks")
     if rest := [group for group in groups if not any(group is each for each in shown)]:
         count = sum(len(group.members) for group in rest)
         text = f"{'':{LABEL_WIDTH}}{count:,} more, in {len(rest):,} other states"
-        yield OverviewRow("more", [(text, styles.DIM)], inner=partial(_table, scene, rest, ""))
+        yield Entry([(text, styles.DIM)], inner=partial(_table, scene, rest, ""), key="more")
 
 
-def network(scene: Scene) -> Iterator[OverviewRow]:
+def network(scene: Scene) -> Iterator[Entry]:
     facts = known_facts(scene.query.log)
     if parts := phrases.network(facts.network):
         pieces = [
-            (f"⚠ {text}", styles.YELLOW + styles.BOLD) if differs else (text, styles.PLAIN)
+            (f"⚠ {text}", styles.WARNING) if differs else (text, styles.PLAIN)
             for text, _, differs in parts
         ]
         line = next((each for _, each, differs in parts if differs), parts[0][1]).line
         details = [
-            OverviewRow(
-                text,
+            Entry(
                 [(" " * LABEL_WIDTH, styles.PLAIN), piece, (f"  {each.detail}", styles.DIM)],
-                choose=_going(scene, each.line),
-                copy=exclusion(each.hosts) * differs,
+                choose=scene.going_to(each.line),
+                copy=exclusion(each.hosts) if differs else "",
+                key=text,
             )
             for piece, (text, each, differs) in zip(pieces, parts, strict=True)
         ]
-        while pieces[1:] and cells.width_of([_label(""), *cells.joined(pieces)]) > scene.width:
+        while pieces[1:] and cells.width_of([label(""), *cells.joined(pieces)]) > scene.width:
             pieces.pop()
-        left = [_label("Network"), *cells.joined(pieces)]
+        left = [label("Network"), *cells.joined(pieces)]
         copy = exclusion(facts.to_exclude)
-        yield OverviewRow(0, left, choose=_going(scene, line), inner=lambda: details, copy=copy)
+        yield Entry(left, choose=scene.going_to(line), inner=lambda: details, copy=copy, key=0)
     if facts.to_exclude and not (parts or facts.states):  # no other row offers it
         copy = exclusion(facts.to_exclude)
-        yield OverviewRow(copy, [_label("Exclude"), (copy, styles.PLAIN)], copy=copy)
+        yield Entry([label("Exclude"), (copy, styles.PLAIN)], copy=copy)
     for number, note in enumerate(facts.clock_notes, 1):
-        yield OverviewRow(number, [_label("Clock" * (number == 1)), (note, styles.YELLOW)])
+        yield Entry([label("Clock" if number == 1 else ""), (note, styles.YELLOW)])
 
 
-def _table(scene: Scene, groups: Sequence[RankGroup], label: str) -> Iterator[OverviewRow]:
+def _table(scene: Scene, groups: Sequence[RankGroup], title: str) -> Iterator[Entry]:
     log = scene.query.log
     clock, copy = clock_of(log.lines), exclusion(known_facts(log).to_exclude)
     times = (
@@ -76,31 +75,32 @@ def _table(scene: Scene, groups: Sequence[RankGroup], label: str) -> Iterator[Ov
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for group, row in zip(groups, table, strict=True):
         count, state, *rest = (
-            f"{text:{'<' if index else '>'}{width}}  " * bool(width)
+            f"{text:{'<' if index else '>'}{width}}  " if width else ""
             for index, (text, width) in enumerate(zip(row, widths, strict=True))
         )
+        remark = group.collective or ("no lines" if group.line is None else "")
         odd = styles.YELLOW if group.state == BEHIND else styles.PLAIN
         good = styles.GREEN if group.state in (FINISHED, NO_ERROR) else odd
         left = [
-            _label(label),
+            label(title),
             (count, styles.BOLD),
             (state, styles.CAUSE if group.blame else good),
             ("".join(rest), styles.PLAIN),
             (phrases.who(group), styles.BOLD if group.blame else styles.PLAIN),
-            (f"  {group.collective or 'no lines' * (group.line is None)}".rstrip(), styles.DIM),
+            (remark and f"  {remark}", styles.DIM),
         ]
-        yield OverviewRow(
-            (group.state, group.members[0].who),
+        yield Entry(
             left,
-            [(group.blame, styles.CAUSE)] * bool(group.blame),
-            choose=None if group.line is None else _going(scene, group.line),
+            [(group.blame, styles.CAUSE)] if group.blame else [],
+            choose=None if group.line is None else scene.going_to(group.line),
             inner=partial(_by_host, scene, group.members),
             copy=copy,
+            key=(group.state, group.members[0].who),
         )
-        label = ""
+        title = ""
 
 
-def _by_host(scene: Scene, members: list[Participant]) -> Iterator[OverviewRow]:
+def _by_host(scene: Scene, members: list[Participant]) -> Iterator[Entry]:
     hosts = defaultdict(list)
     for member in members:
         hosts[member.host].append(member)
@@ -111,22 +111,14 @@ def _by_host(scene: Scene, members: list[Participant]) -> Iterator[OverviewRow]:
         ranks = [each.who for each in there if isinstance(each.who, int)]
         names = wording.ranks(ranks) if ranks else f"{len(there):,} of its processes"
         name = host or "no known host"
-        left = [_label(""), (name, styles.CYAN), (f"  {names}", styles.PLAIN)]
-        yield OverviewRow(host, left, inner=partial(_each, scene, there))
+        left = [label(""), (name, styles.CYAN), (f"  {names}", styles.PLAIN)]
+        yield Entry(left, inner=partial(_each, scene, there), key=host)
 
 
-def _each(scene: Scene, members: list[Participant]) -> Iterator[OverviewRow]:
+def _each(scene: Scene, members: list[Participant]) -> Iterator[Entry]:
     for who, _, line, lines in members:
         name = (f"rank {who}", styles.of_rank(who)) if isinstance(who, int) else (who, styles.PLAIN)
         where = "" if line is None else scene.query.where(line)
-        left = [_label(""), name, (f"  {wording.plural(lines, 'line')}", styles.DIM)]
-        go = None if line is None else _going(scene, line)
-        yield OverviewRow(who, left, [(where, styles.DIM)], go)
-
-
-def _label(text: str) -> Piece:
-    return text.ljust(LABEL_WIDTH), styles.BOLD
-
-
-def _going(scene: Scene, line: int) -> partial[object]:
-    return partial(scene.go, Row(What.LINE, line))
+        left = [label(""), name, (f"  {wording.plural(lines, 'line')}", styles.DIM)]
+        go = None if line is None else scene.going_to(line)
+        yield Entry(left, [(where, styles.DIM)], go, key=who)

@@ -45,11 +45,14 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
     log, tree = viewer.log, viewer.log.tree
     query = viewer.document.query
     took = run_digest.duration(query)
-    # Whoever sees the status acts at once, so it waits for the conclusions about the last lines.
+    # The exit status waits for the verdict on the last lines, so that they appear together.
     status = log.inputs.exit_status if log.settled else None
     facts = [
         ("" if status is None else f"exit {status}", styles.CAUSE if status else styles.GREEN),
-        ("by time" if viewer.document.order else "flat" * viewer.document.flat, styles.CYAN),
+        (
+            "by time" if viewer.document.order else ("flat" if viewer.document.flat else ""),
+            styles.CYAN,
+        ),
         (wording.span(took) if took else "", styles.DIM),
         _last_written(viewer, width),
     ]
@@ -59,7 +62,7 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
     if query.is_run:
         tally = [(text, styles.JOB_STATUS[of][1]) for of, text in run_digest.headline(query)]
         right = right if width >= MIN_WIDTH_FOR_RUN_TIME else [_GAP]
-    badges = [_badge(viewer), *[_GAP, _PARTIAL] * log.partial]
+    badges = [_badge(viewer), _GAP, _PARTIAL] if log.partial else [_badge(viewer)]
     room = width - cells.width_of([*badges, *right]) - 3
     vital = cells.joined(tally if query.is_run else tally[:-1])
     title = cells.squeeze(log.inputs.title, max(room - cells.width_of(vital), room // 3))
@@ -72,19 +75,21 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
 
 def _last_written(viewer: Viewer, width: int) -> Piece:
     """It matters most where the log has no end: the job may be stuck, or long dead."""
-    ago, verdict = viewer.tracker.last_written, viewer.document.query.verdict
-    unended = verdict in _OPEN_ENDED and viewer.tracker.loaded
-    wanted = unended or viewer.tracker.live or width >= MIN_WIDTH_FOR_LAST_WRITTEN
-    return f"last written {ago}" * bool(ago and wanted), styles.YELLOW if unended else styles.DIM
+    ago, verdict = viewer.auto_cursor.last_written, viewer.document.query.verdict
+    unended = verdict in _OPEN_ENDED and viewer.auto_cursor.loaded
+    wanted = unended or viewer.auto_cursor.live or width >= MIN_WIDTH_FOR_LAST_WRITTEN
+    return f"last written {ago}" if ago and wanted else "", styles.YELLOW if unended else styles.DIM
 
 
 def _badge(viewer: Viewer) -> Piece:
     log, verdict = viewer.log, viewer.document.query.verdict
     if log.inputs.busy:
         return f" {log.inputs.busy} ", styles.BADGE_BLUE
-    if not viewer.tracker.loaded or log.outcome is None:
+    if not viewer.auto_cursor.loaded or log.outcome is None:
         return f" reading {log.progress:.0%} ", styles.BADGE_BLUE
-    written_to = viewer.tracker.live and verdict in _OPEN_ENDED and not viewer.tracker.last_written
+    written_to = (
+        viewer.auto_cursor.live and verdict in _OPEN_ENDED and not viewer.auto_cursor.last_written
+    )
     if verdict is not Verdict.FAILED and (log.inputs.running or written_to):
         return " ● RUNNING ", styles.BADGE_BLUE
     return _VERDICTS[verdict]
@@ -106,16 +111,16 @@ def breadcrumb(viewer: Viewer, width: int) -> Strip:
             facts = [text for _, text in wording.tally(tree.counts(ROOT))]
             facts[:1] = [f"tests: {text}" for text in facts[:1]]
         pieces = [(" · ".join(facts), styles.DIM)]
-    line = cells.fit(cells.strip([_GAP, *cells.joined(pieces, " › ")]), width)
+    line = cells.row([_GAP, *cells.joined(pieces, " › ")], width)
     return line.apply_style(styles.UNDERLINE)
 
 
 def _ends(names: list[str], room: int) -> list[str]:
     """As many of the last names as fit."""
-    cut = False
-    while len(names) > 1 and cells.width_of([(" › ".join(names), styles.PLAIN)]) + 4 * cut > room:
-        names, cut = names[1:], True
-    return ["…"] * cut + names[:-1] + [cells.squeeze(name, room - 4 * cut) for name in names[-1:]]
+    kept, cut = names, list[str]()
+    while kept[1:] and cells.width_of([(" › ".join(cut + kept), styles.PLAIN)]) > room:
+        kept, cut = kept[1:], ["…"]
+    return cut + kept[:-1] + [cells.squeeze(name, room - 4 * len(cut)) for name in kept[-1:]]
 
 
 def status_bar(viewer: Viewer, width: int) -> Strip:
@@ -148,11 +153,11 @@ def _readable(state: list[Piece], room: int) -> list[Piece]:
 def _state(viewer: Viewer) -> list[Piece]:
     document, search = viewer.document, viewer.search
     if viewer.overview.shown:
-        label = "provisional" * bool(document.provisional), styles.YELLOW + styles.BOLD
+        label = "provisional" if document.provisional else "", styles.WARNING
         return [*viewer.overview.state(), label, *_live(viewer)]
     return [
         (f" {text}; e goes to it " if (text := _announcement(viewer)) else "", styles.BADGE_RED),
-        ("selecting" * (document.anchor is not None), styles.CYAN + styles.BOLD),
+        ("selecting" if document.anchor is not None else "", styles.CYAN + styles.BOLD),
         *_live(viewer),
         (
             f"/{wording.shorten(search.pattern.text, 24)} {search.describe()}" if search else "",
@@ -166,17 +171,17 @@ def _state(viewer: Viewer) -> list[Piece]:
             styles.YELLOW,
         ),
         (
-            "reading the other log" * bool(document.baseline and not document.baseline.ready),
+            "reading the other log" if document.baseline and not document.baseline.ready else "",
             styles.DIM,
         ),
         _failure(viewer),
-        (f"→ {document.look.shift:,}" * (document.look.shift > 0), styles.DIM),
+        (f"→ {document.look.shift:,}" if document.look.shift > 0 else "", styles.DIM),
     ]
 
 
 def _announcement(viewer: Viewer) -> str:
     """A test's file gives way before its name does."""
-    text, room = viewer.tracker.announcement(), max(viewer.document.look.width * 2 // 5, 12)
+    text, room = viewer.auto_cursor.announcement(), max(viewer.document.look.width * 2 // 5, 12)
     lead, _, subject = text.partition(": ")
     if len(text) > room and "::" in subject and " " not in subject.partition("::")[0]:
         text = f"{lead}: {subject.partition('::')[2]}"
@@ -184,19 +189,19 @@ def _announcement(viewer: Viewer) -> str:
 
 
 def _live(viewer: Viewer) -> list[Piece]:
-    tracker, activity, now = viewer.tracker, viewer.tracker.activity, time.monotonic()
-    if not tracker.live:
+    auto_cursor, activity, now = viewer.auto_cursor, viewer.auto_cursor.activity, time.monotonic()
+    if not auto_cursor.live:
         return []
-    pieces = [("following" * tracker.following, styles.CYAN + styles.BOLD)]
-    if tracker.paused_at is not None:
-        new = max(len(viewer.log.lines) - tracker.paused_at, 0)
+    pieces = [("following" if auto_cursor.following else "", styles.CYAN + styles.BOLD)]
+    if auto_cursor.paused_at is not None:
+        new = max(len(viewer.log.lines) - auto_cursor.paused_at, 0)
         pieces.append((f"paused, {wording.plural(new, 'new line')}", styles.CYAN + styles.BOLD))
     if activity.running_test is not None:
         pieces.append((f"test running {_whole_seconds(now - activity.test_began)}", styles.PLAIN))
-    if now - activity.last_growth >= SILENCE_SECONDS and not tracker.last_written:
+    if now - activity.last_growth >= SILENCE_SECONDS and not auto_cursor.last_written:
         pieces.append((f"silent {_whole_seconds(now - activity.last_growth)}", styles.YELLOW))
     if quiet := activity.quiet_ranks():
-        pieces.append((f"{wording.ranks(quiet)} quiet", styles.YELLOW + styles.BOLD))
+        pieces.append((f"{wording.ranks(quiet)} quiet", styles.WARNING))
     return pieces
 
 
@@ -208,7 +213,7 @@ def _filter(viewer: Viewer) -> Piece:
     document = viewer.document
     selection = document.query.selection
     if selection is None:
-        return "filters off" * document.filter.active, styles.DIM
+        return "filters off" if document.filter.active else "", styles.DIM
     parts = [text for text, _ in document.filter.parts()]
     room = max(document.look.width // 2, 8)
     longest = next((n for n in range(room, 8, -1) if sum(len(p[:n]) + 3 for p in parts) <= room), 8)
@@ -225,7 +230,7 @@ def _failure(viewer: Viewer) -> Piece:
     query, cursor = viewer.document.query, viewer.document.cursor
     if query.provisional:
         text = f"provisional cause · {viewer.log.progress:.0%} read"
-        return f"{text} · {digest.headline(query.all_failures[0])}", styles.YELLOW + styles.BOLD
+        return f"{text} · {digest.headline(query.all_failures[0])}", styles.WARNING
     number = query.failure_number.get(cursor.id) if cursor and cursor.what is What.LINE else None
     if number is None:
         odd = shown_anomalies(query)
@@ -242,7 +247,7 @@ def _failure(viewer: Viewer) -> Piece:
             if causes
             else wording.plural(len(query.failures), "failure")
         )
-        return count * bool(query.failures), styles.RED
+        return count if query.failures else "", styles.RED
     failure = query.failures[number]
     text = f"failure {number + 1:,}/{len(query.failures):,} · {digest.headline(failure)}"
     if failure.ranks and viewer.document.look.width < MIN_WIDTH_FOR_ROLE:

@@ -95,11 +95,11 @@ class Body:
         else:
             text = (
                 "waiting for output"
-                if viewer.tracker.live or not log.inputs.sources
+                if viewer.auto_cursor.live or not log.inputs.sources
                 else "this log is empty"
             )
         lines = ["", *textwrap.wrap(text, max(width - 4, 1))]
-        return [cells.fit(cells.strip([(f"  {line}", styles.PLAIN)]), width) for line in lines]
+        return [cells.row([(f"  {line}", styles.PLAIN)], width) for line in lines]
 
     def _notices(self, width: int, height: int) -> list[Strip]:
         unseen = self._viewer.notices.shown[-MAX_NOTICE_ROWS:]
@@ -108,5 +108,5 @@ class Body:
         squeezed = (cells.squeeze(notice, 2 * room) for notice in unseen)
         lines = [line for notice in squeezed for line in textwrap.wrap(notice, room)]
         shown = lines[max(len(lines) - min(MAX_NOTICE_ROWS, height // 3), 0) :]
-        rows = (cells.fit(cells.strip([(f" {line}", styles.PLAIN)]), width) for line in shown)
+        rows = (cells.row([(f" {line}", styles.PLAIN)], width) for line in shown)
         return [cells.highlighted(row, styles.NOTICE) for row in rows]

@@ -33,7 +33,7 @@ def useful_keys(viewer: Viewer) -> list[list[Piece]]:
     command = bool(viewer.start.command)
     wanted = {
         "copy": document.anchor is not None,
-        "follow": viewer.tracker.live and not viewer.tracker.following,
+        "follow": viewer.auto_cursor.live and not viewer.auto_cursor.following,
         "interrupt": command and viewer.log.inputs.running,
         "toggle_filters": document.filter.active,
         "next_failure": bool(document.query.failures or shown_anomalies(document.query)),

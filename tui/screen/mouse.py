@@ -29,19 +29,19 @@ class Mouse:
             self._viewer.overview.move(direction * WHEEL_ROWS)
             return
         if direction < 0:
-            self._viewer.tracker.pause()
+            self._viewer.auto_cursor.pause()
         self._document.viewport.scroll(direction * WHEEL_ROWS)
 
     def down(self, x: int, y: int) -> None:
         mode, document = self._viewer.mode, self._document
         if isinstance(mode, Panel) and y >= self._body.panel_top:
-            mode.click(y - self._body.panel_top)
+            mode.click(x, y - self._body.panel_top - 1)  # the title has the first row
         elif mode:
             mode.press("escape")
         elif self._viewer.overview.shown:
             self._viewer.overview.click(x, y)
         elif 0 <= y < document.viewport.height:
-            self._viewer.tracker.pause()
+            self._viewer.auto_cursor.pause()
             document.anchor = None
             self._held = (
                 "scrollbar" if x > document.look.width else "row" if self._point(y) else None

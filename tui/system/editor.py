@@ -69,7 +69,7 @@ class Checkout:
         ends = ["/".join(parts[cut:]) for cut in range(1 if library else len(parts))]
         shared = named.startswith(("\\\\", "//"))  # on Windows, a look at it would call a host
         beside = (os.path.join(root, end) for end in ends for root in self._roots)
-        for path in (*[named] * (not shared), *beside):
+        for path in beside if shared else (named, *beside):
             if os.path.isfile(path):
                 return os.path.abspath(path)
         return self._only_one_ending_in(ends[0]) if ends else None

@@ -58,7 +58,7 @@ def text_of(outline: Outline, first: Row, last: Row) -> tuple[str, str]:
             lines.append(outline.tree.lines.text(at.id))
             size += len(lines[-1]) + 1
         at = whole.step(at)
-    text = "\n".join(lines) + "\n" * (len(lines) > 1)
+    text = "\n".join(lines) + ("\n" if len(lines) > 1 else "")
     amount = plural(len(lines), "line")
     if at != stop or len(text) > MAX_COPIED_CHARACTERS:
         amount = f"only the start ({amount}); S saves any amount"
@@ -68,13 +68,13 @@ def text_of(outline: Outline, first: Row, last: Row) -> tuple[str, str]:
 def to_system_clipboard(text: str) -> None:
     """For terminals that ignore OSC 52. It is quiet where there is no clipboard."""
     programs = [
-        ["pbcopy"] * (sys.platform == "darwin"),
-        ["wl-copy"] * ("WAYLAND_DISPLAY" in os.environ),
-        ["xclip", "-selection", "clipboard"] * ("DISPLAY" in os.environ),
-        ["xsel", "--clipboard", "--input"] * ("DISPLAY" in os.environ),
-        ["clip.exe"],
+        (["pbcopy"], sys.platform == "darwin"),
+        (["wl-copy"], "WAYLAND_DISPLAY" in os.environ),
+        (["xclip", "-selection", "clipboard"], "DISPLAY" in os.environ),
+        (["xsel", "--clipboard", "--input"], "DISPLAY" in os.environ),
+        (["clip.exe"], True),
     ]
-    program = next((words for words in programs if words and shutil.which(words[0])), None)
+    program = next((words for words, fits in programs if fits and shutil.which(words[0])), None)
     if program:
         data = text.encode("utf-16" if program == ["clip.exe"] else "utf-8", "replace")
         threading.Thread(target=_feed, args=(program, data), daemon=True).start()

@@ -15,7 +15,7 @@ from logtui.sources.opening import open_inputs
 from logtui.tui import notices
 from logtui.tui.app import LogApp
 from logtui.tui.screen import bars
-from logtui.tui.system import gc_tuning as garbage
+from logtui.tui.system import gc_tuning
 from logtui.tui.viewer import Start, Viewer
 from tests.logs import RED_JOB
 from tests.sources.test_lost_input import GREEN, LOG, RED
@@ -204,14 +204,14 @@ def test_old_cycles_are_collected_only_once_the_user_is_idle():
     class Cycle:
         pass
 
-    with garbage.short_searches():
+    with gc_tuning.short_searches():
         cycle = Cycle()
         cycle.itself, alive = cycle, weakref.ref(cycle)
         gc.collect()
         del cycle
         for _ in range(100):
             gc.collect(1)
-        garbage.collect_if_due(idle_seconds=1)
+        gc_tuning.collect_if_due(idle_seconds=1)
         assert alive()
-        garbage.collect_if_due(garbage.IDLE_SECONDS)
+        gc_tuning.collect_if_due(gc_tuning.IDLE_SECONDS)
         assert alive() is None

@@ -4,9 +4,8 @@ from functools import partial
 
 import pytest
 
-from logtui.query.rows.outline import Row, What
 from logtui.tui.drawing import styles
-from logtui.tui.overview.items import OverviewRow, Section
+from logtui.tui.lists.foldable import Entry
 from tests.tui.driving import viewing
 
 LOG = "".join(f"{fruit} {n}\n" for fruit in ("apple", "pear") for n in range(3))
@@ -18,19 +17,18 @@ def by_fruit(scene):
 
     def members(fruit):
         return [
-            OverviewRow(n, [(text, styles.PLAIN)], choose=partial(scene.go, Row(What.LINE, n)))
+            Entry([(text, styles.PLAIN)], choose=scene.going_to(n), key=n)
             for n, text in enumerate(texts)
             if text.startswith(fruit)
         ]
 
     for fruit in sorted({text.split()[0] for text in texts}):
-        yield OverviewRow(fruit, [(f"all {fruit}s", styles.BOLD)], inner=partial(members, fruit))
+        yield Entry([(f"all {fruit}s", styles.BOLD)], inner=partial(members, fruit), key=fruit)
 
 
 @pytest.fixture(autouse=True)
 def fruit_section(monkeypatch):
-    section = Section(by_fruit, opens_first=lambda query: len(query.log.lines) == 1)
-    monkeypatch.setattr("logtui.tui.viewer.SECTIONS", [section])
+    monkeypatch.setattr("logtui.tui.overview.view.SECTIONS", [by_fruit])
 
 
 async def test_rows_unfold_and_lead_to_lines():
@@ -51,7 +49,7 @@ async def test_typing_narrows_the_rows_and_looks_into_folds():
     async with viewing(LOG) as ui:
         await ui.type("o/PEAR 2\n")
         assert ui.body == ["▾ all pears", "pear 2"]
-        assert ui.viewer.overview.item.key == 5
+        assert ui.viewer.overview.entry.key == 5
         await ui.type("\x1b")
         assert ui.body == ["▸ all apples", "▸ all pears"]
         await ui.type("/plum")
@@ -64,7 +62,7 @@ async def test_new_input_keeps_the_cursor_and_the_folds():
         await ui.append("fig 0\npear 3\n")
         await ui.until(lambda: "pear 3" in ui.body)
         assert ui.body[1:3] == ["▸ all figs", "▾ all pears"]
-        assert ui.viewer.overview.item.key == 3
+        assert ui.viewer.overview.entry.key == 3
 
 
 async def test_a_key_for_the_document_goes_back_to_it():
@@ -73,8 +71,3 @@ async def test_a_key_for_the_document_goes_back_to_it():
         assert ui.viewer.overview.shown
         await ui.type(":4\n")
         assert (ui.viewer.overview.shown, ui.line) == (False, 4)
-
-
-async def test_a_section_can_have_the_log_open_on_the_overview():
-    async with viewing("fig 0\n") as ui:
-        await ui.until(lambda: ui.body == ["▸ all figs"])
