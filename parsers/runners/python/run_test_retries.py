@@ -14,7 +14,7 @@ from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, Parser, on
-from logtui.parsers.runners.python.pytest_ids import file_of
+from logtui.parsers.runners.python.pytest.ids import file_of
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.run_test_files import RunTestFiles
 from logtui.parsers.runners.python.unittest_bulk import PROCESS_BEGINS, read_green_processes

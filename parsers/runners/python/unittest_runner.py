@@ -21,7 +21,7 @@ from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, on
 from logtui.parsers.runners.python import reasons
-from logtui.parsers.runners.python.pytest_report import Pytest
+from logtui.parsers.runners.python.pytest.report import Pytest
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import Session, SessionRunner
 from logtui.parsers.text.patterns import lazy

@@ -10,10 +10,10 @@ SKIPPED (no database)
 from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
-from logtui.parsers.runners.python import pytest_bulk
-from logtui.parsers.runners.python.pytest_bounds import PytestBounds
-from logtui.parsers.runners.python.pytest_ids import PATH_WORD, SPACED, file_of, split_id
-from logtui.parsers.runners.python.pytest_session import RESULTS, PytestSession
+from logtui.parsers.runners.python.pytest import bulk
+from logtui.parsers.runners.python.pytest.bounds import PytestBounds
+from logtui.parsers.runners.python.pytest.ids import PATH_WORD, SPACED, file_of, split_id
+from logtui.parsers.runners.python.pytest.session import RESULTS, PytestSession
 from logtui.parsers.text.patterns import lazy
 
 _SUFFIXES = ("py", "pyi", "pyx", "rst", "txt", "md", "yml", "yaml", "ipynb")
@@ -78,7 +78,7 @@ class PytestProgress(PytestBounds):
             return not rest
         self._record(session, name, test, result)
         if not session.parallel:
-            pytest_bulk.take_results(session, line)
+            bulk.take_results(session, line)
         return True
 
     @on(".py::", rf"(?!{'|'.join(_WORDS)})(?={PATH_WORD} ){SPACED}({PATH_WORD})(?<=\.py)::\S")
@@ -105,7 +105,7 @@ class PytestProgress(PytestBounds):
             if result := result or _RESULT_THEN_OUTPUT.match(line.text):
                 self._record(session, session.name, session.test, result)
                 if result["word"] == "PASSED" and not result.start():
-                    pytest_bulk.take_printing(session, line)
+                    bulk.take_printing(session, line)
         elif result and result["word"] == "RERUN":
             session.early_rerun = line.number
 

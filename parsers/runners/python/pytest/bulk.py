@@ -8,7 +8,7 @@ import numpy as np
 from logtui.model.status import Status
 from logtui.model.tree import INSTANT, Tree
 from logtui.parsers.engine.chunk import Line, Numbers
-from logtui.parsers.runners.python.pytest_session import PytestSession
+from logtui.parsers.runners.python.pytest.session import PytestSession
 from logtui.parsers.text.layers import COLOUR, envelope_of_length
 from logtui.parsers.text.patterns import lazy
 

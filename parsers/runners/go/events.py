@@ -16,7 +16,7 @@ from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.jsonl import record_of
 from logtui.parsers.runners.base import LooseSession, Runner
-from logtui.parsers.runners.go_package import BOILERPLATE, RESULTS, Package
+from logtui.parsers.runners.go.package import BOILERPLATE, RESULTS, Package
 from logtui.parsers.text.envelope import plain
 from logtui.parsers.text.json_rows import is_go_event
 from logtui.parsers.text.patterns import lazy

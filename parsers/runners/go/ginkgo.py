@@ -21,7 +21,7 @@ from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners.base import SECONDS, tally
-from logtui.parsers.runners.go import Go
+from logtui.parsers.runners.go.plain import Go
 from logtui.parsers.runners.listing import BodyLine, ListingRunner
 from logtui.parsers.text.patterns import lazy
 

@@ -19,7 +19,7 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.base import SECONDS, tally
-from logtui.parsers.runners.rust import RustRunner
+from logtui.parsers.runners.rust.panics import RustRunner
 
 _RESULTS = {
     **dict.fromkeys(("PASS", "LEAK", "FLAKY", "TMPASS", "TIMEOUT-PASS"), Status.PASSED),

@@ -18,7 +18,7 @@ from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
-from logtui.parsers.runners.python.pytest_session import PytestSession
+from logtui.parsers.runners.python.pytest.session import PytestSession
 from logtui.parsers.runners.python.session import Death, SessionRunner, runners
 from logtui.parsers.text.patterns import lazy
 

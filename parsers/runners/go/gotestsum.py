@@ -17,8 +17,8 @@ from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners.base import SECONDS, WORD_ENDS, seconds_in, tally
-from logtui.parsers.runners.go import Go
-from logtui.parsers.runners.go_package import BOILERPLATE, RESULTS, telling_message
+from logtui.parsers.runners.go.package import BOILERPLATE, RESULTS, telling_message
+from logtui.parsers.runners.go.plain import Go
 from logtui.parsers.runners.listing import BodyLine, ListingRunner, totals_of
 
 _ROW_MARKERS = tuple(word + end for word in ("PASS", "FAIL", "SKIP") for end in WORD_ENDS)

@@ -14,10 +14,10 @@ from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners.python import reasons
-from logtui.parsers.runners.python.pytest_bounds import FOOTER_MARKERS
-from logtui.parsers.runners.python.pytest_ids import PATH_WORD, SPACED, file_of, split_id
-from logtui.parsers.runners.python.pytest_progress import PytestProgress
-from logtui.parsers.runners.python.pytest_session import PARTS, RESULTS, PytestSession, ReportPart
+from logtui.parsers.runners.python.pytest.bounds import FOOTER_MARKERS
+from logtui.parsers.runners.python.pytest.ids import PATH_WORD, SPACED, file_of, split_id
+from logtui.parsers.runners.python.pytest.progress import PytestProgress
+from logtui.parsers.runners.python.pytest.session import PARTS, RESULTS, PytestSession, ReportPart
 from logtui.parsers.text.patterns import lazy
 
 SUGAR_SIGN = "Test session starts ("

@@ -24,8 +24,8 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.base import MAX_SESSION_GAP, SECONDS, LooseSession, Runner
-from logtui.parsers.runners.go_json import GoJson
-from logtui.parsers.runners.go_package import BOILERPLATE, MESSAGE_MARKERS, RESULTS, Package
+from logtui.parsers.runners.go.events import GoJson
+from logtui.parsers.runners.go.package import BOILERPLATE, MESSAGE_MARKERS, RESULTS, Package
 
 # `coverage:` and `exit status 1` can come between a bare PASS or FAIL and the package's line.
 LAST_LINES = 4

@@ -21,10 +21,10 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.base import seconds_in
-from logtui.parsers.runners.python.pytest_bounds import COUNTED
-from logtui.parsers.runners.python.pytest_ids import name_from
-from logtui.parsers.runners.python.pytest_report import SUGAR_SIGN, Pytest
-from logtui.parsers.runners.python.pytest_session import PytestSession
+from logtui.parsers.runners.python.pytest.bounds import COUNTED
+from logtui.parsers.runners.python.pytest.ids import name_from
+from logtui.parsers.runners.python.pytest.report import SUGAR_SIGN, Pytest
+from logtui.parsers.runners.python.pytest.session import PytestSession
 from logtui.parsers.text.envelope import unwrapped
 from logtui.parsers.text.patterns import lazy
 

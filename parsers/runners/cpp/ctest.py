@@ -19,7 +19,7 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.base import SECONDS, Runner
-from logtui.parsers.runners.googletest import FAILURE_HEADING
+from logtui.parsers.runners.cpp.googletest import FAILURE_HEADING
 from logtui.parsers.text.patterns import lazy
 
 # How much of a failed test's output is searched for a line that sounds like its reason.

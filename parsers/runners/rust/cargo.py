@@ -19,8 +19,8 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.base import SECONDS, LooseSession, tally
-from logtui.parsers.runners.nextest import Nextest
-from logtui.parsers.runners.rust import RETURNED, RustRunner
+from logtui.parsers.runners.rust.nextest import Nextest
+from logtui.parsers.runners.rust.panics import RETURNED, RustRunner
 from logtui.parsers.text.patterns import lazy
 
 _RESULTS = {"ok": Status.PASSED, "bench": Status.PASSED, "FAILED": Status.FAILED}

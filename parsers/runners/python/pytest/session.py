@@ -12,11 +12,11 @@ from logtui.model.containers import JournalDict, JournalQueues
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.status import BAD, Status
 from logtui.parsers.engine.rules import Parser
-from logtui.parsers.runners.python.pytest_ids import file_of, name_from, split_id, title_of
+from logtui.parsers.runners.python.pytest.ids import file_of, name_from, split_id, title_of
+from logtui.parsers.runners.python.pytest.tally import Tally
 from logtui.parsers.runners.python.reasons import kind_of
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import Session
-from logtui.parsers.runners.python.tally import Tally
 from logtui.parsers.text.patterns import lazy
 
 RESULTS = {

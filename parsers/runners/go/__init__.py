@@ -1,0 +1,1 @@
+"""`go test`, and the tools that build on it."""

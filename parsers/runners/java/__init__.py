@@ -1,0 +1,1 @@
+"""The tests of Maven's and Gradle's builds."""

@@ -1,0 +1,1 @@
+"""pytest and its plugins."""

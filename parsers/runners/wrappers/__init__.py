@@ -1,0 +1,1 @@
+"""Tools that start other tools, such as builds and test runners."""
