@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CORPUS := ../shared/corpus
 
-.PHONY: demo follow test lint wheel benchmark screenshot man
+.PHONY: demo follow quick test corpus lint wheel benchmark screenshot man
 
 demo: .venv/test.installed
 	$(BIN)/logtui sample_logs/pytorch-failing.log
@@ -9,8 +10,15 @@ demo: .venv/test.installed
 follow: .venv/test.installed
 	$(BIN)/logtui -- $(BIN)/python scripts/replay.py sample_logs/pytorch-failing.log
 
+quick: .venv/test.installed
+	$(BIN)/python -m pytest -n 2 -q -m 'not slow and not corpus'
+
 test: .venv/test.installed
 	$(BIN)/python -m pytest -n 2
+
+corpus: .venv/test.installed
+	$(BIN)/python $(CORPUS)/../tools/score --command $(BIN)/logtui --quiet $(dir $(wildcard $(CORPUS)/*/expected.jsonl))
+	$(BIN)/python -m pytest -n 2 -m corpus
 
 lint: .venv/test.installed .venv/lint.installed
 	$(BIN)/ruff check .

@@ -2,6 +2,35 @@ import pytest
 
 from logtui import cli
 
+# Properties checked on many inputs, huge inputs, and real processes. Each is a start of a test's id.
+SLOW = (
+    "tests/first_look/",
+    "tests/loading/test_ending_early.py",
+    "tests/loading/test_folding.py",
+    "tests/parsers/engine/test_properties.py",
+    "tests/parsers/engine/test_streams.py",
+    "tests/parsers/runners/python/test_pytest_bulk.py",
+    "tests/parsers/runners/test_recorded.py::test_a_red_run_is_never_green",
+    "tests/parsers/text/test_any_envelope.py",
+    "tests/sources/following/",
+    "tests/sources/piped/",
+    "tests/sources/remote/",
+    "tests/sources/saved_forms/test_saved_samples.py",
+    "tests/tui/commands/test_local_loop.py",
+    "tests/tui/document/test_mid_round.py",
+    "tests/tui/overview/test_cluster.py::test_4096_ranks",
+    "tests/tui/overview/test_run.py::test_three_hundred_jobs",
+    "tests/tui/overview/test_run.py::test_a_run_that_is_still_arriving",
+    "tests/tui/system/",
+    "tests/tui/test_robustness.py",
+    "tests/workers/",
+)
+
+
+def pytest_itemcollected(item):
+    if item.nodeid.startswith(SLOW):
+        item.add_marker("slow")
+
 
 @pytest.fixture(autouse=True)
 def no_user_configuration(monkeypatch, tmp_path_factory):

@@ -64,6 +64,7 @@ def test_cases_agree_with_the_json(logtui, sample):
 
 
 @needs_corpus
+@pytest.mark.corpus
 @pytest.mark.parametrize(
     "answers", sorted(CORPUS.glob("*/expected.jsonl")), ids=lambda path: path.parent.name
 )

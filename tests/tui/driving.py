@@ -60,15 +60,15 @@ class Driver:
         await self.until(lambda: not self.viewer.busy)
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        """Not through Pilot, which waits for the process to be idle after each key."""
+        for key in keys:
+            await self.app.on_event(events.Key(key, key if len(key) == 1 else None))
         await self.settle()
 
     async def type(self, text):
-        """Faster than Pilot, which waits for the screen after each key. A newline is Enter."""
-        for character in text:
-            key = {"\n": "enter", " ": "space", "\x1b": "escape"}.get(character, character)
-            await self.app.on_event(events.Key(key, character))
-        await self.settle()
+        """A newline is Enter."""
+        names = {"\n": "enter", " ": "space", "\x1b": "escape"}
+        await self.press(*(names.get(character, character) for character in text))
 
     async def append(self, data):
         source = self.viewer.log.inputs.sources[-1]

@@ -56,6 +56,7 @@ def test_every_runner_reads_the_same_behind_every_label(launcher):
 
 
 @needs_corpus
+@pytest.mark.corpus
 @pytest.mark.parametrize("folder", ["python-tests", "runners"])
 def test_real_runs_are_too(folder):
     labels = [label for label, _ in LABELS.values()]

@@ -159,6 +159,7 @@ def test_the_reference_job_gets_its_lines_back(read):
 
 
 @needs_corpus
+@pytest.mark.corpus
 def test_only_the_pasted_logs_of_the_corpus_are_changed():
     """Others may be packed or in UTF-16, which their first bytes state beyond doubt."""
     changed = set()
