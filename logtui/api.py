@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from logtui.loading.log import Log
 from logtui.model.status import STATUSES
@@ -26,6 +26,7 @@ from logtui.query.entries import (
 )
 from logtui.query.query import Query
 from logtui.query.records import Records
+from logtui.query.secrets.masking import Secrets
 from logtui.sources.base import InputError
 from logtui.sources.opening import open_inputs
 
@@ -71,12 +72,15 @@ class Report:
     anomalies: list[Anomaly] = field(default_factory=list)
     network: list[NetworkSetting] = field(default_factory=list)
     clock_notes: list[str] = field(default_factory=list)
+    secrets_masked: int = 0
 
 
-def read(path: _Path, *, against: _Path | Iterable[_Path] = ()) -> Report:
+def read(
+    path: _Path, *, against: _Path | Iterable[_Path] = (), show_secrets: bool = False
+) -> Report:
     """Read a log, an archive or a folder of logs. Raises InputError if it cannot be read.
 
-    `against` names earlier runs, as `--against` does.
+    `against` names earlier runs, as `--against` does. Secrets are masked, unless `show_secrets`.
     """
     earlier = [against] if isinstance(against, str | os.PathLike) else against
     with ExitStack() as cleanup:
@@ -87,7 +91,8 @@ def read(path: _Path, *, against: _Path | Iterable[_Path] = ()) -> Report:
         log.load()
         query = Query(log, baseline=Baseline(*others).load_for(log) if others else None)
         records, counts = Records(query), query.tree.counts(ROOT)
-        return Report(
+        secrets = Secrets(query, show_secrets)
+        report = Report(
             verdict=query.verdict.value,
             lines=len(query.log.lines),
             counts={status.label: counts[status] for status in STATUSES if status},
@@ -101,5 +106,7 @@ def read(path: _Path, *, against: _Path | Iterable[_Path] = ()) -> Report:
             partial=query.log.partial,
             jobs=list(records.jobs()),
             reasons=list(records.reasons()),
+            secrets_masked=0,
             **ClusterRecords(query).by_key(),
         )
+        return replace(secrets.record(report), secrets_masked=secrets.count)

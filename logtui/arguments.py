@@ -24,8 +24,8 @@ examples:
   logtui -- pytest -v          run a command and follow it
   logtui logs/ run.zip a.log.gz https://github.com/O/R/actions/runs/1
 
-In the viewer, ? lists the keys. Exit status: 0; 1 for --check; 2 for wrong usage
-or unreadable input; after -- COMMAND, the command's own."""
+In the viewer, ? lists the keys. Exit status: 0; 1 or 3 for --check; 2 for wrong
+usage or unreadable input; after -- COMMAND, the command's own."""
 
 
 class UsageError(Exception):
@@ -79,7 +79,7 @@ def make_parser() -> argparse.ArgumentParser:
         help="compare with an earlier run; repeat it to see how often a failure came before",
     )
     add("--by-time", action="store_true", help="several files as one, in clock order")
-    add("--check", action="store_true", help="exit 1 if the job failed or is incomplete")
+    add("--check", action="store_true", help="exit 0 if the job passed, 1 if not, 3 if unknown")
     add("--config", metavar="FILE", help="your own formats (default: .logtui.toml)")
     add("--max-size", metavar="SIZE", type=_size, help="how far an archive may expand: 500M, 80G")
     add(
@@ -124,6 +124,9 @@ def make_parser() -> argparse.ArgumentParser:
         )
     reports.add_argument(
         "-n", "--line-number", action="store_true", help="with --lines: [SOURCE:]LINE: before each"
+    )
+    reports.add_argument(
+        "--show-secrets", action="store_true", help="keep what looks like a credential"
     )
     return parser
 

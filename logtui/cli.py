@@ -27,7 +27,7 @@ def main(words: Sequence[str] | None = None) -> int:
         with ExitStack() as cleanup:
             return _run(parse(sys.argv[1:] if words is None else words), cleanup)
     except (UsageError, InputError) as error:
-        _complain(str(error))
+        _complain(_masked(str(error)))
         return 2
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -50,7 +50,6 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     from logtui.config import ConfigError, load_setup
     from logtui.loading.ending_early import signals_end_input
     from logtui.loading.log import Log
-    from logtui.model.status import Verdict
     from logtui.query.comparing.baseline import Baseline
     from logtui.query.query import Query
     from logtui.sources.opening import open_inputs
@@ -84,7 +83,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         start = Start(wanted, baseline, options.follow, options.line, options.command, files, setup)
         return view(
             log,
-            start._replace(by_time=options.by_time),
+            start._replace(by_time=options.by_time, show_secrets=options.show_secrets),
             lambda query: _print(_report(options, query)),
         )
 
@@ -97,7 +96,16 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         return 128 + caught[0]
     if inputs.exit_status:
         return inputs.exit_status
-    return int(options.check and query.verdict in (Verdict.FAILED, Verdict.INCOMPLETE))
+    return _check(query) if options.check else 0
+
+
+def _check(query: "Query") -> int:
+    from logtui.reports.check import check
+
+    status, why = check(query)
+    if why:
+        _complain(why)
+    return status
 
 
 def _import_numpy() -> None:
@@ -127,27 +135,27 @@ def _report(options: Namespace, query: "Query") -> Iterable[str]:
         terminal = sys.stdout.isatty()
         width = max(os.get_terminal_size().columns or 80, 40) if terminal else PIPED_WIDTH
         colour = terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        return summary.render(query, width, colour)
+        return summary.render(query, width, colour, options.show_secrets)
     if name == "json":
         from logtui.reports import as_json
 
-        return as_json.render(query)
+        return as_json.render(query, options.show_secrets)
 
     from logtui.reports import junit, lines, markdown
 
     if name == "markdown":
-        return markdown.render(query)
+        return markdown.render(query, options.show_secrets)
     # These two have no place of their own for notices.
     empty = query.selection and not query.selection.shown
     for notice in query.log.notices + ([query.why_empty()] if empty else []):
-        _complain(notice)
+        _complain(notice if options.show_secrets else _masked(notice))
     if options.by_time or options.since or options.until:
         from logtui.query.cluster.facts import facts_of
 
         for note in facts_of(query.log).clock_notes:
             _complain(note)
     return (
-        junit.render(query)
+        junit.render(query, options.show_secrets)
         if name == "junit"
         else lines.render(query, options.line_number, options.by_time)
     )
@@ -174,6 +182,12 @@ def _exit_on_signals() -> None:
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
+
+
+def _masked(message: str) -> str:
+    from logtui.query.secrets.shapes import masked
+
+    return masked(message)
 
 
 def _complain(message: str) -> None:

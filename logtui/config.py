@@ -41,7 +41,8 @@ def load_setup(path: str | None) -> Setup:
     except (ValueError, RecursionError) as error:
         problem = f"is not valid TOML: {error}"
     else:
-        return BUILT_IN._replace(parsers=(*parsers_for(formats), *BUILT_IN.parsers))
+        parsers = (*parsers_for(formats), *BUILT_IN.parsers)
+        return BUILT_IN._replace(parsers=parsers, config_file=plain(path))
     raise ConfigError(plain(f"{path}: {problem}"))
 
 

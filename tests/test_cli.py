@@ -33,8 +33,8 @@ def test_without_a_terminal_it_prints_the_summary(logtui):
         (RED_JOB, 1),
         (pytest_run({"a": "PASSED"}), 0),
         (pytest_run({"a": "PASSED"})[:90], 1),
-        (b"hello\n", 0),
-        (b"", 0),
+        (b"hello\n", 3),
+        (b"", 3),
     ],
     ids=["failed", "passed", "incomplete", "unknown", "empty"],
 )

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from logtui.loading.log import Log
 from logtui.model.status import Kind
-from logtui.query.comparing import changes
 from logtui.query.comparing.baseline import Baseline
+from logtui.query.comparing.changes import Change, against
 from logtui.query.query import Query
 from logtui.sources.opening import open_inputs
 from logtui.tui.viewer import Viewer
@@ -41,6 +41,7 @@ def next_run(viewer: Viewer, command: Sequence[str]) -> Viewer:
     baseline = Baseline(viewer.log)
     whole = list(command) == list(start.command)
     baseline.same_tests = whole and not start.only_failed
+    baseline.only_failed = not whole
     # Keep the filters that hide noise. The others would hide the new run's progress.
     quiet = document.filter.without(*(c for c in document.filter.stack if not c.hides))
     wanted = start.wanted._replace(stack=quiet.stack)
@@ -51,11 +52,7 @@ def next_run(viewer: Viewer, command: Sequence[str]) -> Viewer:
 
 
 def _what_changed(query: Query) -> str:
-    found, _ = changes.against(query, Kind.TEST)
-    counts = {
-        "fixed": len(found.fixed) + len(found.gone_quiet),
-        "newly failing": len(found.newly_failing),
-        "still failing": len(found.still_failing),
-    }
-    told = " · ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    changes = against(query, Kind.TEST)
+    shown = (Change.FIXED, Change.NEWLY_FAILING, Change.STILL_FAILING, Change.NOT_RUN)
+    told = " · ".join(f"{len(changes[what]):,} {what.lower()}" for what in shown if changes[what])
     return told and f"{told}; C lists them"

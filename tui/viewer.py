@@ -44,6 +44,7 @@ class Start(NamedTuple):
     setup: Setup | None = None  # the parsers, for the command's next run
     only_failed: bool = False  # this run leaves out the tests that passed in the last
     by_time: bool = False
+    show_secrets: bool = False  # in what is copied
 
 
 class Viewer:

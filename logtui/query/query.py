@@ -77,11 +77,15 @@ class Query:
         return next(filter(None, map(self._job_at.get, self.tree.path(group))), None)
 
     @cached_property
+    def job_names(self) -> set[str]:
+        return {job.name for job in self.jobs}
+
+    @cached_property
     def _job_at(self) -> dict[int, JobResult]:
         return {group: job for job in self.jobs for group in job.groups}
 
     @cached_property
-    def _job_names(self) -> dict[int, str]:
+    def _job_of_source(self) -> dict[int, str]:
         return {job.source: job.name for job in self.jobs}
 
     # Failures
@@ -196,7 +200,7 @@ class Query:
     def where(self, line: int) -> str:
         source, number = self.log.lines.locate(line)
         if self.is_run and self.log.lines.sources[source].job:
-            return f"{self._job_names.get(source, self.place(line)[0])}:{number}"
+            return f"{self._job_of_source.get(source, self.place(line)[0])}:{number}"
         several = len(self.log.lines.sources) > 1
         return (
             f"{groups.source_title(self.log.lines, source)}:{number}"

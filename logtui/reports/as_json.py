@@ -1,38 +1,44 @@
 """`--json`. The long lists are written an entry at a time."""
 
-import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
 
 import orjson
 
 from logtui.model.status import STATUSES, Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query.cluster.records import ClusterRecords
-from logtui.query.comparing.changes import against
+from logtui.query.comparing.changes import Change, against
 from logtui.query.failures import digest
 from logtui.query.query import Query
 from logtui.query.records import Records
 from logtui.query.runs import run_digest
+from logtui.query.secrets.masking import Secrets
 
 SCHEMA = 1
-_CHANGES = ("newly_failing", "fixed", "still_failing", "added", "removed", "slower")
 
 
-def render(query: Query) -> Iterator[str]:
-    records, cluster = Records(query), ClusterRecords(query)
-    yield _dump(_head(query))[:-1]
-    yield from _list(',\n"jobs"', records.jobs())
-    yield from _list(',\n"reasons"', records.reasons())
-    for key, entries in cluster.by_key().items():
-        yield from _list(f',\n"{key}"', entries)
-    yield from _list(',\n"steps"', records.steps())
-    yield from _list(',\n"files"', records.files())
-    yield from _list(',\n"tests"', records.tests())
-    yield from _list(',\n"failures"', records.failures())
+def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
+    secrets = Secrets(query, show_secrets)
+    records = Records(query)
+    yield _dump(secrets.record(_head(query)))[:-1] + ","
+    lists = {
+        "jobs": records.jobs(),
+        "reasons": records.reasons(),
+        **ClusterRecords(query).by_key(),
+        "steps": records.steps(),
+        "files": records.files(),
+        "tests": records.tests(),
+        "failures": records.failures(),
+    }
+    yield from _lists(lists, secrets)
     if query.baseline:
-        yield from _changes("changes", query, Kind.TEST)
-        yield from _changes("step_changes", query, Kind.STEP)
-    yield "}\n"
+        for key, kind in (("changes", Kind.TEST), ("step_changes", Kind.STEP)):
+            yield f',\n"{key}":{{'
+            yield from _lists(_changes(query, kind), secrets)
+            yield "}"
+    yield f',\n"secrets_masked":{secrets.count}}}\n'
 
 
 def _head(query: Query) -> dict[str, object]:
@@ -47,6 +53,7 @@ def _head(query: Query) -> dict[str, object]:
         "ranks": tree.speakers.ranks(),
         "backends": query.backends,
         "skip_reasons": [{"reason": r, "count": n} for r, n in digest.skip_reasons(query)],
+        "config": query.log.setup.config_file,
         "notices": query.log.notices,
         "broken_parsers": list(query.log.broken),
     }
@@ -62,28 +69,27 @@ def _by_label(counts: list[int]) -> dict[str, int]:
     return {status.label: counts[status] for status in STATUSES if status}
 
 
-def _changes(key: str, query: Query, kind: Kind) -> Iterator[str]:
-    changes, old = against(query, kind)
-    ours, theirs = Records(query), Records(old)
-    yield f',\n"{key}":{{'
-    for index, name in enumerate(_CHANGES):
-        records = theirs if name == "removed" else ours
-        entries = list(
-            map(records.test if kind is Kind.TEST else records.step, getattr(changes, name))
-        )
-        if name == "fixed":
-            passed = Status.PASSED.label
-            quiet = map(theirs.test, changes.gone_quiet)
-            entries += (dataclasses.replace(test, status=passed, message=None) for test in quiet)
-        yield from _list(f'{"," * bool(index)}\n"{name}"', entries)
-    yield "}"
+def _changes(query: Query, kind: Kind) -> dict[str, Iterable[object]]:
+    changes, records = against(query, kind), cache(Records)
+
+    def entries(what: Change) -> Iterator[object]:
+        for side, group in changes[what]:
+            if kind is Kind.STEP:
+                yield records(side).step(group)
+            elif what is Change.FIXED and side is not query:  # now it is only counted
+                yield replace(records(side).test(group), status=Status.PASSED.label, message=None)
+            else:
+                yield records(side).test(group)
+
+    return {what.name.lower(): entries(what) for what in Change}
 
 
-def _list(key: str, entries: Iterable[object]) -> Iterator[str]:
-    yield f"{key}:["
-    for index, entry in enumerate(entries):
-        yield (",\n" if index else "\n") + _dump(entry)
-    yield "]"
+def _lists(lists: Mapping[str, Iterable[object]], secrets: Secrets) -> Iterator[str]:
+    for number, (key, entries) in enumerate(lists.items()):
+        yield f',\n"{key}":[' if number else f'\n"{key}":['
+        for index, entry in enumerate(entries):
+            yield (",\n" if index else "\n") + _dump(secrets.record(entry))
+        yield "]"
 
 
 def _dump(value: object) -> str:

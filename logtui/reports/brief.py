@@ -1,5 +1,6 @@
 """What the summary and the Markdown report both say, as lists under headings."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from logtui.diagnosis.leads import last_errors
@@ -9,11 +10,12 @@ from logtui.parsers.text.prefixes import body
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import facts_of
 from logtui.query.comparing import history
-from logtui.query.comparing.changes import against
+from logtui.query.comparing.changes import Change, Changed, against
 from logtui.query.failures import digest
 from logtui.query.query import Query
 from logtui.query.runs import run_digest
 from logtui.query.runs.setups import setup_of
+from logtui.query.secrets.masking import Secrets
 from logtui.query.times import timing
 from logtui.reports import cluster
 from logtui.reports.parts import BriefPart, Item
@@ -50,12 +52,18 @@ def filter_line(query: Query) -> str:
     return "; ".join(filter(None, [text, digest.hidden_cause(query)]))
 
 
-def parts(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
+def notices(query: Query, secrets: Secrets) -> list[str]:
+    config = query.log.setup.config_file
+    used = [f"read with the configuration {config}"] if config else []
+    return [*used, *map(secrets.mask, query.log.notices)]
+
+
+def parts(query: Query, secrets: Secrets, most: int, most_minor: int) -> Iterator[BriefPart]:
     """At most `most` failures and changes in a list, and `most_minor` of anything else."""
     changed = _setup_changes(query)
     found = [
         *(_run(query, most) if query.is_run else _failures(query, most)),
-        *_no_verdict(query, most_minor),
+        *_no_verdict(query, secrets, most_minor),
         *cluster.parts(query, most),
         changed,
         _tests(query, "Flaky", Status.FLAKY, most),
@@ -72,7 +80,9 @@ def _run(query: Query, most: int) -> Iterator[BriefPart]:
     first, rest = run_digest.leading(run_digest.reasons(query))
     reasons, items = first + rest, []
     for alike, failed, shared, seen in reasons[:most]:
-        label = _label(wording.plural(len(failed), "job"), shared, seen)
+        label = _label(
+            wording.plural(len(failed), "job"), shared, seen, "like" if alike.varies else ""
+        )
         items.append(Item(label, alike.first.message, under=[job.name for job in failed]))
     yield BriefPart("Reasons", items, len(reasons))
     for heading, members in run_digest.apart(query).items():
@@ -98,7 +108,7 @@ def _setup(query: Query) -> BriefPart:
     return BriefPart("Ran on", [Item("", text)] * bool(text), 1)
 
 
-def _no_verdict(query: Query, most: int) -> Iterator[BriefPart]:
+def _no_verdict(query: Query, secrets: Secrets, most: int) -> Iterator[BriefPart]:
     """With no failure to show, say what the log does hold, and how it ends."""
     tree = query.tree
     if query.verdict is not Verdict.UNKNOWN or query.selection is not None:
@@ -107,11 +117,11 @@ def _no_verdict(query: Query, most: int) -> Iterator[BriefPart]:
     leads, items = last_errors(tree), []
     for line, text, survived, count in leads[:most]:
         label = _label(query.where(line), f"{count:,} ×" * (count > 1), "survived" * survived)
-        items.append(Item(label, text))
+        items.append(Item(label, text, line=line))
     yield BriefPart("Errors", items, len(leads))
-    last = tree.lines.texts(max(len(tree.lines) - BLANK_LINES, 0), len(tree.lines))
-    worded = [Item("", text.strip()) for text in last if any(map(str.isalnum, body(text)))]
-    yield BriefPart("Last line", worded[-1:], 1)
+    last = range(max(len(tree.lines) - BLANK_LINES, 0), len(tree.lines))
+    worded = [line for line in last if any(map(str.isalnum, body(tree.lines.text(line))))]
+    yield BriefPart("Last line", [Item("", secrets.line(line).strip()) for line in worded[-1:]], 1)
 
 
 def _label(*words: str) -> str:
@@ -132,7 +142,11 @@ def _failures(query: Query, most: int) -> Iterator[BriefPart]:
         seen = "not new" if before and before.runs == before.of == 1 else history.in_words(before)
         test = query.test_of(first)
         if reason.size:
-            items.append(Item(_label(role, reason.size, seen), first.message))
+            items.append(
+                Item(
+                    _label(role, reason.size, seen, "like" if reason.varies else ""), first.message
+                )
+            )
         elif test is None:
             label = f"{_label(seen)} {role and f'{role} at'}".strip()
             items.append(Item(label, query.where(first.line), first.message))
@@ -161,23 +175,22 @@ def _tests(query: Query, heading: str, status: Status, most: int) -> BriefPart:
 
 
 def _changes(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
-    (tests, old), (steps, _) = against(query, Kind.TEST), against(query, Kind.STEP)
-    found = False
-    for of_tests, of_steps in zip(tests.titled(), steps.titled(), strict=True):
-        heading, items, total = of_tests[0], [], 0
-        limit = most if of_tests[1] is tests.newly_failing else most_minor
-        for changes, label, (_, ours, theirs) in ((tests, "", of_tests), (steps, "step", of_steps)):
-            for side, members in ((query, ours), (old, theirs)):
-                gathered = run_digest.by_name(side, members[:MAX_GATHERED])
-                for first, *others in gathered[:limit]:
-                    times = changes.slowdown(query, first) if members is changes.slower else ""
-                    size = f"{len(others) + 1:,} ×" * bool(others)
-                    words = " ".join(filter(None, [size, times, label]))
-                    items.append(Item(words, side.tree.name(first)))
-                total += len(gathered) + len(members[MAX_GATHERED:])
-        found |= total > 0 and of_tests[1] is not tests.still_failing
-        yield BriefPart(heading, items[:limit], total)
-    if not found:
+    by_label = {"": against(query, Kind.TEST), "step": against(query, Kind.STEP)}
+    for what in Change:
+        items = []
+        for label, changes in by_label.items():
+            alike: defaultdict[object, list[Changed]] = defaultdict(list)
+            for each in changes[what]:  # in a run, one test's results in all its jobs go together
+                alike[each.side.tree.name(each.group) if query.is_run else each].append(each)
+            for (side, group), *others in sorted(alike.values(), key=len, reverse=True):
+                size = f"{len(others) + 1:,} ×" if others else ""
+                times = changes.slowdowns[group] if what is Change.SLOWER else ""
+                words = " ".join(filter(None, [size, times, label]))
+                items.append(Item(words, side.tree.name(group)))
+        limit = most if what is Change.NEWLY_FAILING else most_minor
+        yield BriefPart(what, items[:limit], len(items))
+    news = (what for what in Change if what is not Change.STILL_FAILING)
+    if not any(changes[what] for what in news for changes in by_label.values()):
         yield BriefPart("Changes", [Item("none in tests or steps", "")], 1)
 
 

@@ -13,6 +13,7 @@ from logtui.model.tree import ROOT
 from logtui.query import wording
 from logtui.query.failures import digest
 from logtui.query.query import Query
+from logtui.query.secrets.masking import Secrets
 
 MAX_EXCERPT_LINE = 2000
 _NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -26,17 +27,19 @@ _TAGS = {
 }
 
 
-def render(query: Query) -> Iterator[str]:
+def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
+    secrets = Secrets(query, show_secrets)
     outside = _outside_tests(query)
     totals = query.shown_counts()
     totals[Status.FAILED] += len(outside)
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites{_totals(totals)}>\n'
-    cases = _Cases(query)
+    cases = _Cases(query, secrets)
     for parent, tests in _by_parent(query):
         counts = np.bincount(query.tree.statuses.array[tests], minlength=len(Status)).tolist()
         file = query.tree.enclosing(parent, Kind.FILE)
-        name = query.tree.name(parent if file is None else file)
-        yield f"  <testsuite name={_quote(_in_job(query, parent, name))}{_totals(counts)}>\n"
+        name = secrets.mask(query.tree.name(parent if file is None else file))
+        title = secrets.mask(_in_job(query, parent, name))
+        yield f"  <testsuite name={_quote(title)}{_totals(counts)}>\n"
         yield from (cases.case(int(test), name) for test in tests)
         yield "  </testsuite>\n"
     if outside:
@@ -44,11 +47,14 @@ def render(query: Query) -> Iterator[str]:
         yield f'  <testsuite name="outside any test"{_totals(counts)}>\n'
         for failure in outside:
             owner = digest.subject(query, failure) or query.place(failure.line)[0]
-            owner = _in_job(query, failure.group or ROOT, owner)
-            name = f"{failure.kind} at {query.where(failure.line)}"
+            owner = secrets.mask(_in_job(query, failure.group or ROOT, secrets.mask(owner)))
+            name = secrets.mask(f"{failure.kind} at {query.where(failure.line)}")
             yield f"    <testcase classname={_quote(owner)} name={_quote(name)}>"
             yield cases.result("failure", failure.message, failure) + "</testcase>\n"
         yield "  </testsuite>\n"
+    config = query.log.setup.config_file
+    for note in filter(None, [config and f"read with the configuration {config}", secrets.note]):
+        yield f"  <!-- {_text(note).replace('--', '-&#45;')} -->\n"
     yield "</testsuites>\n"
 
 
@@ -79,8 +85,8 @@ def _by_parent(query: Query) -> Iterator[tuple[int, np.ndarray]]:
 
 
 class _Cases:
-    def __init__(self, query: Query) -> None:
-        self._query = query
+    def __init__(self, query: Query, secrets: Secrets) -> None:
+        self._query, self._secrets = query, secrets
         tree = query.tree
         self._of_attempt: dict[int | None, FailureLine] = {}
         for failure in sorted(tree.candidates, key=lambda f: f.weight) if tree.attempts else ():
@@ -90,7 +96,7 @@ class _Cases:
     def case(self, test: int, suite: str) -> str:
         tree = self._query.tree
         status, seconds = tree.status(test), tree.duration(test)
-        owner, name = _split_id(tree.name(test), suite)
+        owner, name = _split_id(self._secrets.mask(tree.name(test)), suite)
         time = "" if seconds is None else f' time="{seconds:.3f}"'
         inside = ""
         if tag := _TAGS.get(status):
@@ -109,12 +115,12 @@ class _Cases:
     def result(self, tag: str, message: str, failure: FailureLine | None) -> str:
         body = ""
         if failure:
-            lines = map(self._query.log.lines.text, digest.excerpt(self._query, failure, 20, 5))
+            lines = map(self._secrets.line, digest.excerpt(self._query, failure, 20, 5))
             body = _text("\n".join(wording.shorten(line, MAX_EXCERPT_LINE) for line in lines))
         if tag.endswith("Failure"):
             body = f"<stackTrace>{body}</stackTrace>"
         kind = "" if tag == "skipped" else f" type={_quote(failure.kind if failure else 'failed')}"
-        return f"<{tag} message={_quote(message)}{kind}>{body}</{tag}>"
+        return f"<{tag} message={_quote(self._secrets.mask(message))}{kind}>{body}</{tag}>"
 
 
 def _split_id(test_id: str, suite: str) -> tuple[str, str]:

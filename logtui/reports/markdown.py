@@ -11,6 +11,7 @@ from logtui.query.failures.excerpts import code
 from logtui.query.query import Query
 from logtui.query.runs import run_digest
 from logtui.query.runs.jobs import listed
+from logtui.query.secrets.masking import Secrets
 from logtui.reports import brief
 from logtui.reports.parts import BriefPart
 
@@ -26,36 +27,39 @@ _VERDICTS = {
 }
 
 
-def render(query: Query) -> Iterator[str]:
+def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
+    secrets = Secrets(query, show_secrets)
     size = 0
-    for block in _blocks(query):
+    for block in _blocks(query, secrets):
         size += len(block.encode()) + 2
         if size > MAX_BYTES:
-            yield "The rest is left out, to keep within GitHub's size limit.\n"
-            return
+            yield "The rest is left out, to keep within GitHub's size limit.\n\n"
+            break
         yield block + "\n\n"
+    if secrets.count:
+        yield f"{secrets.note}.\n"
 
 
-def _blocks(query: Query) -> Iterator[str]:
-    yield f"## {_VERDICTS[query.verdict]}: {code(query.log.inputs.title)}"
+def _blocks(query: Query, secrets: Secrets) -> Iterator[str]:
+    yield f"## {_VERDICTS[query.verdict]}: {code(secrets.mask(query.log.inputs.title))}"
     if query.is_run:
         yield "**" + " · ".join(text for _, text in run_digest.headline(query)) + "**"
     yield " · ".join(text for _, text in brief.counts_line(query))
-    yield from (f"Note: {code(notice)}" for notice in query.log.notices[:5])
+    yield from (f"Note: {code(notice)}" for notice in brief.notices(query, secrets))
     if text := brief.filter_line(query):
-        yield f"Filter: {code(text)}"
+        yield f"Filter: {code(secrets.mask(text))}"
     if query.failures:
-        yield from excerpts.blocks(query, query.failures[0])
-    parts = list(brief.parts(query, most=20, most_minor=5))
+        yield from excerpts.blocks(query, secrets, query.failures[0])
+    parts = list(brief.parts(query, secrets, most=20, most_minor=5))
     if tests := [test for f in query.failures if (test := query.test_of(f)) is not None]:
         failed = BriefPart("Failed tests", *brief.test_items(query, tests, MAX_TESTS))
         parts.insert(query.is_run, failed)  # a run's reasons say more, and go first
-    yield from map(_list, parts)
+    yield from (_list(part, secrets) for part in parts)
 
 
-def _list(part: BriefPart) -> str:
+def _list(part: BriefPart, secrets: Secrets) -> str:
     rows = [f"### {part.heading}", ""]
-    for item in part.items:
+    for item in (each.masked(secrets) for each in part.items):
         words = " ".join(filter(None, [item.label, code(item.name)]))
         rows.append(f"- {words}: {code(item.detail)}" if item.detail else f"- {words}")
         if item.under:

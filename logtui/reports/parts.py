@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from logtui.query.secrets.masking import Secrets
+
 
 class Item(NamedTuple):
     label: str  # our own words
     name: str  # from the log, as is `detail`
     detail: str = ""
     under: Sequence[str] = ()  # the names of its jobs
+    line: int | None = None  # where `name` is from, if it may have been cut
+
+    def masked(self, secrets: Secrets) -> "Item":
+        name, detail = secrets.mask(self.name, self.line), secrets.mask(self.detail)
+        return Item(self.label, name, detail, list(map(secrets.mask, self.under)))
 
 
 class BriefPart(NamedTuple):

@@ -25,6 +25,7 @@ class Setup(NamedTuple):
     # A test suite starts new processes for each test. Once it has started this many, they are no
     # longer told apart by pid: a line with a pid takes the rank that is announced for it nearby.
     max_started: int = 400
+    config_file: str | None = None  # from which some of the parsers come
 
     def for_streams(self) -> "Setup":
         return self._replace(parsers=self.streamed)

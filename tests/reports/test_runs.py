@@ -128,7 +128,7 @@ def test_the_text_reports_go_by_reason(printed, flag):
     assert "7 of 12 jobs failed · 1 cancelled · 3 reasons" in text
     assert f"4 jobs, all rocm, new: {LOST}" in text
     assert ", ".join(ROCM) in text
-    assert "2 jobs, all large, in the earlier run: torch.OutOfMemoryError" in text
+    assert "2 jobs, all large, in the earlier run, like: torch.OutOfMemoryError" in text
     assert "image in 4 jobs, all failed: 20260215.2 → 20260301.1" in text
 
 

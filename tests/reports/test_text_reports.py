@@ -87,3 +87,11 @@ def test_markdown_keeps_within_its_size_limit():
 def test_a_filter_that_hides_the_cause_says_where_it_is(logtui):
     text = logtui(PROJECT / "sample_logs" / "pytorch-failing.log", "--rank", "0")
     assert "it hides the cause, out of memory on rank 1 at line 462" in text
+
+
+def test_failures_whose_values_differ_are_only_like_the_first(logtui):
+    def runs(*values):
+        return b"".join(pytest_run({f"test_a[{v}]": "FAILED"}, f"assert {v} == 1") for v in values)
+
+    assert "2 tests, like: assert 1.1 == 1" in logtui(runs(1.1, 1.2), "--summary")
+    assert "2 tests: assert 1.1 == 1" in logtui(runs(1.1, 1.1), "--summary")

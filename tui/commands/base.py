@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from logtui.query.filtering.pattern import Pattern
+from logtui.query.secrets.masking import Secrets
 from logtui.tui.keys import BY_COMMAND
 from logtui.tui.lists.panel import Panel
 from logtui.tui.prompts import PatternPrompt
@@ -28,7 +29,7 @@ class Base:
         self._viewport = viewer.document.viewport
         self._auto_cursor = viewer.auto_cursor
         self._app = app
-        self._copy, self._leave = app.copy, app.leave
+        self._leave = app.leave
         self._patterns: list[Pattern] = []
         self._failure = -1  # the index of the last one visited
 
@@ -61,6 +62,13 @@ class Base:
     def _show(self, panel: Panel, if_empty: str) -> None:
         self._viewer.mode = panel if panel.size else None
         self._say("" if panel.size else if_empty)
+
+    def _copy(self, write: Callable[[Secrets], str], what: str = "") -> str:
+        """Copy the text that `write` has masked. Gives words for the bar; by default, that text."""
+        secrets = Secrets(self._document.query, self._viewer.start.show_secrets)
+        self._app.copy(text := write(secrets))
+        note = f", {secrets.note}" if secrets.count else ""
+        return f"copied {what}{note}" if what else f"copied{note}: {text}"
 
     def _say(self, message: str) -> None:
         self._viewer.message = message

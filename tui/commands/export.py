@@ -17,10 +17,9 @@ class ExportCommands(Base):
             rows = export.in_order(
                 document.outline, document.anchor or document.cursor, document.cursor
             )
-            text, amount = export.text_of(document.outline, *rows)
+            lines, amount = export.lines_of(document.outline, *rows)
             document.anchor = None
-            self._copy(text)
-            self._say(f"copied {amount}")
+            self._say(self._copy(partial(export.text_of, lines), amount))
 
     def copy_rerun(self) -> None:
         document, tree = self._document, self._viewer.log.tree
@@ -30,8 +29,7 @@ class ExportCommands(Base):
         if not test:
             self._say("the cursor is not in a test")
         elif command := rerun_command(tree, test):
-            self._copy(command)
-            self._say(f"copied: {command}")
+            self._say(self._copy(lambda secrets: secrets.mask(command)))
         else:
             self._say("no command is known that reruns this test")
 

@@ -88,5 +88,5 @@ class OverviewCommands(FindingCommands):
         if overview.size:
             shown = " ".join("".join(text for text, _ in side) for side in overview.entry[:2])
             text = overview.to_copy or " ".join(shown.split())
-            self._copy(text)
-            self._say(f"copied: {text}")
+            cause = next((each.line for each in self._document.query.all_failures), None)
+            self._say(self._copy(lambda secrets: secrets.mask(text, cause)))

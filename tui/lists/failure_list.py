@@ -14,6 +14,7 @@ from logtui.query.failures.rerun import rerun_command
 from logtui.query.query import Query
 from logtui.query.runs import run_digest
 from logtui.query.runs.jobs import NameWords
+from logtui.query.secrets.masking import Secrets
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.lists.foldable import MAX_LISTED, Entry, heading
@@ -30,7 +31,7 @@ class FailureList:
         query: Query,
         go: GoToRow,
         go_to_failure: Callable[[FailureLine], object],
-        copy: Callable[[str], None],
+        copy: Callable[[Callable[[Secrets], str], str], str],
     ) -> None:
         self._query, self._go, self._go_to_failure, self._copy = query, go, go_to_failure, copy
         self._name_words = NameWords(query.jobs)
@@ -55,7 +56,11 @@ class FailureList:
         if reason.size:
             shared = " ".join(self._name_words.shared_by(reason.jobs))
             size = reason.size + (f", all {shared}" if shared else "")
-            left = [symbol, (f"{size}: ", styles.BOLD), message]
+            left = [
+                symbol,
+                (f"{size}, like: " if reason.varies else f"{size}: ", styles.BOLD),
+                message,
+            ]
             members = partial(map, self._member, reason.failures[:MAX_LISTED])
             return Entry(left, cells.joined([role, seen]), inner=members, actions=self._keys(first))
         test = query.test_of(first)
@@ -90,15 +95,16 @@ class FailureList:
         return {"y": partial(self._copy_excerpt, failure), "Y": partial(self._copy_rerun, failure)}
 
     def _copy_excerpt(self, failure: FailureLine) -> str:
-        self._copy("\n\n".join(excerpts.blocks(self._query, failure)) + "\n")
-        return "copied the failure as Markdown"
+        def write(secrets: Secrets) -> str:
+            return "\n\n".join(excerpts.blocks(self._query, secrets, failure)) + "\n"
+
+        return self._copy(write, "the failure as Markdown")
 
     def _copy_rerun(self, failure: FailureLine) -> str:
         test = self._query.test_of(failure)
         if test is None or not (command := rerun_command(self._query.tree, test)):
             return "no command is known that reruns this failure"
-        self._copy(command)
-        return f"copied: {command}"
+        return self._copy(lambda secrets: secrets.mask(command), "")
 
     def _with_attempts(self, test: int) -> Entry:
         query, tree = self._query, self._query.tree

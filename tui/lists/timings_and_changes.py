@@ -6,7 +6,7 @@ from functools import partial
 from logtui.model.status import Kind
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import known_facts
-from logtui.query.comparing.changes import Changes, against
+from logtui.query.comparing.changes import Change, Changes, against
 from logtui.query.query import Query
 from logtui.query.rows.outline import Row, What
 from logtui.query.runs import run_digest
@@ -39,25 +39,26 @@ def durations(query: Query, go: GoToRow) -> Panel:
 
 
 def changes(query: Query, go: GoToRow) -> Panel:
-    (tests, old), (steps, _) = against(query, Kind.TEST), against(query, Kind.STEP)
+    by_noun = {"test": against(query, Kind.TEST), "step": against(query, Kind.STEP)}
 
-    def members(found: Changes, ours: list[int], theirs: list[int]) -> list[Entry]:
-        entries = [group_entry(query, group, go) for group in ours[:MAX_LISTED]]
-        if ours is found.slower:
-            times = ([(found.slowdown(query, group), styles.YELLOW)] for group in ours)
-            entries = [entry._replace(right=r) for entry, r in zip(entries, times, strict=False)]
-        return entries + [
-            Entry([(f"    {old.tree.name(g)}", styles.DIM)]) for g in theirs[:MAX_LISTED]
-        ]
+    def members(changes: Changes, what: Change) -> list[Entry]:
+        entries = []
+        for side, group in changes[what][:MAX_LISTED]:
+            if side is not query:
+                entries.append(Entry([(f"    {side.tree.name(group)}", styles.DIM)]))
+            elif what is Change.SLOWER:
+                times = [(changes.slowdowns[group], styles.YELLOW)]
+                entries.append(group_entry(query, group, go)._replace(right=times))
+            else:
+                entries.append(group_entry(query, group, go))
+        return entries
 
     entries: list[Entry] = []
-    for pair in zip(tests.titled(), steps.titled(), strict=True):
-        for found, noun, (title, ours, theirs) in zip(
-            (tests, steps), ("test", "step"), pair, strict=True
-        ):
-            if count := len(ours) + len(theirs):
-                left = [(f"{title}: {wording.plural(count, noun)}", styles.BOLD)]
-                inner = partial(members, found, ours, theirs)
+    for what in Change:
+        for noun, found in by_noun.items():
+            if found[what]:
+                left = [(f"{what}: {wording.plural(len(found[what]), noun)}", styles.BOLD)]
+                inner = partial(members, found, what)
                 entries.append(Entry(left, inner=inner, starts_open=not entries))
     return Panel("Changes", entries, "C")
 

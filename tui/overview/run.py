@@ -66,7 +66,7 @@ def _reason(scene: Scene, reason: run_digest.RunReason, count_width: int = 0) ->
     left = [(f"{count:>{count_width}}  ", styles.BOLD)]
     if reason.shared:
         left.append((f"{reason.shared}  ", styles.CYAN))
-    left.append((first.message, styles.RED))
+    left.append((f"like {first.message}" if reason.alike.varies else first.message, styles.RED))
     right = [styles.seen(reason.seen)] if reason.seen else []
     go = partial(scene.go_to_failure, first)
 

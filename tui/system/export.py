@@ -16,6 +16,7 @@ from logtui.model.lines import Block, Lines
 from logtui.query.filtering.conditions import Mask
 from logtui.query.query import Query
 from logtui.query.rows.outline import ALL_OPEN, FoldingOutline, FoldState, Outline, Row, What
+from logtui.query.secrets.masking import Secrets
 from logtui.query.times.time_order import TimeOrder
 from logtui.query.wording import plural
 from logtui.sources.disk import identity
@@ -37,7 +38,7 @@ def position(outline: Outline, row: Row) -> list[tuple[int, bool, int]]:
     return [(outline.place_of(r), r.what is not What.LINE, r.id) for r in way]
 
 
-def text_of(outline: Outline, first: Row, last: Row) -> tuple[str, str]:
+def lines_of(outline: Outline, first: Row, last: Row) -> tuple[list[int], str]:
     """The lines from one row to the end of another, folded or not; and words for how many."""
     whole = outline
     if isinstance(outline, FoldingOutline):
@@ -47,7 +48,7 @@ def text_of(outline: Outline, first: Row, last: Row) -> tuple[str, str]:
             last = Row(What.GROUP, int(outline.members(last)[-1]))
         elif run := outline.folded_frames(last):
             last = next(filter(outline.exists, (Row(What.LINE, n) for n in reversed(run.lines))))
-    lines: list[str] = []
+    lines: list[int] = []
     size = 0
     stop = whole.after(last)
     at: Row | None = first
@@ -55,14 +56,18 @@ def text_of(outline: Outline, first: Row, last: Row) -> tuple[str, str]:
         if at.what is What.LINE:
             if size > MAX_COPIED_CHARACTERS or len(lines) == MAX_COPIED_LINES:
                 break
-            lines.append(outline.tree.lines.text(at.id))
-            size += len(lines[-1]) + 1
+            lines.append(at.id)
+            size += len(outline.tree.lines.text(at.id)) + 1
         at = whole.step(at)
-    text = "\n".join(lines) + ("\n" if len(lines) > 1 else "")
     amount = plural(len(lines), "line")
-    if at != stop or len(text) > MAX_COPIED_CHARACTERS:
+    if at != stop or size > MAX_COPIED_CHARACTERS:
         amount = f"only the start ({amount}); S saves any amount"
-    return text[:MAX_COPIED_CHARACTERS], amount
+    return lines, amount
+
+
+def text_of(lines: list[int], secrets: Secrets) -> str:
+    text = "\n".join(map(secrets.line, lines))
+    return (f"{text}\n" if len(lines) > 1 else text)[:MAX_COPIED_CHARACTERS]
 
 
 def to_system_clipboard(text: str) -> None:

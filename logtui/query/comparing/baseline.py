@@ -26,6 +26,7 @@ class Baseline:
         self.logs = logs
         self.log = logs[-1]  # the one that lines, tests and steps are compared with
         self.same_tests = True  # False where a run was meant to leave tests out
+        self.only_failed = False  # the new run is of the tests that failed in the last
         for log in logs:
             log.poll()
         self._shapes = set(shapes_of(b"\n"))  # a blank line is never news

@@ -1,5 +1,7 @@
 """What differs between the tests, or the steps, of two runs."""
 
+from collections import defaultdict, deque
+from enum import StrEnum
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -7,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.model.arrays import among, distinct
-from logtui.model.status import BAD, Kind, Status, Verdict
+from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT, Tree
 from logtui.query import groups, wording
+from logtui.query.comparing.counted_passes import CountedPasses, shared_job
 from logtui.query.comparing.line_shapes import lasting_name
 from logtui.query.comparing.name_hashes import name_hashes
 from logtui.query.query import Query
@@ -18,92 +21,87 @@ from logtui.query.query import Query
 SLOWER_FACTOR = 1.5
 SLOWER_SECONDS = 1.0
 _ROUNDING = 0.01  # durations are stored less exactly than they are compared
+_WENT_WELL = (Status.NONE, Status.PASSED, Status.FLAKY, Status.XPASSED)
 
 _ByKey = dict[tuple[str, str, str | None], list[int]]  # name, file or job, backend
 
 
-class Changes(NamedTuple):
-    """Groups of the new log; those in `removed` and `gone_quiet` are of the old one."""
+class Change(StrEnum):
+    """The weightiest first."""
 
-    newly_failing: list[int]
-    fixed: list[int]
-    still_failing: list[int]
-    added: list[int]
-    removed: list[int]
-    slower: list[int]
-    # Failed before, and now lie among the passing tests that the log counts without naming.
-    gone_quiet: list[int]
-    earlier: dict[int, float]  # how long each slower one took before
-
-    def titled(self) -> list[tuple[str, list[int], list[int]]]:
-        """Each list's title, its groups in the new log, and those in the old."""
-        return [
-            ("Newly failing", self.newly_failing, []),
-            ("Still failing", self.still_failing, []),
-            ("Fixed", self.fixed, self.gone_quiet),
-            ("Added", self.added, []),
-            ("Removed", [], self.removed),
-            ("Slower", self.slower, []),
-        ]
-
-    def slowdown(self, query: Query, group: int) -> str:
-        now = groups.duration(query.tree, group) or 0
-        return f"{wording.span(self.earlier[group])} → {wording.span(now)}"
+    NEWLY_FAILING = "Newly failing"
+    STILL_FAILING = "Still failing"
+    FIXED = "Fixed"
+    NOT_RUN = "Not run"  # it failed before, and no result is seen now
+    ADDED = "Added"
+    REMOVED = "Removed"
+    SLOWER = "Slower"
 
 
-def compare(new: Query, old: Query, kind: Kind) -> Changes:
-    """`new` may be filtered. So may `old`, which then limits the removed ones."""
-    changes = Changes([], [], [], [], [], [], [], {})
-    same_tests = kind is not Kind.TEST or not new.baseline or new.baseline.same_tests
+class Changed(NamedTuple):
+    side: Query  # the old log's, where the new one does not name it
+    group: int
+
+
+class Changes(dict[Change, list[Changed]]):
+    def __init__(self) -> None:
+        super().__init__({what: [] for what in Change})
+        self.slowdowns: dict[int, str] = {}  # "1.0s → 9.5s"
+
+    def add(self, what: Change, side: Query, group: int) -> None:
+        if side.selection is None or side.selection.has_group(group):
+            self[what].append(Changed(side, group))
+
+
+def against(new: Query, kind: Kind) -> Changes:
+    """The changes since the query's baseline, as far as they pass its filter."""
+    assert new.baseline
+    old = Query(new.baseline.log, new.filter._replace(only_new=False))
+    changes, counts = Changes(), CountedPasses(new, old)
     ours, theirs = _to_compare(new.tree, old.tree, kind)
-    old_names_all = kind is not Kind.TEST or not _unnamed_passes(old)
-    for key, twins in ours.items():
-        before = theirs.get(key, [])
-        for index, group in enumerate(twins):
-            if new.selection and not new.selection.has_group(group):
-                continue
-            bad = new.status(group) in BAD
-            if not before:
-                changes.newly_failing.extend([group] * bad)
-                changes.added.extend([group] * (old_names_all and same_tests))
-                continue
-            twin = _twin(new, old, group, before, index)
-            if bad:
-                was_bad = old.status(twin) in BAD
-                (changes.still_failing if was_bad else changes.newly_failing).append(group)
-            elif old.status(twin) in BAD and new.status(group) in _WENT_WELL:
-                changes.fixed.append(group)
-            now, then = groups.duration(new.tree, group), groups.duration(old.tree, twin)
-            if now and then is not None and now >= max(then * SLOWER_FACTOR, then + SLOWER_SECONDS):
-                changes.slower.append(group)
-                changes.earlier[group] = then
-
-    new_names_all = kind is not Kind.TEST or not _unnamed_passes(new)
-    ran_all = new_names_all or _ran_as_many(new, old) or not same_tests
-    for key, twins in theirs.items():
-        for twin in twins if key not in ours else ():
-            if old.selection and not old.selection.has_group(twin):
-                continue
-            if new_names_all:
-                changes.removed.extend([twin] * same_tests)
-            elif old.status(twin) in BAD and ran_all:
-                changes.gone_quiet.append(twin)
+    # What one log lacks was added or removed only if that log names all that there are.
+    same_tests = new.baseline.same_tests
+    old_is_whole = kind is not Kind.TEST or (same_tests and not _has_unnamed_passes(old))
+    new_is_whole = kind is not Kind.TEST or (same_tests and not _has_unnamed_passes(new))
+    for key in ours | theirs:
+        now, before = ours.get(key, []), theirs.get(key, [])
+        twins = _twins(new, now, old, before)
+        for group in now:
+            twin = twins.get(group, before[-1] if before else None)
+            if new.status(group) in BAD:
+                was_bad = twin is not None and old.status(twin) in BAD
+                changes.add(Change.STILL_FAILING if was_bad else Change.NEWLY_FAILING, new, group)
+            elif group in twins and old.status(twins[group]) in BAD:
+                went_well = new.status(group) in _WENT_WELL
+                changes.add(Change.FIXED if went_well else Change.NOT_RUN, new, group)
+            if twin is None and old_is_whole:
+                changes.add(Change.ADDED, new, group)
+            elif twin is not None and (times := _slowdown(new, group, old, twin)):
+                changes.add(Change.SLOWER, new, group)
+                changes.slowdowns[group] = times
+        for gone in sorted(set(before) - set(twins.values())):
+            if old.status(gone) in BAD:
+                passed = kind is Kind.TEST and counts.prove_a_pass(gone)
+                changes.add(Change.FIXED if passed else Change.NOT_RUN, old, gone)
+            elif new_is_whole and not now:
+                changes.add(Change.REMOVED, old, gone)
     return changes
 
 
-_WENT_WELL = (Status.NONE, Status.PASSED, Status.FLAKY, Status.XPASSED)
+def _twins(new: Query, now: list[int], old: Query, before: list[int]) -> dict[int, int]:
+    """Pairs namesakes in order. In a job that both runs have, they pair only with each other."""
+    waiting: defaultdict[str, deque[int]] = defaultdict(deque)
+    for group in before:
+        waiting[shared_job(old, group, new)].append(group)
+    queues = ((group, waiting[shared_job(new, group, old)]) for group in now)
+    return {group: queue.popleft() for group, queue in queues if queue}
 
 
-def _twin(new: Query, old: Query, group: int, before: list[int], index: int) -> int:
-    """The one in the job of the same name, or else in the same place among its namesakes."""
-    job = new.job_of(group) if new.is_run and len(before) > 1 else None
-    same = (g for g in before if job and (other := old.job_of(g)) and other.name == job.name)
-    return next(same, before[min(index, len(before) - 1)])
-
-
-def _ran_as_many(new: Query, old: Query) -> bool:
-    """After `-x` or Ctrl+C, a test that is not named as failing may never have been reached."""
-    return new.verdict is Verdict.PASSED or sum(new.tree.counts(ROOT)) >= sum(old.tree.counts(ROOT))
+def _slowdown(new: Query, group: int, old: Query, twin: int) -> str:
+    now, then = groups.duration(new.tree, group), groups.duration(old.tree, twin)
+    if now and then is not None and now >= max(then * SLOWER_FACTOR, then + SLOWER_SECONDS):
+        return f"{wording.span(then)} → {wording.span(now)}"
+    return ""
 
 
 def _to_compare(new: Tree, old: Tree, kind: Kind) -> tuple[_ByKey, _ByKey]:
@@ -170,12 +168,5 @@ def _by_key(tree: Tree, members: NDArray[np.intp]) -> _ByKey:
     return found
 
 
-def _unnamed_passes(query: Query) -> bool:
+def _has_unnamed_passes(query: Query) -> bool:
     return query.tree.counts(ROOT)[Status.PASSED] > Query(query.log).shown_counts()[Status.PASSED]
-
-
-def against(query: Query, kind: Kind) -> tuple[Changes, Query]:
-    """The changes since the query's baseline, and the query that its old groups belong to."""
-    assert query.baseline
-    old = Query(query.baseline.log, query.filter._replace(only_new=False))
-    return compare(query, old, kind), old

@@ -13,6 +13,7 @@ from logtui.query import groups, wording
 from logtui.query.query import Query
 from logtui.query.runs.jobs import OfJobs
 from logtui.query.runs.setups import JobSetup
+from logtui.query.secrets.masking import Secrets
 
 if TYPE_CHECKING:
     from logtui.query.entries import SeenBefore
@@ -31,6 +32,11 @@ class AlikeFailures(NamedTuple):
     @property
     def first(self) -> FailureLine:
         return self.failures[0]
+
+    @property
+    def varies(self) -> bool:
+        """Whether the first one's numbers, paths or ids are not those of all."""
+        return any(each.message != self.first.message for each in self.failures)
 
     @property
     def size(self) -> str:
@@ -142,8 +148,8 @@ def headline(failure: FailureLine) -> str:
     return words if failure.role is Role.CAUSE else f"{words} ({failure.role})"
 
 
-def whereabouts(query: Query, failure: FailureLine) -> str:
-    return " › ".join(dict.fromkeys(trail(query, failure.group or ROOT)))
+def whereabouts(query: Query, secrets: Secrets, failure: FailureLine) -> str:
+    return " › ".join(dict.fromkeys(map(secrets.mask, trail(query, failure.group or ROOT))))
 
 
 def trail(query: Query, group: int) -> list[str]:

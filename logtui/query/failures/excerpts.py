@@ -12,26 +12,27 @@ from logtui.query import wording
 from logtui.query.failures import digest
 from logtui.query.failures.rerun import rerun_command
 from logtui.query.query import Query
+from logtui.query.secrets.masking import Secrets
 
 MAX_LINE = 300
 
 
-def blocks(query: Query, failure: FailureLine) -> Iterator[str]:
+def blocks(query: Query, secrets: Secrets, failure: FailureLine) -> Iterator[str]:
     heading = "Cause" if failure.role is Role.CAUSE else "Failure"
     yield f"### {heading}: {code(digest.headline(failure))}"
-    trail = digest.whereabouts(query, failure)
-    where = code(query.where(failure.line)) + (f" in {code(trail)}" if trail else "")
+    trail = digest.whereabouts(query, secrets, failure)
+    where = code(secrets.mask(query.where(failure.line))) + (f" in {code(trail)}" if trail else "")
     yield where + (", new in this run" if query.is_new(failure.line) else "")
-    yield _fence([query.log.lines.text(line) for line in digest.excerpt(query, failure, 12, 3)])
+    yield _fence([secrets.line(line) for line in digest.excerpt(query, failure, 12, 3)])
     if failure.evidence:
-        yield code(failure.evidence)
+        yield code(secrets.mask(failure.evidence))
     if failure.hint:
         yield f"Hint: {code(failure.hint)}"
     if failure.table:
-        yield _fence([line for line, _ in digest.table_lines(failure)])
+        yield _fence([secrets.mask(line) for line, _ in digest.table_lines(failure)])
     test = query.test_of(failure)
     if test is not None and (command := rerun_command(query.tree, test)):
-        yield "Rerun it:\n\n" + _fence([command], width=len(command))
+        yield "Rerun it:\n\n" + _fence([secrets.mask(command)], width=len(command))
 
 
 def code(text: str) -> str:

@@ -39,14 +39,12 @@ def test_changes_are_found_among_many_tests_that_did_not_change():
     changed = ["a[7] FAILED [0.1000s] [ 50%]", "a[8] PASSED [3.0000s] [ 50%]"]
     same = passing([*range(7), *range(10, 3001)])
     new = session([*same[:99], *changed, *same[99:], "b PASSED [0.1000s] [ 50%]"])
-    changes, _ = against(Query(new, baseline=Baseline(old).load_for(new)), Kind.TEST)
-    assert {
-        title: [*map(new.tree.name, ours), *map(old.tree.name, theirs)]
-        for title, ours, theirs in changes.titled()
-    } == {
+    changes = against(Query(new, baseline=Baseline(old).load_for(new)), Kind.TEST)
+    assert {what: [side.tree.name(group) for side, group in changes[what]] for what in changes} == {
         "Newly failing": ["t.py::test_a[7]"],
         "Still failing": [],
         "Fixed": ["t.py::test_b"],
+        "Not run": [],
         "Added": ["t.py::test_a[3000]"],
         "Removed": ["t.py::test_a[9]"],
         "Slower": ["t.py::test_a[8]"],

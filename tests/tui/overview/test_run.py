@@ -94,7 +94,9 @@ async def test_a_folded_job_gives_its_reason_and_the_breadcrumb_keeps_the_job():
 async def test_the_failure_list_names_jobs_and_finds_them():
     async with viewing(run()) as ui:
         await ui.type("f")
-        assert any(text.startswith("▸ ✗ 2 jobs, 1 test, all large: torch") for text in texts(ui))
+        assert any(
+            text.startswith("▸ ✗ 2 jobs, 1 test, all large, like: torch") for text in texts(ui)
+        )
         await ui.type("/cuda13 memory\n")
         assert texts(ui)[-1].startswith("linux-cuda13.0-py3.12 / test (large) › test_full_frame")
         await ui.type("\n")

@@ -1,0 +1,1 @@
+"""Keeping credentials out of reports and the clipboard."""

@@ -1,0 +1,158 @@
+"""Masks the secrets in one report, and counts them. Mask first, and shorten afterwards.
+
+Parsers and the diagnosis have already cut long messages, perhaps through a secret, and half of a
+secret has no known shape. So the ends of such a text are looked up in the lines that it came from.
+"""
+
+import dataclasses
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar, cast
+
+import orjson
+
+from logtui.model.status import Kind
+from logtui.parsers.text.patterns import lazy
+from logtui.query import wording
+from logtui.query.query import Query
+from logtui.query.secrets.shapes import Span, masked, may_hold_secret, secrets_in
+
+# No parser cuts a text shorter than this without an ellipsis.
+_SHORTEST_CUT = 60
+# So many characters at an end of a text are enough to find it in the log.
+_ANCHOR = 16
+# A message's parts are sought at least this many lines above and below its line.
+_REACH = 128
+# An RSA key of 8,192 bits has 100 lines.
+_KEY_LINES = 200
+
+_UNCUT = lazy(r"[^…→“”\s](?:[^…→“”\s]|\s++(?![…→“”]|$))*+")
+_KEY_LINE = lazy(r"(?<![\w+/])([A-Za-z0-9+/]++={0,2}+)(?:\\n)?+[\s\"',]{0,9}+$")
+_KEY_EDGE = lazy(rb"-----(BEGIN|END) [A-Z ]{0,30}PRIVATE KEY")
+_SHORTEST_KEY_LINE = 40  # but for the last
+
+_Value = TypeVar("_Value")
+_Found = tuple[int, int, str]  # where in a text, and the whole secret
+
+
+class Secrets:
+    def __init__(self, query: Query, show: bool = False) -> None:
+        self._query, self._show = query, show
+        self._masked: set[str] = set()
+        self._around = lru_cache(16)(self._lines_with_secrets)
+
+    @property
+    def count(self) -> int:
+        """How many different ones have been masked so far."""
+        return len(self._masked)
+
+    @property
+    def note(self) -> str:
+        return f"{wording.plural(self.count, 'secret')} masked" if self.count else ""
+
+    def mask(self, text: str, line: int | None = None) -> str:
+        """Give the `line` of a text that was cut, unless it is a failure's or a step's own."""
+        if self._show:
+            return text
+        line = self._line_of.get(text, line)
+        halves = () if line is None else self._halves(text, line)
+        return self._without(text, [*_whole(text, secrets_in(text)), *halves])
+
+    def line(self, line: int) -> str:
+        """A line of the log. One of a private key is known only by the lines around it."""
+        text = self._query.log.lines.text(line)
+        if self._show:
+            return text
+        return self._without(text, [*_whole(text, secrets_in(text)), *self._key_line(line, text)])
+
+    def record(self, record: _Value) -> _Value:
+        """A dataclass, list or dict, with every text in it masked."""
+        if self._show:
+            return record
+        is_suspect = self._sources_hold_secrets or may_hold_secret(orjson.dumps(record).decode())
+        return cast("_Value", self._walk(record)) if is_suspect else record
+
+    def _walk(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self.mask(value)
+        if isinstance(value, list):
+            return list(map(self.record, value))
+        if isinstance(value, dict):
+            return {key: self._walk(each) for key, each in value.items()}
+        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            names = (field.name for field in dataclasses.fields(value))
+            return type(value)(*(self._walk(getattr(value, name)) for name in names))
+        return value
+
+    def _without(self, text: str, found: list[_Found]) -> str:
+        done = 0
+        for start, stop, secret in sorted(found, key=lambda each: (each[0], -len(each[2]))):
+            if start >= done:  # and not another view of the last one
+                self._masked.add(secret)
+            done = max(done, stop)
+        return masked(text, [(start, stop) for start, stop, _ in found])
+
+    def _halves(self, text: str, line: int) -> Iterator[_Found]:
+        source, spans = self._around(line // _REACH)
+        for part in _UNCUT.finditer(text) if spans else ():
+            for at in (part.start(), max(part.end() - _ANCHOR, part.start())):
+                anchor = text[at : min(at + _ANCHOR, part.end())]
+                for shift in (at - place for place in _places(anchor, source)):
+                    for low, high in spans:
+                        start, stop = max(low + shift, part.start()), min(high + shift, part.end())
+                        if (
+                            start < stop
+                            and text[start:stop] == source[start - shift : stop - shift]
+                        ):
+                            yield start, stop, source[low:high]
+
+    @cached_property
+    def _line_of(self) -> dict[str, int]:
+        """The texts that may have been cut, and where each came from."""
+        tree = self._query.tree
+        texts = [(tree.name(step), tree.first(step)) for step in tree.of_kind(Kind.STEP).tolist()]
+        of_attempts = tree.candidates if tree.attempts else ()
+        for failure in (*of_attempts, *self._query.all_failures):
+            texts += [(failure.message, failure.line), (failure.evidence, failure.line)]
+        return {text: line for text, line in texts if self._may_be_cut(text, line)}
+
+    def _may_be_cut(self, text: str, line: int) -> bool:
+        if "…" in text or len(text) < _SHORTEST_CUT:
+            return "…" in text
+        return not self._query.log.lines.text(line).rstrip().endswith(text[-_ANCHOR:])
+
+    @cached_property
+    def _sources_hold_secrets(self) -> bool:
+        windows = sorted({line // _REACH for line in self._line_of.values()})
+        return any(self._around(window)[1] for window in windows)
+
+    def _lines_with_secrets(self, window: int) -> tuple[str, list[Span]]:
+        """As one text, with the places of the secrets in it."""
+        texts = self._query.log.lines.texts(max(window - 1, 0) * _REACH, (window + 2) * _REACH)
+        source, spans = "", list[Span]()
+        for text in dict.fromkeys(texts):
+            if found := secrets_in(text):
+                spans += ((len(source) + start, len(source) + stop) for start, stop in found)
+                source += text + "\n"
+        return source, spans
+
+    def _key_line(self, line: int, text: str) -> Iterator[_Found]:
+        lines, found = self._query.log.lines, _KEY_LINE.search(text)
+        if found is None:
+            return
+        is_last = any(map(_KEY_EDGE.search, lines.raws(line + 1, line + 2)))
+        if is_last or len(found[1]) >= _SHORTEST_KEY_LINE:
+            above = enumerate(lines.raws(start := max(line - _KEY_LINES, 0), line), start)
+            edges = [(at, edge) for at, raw in above for edge in _KEY_EDGE.findall(raw)]
+            if edges and edges[-1][1] == b"BEGIN":
+                yield *found.span(1), f"the key at {edges[-1][0]}"
+
+
+def _whole(text: str, spans: list[Span]) -> Iterator[_Found]:
+    return ((start, stop, text[start:stop]) for start, stop in spans)
+
+
+def _places(anchor: str, text: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(anchor, at + 1)) >= 0:
+        yield at

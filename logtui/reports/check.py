@@ -1,0 +1,41 @@
+"""`--check`: the exit status that a gate goes by."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from logtui.model.status import Verdict
+from logtui.query.cluster.facts import facts_of
+from logtui.query.cluster.metrics import LOSS
+from logtui.query.query import Query
+
+PASSED, FAILED, UNKNOWN = 0, 1, 3
+
+
+class Check(NamedTuple):
+    status: int
+    why: str = ""  # where the report's own failures do not say
+
+
+def check(query: Query) -> Check:
+    if query.verdict is Verdict.FAILED:
+        return Check(FAILED)
+    if diverged := lasting_nan(query):
+        return Check(FAILED, diverged)
+    if query.verdict is Verdict.INCOMPLETE:
+        what = "some input was lost" if query.log.partial else "something that began never ends"
+        return Check(FAILED, f"the log is incomplete: {what}")
+    if query.verdict is Verdict.UNKNOWN:
+        return Check(UNKNOWN, "nothing in the log says whether the job passed or failed")
+    return Check(PASSED)
+
+
+def lasting_nan(query: Query) -> str:
+    """In words, if the training loss is not finite from some step to the end."""
+    loss = next((each for each in facts_of(query.log).metrics if each.name == LOSS), None)
+    if loss is None or np.isfinite((steps := loss.by_step())[-1]):
+        return ""
+    first = np.flatnonzero(np.isfinite(steps)).max(initial=-1) + 1
+    reading = loss.readings[loss.starts[first]]
+    value = "NaN" if np.isnan(steps[-1]) else "infinite"
+    return f"the loss is {value} from {reading.when or query.where(reading.line)} to the end"
