@@ -28,6 +28,7 @@ from logtui.parsers.ranks.topology import Topology
 from logtui.parsers.runners.cpp.ctest import CTest
 from logtui.parsers.runners.cpp.googletest import GoogleTest
 from logtui.parsers.runners.dotnet import DotnetTest
+from logtui.parsers.runners.gates import Gates
 from logtui.parsers.runners.go.events import GoJson
 from logtui.parsers.runners.go.ginkgo import Ginkgo
 from logtui.parsers.runners.go.gotestsum import Gotestsum
@@ -64,6 +65,7 @@ _RUNNERS: tuple[type[Parser], ...] = (
     *(Vitest, Playwright, Jest),
     *(Surefire, GradleTests, DotnetTest),
     *(RSpec, Minitest, PHPUnit),
+    Gates,
 )
 _STREAMS = streams_of((RunTestFiles, *_RUNNERS))
 PARSERS: tuple[type[Parser], ...] = (

@@ -42,16 +42,20 @@ class DotnetTest(ListingRunner):
     def forget(self) -> None:
         super().forget()
         self.running = 0  # projects that have yet to print their totals
+        self.tries = 1  # with `--retry-failed-tests`, the most that any project has had
         self.sums: Counter[Status] = Counter()
 
     @on(
         ("Test run for ", "Starting test execution", "Running tests from "),
-        r"(Test run for) .+\.(?:dll|exe) ?\(|Starting test execution|Running tests from .+\.dll \(",
+        r"(Test run for) .+\.(?:dll|exe) ?\(|Starting test execution"
+        r"|(?:\(try (\d{1,4})\) )?Running tests from .+\.dll \(",
     )
     def header(self, line: Line, match: Match) -> None:
         if not self.is_current():
             self.begin(line.number)
-        self.running += bool(match[1])
+        if match[1]:
+            self.running += 1
+        self.tries = max(self.tries, int(match[2] or 1))
         self.tree.set_status(self.home, Status.UNFINISHED)
 
     @on(
@@ -60,22 +64,27 @@ class DotnetTest(ListingRunner):
     )
     @on(
         ("passed", "failed", "skipped"),
-        r"(passed|failed|skipped) (?:\(canceled\) )?(\S.{0,999}?) \((\d[\d hms]{1,20}s)\)$",
+        r"(passed|failed|skipped) (?:\(canceled\) )?(?:\(try \d++\) )?"
+        r"(\S.{0,999}?) \((\d[\d hms]{1,20}s)\)$",
     )
     @on("Skipped ", r"  (Skipped) ([\w.]++(?:\(.*\))?)()$")
     def row(self, line: Line, match: Match) -> None:
         if not self.is_current():
             return
         status = _RESULTS[match[1].lower()]
-        if match[2] in self.tests:  # for another framework
-            self.run = self.tree.new_run()
-        test = self.tests[match[2]] = self.tree.add_test(
-            self.home, line.number, match[2], self.run, status
-        )
+        test = self.tests.get(match[2])
+        if test and self.tries > 1 and self.tree.status(test) is Status.FAILED:
+            self.attempts.add_attempt(test, line.number)
+        else:
+            if test:  # for another framework
+                self.run = self.tree.new_run()
+            test = self.tests[match[2]] = self.tree.add_test(
+                self.home, line.number, match[2], self.run, status
+            )
         self.result(line, test, status, seconds_in(match[3]))
         if status is Status.FAILED:
-            self.fail_run()
-            self.begin_body(line, test)
+            self.tree.set_status(self.home, Status.FAILED)
+            self.begin_body(line, self.attempts.latest(test))
 
     @on("test run was aborted", r"The active test run was aborted\. Reason: (.+)")
     def aborted(self, line: Line, match: Match) -> None:
@@ -98,6 +107,10 @@ class DotnetTest(ListingRunner):
         self.take(line, self.home)
         self.end_footer(line, self.home, None)
         self.red |= match[1] in ("Failed", "Aborted")
+        for test in self.tests.values() if self.tries > 1 else ():
+            failed = self.tree.status(test) is Status.FAILED
+            if failed and self.tree.attempts.get(test, 1) < self.tries:
+                self.attempts.passed_unseen(test)
         self.running = max(self.running - 1, 0)
         self._add_up(match[2])
 
@@ -113,7 +126,8 @@ class DotnetTest(ListingRunner):
         for word, count in _COUNT.findall(text):
             if status := _RESULTS.get(word.lower()):
                 self.sums[status] += int(count)
-        self.settle_counts(self.home, self.sums)
+        flaky = Counter({Status.PASSED: self.tree.counts(self.home)[Status.FLAKY]})
+        self.settle_counts(self.home, self.sums - flaky)
         outcome = self.outcome()
         if outcome is Status.PASSED and self.running:
             outcome = Status.UNFINISHED

@@ -26,7 +26,10 @@ _LISTS = {
     "incomplete test": Status.SKIPPED,
 }
 _COUNT = lazy(r"(?:^|, )([A-Z][a-z]++): (\d{1,9})")
-_DATA_SET = r' with data set (?:#\d++|"[^"]*+")|[#@]\S++'
+# From version 12 it is `#1` or `@low`. The set's values follow, in brackets.
+_DATA_SET = r' with data set (?:#\d++|".*?"(?= \(|$))|#\d++|@.+?(?= with data |$)'
+# These fail a run or not by settings that it does not print, and that new projects turn on.
+_MAY_FAIL = lazy(r"Warnings: |Risky: ")
 _BOX = "│├┐┊╵┴ "
 _AFTER_REASON = lazy(r"$|\S{1,500}\.php:\d++$")
 
@@ -78,6 +81,8 @@ class PHPUnit(ListingRunner):
         self.conclude(
             line, totals_of(count("Tests", 0), count("Failures", 0), skipped, count("Errors", 0))
         )
+        if self.outcome() is Status.PASSED and _MAY_FAIL.search(match[0]):
+            self.tree.set_status(self.home, Status.NONE)
 
     @on("OK (", r"OK \((\d{1,9}) tests?, \d++ assertions?\)")
     def all_passed(self, line: Line, match: Match) -> None:

@@ -8,6 +8,9 @@ from logtui.model.status import Kind
 from logtui.model.tree import Tree
 from logtui.parsers.text.envelope import plain
 
+_UNIMPORTED = "unittest.loader._FailedTest."
+_GRADLE_SET_UP = ("classMethod", "initializationError", "executionError")
+
 
 def rerun_command(tree: Tree, test: int) -> str | None:
     """The log's own command where it prints one, else one built for the test's runner."""
@@ -59,66 +62,114 @@ def _exactly(name: str) -> str:
     return f"^{_escaped(name)}$"
 
 
+def _path_pattern(file: str) -> str:
+    """Jest and Playwright read a path as a pattern, so `app/[id]` would not match itself."""
+    return _escaped(file.replace("\\", "/")).replace(r"\.", ".")
+
+
+def _pytest(name: str, _: str) -> list[str]:
+    """A test that is known only by its title has no id."""
+    return ["python", "-m", "pytest", name] if "::" in name or name.endswith(".py") else []
+
+
 def _unittest(name: str, file: str) -> list[str]:
+    if not re.fullmatch(r"[\w.]++", name):  # only its docstring is known
+        return []
     name = re.sub(r"\.(?:setUp|tearDown)(?:Class|Module)$", "", name)
+    if name.startswith(_UNIMPORTED):
+        return ["python", "-m", "unittest", name.removeprefix(_UNIMPORTED)]
     if file and name.count(".") < 2 and not name.startswith(file):  # it ran as __main__
         return ["python", file.removesuffix(".py") + ".py", name]
     return ["python", "-m", "unittest", name]
 
 
 def _go(name: str, package: str) -> list[str]:
-    return ["go", "test", package or "./...", "-run", "/".join(map(_exactly, name.split("/")))]
+    """gotestsum leaves the module out of a package's path, and Ginkgo names no package."""
+    where = package if re.match(r"[\w-]++\.\w", package) else "./..."
+    return ["go", "test", where, "-run", "/".join(map(_exactly, name.split("/")))]
+
+
+def _ginkgo(name: str, _: str) -> list[str]:
+    """Labels are printed in brackets among a spec's words, and are no part of its text."""
+    parts = [_escaped(part.strip()) for part in re.split(r"\[[^\[\]]*+\]", name) if part.strip()]
+    return ["ginkgo", "-r", f"--focus={'.*'.join(parts)}"] if parts and name != "spec" else []
+
+
+def _cargo(name: str, _: str) -> list[str]:
+    """rustdoc splits a filter at its spaces, so `a.rs - item (line 1)` is found by its item."""
+    if doctest := re.match(r"(\S++) - (?:([\w:]++).*)?\(line \d++\)", name):
+        return ["cargo", "test", "--workspace", "--doc", "--", doctest[2] or doctest[1]]
+    return ["cargo", "test", "--workspace", "--", "--exact", name]
+
+
+def _nextest(name: str, _: str) -> list[str]:
+    return ["cargo", "nextest", "run", "--workspace", "--", "--exact", name.split()[-1]]
 
 
 def _maven(name: str, _: str) -> list[str]:
-    return ["mvn", "test", "-Dtest=" + "#".join(re.split(r"[(\[{]", name)[0].rsplit(".", 1))]
+    """Without the last option, the first module that lacks the test ends the build."""
+    test = re.split(r"[(\[{]", name)[0]
+    wanted = re.sub(r"\.(?=[a-z_]\w*+$)", "#", test)  # a failed set-up names only its class
+    if not re.fullmatch(r"[\w.$#]++", wanted):
+        return []
+    return ["mvn", "test", f"-Dtest={wanted}", "-Dsurefire.failIfNoSpecifiedTests=false"]
 
 
 def _jest(name: str, file: str) -> list[str]:
-    return ["npx", "jest", *filter(None, [file]), "-t", _exactly(name.replace(" › ", " "))]
+    title = _exactly(name.replace(" › ", " "))
+    return ["npx", "jest", *filter(None, [_path_pattern(file)]), "-t", title]
 
 
 def _vitest(name: str, file: str) -> list[str]:
     """The pattern holds whether a suite's and a test's names are joined by a space or by ` > `."""
-    title = _escaped(name.removeprefix(f"{file} > ")).replace(" > ", " (> )?")
-    return ["npx", "vitest", "run", *filter(None, [file]), "-t", f"{title}$"]
+    project, _, title = name.partition(f"{file} > ")
+    options = [f"--project={project.strip()[1:-1]}"] if project else []
+    pattern = _escaped(title).replace(" > ", " (> )?")
+    return ["npx", "vitest", "run", file, *options, "-t", f"{pattern}$"] if file else []
 
 
 def _playwright(name: str, file: str) -> list[str]:
-    """A test is found by the line on which it is declared."""
-    project = re.match(r"\[([^\]]++)\] › ", name)
-    line = re.match(r":\d++", name.partition(file or " ")[2])
-    if not (file and line):
+    parts = re.fullmatch(r"(?:\[([^\]]++)\] › )?[^:]++(:\d++):\d++ › (.+)", name)
+    if not (file and parts):
         return []
-    options = [f"--project={project[1]}"] if project else []
-    return ["npx", "playwright", "test", file + line[0], *options]
+    project, line, title = parts.groups()
+    if re.search(r"\.(?:spec|test)\.", file):
+        wanted = _path_pattern(file) + line
+    else:  # it may be a helper that declares tests, and those are not found by their place
+        wanted = "--grep=" + ".*".join(map(_escaped, filter(None, re.split(r" › | @\S++", title))))
+    return ["npx", "playwright", "test", wanted, *([f"--project={project}"] if project else [])]
 
 
 def _dotnet(name: str, _: str) -> list[str]:
     """MSTest prints only the method's name, so the filter is for a part of the whole one."""
-    return ["dotnet", "test", "--filter", "FullyQualifiedName~" + name.partition("(")[0].strip()]
+    method = re.split(r"[(<]", name)[0].strip()
+    is_a_name = re.fullmatch(r"[\w.+]++", method)  # and not a display name
+    return ["dotnet", "test", "--filter", f"FullyQualifiedName~{method}"] if is_a_name else []
 
 
 def _gradle(name: str, task: str) -> list[str]:
     owner, _, method = name.partition(" > ")
     method = re.split(r"[(\[]", method)[0]
-    # A nested class or a display name does not tell the method's name, so its class is run.
-    wanted = f"{owner}.{method}" if method.isidentifier() else f"{owner}*"
+    # A nested class, a display name or a failed set-up does not tell a method, so its class is run.
+    named = method.isidentifier() and method not in _GRADLE_SET_UP
+    wanted = f"{owner}.{method}" if named else f"{owner}*"
     return ["./gradlew", task or "test", "--tests", wanted] if " " not in owner else []
 
 
 def _phpunit(name: str, _: str) -> list[str]:
-    """With `--testdox` a test has only a title."""
+    """With `--testdox` a test has only a title. Filters know a data set by its older spelling."""
+    name = re.sub(r"^([\w\\:]++)#", r"\1 with data set #", name)
+    name = re.sub(r"^([\w\\:]++)@(.*)", r'\1 with data set "\2"', name)
     pattern = _exactly(name).replace("/", r"\/")
     return ["vendor/bin/phpunit", "--filter", f"/{pattern}/"] if "::" in name else []
 
 
 _BUILDERS: dict[str, Callable[[str, str], list[str]]] = {
-    "pytest": lambda name, _: ["python", "-m", "pytest", name],
+    "pytest": _pytest,
     "unittest": _unittest,
     "go": _go,
-    "cargo": lambda name, _: ["cargo", "test", "--", "--exact", name],
-    "nextest": lambda name, _: ["cargo", "nextest", "run", "--", "--exact", name.split()[-1]],
+    "cargo": _cargo,
+    "nextest": _nextest,
     "gtest": lambda name, _: ["./TEST_BINARY", f"--gtest_filter={name}"],
     "ctest": lambda name, _: ["ctest", "--output-on-failure", "-R", _exactly(name)],
     "jest": _jest,
@@ -128,5 +179,5 @@ _BUILDERS: dict[str, Callable[[str, str], list[str]]] = {
     "dotnet": _dotnet,
     "gradle": _gradle,
     "phpunit": _phpunit,
-    "ginkgo": lambda name, _: ["ginkgo", "-r", f"--focus={_escaped(name)}"],
+    "ginkgo": _ginkgo,
 }

@@ -25,6 +25,7 @@ from logtui.parsers.runners.go.plain import Go
 from logtui.parsers.runners.listing import BodyLine, ListingRunner
 from logtui.parsers.text.patterns import lazy
 
+_RULE = "-" * 30
 _STATES = ("FAILED", "PANICKED", "TIMEDOUT", "INTERRUPTED", "ABORTED")
 _STATE = rf"\[(?:{'|'.join(_STATES)})\]"
 _LOCATION = r"(?:\[\w++\] )?\S{1,500}\.go:\d++$"
@@ -44,6 +45,7 @@ class Ginkgo(ListingRunner):
         self.announced: tuple[int, float, bool] | None = None  # a heading: line, time, version 2
         self.words: list[str] = []  # of the name under that heading
         self.awaited: int | None = None  # the attempt whose tagged reason is to come
+        self.early: BodyLine | None = None  # under -vv, the reason comes before the heading
         self.first_reason: FailureLine | None = None
 
     @on("Running Suite: ", r"Running Suite: \S")
@@ -68,7 +70,7 @@ class Ginkgo(ListingRunner):
             super().watch(line)
             return
         text = line.text[:MAX_MESSAGE].strip()
-        if not text or line.number - self.announced[0] > self.body_lines:
+        if not text or text == _RULE or line.number - self.announced[0] > self.body_lines:
             self._named(line, *self.announced)
         elif not _IS_LOCATION.match(text):
             self.words.append(_NODE.sub("", text).strip())
@@ -79,11 +81,13 @@ class Ginkgo(ListingRunner):
             self.begin_body(line, self.awaited)
             self.body.append(BodyLine(line.number, match[1]))
             self.awaited = None
+        elif self.early is None:
+            self.early = BodyLine(line.number, match[1])
 
-    @on("-" * 30, r"-{30}$")
+    @on(_RULE, f"{_RULE}$")
     def report_ends(self, line: Line, match: Match) -> None:
         self.end_body(line.number)
-        self.awaited = None
+        self.awaited = self.early = None
 
     @on(
         (" Passed", "A BeforeSuite node"),
@@ -129,14 +133,20 @@ class Ginkgo(ListingRunner):
     def _named(self, line: Line, heading: int, seconds: float, tagged: bool) -> None:
         self.announced = None
         self.scope.watch(self, False)
-        name = " ".join(self.words) or "spec"
+        name = " ".join(self.words).removeprefix("TOP-LEVEL ") or "spec"
         if test := self.tests.get(name):
             self.attempts.add_attempt(test, heading)
         test = self.test(name, Status.FAILED, heading)
         self.result(line, test, Status.FAILED, seconds)
         attempt = self.attempts.latest(test)
         self.scope.claim(heading, line.number, attempt)
-        if tagged:
+        if tagged and self.early and line.text == _RULE:
+            start = self.early.number
+            self.scope.claim(start, heading, attempt)
+            texts = self.tree.lines.texts(start + 1, min(heading, start + self.body_lines))
+            below = [BodyLine(n, text.strip()) for n, text in enumerate(texts, start + 1)]
+            self.explaining, self.body = [attempt], [self.early, *below]
+        elif tagged:
             self.scope.focus(attempt, line.number)
             self.awaited = attempt
         else:

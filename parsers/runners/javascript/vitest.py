@@ -15,9 +15,7 @@ The default reporter has a row for each file, with parts of names under it. The 
 row for each test. Tests that fail alike have their headings over one body.
 """
 
-from logtui.model import weights
 from logtui.model.containers import JournalQueues
-from logtui.model.failure import FailureLine
 from logtui.model.status import Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
@@ -175,12 +173,6 @@ class Vitest(ListingRunner):
             self.fail_run()
         elif took := seconds_in(match[2]):
             self.tree.set_duration(self.home, took)
-
-    @on("ERROR: Coverage for ", r"ERROR: Coverage for .{1,100} does not meet ")
-    def coverage(self, line: Line, match: Match) -> None:
-        self.tree.report(
-            FailureLine(line.number, line.text, "coverage", weight=weights.STATED, proof=True)
-        )
 
 
 def _name(match: Match, file: str, title: str) -> str:

@@ -81,9 +81,9 @@ class Nextest(RustRunner):
         else:
             self.tests[name] = test
 
-    @on(" run: ", rf"\s*+Summary \[ *+({SECONDS})s\] [\d/]{{1,20}} tests? run: (.+)")
+    @on(" run: ", rf"\s*+Summary \[ *+({SECONDS})s\] (\d++/)?\d++ tests? run: (.+)")
     def footer(self, line: Line, match: Match) -> None:
-        session, totals = self.current_session(line.number), tally(match[2])
+        session, totals = self.current_session(line.number), tally(match[3])
         flaky = totals.get("flaky", 0)
         self.settle_counts(
             session,
@@ -95,7 +95,8 @@ class Nextest(RustRunner):
         )
         self.tree.set_duration(session, float(match[1]))
         self.summary, self.current = self.section(session, "summary", line.number), None
-        if totals.keys() & {"failed", "timed", "exec"}:
+        cancelled = match[2]  # `2/5 tests run`
+        if cancelled or totals.keys() & {"failed", "timed", "exec"}:
             self.tree.set_status(session, Status.FAILED)
         else:
             self.end(line.number + 1, Status.PASSED)

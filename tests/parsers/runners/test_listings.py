@@ -157,7 +157,8 @@ def test_phpunits_warnings_fail_no_test():
         OK, but there were issues!
         Tests: 2, Assertions: 1, Risky: 1.
         """)
-    assert (log.outcome.verdict, counts(log)) == ("passed", {"passed": 2})
+    # With `--fail-on-risky` it prints the same, and exits 1.
+    assert (log.outcome.verdict, counts(log)) == ("unknown", {"passed": 2})
 
 
 def test_a_playwright_run_that_timed_out_says_so():
@@ -173,3 +174,61 @@ def test_a_playwright_run_that_timed_out_says_so():
 
 def test_another_tools_list_of_failures_is_not_rspecs():
     assert statuses(fold("Failures:\n" + "text\n" * 50 + "  1) a step\n")) == {}
+
+
+@pytest.mark.parametrize(
+    ("again", "summary", "expected"),
+    [
+        ("", "Passed!\n  failed: 0\n  succeeded: 3", {"passed": 2, "flaky": 1}),
+        (
+            "failed (try 2) Pay (3ms)\n  No card.\n",
+            "Failed!\n  failed: 1\n  succeeded: 2",
+            {"passed": 2, "failed": 1},
+        ),
+    ],
+)
+def test_microsofts_testing_platform_retries(again, summary, expected):
+    running = "Running tests from /src/Shop.Tests.dll (net10.0|x64)"
+    log = fold(
+        f"(try 1) {running}\nfailed (try 1) Pay (2ms)\n  No card.\n(try 2) {running}\n{again}\n"
+        f"Test run summary: {summary}\n"
+    )
+    assert counts(log) == expected
+    assert list(statuses(log)) == ["Pay"]
+    assert log.outcome.verdict == ("failed" if again else "passed")
+
+
+def test_a_very_verbose_ginkgo_gives_the_reason_before_the_heading():
+    log = fold("""
+        Running Suite: Cart Suite - /src/cart
+        ------------------------------
+          > Enter [It] pays - /src/cart/cart_test.go:6 @ 01/02/26 03:04:05.6
+          [FAILED] Expected
+              <int>: 11
+          to equal
+              <int>: 12
+          In [It] at: /src/cart/cart_test.go:7 @ 01/02/26 03:04:05.7
+        • [FAILED] [0.001 seconds]
+        Cart
+        /src/cart/cart_test.go:4
+          [It] pays
+          /src/cart/cart_test.go:6
+        ------------------------------
+        FAIL! -- 0 Passed | 1 Failed | 0 Pending | 0 Skipped
+        """)
+    assert statuses(log) == {"Cart pays": "failed"}
+    assert causes(log) == [(4, "Expected <int>: 11 to equal <int>: 12")]
+
+
+@pytest.mark.parametrize(
+    ("data_set", "values"),
+    [(' with data set "a "b" c"', " (3)"), ("#2", " with data (3)"), ("@a b", " with data (3)")],
+)
+def test_a_phpunit_data_set_is_part_of_the_name(data_set, values):
+    log = fold(f"""
+        PHPUnit 12.4.1 by Sebastian Bergmann and contributors.
+        There was 1 failure:
+        1) CartTest::testTax{data_set}{values}
+        No card.
+        """)
+    assert list(statuses(log)) == [f"CartTest::testTax{data_set}"]

@@ -10,6 +10,8 @@ from logtui.query.query import Query
 from logtui.query.records import Records
 from tests.support import fold
 
+ANY = "-Dsurefire.failIfNoSpecifiedTests=false"
+
 
 def command(runner, name, file="", own=None, backend=None):
     tree = Tree(Lines(bytes.decode))
@@ -29,13 +31,51 @@ def command(runner, name, file="", own=None, backend=None):
         ("pytest", "t.py::test_a[x y]", "t.py", "python -m pytest 't.py::test_a[x y]'"),
         ("unittest", "shop.test_a.Cart.test_x", "", "python -m unittest shop.test_a.Cart.test_x"),
         ("unittest", "Cart.test_x", "dist/test_a", "python dist/test_a.py Cart.test_x"),
-        ("go", "TestA/x.y", "shop/cart", r"go test shop/cart -run '^TestA$/^x\.y$'"),
-        ("cargo", "cart::adds", "", "cargo test -- --exact cart::adds"),
-        ("maven", "shop.CartTest.adds", "", "mvn test '-Dtest=shop.CartTest#adds'"),
+        ("pytest", "test_only_a_title", "", None),
+        ("unittest", "unittest.loader._FailedTest.test_a", "", "python -m unittest test_a"),
+        ("unittest", "A new cart is empty.", "", None),
+        ("go", "TestA/x.y", "shop.dev/cart", r"go test shop.dev/cart -run '^TestA$/^x\.y$'"),
+        ("go", "TestA", "cart", "go test ./... -run '^TestA$'"),
+        ("go", "TestA", "go package", "go test ./... -run '^TestA$'"),
+        ("cargo", "cart::adds", "", "cargo test --workspace -- --exact cart::adds"),
+        ("cargo", "src/lib.rs - Cart<T>::add (line 1)", "", "cargo test --workspace --doc -- Cart"),
+        ("cargo", "src/lib.rs - (line 1)", "", "cargo test --workspace --doc -- src/lib.rs"),
+        ("nextest", "shop cart::adds", "", "cargo nextest run --workspace -- --exact cart::adds"),
+        ("maven", "shop.CartTest.adds(int)[2]", "", f"mvn test '-Dtest=shop.CartTest#adds' {ANY}"),
+        ("maven", "shop.DbTest", "", f"mvn test -Dtest=shop.DbTest {ANY}"),
         ("jest", "cart › adds", "a.test.js", "npx jest a.test.js -t '^cart adds$'"),
+        ("jest", "adds", "[id]/a.js", r"npx jest '\[id\]/a.js' -t '^adds$'"),
+        ("vitest", "[web] a.js > adds", "a.js", "npx vitest run a.js --project=web -t 'adds$'"),
         ("ctest", "cart", "", "ctest --output-on-failure -R '^cart$'"),
         ("vitest", "a.js > cart > adds", "a.js", "npx vitest run a.js -t 'cart (> )?adds$'"),
-        ("playwright", "[ff] › a.js:4:3 › adds", "a.js", "npx playwright test a.js:4 --project=ff"),
+        (
+            "playwright",
+            "[ff] › a+b.spec.js:4:3 › adds",
+            "a+b.spec.js",
+            r"npx playwright test 'a\+b.spec.js:4' --project=ff",
+        ),
+        (
+            "playwright",
+            "shared.js:4:3 › cart › adds @slow",
+            "shared.js",
+            "npx playwright test '--grep=cart.*adds'",
+        ),
+        ("dotnet", "Adds the tax", "", None),
+        ("gradle", "DbTest > initializationError", "", "./gradlew test --tests 'DbTest*'"),
+        (
+            "phpunit",
+            "A::testB#2",
+            "",
+            "vendor/bin/phpunit --filter '/^A::testB with data set #2$/'",
+        ),
+        (
+            "phpunit",
+            "A::testB@low tax",
+            "",
+            "vendor/bin/phpunit --filter '/^A::testB with data set \"low tax\"$/'",
+        ),
+        ("ginkgo", "Cart [db] adds [fast, eu]", "", "ginkgo -r '--focus=Cart.*adds'"),
+        ("ginkgo", "[BeforeSuite]", "", None),
         (
             "dotnet",
             "Shop.Cart.Tax(n: 1)",

@@ -19,6 +19,7 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.python.pytest.session import PytestSession
+from logtui.parsers.runners.python.reasons import kind_of
 from logtui.parsers.runners.python.session import Death, SessionRunner, runners
 from logtui.parsers.text.patterns import lazy
 
@@ -36,6 +37,8 @@ FOOTER_MARKERS = tuple(f"{digit} {word}" for digit in range(10) for word in _WOR
 _TOOK = r" in (?P<seconds>\d{1,9}(?:\.\d{1,9})?)(?:s| seconds)(?: \([^()]{1,30}\))?"
 _COUNT = lazy(r"(?:^|, )(\d{1,9}) ([a-z]++)(?=,|$)")
 _SELECTED = lazy(r" (\d{1,9}) (?:items?|selected) *+$")
+# Any plugin may stop a session, and pytest then prints its words just above the footer.
+_STOPPED = lazy(r"!++ (?!stopping after )(\S.{0,500}) !++$")
 _KILLED = lazy(r"\b(?:Killed|Terminated|Aborted|Segmentation fault)\b|^[+$] ")
 
 
@@ -44,6 +47,7 @@ class PytestBounds(SessionRunner[PytestSession]):
         super().__init__(scope)
         self.nested = 0  # how many sessions deep inside a test's output
         self.nested_in = 0  # the open group in which that began
+        self.footer_at: tuple[int, int] | None = None  # the last footer's line, and its session
         self.doubt: int | None = None  # the line of a header that may or may not be nested
 
     def current(self, at: int) -> PytestSession | None:
@@ -117,6 +121,10 @@ class PytestBounds(SessionRunner[PytestSession]):
             if word in COUNTED:
                 footer[COUNTED[word]] += int(count)
         self.end_part(line.number)
+        green = not (footer[Status.FAILED] or footer[Status.ERROR] or session.interrupted)
+        if green and line.number:
+            self._fail_if_stopped(session, line.number - 1)
+        self.footer_at = line.number, session.group
         if session.run.hosted or session.reporting or session.tests:
             self.summarise(session, line.number)
         if not session.run.hosted:
@@ -161,14 +169,33 @@ class PytestBounds(SessionRunner[PytestSession]):
             session.death = None
 
     @on("Required test coverage", r"(?:FAIL|ERROR:) (Required test coverage .*not reached.*)")
+    @on("Tests pass, but ", r"(Tests pass, but maximum allowed warnings exceeded.*)")
     @on("INTERNALERROR> ", r"INTERNALERROR> ((?:\w++\.)*+\w*(?:Error|Exception)\b.*)")
     def fails_anyway(self, line: Line, match: Match) -> None:
         if (session := self.session) and not self.is_nested():
-            session.red = True
-            kind = "coverage" if match[1].startswith("Required") else "exception"
-            failure = FailureLine(line.number, match[1], kind, weight=weights.STATED, proof=True)
             self.scope.focus(session.group, line.number)
-            self.tree.report(failure)
+            self._fail(session, line.number, match[1])
+
+    @on("Exit: ", r"Exit: \S")
+    def exit_after_footer(self, line: Line, match: Match) -> None:
+        """A plugin has called `pytest.exit` while the session was ending."""
+        if self.footer_at and self.footer_at[0] == line.number - 1:
+            group = self.footer_at[1]
+            self.tree.set_status(group, Status.FAILED)
+            self.scope.claim(line.number, line.number + 1, group)
+            self.tree.report(FailureLine(line.number, line.text, "stopped", weight=weights.STATED))
+
+    def _fail_if_stopped(self, session: PytestSession, above: int) -> None:
+        stopped = _STOPPED.match(self.scope.text_before(above + 1))
+        if stopped and not session.abandoned:
+            self.summarise(session, above)
+            self._fail(session, above, stopped[1])
+
+    def _fail(self, session: PytestSession, line: int, message: str) -> None:
+        """The session fails, whatever its footer counts."""
+        session.red = True
+        kind = "coverage" if message.startswith("Required") else kind_of(message)
+        self.tree.report(FailureLine(line, message, kind, weight=weights.STATED, proof=True))
 
     def summarise(self, session: PytestSession, at: int, name: str = "summary") -> None:
         """Send lines to a section of the report, from the blank line that may come before it."""

@@ -7,6 +7,8 @@ SKIPPED (no database)
 [gw1] [ 60%] RERUN tests/test_cart.py::test_network
 """
 
+from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
@@ -129,15 +131,18 @@ class PytestProgress(PytestBounds):
         self.scope.focus(session.run.latest(test), line.number)
         self._record(session, name, test, match)
         if worker in session.crashed_workers:
-            session.crashed_workers.remove(worker)
+            said = session.crashed_workers.pop(worker)
+            self.scope.claim(said, said + 1, session.run.latest(test))
             self.worker_crashed(session, test)
         return True
 
-    @on("] node down: ", r"\[(gw\d++)\] node down: ", anywhere=True)
+    @on("] node down: ", r"\[(gw\d++)\] node down: .*", anywhere=True)
     def worker_down(self, line: Line, match: Match) -> None:
         if (session := self.session) and not self.nested:
-            session.crashed_workers.add(match[1])
+            session.crashed_workers[match[1]] = line.number
             self.scope.focus(session.group, line.number)
+            # The run may hang from here on, and never print its report.
+            self.tree.report(FailureLine(line.number, match[0], "crash", weight=weights.CERTAIN))
 
     @on((".py ", ".py\n"), rf"(?P<file>{PATH_WORD}(?<=\.py))(?: |$)")
     @on((".rst ", ".txt ", ".md "), r"(?P<file>[\w./\\-]+\.(?:rst|txt|md)) (?=[.FEsxX]++ *+\[)")

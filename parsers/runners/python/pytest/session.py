@@ -73,7 +73,7 @@ class PytestSession(Session):
         self.flaky_passes = JournalDict[int, bool](journal)  # which of those, from 1, followed an R
         self.early_rerun: int | None = None  # the line of a RERUN whose id is not in the log
         self.workers: dict[str, tuple[str, int]] = {}  # each one's last test
-        self.crashed_workers: set[str] = set()
+        self.crashed_workers: dict[str, int] = {}  # the line that says so
         self.tally = Tally(self.tree, self.group)
         # How often each status was given to a named test: as it ran, in parts and in summary rows.
         self.results: Counter[Status] = Counter()

@@ -432,3 +432,15 @@ def test_an_interrupt_among_dots_shows_where_the_test_hung():
     file = tree.of_kind(Kind.FILE).tolist()[-1]
     assert (tree.name(file), tree.status(file).name) == ("b.py", "UNFINISHED")
     assert (hung.group, tree.lines.text(hung.line)) == (file, "/src/b.py:4: KeyboardInterrupt")
+
+
+def test_a_lost_worker_is_the_reason_where_the_report_never_comes():
+    log = fold("""
+        === test session starts ===
+        2 workers [2 items]
+        test_a.py::test_x
+        [gw1] node down: Not properly terminated
+        [gw1] [ 50%] FAILED test_a.py::test_x
+        """)
+    assert statuses(log) == {"test_a.py::test_x": "crashed"}
+    assert causes(log) == [(4, "[gw1] node down: Not properly terminated")]
