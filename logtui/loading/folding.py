@@ -8,6 +8,7 @@ parsers go on. So an append costs the same however many other sources there are.
 import copy
 from collections import deque
 from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from logtui.model.failure import FailureLine
@@ -23,7 +24,7 @@ from logtui.parsers.text.envelope import plain
 from logtui.workers.sharing import share_out
 
 if TYPE_CHECKING:
-    from logtui.workers.pool import Pool
+    from logtui.workers.pool import Pool, WorkerFold
 
 # Each chunk has a fixed cost, so folding takes longer steps. A key waits for a whole one only
 # if it adds no group and reads no line.
@@ -44,7 +45,7 @@ class _Ending(NamedTuple):
 
 
 class Folding:
-    def __init__(self, tree: Tree, setup: Setup) -> None:
+    def __init__(self, tree: Tree, setup: Setup, fold_in_worker: "WorkerFold") -> None:
         self.broken: dict[str, str] = {}  # parsers that raised
         self.notices: dict[str, None] = {}  # on limits that were reached
         self.unfolded: dict[int, deque[int]] = {}  # by source, the indexes of blocks
@@ -55,6 +56,7 @@ class Folding:
         self.landed: dict[int, Outcome] = {}  # by source, each in that source's own line numbers
         self.dispatchers: dict[int, Dispatcher] = {}  # of the sources that may go on
         self._tree, self._lines, self._setup = tree, tree.lines, setup
+        self._fold_in_worker = fold_in_worker
         self._unended: dict[int, Arrival] = {}
         self._endings: dict[int, _Ending] = {}
         self._with_candidates: set[int] = set()
@@ -110,7 +112,8 @@ class Folding:
         from logtui.workers.pool import Pool
 
         self.has_begun = True
-        return Pool(shared, self._setup, count, self.urgent is not None, self._note_landing)
+        fold = partial(self._fold_in_worker, concluding=self.urgent is not None)
+        return Pool(shared, count, self._setup, fold, self._note_result)
 
     def _is_whole(self, source: int) -> bool:
         """Whether it has ended, none of it is folded yet, and its lines are all together."""
@@ -119,14 +122,14 @@ class Folding:
         untouched = source not in self.dispatchers and not self._lines.sources[source].superseded
         return together and untouched and self._unended[source].ended
 
-    def _note_landing(self, source: int, outcome: Outcome | None) -> None:
+    def _note_result(self, source: int, outcome: Outcome | None) -> None:
         self.folded_bytes += self._lines.sources[source].size
         if outcome:
             self.landed[source] = outcome
 
     def _join(self, source: int, pool: "Pool") -> bool:
         """Wait for a worker's tree, and take it in. False if none comes."""
-        while source in pool.expected:
+        while pool.expects(source):
             pause()
             pool.serve(WAIT_SECONDS)
         folded = pool.results.pop(source, None)

@@ -6,12 +6,15 @@ changed, and draws the conclusions. Lines that come meanwhile are shown at once,
 next round. With nothing waiting, the log is *settled*: the tree is what a report would give.
 """
 
+import pickle
+
 import numpy as np
 
 from logtui.diagnosis.run import conclude
 from logtui.loading.folding import Folding
 from logtui.model.failure_index import FailureIndex
 from logtui.model.indexer import Indexer
+from logtui.model.jobs import StatedJob
 from logtui.model.journal import Layer
 from logtui.model.lines import Lines
 from logtui.model.outcome import Outcome
@@ -21,7 +24,7 @@ from logtui.model.tree import ROOT, Tree
 from logtui.parsers.engine.dispatcher import Setup
 from logtui.parsers.registry import BUILT_IN
 from logtui.parsers.text.envelope import clean, plain
-from logtui.sources.base import Inputs
+from logtui.sources.base import InMemory, Inputs
 
 STEP_SECONDS = ROUND_SECONDS = 0.01
 
@@ -44,7 +47,7 @@ class Log:
         self._round = None
         self.lines = Lines(clean)
         self.tree = Tree(self.lines)
-        self.folding = Folding(self.tree, self.setup)
+        self.folding = Folding(self.tree, self.setup, _fold_in_worker)
         self.outcome: Outcome | None = None  # the latest; there is none until the first round ends
         self.failures = FailureIndex(self.tree)  # of that outcome
         self.concluded_lines = 0  # how many lines it is about
@@ -210,6 +213,20 @@ class Log:
                 block = self.lines.blocks[index]
                 if tree.owner(block.stop - 1) == ROOT and tree.owner(before) != ROOT:
                     tree.give(block.first, block.stop, _still_open(tree, tree.owner(before)))
+
+
+def _fold_in_worker(
+    setup: bytes, name: str, job: StatedJob | None, data: bytearray, concluding: bool
+) -> tuple[bytes, Outcome | None]:
+    """Runs in a worker process: see `workers.pool`."""
+    from logtui.workers.pickling import Folded, pack
+
+    log = Log(Inputs(name, [InMemory(name, job, data)]), pickle.loads(setup))
+    log.fold_whole()
+    folded = pack(Folded(log.tree, log.broken, log.folding.notices))
+    outcome = log.load().outcome if concluding else None
+    data.clear()  # at once: the log has cycles, and they are collected late
+    return folded, outcome
 
 
 def _still_open(tree: Tree, group: int) -> int:

@@ -23,6 +23,15 @@ class Source(ABC):
         """Never raises: bytes that have been lost come back short."""
 
 
+class InMemory(Source):
+    def __init__(self, name: str, job: StatedJob | None, data: bytearray) -> None:
+        self.name, self.job, self.size, self.ended = name, job, len(data), True
+        self._data = data
+
+    def read(self, offset: int, length: int) -> bytes:
+        return bytes(memoryview(self._data)[offset : offset + length])
+
+
 class Inputs:
     """All the sources of one document. This base class serves sources that never change."""
 

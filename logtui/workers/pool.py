@@ -1,145 +1,119 @@
-"""Worker processes, and the exchange with each. There are no threads, and nothing here blocks.
+"""Hands sources to worker processes, a few at a time, and collects their trees.
 
-Workers are fresh interpreters. A fork could inherit a lock from another thread, and the
-`multiprocessing` module would run the caller's `__main__` again.
+The executor is loky's: `multiprocessing` would either fork while threads hold locks, or run the
+`__main__` of a script that calls `logtui.read` again.
 """
 
+import gc
+import os
 import pickle
-import selectors
-import socket
-import subprocess
+import signal
 import sys
+import threading
+import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager, redirect_stderr, suppress
+
+from loky import ProcessPoolExecutor
 
 from logtui.model.lines import Readable
 from logtui.model.outcome import Outcome
+from logtui.model.slicing import pause
 from logtui.parsers.engine.dispatcher import Setup
-from logtui.workers.messages import LENGTH, Assignment, Folded, pack
+from logtui.workers.pickling import Folded, pack
+from logtui.workers.sharing import MAX_SOURCE_BYTES
+
+# Given the pickled setup and a source's name, job and bytes; returns a pickled `Folded`.
+WorkerFold = Callable[..., tuple[bytes, Outcome | None]]
 
 PIECE_BYTES = 1 << 20
-# With our own `sys.path`, so that it is this logtui, and nothing from the current folder.
-_PROGRAM = (
-    "import sys; sys.path[:] = sys.argv[2:]; from logtui.loading.worker_process import main; main()"
-)
-_NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)
+GC_THRESHOLD = 50_000  # as in `cli`
+# No module is imported from the current folder, nothing is printed, and BLAS starts no threads.
+_ENVIRONMENT = {"PYTHONSAFEPATH": "1", "PYTHONWARNINGS": "ignore", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Pool:
+    """Whatever goes wrong with a source, it just gets no result, and the caller folds it."""
+
     def __init__(
         self,
         sources: Mapping[int, Readable],
-        setup: Setup,
         count: int,
-        concluding: bool,
-        on_landing: Callable[[int, Outcome | None], object],
+        setup: Setup,
+        fold: WorkerFold,
+        on_result: Callable[[int, Outcome | None], object],
     ) -> None:
-        """The sources are begun in the order given. Without `concluding`, they get no outcome."""
-        self._on_landing = on_landing
+        """The sources are begun in the order given. `fold` is what runs in a worker."""
         self.results: dict[int, Folded] = {}
-        self.expected = set(sources)  # one that leaves this with no result is the caller's to fold
-        self._waiting = deque(sources.items())
-        self._selector = selectors.DefaultSelector()
-        self._workers: list[_Worker] = []
-        # No more processes or descriptors are to be had, or a parser cannot be sent.
-        with suppress(OSError, pickle.PicklingError, AttributeError):
-            greeting = pack((setup, concluding))
-            for _ in range(count):
-                self._workers.append(worker := _Worker())
-                exchange = self._exchange(worker, greeting)
-                self._selector.register(worker.link, selectors.EVENT_WRITE, (worker, exchange))
-        self._check_for_workers()
+        self._sources, self._count, self._fold, self._on_result = sources, count, fold, on_result
+        self._waiting: deque[int] = deque()
+        self._sent: dict[Future[tuple[bytes, Outcome | None]], int] = {}
+        self._executor: ProcessPoolExecutor | None = None
+        with suppress(Exception), _starting_processes():
+            self._setup = pack(setup)
+            self._executor = ProcessPoolExecutor(
+                count, initializer=_prepare, initargs=[os.getpid()], env=_ENVIRONMENT
+            )
+            self._executor.submit(int)  # which starts the workers
+            self._waiting.extend(sources)
+
+    def expects(self, source: int) -> bool:
+        return source in self._waiting or source in self._sent.values()
 
     def serve(self, seconds: float) -> None:
-        """Go on with each worker that is ready, after waiting at most so long for one."""
-        for key, _ in self._selector.select(seconds):
-            self._advance(*key.data)
+        """Keep the workers supplied, and take in the results that come within this time."""
+        while self._waiting and self._has_room():
+            with suppress(Exception):
+                self._send(self._waiting.popleft())
+        for future in wait(self._sent, seconds, FIRST_COMPLETED).done:
+            source = self._sent.pop(future)
+            if future.exception() is None:
+                folded, outcome = future.result()
+                self.results[source] = pickle.loads(folded)
+                self._on_result(source, outcome)
 
     def close(self) -> None:
-        self.expected.clear()
-        while self._workers:
-            self._workers.pop().close()
-        self._selector.close()
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
 
-    def _advance(self, worker: "_Worker", exchange: Iterator[int]) -> None:
-        try:
-            self._selector.modify(worker.link, next(exchange), (worker, exchange))
-        except (StopIteration, OSError, EOFError):
-            self._selector.unregister(worker.link)
-            self._workers.remove(worker)
-            worker.close()
-            self._check_for_workers()
+    def _has_room(self) -> bool:
+        """One more than the workers, so that none is idle; fewer if they take much memory."""
+        size = sum(self._sources[source].size for source in self._sent.values())
+        return len(self._sent) <= self._count and size <= MAX_SOURCE_BYTES
 
-    def _check_for_workers(self) -> None:
-        if not self._workers:
-            self.expected.clear()
-
-    def _exchange(self, worker: "_Worker", greeting: bytes) -> Iterator[int]:
-        """One worker's whole life. It yields the event that it waits for."""
-        yield from worker.send(greeting)
-        while self._waiting:
-            index, source = self._waiting.popleft()
-            try:
-                yield from worker.send(pack(Assignment(source.name, source.size, source.job)))
-                for piece in _pieces(source):
-                    yield from worker.send(piece)
-                folded = yield from worker.receive()
-                self._on_landing(index, (yield from worker.receive()))
-                self.results[index] = folded
-            finally:
-                self.expected.discard(index)
+    def _send(self, index: int) -> None:
+        source, data = self._sources[index], bytearray()
+        for offset in range(0, source.size, PIECE_BYTES):
+            pause()
+            data += source.read(offset, min(PIECE_BYTES, source.size - offset))
+        if self._executor and len(data) == source.size:
+            future = self._executor.submit(self._fold, self._setup, source.name, source.job, data)
+            self._sent[future] = index
 
 
-def _pieces(source: Readable) -> Iterator[bytes]:
-    for offset in range(0, source.size, PIECE_BYTES):
-        length = min(PIECE_BYTES, source.size - offset)
-        if len(piece := source.read(offset, length)) < length:
-            raise EOFError
-        yield piece
+@contextmanager
+def _starting_processes() -> Iterator[None]:
+    """loky's helper processes take our own environment, and a stderr that is not the viewer's."""
+    added = _ENVIRONMENT.keys() - os.environ.keys()
+    os.environ.update({name: _ENVIRONMENT[name] for name in added})
+    try:
+        with redirect_stderr(sys.__stderr__):
+            yield
+    finally:
+        for name in added:
+            del os.environ[name]
 
 
-class _Worker:
-    def __init__(self) -> None:
-        self.link, theirs = socket.socketpair()
-        with theirs:
-            try:
-                self._process = subprocess.Popen(
-                    [sys.executable, "-c", _PROGRAM, str(theirs.fileno()), *map(str, sys.path)],
-                    stdin=subprocess.PIPE,  # it ends when this closes, however logtui ends
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    pass_fds=[theirs.fileno()],
-                    start_new_session=True,  # Ctrl+C is for logtui, which may want to finish
-                )
-            except OSError:
-                self.link.close()
-                raise
-        self.link.setblocking(False)
-        with suppress(OSError):  # only a matter of speed
-            self.link.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, PIECE_BYTES)
+def _prepare(parent: int) -> None:
+    """Runs in each worker, which then ends with logtui, even a killed one, and not at Ctrl+C."""
 
-    def send(self, data: bytes) -> Iterator[int]:
-        rest = memoryview(data)
-        while rest:
-            yield selectors.EVENT_WRITE
-            rest = rest[self.link.send(rest, _NO_SIGPIPE) :]
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(0)
 
-    def receive(self) -> Generator[int, None, Any]:
-        (length,) = LENGTH.unpack((yield from self._read(LENGTH.size)))
-        return pickle.loads((yield from self._read(length)))
-
-    def _read(self, length: int) -> Generator[int, None, bytearray]:
-        rest = memoryview(data := bytearray(length))
-        while rest:
-            yield selectors.EVENT_READ
-            if not (count := self.link.recv_into(rest)):
-                raise EOFError
-            rest = rest[count:]
-        return data
-
-    def close(self) -> None:
-        self.link.close()
-        with self._process:
-            self._process.kill()
+    gc.set_threshold(GC_THRESHOLD)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()

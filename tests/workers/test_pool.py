@@ -14,13 +14,14 @@ import pytest
 
 import logtui
 from logtui.config import load_setup
+from logtui.loading.folding import Folding
 from logtui.loading.log import Log
 from logtui.model.journal import Column
 from logtui.parsers.engine.rules import Parser
 from logtui.query.query import Query
 from logtui.reports import as_json
 from logtui.sources.base import Inputs
-from logtui.workers import pool, sharing
+from logtui.workers import sharing
 from tests.support import SAMPLES, STRICT, Memory, catch_up, facts
 
 EVERY_SOURCE_IS_BIG = """
@@ -36,15 +37,13 @@ def joined(monkeypatch):
     monkeypatch.setattr(sharing, "MIN_SOURCE_BYTES", 1)
     monkeypatch.setattr(sharing, "MIN_BYTES_PER_WORKER", 1)
     monkeypatch.setattr(sharing, "usable_cores", lambda: 2)
-    names, receive = [], pool._Worker.receive
+    names, note = [], Folding._note_result
 
-    def noting(worker):
-        message = yield from receive(worker)
-        if hasattr(message, "tree"):
-            names.append(message.tree.name(1))
-        return message
+    def noting(folding, source, outcome):
+        names.append(folding._lines.sources[source].name)
+        note(folding, source, outcome)
 
-    monkeypatch.setattr(pool._Worker, "receive", noting)
+    monkeypatch.setattr(Folding, "_note_result", noting)
     return names
 
 
@@ -91,9 +90,7 @@ def damaged(text, rng):
 
 
 def children():
-    return [
-        child for child in psutil.Process().children() if "worker_process" in str(child.cmdline())
-    ]
+    return [child for child in psutil.Process().children() if "LokyProcess" in str(child.cmdline())]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -215,6 +212,15 @@ def test_a_script_needs_no_main_guard(folder, tmp_path):
     assert (tmp_path / "runs").read_text() == "ran "
 
 
+def test_no_module_is_imported_from_the_current_folder(folder, tmp_path):
+    (tmp_path / "checkout").mkdir()
+    (tmp_path / "checkout" / "signal.py").write_text("open('imported', 'w')")
+    script = tmp_path / "script.py"
+    script.write_text(f"{EVERY_SOURCE_IS_BIG}import logtui\nlogtui.read('../logs')")
+    subprocess.run([sys.executable, script], cwd=tmp_path / "checkout", check=True)
+    assert os.listdir(tmp_path / "checkout") == ["signal.py"]
+
+
 def test_workers_die_with_logtui(folder):
     program = (
         f"{EVERY_SOURCE_IS_BIG}import logtui, sys, time\nfrom logtui.workers.pool import Pool\n"
@@ -224,13 +230,14 @@ def test_workers_die_with_logtui(folder):
         [sys.executable, "-c", program, folder], stdout=subprocess.PIPE
     ) as parent:
         parent.stdout.readline()
-        workers = psutil.Process(parent.pid).children()
+        started = psutil.Process(parent.pid).children()
+        workers = [child for child in started if "LokyProcess" in str(child.cmdline())]
         os.kill(parent.pid, signal.SIGKILL)
     assert len(workers) == 2
     deadline = time.monotonic() + 30
-    while any(map(is_alive, workers)) and time.monotonic() < deadline:
+    while any(map(is_alive, started)) and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert not any(map(is_alive, workers))
+    assert not any(map(is_alive, started))
 
 
 def is_alive(process):

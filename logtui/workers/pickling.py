@@ -1,34 +1,20 @@
-"""What passes between logtui and its workers: pickles, each after its length."""
+"""Pickles what passes between logtui and its workers: the parsers, and a folded tree."""
 
 import io
 import pickle
-import struct
 from collections import defaultdict
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from logtui.model.containers import JournalDict, JournalList
-from logtui.model.jobs import StatedJob
 from logtui.model.journal import Column, Journal
 from logtui.model.lines import Lines
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.registry import PARSERS
 
-LENGTH = struct.Struct("<Q")
-
-
-class Assignment(NamedTuple):
-    """The source's bytes follow it."""
-
-    name: str
-    size: int
-    job: StatedJob | None
-
 
 class Folded(NamedTuple):
-    """The source's own `Outcome` follows it, or None if that was not asked for."""
-
     tree: Tree  # without its lines, and fit only to be grafted
     broken: dict[str, str]
     notices: dict[str, None]
@@ -37,7 +23,7 @@ class Folded(NamedTuple):
 def pack(message: object) -> bytes:
     file = io.BytesIO()
     _Packer(file, pickle.HIGHEST_PROTOCOL).dump(message)
-    return LENGTH.pack(file.tell()) + file.getbuffer()
+    return file.getvalue()
 
 
 class _Packer(pickle.Pickler):
