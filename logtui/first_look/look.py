@@ -10,37 +10,11 @@ from logtui.model import weights
 from logtui.model.failure import FailureLine, Role
 from logtui.model.grafting import moved
 from logtui.model.jobs import JobResult
-from logtui.model.lines import Block, Readable
-from logtui.sources.base import Inputs, Source
+from logtui.model.lines import Block
+from logtui.sources.base import InMemory, Inputs
 
 MAX_EARLY_LOOKS = 3
 SCANS_PER_STEP = 32  # 8 MB, or a few milliseconds
-
-
-class Excerpt(Source):
-    """Some blocks of a source, end to end."""
-
-    def __init__(self, source: Readable, blocks: list[Block]) -> None:
-        self._source, self._blocks = source, blocks
-        self._offsets = list(accumulate((block.length for block in blocks), initial=0))
-        self._firsts = list(accumulate((block.size for block in blocks), initial=0))
-        self.name, self.size, self.ended = source.name, self._offsets[-1], True
-        self.job = source.job
-
-    def read(self, offset: int, length: int) -> bytes:
-        stop, pieces = min(offset + length, self.size), []
-        while offset < stop:
-            index = bisect_right(self._offsets, offset) - 1
-            end = min(self._offsets[index + 1], stop)
-            start = self._blocks[index].offset + offset - self._offsets[index]
-            pieces.append(self._source.read(start, end - offset))
-            offset = end
-        return b"".join(pieces)
-
-    def original(self, line: int) -> int:
-        """The number in the whole document of a line of the excerpt, both counted from 0."""
-        index = bisect_right(self._firsts, line) - 1
-        return self._blocks[index].first + line - self._firsts[index]
 
 
 class Glimpse:
@@ -51,16 +25,21 @@ class Glimpse:
         self._starts = {
             block.source: block.first for block in whole.lines.blocks if not block.local
         }
-        self._excerpts = list(map(Excerpt, whole.lines.sources, windows))
+        self._firsts = [list(accumulate((b.size for b in own), initial=0)) for own in windows]
+        excerpts = [
+            InMemory(source.name, source.job, b"".join(map(whole.lines.data, blocks)))
+            for source, blocks in zip(whole.lines.sources, windows, strict=True)
+        ]
         # Telling each test's processes apart would be half of the work.
         setup = whole.setup._replace(max_started=0)
-        self.log = Log(Inputs(whole.inputs.title, [*self._excerpts]), setup)
+        self.log = Log(Inputs(whole.inputs.title, [*excerpts]), setup)
         self.log.poll()
 
     def original(self, line: int) -> int:
         """The number in the whole log of a line of this one."""
         source, number = self.log.lines.locate(line)
-        return self._excerpts[source].original(number - 1)
+        index = bisect_right(self._firsts[source], number - 1) - 1
+        return self.windows[source][index].first + number - 1 - self._firsts[source][index]
 
     def first_line(self, source: int) -> int:
         return self._starts[source]
@@ -82,7 +61,7 @@ def labelled(failure: FailureLine) -> FailureLine:
 
 
 class FirstLook:
-    """Looks at the end, then wherever the scan meets news, and last at all it found."""
+    """Folds the end, then again as the scan finds new kinds of failure, and once it is done."""
 
     def __init__(self, log: Log) -> None:
         self.done = False
@@ -102,11 +81,11 @@ class FirstLook:
 
     def _work(self) -> Iterator[bool]:
         sightings = Sightings(self._log.lines, len(self._log.lines.blocks))
-        # Of many sources, the ends alone cost as much as the scan, and tell less.
-        early_looks, news = MAX_EARLY_LOOKS * (len(self._log.lines.sources) > 1), -1
+        # With several sources, folding their ends takes as long as the scan, so it is not done.
+        early_looks, known = (MAX_EARLY_LOOKS if len(self._log.lines.sources) > 1 else 0), -1
         while not sightings.complete:
-            if sightings.news > news and early_looks < MAX_EARLY_LOOKS:
-                early_looks, news = early_looks + 1, sightings.news
+            if sightings.new_failures > known and early_looks < MAX_EARLY_LOOKS:
+                early_looks, known = early_looks + 1, sightings.new_failures
                 yield from self._look(sightings)
             for _ in range(SCANS_PER_STEP):
                 sightings.scan()

@@ -1,7 +1,7 @@
 """Which blocks of a big log are worth folding first.
 
 A marker that is all over a log is part of its ordinary output, and one that is in a single place
-is news. So each marker's worth is shared out among its places, and most goes to the first and the
+stands out. So each marker's worth is divided among its places, and most goes to the first and the
 last of them: the first failure tends to be the cause, and the last is where a runner sums up.
 """
 
@@ -29,7 +29,7 @@ class Sightings:
     def __init__(self, lines: Lines, stop: int) -> None:
         """Blocks from `stop` on are left out."""
         worth = worth_of_markers()
-        self.news = 0  # how often a verdict, or a new kind of failure, has been seen
+        self.new_failures = 0  # how often a verdict, or a new kind of failure, has been seen
         self._lines, self._scanned, self._stop = lines, 0, stop
         self._worth = list(worth.values())
         self._matcher = Matcher([marker.encode() for marker in worth], ONCE, literal=True)
@@ -54,7 +54,8 @@ class Sightings:
             while piece.offset + end > blocks[index].offset + blocks[index].length:
                 index += 1
             places, worth = self._places[piece.source][marker], self._worth[marker]
-            self.news += worth == VERDICT or (worth == FAILURE and not places)
+            if worth == VERDICT or (worth == FAILURE and not places):
+                self.new_failures += 1
             places.append(index)
 
     def windows(self) -> list[list[Block]]:
@@ -66,7 +67,7 @@ class Sightings:
             position.append(len(by_source[block.source]))
             by_source[block.source].append(index)
 
-        def wishes(source: int) -> Iterator[list[int]]:
+        def windows_of(source: int) -> Iterator[list[int]]:
             own = by_source[source]
             yield own[:1] + own[-1 - BEFORE :]
             for index in self._likeliest(source):
@@ -75,9 +76,9 @@ class Sightings:
         red = [s for s, places in self._places.items() if self._has_verdict(places)]
         chosen = {own[-1] for own in by_source if own and len(by_source) <= MAX_ENDS}
         budget = len(chosen) + min(BUDGET + BUDGET_PER_VERDICT * len(red[1:]), MAX_BUDGET)
-        sources = red or self._by_news() or [len(by_source) - 1]
-        # Each source gets its next wish in turn.
-        for window in chain.from_iterable(zip_longest(*map(wishes, sources), fillvalue=[])):
+        sources = red or self._most_unusual_first() or [len(by_source) - 1]
+        # Each source in turn gets its next best window.
+        for window in chain.from_iterable(zip_longest(*map(windows_of, sources), fillvalue=[])):
             if len(chosen) >= budget:
                 break
             chosen.update(window)
@@ -86,14 +87,14 @@ class Sightings:
     def _has_verdict(self, places: dict[int, list[int]]) -> bool:
         return any(self._worth[marker] == VERDICT for marker in places)
 
-    def _by_news(self) -> list[int]:
+    def _most_unusual_first(self) -> list[int]:
         """The sources with markers. Of a job's ranks, the one unlike the others comes first."""
         having = Counter(chain.from_iterable(self._places.values()))
 
-        def news(source: int) -> float:
+        def rarity(source: int) -> float:
             return sum(self._worth[marker] / having[marker] for marker in self._places[source])
 
-        return sorted(self._places, key=news, reverse=True)
+        return sorted(self._places, key=rarity, reverse=True)
 
     def _likeliest(self, source: int) -> list[int]:
         scores: defaultdict[int, float] = defaultdict(float)

@@ -26,14 +26,14 @@ from logtui.workers.sharing import share_out
 if TYPE_CHECKING:
     from logtui.workers.pool import Pool, WorkerFold
 
-# Each chunk has a fixed cost, so folding takes longer steps. A key waits for a whole one only
-# if it adds no group and reads no line.
+# Each chunk has a fixed cost, so chunks are sized to take this long. Adding a group or reading a
+# line gives way to the viewer, so keys seldom wait for a whole chunk.
 FOLD_SECONDS = 0.045
 WAIT_SECONDS = 0.01  # for workers, between two chances for a key
 # Blocks folded at once: enough to make the cost per chunk small, and still within the CPU's cache.
 MAX_BLOCKS_PER_CHUNK = 16
-# Withdrawing groups from under later ones wastes their numbers. So of the sources that keep
-# changing, this many are withdrawn together, whichever of them has changed now.
+# A withdrawn group's number can be used again only if no later group exists. So when one source
+# grows, the endings of the last few that grew are all withdrawn with its own.
 MAX_WITHDRAWN_TOGETHER = 8
 
 
@@ -41,7 +41,7 @@ class _Ending(NamedTuple):
     layer: Layer
     candidates: list[FailureLine]
     open_line: Block | None
-    adds_groups: bool
+    added_groups: bool
 
 
 class Folding:
@@ -74,7 +74,7 @@ class Folding:
                 self._tree.journal.rollback(ending.layer)
                 self._with_candidates.discard(source)
                 self._unended.setdefault(source, Arrival(open_line=ending.open_line))
-                if ending.adds_groups and source not in self._changing:
+                if ending.added_groups and source not in self._changing:
                     self._changing.append(source)
 
     def fold(self, seconds: float = FOLD_SECONDS) -> None:

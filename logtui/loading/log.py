@@ -140,7 +140,8 @@ class Log:
         changed |= ending != self._ending
         self._ending = ending
         self._stale |= changed
-        self.version += changed
+        if changed:
+            self.version += 1
         return changed
 
     def step(self) -> None:
@@ -203,7 +204,7 @@ class Log:
         return outcome
 
     def _show_waiting_lines(self) -> None:
-        """Put them where the line before is. This is withdrawn whenever a round is at work."""
+        """Show unfolded lines in the group of the line before, until a round folds them."""
         tree = self.tree
         tree.journal.rollback(self._preview)
         if self.outcome is None:

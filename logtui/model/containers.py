@@ -143,7 +143,7 @@ class JournalQueues(Shared):
         # Most keys have only one, and a dict of a million stops everything while it grows.
         self._fronts = JournalDict[Hashable, int | None](journal)
         self._behind = JournalDict[tuple[Hashable, int], int](journal)
-        self._bounds = JournalDict[Hashable, tuple[int, int]](journal)  # of those behind
+        self._bounds = JournalDict[Hashable, tuple[int, int]](journal)  # where the rest lie
 
     def push(self, key: Hashable, group: int) -> None:
         if self._fronts.get(key) is None:
@@ -167,6 +167,6 @@ class JournalQueues(Shared):
 
 
 class Memo(Shared, dict[K, V]):
-    """Answers that no rollback can make wrong, and that are therefore kept through one."""
+    """A cache whose entries stay valid after a rollback, so it is not journaled."""
 
     __slots__ = ()

@@ -14,11 +14,11 @@ from logtui.model.tree import ROOT, Tree
 
 
 class FailureIndex:
-    """Where several failures share a key, the likeliest cause has it."""
+    """Where several failures share a line or a group, the likeliest cause is given."""
 
     def __init__(self, tree: Tree, failures: Sequence[FailureLine] = ()) -> None:
         self.failures = list(failures)
-        self.last_part: tuple[object, FailureIndex] | None = None  # what a filter, the key, left
+        self.last_part: tuple[object, FailureIndex] | None = None  # a filter, and its result
         self._tree = tree
 
     def completed(self) -> Self:
@@ -49,7 +49,7 @@ class FailureIndex:
 
     @cached_property
     def at_line(self) -> dict[int, FailureLine]:
-        """The lines of copies included."""
+        """By line, also by the lines of each failure's copies."""
         return {line: f for f in self._backwards() for line in (*f.copies, f.line)}
 
     @cached_property
@@ -90,7 +90,7 @@ class FailureIndex:
 
     @cached_property
     def failing_containers(self) -> set[int]:
-        """Those of them that are not tests."""
+        """The groups that hold a failure, but for tests."""
         return {group for group in paced(self.failing) if self._tree.kind(group) is not Kind.TEST}
 
     @cached_property

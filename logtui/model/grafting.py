@@ -32,7 +32,7 @@ def graft(tree: Tree, branch: Tree, onto: int, lines: Numbers, merged: int = 1) 
     _copy_owners(tree, branch, groups, lines, onto)
     _copy_counts(tree, branch, groups)
     _copy_facts(tree, branch, groups, lines, merged)
-    # Those that were reported on these very lines have been vetted already.
+    # A stream's candidates were already checked against `ignore`; a worker's are checked here.
     add = tree.candidates.append if branch.lines is tree.lines else tree.report
     for failure in paced(branch.candidates):
         group = None if failure.group is None else int(groups[failure.group])

@@ -1,7 +1,7 @@
 """Cuts growing sources into blocks, which gives their lines numbers.
 
-A number is for good. An unterminated last line has an *open* block, which is replaced as the line
-grows, wherever it lies among the lines that other sources have added since.
+A line's number never changes. An unterminated last line has an *open* block, which is replaced
+as the line grows, wherever it lies among the lines that other sources have added since.
 """
 
 import time
@@ -13,7 +13,7 @@ import numpy as np
 
 from logtui.model.lines import BLOCK_BYTES, Block, Lines, Readable
 
-# More new blocks than this are not on one screen.
+# Only the newest blocks can be on screen, so only they are shown before they are folded.
 MAX_RECENT_BLOCKS = 100
 
 

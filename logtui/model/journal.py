@@ -51,7 +51,7 @@ class Journal:
             self._undo.append(partial(undo, *arguments))
 
     def rollback(self, layer: Layer) -> None:
-        """It is left empty."""
+        """Undo the layer's changes, and empty it."""
         if layer:
             with self.layer(recording=False):
                 while layer:

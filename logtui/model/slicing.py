@@ -3,20 +3,13 @@
 The work is written as plain code, and runs on a stack of its own. It gives way inside `pause`,
 which the tree and the lines call wherever they are fit to be read. A loop over very many things
 that touches neither goes through `paced`. Outside a `Sliced`, as in a report, both do nothing.
-
-Diagnosis needs no such care. Between any two of its own statements the model is fit to be read, so
-a timer pauses it wherever it is. Only a long call into C, such as a sort, cannot be cut.
 """
 
 import heapq
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import chain, islice
-from types import FrameType
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -24,8 +17,6 @@ T = TypeVar("T")
 # Even the costliest loop does this many turns in a few milliseconds.
 _TURNS_BETWEEN_PAUSES = 100
 _SORTED_AT_ONCE = 5000
-_INTERRUPTIBLE = "logtui.diagnosis."
-_TICK_SECONDS = 0.002
 
 # Each greenlet, like each thread, has a context of its own.
 _running: ContextVar["Sliced | None"] = ContextVar("running", default=None)
@@ -48,8 +39,7 @@ class Sliced:
         """Work for about this long, and say whether it is done. What the work raises comes here."""
         self._idle += time.thread_time() - self._paused_at
         self._deadline = time.perf_counter() + seconds
-        with _ticking():
-            self._stack.switch()
+        self._stack.switch()
         self._paused_at = time.thread_time()
         return bool(self._stack.dead)
 
@@ -80,7 +70,7 @@ def paced_sort(items: list[T], key: Callable[[T], Any]) -> list[T]:
 
 
 def working_time() -> float:
-    """The work's own CPU seconds. A busy machine must not make it seem dearer than it is."""
+    """The work's own CPU seconds. A busy machine must not make it seem slower than it is."""
     work = _running.get()
     return time.thread_time() - (work._idle if work else 0.0)
 
@@ -89,28 +79,3 @@ def _batches(items: Iterator[T]) -> Iterator[list[T]]:
     while batch := list(islice(items, _TURNS_BETWEEN_PAUSES)):
         pause()
         yield batch
-
-
-@contextmanager
-def _ticking() -> Iterator[None]:
-    """Only the main thread gets signals, and Windows has no such timer."""
-    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
-        yield
-        return
-    signal.signal(signal.SIGVTALRM, _on_tick)  # for good, since a tick may come late
-    before = signal.setitimer(signal.ITIMER_VIRTUAL, _TICK_SECONDS, _TICK_SECONDS)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, *before)
-
-
-def _on_tick(_: int, frame: FrameType | None) -> None:
-    if frame and frame.f_lasti <= 0:
-        frame = frame.f_back  # Python mostly notices a signal as it enters a function
-    if frame is None or not frame.f_globals.get("__name__", "").startswith(_INTERRUPTIBLE):
-        return
-    while frame and frame.f_code.co_name != "<module>":  # others must not see half an import
-        frame = frame.f_back
-    if frame is None:
-        pause()

@@ -104,7 +104,7 @@ class Tree(Shared):
         return bool(self._provisional.cells[group])
 
     def exists(self, group: int) -> bool:
-        """One that was withdrawn from under later groups leaves its number unused."""
+        """False for the number of a withdrawn group, which stays unused if later ones exist."""
         return group < self.size and bool(self.kinds.cells[group])
 
     def reserve_lines(self, count: int) -> None:
@@ -199,7 +199,7 @@ class Tree(Shared):
         self._child_ids[parent] = (min(low, group), max(high, group + 1))
 
     def supersede(self, source: int) -> None:
-        """Make an ended source's group history, for good: its tests leave the document's counts."""
+        """Mark a source as an earlier run, whose tests no longer count. This cannot be undone."""
         self.superseded.add(source)
         for status, tests in enumerate(list(self.counts(source))):
             self.count(ROOT, status, -tests)

@@ -24,7 +24,7 @@ class Source(ABC):
 
 
 class InMemory(Source):
-    def __init__(self, name: str, job: StatedJob | None, data: bytearray) -> None:
+    def __init__(self, name: str, job: StatedJob | None, data: bytes | bytearray) -> None:
         self.name, self.job, self.size, self.ended = name, job, len(data), True
         self._data = data
 

@@ -11,7 +11,7 @@ from logtui.sources.spool import Spool
 from logtui.sources.waking import Waker
 
 if TYPE_CHECKING:
-    from queue import SimpleQueue
+    from concurrent.futures import Executor
 
 
 class Feed(ABC):
@@ -39,7 +39,7 @@ class Feed(ABC):
 
 
 class Ready(Feed):
-    """A source that is complete, and only waits for its turn."""
+    """A finished file. As a feed, it is added after the archives that were named before it."""
 
     def __init__(self, document: "CombinedInputs", source: Source) -> None:
         self._document, self._source = document, source
@@ -60,7 +60,7 @@ class CombinedInputs(Inputs):
         self.waker = Waker()
         self._feeds: list[Feed] = []
         self._unfinished: list[Feed] = []
-        self._queue: SimpleQueue[Callable[[], None] | None] | None = None
+        self._unpacker: Executor | None = None
 
     def add(self, feed: Feed) -> None:
         self._feeds.append(feed)
@@ -68,13 +68,10 @@ class CombinedInputs(Inputs):
 
     def in_turn(self, work: Callable[[], None]) -> None:
         """Do `work` on the one thread that unpacks files, after all that was asked for before."""
-        if self._queue is None:
-            import queue
-            import threading
+        from concurrent.futures import ThreadPoolExecutor
 
-            self._queue = queue.SimpleQueue()
-            threading.Thread(target=_work_through, args=[self._queue], daemon=True).start()
-        self._queue.put(work)
+        self._unpacker = self._unpacker or ThreadPoolExecutor(1)
+        self._unpacker.submit(work)
 
     def replace(self, old: Source, new: Source | None) -> None:
         index = self.sources.index(old)
@@ -121,8 +118,8 @@ class CombinedInputs(Inputs):
             self._feeds.pop().close()
         self._unfinished = []
         self._sum_up()
-        if self._queue:
-            self._queue.put(None)
+        if self._unpacker:
+            self._unpacker.shutdown(wait=False, cancel_futures=True)
         self.waker.close()
         self.descriptors.close()
         self.spool.close()
@@ -131,8 +128,3 @@ class CombinedInputs(Inputs):
         self._unfinished = [feed for feed in self._unfinished if not feed.finished]
         self.busy = next((feed.busy for feed in self._unfinished if feed.busy), "")
         self.running = any(feed.running for feed in self._unfinished)
-
-
-def _work_through(queue: "SimpleQueue[Callable[[], None] | None]") -> None:
-    while work := queue.get():
-        work()

@@ -86,7 +86,7 @@ class ReaderThread(Feed):
         return self._sources[-1]
 
     def add_source(self, source: Source) -> None:
-        """One that says for itself when it is complete, or is so already."""
+        """Unlike `new_source`, this does not mark the previous source as complete."""
         if isinstance(source, Spooled):
             self._sources.append(source)
         self._arrived.append(source)

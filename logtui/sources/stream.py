@@ -31,7 +31,7 @@ class Stream(io.RawIOBase):
         self._failure: Exception | None = None
 
     def head(self) -> bytes:
-        """The first bytes, which stay to be read. A failure among them is raised after them."""
+        """Peek at the first bytes. An error in reading them is put off until they are consumed."""
         try:
             while len(self._held) < HEAD_BYTES:
                 if not too_short_to_tell(self._held) and self.paused():

@@ -6,10 +6,11 @@ displays as `100%`. Every function here looks at one line alone, so any line can
 reading those before it.
 """
 
-import codecs
 import re
 from datetime import UTC, datetime
 from typing import NamedTuple
+
+from pygments.util import guess_decode
 
 from logtui.parsers.text.json_rows import docker_line, docker_time, parse, row
 from logtui.parsers.text.layers import (
@@ -56,14 +57,6 @@ _CONTROL = lazy(
 )
 
 
-def _as_latin_1(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("logtui-latin-1", _as_latin_1)
-
-
 class Envelope(NamedTuple):
     prefix: str  # all that is hidden before the text
     job: str  # the columns of `gh run view --log`, or ""
@@ -72,8 +65,8 @@ class Envelope(NamedTuple):
 
 
 def decode(raw: bytes) -> str:
-    """UTF-8, with any invalid byte read as Windows' Latin-1."""
-    return raw.decode("utf-8", "logtui-latin-1")
+    """A line in UTF-8 or Latin-1."""
+    return str(guess_decode(raw)[0])
 
 
 def clean(raw: bytes) -> str:
@@ -108,7 +101,7 @@ def without_escapes(data: bytes) -> bytes:
 
 
 def _opened(raw: bytes) -> str:
-    text = raw.rstrip(b"\r").decode("utf-8", "logtui-latin-1")
+    text = decode(raw.rstrip(b"\r"))
     if prefix := _PREFIX.match(text):
         text = text[prefix.end() :]
     if text and text[0] in _FURTHER_STARTS:

@@ -4,11 +4,11 @@ import pytest
 
 from logtui.first_look import look as looking
 from logtui.first_look import windows
-from logtui.first_look.look import Excerpt, FirstLook
+from logtui.first_look.look import FirstLook, Glimpse
 from logtui.loading.log import Log
 from logtui.model.lines import BLOCK_BYTES
 from logtui.sources.base import Inputs
-from tests.support import SAMPLES, STRICT, Memory, load
+from tests.support import SAMPLES, STRICT, Memory, catch_up, load
 
 QUIET = b"".join(b"copied tile %d of the atlas\n" % n for n in range(40_000))
 NOISY = b"".join(b"Error: tile %d is stale, so it is drawn again\n" % n for n in range(90_000))
@@ -84,12 +84,11 @@ def test_a_padded_sample_has_the_cause_of_its_whole_fold(path):
     assert [f.line for f in final] == ([look.cause.line] if look.cause else [])
 
 
-def test_an_excerpt_is_its_blocks_end_to_end():
-    lines = indexed(QUIET).lines
-    blocks = [lines.blocks[n] for n in (0, 3, 4, 9)]
-    excerpt = Excerpt(lines.sources[0], blocks)
-    whole = b"".join(map(lines.data, blocks))
-    assert excerpt.read(100, len(whole)) == whole[100:]
-    texts = whole.splitlines()
+def test_a_glimpse_is_its_blocks_end_to_end():
+    whole = indexed(QUIET)
+    blocks = [whole.lines.blocks[n] for n in (0, 3, 4, 9)]
+    glimpse = Glimpse(whole, [blocks])
+    texts = b"".join(map(whole.lines.data, blocks)).splitlines()
+    assert len(catch_up(glimpse.log).lines) == len(texts)
     for line in (0, blocks[0].size - 1, blocks[0].size, len(texts) - 1):
-        assert lines.raw(excerpt.original(line)) == texts[line]
+        assert whole.lines.raw(glimpse.original(line)) == texts[line]

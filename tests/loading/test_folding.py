@@ -1,7 +1,6 @@
 """A live log of many sources: only what changed is read again, and the result is the report's."""
 
 import random
-import signal
 from collections import Counter
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 from logtui.loading import folding
 from logtui.loading.log import Log
 from logtui.model.lines import OPEN_END_BYTES, OPEN_HEAD_BYTES
-from logtui.model.slicing import Sliced, paced_sort
+from logtui.model.slicing import Sliced, paced, paced_sort
 from logtui.model.status import Kind
 from logtui.parsers.engine.dispatcher import Dispatcher
 from logtui.query.filtering.line_masks import Marks
@@ -164,13 +163,9 @@ def test_only_the_ends_of_a_long_progress_bar_are_read(monkeypatch):
     assert catch_up(log).lines.raw(1) == source.data.split(b"\n")[1]
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer")
-@pytest.mark.parametrize(("module", "cut_short"), [("diagnosis.new", True), ("model.new", False)])
-def test_only_diagnosis_is_paused_without_asking(module, cut_short):
-    space = {"__name__": f"logtui.{module}"}
-    exec("def work():\n    for _ in range(10_000_000):\n        pass", space)
-    work = Sliced(space["work"])
-    assert work.resume(0) is not cut_short
+@pytest.mark.parametrize(("items", "gives_way"), [(paced, True), (iter, False)])
+def test_work_gives_way_only_where_it_asks_to(items, gives_way):
+    assert Sliced(lambda: sum(items(range(1000)))).resume(0) is not gives_way
 
 
 def test_a_paced_sort_gives_way_and_keeps_the_order_of_equals():

@@ -82,7 +82,7 @@ def begins_again(old_head: bytes, new_head: bytes) -> bool:
 
 
 class Fingerprint(NamedTuple):
-    """Of what has been read from a file."""
+    """The two ends of what has been read from a file, by which a copy is recognised."""
 
     size: int
     first: bytes

@@ -58,7 +58,7 @@ class Web:
         except httpx.TimeoutException as error:
             raise InputError(f"{target.host} gave no answer in {TIMEOUT_SECONDS} s") from error
         except (httpx.HTTPError, socksio.SOCKSError) as error:
-            way = " through the proxy" * bool(_proxy_for(target))
+            way = " through the proxy" if _proxy_for(target) else ""
             raise InputError(f"cannot reach {target.host or 'it'}{way} ({error})") from error
         except httpx.InvalidURL as error:
             raise InputError(f"is not a valid URL ({error})") from error

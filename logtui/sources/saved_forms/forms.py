@@ -1,4 +1,4 @@
-"""Tells from a file's first bytes how it was saved. Names are never looked at."""
+"""Detects from a file's first bytes how it was saved. Names are never looked at."""
 
 import codecs
 import re
@@ -25,13 +25,7 @@ _PACKINGS = {
     b"PK\x05\x06": "zip",
     **{b"BZh%d%s" % (level, mark): "bzip2" for level in range(1, 10) for mark in (b"1AY", b"\x17")},
 }
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",  # before UTF-16's, which it begins with
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-_SIGNATURES = (*_PACKINGS, *_BYTE_ORDER_MARKS)
+_WIDE_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 _TEXT_BYTES = bytes(range(0x20, 0x100)) + b"\a\b\t\n\v\f\r\x0e\x0f\x1b"
 _CONTROL = rb"[\0-\6\x10-\x1a\x1c-\x1f]"
 # Data that would pass for an archive or for text: checkpoints and arrays, of which a ZIP's first
@@ -64,7 +58,8 @@ PLAIN = Form()
 
 
 def too_short_to_tell(head: bytes) -> bool:
-    return any(len(head) < len(mark) and mark.startswith(head) for mark in _SIGNATURES)
+    marks = (*_PACKINGS, codecs.BOM_UTF32_LE, codecs.BOM_UTF16_BE + b"\0")
+    return any(len(head) < len(mark) and mark.startswith(head) for mark in marks)
 
 
 def form_of(head: bytes, rest: Iterable[bytes] = ()) -> Form:
@@ -74,7 +69,8 @@ def form_of(head: bytes, rest: Iterable[bytes] = ()) -> Form:
         return Form(binary=True)
     if packing := _packing(head):
         return Form(packing=packing)
-    if encoding := _wide_encoding(head):
+    # Only these encodings have NULs, and loading chardet would add a third to every start.
+    if encoding := _wide_encoding(head) if b"\0" in head else "":
         head = head.decode(encoding, "ignore").encode()
     if _is_binary(head):
         return Form(binary=True)
@@ -106,17 +102,10 @@ def _packing(head: bytes) -> str:
 
 
 def _wide_encoding(head: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    if b"\0" not in head:
-        return ""
-    # Logs are mostly ASCII, so in UTF-16 one byte of nearly every pair is NUL.
-    even, odd = (len(half) - half.count(0) for half in (head[::2], head[1::2]))
-    nuls = head.count(0)
-    if max(even, odd) < 2 or min(even, odd) * 3 > max(even, odd) or nuls * 4 < len(head):
-        return ""
-    return "utf-16-le" if even > odd else "utf-16-be"
+    import chardet
+
+    found = chardet.detect(head, include_encodings=_WIDE_ENCODINGS, no_match_encoding=None)
+    return (found["encoding"] or "").lower()
 
 
 def _is_binary(head: bytes) -> bool:
@@ -155,12 +144,12 @@ def _has_bare_cr(head: bytes) -> bool:
 
 def _has_a_next_line(pieces: Iterable[bytes]) -> bool:
     """An editor may end any file with an LF, so one at the very end shows nothing."""
-    ended = False
+    last_lf = b""
     for piece in pieces:
-        _, lf, after = (b"\n" * ended + piece).partition(b"\n")
+        _, lf, after = (last_lf + piece).partition(b"\n")
         if after.strip(b"\0\r\n "):
             return True
-        ended = bool(lf)
+        last_lf = lf
     return False
 
 

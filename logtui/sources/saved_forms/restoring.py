@@ -99,7 +99,7 @@ class _EachLine:
 
 
 class _Split:
-    """Spaces become newlines, so a byte keeps its place however often it is looked at."""
+    """Turns spaces into newlines. Lengths stay the same, so overlapping pieces line up."""
 
     def __init__(self, pattern: bytes) -> None:
         self._pattern = re.compile(pattern)

@@ -1,14 +1,15 @@
 """ZIP and tar archives. A member's name is only a label: nothing is ever written under it."""
 
-import io
 import os
 import struct
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import IO, TYPE_CHECKING, Self
+from tempfile import TemporaryFile
+from typing import IO, Self
 
 from logtui.sources.base import InputError
 from logtui.sources.combined import CombinedInputs
@@ -18,9 +19,6 @@ from logtui.sources.spool import Spooled
 from logtui.sources.stream import PIECE_BYTES, Stream, pieces_of
 from logtui.sources.unpacking.job_logs import read_jobs
 from logtui.sources.unpacking.run_layout import Member, RunJob, find_jobs
-
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
 
 # Reads a member, given its name, which may be packed in its turn.
 ReadMember = Callable[[str, Stream], None]
@@ -51,25 +49,25 @@ def read_zip(reader: ReaderThread, name: str, file: IO[bytes], read: ReadMember)
 
 def read_streamed_zip(reader: ReaderThread, name: str, stream: Stream, read: ReadMember) -> None:
     """A ZIP's directory is at its end, so all of it must arrive first."""
-    copy = Spooled(reader.document.spool, name)
-    try:
-        _copy(reader, stream, copy)
-    except Unreadable as error:
-        reader.lose(f"{name}: {error}")
-    if reader.activity:
-        reader.activity = "unpacking"
-    read_zip(reader, name, io.BufferedReader(_Seekable(copy)), read)
+    with TemporaryFile(prefix="logtui-") as copy:
+        try:
+            _copy(reader, stream, copy)
+        except Unreadable as error:
+            reader.lose(f"{name}: {error}")
+        if reader.activity:
+            reader.activity = "unpacking"
+        read_zip(reader, name, copy, read)
 
 
-def jobs_in_zip(reader: ReaderThread, stream: Stream) -> list[RunJob]:
+@contextmanager
+def jobs_in_zip(reader: ReaderThread, stream: Stream) -> Iterator[list[RunJob]]:
     """Those of a run's ZIP, which must be whole."""
-    copy = Spooled(reader.document.spool, "")
-    _copy(reader, stream, copy)
     try:
-        archive = zipfile.ZipFile(io.BufferedReader(_Seekable(copy)))
+        with TemporaryFile(prefix="logtui-") as copy:
+            _copy(reader, stream, copy)
+            yield find_jobs(_members(reader, zipfile.ZipFile(copy)))[0]
     except _NO_ZIP:
         raise Unreadable("the ZIP is cut off or damaged") from None
-    return find_jobs(_members(reader, archive))[0]
 
 
 class _CheckedHeader(tarfile.TarInfo):
@@ -134,10 +132,11 @@ def read_unpacked_run(document: CombinedInputs, root: str, paths: list[str]) -> 
     return True
 
 
-def _copy(reader: ReaderThread, stream: Stream, copy: Spooled) -> None:
+def _copy(reader: ReaderThread, stream: Stream, copy: IO[bytes]) -> None:
     while piece := stream.piece():
-        reader.refuse_over_limit(copy.written + len(piece))
-        reader.write(copy, piece)
+        reader.refuse_over_limit(copy.tell() + len(piece))
+        reader.check()
+        copy.write(piece)
 
 
 def _members(reader: ReaderThread, archive: zipfile.ZipFile) -> list[Member]:
@@ -223,28 +222,3 @@ def _take(file: IO[bytes], size: int) -> Iterator[bytes]:
 def _spooled_pieces(copy: Spooled) -> Iterator[bytes]:
     for offset in range(0, copy.written, PIECE_BYTES):
         yield copy.read(offset, PIECE_BYTES)
-
-
-class _Seekable(io.RawIOBase):
-    def __init__(self, copy: Spooled) -> None:
-        self._copy, self._position = copy, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        position = offset + (0, self._position, self._copy.written)[whence]
-        if position < 0:
-            raise OSError("seek before the start")
-        self._position = position
-        return position
-
-    def readinto(self, buffer: "WriteableBuffer") -> int:
-        view = memoryview(buffer)
-        data = self._copy.read(self._position, len(view))
-        view[: len(data)] = data
-        self._position += len(data)
-        return len(data)

@@ -167,7 +167,7 @@ def test_only_the_pasted_logs_of_the_corpus_are_changed():
         data = path.read_bytes()
         expected = PLAIN
         if data.startswith(codecs.BOM_UTF16_LE):
-            expected = Form(encoding="utf-16-le")
+            expected = Form(encoding="utf-16")
         elif zipfile.is_zipfile(path):
             expected = Form(packing="zip")
         if form_of(data, [data[HEAD_BYTES:]]) != expected:

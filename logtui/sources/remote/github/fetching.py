@@ -8,6 +8,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from queue import SimpleQueue
 
 from logtui.model.jobs import JobStatus, StatedJob, as_file_name
@@ -21,6 +22,7 @@ from logtui.sources.spool import Spool, Spooled
 from logtui.sources.stream import Stream
 from logtui.sources.unpacking.archives import jobs_in_zip
 from logtui.sources.unpacking.job_logs import text_of
+from logtui.sources.unpacking.run_layout import RunJob
 
 # GitHub's secondary rate limit punishes many requests at once.
 AT_ONCE = 4
@@ -53,7 +55,7 @@ class Actions:
         self._lister = Lister(self._api, page)
         self._live = web.reader.document.live
         self._logs: dict[int, JobLog] = {}
-        self._refusal: InputError | None = None  # that every further request would get
+        self._refusal: InputError | None = None  # a rate limit or bad token: stop asking
         self._any_read = False
 
     def read(self) -> None:
@@ -162,12 +164,12 @@ class Actions:
 
     def _read_zip(self) -> None:
         """Whatever goes wrong with it, the jobs can still be fetched one by one."""
+        stream = Stream(self._api.download(f"actions/runs/{self._page.run}/logs"))
+        with suppress(InputError), jobs_in_zip(self._reader, stream) as jobs:
+            self._fill_from([job for job in jobs if job.has_log and job.size])
+
+    def _fill_from(self, jobs: list[RunJob]) -> None:
         logs = {as_file_name(log.name): log for log in self._waiting() if log.listed.began}
-        try:
-            stream = Stream(self._api.download(f"actions/runs/{self._page.run}/logs"))
-            jobs = [job for job in jobs_in_zip(self._reader, stream) if job.has_log and job.size]
-        except InputError:
-            return
         # Long names are cut in the ZIP, so two jobs may have one.
         listed = Counter(as_file_name(log.name) for log in self._logs.values())
         zipped = Counter(as_file_name(job.name) for job in jobs)
@@ -200,7 +202,7 @@ class Actions:
         reader.document.waker.wake()
 
     def _account_for(self, logs: list[JobLog], just_ended: bool) -> None:
-        """Of these ended jobs no log has come. Some have none, and some may have one later."""
+        """These jobs have ended, but no log came. Give up on each, unless it may yet come."""
         given_up = [log for log in logs if not self._may_come(log, just_ended)]
         reasons = {log: self._why_missing(log) for log in given_up}
         lost = [log for log in given_up if reasons[log]]
@@ -213,7 +215,7 @@ class Actions:
                 self._reader.write(log, f"[logtui: {reasons[log]}]\n".encode(errors="replace"))
             log.complete = True
         if lost:
-            more = f" and {len(lost) - 1:,} more" * (len(lost) > 1)
+            more = f" and {len(lost) - 1:,} more" if len(lost) > 1 else ""
             self._reader.lose(f"no log of {lost[0].name}{more}: {reasons[lost[0]]}")
         self._reader.document.waker.wake()
 
