@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from benchmarks.terminal import Terminal
 
-VERDICT = "FAILED|PASSED|INCOMPLETE|NO VERDICT"
+VERDICT = "FAILED|PASSED|INCOMPLETE|UNKNOWN"
 # Words of the logs, or of logtui's headers for them, that no viewer's own chrome has.
 ANY_TEXT = (
     r"Set up job|steps passed|runner version|\d{4}-\d\d-\d\dT.*Z |pytest|::test_|INFO step"

@@ -84,7 +84,7 @@ SECTIONS = {
     "View": (
         Key("overview", ("o",), "the overview of the job or run, and back", "overview"),
         Key("wrap", ("w",), "wrap long lines"),
-        Key("timestamps", ("t",), "show timestamps and rank prefixes"),
+        Key("timestamps", ("t",), "show timestamps and line prefixes", "prefixes"),
         Key("flat", ("v",), "flat view, in the file's order"),
         Key("by_time", ("M",), "merge the files in clock order, and back", "by time"),
     ),
@@ -107,8 +107,8 @@ SECTIONS = {
         Key("quit", ("q",), "quit"),
     ),
 }
-# The help begins with these.
-FIRST = ("e", "enter", "f", "o", "T", "/", "&", "y", "escape", "q")
+# The help's first screen has only these.
+FIRST = ("e", "f", "enter", "o", "/", "&", "T", "t", "w", "y", "escape", "q")
 KEYS = [key for section in SECTIONS.values() for key in section]
 BY_KEY = {name: key for key in KEYS for name in key.keys}
 BY_COMMAND = {key.command: key for key in KEYS}

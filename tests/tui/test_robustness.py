@@ -22,7 +22,7 @@ def test_every_command_has_a_key_and_no_key_has_two():
 async def test_the_help_and_the_manual_have_every_key():
     manual = (PROJECT / "docs" / "keys.md").read_text().replace("`", "")
     async with viewing(RED_JOB, size=(200, 50)) as ui:
-        await ui.press("?")
+        await ui.press("?", "?")
         for key in KEYS:
             assert f"{key.shown} {key.meaning}" in " ".join(ui.screen.split())
             assert f"| {key.shown} | {key.meaning} |" in manual

@@ -7,7 +7,7 @@ from logtui.tui.commands.local_loop import LocalLoopCommands
 from logtui.tui.commands.moving import MovingCommands
 from logtui.tui.commands.overview import OverviewCommands
 from logtui.tui.commands.timeline import TimelineCommands
-from logtui.tui.lists.help import Palette, help_panel
+from logtui.tui.lists.help import Help, Palette
 from logtui.tui.prompts import Confirm
 
 
@@ -21,7 +21,7 @@ class Commands(
     ExportCommands,
 ):
     def help(self) -> None:
-        self._viewer.mode = help_panel(self._viewer.log.notices, self._document.look.width)
+        self._viewer.mode = Help(self._viewer.log.notices, self._document.look.width)
 
     def palette(self) -> None:
         self._viewer.mode = Palette(self.run)

@@ -64,7 +64,7 @@ class MovingCommands(Base):
         if row.what is not What.LINE:
             self._set_open(row, not self._document.outline.is_open(row))
         elif head := self._document.outline.fold_of(row):
-            self._toggle_frames(head)
+            self._toggle_line_fold(head)
         elif record := pretty(self._viewer.log.lines.raw(row.id)):
             self._show_record(record, self._document.query.where(row.id))
         elif parent := self._document.outline.parent(row):
@@ -82,8 +82,8 @@ class MovingCommands(Base):
         row, outline = self._document.cursor, self._document.outline
         if row and outline.is_open(row):
             self._set_open(row, False)
-        elif row and (head := outline.fold_of(row)) and not outline.folded_frames(row):
-            self._toggle_frames(head)
+        elif row and (head := outline.fold_of(row)) and not outline.closed_fold(row):
+            self._toggle_line_fold(head)
         elif row and (parent := outline.parent(row)):
             self._go_up(parent)
 
@@ -102,11 +102,11 @@ class MovingCommands(Base):
     def timestamps(self) -> None:
         look = self._document.look
         look.timestamps = not look.timestamps
-        self._say(f"timestamps {'on' if look.timestamps else 'off'}")
+        self._say(f"timestamps and prefixes {'on' if look.timestamps else 'off'}")
 
     def flat(self) -> None:
         self._document.flat = self._document.by_time or not self._document.flat
-        self._document.by_time = False
+        self._document.by_time = self._viewport.may_end_early = False
         self._document.rebuild()
 
     def select(self) -> None:
@@ -128,8 +128,8 @@ class MovingCommands(Base):
         if is_open:  # make room for what has just been opened
             self._viewport.y = min(self._viewport.y, self._viewport.height * 2 // 3)
 
-    def _toggle_frames(self, head: Row) -> None:
-        closed = self._document.outline.folded_frames(head) is not None
+    def _toggle_line_fold(self, head: Row) -> None:
+        closed = self._document.outline.closed_fold(head) is not None
         self._go_up(head)
         self._set_open(head, closed)
 

@@ -28,7 +28,12 @@ class OverviewCommands(FindingCommands):
         viewer.overview.refresh = self._fill_overview
 
     def overview(self) -> None:
-        self._viewer.overview.shown = not self._viewer.overview.shown
+        overview = self._viewer.overview
+        overview.shown = not overview.shown
+        self._fill_overview(self._document.look.width + 2)
+        if overview.shown and not (overview.size or overview.wanted or self._viewer.busy):
+            overview.shown = False
+            self._say("no overview: this log has no failure, ranks, metrics or jobs")
 
     def _fill_overview(self, width: int) -> None:
         viewer, query = self._viewer, self._document.query

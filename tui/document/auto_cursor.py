@@ -9,8 +9,10 @@ from logtui.query.cluster.anomalies import Oddity
 from logtui.query.cluster.facts import shown_anomalies, watch_of
 from logtui.query.failures import digest
 from logtui.query.rows.outline import Row, What
+from logtui.query.rows.result_line import result_line
 from logtui.query.times.activity import Activity
 from logtui.tui.document.document import Document
+from logtui.tui.document.viewport import Spot
 
 # A file that has not been written for this long is not called running, though it is still followed.
 STALE_SECONDS = 10 * 60
@@ -89,8 +91,11 @@ class AutoCursor:
         document = self._document
         self.pause()
         self.announced = None
-        # Low on the screen: what leads up to a failure matters more than what follows it.
-        document.go_through_filter(Row(What.LINE, failure.line), document.viewport.height * 2 // 3)
+        document.go_through_filter(Row(What.LINE, failure.line))
+        # As low as it can be in the upper half, so that the lines that lead to it show.
+        viewport, rows = document.viewport, document.painter.text_rows(failure.line)
+        viewport.place(document.cursor, max(viewport.height // 2 - rows, 0))
+        viewport.may_end_early = True
 
     def go_to_anomaly(self, anomaly: Oddity) -> None:
         self.pause()
@@ -155,7 +160,7 @@ class AutoCursor:
             self._announced_key = query.test_of(cause) or ~cause.line
 
     def _go_to_cause(self) -> None:
-        """Or to the top, while there is none."""
+        """Or to the top while there is none yet, and to the result if there is none at all."""
         document = self._document
         document.go_to_top()
         shown = (
@@ -165,6 +170,10 @@ class AutoCursor:
             self.go_to_failure(failure)
         elif not document.query.all_failures and (odd := shown_anomalies(document.query)):
             self.go_to_anomaly(odd[0])
+        elif not self._opening and not document.filter.active and len(document.log.lines):
+            row = Row(What.LINE, result_line(document.query))
+            if Spot(row) not in document.viewport.lay_out():
+                document.go(row, document.viewport.height * 2 // 3)
 
     def _try_line(self) -> None:
         if self._line is None:

@@ -10,7 +10,7 @@ from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.line_masks import Marks
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
-from logtui.query.rows.frame_folds import FrameFoldingOutline
+from logtui.query.rows.line_fold_outline import LineFoldOutline
 from logtui.query.rows.outline import (
     ALL_CLOSED,
     ALL_OPEN,
@@ -85,6 +85,7 @@ class Document:
         self.filter, self.filtering = wanted, filtering
         if (narrowing := self.applied.narrowing) != before:
             self.folds = self._folds_for(narrowing) if narrowing.active else self._unfiltered_folds
+            self.viewport.may_end_early = False
         self.anchor = None
         self.rebuild()
 
@@ -93,6 +94,7 @@ class Document:
         if around:
             self.viewport.place(around[-1])
         self.folds = FoldState(ALL_OPEN if is_open else ALL_CLOSED)
+        self.viewport.may_end_early = False
         self.rebuild(reveal=is_open)
 
     def advance(self) -> None:
@@ -128,7 +130,7 @@ class Document:
         self._built_from = self._inputs()
         scans = self._applied_scans()
         self.query = Query(self.log, self.applied, scans, self.baseline, self.provisional)
-        self.outline = (Outline if self.flat else FrameFoldingOutline)(self.query, self.folds)
+        self.outline = (Outline if self.flat else LineFoldOutline)(self.query, self.folds)
         if self.order:
             self.outline = TimeOutline(self.query, self.folds, self.order)
         self.painter.use(self.outline)
@@ -151,7 +153,7 @@ class Document:
         closing = bool(peeked - way)
         peeked &= way
         self.outline.reveal(row, itself=True)
-        self.look.shift = 0
+        self.look.shift, self.viewport.may_end_early = 0, False
         if y is None and not closing:
             self.viewport.jump(row, self.viewport.height // 2)
         else:
@@ -189,7 +191,7 @@ class Document:
         """A filter opens the folds as far down as what it picks."""
         depth = ALL_OPEN if wanted.picks_lines else Kind.TEST if wanted.statuses else Kind.FILE
         folds, tree = FoldState(depth), self.log.tree
-        folds.frames_open = wanted.finds
+        folds.line_folds_open = wanted.finds
         for group in (g for c in wanted.stack if isinstance(c, Inside) for g in c.groups(tree)):
             folds.chosen |= {Row(What.GROUP, around): True for around in tree.path(group)}
         return folds

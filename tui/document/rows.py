@@ -1,6 +1,5 @@
 """Paints the rows of the document: headers, and lines with their gutters and notes."""
 
-import textwrap
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,20 +10,20 @@ from logtui.model.failure import Role
 from logtui.model.lines import Lines
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
-from logtui.parsers.text import prefixes
-from logtui.parsers.text.envelope import envelope
-from logtui.query import groups, wording
+from logtui.parsers.text.envelope import clean, envelope
+from logtui.query import groups
 from logtui.query.cluster.facts import known_facts
-from logtui.query.failures import digest
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
-from logtui.query.rows.library_frames import FrameRun
+from logtui.query.rows.line_folds import LineFold
+from logtui.query.rows.logger_prefix import LoggerPrefix, logger_prefix, message_of
 from logtui.query.rows.outline import FoldingOutline, Outline, Row, What
 from logtui.query.rows.time_outline import TimeOutline
 from logtui.tui.document.headers import header
+from logtui.tui.document.notes import notes
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
-from logtui.tui.drawing.line_text import LineText, line_text
+from logtui.tui.drawing.line_text import MAX_STYLED_BYTES, LineText, Markup, line_text
 
 # A failure's line, and the one that a search went to, wrap when others do not: up to so many rows.
 MAX_WRAPPED_ROWS = 4
@@ -58,7 +57,7 @@ class RowPainter:
     def use(self, outline: Outline) -> None:
         self._outline = outline
         self._query = outline.query
-        self._frames = outline.frames
+        self._line_folds = outline.line_folds
         self._number_width = max(len(str(len(outline.tree.lines))), 3) + 1
         self._by_time = isinstance(outline, TimeOutline)
         self._rank_width = _gutter_width(outline.query, self._by_time)
@@ -69,7 +68,7 @@ class RowPainter:
     def height(self, row: Row) -> int:
         if self._outline.is_fold(row):
             return 1
-        return self._text_rows(row.id) + len(self._notes(row.id))
+        return self.text_rows(row.id) + len(self._notes(row.id))
 
     def paint(self, row: Row, part: int) -> Strip:
         look = self.look
@@ -80,10 +79,10 @@ class RowPainter:
                 self._headers[key] = header(self._outline, row, look.width, look.live)
             return self._headers[key]
 
-        line, rows, width = row.id, self._text_rows(row.id), self.text_width(row.id)
+        line, rows, width = row.id, self.text_rows(row.id), self.text_width(row.id)
         gutter = cells.strip(self._gutter(line))
-        if run := self._outline.folded_frames(row):
-            return cells.fit(Strip.join([gutter, self._folded(run)]), look.width)
+        if fold := self._outline.closed_fold(row):
+            return cells.fit(Strip.join([gutter, self._folded(fold)]), look.width)
         if part:
             gutter = cells.strip([("│ ".rjust(gutter.cell_length), styles.DIM)])
         skipped = self._skipped_rows(line)
@@ -104,31 +103,38 @@ class RowPainter:
         return cells.fit(Strip.join([gutter, body]), look.width)
 
     def is_note(self, row: Row, part: int) -> bool:
-        return part > 0 and part >= self._text_rows(row.id)
+        return part > 0 and part >= self.text_rows(row.id)
 
     def text(self, line: int) -> LineText:
         failure = self._query.failure_at.get(line)
-        style = styles.PLAIN
-        if failure:
+        style, diff = styles.PLAIN, self._line_folds.diff_at(line)
+        if diff and (diff.sign in styles.DIFF or not failure):
+            style = styles.DIFF.get(diff.sign, styles.UNCHANGED)
+        elif failure:
             style = styles.CAUSE if failure.role is Role.CAUSE else styles.YELLOW
         elif any(each.line == line for each in self._anomalies):
             style = styles.YELLOW
-        elif self._frames.is_library(line):
+        elif self._line_folds.is_library(line):
             style = styles.DIM
-        in_gutter = not self.look.timestamps and bool(self._name(line))
-        return self._text(self._query.log.lines.raw(line), self.look.pattern, style, in_gutter)
+        markup = Markup(style, self.look.pattern, self.hidden_prefix(line), diff)
+        return self._text(self._query.log.lines.raw(line), markup)
+
+    def hidden_prefix(self, line: int) -> LoggerPrefix:
+        if self.look.timestamps:
+            return LoggerPrefix()
+        # Lines that are merged by their clocks keep them.
+        return _prefix(self._query.log.lines.raw(line), bool(self._name(line)), self._by_time)
 
     def text_width(self, line: int) -> int:
         gutter = self._number_width + self._rank_width + 3 + len(self._stamp(line))
         return max(self.look.width - gutter, _MIN_TEXT_WIDTH)
 
-    def _folded(self, run: FrameRun) -> Strip:
-        text = prefixes.body(self._query.log.lines.text(run.lines[0]))
+    def _folded(self, fold: LineFold) -> Strip:
+        text = message_of(self._query.log.lines.text(fold.lines[0])).expandtabs()
         indent = " " * min(len(text) - len(text.lstrip()), _MAX_FOLD_INDENT)
-        frames = wording.plural(run.frames, "library frame")
-        return cells.strip([(f"{indent}▸ {frames} in {', '.join(run.packages)}", styles.DIM)])
+        return cells.strip([(f"{indent}▸ {fold.title}", styles.DIM)])
 
-    def _text_rows(self, line: int) -> int:
+    def text_rows(self, line: int) -> int:
         if self.look.wrap:
             return self.text(line).height(self.text_width(line))
         if self.look.shift or not self._wraps_anyway(line):
@@ -158,10 +164,15 @@ class RowPainter:
     def _gutter(self, line: int) -> list[Piece]:
         number = self._query.log.lines.locate(line)[1]
         new = self._query.baseline is not None and self._is_new(line)
+        level = self.hidden_prefix(line).level
+        if level:
+            bar = f"{'+' if new else ' '}{level} ", styles.LEVEL[level]
+        else:
+            bar = (" + ", styles.GREEN + styles.BOLD) if new else (" │ ", styles.DIM)
         return [
-            (str(number).rjust(self._number_width), styles.DIM),
+            (str(number).rjust(self._number_width), styles.LEVEL.get(level, styles.DIM)),
             self._speaker(line),
-            (" + ", styles.GREEN + styles.BOLD) if new else (" │ ", styles.DIM),
+            bar,
             (self._stamp(line), styles.DIM),
         ]
 
@@ -188,23 +199,19 @@ class RowPainter:
         return envelope(self._query.log.lines.raw(line)).prefix if self.look.timestamps else ""
 
     def _notes(self, line: int) -> list[Piece]:
-        """What logtui has to say about a failure, under its line."""
-        failure = self._query.failure_at.get(line)
-        odd = [each.message for each in self._anomalies if each.line == line]
-        if not odd and (failure is None or failure.line != line):
-            return []
-        width = max(self.text_width(line), 4)
-        if failure is None or failure.line != line:
-            wrapped = (textwrap.wrap(f"⚠ {text}", width, subsequent_indent="  ") for text in odd)
-            return [(row, styles.CYAN) for rows in wrapped for row in rows]
-        words = textwrap.wrap(failure.evidence, width, initial_indent="↳ ", subsequent_indent="  ")
-        words += textwrap.wrap(failure.hint, width, initial_indent="↳ ", subsequent_indent="  ")
-        beside = (f for f in self._query.all_failures if f.line == line) if failure.table else ()
-        table = [row for other in beside for row in digest.table_lines(other)]
-        return [
-            *((text, styles.CYAN) for text in words),
-            *((f"  {text}", styles.WARNING if odd else styles.CYAN) for text, odd in table),
-        ]
+        width, cut_to = self.text_width(line), ""
+        if line in self._query.failure_at and not self.look.wrap:
+            text = self.text(line)
+            if text.height(width) > MAX_WRAPPED_ROWS:
+                cut_to = "".join(text.wrapped(n, width).text for n in range(MAX_WRAPPED_ROWS))
+        return notes(self._query, line, width, cut_to)
+
+
+@lru_cache(512)
+def _prefix(raw: bytes, in_gutter: bool, keep_clock: bool) -> LoggerPrefix:
+    if len(raw) > MAX_STYLED_BYTES:
+        return LoggerPrefix()
+    return logger_prefix(clean(raw), in_gutter, keep_clock)
 
 
 def _stem(lines: Lines, source: int) -> str:

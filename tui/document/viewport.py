@@ -22,6 +22,7 @@ class Viewport:
         self.height = 1
         self.spot: Spot | None = None  # None only while there are no rows
         self.y = 0
+        self.may_end_early = False  # so that a failure near the end stays high on the screen
         self._height_of = height_of
 
     @property
@@ -29,7 +30,7 @@ class Viewport:
         return self.spot and self.spot.row
 
     def lay_out(self) -> list[Spot]:
-        """The screen's lines. It is never left part empty while there are rows above it."""
+        """The screen's lines. Rows from above fill it, unless it may end early."""
         if self.spot is None:
             return []
         row, part = self.spot
@@ -37,7 +38,10 @@ class Viewport:
         self.y = max(min(self.y, self.height - 1), 0)
         above = self._walk(self.spot, -self.y)
         below = self._walk(self.spot, self.height - 1 - len(above))
-        if spare := self.height - 1 - len(above) - len(below):
+        spare = self.height - 1 - len(above) - len(below)
+        if not spare:
+            self.may_end_early = False
+        elif not self.may_end_early:
             above += self._walk(above[-1] if above else self.spot, -spare)
         self.y = len(above)
         return [*reversed(above), self.spot, *below]

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from rich.ansi import AnsiDecoder
 from rich.cells import cell_len, chop_cells
@@ -12,9 +13,9 @@ from rich.text import Text
 from textual.strip import Strip
 
 from logtui.parsers.text.envelope import clean, coloured
-from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.prefixes import IN_GUTTER
 from logtui.query.filtering.pattern import Pattern
+from logtui.query.rows.diffs import DiffLine
+from logtui.query.rows.logger_prefix import LoggerPrefix
 from logtui.query.rows.short_paths import path_cuts
 from logtui.tui.drawing import styles
 
@@ -22,16 +23,23 @@ from logtui.tui.drawing import styles
 MAX_STYLED_BYTES = 20_000
 # How far around a window of such a line matches are sought.
 _MATCH_MARGIN = 500
-_RANK_PREFIX = lazy(IN_GUTTER)
 _CONSOLE = Console()
 _clean_long = lru_cache(16)(clean)  # or each letter typed into a search would clean them again
 
 
+class Markup(NamedTuple):
+    """How a line is drawn, over any colours of its own."""
+
+    style: Style
+    pattern: Pattern | None
+    hidden: LoggerPrefix  # unless the pattern matches there
+    diff: DiffLine | None
+
+
 class LineText:
-    def __init__(self, raw: bytes, pattern: Pattern | None, style: Style, hide_rank: bool) -> None:
-        """With `hide_rank`, prefixes that only say what the gutter does are left out."""
-        self._hide_rank = hide_rank
-        self._raw, self._pattern, self._style = raw, pattern, style
+    def __init__(self, raw: bytes, markup: Markup) -> None:
+        self._raw = raw
+        self._style, self._pattern, self._hidden, self._diff = markup
         self._breaks: dict[int, list[int]] = {}
         self._shortened: dict[int, Strip] = {}
 
@@ -84,10 +92,14 @@ class LineText:
     @cached_property
     def _whole(self) -> Strip:
         text = AnsiDecoder().decode_line(coloured(self._raw))
-        prefix = _RANK_PREFIX.match(text.plain) if self._hide_rank else None
-        found = self._pattern.first_span(text.plain) if prefix and self._pattern else None
-        if prefix and not (found and found[0] < prefix.end()):
-            text = text[prefix.end() :]
+        if self._diff and text.plain.endswith(self._diff.value):
+            offset = len(text) - len(self._diff.value)
+            for start, stop in self._diff.changed_words():
+                text.stylize(styles.CHANGED_WORD, offset + start, offset + stop)
+        start, stop, _ = self._hidden
+        spans = self._pattern.spans(text.plain) if self._pattern and start < stop else ()
+        if start < stop and not any(low < stop and start < high for low, high in spans):
+            text = text[:start] + text[stop:]
         return self._paint(text)
 
     def _paint(self, text: Text) -> Strip:
@@ -160,7 +172,5 @@ def _first_row(text: str, width: int) -> str:
     return row[:space] if len(row) < len(text) and space > len(row) * 2 // 3 else row
 
 
-def line_text(raw: bytes, pattern: Pattern | None, style: Style, hide_rank: bool) -> LineText:
-    return (LongLineText if len(raw) > MAX_STYLED_BYTES else LineText)(
-        raw, pattern, style, hide_rank
-    )
+def line_text(raw: bytes, markup: Markup) -> LineText:
+    return (LongLineText if len(raw) > MAX_STYLED_BYTES else LineText)(raw, markup)

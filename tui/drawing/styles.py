@@ -59,6 +59,11 @@ JOB_STATUS = {
     JobStatus.PASSED: STATUS[Status.PASSED],
     JobStatus.SKIPPED: STATUS[Status.SKIPPED],
 }
+_REMOVED, _ADDED = (Style(color=colour, bold=False) for colour in ("red", "green"))
+DIFF = {"-": _REMOVED, "+": _ADDED, "actual": _REMOVED, "expected": _ADDED}
+UNCHANGED = Style(color="default", bold=False, dim=True)
+CHANGED_WORD = Style(underline=True) if MONOCHROME else Style(reverse=True)
+LEVEL = {"E": CAUSE, "W": WARNING}
 MARK = ("◆", Style(color="magenta", bold=True))
 RUNNING = ("●", CYAN)
 

@@ -9,7 +9,7 @@ from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.keys import BY_KEY, FIRST, KEYS, SECTIONS, Key
 from logtui.tui.lists.foldable import Entry, heading
-from logtui.tui.lists.panel import Panel, TextPanel, TypedPanel
+from logtui.tui.lists.panel import TextPanel, TypedPanel
 
 _MAX_COLUMNS = 4
 _MOUSE = (
@@ -21,23 +21,35 @@ _MOUSE = (
 _Column = list[list[Piece]]
 
 
-def help_panel(notices: Sequence[str], width: int) -> Panel:
-    sections = [
-        _section("Start with these", _told([BY_KEY[key] for key in FIRST])),
-        *(_section(name, _told(keys)) for name, keys in SECTIONS.items()),
-        _section("Mouse", _MOUSE),
-    ]
-    layouts = (_side_by_side(sections, count) for count in range(_MAX_COLUMNS, 1, -1))
-    fitting = (rows for rows in layouts if max(map(cells.width_of, rows)) <= width)
-    entries = [Entry(row) for row in next(fitting, None) or _side_by_side(sections, 1)]
-    if notices:
+class Help(TextPanel):
+    """The keys that matter most, until `?` is pressed again."""
+
+    hint = "? all keys · / find · Ctrl+p find a command · Esc close"
+
+    def __init__(self, notices: Sequence[str], width: int) -> None:
         wrapped = (line for notice in notices for line in textwrap.wrap(notice, max(width - 4, 9)))
-        entries += [
-            heading(""),
-            heading("Notices"),
-            *(Entry([(f"  {line}", styles.YELLOW)]) for line in wrapped),
-        ]
-    return TextPanel("Keys", entries, "?")
+        self._notices = [Entry([(f"  {line}", styles.YELLOW)]) for line in wrapped]
+        if notices:
+            self._notices[:0] = heading(""), heading("Notices")
+        self._width = width
+        first = _section("", _told([BY_KEY[key] for key in FIRST]))[1:-1]
+        super().__init__("Keys", [*map(Entry, first), *self._notices], "?")
+
+    def press(self, key: str) -> None:
+        if key in ("?", "/") and self.title == "Keys":
+            self._show_all()
+            if key == "?":
+                return
+        super().press(key)
+
+    def _show_all(self) -> None:
+        sections = [_section(name, _told(keys)) for name, keys in SECTIONS.items()]
+        sections.append(_section("Mouse", _MOUSE))
+        layouts = (_side_by_side(sections, count) for count in range(_MAX_COLUMNS, 1, -1))
+        fitting = (rows for rows in layouts if max(map(cells.width_of, rows)) <= self._width)
+        self.title, self.hint = "All keys", TextPanel.hint
+        rows = next(fitting, None) or _side_by_side(sections, 1)
+        self.fill([*map(Entry, rows), *self._notices])
 
 
 def _told(keys: Sequence[Key]) -> list[tuple[str, str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from logtui.model.failure import Role
+from logtui.tui.document.notes import says_more
 from logtui.tui.drawing import styles
 from logtui.tui.lists.foldable import Entry
 from logtui.tui.overview.scene import LABEL_WIDTH, Scene, label
@@ -24,7 +25,9 @@ def entries(scene: Scene) -> Iterator[Entry]:
         parts = [(failure.message, message_style), (failure.evidence, styles.CYAN)]
         if not is_cause:  # who is suspected says more than a symptom does
             parts = [(failure.evidence, styles.CAUSE), parts[0]]
-        for text, style in [*parts, (failure.hint, styles.DIM)]:
+        if says_more(failure.hint, failure.message):
+            parts.append((failure.hint, styles.DIM))
+        for text, style in parts:
             for row in textwrap.wrap(text, room, max_lines=_MAX_ROWS, placeholder="…"):
                 yield Entry([label(title), (row, style)], choose=go)
                 title = ""

@@ -54,12 +54,18 @@ def _rows(scene: Scene, metrics: Sequence[Series]) -> Iterator[Entry]:
     for metric, course in zip(metrics, courses, strict=True):
         left = [
             (cells.squeeze(metric.name, name_width).ljust(name_width + 1), styles.BOLD),
-            (phrases.sparkline(metric, width).ljust(width + 2), styles.CYAN),
+            (_sparkline(metric, width).ljust(width + 2), styles.CYAN),
             (course.ljust(course_width + 2), styles.PLAIN),
             (remarks.get(metric.name, ""), styles.WARNING),
         ]
         plot = partial(_plot, scene, metric)
         yield Entry(left, choose=plot, verb="plot", key=metric.name)
+
+
+def _sparkline(metric: Series, width: int) -> str:
+    """A flat one would say nothing."""
+    bars = phrases.sparkline(metric, width)
+    return bars if len(set(bars)) > 1 or phrases.NOT_FINITE in bars else ""
 
 
 def _plot(scene: Scene, metric: Series) -> None:

@@ -26,7 +26,6 @@ SILENCE_SECONDS = 5
 MIN_WIDTH_FOR_HELP = 60
 MIN_WIDTH_FOR_RUN_TIME = 100
 MIN_WIDTH_FOR_ROLE = 90
-MIN_WIDTH_FOR_LAST_WRITTEN = 120
 MIN_READABLE = 20
 # Grouping more than this for every frame of a live log would be felt.
 MAX_FAILURES_GROUPED = 2000
@@ -34,7 +33,7 @@ _VERDICTS = {
     Verdict.FAILED: (" ✗ FAILED ", styles.BADGE_RED),
     Verdict.PASSED: (" ✓ PASSED ", styles.BADGE_GREEN),
     Verdict.INCOMPLETE: (" … INCOMPLETE ", styles.BADGE_YELLOW),
-    Verdict.UNKNOWN: (" NO VERDICT ", styles.BADGE_GREY),
+    Verdict.UNKNOWN: (" ? UNKNOWN ", styles.BADGE_GREY),
 }
 _OPEN_ENDED = Verdict.INCOMPLETE, Verdict.UNKNOWN
 _GAP: Piece = (" ", styles.PLAIN)
@@ -54,7 +53,7 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
             styles.CYAN,
         ),
         (wording.span(took) if took else "", styles.DIM),
-        _last_written(viewer, width),
+        _last_written(viewer),
     ]
     right = [_GAP, _GAP, *cells.joined(facts), _GAP]
     tally = [(text, count_style(s)) for s, text in digest.totals(query)]
@@ -73,12 +72,11 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
     return cells.spread(left, right if room >= 0 else [], width)
 
 
-def _last_written(viewer: Viewer, width: int) -> Piece:
-    """It matters most where the log has no end: the job may be stuck, or long dead."""
+def _last_written(viewer: Viewer) -> Piece:
+    """Only where the job may still be running, and so may be stuck or long dead."""
     ago, verdict = viewer.auto_cursor.last_written, viewer.document.query.verdict
-    unended = verdict in _OPEN_ENDED and viewer.auto_cursor.loaded
-    wanted = unended or viewer.auto_cursor.live or width >= MIN_WIDTH_FOR_LAST_WRITTEN
-    return f"last written {ago}" if ago and wanted else "", styles.YELLOW if unended else styles.DIM
+    unended = verdict is Verdict.INCOMPLETE or (verdict in _OPEN_ENDED and viewer.auto_cursor.live)
+    return f"last written {ago}" if ago and unended else "", styles.YELLOW
 
 
 def _badge(viewer: Viewer) -> Piece:
@@ -86,7 +84,9 @@ def _badge(viewer: Viewer) -> Piece:
     if log.inputs.busy:
         return f" {log.inputs.busy} ", styles.BADGE_BLUE
     if not viewer.auto_cursor.loaded or log.outcome is None:
-        return f" reading {log.progress:.0%} ", styles.BADGE_BLUE
+        # Before folding starts and after it ends, a percentage would stand still.
+        percent = int(log.progress * 100)
+        return f" reading {percent}% " if 0 < percent < 100 else " reading ", styles.BADGE_BLUE
     written_to = (
         viewer.auto_cursor.live and verdict in _OPEN_ENDED and not viewer.auto_cursor.last_written
     )

@@ -89,7 +89,7 @@ class Body:
         elif viewer.overview.shown and viewer.overview.wanted:
             text = "no row has those words"
         elif viewer.overview.shown:
-            text = "this log has no failure, ranks, metrics or jobs to sum up. o goes back."
+            text = "this log has no failure, ranks, metrics or jobs yet. o goes back."
         elif len(log.lines):
             text = f"{viewer.document.query.why_empty()}. Esc takes a filter off."
         else:

@@ -6,6 +6,7 @@ from logtui.model.speakers import NO_RANK
 from logtui.model.tree import ROOT
 from logtui.query.cluster.facts import known_facts, shown_anomalies
 from logtui.query.query import Query
+from logtui.query.rows.row import What
 from logtui.tui.drawing import styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.keys import BY_COMMAND
@@ -29,7 +30,9 @@ def useful_keys(viewer: Viewer) -> list[list[Piece]]:
     if viewer.overview.shown:
         return [_hint(*hint) for hint in viewer.overview.hints()]
     document = viewer.document
+    on_line = document.cursor is not None and document.cursor.what is What.LINE
     on_header = document.cursor is not None and document.outline.is_fold(document.cursor)
+    hidden = document.painter.hidden_prefix(document.line) if on_line else None
     command = bool(viewer.start.command)
     wanted = {
         "copy": document.anchor is not None,
@@ -44,6 +47,7 @@ def useful_keys(viewer: Viewer) -> list[list[Piece]]:
         "toggle": on_header,
         "only_new": document.baseline is not None,
         "list_failures": bool(document.query.failures),
+        "timestamps": hidden is not None and hidden.start < hidden.stop,
         "search": True,
         "grep": True,
         "go_to_name": viewer.log.tree.size > MIN_GROUPS_FOR_GO_TO,

@@ -46,7 +46,7 @@ def lines_of(outline: Outline, first: Row, last: Row) -> tuple[list[int], str]:
         first = Row(What.GROUP, first.id) if first.what is What.BUNDLE else first
         if last.what is What.BUNDLE:
             last = Row(What.GROUP, int(outline.members(last)[-1]))
-        elif run := outline.folded_frames(last):
+        elif run := outline.closed_fold(last):
             last = next(filter(outline.exists, (Row(What.LINE, n) for n in reversed(run.lines))))
     lines: list[int] = []
     size = 0

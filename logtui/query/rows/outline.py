@@ -15,7 +15,7 @@ from logtui.model.tree import ROOT
 from logtui.query.filtering.line_masks import next_true
 from logtui.query.query import Query
 from logtui.query.rows.children import Level
-from logtui.query.rows.library_frames import FrameRun, LibraryFrames
+from logtui.query.rows.line_folds import LineFold, LineFolds
 from logtui.query.rows.row import Row, What
 
 __all__ = ["ALL_CLOSED", "ALL_OPEN", "FoldState", "FoldingOutline", "Outline", "Row", "What"]
@@ -29,7 +29,7 @@ class FoldState:
 
     def __init__(self, open_below: int = ALL_CLOSED) -> None:
         self.open_below = open_below  # groups of a lower kind are open unless chosen otherwise
-        self.frames_open = open_below == ALL_OPEN  # and so are runs of library frames
+        self.line_folds_open = open_below == ALL_OPEN  # and so are folds of lines
         self.chosen: dict[Row, bool] = {}
         self.peeked: set[Row] = set()  # these close again at the next jump
 
@@ -46,7 +46,7 @@ class Outline:
         self.query = query
         self.tree = query.tree
         self.folds = folds
-        self.frames = LibraryFrames(query)
+        self.line_folds = LineFolds(query)
         self._size = len(query.log.lines)
         self._shown = query.selection.lines if query.selection else None
 
@@ -85,18 +85,18 @@ class Outline:
 
     def is_fold(self, row: Row) -> bool:
         """Whether it is drawn as a header."""
-        return row.what is not What.LINE or self.folded_frames(row) is not None
+        return row.what is not What.LINE or self.closed_fold(row) is not None
 
     def fold_of(self, row: Row) -> Row | None:
-        """For a line in a run of library frames, the first that passes the filter."""
+        """For a line in a fold of lines, the first that passes the filter."""
         return None
 
-    def folded_frames(self, row: Row) -> FrameRun | None:
-        """The run that this line is in, if that is closed."""
+    def closed_fold(self, row: Row) -> LineFold | None:
+        """The fold that this line is in, if that is closed."""
         return None
 
     def reveal(self, row: Row, itself: bool = False) -> None:
-        """With `itself`, a line that stands for a closed run is shown as the line that it is."""
+        """With `itself`, a line that stands for a closed fold is shown as the line that it is."""
         self.folds.peeked.update(r for r in self.ancestors(row) if not self.is_open(r))
 
     def line_of(self, row: Row) -> int:

@@ -125,12 +125,12 @@ async def test_marks_are_shown_listed_and_taken_off():
 
 async def test_ctrl_o_retraces_jumps_and_not_steps():
     async with viewing(NUMBERS) as ui:
-        await ui.type("j:500\njj/line 77\nG/\x1bk")
+        await ui.type("gj:500\njj/line 77\nG/\x1bk")
         seen = []
-        for key in ("ctrl+o",) * 4 + ("tab",) * 4:
+        for key in ("ctrl+o",) * 5 + ("tab",) * 5:
             await ui.press(key)
             seen.append(ui.line)
-        assert seen == [770, 502, 2, 2, 502, 770, 999, 999]
+        assert seen == [770, 502, 2, 1000, 1000, 2, 502, 770, 999, 999]
 
 
 async def test_going_back_reopens_the_fold_and_restores_the_filter():
@@ -149,11 +149,3 @@ async def test_a_mark_stays_on_a_group_that_is_still_being_written():
         await ui.append("\n##[endgroup]\n##[group]Run c\n")
         await ui.press("g", "'", "enter")
         assert (ui.cursor[0], "Run b" in ui.cursor) == ("◆", True)
-
-
-async def test_the_help_begins_with_ten_keys_on_a_small_screen():
-    async with viewing(RED_JOB) as ui:
-        await ui.press("?")
-        assert [row.split()[0] for row in ui.rows[4:14]] == [
-            *("e", "Enter", "f", "o", "T", "/", "&", "y", "Esc", "q")
-        ]

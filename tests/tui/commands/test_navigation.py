@@ -50,7 +50,7 @@ async def test_an_empty_log_opens_and_takes_keys():
 )
 async def test_a_log_without_structure_is_a_pager(keys, line):
     async with viewing(NUMBERS) as ui:
-        await ui.press(*keys)
+        await ui.press("g", *keys)
         assert ui.cursor == f"{line} │ line {line}"
         assert len(ui.body) == 21
 
@@ -151,6 +151,7 @@ async def test_the_mouse_toggles_scrolls_selects_and_jumps():
         async def mouse(event, x, y):
             await ui.app.on_event(event(None, x, y, 0, 0, 1, False, False, False))
 
+        await ui.press("g")
         await mouse(events.MouseScrollDown, 5, 5)
         assert ui.body[0] == "4 │ line 4"
         await mouse(events.MouseDown, 9, 3)

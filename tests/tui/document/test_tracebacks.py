@@ -4,7 +4,7 @@ import pytest
 
 from logtui.query.filtering.filters import Filter
 from logtui.query.query import Query
-from logtui.query.rows.frame_folds import FrameFoldingOutline
+from logtui.query.rows.line_fold_outline import LineFoldOutline
 from logtui.query.rows.outline import ALL_OPEN, FoldState
 from logtui.query.rows.short_paths import path_cuts
 from logtui.tui.drawing import styles
@@ -70,7 +70,7 @@ async def test_the_users_frames_and_the_reason_share_the_screen():
 
 
 @pytest.mark.parametrize(("opens", "closes"), [("enter", "enter"), ("l", "h"), ("+", "enter")])
-async def test_folded_frames_open_and_close(opens, closes):
+async def test_folded_line_folds_open_and_close(opens, closes):
     async with viewing(TRACEBACK) as ui:
         await ui.type("gjjj")
         assert ui.cursor == FOLDED
@@ -121,10 +121,10 @@ async def test_search_and_copy_see_the_real_text():
 def test_runs_are_found_in_each_style_and_stepped_over_both_ways(prefix, text, folded, packages):
     lines = text.splitlines(keepends=True)
     query = Query(load("".join(prefix + line for line in lines)))
-    outline = FrameFoldingOutline(query, FoldState(ALL_OPEN - 1))
+    outline = LineFoldOutline(query, FoldState(ALL_OPEN - 1))
     shown = list(rows(outline))
-    (run,) = filter(None, map(outline.folded_frames, shown))
-    assert (run.lines, run.packages) == (tuple(folded), packages)
+    (run,) = filter(None, map(outline.closed_fold, shown))
+    assert (run.lines, run.title.partition(" in ")[2]) == (tuple(folded), ", ".join(packages))
     assert [outline.step(row, backwards=True) for row in shown] == [None, *shown[:-1]]
 
 

@@ -42,12 +42,12 @@ async def test_y_copies_a_failure_as_markdown_and_capital_y_its_rerun():
         assert ui.app.clipboard == "python -m pytest t.py::test_total"
 
 
-@pytest.mark.parametrize("key", "fsr?")
+@pytest.mark.parametrize("key", ["f", "s", "r", "??"])
 async def test_any_list_bears_a_search_that_finds_nothing(key):
     async with viewing(LOG + b"[rank0]: up\n[rank1]: up\n") as ui:
         await ui.type(key)
         whole = listed(ui)
-        await ui.type("/a qq\njl y\n" if key != "?" else "/a qq\nj")
+        await ui.type("/a qq\njl y\n" if key != "??" else "/a qq\nj")
         assert "/a qq: no match" in ui.screen
         await ui.type("\x1b")
         assert listed(ui) == whole

@@ -120,7 +120,7 @@ async def test_the_gutter_replaces_nccls_prefix_and_its_channels_fold():
 
 async def test_a_services_label_is_not_said_twice():
     async with viewing("".join(f"web-{n % 2} | line {n}\n" for n in range(40))) as ui:
-        assert ui.body[0] == "1 web-0 │ line 0"
+        assert ui.body[-1] == "40 web-1 │ line 39"
 
 
 async def test_the_clock_gives_silences_and_a_time_to_go_to():

@@ -200,7 +200,7 @@ def test_ctrl_z_gives_the_shell_back_and_fg_returns(terminal, command):
     terminal.tmux("send-keys", "fg", "Enter")
     terminal.expect("✗ FAILED")
     terminal.tmux("send-keys", "?")
-    terminal.expect("Keys")
+    terminal.expect("all keys")
 
 
 def test_following_waits_for_the_file(terminal):

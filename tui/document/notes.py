@@ -1,0 +1,55 @@
+"""What logtui has to say about a failure or an anomaly, in rows under its line."""
+
+import re
+import textwrap
+
+from logtui.query import wording
+from logtui.query.cluster.facts import known_facts
+from logtui.query.failures import digest
+from logtui.query.query import Query
+from logtui.tui.drawing import styles
+from logtui.tui.drawing.cells import Piece
+
+RIVALS = 2
+_MAX_MESSAGE_ROWS = 3
+# A sentence with fewer words of its own than this share only repeats what was said.
+_MIN_SHARE_OF_NEW_WORDS = 0.25
+
+
+def notes(query: Query, line: int, width: int, cut_to: str) -> list[Piece]:
+    """`cut_to` is the part of the line that is on screen, if that is not all of it."""
+    failure = query.failure_at.get(line)
+    if failure is None or failure.line != line:
+        odd = (each.message for each in known_facts(query.log).anomalies if each.line == line)
+        return [row for text in odd for row in _wrapped(f"⚠ {text}", width)]
+    rows = []
+    if cut_to and says_more(failure.message[: _MAX_MESSAGE_ROWS * width], cut_to):
+        rows = _wrapped(f"↳ {failure.message}", width, _MAX_MESSAGE_ROWS)
+    sentences = [failure.evidence, failure.hint]
+    if failure.guess and failure is query.all_failures[0]:
+        rows += _rivals(query, width)
+        if not failure.ranks:  # otherwise it says why they are suspected
+            sentences.remove(failure.evidence)
+    for sentence in sentences:
+        if says_more(sentence, failure.message):
+            rows += _wrapped(f"↳ {sentence}", width)
+    beside = (f for f in query.all_failures if f.line == line) if failure.table else ()
+    for text, differs in (row for other in beside for row in digest.table_lines(other)):
+        rows.append((f"  {text}", styles.WARNING if differs else styles.CYAN))
+    return rows
+
+
+def says_more(sentence: str, said: str) -> bool:
+    own, known = (set(re.findall(r"\d+|\w{4,}", s.lower())) for s in (sentence, said))
+    return len(own - known) > len(own) * _MIN_SHARE_OF_NEW_WORDS
+
+
+def _rivals(query: Query, width: int) -> list[Piece]:
+    rivals = query.all_failures[1 : 1 + RIVALS]
+    texts = [f"↳ or {query.where(rival.line)}: {rival.message}" for rival in rivals]
+    return [(wording.shorten(text, width), styles.CYAN) for text in texts]
+
+
+def _wrapped(text: str, width: int, most: int | None = None) -> list[Piece]:
+    rows = textwrap.wrap(text, width, subsequent_indent="  ", max_lines=most, placeholder="…")
+    return [(row, styles.CYAN) for row in rows]
