@@ -109,14 +109,17 @@ class RowPainter:
         failure = self._query.failure_at.get(line)
         style, diff = styles.PLAIN, self._line_folds.diff_at(line)
         if diff and (diff.sign in styles.DIFF or not failure):
-            style = styles.DIFF.get(diff.sign, styles.UNCHANGED)
+            style = styles.DIFF.get(diff.sign, styles.GREYED)
         elif failure:
             style = styles.CAUSE if failure.role is Role.CAUSE else styles.YELLOW
         elif any(each.line == line for each in self._anomalies):
             style = styles.YELLOW
         elif self._line_folds.is_library(line):
             style = styles.DIM
-        markup = Markup(style, self.look.pattern, self.hidden_prefix(line), diff)
+        look = self.look
+        as_it_is = not failure or look.wrap or look.shift or line == look.match[0]
+        shorten_to = 0 if as_it_is else self.text_width(line)
+        markup = Markup(style, look.pattern, self.hidden_prefix(line), diff, shorten_to)
         return self._text(self._query.log.lines.raw(line), markup)
 
     def hidden_prefix(self, line: int) -> LoggerPrefix:

@@ -23,6 +23,7 @@ from logtui.tui.drawing import styles
 MAX_STYLED_BYTES = 20_000
 # How far around a window of such a line matches are sought.
 _MATCH_MARGIN = 500
+_AROUND_CHANGE = 12
 _CONSOLE = Console()
 _clean_long = lru_cache(16)(clean)  # or each letter typed into a search would clean them again
 
@@ -34,12 +35,13 @@ class Markup(NamedTuple):
     pattern: Pattern | None
     hidden: LoggerPrefix  # unless the pattern matches there
     diff: DiffLine | None
+    shorten_to: int = 0  # a line that wraps only because it is a failure loses its folders first
 
 
 class LineText:
     def __init__(self, raw: bytes, markup: Markup) -> None:
         self._raw = raw
-        self._style, self._pattern, self._hidden, self._diff = markup
+        self._style, self._pattern, self._hidden, self._diff, self._shorten_to = markup
         self._breaks: dict[int, list[int]] = {}
         self._shortened: dict[int, Strip] = {}
 
@@ -53,7 +55,7 @@ class LineText:
     def shortened(self, width: int) -> Strip:
         """From its start, with one cell too many if even a shorter path leaves it too long."""
         if width not in self._shortened:
-            self._shortened[width] = self._with_short_path(width).crop(0, width + 1)
+            self._shortened[width] = self._abridged(self._whole, width).crop(0, width + 1)
         return self._shortened[width]
 
     def height(self, width: int) -> int:
@@ -76,10 +78,11 @@ class LineText:
     def row_of(self, cell: int, width: int) -> int:
         return min(bisect_right(self._row_starts(width), cell), self.height(width)) - 1
 
-    def _with_short_path(self, width: int) -> Strip:
+    def _abridged(self, whole: Strip, width: int) -> Strip:
         """An ellipsis that stands for a match is marked as one."""
-        whole, text = self._whole, self._whole.text.rstrip()
-        cuts = path_cuts(text, excess) if (excess := cell_len(text) - width) > 0 else []
+        text, cuts = whole.text.rstrip(), []
+        if (excess := cell_len(text) - width) > 0:
+            cuts = self._cut_before_change(whole.text, width) or path_cuts(text, excess)
         spans = self._pattern.spans(text) if cuts and self._pattern else []
         parts, kept = [], 0
         for start, stop in cuts:
@@ -88,6 +91,15 @@ class LineText:
             parts += [whole.crop(kept, cell_len(text[:start])), ellipsis]
             kept = cell_len(text[:stop])
         return Strip.join([*parts, whole.crop(kept)]) if cuts else whole
+
+    def _cut_before_change(self, text: str, width: int) -> list[tuple[int, int]]:
+        """What both sides of a diff start with gives way, if the change would be off the screen."""
+        if not (self._diff and self._diff.other and text.endswith(self._diff.value)):
+            return []
+        start = len(text) - len(self._diff.value)
+        change = start + self._diff.first_change()
+        cut = start + _AROUND_CHANGE, change - _AROUND_CHANGE
+        return [cut] if change > width - _AROUND_CHANGE and cut[0] < cut[1] else []
 
     @cached_property
     def _whole(self) -> Strip:
@@ -100,7 +112,8 @@ class LineText:
         spans = self._pattern.spans(text.plain) if self._pattern and start < stop else ()
         if start < stop and not any(low < stop and start < high for low, high in spans):
             text = text[:start] + text[stop:]
-        return self._paint(text)
+        whole = self._paint(text)
+        return self._abridged(whole, self._shorten_to) if self._shorten_to else whole
 
     def _paint(self, text: Text) -> Strip:
         if self._style:
@@ -108,9 +121,7 @@ class LineText:
         for start, stop in self._pattern.spans(text.plain) if self._pattern else ():
             text.stylize(styles.MATCH, start, stop)
         text.expand_tabs(8)
-        return Strip(
-            s if s.style else s._replace(style=styles.PLAIN) for s in text.render(_CONSOLE)
-        )
+        return Strip(Segment(s.text, styles.legible(s.style)) for s in text.render(_CONSOLE))
 
     def _row_starts(self, width: int) -> list[int]:
         if width not in self._breaks:

@@ -61,7 +61,7 @@ JOB_STATUS = {
 }
 _REMOVED, _ADDED = (Style(color=colour, bold=False) for colour in ("red", "green"))
 DIFF = {"-": _REMOVED, "+": _ADDED, "actual": _REMOVED, "expected": _ADDED}
-UNCHANGED = Style(color="default", bold=False, dim=True)
+GREYED = Style(color="default", bold=False, dim=True)
 CHANGED_WORD = Style(underline=True) if MONOCHROME else Style(reverse=True)
 LEVEL = {"E": CAUSE, "W": WARNING}
 MARK = ("◆", Style(color="magenta", bold=True))
@@ -69,6 +69,13 @@ RUNNING = ("●", CYAN)
 
 # Mid-tones that read on black and on white, with neighbours far apart, and no red.
 _RANKS = [Style(color=f"color({n})") for n in (33, 172, 35, 170, 37, 136, 105, 70)]
+
+
+def legible(style: Style | None) -> Style:
+    """Tools print asides in black, which a dark terminal would not show."""
+    if style and style.color and style.color.number == 0 and not style.bgcolor:
+        return style + GREYED
+    return style or PLAIN
 
 
 def seen(words: str) -> tuple[str, Style]:

@@ -40,6 +40,11 @@ class DiffLine(NamedTuple):
     value: str  # the end of the line, after its sign or label
     other: str = ""  # the value on the other side
 
+    def first_change(self) -> int:
+        """An index into `value`."""
+        pairs = enumerate(zip(self.value, self.other, strict=False))
+        return next((n for n, (a, b) in pairs if a != b), min(len(self.value), len(self.other)))
+
     def changed_words(self) -> list[tuple[int, int]]:
         """Spans of `value`. There are none if the two sides have little in common."""
         ours, theirs = (_WORD.findall(text)[:_MAX_WORDS] for text in (self.value, self.other))

@@ -105,3 +105,24 @@ async def test_help_starts_with_a_dozen_keys():
         assert "down a row" in ui.screen
         await ui.type("?")
         assert ui.viewer.mode is None
+
+
+async def test_a_change_far_into_a_line_is_on_screen():
+    same = "tile " * 60
+    async with viewing(f"Expected: {same}pear\nReceived: {same}plum\n") as ui:
+        assert [row[-9:] for row in ui.body] == ["tile pear", "tile plum"]
+
+
+async def test_a_failures_long_path_gives_way_until_w():
+    path = "/home/builder/work/shop/shop/services/checkout/src/main/cart.c"
+    async with viewing(f"{path}:3:1: error: no tiles here\nmake: *** [all] Error 1\n") as ui:
+        assert "cart.c:3:1: error: no tiles here" in ui.cursor
+        await ui.press("w")
+        assert path in ui.screen
+
+
+async def test_black_text_is_legible():
+    async with viewing("\x1b[30man aside\x1b[0m\n\nend\n") as ui:
+        await ui.press("G")
+        (aside,) = [each for each in segments_of(ui, "an aside") if each.text == "an aside"]
+        assert aside.style.color.is_default
