@@ -10,6 +10,7 @@ from logtui.version import VERSION
 if TYPE_CHECKING:
     from logtui.api import (
         Anomaly,
+        Attempt,
         Failure,
         File,
         HostRanks,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Anomaly",
+    "Attempt",
     "Failure",
     "File",
     "HostRanks",

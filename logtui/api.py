@@ -12,6 +12,7 @@ from logtui.query.cluster.records import ClusterRecords
 from logtui.query.comparing.baseline import Baseline
 from logtui.query.entries import (
     Anomaly,
+    Attempt,
     Failure,
     File,
     HostRanks,
@@ -32,6 +33,7 @@ from logtui.sources.opening import open_inputs
 
 __all__ = [
     "Anomaly",
+    "Attempt",
     "Failure",
     "File",
     "HostRanks",
@@ -66,6 +68,7 @@ class Report:
     partial: bool = False
     jobs: list[Job] = field(default_factory=list)
     reasons: list[Reason] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
     hosts: list[HostRanks] = field(default_factory=list)
     states: list[RankState] = field(default_factory=list)
     metrics: list[Metric] = field(default_factory=list)

@@ -67,7 +67,7 @@ class Custom(Parser):
         rank = self._rank(line.number, text)
         self._mark_groups(line.number, text)
         for signature in self.formats.failures:
-            if signature.pattern.search(text):
+            if signature.pattern.search(text) and not self.ignores(line.text):
                 self._report(line, signature, rank)
                 break
 

@@ -106,7 +106,7 @@ class JsonLines(Parser):
             # pytest-reportlog also has a record for collecting each file.
             if record.get("$report_type") != "CollectReport" or status in BAD:
                 self._test(line, plain(test), status, record.get("duration"))
-        elif level is Severity.FATAL:
+        elif level is Severity.FATAL and not self.tree.is_ignored(line.number):
             self.tree.report(
                 self._failure(line, kinds.ERROR_RECORD, weights.UNCAUGHT)._replace(proof=True)
             )

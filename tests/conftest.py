@@ -4,6 +4,7 @@ from logtui import cli
 
 # Properties checked on many inputs, huge inputs, and real processes. Each is a start of a test's id.
 SLOW = (
+    "tests/diagnosis/ranks/test_slurm.py::test_a_job_that_fails_on_a_real_node",
     "tests/first_look/",
     "tests/loading/test_ending_early.py",
     "tests/loading/test_folding.py",

@@ -5,7 +5,7 @@ import pytest
 
 from logtui.config import MAX_CONFIG_BYTES, ConfigError, load_setup
 from logtui.parsers.registry import BUILT_IN
-from tests.support import PROJECT, causes, fold, outline
+from tests.support import PROJECT, causes, fold, load, outline
 
 VERSION_1 = PROJECT / "tests" / "data" / "config-version-1.toml"
 
@@ -75,6 +75,28 @@ def test_an_ignored_line_is_never_a_failure(configure, noise):
     )
     assert causes(fold(text))[0][0] == 3
     assert [line for line, _ in causes(fold(text, configure(VERSION_1.read_text())))] == [4]
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        (PROJECT / "sample_logs" / "slurm-hang.log").read_bytes(),
+        (PROJECT / "sample_logs" / "torchrun-hang.log").read_bytes(),
+        b"slurmstepd: error: Detected 1 oom_kill event in StepId=7.0.\n",
+        b"##[group]Run make\n##[endgroup]\n##[error]Process completed with exit code 2.\n",
+    ],
+    ids=["slurm", "torchrun", "oom", "github"],
+)
+def test_ignoring_every_line_hides_no_stated_ending(configure, log):
+    assert (
+        load(log, configure("version = 1\n[[ignore]]\npattern = '.'")).outcome.verdict == "failed"
+    )
+
+
+def test_an_ignored_ending_gives_way_to_another(configure):
+    log = "srun: error: oak1: task 0: Segmentation fault\nState: TIMEOUT (exit code 0)\n"
+    assert causes(fold(log))[0][0] == 1
+    assert causes(fold(log, configure("version = 1\n[[ignore]]\npattern = 'Segm'")))[0][0] == 2
 
 
 @pytest.mark.parametrize("first", ["telemetry", "disk"])

@@ -10,8 +10,10 @@ import pickle
 
 import numpy as np
 
+from logtui.diagnosis.ranks.attempts import with_attempts
 from logtui.diagnosis.run import conclude
 from logtui.loading.folding import Folding
+from logtui.model.attempts import add_groups
 from logtui.model.failure_index import FailureIndex
 from logtui.model.indexer import Indexer
 from logtui.model.jobs import StatedJob
@@ -191,7 +193,8 @@ class Log:
 
     def _conclude(self, exit_status: int | None) -> Outcome:
         try:
-            outcome = conclude(self.tree, exit_status)
+            outcome = with_attempts(self.tree, conclude(self.tree, exit_status))
+            add_groups(self.tree, outcome.attempts)
         except Exception as error:
             if not self.setup.safety_net:
                 raise

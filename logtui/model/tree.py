@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.model.containers import JournalDict, JournalList
-from logtui.model.failure import MAX_MESSAGE, FailureLine
+from logtui.model.failure import MAX_MESSAGE, FailureLine, Role
 from logtui.model.journal import Column, Journal, Layer, Shared
 from logtui.model.lines import Lines
 from logtui.model.slicing import pause
@@ -229,16 +229,19 @@ class Tree(Shared):
             self.owners.fill(lines, group)
             self._cover(group, int(lines.min()), int(lines.max()))
 
-    def report(self, failure: FailureLine) -> None:
+    def report(self, failure: FailureLine, stated: bool = False) -> None:
+        """A proof, or what a launcher or a scheduler `stated`, counts even on an ignored line."""
         pause()
-        if not self.is_ignored(failure.line):
-            message = failure.message.strip()[:MAX_MESSAGE]
-            self.candidates.append(failure._replace(message=message))
+        if self.is_ignored(failure.line):
+            if not (stated or failure.proof):
+                return
+            failure = failure._replace(role=Role.WRAPPER)
+        self.candidates.append(failure._replace(message=failure.message.strip()[:MAX_MESSAGE]))
 
     # Reading
 
     def is_ignored(self, line: int) -> bool:
-        """Whether the user's configuration says that this line is never a failure."""
+        """Whether the user's configuration says that this line is no reason for a failure."""
         ignores = self.ignores
         return ignores is not None and line < len(self.lines) and ignores(self.lines.text(line))
 

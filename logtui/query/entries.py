@@ -99,6 +99,19 @@ class Failure:
 
 
 @dataclass(frozen=True, slots=True)
+class Attempt:
+    """One start of a job that was restarted or requeued."""
+
+    status: str
+    source: str
+    line: int
+    step: int | None  # the last that it reached
+    message: str | None  # what ended it
+    ranks: list[int]
+    hosts: list[str]
+
+
+@dataclass(frozen=True, slots=True)
 class HostRanks:
     name: str
     ranks: list[int]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from logtui.query import wording
-from logtui.query.cluster import phrases
+from logtui.query.cluster import phrases, restarts
 from logtui.query.cluster.facts import facts_of
 from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.states import RankGroup
@@ -15,6 +15,14 @@ _SPARKLINE = 16
 
 def parts(query: Query, most: int) -> Iterator[BriefPart]:
     facts = facts_of(query.log)
+    if attempts := restarts.attempts(query):
+        tried = [
+            Item(f"attempt {number} {restarts.course(each)}:", each.failure.message)
+            for number, each in enumerate(attempts[:-1], 1)
+            if each.failure
+        ]
+        items = [Item(restarts.in_words(query), ""), *tried[-most:]]
+        yield BriefPart("Restarts", items, len(tried) + 1)
     odd = [Item("", query.where(each.line), each.message) for each in facts.anomalies]
     yield BriefPart("Anomalies", odd[:most], len(odd))
     # One group that got nowhere in particular says no more than the count of ranks has.

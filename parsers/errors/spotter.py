@@ -14,20 +14,16 @@ from logtui.parsers.errors.signatures.matching import MARKERS, read
 from logtui.parsers.errors.tracebacks import is_hooked
 from logtui.parsers.text.prefixes import body
 
-# Each node prints a table of its own, and their rows can be mixed. More than this are forgotten.
-MAX_OPEN_ROWS = 1024
-
 
 class Spotter(Parser):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.row_ranks: dict[str, int] = {}  # in torchrun's table, by the prefix of the row
+        # In torchrun's table, by the prefix of the row: several nodes' tables can be mixed.
+        self.row_ranks: dict[str, int] = {}
         self.boxed = (-1, 0)  # in Intel MPI's box: the line on how a rank ended, and that rank
 
     @on("(local_rank: ", r"rank +: (\d{1,7}) \(local_rank: ", anywhere=True)
     def table_row(self, line: Line, match: Match) -> None:
-        if len(self.row_ranks) >= MAX_OPEN_ROWS:
-            self.row_ranks.clear()
         self.row_ranks[line.text[: match.start()][:MAX_MESSAGE].strip()] = int(match[1])
 
     @on(" RUNNING AT ", r"=   RANK (\d{1,7}) PID \d++ RUNNING AT ", anywhere=True)
@@ -47,4 +43,5 @@ class Spotter(Parser):
         if reading.end > MAX_MESSAGE:
             text = text[reading.start :]
         origin = Origin.INTERPRETER if is_hooked(line.text) else Origin.PROGRAM
-        self.tree.report(FailureLine(line.number, text, kinds.SPOTTED, ranks=ranks, origin=origin))
+        failure = FailureLine(line.number, text, kinds.SPOTTED, ranks=ranks, origin=origin)
+        self.tree.report(failure, stated=reading.signature.is_of_the_job)

@@ -13,7 +13,15 @@ _VARYING = lazy(
     r"|\d{1,9}+(?:\.\d{1,9}+)? ?(?:milliseconds|seconds|ms\b)"
     r"|(?i:rank|pid|tid|process|thread|gpu|device|cuda)[ :=_-]{0,3}+\d++"
 )
+_NUMBER = lazy(r"0x[0-9a-f]++|\d++")
+# Messages that agree this far are alike: those of ranks that share a pipe run into each other.
+_SHAPE_LENGTH = 80
 
 
 def gist(text: str) -> str:
     return _VARYING.sub("#", text[:MAX_COMPARED].strip())
+
+
+def shape(message: str) -> str:
+    """Looser than `gist`: how a message begins, whatever its numbers."""
+    return _NUMBER.sub("#", message)[:_SHAPE_LENGTH]

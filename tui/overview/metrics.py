@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from logtui.query import wording
-from logtui.query.cluster import phrases
+from logtui.query.cluster import phrases, restarts
 from logtui.query.cluster.facts import known_facts, watch_of
 from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.metrics import Series
@@ -54,7 +54,7 @@ def _rows(scene: Scene, metrics: Sequence[Series]) -> Iterator[Entry]:
     for metric, course in zip(metrics, courses, strict=True):
         left = [
             (cells.squeeze(metric.name, name_width).ljust(name_width + 1), styles.BOLD),
-            (_sparkline(metric, width).ljust(width + 2), styles.CYAN),
+            *_sparkline(scene, metric, width),
             (course.ljust(course_width + 2), styles.PLAIN),
             (remarks.get(metric.name, ""), styles.WARNING),
         ]
@@ -62,10 +62,16 @@ def _rows(scene: Scene, metrics: Sequence[Series]) -> Iterator[Entry]:
         yield Entry(left, choose=plot, verb="plot", key=metric.name)
 
 
-def _sparkline(metric: Series, width: int) -> str:
-    """A flat one would say nothing."""
+def _sparkline(scene: Scene, metric: Series, width: int) -> Iterator[cells.Piece]:
+    marked = restarts.marked(restarts.attempts(scene.query), metric.points(width))
     bars = phrases.sparkline(metric, width)
-    return bars if len(set(bars)) > 1 or phrases.NOT_FINITE in bars else ""
+    if len(set(bars)) == 1 and phrases.NOT_FINITE not in bars:  # a flat one would say nothing
+        bars = ""
+    for index, bar in enumerate(bars.ljust(width + 2)):
+        if index in marked and bar != phrases.NOT_FINITE:
+            yield restarts.MARK, styles.WARNING
+        else:
+            yield bar, styles.CYAN
 
 
 def _plot(scene: Scene, metric: Series) -> None:

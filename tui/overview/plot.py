@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from logtui.model.speakers import NO_RANK
 from logtui.query import wording
-from logtui.query.cluster import phrases
+from logtui.query.cluster import phrases, restarts
 from logtui.query.cluster.facts import known_facts
 from logtui.query.cluster.metrics import Point, Series
 from logtui.query.query import Query
@@ -32,6 +32,7 @@ class Plot(Panel):
         self._query, self._metric, self._go = query, metric, go
         self._points: list[Point] = []
         super().__init__(metric.name, [], "o")
+        self._restarts: set[int] = set()  # the points that follow one
         self._logarithmic = False
         odd = (each for each in known_facts(query.log).anomalies if each.metric == metric.name)
         lines = [reading.line for reading in metric.readings]
@@ -88,6 +89,7 @@ class Plot(Panel):
         metric = next(newer, self._metric)
         if metric is not self._metric or self.size != min(room, len(metric)):
             self._metric, self._points = metric, metric.points(room)
+            self._restarts = restarts.marked(restarts.attempts(self._query), self._points)
             starts = [(point.first.turn, point.first.line) for point in self._points]
             reached = sum(start <= self._at for start in starts)
             self.index = self.size - 1 if self._at_end else max(reached - 1, 0)
@@ -114,6 +116,11 @@ class Plot(Panel):
             mark = _HALVES[2 * level in spans[column], 2 * level + 1 in spans[column]]
             if level == rows - 1 and self._points[owners[column]].broken:
                 return phrases.NOT_FINITE, styles.CAUSE
+            if owners[column] in self._restarts and owners[column - 1] != owners[column]:
+                if level == rows - 1:
+                    return restarts.MARK, styles.WARNING
+                if mark == " ":
+                    return "╎", styles.YELLOW
             if column == cursor:
                 return ("┊", styles.DIM) if mark == " " else (mark, styles.YELLOW)
             return mark, styles.CYAN
@@ -153,6 +160,7 @@ class Plot(Panel):
             reading.when,
             f"rank {reading.rank}" if reading.rank != NO_RANK else "",
             self._query.where(reading.line),
+            "after a restart" if self.index in self._restarts else "",
             f"{phrases.number(point.low)} to {phrases.number(point.high)} here" if spread else "",
         ]
         value = phrases.number(reading.values[self._metric.printed_as])

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.lists.foldable import FoldableList
-from logtui.tui.overview import cause, metrics, ranks, run
+from logtui.tui.overview import cause, metrics, ranks, restarts, run
 from logtui.tui.overview.scene import Scene
 
 # From the top down. One with nothing to say gives no entries.
 SECTIONS = (
     run.entries,
     cause.entries,
+    restarts.entries,
     metrics.anomalies,
     ranks.states,
     ranks.network,

@@ -1,16 +1,21 @@
 """Names the ranks at fault for a job's leading failure, and gives the evidence."""
 
+from itertools import takewhile
+
 from logtui.diagnosis.ranks import mismatch
 from logtui.diagnosis.ranks.hangs import blame_symptom
 from logtui.diagnosis.ranks.job_ranks import JobRanks
-from logtui.diagnosis.ranks.roles import Finding
+from logtui.diagnosis.ranks.roles import Alike
 from logtui.diagnosis.ranks.unlabelled import ranks_behind
 from logtui.diagnosis.ranks.wording import NO_REASON, name_ranks, sentence, verb
 from logtui.model import kinds
+from logtui.model.arrays import distinct
 from logtui.model.failure import MAX_MESSAGE, FailureLine
+from logtui.model.slicing import paced
 from logtui.model.speakers import NO_RANK
+from logtui.model.status import Kind
 from logtui.model.tree import Tree
-from logtui.parsers.errors.signatures.signature import Part
+from logtui.parsers.errors.signatures.signature import SIGNAL_WORD, Part
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
 
@@ -18,90 +23,101 @@ SHARED = "no other rank is seen in this log, so the fault may be shared"
 TIE = "with no majority, either side may be wrong"
 # A job with many process groups can have a mismatch in each.
 MAX_MISMATCHES = 8
-# Horovod lists the stalled ranks on the lines after its heading.
-MAX_STALLED = 64
+# A backtrace follows within this many lines of the last process to announce its signal.
+BACKTRACE_WITHIN = 200
 
-# These libraries also serve a job of one process, which has no network.
-_ANY_TRANSPORT = lazy(r"\bUC[XC] ")
+_BACKTRACE = lazy(rf"{SIGNAL_WORD} in (?P<function>.+)")
 _STALLED = lazy(r"(?:^|:)(\d{1,7})!?: \[")
 
 
-def describe(finding: Finding, failure: FailureLine) -> FailureLine:
-    """The evidence for a finding taken on its own."""
-    if finding.part is not Part.CAUSE:
-        did = f"{name_ranks(finding.ranks)} {verb(finding.kind)}" if finding.ranks else ""
-        return failure._replace(ranks=(), evidence=sentence(did, finding.head.sentence))
-    evidence = sentence(_who_did(finding, finding.ranks, failure), finding.head.sentence)
-    return failure._replace(ranks=tuple(finding.ranks), evidence=evidence)
+def describe(alike: Alike, failure: FailureLine) -> FailureLine:
+    """The evidence for events taken on its own."""
+    if alike.part is not Part.CAUSE:
+        did = f"{name_ranks(alike.ranks)} {verb(alike.kind)}" if alike.ranks else ""
+        return failure._replace(ranks=(), evidence=sentence(did, alike.head.evidence))
+    evidence = sentence(_who_did(alike, alike.ranks, failure), alike.head.evidence)
+    return failure._replace(ranks=tuple(alike.ranks), evidence=evidence)
 
 
-def blame(job: JobRanks, finding: Finding, failure: FailureLine) -> list[FailureLine]:
-    """The leading finding with its culprits. Unrelated mismatches become a failure each."""
-    if finding.kind == kinds.COLLECTIVE_MISMATCH and (found := _mismatches(job, finding, failure)):
+def blame(job: JobRanks, alike: Alike, failure: FailureLine) -> list[FailureLine]:
+    """The leading failure with its culprits. Unrelated mismatches become a failure each."""
+    if alike.kind == kinds.COLLECTIVE_MISMATCH and (found := _mismatches(job, alike, failure)):
         return found
-    if finding.part is Part.CAUSE:
-        failure = _blame_cause(job, finding, failure)
-    elif finding.part is Part.SYMPTOM:
-        failure = blame_symptom(job, finding, failure)
+    if alike.part is Part.CAUSE:
+        failure = _blame_cause(job, alike, failure)
+    elif alike.part is Part.SYMPTOM:
+        failure = blame_symptom(job, alike, failure)
     else:
-        ranks = {rank for clue in job.exits for rank in clue.ranks}
-        did = f"{name_ranks(ranks)} {verb(finding.kind, 'exited')}" if ranks else ""
-        evidence = sentence(did, finding.head.sentence or NO_REASON)
+        ranks = {rank for event in job.exits for rank in event.ranks}
+        did = f"{name_ranks(ranks)} {verb(alike.kind, 'exited')}" if ranks else ""
+        evidence = sentence(did, alike.head.evidence or NO_REASON)
         return [failure._replace(ranks=tuple(sorted(ranks)), evidence=evidence)]
     return [failure._replace(evidence=sentence(failure.evidence, job.misblamed(failure.ranks)))]
 
 
-def _who_did(finding: Finding, ranks: list[int], failure: FailureLine) -> str:
-    did = verb(finding.kind)
-    processes = len(failure.copies) + 1
-    if processes <= max(len(ranks), 1) or finding.head.launcher or finding.head.outside:
+def _who_did(alike: Alike, ranks: list[int], failure: FailureLine) -> str:
+    did, processes = verb(alike.kind), len(failure.copies) + 1
+    if processes <= max(len(ranks), 1) or alike.head.signature.is_of_the_job:
         return f"{name_ranks(ranks)} {did}" if ranks else ""
-    if finding.head.speaker:
-        return f"{processes} processes {did}" + (f", among them {name_ranks(ranks)}" * bool(ranks))
-    return f"{name_ranks(ranks)} {did}, and perhaps others" if ranks else ""
+    if not ranks:
+        return f"{processes} processes {did}" if alike.head.speaker else ""
+    if alike.head.speaker:
+        return f"{processes} processes {did}, among them {name_ranks(ranks)}"
+    return f"{name_ranks(ranks)} {did}, and perhaps others"
 
 
-def _blame_cause(job: JobRanks, finding: Finding, failure: FailureLine) -> FailureLine:
-    stalled = finding.kind == kinds.STALL
-    ranks = _stalled(job.tree, finding) if stalled else ranks_behind(job, finding)
-    everyone = job.everyone()
+def _blame_cause(job: JobRanks, alike: Alike, failure: FailureLine) -> FailureLine:
+    ranks = _stalled(job.tree, alike) if alike.kind == kinds.STALL else ranks_behind(job, alike)
     # One node's ranks, such as 4-7, are not the job's.
-    shared = len(ranks) > 1 and ranks[0] == 0 and everyone.issubset(ranks)
-    alone = len(everyone) <= 1 and not failure.copies
-    if alone and finding.kind == kinds.NETWORK_ERROR and _ANY_TRANSPORT.search(failure.message):
-        finding.kind = "communication-error"
-        failure = failure._replace(kind=finding.kind)
+    shared = len(ranks) > 1 and ranks[0] == 0 and job.everyone().issubset(ranks)
     evidence = sentence(
-        _who_did(finding, ranks, failure),
+        _who_did(alike, ranks, failure),
         SHARED if shared else "",
-        finding.head.sentence,
-        job.symptoms(but=finding),
+        alike.head.evidence,
+        job.symptoms(but=alike),
+        _crashed_in(job.tree, alike),
     )
-    return failure._replace(ranks=tuple(ranks), evidence=evidence)
+    return failure._replace(ranks=tuple(ranks), evidence=evidence, hosts=_named_hosts(job, alike))
 
 
-def _stalled(tree: Tree, finding: Finding) -> list[int]:
-    last = finding.clues[-1].line
-    ranks = []
-    for text in tree.lines.texts(last + 1, last + 1 + MAX_STALLED):
-        if not (match := _STALLED.search(text, 0, 100)):
-            break
-        ranks.append(int(match[1]))
-    return sorted(ranks)
+def _stalled(tree: Tree, alike: Alike) -> list[int]:
+    """Horovod lists the stalled ranks on the lines after its heading."""
+    texts = tree.lines.texts(alike.events[-1].line + 1, len(tree.lines))
+    listed = takewhile(bool, (_STALLED.search(text, 0, 100) for text in texts))
+    return sorted(int(match[1]) for match in listed if match)
 
 
-def _mismatches(job: JobRanks, finding: Finding, failure: FailureLine) -> list[FailureLine]:
+def _crashed_in(tree: Tree, alike: Alike) -> str:
+    if alike.head.signal is not None:
+        lines = slice(alike.head.line, alike.events[-1].line + BACKTRACE_WITHIN)
+        for group in sorted(distinct(tree.owners.array[lines]), key=tree.first):
+            if tree.kind(group) is Kind.BLOCK and (found := _BACKTRACE.match(tree.name(group))):
+                return f"the first frame below the signal handler is {found['function']}"
+    return ""
+
+
+def _named_hosts(job: JobRanks, alike: Alike) -> tuple[str, ...]:
+    """The hosts that the cause's own lines name; else the only one on which a task failed."""
+    if named := {event.host for event in alike.events} - {""}:
+        return tuple(sorted(named))
+    # A task that is terminated or killed was stopped by Slurm, after another had failed.
+    stopped = (kinds.TERMINATED, kinds.KILLED)
+    failed = {event.host for event in job.events if event.kind not in stopped} - {""}
+    return tuple(failed) if len(failed) == 1 else ()
+
+
+def _mismatches(job: JobRanks, alike: Alike, failure: FailureLine) -> list[FailureLine]:
     said = [
-        (clue, message)
-        for clue in finding.clues
-        for message in mismatch.messages(body(job.tree.lines.text(clue.line)))
+        (event, message)
+        for event in paced(alike.events)
+        for message in mismatch.messages(body(job.tree.lines.text(event.line)))
     ]
-    named = [mismatch.sides(message) for _, message in said]
-    events = mismatch.separate(named)[:MAX_MISMATCHES]
-    stops = [*(index for index, _ in events[1:]), len(said)]
+    named = [mismatch.sides(message) for _, message in paced(said)]
+    collectives = mismatch.separate(named)[:MAX_MISMATCHES]
+    stops = [*(index for index, _ in collectives[1:]), len(said)]
     found: list[FailureLine] = []
-    for (index, running), stop in zip(events, stops, strict=False):
-        clue, message = said[index]
+    for (index, running), stop in zip(collectives, stops, strict=False):
+        event, message = said[index]
         comparison = mismatch.compare(running)
         if comparison and not comparison.majority:
             comparison = mismatch.compare(mismatch.with_implied(running, message))
@@ -111,15 +127,15 @@ def _mismatches(job: JobRanks, finding: Finding, failure: FailureLine) -> list[F
         speakers = {
             next(iter(sides)): speaker.rank
             for (speaker, _), sides in zip(said[index:stop], named[index:stop], strict=True)
-            if sides and speaker.rank != NO_RANK and len(said) == len(finding.clues)
+            if sides and speaker.rank != NO_RANK and len(said) == len(alike.events)
         }
         ranks, note = comparison.odd, "" if comparison.majority else TIE
         if any(local != rank for local, rank in speakers.items()):
             ranks = tuple(sorted(speakers[local] for local in ranks if local in speakers))
             note = sentence(note, "these numbers count within their process group")
         evidence = sentence(comparison.evidence, note, job.misblamed(ranks))
-        if found or len(said) > len(finding.clues):
-            failure = failure._replace(line=clue.line, message=message[:MAX_MESSAGE])
+        if found or len(said) > len(alike.events):
+            failure = failure._replace(line=event.line, message=message[:MAX_MESSAGE])
         found.append(failure._replace(ranks=ranks, evidence=evidence, table=comparison.table))
         failure = failure._replace(copies=())
     return found

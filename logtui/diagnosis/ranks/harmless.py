@@ -15,10 +15,11 @@ HARMLESS = (
     (Seems.ALIVE, "wandb, which sums up steps and losses after a crash", r"^\s*+(?i:wandb:)"),
     (Seems.ERROR, "Python, which outlives these", r"^Exception (?:in thread \w|ignored )"),
     (Seems.ERROR, "NCCL", r"NCCL INFO"),
+    (Seems.ERROR, "PyTorch's watchdog, before its reason", r"Some NCCL operations have failed"),
     (Seems.ERROR, "RCCL, about the kernel's settings", r"NUMA auto|iommu=pt"),
     (Seems.ERROR, "Open MPI, cleaning up", r"shm_unlink"),
     (Seems.ERROR, "Open MPI, about its own help", r"error messages"),
-    (Seems.ERROR, "Slurm", r"^(?:srun|slurmstepd): |couldn't chdir"),
+    (Seems.ERROR, "Slurm", r"^(?:srun|slurmstepd[\w.-]{0,64}+): |couldn't chdir"),
     (Seems.ERROR, "a container runtime", r"level=error"),
     (Seems.ERROR, "torchrun's box", r"error_file|^\s*(?:raise |traceback )|FAILED$"),
 )

@@ -1,140 +1,141 @@
 """Weighs the candidate failures against each other, the way an expert reads a distributed log.
 
 1. Take each test, step or job on its own. A folder of bare logs is one job.
-2. Drop the errors and the attempts that the job survived.
-3. Tell causes from symptoms and wrappers, and fold the copies of each.
+2. Drop the earlier attempts, and the errors that the job survived.
+3. Tell causes from symptoms and wrappers, and gather the copies of each.
 4. Lead with the earliest cause, and work out which ranks are at fault for it.
 """
 
 from collections import defaultdict
 
 from logtui.diagnosis.ranks import roles
-from logtui.diagnosis.ranks.crash_frame import with_frame
 from logtui.diagnosis.ranks.culprits import blame, describe
-from logtui.diagnosis.ranks.events import Clue, gather, identify
+from logtui.diagnosis.ranks.events import Event, gather, identify
 from logtui.diagnosis.ranks.job_ranks import JobRanks
 from logtui.diagnosis.ranks.last_words import with_last_words
-from logtui.diagnosis.ranks.roles import Finding
-from logtui.diagnosis.ranks.survived import Stretch, without_restarted
+from logtui.diagnosis.ranks.restarts import by_attempt, has_own_cause
+from logtui.diagnosis.ranks.roles import Alike
+from logtui.diagnosis.ranks.survived import ends_badly, standing
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
+from logtui.model.slicing import paced, paced_sort
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, Kind
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.errors.signatures.signature import Part
-from logtui.parsers.text.patterns import lazy
 
+JUDGED_KINDS = (kinds.SPOTTED, kinds.EXCEPTION)
 _STAGES = frozenset({Kind.JOB, Kind.STEP, Kind.FILE, Kind.TEST, Kind.ATTEMPT})
-_ROLES = {Part.CAUSE: Role.CAUSE, Part.SYMPTOM: Role.SYMPTOM, Part.WRAPPER: Role.WRAPPER}
-# An exception whose traceback was cut off, or lost among those of other ranks.
-_RAISED = lazy(r"[\w.]{1,200}Error: ")
+# Where each tier, from the lowest, lies on the scale that other parsers' failures use.
+_WEIGHTS = {
+    Part.CAUSE: (weights.NO_REASON, weights.EXPLAINS, weights.STATED, weights.REASON),
+    Part.SYMPTOM: (weights.PLAUSIBLE, weights.NO_REASON, weights.MARKED, weights.TOOL_ERROR),
+    Part.WRAPPER: range(weights.GAVE_UP, weights.EXIT_CODE, 3),
+}
 
 
 def judge(tree: Tree, failures: list[FailureLine]) -> list[FailureLine]:
     """The candidates that count. Each comes, and goes, with its `group` filled in."""
-    stages: dict[int, int] = {}
-    by_stage: defaultdict[int, list[FailureLine]] = defaultdict(list)
-    for failure in failures:
-        group = failure.group or ROOT
-        if group not in stages:
-            stages[group] = next((g for g in tree.path(group) if _is_stage(tree, g)), ROOT)
-        by_stage[stages[group]].append(failure)
     judged = []
-    for stage, candidates in by_stage.items():
+    for stage, candidates in paced(by_stage(tree, failures).items()):
         in_test = tree.kind(stage) in (Kind.TEST, Kind.ATTEMPT)
         judged += (_judge_test if in_test else _judge_job)(tree, stage, candidates)
     return judged
 
 
-def _is_stage(tree: Tree, group: int) -> bool:
-    return tree.kind(group) in _STAGES or group in tree.runners
+def by_stage(tree: Tree, failures: list[FailureLine]) -> dict[int, list[FailureLine]]:
+    """A stage is the innermost test, run of tests, step or job; outside all of those, ROOT."""
+    stages: dict[int, int] = {}
+    found: defaultdict[int, list[FailureLine]] = defaultdict(list)
+    for failure in paced(failures):
+        group = failure.group or ROOT
+        if group not in stages:
+            around = (g for g in tree.path(group) if tree.kind(g) in _STAGES or g in tree.runners)
+            stages[group] = next(around, ROOT)
+        found[stages[group]].append(failure)
+    return found
 
 
 def _judge_job(tree: Tree, stage: int, candidates: list[FailureLine]) -> list[FailureLine]:
-    others = [f for f in candidates if f.kind not in (kinds.SPOTTED, kinds.EXCEPTION)]
-    by_source: defaultdict[int, list[Clue]] = defaultdict(list)
-    for clue in gather(tree, (f for f in candidates if f.kind in (kinds.SPOTTED, kinds.EXCEPTION))):
-        by_source[tree.lines.locate(clue.line)[0]].append(clue)
-
-    clues: list[Clue] = []
-    # A step or a test runner states its own result.
+    others = [failure for failure in paced(candidates) if failure.kind not in JUDGED_KINDS]
+    if len(others) == len(candidates):
+        return others
+    found = gather(tree, (failure for failure in candidates if failure.kind in JUDGED_KINDS))
+    events: list[Event] = []
     proof = False
-    for source, found in without_restarted(tree, by_source).items():
-        stretch = Stretch(tree, source, _stop(tree, stage, found[-1]))
-        standing = stretch.standing(found)
-        clues += standing
-        proof = proof or (stage == ROOT and _ends_badly(stretch, standing))
-    clues.sort(key=lambda clue: clue.line)
-    judged = _weigh(tree, stage, clues)
+    for outputs in reversed(by_attempt(tree, stage, found)):
+        for output in paced(outputs):
+            events += (own := standing(output))
+            # A step or a test runner states its own result.
+            proof = proof or (stage == ROOT and ends_badly(output, own))
+        # An attempt that got nowhere, for no reason of its own, failed because the one before did.
+        got_on = (each.progresses(each.start, each.stop) for each in outputs if each.events)
+        if all(e.part is Part.NOTE for e in events) or has_own_cause(events) or any(got_on):
+            break
+    judged = weigh(tree, stage, events)
     if not judged:
         return others
 
     if any(tree.counts(stage)[status] for status in BAD):
         judged = [f._replace(weight=min(f.weight, weights.BESIDE_TESTS)) for f in judged]
     lines = {failure.line for failure in judged if failure.role is not Role.WRAPPER}
-    twins = [failure for failure in others if failure.line in lines]
-    proof = proof or any(failure.proof for failure in (*twins, *(c.failure for c in clues)))
+    twins = [failure for failure in paced(others) if failure.line in lines]
+    proof = proof or any(failure.proof for failure in (*twins, *(e.failure for e in events)))
     judged[0] = judged[0]._replace(proof=proof)
-    if judged[0].role is Role.WRAPPER and any(c.launcher and c.fatal for c in clues):
+    if judged[0].role is Role.WRAPPER and any(
+        e.signature.is_of_the_job and e.fatal for e in events
+    ):
         # The workers' last words have been searched, so this is all that there is to show.
         judged[0] = judged[0]._replace(role=Role.SYMPTOM)
-    return judged + [failure for failure in others if failure.line not in lines]
+    return judged + [failure for failure in paced(others) if failure.line not in lines]
 
 
-def _stop(tree: Tree, stage: int, last: Clue) -> int:
-    group = stage or tree.enclosing(last.failure.group or ROOT, Kind.SOURCE) or ROOT
-    return max(tree.stops.get(group) or tree.span(group)[1], last.line + 1)
-
-
-def _ends_badly(stretch: Stretch, standing: list[Clue]) -> bool:
-    if any(clue.fatal for clue in standing):
-        return True
-    raised = [c for c in standing if not c.spotted or _RAISED.match(c.failure.message)]
-    return bool(raised) and stretch.ends_with(raised[-1])
-
-
-def _weigh(tree: Tree, stage: int, clues: list[Clue]) -> list[FailureLine]:
-    """The failures that one attempt's clues come to. The one that leads is first."""
-    identify(clues)
-    roles.settle(clues)
-    clues = with_last_words(tree, clues, stage)
-    findings = roles.fold(clues)
-    if not findings:
+def weigh(tree: Tree, stage: int, events: list[Event]) -> list[FailureLine]:
+    """The failures that one attempt's events come to. The one that leads is first."""
+    events = paced_sort(events, lambda event: event.line)
+    identify(tree, events)
+    roles.settle(events)
+    events = with_last_words(tree, events, stage)
+    found = roles.gather_alike(events)
+    if not found:
         return []
-    leading = roles.leader(findings)
-    judged = blame(JobRanks(tree, clues, stage), leading, _failure(leading))
-    judged[0] = with_frame(tree, judged[0])
+    leading = roles.leader(found)
+    judged = blame(JobRanks(tree, events, stage), leading, _failure(leading))
     # A launcher reports one ending in many ways. One of them is enough to show.
-    wrappers = [finding for finding in findings if finding.part is Part.WRAPPER]
+    wrappers = [alike for alike in found if alike.part is Part.WRAPPER]
     shown = roles.leader(wrappers) if wrappers else None
-    for finding in findings:
-        if finding is not leading and (finding.part is not Part.WRAPPER or finding is shown):
-            failure = describe(finding, _failure(finding))
-            if finding.part is leading.part:
+    for alike in paced(found):
+        if alike is not leading and (alike.part is not Part.WRAPPER or alike is shown):
+            failure = describe(alike, _failure(alike))
+            if alike.part is leading.part:
                 failure = failure._replace(weight=min(failure.weight, judged[0].weight - 1))
             judged.append(failure)
     return judged
 
 
-def _failure(finding: Finding) -> FailureLine:
-    head = finding.head
+def _failure(alike: Alike) -> FailureLine:
+    head, role = alike.head, Role[alike.part.name]
     kind = head.kind if head.known or head.spotted else head.failure.kind
-    role = _ROLES[finding.part]
-    return head.failure._replace(kind=kind, role=role, weight=head.weight, copies=finding.copies())
+    weight = _WEIGHTS[alike.part][head.tier]
+    if head.is_root and role is Role.CAUSE:
+        weight = weights.ROOT_CAUSE + head.tier
+    elif not head.known and role is head.failure.role:
+        weight = min(weight, head.failure.weight) if head.launcher else head.failure.weight
+    return head.failure._replace(kind=kind, role=role, weight=weight, copies=alike.copies())
 
 
 def _judge_test(tree: Tree, stage: int, candidates: list[FailureLine]) -> list[FailureLine]:
     """A test keeps the reason that its runner gave, unless that only passes on a better one."""
-    clues = gather(tree, candidates)
-    if not any(clue.known or clue.ranks for clue in clues):
+    events = gather(tree, candidates)
+    if not any(event.known or event.ranks for event in events):
         return [failure for failure in candidates if failure.kind != kinds.SPOTTED]
-    reasons = [clue for clue in clues if not clue.spotted]
-    own = max(reasons, key=lambda clue: (clue.failure.weight, -clue.line), default=None)
+    reasons = [event for event in events if not event.spotted]
+    own = max(reasons, key=lambda event: (event.failure.weight, -event.line), default=None)
     if own is not None and own.part is Part.CAUSE:
-        clues = [clue for clue in clues if clue.part is not Part.CAUSE or _may_lead(clue, own)]
-    judged = _weigh(tree, stage, clues)
+        events = [e for e in events if e.part is not Part.CAUSE or _may_lead(e, own)]
+    judged = weigh(tree, stage, events)
     if not judged:
-        return [clue.failure for clue in reasons]
+        return [event.failure for event in reasons]
     best = judged[0]
     if own is None:
         return [best]
@@ -146,12 +147,8 @@ def _judge_test(tree: Tree, stage: int, candidates: list[FailureLine]) -> list[F
     return [best._replace(role=reason.role, weight=weight, proof=reason.proof)]
 
 
-def _may_lead(clue: Clue, own: Clue) -> bool:
+def _may_lead(event: Event, own: Event) -> bool:
     """A test that has a cause of its own may well have provoked other errors on purpose."""
-    if (
-        clue is own
-        or clue.failure.message == own.failure.message
-        or (clue.kind == own.kind != kinds.EXCEPTION and own.known)
-    ):
+    if event.failure.message == own.failure.message or (own.known and event.kind == own.kind):
         return True
-    return clue.weight >= weights.ROOT_CAUSE and (clue.fatal or clue.rank != NO_RANK)
+    return event.is_root and (event.fatal or event.rank != NO_RANK)

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from logtui.diagnosis.ranks.wording import name_ranks
 from logtui.model.failure import Table
+from logtui.model.slicing import paced
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import MAX_RANK
 
@@ -66,16 +67,18 @@ def separate(said: Iterable[dict[int, Fingerprint]]) -> list[tuple[int, dict[int
 
     A message that contradicts those before it is about another collective.
     """
-    events: list[tuple[int, dict[int, Fingerprint]]] = []
+    collectives: list[tuple[int, dict[int, Fingerprint]]] = []
     last: dict[int, Fingerprint] = {}
-    for index, message in enumerate(said):
-        if not events or any(_differ(last.get(rank, new), new) for rank, new in message.items()):
+    for index, message in enumerate(paced(said)):
+        if not collectives or any(
+            _differ(last.get(rank, new), new) for rank, new in message.items()
+        ):
             last = {}
-            events.append((index, last))
+            collectives.append((index, last))
         for rank, new in message.items():
             old = last.get(rank, new)
             last[rank] = tuple(a or b for a, b in zip(old, new, strict=True))
-    return events
+    return collectives
 
 
 def with_implied(running: dict[int, Fingerprint], message: str) -> dict[int, Fingerprint]:
@@ -90,7 +93,7 @@ def compare(running: dict[int, Fingerprint]) -> Comparison | None:
     """None if the fingerprints show no difference."""
     camps: defaultdict[Fingerprint, list[int]] = defaultdict(list)
     fullest = sorted(running.items(), key=lambda item: (item[1].count(""), item[0]))
-    for rank, own in fullest:
+    for rank, own in paced(fullest):
         # A bare op belongs with the full fingerprints that it agrees with.
         known = [] if own in camps else list(camps)[:MAX_COLUMNS]
         camps[next((other for other in known if not _differ(own, other)), own)].append(rank)
@@ -98,7 +101,7 @@ def compare(running: dict[int, Fingerprint]) -> Comparison | None:
         return None
     columns = sorted(camps.items(), key=lambda camp: (-len(camp[1]), min(camp[1])))
     majority = len(columns[0][1]) > len(columns[1][1])
-    odd = sorted(rank for _, ranks in columns[majority:] for rank in ranks)
+    odd = sorted(rank for _, ranks in (columns[1:] if majority else columns) for rank in ranks)
     columns = columns[:MAX_COLUMNS]
     values = zip(_FIELDS, zip(*(own for own, _ in columns), strict=True), strict=True)
     rows = tuple((field, *(cell or "?" for cell in cells)) for field, cells in values if any(cells))

@@ -1,183 +1,162 @@
-"""Settles which clues are causes, and folds those that say the same into one finding."""
+"""Settles which events are causes, gathers those that are alike, and picks the one that leads."""
 
-from logtui.diagnosis.ranks.events import Clue
-from logtui.model import kinds, weights
-from logtui.model.failure import Origin
+from logtui.diagnosis.ranks.events import Event
+from logtui.model import kinds
+from logtui.model.slicing import paced
 from logtui.model.speakers import NO_RANK, NOBODY
-from logtui.parsers.errors.signatures.signature import Part
-from logtui.parsers.text.patterns import lazy
+from logtui.parsers.errors.signatures.signature import Part, Tier
+from logtui.parsers.text.likeness import shape
 
-# Messages that agree this far are copies: those of ranks that share a pipe run into each other.
-ALIKE = 80
-
-_VARYING = lazy(r"0x[0-9a-f]++|\d++")
 WAITS = frozenset({kinds.TIMEOUT, kinds.STORE_TIMEOUT, kinds.STUCK})
-# A device's own fault explains a time-out, even where it is reported after it.
-_DEVICE_FAULTS = frozenset({"hardware", "device-error", "device-assert", kinds.NETWORK_ERROR})
-# Workers can exit on these before their launcher reports them.
-_SIGNALLED = frozenset({"interrupted", "stopped"})
 STOPPING = "the job was already being stopped"
 
+# These explain a time-out, even where they are reported after it.
+_BEHIND_A_WAIT = frozenset(
+    {kinds.HARDWARE, kinds.DEVICE_ERROR, kinds.DEVICE_ASSERT, kinds.COLLECTIVE_MISMATCH}
+    | {kinds.NETWORK_ERROR, kinds.COMMUNICATION_ERROR}
+)
+_POSSIBLE_CAUSES = (Part.CAUSE, Part.EITHER)
 
-class Finding:
-    """Clues that say the same. `head` says it best, and of those first."""
 
-    def __init__(self, clues: list[Clue]) -> None:
-        self.clues = clues
-        self.head = min(clues, key=lambda c: (c.launcher, -c.weight, -len(c.failure.chain), c.line))
+class Alike:
+    """Events that say the same, and so are one failure. `head` says it best, and of those first."""
+
+    def __init__(self, events: list[Event]) -> None:
+        self.events = events
+        self.head = min(events, key=lambda e: (e.launcher, -e.tier, -len(e.failure.chain), e.line))
         self.kind, self.part = self.head.kind, self.head.part
-        self.ranks = sorted({rank for clue in clues for rank in clue.ranks})
+        self.ranks = sorted({rank for event in paced(events) for rank in event.ranks})
 
     def copies(self) -> tuple[int, ...]:
         """One line for each other process that says it."""
-        seen = {_voice(self.head)}
-        lines = []
-        for clue in self.clues:
-            if clue.launcher == self.head.launcher and _voice(clue) not in seen:
-                seen.add(_voice(clue))
-                lines.append(clue.line)
-        return tuple(lines)
+        lines = {_process(self.head): self.head.line}
+        for event in paced(self.events):
+            if event.launcher == self.head.launcher:
+                lines.setdefault(_process(event), event.line)
+        return tuple(lines.values())[1:]
 
 
-def _voice(clue: Clue) -> object:
-    if clue.launcher:
-        return clue.named or clue.pid or clue.kind
-    if clue.rank != NO_RANK:
-        return (clue.rank,)
-    return clue.speaker if clue.speaker != NOBODY else -1 - clue.line
+def _process(event: Event) -> object:
+    """Equal for two events of one process. A line that nobody signed counts as another's."""
+    if event.launcher or event.signature.part is Part.STOP:
+        return event.named or event.pid or event.kind
+    if event.rank != NO_RANK:
+        return (event.rank,)
+    return event.speaker if event.speaker != NOBODY else event
 
 
-def settle(clues: list[Clue]) -> None:
-    """Leave each clue a cause, a symptom, a wrapper or a note."""
-    _excuse_clean_up(clues)
-    _suspect_sigterm(clues)
-    _settle_stops(clues)
-    _excuse_aborts(clues)
-    if any(clue.kind == kinds.OOM_KILL for clue in clues):
-        for clue in clues:
-            if clue.kind == kinds.KILLED and clue.part is Part.EITHER:
-                clue.kind, clue.part = kinds.OOM_KILL, Part.CAUSE
-    sure = any(clue.part is Part.CAUSE for clue in clues)
-    doubtful = [clue for clue in clues if clue.part is Part.EITHER]
-    best = max(doubtful, key=lambda clue: clue.weight, default=None)
-    loudest = max((clue.weight for clue in clues if clue.part is Part.SYMPTOM), default=0)
-    for clue in doubtful:
-        if not sure and best and clue.kind == best.kind and best.weight > loudest:
-            clue.part = Part.CAUSE
+def settle(events: list[Event]) -> None:
+    """Leave each event a cause, a symptom, a wrapper or a note."""
+    _excuse_clean_up(events)
+    _suspect_sigterm(events)
+    _settle_stops(events)
+    _excuse_aborts(events)
+    out_of_memory = any(event.kind == kinds.OOM_KILL for event in events)
+    sure = any(event.part is Part.CAUSE for event in events)
+    doubtful = [event for event in events if event.part is Part.EITHER]
+    best = max(doubtful, key=lambda event: event.tier, default=None)
+    if best and best.tier is Tier.WEAK:
+        sure |= any(e.part is Part.SYMPTOM and e.tier > Tier.WEAK for e in events)
+    for event in paced(doubtful):
+        if out_of_memory and event.kind == kinds.KILLED:
+            event.kind, event.part, event.tier = kinds.OOM_KILL, Part.CAUSE, Tier.WEAK
+        elif not sure and best and event.kind == best.kind:
+            event.part = Part.CAUSE
         else:
-            clue.demote(Part.SYMPTOM)
+            event.demote(Part.SYMPTOM)
 
 
-def _excuse_clean_up(clues: list[Clue]) -> None:
+def _excuse_clean_up(events: list[Event]) -> None:
     """A launcher's SIGKILL for the workers that outlived its SIGTERM explains nothing."""
-    forced = {clue.pid for clue in clues if clue.stated == kinds.FORCED}
+    forced = {event.pid for event in events if event.says(kinds.FORCED)}
     # Intel MPI has a box for every rank, and has killed those that outlived the first.
-    boxes = [clue for clue in clues if clue.launcher and clue.failure.message.startswith("=")]
-    survivors = {clue for clue in boxes if clue.signal == 9}
-    survivors = survivors if any(clue.named and clue.signal != 9 for clue in boxes) else set()
-    tearing_down = False
-    for clue in clues:
-        tearing_down |= clue.stated == kinds.TEARDOWN and "srun" in clue.failure.message
-        cleaned_up = clue.pid in forced or clue in survivors or (tearing_down and clue.tasks)
-        if clue.kind == kinds.KILLED and cleaned_up:
-            clue.kind, clue.signal = kinds.TERMINATED, 15
-            clue.demote(Part.WRAPPER)
+    boxes = {e for e in events if e.launcher and e.failure.message.startswith("=")}
+    boxes = boxes if any(event.named and event.signal != 9 for event in boxes) else set()
+    by_srun = False
+    for event in paced(events):
+        by_srun |= event.says(kinds.TEARDOWN) and "srun" in event.failure.message
+        cleaned_up = event.pid in forced or event in boxes or (by_srun and event.tasks)
+        if event.kind == kinds.KILLED and cleaned_up:
+            event.kind = kinds.TERMINATED
+            event.demote(Part.WRAPPER)
 
 
-def _suspect_sigterm(clues: list[Clue]) -> None:
-    """Where torchrun finds a worker ended by SIGTERM, it was not torchrun that sent it."""
-    if any(clue.part is Part.STOP or clue.kind in WAITS or clue.tasks for clue in clues):
+def _suspect_sigterm(events: list[Event]) -> None:
+    """torchrun announces each SIGTERM that it sends, so any other came from outside."""
+    if any(e.part is Part.STOP or e.kind in WAITS or e.tasks for e in events):
         return
-    sent = {clue.pid for clue in clues if clue.stated in (kinds.TEARDOWN, kinds.FORCED)}
-    noticed = any(clue.stated == kinds.FIRST_EXIT for clue in clues)
-    for clue in clues:
-        if (
-            noticed
-            and clue.kind == kinds.TERMINATED
-            and clue.pid is not None
-            and clue.pid not in sent
-        ):
-            clue.part, clue.weight = Part.EITHER, weights.OUTSIDE_SIGNAL
-            clue.sentence = "the signal came from outside the launcher"
+    if any(event.says(kinds.FIRST_EXIT) for event in events):
+        sent = {None, *(e.pid for e in events if e.says(kinds.TEARDOWN, kinds.FORCED))}
+        for event in paced(events):
+            if event.kind == kinds.TERMINATED and event.pid not in sent:
+                event.part, event.tier = Part.EITHER, Tier.USUAL
+                event.evidence = "the signal came from outside the launcher"
 
 
-def _excuse_aborts(clues: list[Clue]) -> None:
+def _excuse_aborts(events: list[Event]) -> None:
     """A watchdog takes its process down, which can crash, throw or be killed on the way."""
     waited: set[int] = set()
-    for clue in clues:
-        if clue.kind in WAITS and clue.fatal:
-            waited.update((clue.rank, NO_RANK))
-        elif waited and clue.part in (Part.CAUSE, Part.EITHER) and not clue.outside:
-            its_own = waited.issuperset(clue.ranks) if clue.ranks else _is_unexplained_abort(clue)
-            if its_own and clue.kind not in _DEVICE_FAULTS | {kinds.COLLECTIVE_MISMATCH}:
-                clue.demote(Part.SYMPTOM, "the watchdog was already ending this process")
+    for event in paced(events):
+        if event.kind in WAITS and event.fatal:
+            waited.update((event.rank, NO_RANK))
+        elif waited and event.part in _POSSIBLE_CAUSES and not event.signature.outside:
+            unexplained = not event.known and "what():" in event.failure.message
+            its_own = waited.issuperset(event.ranks) if event.ranks else unexplained
+            if its_own and event.kind not in _BEHIND_A_WAIT:
+                event.demote(Part.SYMPTOM, "the watchdog was already ending this process")
 
 
-def _is_unexplained_abort(clue: Clue) -> bool:
-    return not clue.known and "what():" in clue.failure.message
-
-
-def _settle_stops(clues: list[Clue]) -> None:
+def _settle_stops(events: list[Event]) -> None:
     """A stop from outside is the cause of all that follows it, unless the job had gone wrong."""
-    stops = [clue for clue in clues if clue.part is Part.STOP]
+    stops = [event for event in events if event.part is Part.STOP]
     if not stops:
         return
-    first = stops[0].line
-    gone_wrong = any(
-        clue.part in (Part.CAUSE, Part.EITHER) or clue.kind in WAITS
-        for clue in clues
-        if clue.line < first
-    )
-    gone_wrong |= any(clue.kind in (kinds.OOM_KILL, kinds.NODE_FAILURE) for clue in clues)
+    before = events[: events.index(stops[0])]
+    gone_wrong = any(e.part in _POSSIBLE_CAUSES or e.kind in WAITS for e in before)
+    gone_wrong |= any(e.kind in (kinds.OOM_KILL, kinds.NODE_FAILURE) for e in events)
     # Slurm cancels the rest of a step when one task exits, or leaves it to hang until its limit.
-    exited = any(c.kind in kinds.EXITS and c.fatal and c.line < first for c in clues)
-    if exited and not gone_wrong and stops[0].kind not in _SIGNALLED:
-        for clue in stops:
-            clue.part, clue.weight = Part.WRAPPER, weights.TEARDOWN
-        return
-    best = max(stops, key=lambda clue: clue.weight).kind
-    for clue in clues:
-        if clue.part is Part.STOP:
-            if gone_wrong or clue.kind != best:
-                clue.demote(Part.SYMPTOM, "the job had already gone wrong" if gone_wrong else "")
-                clue.weight = weights.LATE_STOP
-            else:
-                clue.part = Part.CAUSE
-        elif clue.line > first and clue.part in (Part.CAUSE, Part.EITHER) and not gone_wrong:
-            clue.demote(Part.SYMPTOM, STOPPING)
+    # But workers can exit on Ctrl+C or a signal before their launcher reports that.
+    exited = any(event.kind in kinds.EXITS and event.fatal for event in before)
+    exited &= stops[0].kind not in (kinds.INTERRUPTED, kinds.STOPPED)
+    best = max(stops, key=lambda event: event.tier).kind
+    for event in paced(events[len(before) :]):
+        if event.part is not Part.STOP:
+            if event.part in _POSSIBLE_CAUSES and not (gone_wrong or exited):
+                event.demote(Part.SYMPTOM, STOPPING)
+        elif gone_wrong:
+            event.demote(Part.SYMPTOM, "the job had already gone wrong")
+        elif exited:
+            event.demote(Part.WRAPPER)
+        elif event.kind != best:
+            event.demote(Part.SYMPTOM)
+        else:
+            event.part = Part.CAUSE
 
 
-def fold(clues: list[Clue]) -> list[Finding]:
-    alike: dict[tuple[Part, str, str], list[Clue]] = {}
+def gather_alike(events: list[Event]) -> list[Alike]:
+    """In the order of their first lines."""
+    alike: dict[tuple[Part, str, str], list[Event]] = {}
     # A traceback that was cut off ends in the exception that another's begins with.
-    outer = {_words(inner.message): c.failure.message for c in clues for inner in c.failure.chain}
-    for clue in clues:
-        if clue.part is not Part.NOTE:
-            words = "" if clue.known else _words(clue.failure.message)
-            words = _words(outer[words]) if words in outer and clue.ranks else words
-            alike.setdefault((clue.part, clue.kind, words), []).append(clue)
-    return [Finding(same) for same in alike.values()]
+    outer = {shape(i.message): e.failure.message for e in paced(events) for i in e.failure.chain}
+    for event in paced(events):
+        if event.part is not Part.NOTE:
+            words = "" if event.known else shape(event.failure.message)
+            words = shape(outer[words]) if words in outer and event.ranks else words
+            alike.setdefault((event.part, event.kind, words), []).append(event)
+    return [Alike(same) for same in paced(alike.values())]
 
 
-def _words(message: str) -> str:
-    return _VARYING.sub("#", message)[:ALIKE]
-
-
-def leader(findings: list[Finding]) -> Finding:
-    """The earliest cause; failing that, the most telling symptom or wrapper."""
-    causes = [finding for finding in findings if finding.part is Part.CAUSE]
+def leader(found: list[Alike]) -> Alike:
+    """The earliest sure cause, or the last of any; else the most telling symptom or wrapper."""
+    causes = [alike for alike in found if alike.part is Part.CAUSE]
+    if any(alike.head.is_root for alike in causes):
+        causes = [alike for alike in causes if alike.head.tier is not Tier.VAGUE]
     if causes:
-        causes.sort(key=lambda finding: finding.clues[0].line)
-        return next(filter(_is_sure, causes), None) or max(
-            causes, key=lambda finding: (finding.head.weight, finding.head.line)
-        )
-    return max(findings, key=lambda f: (f.part is Part.SYMPTOM, f.head.weight, -f.head.line))
+        return next(filter(_is_sure, causes), causes[-1])
+    return max(found, key=lambda a: (a.part is Part.SYMPTOM, a.head.tier, -a.head.line))
 
 
-def _is_sure(finding: Finding) -> bool:
+def _is_sure(alike: Alike) -> bool:
     """An exception that was caught and logged gives way to a later error that was not."""
-    return (
-        finding.kind != kinds.EXCEPTION
-        or any(clue.fatal for clue in finding.clues)
-        or finding.head.failure.origin is Origin.INTERPRETER
-    )
+    fatal = any(event.fatal for event in alike.events)
+    return alike.kind != kinds.EXCEPTION or fatal or alike.head.uncaught

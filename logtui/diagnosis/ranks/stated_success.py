@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from logtui.diagnosis import evidence
 from logtui.diagnosis.recovered import signs
-from logtui.diagnosis.recovered.commands import LAST_LINES
 from logtui.model import kinds
-from logtui.model.failure import FailureLine
+from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.slicing import paced
 from logtui.model.tree import Tree
 from logtui.parsers.errors.signatures.matching import SignatureMatch, read_message
 from logtui.parsers.errors.signatures.schedulers import REPORTS
 from logtui.parsers.text.patterns import lazy
+
+# More lines than this after a launcher's success are other work, whose end is not known.
+MAX_EPILOGUE = 100
 
 _WORLD_SIZE = lazy(r"\] dist_world_size=(\d{1,7})")
 
@@ -27,13 +28,14 @@ def states_success(tree: Tree, candidates: list[FailureLine]) -> bool:
             size = _WORLD_SIZE.search(failure.message)
             awaited, said = int(size[1]) if size else 0, -1
         elif kind == kinds.SUCCEEDED:
-            awaited -= reading.pid is not None
+            if reading.pid is not None:
+                awaited -= 1
             # DeepSpeed speaks of each process, and the others may yet hang.
             said = failure.line if reading.pid is None or not awaited else said
-    if said < 0 or len(tree.lines) - said > LAST_LINES:
+    if said < 0 or len(tree.lines) - said > MAX_EPILOGUE:
         return reported
     after = tree.lines.texts(said + 1, len(tree.lines))
-    return not any(signs.shows_progress(text[: evidence.MAX_READ].lower()) for text in after)
+    return not any(signs.shows_progress(text[:MAX_MESSAGE].lower()) for text in after)
 
 
 def _stated(candidates: list[FailureLine]) -> Iterator[tuple[FailureLine, SignatureMatch]]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from logtui.diagnosis.ranks.job_ranks import JobRanks
-from logtui.diagnosis.ranks.roles import Finding
+from logtui.diagnosis.ranks.roles import Alike
 from logtui.model import kinds
 from logtui.model.speakers import NO_RANK, NOBODY
 from logtui.parsers.errors.signatures.signature import Part
@@ -21,29 +21,29 @@ _RANKS_DEVICE = lazy(rf"rank ({RANK}) n[rR]anks \d++ cudaDev (\d{{1,3}})\b(?!.{{
 _FULL_DEVICE = lazy(r"out of memory\. Tried to allocate [\d.]++ \w++\W{1,3}GPU (\d{1,2})\b")
 
 
-def ranks_behind(job: JobRanks, finding: Finding) -> list[int]:
-    if finding.head.outside:
-        return finding.ranks
-    if finding.ranks:
-        unsigned = sum(not clue.ranks and not clue.launcher for clue in finding.clues)
-        others = _left_silently(job, finding) if unsigned else set()
-        return sorted({*finding.ranks, *others}) if len(others) <= unsigned else finding.ranks
+def ranks_behind(job: JobRanks, alike: Alike) -> list[int]:
+    if alike.head.signature.outside:
+        return alike.ranks
+    if alike.ranks:
+        unsigned = sum(not event.ranks and not event.launcher for event in alike.events)
+        others = _left_silently(job, alike) if unsigned else set()
+        return sorted({*alike.ranks, *others}) if len(others) <= unsigned else alike.ranks
     for source in (_own_words, _device_of_thread, _passed_on_by, _left_silently, _full_devices):
-        if ranks := source(job, finding):
+        if ranks := source(job, alike):
             return sorted(ranks)
     return []
 
 
-def _own_words(job: JobRanks, finding: Finding) -> set[int]:
+def _own_words(job: JobRanks, alike: Alike) -> set[int]:
     """The error says whose it is. In a job of one process, a rank is a tensor's."""
-    found = (_OWN_RANK.search(clue.failure.message) for clue in finding.clues)
+    found = (_OWN_RANK.search(event.failure.message) for event in alike.events)
     ranks = {int(match[1]) for match in found if match}
     return ranks if ranks and _is_launched(job) else set()
 
 
-def _device_of_thread(job: JobRanks, finding: Finding) -> set[int]:
+def _device_of_thread(job: JobRanks, alike: Alike) -> set[int]:
     """One process can drive several devices, with a rank for each. NCCL's lines give the device."""
-    head, lines = finding.head, job.tree.lines
+    head, lines = alike.head, job.tree.lines
     device = _THREADS_DEVICE.search(lines.text(head.line), 0, MAX_READ)
     if not device or head.speaker == NOBODY:
         return set()
@@ -56,33 +56,33 @@ def _device_of_thread(job: JobRanks, finding: Finding) -> set[int]:
     return ranks if len(ranks) == 1 and len({device for _, device in pairs}) > 1 else set()
 
 
-def _passed_on_by(job: JobRanks, finding: Finding) -> set[int]:
+def _passed_on_by(job: JobRanks, alike: Alike) -> set[int]:
     """PyTorch turns the error that NCCL printed into an exception, and signs that."""
-    if "NCCL WARN" not in finding.head.failure.message:
+    if "NCCL WARN" not in alike.head.failure.message:
         return set()
-    return {clue.rank for clue in job.errors if clue.kind == kinds.NCCL_ERROR} - {NO_RANK}
+    return {event.rank for event in job.errors if event.kind == kinds.NCCL_ERROR} - {NO_RANK}
 
 
-def _left_silently(job: JobRanks, finding: Finding) -> set[int]:
+def _left_silently(job: JobRanks, alike: Alike) -> set[int]:
     """The ranks that a launcher saw exit, if they have no other lines to own."""
-    ranks = {rank for clue in job.left_silently() for rank in clue.ranks}
-    mine = {clue.line for clue in finding.clues}
-    last_exit = max((clue.line for clue in job.left_silently()), default=0)
+    ranks = {rank for event in job.left_silently() for rank in event.ranks}
+    mine = {event.line for event in alike.events}
+    last_exit = max((event.line for event in job.left_silently()), default=0)
     rivals = any(
-        clue.rank == NO_RANK
-        and clue.line < last_exit
-        and clue.line not in mine
-        and (clue.known or clue.part is not Part.CAUSE)
-        for clue in job.errors
+        event.rank == NO_RANK
+        and event.line < last_exit
+        and event.line not in mine
+        and (event.known or event.part is not Part.CAUSE)
+        for event in job.errors
     )
     return ranks if len(ranks) == 1 or not rivals else set()
 
 
-def _full_devices(job: JobRanks, finding: Finding) -> set[int]:
+def _full_devices(job: JobRanks, alike: Alike) -> set[int]:
     """On one node a rank has the device of its number, unless each sees only its own, as 0."""
-    found = (_FULL_DEVICE.search(clue.failure.message) for clue in finding.clues)
+    found = (_FULL_DEVICE.search(event.failure.message) for event in alike.events)
     devices = {int(match[1]) for match in found if match}
-    if not any(devices) or len(devices) < len(finding.clues):
+    if not any(devices) or len(devices) < len(alike.events):
         return set()
     speakers = job.tree.speakers
     hosts = {*speakers.hosts.values(), *speakers.rank_hosts.values()}
@@ -90,6 +90,6 @@ def _full_devices(job: JobRanks, finding: Finding) -> set[int]:
 
 
 def _is_launched(job: JobRanks) -> bool:
-    return any(clue.launcher and clue.kind in kinds.EXITS for clue in job.clues) or any(
+    return any(event.launcher and event.kind in kinds.EXITS for event in job.events) or any(
         job.tree.speakers.ranks()
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from logtui.query import entries
+from logtui.query.cluster import restarts
 from logtui.query.cluster.facts import facts_of
 from logtui.query.query import Query
 
@@ -15,6 +16,7 @@ class ClusterRecords:
     def by_key(self) -> dict[str, list[Any]]:
         """Under the names that they have in the JSON and in a `Report`."""
         return {
+            "attempts": list(self._attempts()),
             "hosts": list(self._hosts()),
             "states": list(self._states()),
             "metrics": list(self._metrics()),
@@ -22,6 +24,20 @@ class ClusterRecords:
             "network": list(self._network()),
             "clock_notes": list(self._facts.clock_notes),
         }
+
+    def _attempts(self) -> Iterator[entries.Attempt]:
+        for attempt in restarts.attempts(self._query):
+            source, line = self._query.place(attempt.lines.start)
+            failure = attempt.failure
+            yield entries.Attempt(
+                status=attempt.verdict.value,
+                source=source,
+                line=line,
+                step=attempt.step,
+                message=failure.message if failure else None,
+                ranks=list(failure.ranks) if failure else [],
+                hosts=list(failure.hosts) if failure else [],
+            )
 
     def _hosts(self) -> Iterator[entries.HostRanks]:
         return (entries.HostRanks(name, ranks) for name, ranks in self._facts.hosts)

@@ -1,24 +1,26 @@
-"""Finds the signature in a line, and reads the ranks, pid and signal that it gives."""
+"""Finds the signature in a line, and reads the ranks, host, pid and signal that it gives."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from logtui.parsers.errors.signatures.faults import FAULTS
-from logtui.parsers.errors.signatures.launchers import LAUNCHERS
-from logtui.parsers.errors.signatures.schedulers import STOPS
-from logtui.parsers.errors.signatures.signature import SIGNAL_WORDS, Signature
+from logtui.parsers.errors.signatures.launchers import LAUNCHERS, RETRIES
+from logtui.parsers.errors.signatures.schedulers import REPORTS, STOPS
+from logtui.parsers.errors.signatures.signals import DEATHS
+from logtui.parsers.errors.signatures.signature import RANKS, SIGNAL_WORDS, Signature
 from logtui.parsers.errors.signatures.symptoms import SYMPTOMS
 from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.tags import short_host
 
-SIGNATURES = (*FAULTS, *STOPS, *LAUNCHERS, *SYMPTOMS)
+SIGNATURES = (*RETRIES, *FAULTS, *STOPS, *LAUNCHERS, *REPORTS, *SYMPTOMS)
 _BY_MARKER = tuple((marker, row) for row in SIGNATURES for marker in row.markers)
 MARKERS = tuple(dict.fromkeys(marker for marker, _ in _BY_MARKER))
 
 # A pattern is tried this far to each side of its marker, however long the line is.
 REACH = 400
-# The ranks that one line lists, about a node's worth, are cut short here.
-MAX_LISTED = 1024
+# A list of ranks may be as long as this, and a range in it may hold this many.
+LIST_REACH = MAX_LISTED = 100_000
 
 _SIGNAL_NAMES = {"ILL": 4, "ABRT": 6, "BUS": 7, "FPE": 8, "KILL": 9, "SEGV": 11, "TERM": 15}
 # Source code, as a traceback or an echoed script shows it, only quotes a signature.
@@ -30,12 +32,18 @@ _RANGE = lazy(r"(\d{1,7})(?:-(\d{1,7}))?")
 
 class SignatureMatch(NamedTuple):
     signature: Signature
-    start: int
-    end: int
-    ranks: tuple[int, ...]
-    tasks: tuple[int, ...]
-    pid: int | None
-    signal: int | None
+    start: int = 0
+    end: int = 0
+    ranks: tuple[int, ...] = ()
+    tasks: tuple[int, ...] = ()
+    host: str = ""
+    pid: int | None = None
+    signal: int | None = None
+
+    @property
+    def meaning(self) -> Signature:
+        """The row for the signal that the line reports, if it does; else its own."""
+        return DEATHS.get(self.signal or 0, self.signature)
 
 
 def read(text: str) -> SignatureMatch | None:
@@ -43,7 +51,8 @@ def read(text: str) -> SignatureMatch | None:
     for marker, signature in _BY_MARKER:
         if marker in text:
             at = text.find(marker)
-            if match := signature.pattern.search(text, max(at - REACH, 0), at + REACH):
+            reach = LIST_REACH if RANKS in signature.source else REACH
+            if match := signature.pattern.search(text, max(at - reach, 0), at + reach):
                 return None if _SOURCE_CODE.match(text) else _reading(signature, match)
     return None
 
@@ -55,9 +64,13 @@ read_message = lru_cache(4096)(read)
 def _reading(signature: Signature, match: re.Match[str]) -> SignatureMatch:
     found = match.groupdict()
     ranks, tasks = numbers(found.get("rank") or ""), numbers(found.get("task") or "")
+    if ranks and signature.outside:  # the flight recorder repeats itself for each culprit
+        again = signature.pattern.finditer(match.string, match.end(), match.end() + LIST_REACH)
+        ranks += numbers(",".join(each["rank"] for each in again))
+    host = short_host(found.get("host") or "")
     pid = int(found["pid"]) if found.get("pid") else None
     signal = _signal(found.get("signal"), found.get("code"))
-    return SignatureMatch(signature, *match.span(), ranks, tasks, pid, signal)
+    return SignatureMatch(signature, *match.span(), ranks, tasks, host, pid, signal)
 
 
 def numbers(listed: str) -> tuple[int, ...]:

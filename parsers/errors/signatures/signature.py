@@ -1,8 +1,9 @@
 """What a row of the tables in `faults`, `symptoms`, `launchers` and `schedulers` holds."""
 
 import re
-from enum import Enum, auto
-from typing import NamedTuple
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+from functools import cached_property, partial
 
 from logtui.model import kinds
 from logtui.parsers.text.patterns import lazy
@@ -16,49 +17,60 @@ class Part(Enum):
     STOP = auto()  # the job was ended from outside: the cause, unless it had already gone wrong
     SYMPTOM = auto()
     WRAPPER = auto()
-    NOTE = auto()  # a fact that the judge needs, and that is never shown as a failure
+    NOTE = auto()  # a fact about the job, such as its launch, that is never shown as a failure
 
 
-class Signature(NamedTuple):
-    markers: tuple[str, ...]  # every matching line holds one of these literals
-    # Searched for near the marker. These groups are read: `rank` (one or a list: the ranks that the
-    # line is about), `task` (Slurm's, which may be ranks), `pid`, `signal` and `code`.
-    pattern: re.Pattern[str]
-    kind: str
+class Tier(IntEnum):
+    """How much a line tells. Among lines of one part, the highest is shown."""
+
+    WEAK = 0  # it follows from nearly any other error
+    VAGUE = 1  # something failed, and another line has to say why
+    USUAL = 2
+    PRECISE = 3  # the first-hand report, which other lines only repeat
+
+
+@dataclass(frozen=True, eq=False)
+class Signature:
     part: Part
-    weight: int
-    sentence: str
-    fatal: bool  # no process carries on after this
+    kind: str
+    sample: str  # a line in the tool's format, which a test holds this row to
+    markers: tuple[str, ...]  # every matching line holds one of these literals
+    # Searched for near the marker; by default, the markers themselves. These groups are read:
+    # `rank` (those that the line is about), `task` (Slurm's), `host`, `pid`, `signal` and `code`.
+    source: str = ""
+    tier: Tier = Tier.USUAL
+    evidence: str = ""  # what it means, for the user
+    hint: str = ""  # what to try next
+    transient: bool | None = None  # whether running the job again unchanged may well pass
+    fatal: bool = False  # no process carries on after this
+    launcher: bool = False  # a launcher or a scheduler says it of its workers
+    outside: bool = False  # it is not about the process that printed it
+    restarts: bool = False  # the job may be started again without being asked
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return lazy(self.source or "|".join(map(re.escape, self.markers)))
+
+    @property
+    def is_of_the_job(self) -> bool:
+        """Whether it speaks for a launcher or a scheduler, and not for one process."""
+        return self.launcher or self.outside or self.part is Part.STOP
 
 
-def row(
-    markers: str | tuple[str, ...],
-    pattern: str,
-    kind: str,
-    part: Part,
-    weight: int,
-    sentence: str = "",
-    *,
-    fatal: bool = False,
-) -> Signature:
-    """An empty pattern stands for the markers themselves."""
-    literals = (markers,) if isinstance(markers, str) else markers
-    source = pattern or "|".join(map(re.escape, literals))
-    return Signature(literals, lazy(source), kind, part, weight, sentence, fatal)
-
-
-def ended(markers: str | tuple[str, ...], pattern: str, kind: str = kinds.WORKER_EXIT) -> Signature:
-    """A launcher's or a scheduler's word that something ended badly."""
-    weight = 20 if kind in (kinds.LAUNCHER, kinds.JOB_STATE) else 24
-    return row(markers, pattern, kind, Part.WRAPPER, weight, fatal=True)
-
-
-def succeeded(markers: str | tuple[str, ...], pattern: str) -> Signature:
-    return row(markers, pattern, kinds.SUCCEEDED, Part.NOTE, 0)
-
+cause = partial(Signature, Part.CAUSE)
+either = partial(Signature, Part.EITHER)
+stop = partial(Signature, Part.STOP, fatal=True)
+symptom = partial(Signature, Part.SYMPTOM)
+wrapper = partial(Signature, Part.WRAPPER, tier=Tier.VAGUE)
+note = partial(Signature, Part.NOTE)
+# What a launcher or a scheduler says of how a worker, or the whole job, ended.
+exited = partial(wrapper, kinds.WORKER_EXIT, fatal=True)
+gave_up = partial(wrapper, kinds.LAUNCHER, tier=Tier.WEAK, fatal=True)
+succeeded = partial(note, kinds.SUCCEEDED)
 
 RANK = r"(?P<rank>\d{1,7})"
 RANKS = r"(?P<rank>\d{1,7}(?:(?:-|, ?)\d{1,7})*+)"
+HOST = r"(?P<host>[\w.-]{1,200}+)"
 PID = r"(?P<pid>\d{1,9})"
 CODE = r"(?P<code>-?\d{1,3})\b"
 SIGNAL = r"(?P<signal>\d{1,2}\b|SIG[A-Z]{2,6})"
@@ -73,3 +85,6 @@ SIGNAL_WORDS = {
     "Terminated": 15,
 }
 SIGNAL_WORD = f"(?P<signal>{'|'.join(SIGNAL_WORDS)})"
+
+LEAVE_NODE = "Leave that node out of the next run, and report it to whoever runs the cluster."
+MORE_MEMORY = "Ask for more memory, or run fewer processes and data loaders on each node."

@@ -1,64 +1,95 @@
 """The signatures of what ranks say when another rank has died or stopped answering."""
 
-from logtui.model import kinds
-from logtui.parsers.errors.signatures.signature import RANK, Part, row
+from functools import partial
 
-SYMPTOM = Part.SYMPTOM
+from logtui.model import kinds
+from logtui.parsers.errors.signatures.signature import (
+    RANK,
+    Tier,
+    cause,
+    either,
+    note,
+    symptom,
+    wrapper,
+)
+
+_timeout = partial(
+    symptom, kinds.TIMEOUT, evidence="a collective waited for a rank that never joined it"
+)
+_store_timeout = partial(symptom, kinds.STORE_TIMEOUT)
+_closed = partial(symptom, kinds.CONNECTION_CLOSED, tier=Tier.VAGUE)
+_nccl_error = partial(either, kinds.NCCL_ERROR, tier=Tier.VAGUE)
 
 # fmt: off
 SYMPTOMS = (
-    row("Watchdog caught collective operation timeout", "", kinds.TIMEOUT, SYMPTOM, 48,
-        "a collective waited for a rank that never joined it", fatal=True),
-    row("watchdog got stuck for", "", kinds.STUCK, SYMPTOM, 44,
-        "a device call or the GIL blocked the watchdog itself", fatal=True),
-    row(" timed out in blocking wait", "", kinds.TIMEOUT, SYMPTOM, 44,
-        "a collective waited for a rank that never joined it", fatal=True),
-    row("Terminating the process after attempting to dump", "", kinds.ABORTED, Part.WRAPPER, 25,
-        "the watchdog ended this process", fatal=True),
-    row("successfully reached monitoredBarrier", "", "waited", SYMPTOM, 36,
-        "rank 0 reports who missed the barrier"),
-    row("Timed out waiting ", r"Timed out waiting \d{1,12}ms for (?:recv|send) operation",
-        kinds.TIMEOUT, SYMPTOM, 46, "a collective waited for a rank that never joined it"),
-    row(("timed out in monitoredBarrier", "Timed out initializing process group",
-         "] Operation timed out!", "Application timeout caused pair closure"),
-        "", kinds.TIMEOUT, SYMPTOM, 44, "a collective waited for a rank that never joined it"),
-    row("is setting up NCCL communicator",
+    _timeout("[Rank 6] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9)",
+        ("Watchdog caught collective operation timeout",), tier=Tier.PRECISE, fatal=True),
+    _timeout("[TC][rank=6][name=0] Operation timed out after 900 ms",
+        (" timed out in blocking wait", "] Operation timed out after ", "due to timeout on rank "),
+        r" timed out in blocking wait|\[name=[^\]]{0,80}\] Operation timed out after \d"
+        r"|Aborting process due to timeout on rank ",
+        fatal=True),
+    _timeout("RuntimeError: Timed out waiting 900ms for send operation to complete",
+        ("Timed out waiting ",), r"Timed out waiting \d{1,12}ms for (?:recv|send) operation",
+        tier=Tier.PRECISE),
+    _timeout("Rank 0 timed out in monitoredBarrier after 900 ms.",
+        ("timed out in monitoredBarrier", "Timed out initializing process group",
+         "] Operation timed out!", "Application timeout caused pair closure")),
+    symptom(kinds.STUCK, "ProcessGroupNCCL's watchdog got stuck for 480 seconds",
+        ("watchdog got stuck for",),
+        evidence="a device call or the GIL blocked the watchdog itself", fatal=True),
+    wrapper(kinds.ABORTED, "[Rank 2] Terminating the process after attempting to dump debug info",
+        ("Terminating the process after attempting to dump",),
+        evidence="the watchdog ended this process", fatal=True),
+    symptom("waited", "Rank 6 successfully reached monitoredBarrier, but received errors",
+        ("successfully reached monitoredBarrier",), tier=Tier.WEAK,
+        evidence="rank 0 reports who missed the barrier"),
+    note(kinds.WORK_COUNT, "Last enqueued NCCL work: 8, last completed NCCL work: 8.",
+        ("ast enqueued NCCL work: ",)),
+    _store_timeout("[6] is setting up NCCL communicator and retrieving ncclUniqueId from [0] via",
+        ("is setting up NCCL communicator",),
         rf"is setting up NCCL communicator and retrieving ncclUniqueId from \[{RANK}\]",
-        kinds.STORE_TIMEOUT, SYMPTOM, 44, "the first rank of the group was slow or dead"),
-    row(" clients joined", r"waiting for clients\. \d{1,7}/\d{1,7} clients joined",
-        kinds.STORE_TIMEOUT, SYMPTOM, 46, "some ranks never started, or could not reach the store"),
-    row(("The client socket has timed out", "Socket Timeout", "wait timeout after ",
-         "RendezvousTimeoutError"),
-        r"client socket has timed out after|(?:Error|error): Socket Timeout|wait timeout after \d"
-        r"|RendezvousTimeoutError(?::|$)",
-        kinds.STORE_TIMEOUT, SYMPTOM, 42, "a rank or the store's host never answered"),
-    row("ast enqueued NCCL work: ", "", kinds.WORK_COUNT, Part.NOTE, 0),
-    row(("Connection closed by peer", "Read error [", "Connection reset by peer", "Broken pipe",
+        evidence="the first rank of the group was slow or dead"),
+    _store_timeout("Timed out after 61 seconds waiting for clients. 6/8 clients joined.",
+        (" clients joined", "The client socket has timed out"),
+        r"waiting for clients\. \d{1,7}/\d{1,7} clients joined|client socket has timed out after",
+        evidence="some ranks never started, or could not reach the store",
+        hint="Check that every rank started, and can reach the master's address."),
+    _store_timeout("torch.distributed.DistStoreError: wait timeout after 900ms, keys: /0",
+        ("Socket Timeout", "wait timeout after ", "RendezvousTimeoutError"),
+        r"(?:Error|error): Socket Timeout|wait timeout after \d|RendezvousTimeoutError(?::|$)",
+        evidence="a rank or the store's host never answered"),
+    _nccl_error("elm1: Test NCCL failure common.cu:9 'internal error'",
+        ("Test NCCL failure", "Test CUDA failure", "Test HIP failure"), fatal=True),
+    _closed("RuntimeError: [gloo/transport/tcp/pair.cc:1] Read error [192.0.2.1]:9: Broken pipe",
+        ("Connection closed by peer", "Read error [", "Connection reset by peer", "Broken pipe",
          "Socket closed", "Socket unexpectedly closed", "Connection refused"),
         r"Connection closed by peer \[|Read error \[|gloo/transport/.{0,200}"
         r"(?:reset by peer|Broken pipe|Socket (?:unexpectedly )?closed|Connection refused)",
-        kinds.CONNECTION_CLOSED, SYMPTOM, 40, "a peer died, or finished early"),
-    row(("Connection closed by remote peer", "Socket recv failed", "ncclRemoteError",
+        evidence="a peer died, or finished early"),
+    _closed("NCCL WARN socketProgress: Connection closed by remote peer elm2<9>",
+        ("Connection closed by remote peer", "Socket recv failed", "ncclRemoteError",
          "remote process exited or there was a network error", "NCCL communicator was aborted",
          "Connection reset by remote peer", "Endpoint timeout", "connectFullMesh failed"),
-        "", kinds.CONNECTION_CLOSED, SYMPTOM, 40, "a peer died, or the network failed"),
-    row((" failed : Connection re", " failed : Software caused", " failed : Broken pipe"),
-        r"socket\w{1,30}: C.{1,200} failed : ", kinds.CONNECTION_CLOSED, SYMPTOM, 40,
-        "a peer died, or cannot be reached"),
-    row(("recvValue failed", "sendBytes failed", "Failed to recv, got 0 bytes",
+        evidence="a peer died, or the network failed"),
+    _closed("NCCL WARN socketStartConnect: Connect to 192.0.2.1<9> failed : Connection refused",
+        (" failed : Connection re", " failed : Software caused"),
+        r"socket\w{1,30}: C.{1,200} failed : ", evidence="a peer died, or cannot be reached"),
+    _closed("[c10d] recvValue failed on SocketImpl(fd=9): Connection reset by peer",
+        ("recvValue failed", "sendBytes failed", "Failed to recv, got 0 bytes",
          "Failed to send, sent 0 bytes", '"should dump" flag', "RendezvousConnectionError"),
         r"(?:recvValue|sendBytes) failed|Failed to (?:recv, got|send, sent) 0 bytes"
         r'|"should dump" flag|RendezvousConnectionError(?::|$)',
-        kinds.CONNECTION_CLOSED, SYMPTOM, 38, "the process that hosts the store has gone"),
-    row(("Connection reset by peer", "Broken pipe", "EOFError"),
+        tier=Tier.WEAK, evidence="the process that hosts the store has gone"),
+    either(kinds.CONNECTION_CLOSED, "ConnectionResetError: [Errno 104] Connection reset by peer",
+        ("Connection reset by peer", "Broken pipe", "EOFError"),
         r"(?:RuntimeError|DistNetworkError): (?:Connection reset by peer|Broken pipe)"
         r"|^ConnectionResetError: |^EOFError$",
-        kinds.CONNECTION_CLOSED, Part.EITHER, 38, "the other end of the connection has gone"),
-    row(("NCCL error in: ", "NCCL Error ", "NCCL error: "), r"NCCL error(?: in)?: |NCCL Error \d",
-        kinds.NCCL_ERROR, Part.EITHER, 50, "NCCL_DEBUG=WARN makes NCCL print the reason"),
-    row(("Test NCCL failure", "Test CUDA failure", "Test HIP failure"), "", kinds.NCCL_ERROR,
-        Part.EITHER, 50, "NCCL_DEBUG=WARN makes NCCL print the reason", fatal=True),
+        tier=Tier.WEAK, evidence="the other end of the connection has gone"),
+    _nccl_error("DistBackendError: NCCL error in: NCCLUtils.hpp:1, unhandled system error",
+        ("NCCL error in: ", "NCCL Error ", "NCCL error: "), r"NCCL error(?: in)?: |NCCL Error \d"),
     # Last, so that a C++ exception that any table knows is known for what it is.
-    row("what(): ", r"^ *what\(\): +\S", kinds.EXCEPTION, Part.CAUSE, 50, fatal=True),
+    cause(kinds.EXCEPTION, "  what():  vector::_M_range_check",
+        ("what(): ",), r"^ *what\(\): +\S", fatal=True),
 )
 # fmt: on

@@ -202,6 +202,30 @@ def test_a_monitored_barrier_blames_those_it_lists():
     assert lead(log) == ("barrier", "cause", (1, 3))
 
 
+def test_a_barrier_may_list_thousands():
+    late = range(1, 4000, 2)
+    log = f"Ranks {', '.join(map(str, late))} failed to pass monitoredBarrier in 900 ms\n"
+    assert lead(log + torchrun({0: 1}))[2] == tuple(late)
+
+
+def test_nccls_desync_report_names_a_rank_of_another_node():
+    report = "\t     [9, 12] finished collective #8, but didn't join collective #9 (count from 1)\n"
+    assert lead(watchdog(0) + watchdog(1) + report) == ("absent", "cause", (9, 12))
+
+
+def test_the_flight_recorder_names_each_culprit():
+    found = ", ".join(f"Culprit rank {r}; Error type: COLLECTIVE_DTYPE_MISMATCH" for r in (1, 4))
+    assert lead(f"error msg: {found}\n") == ("collective-mismatch", "cause", (1, 4))
+
+
+def test_a_watchdog_that_names_its_own_rank_does_not_make_it_the_culprit():
+    log = "".join(
+        f"[rank{r}]: [TC][rank={r}][name=0] Aborting process due to timeout on rank {r}\n"
+        for r in (0, 2)
+    )
+    assert lead(log + torchrun({0: -6, 1: -15, 2: -15})) == ("timeout", "symptom", (1,))
+
+
 def test_horovods_stall_report_names_the_culprits():
     log = "[0]<stderr>:Missing ranks:\n[0]<stderr>:3: [grad_a, grad_b]\nProcess 0 exit with status code 1.\n"
     assert lead(log) == ("stall", "cause", (3,))

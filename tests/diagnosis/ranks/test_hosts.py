@@ -33,6 +33,7 @@ LOGS = {
         "srun: error: oak1: tasks 0-3: Terminated\n"
     ),
     "a failed node": "srun: error: Node failure on oak2\nsrun: Job step aborted\n",
+    "a node that PBS lost": "=>> PBS: job killed: node 1 (oak2) requested job die, code 1099\n",
     "pdsh's label": (
         "cmd = pdsh -S -w oak1,oak2 python\noak1: ready\noak2: ready\n"
         + RAISED.format("oak2: ")

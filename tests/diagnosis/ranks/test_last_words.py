@@ -120,3 +120,24 @@ def test_any_sentence_just_before_mpi_abort_is_given_with_it():
 def test_a_crash_takes_no_reason_from_the_chatter_before_it():
     log = "Using the cache, since the data set couldn't be found\n" + torchrun({1: -7})
     assert failures(log)[0].message.endswith("python (SIGBUS)")
+
+
+def test_a_ranks_last_words_are_found_however_much_the_others_print():
+    log = "[rank1]: error: no mesh\n" + "[rank0]: waiting\n" * 2000
+    assert failures(log + "Process 1 exit with status code 1.\n")[0].line == 0
+
+
+@pytest.mark.parametrize(("clock", "line"), [("01:00:00", 1), ("03:03:50", 2)])
+def test_an_error_is_the_cause_of_a_time_limit_only_if_silence_followed_it(clock, line):
+    log = f"2026-01-02 {clock} step 4 loss 0.5\nsolver: could not start a thread\n"
+    assert failures(log + TIME_LIMIT)[0].line == line
+
+
+def test_an_error_that_progress_follows_is_not_the_cause_of_a_time_limit():
+    assert lead("error: no cache\n" + steps(1) + TIME_LIMIT)[0] == "time-limit"
+
+
+def test_a_ray_worker_that_died_leads_the_error_of_its_retry_but_not_a_known_fault():
+    died = "(raylet) A worker died or was killed while executing a task\n"
+    assert lead(died + raised("ValueError: the name is taken"))[0] == "worker-died"
+    assert lead(died + raised("RuntimeError: CUDA out of memory."))[0] == "out-of-memory"

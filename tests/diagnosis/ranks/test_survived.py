@@ -14,11 +14,38 @@ from tests.jobs import (
     torchrun,
     watchdog,
 )
+from tests.support import load
 
 
 def test_an_uncaught_exception_that_ends_a_bare_log_is_a_failure():
     log = steps(3) + raised("KeyError: 'lr'") + "CPU time: 4 s\n" * 20
     assert lead(log) == ("exception", "cause", ())
+
+
+@pytest.mark.parametrize("lines", [150, 250, 12_000])
+def test_no_amount_of_clean_up_hides_an_uncaught_exception(lines):
+    log = steps(3) + raised("KeyError: 'lr'") + "removed 'scratch/part'\n" * lines
+    assert failures(log.encode())[0].message == "KeyError: 'lr'"
+
+
+@pytest.mark.parametrize(
+    "progress",
+    ["Step 7", "epoch=\x1b[1m3", '{"loss": 0.5}', "9 it/s", "2.1s/it", 'GET / HTTP/1.1" 200', "a ... ok", "3 passed", "throughput: 9"],
+)  # fmt: skip
+def test_progress_excuses_an_error_however_much_follows_it(progress):
+    log = raised("KeyError: 'lr'") + f"{progress}\n" * 25 + "removed 'scratch/part'\n" * 6000
+    assert load(log.encode()).outcome.failures == ()
+
+
+def test_a_logged_error_explains_a_hang_however_much_chatter_lies_between():
+    log = "[rank1]: CUDA out of memory.\n" + "waiting for the others\n" * 6000 + watchdog(0)
+    assert lead(log.encode()) == ("out-of-memory", "cause", (1,))
+
+
+def test_a_server_that_was_asked_to_stop_has_not_failed():
+    lost = raised("EngineDeadError: See stack trace (above) for the root cause.", function="wait")
+    assert failures(lost)
+    assert failures("[shutdown] EngineCore: trigger received signal=SIGTERM\n" + lost) == ()
 
 
 def test_what_tools_print_at_exit_is_no_progress():

@@ -58,14 +58,13 @@ def test_one_nodes_ranks_are_not_called_all_of_them():
     assert cause.evidence == "ranks 4 and 5 raised this"
 
 
-def test_a_job_of_one_process_has_no_network_error():
+def test_an_error_of_a_transport_library_is_not_called_the_networks():
     def error(rank):
         return f"[1,{rank}]<stdout>:[elm1:7{rank}:0] team.c:9  UCC  ERROR no team\n"
 
     end = "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n"
     alone = failures(error(0) + end)[0]
     assert "network" not in alone.kind + alone.evidence
-    assert lead(error(0) + error(1) + end)[0] == "network-error"
 
 
 def test_a_copy_with_no_prefix_adds_the_rank_that_exited_in_silence():

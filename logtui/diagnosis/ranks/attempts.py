@@ -1,0 +1,87 @@
+"""For a job that was restarted: how far each attempt got, and what ended it."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from logtui.diagnosis.ranks.events import gather
+from logtui.diagnosis.ranks.hosts import on_their_hosts
+from logtui.diagnosis.ranks.judge import JUDGED_KINDS, by_stage, weigh
+from logtui.diagnosis.ranks.output import Output, time_of
+from logtui.diagnosis.ranks.restarts import by_attempt, may_be_restarted
+from logtui.diagnosis.ranks.survived import standing
+from logtui.model.attempts import AttemptResult
+from logtui.model.outcome import Outcome
+from logtui.model.slicing import paced
+from logtui.model.status import Kind, Verdict
+from logtui.model.tree import ROOT, Tree
+from logtui.parsers.text.progress import read_progress
+
+# An attempt's last step is on one of its last few lines of progress, or it counts no steps.
+_LAST_PROGRESS = 200
+
+
+def with_attempts(tree: Tree, outcome: Outcome) -> Outcome:
+    if len(outcome.jobs) > 1 or not may_be_restarted(tree):
+        return outcome
+    judged = (f for f in paced(tree.candidates) if f.kind in JUDGED_KINDS)
+    placed = [f._replace(group=tree.owner(f.line)) if f.group is None else f for f in judged]
+    for stage, candidates in by_stage(tree, placed).items():
+        if tree.enclosing(stage, Kind.TEST) is None:
+            found = by_attempt(tree, stage, gather(tree, candidates))
+            if len(found) > 1:
+                outcome = outcome._replace(attempts=tuple(_attempts(tree, stage, found, outcome)))
+    return outcome
+
+
+def _attempts(
+    tree: Tree, stage: int, found: list[list[Output]], outcome: Outcome
+) -> Iterator[AttemptResult]:
+    # The source that reports the restarts has a part in each attempt. Others have one in the last.
+    reporter = found[0][0].source
+    for outputs in paced(found):
+        main = next((each for each in outputs if each.source == reporter), outputs[0])
+        if outputs is found[-1]:
+            verdict, failures = outcome.verdict, outcome.failures[:1]
+            reached = _last_step(outputs)
+        else:
+            events = [event for output in outputs for event in standing(output)]
+            verdict, failures = Verdict.FAILED, on_their_hosts(tree, weigh(tree, stage, events)[:1])
+            reached = _last_step(outputs) or _last_step(_up_to(main, found[-1]))
+        shares_its_source = any(each.source == reporter for each in found[-1])
+        source = tree.enclosing(tree.owner(found[0][0].start), Kind.SOURCE)
+        parent = (source if stage == ROOT else stage) if shares_its_source else None
+        # A job that was only just restarted has printed nothing since.
+        lines = range(min(main.start, main.stop - 1), main.stop)
+        step, line = reached or (None, None)
+        failure = next(iter(failures), None)
+        yield AttemptResult(
+            verdict, lines, step, line, failure, parent if main.start < main.stop else None
+        )
+
+
+def _last_step(outputs: list[Output]) -> tuple[int, int] | None:
+    """The furthest of the sources' last steps, and its line."""
+    reached = []
+    for output in paced(outputs):
+        last = output.progress(output.start, output.stop, backwards=True)
+        for line, _ in zip(last, range(_LAST_PROGRESS), strict=False):
+            if (found := read_progress(output.tree.lines.text(line))) and found.step is not None:
+                reached.append((found.step, line))
+                break
+    return max(reached, default=None)
+
+
+def _up_to(ended: Output, last: list[Output]) -> list[Output]:
+    """What the other sources had printed when an attempt ended, if their clocks tell."""
+    tree = ended.tree
+    end = next(filter(None, (time_of(tree, event.line) for event in reversed(ended.events))), None)
+
+    def until_then(output: Output) -> Output:
+        def time(line: int) -> float:
+            before = next(output.progress(output.start, line + 1, backwards=True), None)
+            return 0 if before is None else time_of(tree, before) or float("inf")
+
+        count = bisect_right(range(output.start, output.stop), end or 0, key=time)
+        return Output(tree, output.source, output.start, output.start + count, [])
+
+    return [until_then(output) for output in last if output.source != ended.source]
