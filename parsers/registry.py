@@ -4,7 +4,9 @@ from logtui.parsers.ci.azure import Azure
 from logtui.parsers.ci.branches import JenkinsBranches
 from logtui.parsers.ci.buildkit import BuildKit
 from logtui.parsers.ci.buildkite import Buildkite
-from logtui.parsers.ci.github import GitHub
+from logtui.parsers.ci.github.columns import GitHubColumns
+from logtui.parsers.ci.github.page import GitHubPage
+from logtui.parsers.ci.github.steps import GitHub
 from logtui.parsers.ci.gitlab import GitLab
 from logtui.parsers.ci.groups import Groups
 from logtui.parsers.ci.jenkins import Jenkins
@@ -69,11 +71,11 @@ _RUNNERS: tuple[type[Parser], ...] = (
 )
 _STREAMS = streams_of((RunTestFiles, *_RUNNERS))
 PARSERS: tuple[type[Parser], ...] = (
-    EchoedScripts,  # it keeps lines from all the others
+    *(EchoedScripts, GitHubPage),  # they keep lines from all the others
     *(BuildKit, JenkinsBranches),  # they name streams, and keep the folds for them
     _STREAMS,  # it keeps a stream's lines from the runners below
     RunTestFiles,  # it prints GitHub groups of its own, so it must see them first
-    *(Azure, GitHub, Groups, GitLab, Buildkite, Jenkins, Travis, Taskcluster),
+    *(Azure, GitHubColumns, GitHub, Groups, GitLab, Buildkite, Jenkins, Travis, Taskcluster),
     *_RUNNERS,
     # They finish in this order: traces get their speakers, speakers their ranks, then come folds.
     *(Ranks, Tracebacks, Backtraces, Launchers, Backends, Repeats, Folds, Topology),

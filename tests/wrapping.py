@@ -21,6 +21,7 @@ def _docker(line):
 ENVELOPES = {
     "GitHub": _before("2026-01-02T03:04:05.1234567Z "),
     "a damaged mark": _before("´╗┐2026-01-02T03:04:05.1234567Z "),
+    "GitHub's page": _before("Fri, 02 Jan 2026 03:04:05 GMT "),
     "GitLab": _before("2026-01-02T03:04:05.123456Z 01O "),
     "Buildkite": _before("\x1b_bk;t=1767323045000\x07"),
     "Jenkins": _before("[2026-01-02T03:04:05.123Z] "),

@@ -29,7 +29,7 @@ def last_errors(tree: Tree) -> list[Lead]:
     errors = {line: text.strip() for line, text in output if _is_an_error(text)}
     well = (line for line, text in reversed(output) if line not in errors and signs.goes_well(text))
     went_on = next(well, -1)
-    errors |= {f.line: f.message for f in tree.candidates if f.kind == kinds.EXCEPTION}
+    errors |= {f.line: f.message for f in tree.candidates if f.kind == kinds.EXCEPTION or f.proof}
     leads: dict[str, Lead] = {}
     for line, text in sorted(errors.items()):
         words = evidence.unnumbered(text)

@@ -30,6 +30,7 @@ class Places:
             tree = self._tree
             place = self[tree.parent(group)]
             kind, good = tree.kind(group), tree.status(group) not in _NOT_EXCUSED
+            good = good or tree.in_doubt(group)
             if kind <= Kind.STEP:
                 place = Place(group, None, place.excused or good, False)
             elif good or kind is Kind.TEST:

@@ -62,6 +62,8 @@ def conclude_job(
     if guessed:
         quiet = Verdict.PASSED if exit_status == 0 else _quiet_verdict(tree, places, groups)
         if quiet is not Verdict.INCOMPLETE and exit_status is None:
+            if any(tree.in_doubt(g) and g in np.arange(tree.size)[groups] for g in tree.doubts):
+                return Outcome(Verdict.UNKNOWN)
             failed = ending_in_errors(tree, places, _without_a_verdict(tree, groups), candidates)
         if not failed:
             succeeded = quiet is Verdict.UNKNOWN and states_success(tree, candidates)

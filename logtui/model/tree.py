@@ -73,6 +73,8 @@ class Tree(Shared):
         self.stops = JournalDict[int, int](journal)  # the line after a closed container
         # Groups whose result the CI system leaves unsaid, and the line after each.
         self.unjudged = JournalDict[int, int](journal)
+        # Groups whose result the log cannot tell, each with why. A status that is set overrides it.
+        self.doubts = JournalDict[int, str](journal)
         self.candidates = JournalList[FailureLine](journal)
         self.superseded: set[int] = set()  # see `supersede`
         self.ignores: Callable[[str], bool] | None = None  # see `is_ignored`
@@ -244,6 +246,10 @@ class Tree(Shared):
         """Whether the user's configuration says that this line is no reason for a failure."""
         ignores = self.ignores
         return ignores is not None and line < len(self.lines) and ignores(self.lines.text(line))
+
+    def in_doubt(self, group: int) -> bool:
+        """What failed inside it may have been tolerated, so it has neither passed nor failed."""
+        return group in self.doubts and self.status(group) is Status.NONE
 
     def parent(self, group: int) -> int:
         return self.parents.cells[group]  # type: ignore[no-any-return]

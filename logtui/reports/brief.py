@@ -113,7 +113,9 @@ def _no_verdict(query: Query, secrets: Secrets, most: int) -> Iterator[BriefPart
     tree = query.tree
     if query.verdict is not Verdict.UNKNOWN or query.selection is not None:
         return
-    yield BriefPart("Ending", [Item("nothing says whether the job passed or failed", "")], 1)
+    doubts = [why for group, why in tree.doubts.items() if tree.in_doubt(group)]
+    endings = [Item("", why) for why in doubts or ["nothing says whether the job passed or failed"]]
+    yield BriefPart("Ending", endings[:most], len(endings))
     leads, items = last_errors(tree), []
     for line, text, survived, count in leads[:most]:
         label = _label(query.where(line), f"{count:,} ×" * (count > 1), "survived" * survived)

@@ -103,10 +103,7 @@ def adopt(scope: Scope, group: int, start: int, stop: int) -> None:
 
 def _unless_guest(handler: Handler) -> Handler:
     def guarded(parser: "CiSystem", line: Line, match: Match) -> bool | None:
-        others = (p for p in parser.scope.parsers.values() if isinstance(p, CiSystem))
-        if parser.hosting or not any(other.hosting for other in others):
-            return handler(parser, line, match)
-        return None
+        return None if parser.is_guest else handler(parser, line, match)
 
     return guarded
 
@@ -128,6 +125,10 @@ class CiSystem(Parser):
     @property
     def current(self) -> int:
         return self.job if self.step is None else self.step
+
+    @property
+    def is_guest(self) -> bool:
+        return not self.hosting and any(other.hosting for other in self.scope.peers(CiSystem))
 
     def begin_job(self) -> None:
         """From here, the log is incomplete until `end_job`."""

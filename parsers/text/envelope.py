@@ -31,7 +31,7 @@ _PREFIX = lazy(rf"(?:{COLUMNS}(?={DAMAGED_MARK}\d{{4}}-))??{ENVELOPE}")
 # A short cut for most lines: one timestamp or none, then nothing that could begin another layer,
 # and printable ASCII without the `^` of a spelt escape.
 _SIMPLE = re.compile(
-    rf"(?:{STAMP} (?![\d?{{]|\w\w[OE]|std)|(?![\d?{{\[_]))([ -\]_-~]*+)\r*+".encode()
+    rf"(?:{STAMP} (?![\d?{{]|\w\w[OE]|std)|(?![\d?{{\[_]|..., \d))([ -\]_-~]*+)\r*+".encode()
 ).fullmatch
 _VEIL_STARTS = "\x00\x1b" + "".join(spelt[0] for spelt in SPELT_ESCAPES)
 _VEIL = rf"(?:\x00++|{ESCAPE}{SEQUENCE})"
@@ -170,6 +170,10 @@ def _seconds(prefix: re.Match[str]) -> float | None:
     dated = prefix["stamp"] or prefix["bracketed"]
     stamp = dated or f"1970-01-01T{prefix['clock']}Z"
     try:
+        if prefix["spelt"]:
+            return datetime.strptime(
+                f"{prefix['spelt']}+0000", "%d %b %Y %H:%M:%S GMT%z"
+            ).timestamp()
         return datetime.fromisoformat(stamp).timestamp()
     except (ValueError, OverflowError):
         return None

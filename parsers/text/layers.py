@@ -31,6 +31,8 @@ ENVELOPE = (
     # Jenkins, Buildkite's downloads, and Taskcluster with the name of a phase.
     rf"|\[(?:{_PHASE} |)(?P<bracketed>{STAMP})\](?: |{LINE_END})"
     r"|\x1b?_bk;t=(?P<milliseconds>\d{13})\x07?"  # Buildkite
+    # GitHub's web page.
+    rf"|[A-Z][a-z]{{2}}, (?P<spelt>\d\d [A-Z][a-z]{{2}} \d{{4}} {TIME} GMT)(?: |{LINE_END})"
     rf"|(?P<clock>{TIME})(?:  ?+|{LINE_END}))"  # Jenkins' console page
     rf"(?:{_INNER}|)"
 )

@@ -89,6 +89,7 @@ def green(name):
         (f"{RUN}/", {"run": "7"}),
         (f"{RUN}/attempts/2", {"run": "7/attempts/2"}),
         (f"{RUN}/workflow", {"run": "7"}),
+        (f"{RUN}/jobs/8", {"run": "7"}),
         (f"{RUN}/job/8?pr=5#step:3:14", {"run": "7", "job": "8"}),
         (f"{SITE}/runs/8?check_suite_focus=true", {"job": "8"}),
         (f"{SITE}/pull/5", {"pull": "5"}),

@@ -7,9 +7,10 @@ from urllib.parse import parse_qs, urlsplit
 _REPOSITORY = r"/(?P<repository>[\w-]+/(?!\.\.?/)[\w.-]+)/"
 _RUN = r"actions/runs/(?P<run>\d+(?:/attempts/\d+)?)"
 _COMMIT = r"(?P<commit>[0-9a-f]{7,40})"
-# A job's id is also that of its check run.
+# A job's id is also that of its check run. The number after `/jobs/` is neither, and the API
+# does not know it, so that address stands for its run.
 _ON_THE_SITE = (
-    rf"{_RUN}(?:/workflow|/usage|/jobs?/(?P<job>\d+))?",
+    rf"{_RUN}(?:/workflow|/usage|/job/(?P<job>\d+)|/jobs/\d+)?",
     r"runs/(?P<job>\d+)",
     rf"commit/{_COMMIT}(?:/checks)?",
     r"commit/[0-9a-f]{7,40}/checks/(?P<job>\d+)(?:/logs)?",

@@ -1,0 +1,1 @@
+"""GitHub Actions: its raw logs, the columns that `gh` adds, and copies of its web page."""
