@@ -3,7 +3,7 @@
 import pytest
 
 from tests.jobs import raised
-from tests.parsers.ci.test_github_results import EXIT, action, job, script
+from tests.parsers.ci.test_github_results import EXIT, job, script
 from tests.support import fold
 
 MYPY = "a.py:4: error: Missing return statement  [return]\nFound 1 error in 1 file\n"
@@ -34,16 +34,6 @@ def test_a_cancel_follows_a_failure_beside_it():
     failed, cancelled = script("make", DENIED + EXIT), script("./collect", work(3) + CANCEL)
     assert first(job(failed, cancelled)) == first(job(cancelled) + job(failed)) == DENIED.strip()
     assert first(job(script("make"), cancelled)) == "The operation was canceled."
-
-
-@pytest.mark.parametrize(
-    ("later", "verdict"),
-    [(["npm ci"], "failed"), (["make", "make test"], "failed"), (["npm ci", "make"], "passed")],
-)
-def test_an_action_only_annotated_if_the_job_works_on(later, verdict):
-    noted = action("shop/lint@v1", "##[error]a.js:1 x is unused\n")
-    assert fold(job(noted, *map(script, later))).outcome.verdict == verdict
-    assert fold(job(script("lint", EXIT), *map(script, later))).outcome.verdict == "failed"
 
 
 @pytest.mark.parametrize(

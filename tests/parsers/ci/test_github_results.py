@@ -2,6 +2,8 @@
 
 import pytest
 
+from logtui.cli import main
+from tests.parsers.ci.test_github import gh
 from tests.support import causes, fold, outline
 
 POST = "Post job cleanup.\n"
@@ -57,7 +59,9 @@ def test_a_notice_that_an_action_marks_as_an_error_is_none():
     ("steps", "posts", "verdict"),
     [
         ([action("docker://shop/lint", CRASH)], None, "failed"),
-        ([action("shop/lint@v1", CRASH), action("actions/upload-artifact@v4")], None, "failed"),
+        ([action("shop/lint@v1", CRASH), action("actions/upload-artifact@v4")], None, "unknown"),
+        ([action("shop/lint@v1", CRASH + "Node.js v20.19.1\n")], None, "failed"),
+        ([action("shop/lint@v1", "proxy | 404 no such file\n")], None, "passed"),
         ([action("shop/lint@v1", CRASH), script("make")], None, "passed"),
         ([action("shop/lint@v1", "all is well\n")], None, "passed"),
         ([action("shop/lint@v1", "bye\n")], 1, "failed"),
@@ -84,6 +88,89 @@ def test_a_post_step_may_be_that_of_an_action_whose_own_step_is_missing():
     assert log.outcome.verdict == "failed"
 
 
-def test_text_copied_from_the_web_page_has_no_markers():
-    log = fold("Run make\nfatal: no till\nError: Process completed with exit code 2.\n")
-    assert [line for line, _ in causes(log)] == [2, 3]
+MARKED = action("shop/lint@v1", "##[error]a.js:1 x is unused\n")
+
+
+@pytest.mark.parametrize(
+    ("later", "posts", "verdict"),
+    [
+        ([], None, "failed"),
+        ([action("actions/upload-artifact@v4")], None, "failed"),
+        ([script("npm ci"), script("make")], None, "unknown"),
+        ([script("make")], 1, "failed"),
+        ([script("make")], 3, "passed"),
+        ([script("make", EXIT), script("npm ci"), script("make")], None, "failed"),
+    ],
+)
+def test_an_action_that_marks_an_error_may_not_have_failed(later, posts, verdict):
+    assert fold(job(MARKED, *later, posts=posts)).outcome.verdict == verdict
+
+
+def test_a_job_in_doubt_shows_its_error_and_says_why(tmp_path, capsys):
+    (tmp_path / "job.log").write_text(job(MARKED, script("make")))
+    main([str(tmp_path / "job.log"), "--summary"])
+    summary = capsys.readouterr().out
+    assert "“Run shop/lint@v1” marked an error, but later steps ran" in summary
+    assert "a.js:1 x is unused" in summary
+
+
+@pytest.mark.parametrize(
+    ("message", "verdict"), [("Warning budget exceeded", "failed"), ("Warning: slow", "unknown")]
+)
+def test_the_last_actions_error_may_sound_like_a_warning(message, verdict):
+    assert fold(job(action("shop/budget@v1", f"##[error]{message}\n"))).outcome.verdict == verdict
+
+
+def test_the_last_step_may_be_the_tolerated_one():
+    text = job(script("audit", EXIT), posts=2)
+    immutable = "##[group]Download immutable action package"
+    for log in (text, text.replace("Download action repository", immutable)):
+        assert fold(log).outcome.verdict == "passed"
+
+
+def test_the_post_steps_of_a_red_job_never_pass():
+    assert fold(job(script("make"), posts=1)).outcome.verdict == "unknown"
+
+
+@pytest.mark.parametrize("start", ["", "removing a file\n" + script("make")])
+def test_the_end_of_a_log_does_not_show_that_the_job_passed(start):
+    assert fold(start + POST + "Cleaning up orphan processes\n").outcome.verdict == "unknown"
+
+
+def test_an_error_after_the_last_step_fails_the_job():
+    lost = "##[error]The runner has received a shutdown signal.\n"
+    assert fold(job(script("make")) + lost).outcome.verdict == "failed"
+
+
+GREEN = job(script("make"), script("make test"), posts=2)
+
+
+@pytest.mark.parametrize(
+    ("first", "verdict"),
+    [
+        (GREEN, "passed"),
+        (job(script("make", EXIT)), "failed"),
+        (GREEN.partition(POST)[0], "incomplete"),
+        (job(MARKED, script("make")), "unknown"),
+    ],
+    ids=["green", "red", "cut", "in doubt"],
+)
+@pytest.mark.parametrize("second_name", [None, "a", "b"])
+def test_a_green_job_does_not_excuse_the_one_before_it(first, second_name, verdict):
+    text = first + GREEN
+    if second_name:
+        jobs = ("a", first), (second_name, GREEN)
+        text = gh(*((name, "UNKNOWN STEP", log[:-1].replace("\n", "|")) for name, log in jobs))
+    assert fold(text).outcome.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("test", "verdict"),
+    [("", "passed"), (EXIT, "failed"), ("##[error]The operation was canceled.\n", "failed")],
+)
+def test_a_background_step_that_the_workflow_cancels_has_not_failed(test, verdict):
+    server = script("serve", "Error: read ECONNRESET\n##[error]The operation was canceled.\n")
+    cancel = "Cancelling background step(s): API\nFinished cancelling background step(s).\n"
+    log = fold(job(server, script("test", test), cancel + "  API: Canceled\n"))
+    assert log.outcome.verdict == verdict
+    assert "step Run serve [passed]" in outline(log)
