@@ -23,6 +23,8 @@ from logtui.parsers.text.patterns import lazy
 
 # Each costs a read of thousands of lines, again after every append to a live log.
 MAX_GUESSED_UNITS = 8
+# A runner's closing words, such as a line on coverage, are no more than this.
+MAX_LINES_AFTER_PASS = 20
 
 _NO_REASON_YET = "No reason yet: the run has not reached its report."
 _CHILD_FAILED = lazy(
@@ -120,8 +122,16 @@ def _quiet_verdict(tree: Tree, places: Places, groups: JobGroups) -> Verdict:
     if any(not places[group].excused for group in unfinished):
         return Verdict.INCOMPLETE
     passed = tree.statuses.array[groups] == Status.PASSED
-    ended = (passed & (tree.kinds.array[groups] < Kind.TEST)).any()
+    parts = _ids(groups, passed & (tree.kinds.array[groups] < Kind.TEST))
+    ended = any(_ends_the_job(tree, part) for part in reversed(parts))
     return Verdict.PASSED if ended else Verdict.UNKNOWN
+
+
+def _ends_the_job(tree: Tree, part: int) -> bool:
+    """A test run or a build that passed says nothing of what an unknown service ran after it."""
+    source = tree.enclosing(part, Kind.SOURCE) or ROOT
+    after = tree.stops.get(source, len(tree.lines)) - tree.stops.get(part, tree.span(part)[1])
+    return tree.kind(part) <= Kind.JOB or after <= MAX_LINES_AFTER_PASS
 
 
 def _cover(tree: Tree, covered: set[int], group: int) -> None:
