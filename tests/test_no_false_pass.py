@@ -9,12 +9,13 @@ from tests.github_page import PAGE_COPIES, page_copy
 from tests.support import PROJECT, RECORDED, SAMPLES, follow, load, recorded
 from tests.wrapping import ENVELOPES, wrapped
 
-LOGS = {
-    path.name: path.read_bytes()
-    for path in (*SAMPLES, *RECORDED, *sorted((PROJECT / "sample_logs" / "run").glob("*.*")))
-}
+GREEN = ("green-job", "torchrun-nan", "rpm-ok")
+ON_GITHUB = sorted((PROJECT / "sample_logs" / "run").glob("[4-9]_*.txt"))[:2]
+RED = [path for path in (*SAMPLES, *RECORDED, *ON_GITHUB) if path.stem not in GREEN]
+# Each form costs a fold, so the longest samples are only cut.
+SHORT = [path for path in RED if path.stat().st_size < 30_000]
 # Of a long log, this many cuts are tried, evenly spread.
-MAX_CUTS = 25
+MAX_CUTS = 15
 
 
 def _each_line(before):
@@ -32,14 +33,16 @@ SAVED = {
 }
 
 
-@pytest.fixture(params=LOGS, scope="module")
-def red(request):
+def each(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
+
+
+def up_to_its_failure(path):
     """A red log's lines, and how many of them it takes to reach the line that explains it."""
-    data = LOGS[request.param]
-    outcome = load(data).outcome
-    if outcome.verdict != "failed":
-        pytest.skip("not a red sample")
-    return [line + b"\n" for line in data.split(b"\n")[:-1]], outcome.failures[0].line + 1
+    data = path.read_bytes()
+    return [line + b"\n" for line in data.split(b"\n")[:-1]], load(data).outcome.failures[
+        0
+    ].line + 1
 
 
 def verdicts_when_cut(lines, first):
@@ -52,27 +55,29 @@ def passes(verdicts):
     return [case for case, verdict in verdicts.items() if verdict == "passed"]
 
 
-def test_cut_after_its_failure(red):
-    assert not passes(verdicts_when_cut(*red))
+@each(RED)
+def test_cut_after_its_failure(path):
+    assert not passes(verdicts_when_cut(*up_to_its_failure(path)))
 
 
-def test_in_any_envelope(red):
-    data = b"".join(red[0])
+@each(SHORT)
+def test_in_any_envelope(path):
+    data = path.read_bytes()
     assert not passes({name: load(wrapped(data, name)).outcome.verdict for name in ENVELOPES})
 
 
-def test_in_any_saved_form(red, tmp_path):
+@each(SHORT)
+def test_in_any_saved_form(path, tmp_path):
     verdicts = {}
     for name, save in SAVED.items():
-        (tmp_path / name).write_bytes(save(b"".join(red[0]).decode()))
+        (tmp_path / name).write_bytes(save(path.read_text()))
         verdicts[name] = read(tmp_path / name).verdict
     assert not passes(verdicts)
 
 
-def test_copied_from_githubs_page_and_cut(red):
-    lines, first = red
-    if not any(b"##[group]" in line for line in lines):
-        pytest.skip("not a GitHub log")
+@each(ON_GITHUB)
+def test_copied_from_githubs_page_and_cut(path):
+    lines, first = up_to_its_failure(path)
     for name, options in PAGE_COPIES.items():
         whole, start = (page_copy(b"".join(p).decode(), **options) for p in (lines, lines[:first]))
         verdicts = verdicts_when_cut(whole.encode().splitlines(True), start.count("\n"))

@@ -19,6 +19,7 @@ from logtui.model.outcome import Outcome
 from logtui.model.slicing import paced_sort
 from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT, Tree
+from logtui.parsers.text.envelope import envelope
 from logtui.parsers.text.patterns import lazy
 
 # Each costs a read of thousands of lines, again after every append to a live log.
@@ -131,7 +132,9 @@ def _ends_the_job(tree: Tree, part: int) -> bool:
     """A test run or a build that passed says nothing of what an unknown service ran after it."""
     source = tree.enclosing(part, Kind.SOURCE) or ROOT
     after = tree.stops.get(source, len(tree.lines)) - tree.stops.get(part, tree.span(part)[1])
-    return tree.kind(part) <= Kind.JOB or after <= MAX_LINES_AFTER_PASS
+    # A CI system stamps its jobs' lines, unlike a tool such as rpmbuild.
+    hosted = tree.kind(part) is Kind.JOB and envelope(tree.lines.raw(tree.first(part))).time
+    return bool(hosted) or after <= MAX_LINES_AFTER_PASS
 
 
 def _cover(tree: Tree, covered: set[int], group: int) -> None:
