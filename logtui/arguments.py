@@ -13,8 +13,10 @@ REPORTS = {
     "json": "everything, for programs",
     "junit": "JUnit XML, one case a test",
     "markdown": "a short report for a step summary or a bug report",
+    "excerpt": "the few lines that explain the log, for a chat or a coding agent",
     "lines": "the lines that pass the filters",
 }
+DEFAULT_BUDGET, SMALLEST_BUDGET = 6000, 300
 SHELLS = ("bash", "zsh", "fish", "tcsh", "powershell")
 _EXAMPLES = """\
 examples:
@@ -49,6 +51,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         raise UsageError("give either logs or -- COMMAND, not both")
     if options.line_number and options.report != "lines":
         raise UsageError("-n goes with --lines")
+    if options.budget and options.report != "excerpt":
+        raise UsageError("--budget goes with --excerpt")
     options.line = None
     for index, log in enumerate(options.logs):
         at = re.fullmatch(r"(.+?):([0-9]{1,12})(?::[0-9]*)?", log)
@@ -99,6 +103,7 @@ def make_parser() -> argparse.ArgumentParser:
         "--since", metavar="TIME", help="10:05, 2026-04-12T10:05:30, +10m from the start, 10m to go"
     )
     add("--until", metavar="TIME", help="lines printed up to then; a time is as the log prints it")
+    add("--range", metavar="FIRST-LAST", help="these lines of each source; SOURCE:10-90 for one")
     add("--backend", metavar="LIST", help="nccl, rccl, gloo, mpi, ucc, ucx, xccl")
     add(
         "--grep",
@@ -126,6 +131,12 @@ def make_parser() -> argparse.ArgumentParser:
         "-n", "--line-number", action="store_true", help="with --lines: [SOURCE:]LINE: before each"
     )
     reports.add_argument(
+        "--budget",
+        metavar="CHARACTERS",
+        type=_budget,
+        help=f"the most that --excerpt prints; {DEFAULT_BUDGET:,} by default",
+    )
+    reports.add_argument(
         "--show-secrets", action="store_true", help="keep what looks like a credential"
     )
     return parser
@@ -134,6 +145,12 @@ def make_parser() -> argparse.ArgumentParser:
 def _count(text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of lines")
+    return int(text)
+
+
+def _budget(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text) or int(text) < SMALLEST_BUDGET:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from {SMALLEST_BUDGET} up")
     return int(text)
 
 

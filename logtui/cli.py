@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
-from logtui.arguments import UsageError, make_parser, parse
+from logtui.arguments import DEFAULT_BUDGET, UsageError, make_parser, parse
 from logtui.sources.base import InputError
 
 if TYPE_CHECKING:
@@ -141,8 +141,11 @@ def _report(options: Namespace, query: "Query") -> Iterable[str]:
 
         return as_json.render(query, options.show_secrets)
 
-    from logtui.reports import junit, lines, markdown
+    from logtui.reports import excerpt, junit, lines, markdown
 
+    if name == "excerpt":
+        budget = options.budget or DEFAULT_BUDGET
+        return excerpt.render(query, budget, options.logs, options.show_secrets)
     if name == "markdown":
         return markdown.render(query, options.show_secrets)
     # These two have no place of their own for notices.

@@ -64,5 +64,9 @@ def ranks(numbers: Iterable[int]) -> str:
     return f"{'rank' if len(distinct) == 1 else 'ranks'} {ranges(distinct)}"
 
 
+def shorten_start(text: str, width: int) -> str:
+    return text if len(text) <= width else "…" + text[len(text) - width + 1 :]
+
+
 def shorten(text: str, width: int) -> str:
     return text if len(text) <= width else text[: max(width - 1, 0)] + "…"

@@ -21,12 +21,12 @@ SCHEMA = 1
 
 def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
     secrets = Secrets(query, show_secrets)
-    records = Records(query)
+    records, cluster = Records(query), ClusterRecords(query)
     yield _dump(secrets.record(_head(query)))[:-1] + ","
     lists = {
         "jobs": records.jobs(),
         "reasons": records.reasons(),
-        **ClusterRecords(query).by_key(),
+        **cluster.by_key(),
         "steps": records.steps(),
         "files": records.files(),
         "tests": records.tests(),

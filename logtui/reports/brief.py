@@ -11,7 +11,7 @@ from logtui.query import groups, wording
 from logtui.query.cluster.facts import facts_of
 from logtui.query.comparing import history
 from logtui.query.comparing.changes import Change, Changed, against
-from logtui.query.failures import digest
+from logtui.query.failures import digest, lint
 from logtui.query.query import Query
 from logtui.query.runs import run_digest
 from logtui.query.runs.setups import setup_of
@@ -24,6 +24,8 @@ from logtui.reports.parts import BriefPart, Item
 MAX_GATHERED = 10_000
 # A log's last words are looked for beyond this many blank lines and rules.
 BLANK_LINES = 20
+# The headings that say nothing of what went wrong.
+MINOR = ("Skipped", "Slowest")
 
 
 def counts_line(query: Query) -> list[tuple[Status, str]]:
@@ -63,6 +65,7 @@ def parts(query: Query, secrets: Secrets, most: int, most_minor: int) -> Iterato
     changed = _setup_changes(query)
     found = [
         *(_run(query, most) if query.is_run else _failures(query, most)),
+        *_lint(query, most),
         *_no_verdict(query, secrets, most_minor),
         *cluster.parts(query, most),
         changed,
@@ -88,6 +91,12 @@ def _run(query: Query, most: int) -> Iterator[BriefPart]:
     for heading, members in run_digest.apart(query).items():
         if heading not in run_digest.UNREMARKABLE:
             yield BriefPart(heading, [Item("", job.name) for job in members[:most]], len(members))
+
+
+def _lint(query: Query, most: int) -> Iterator[BriefPart]:
+    for heading, counts in zip(("By rule", "By file"), lint.by_rule_and_file(query), strict=True):
+        items = [Item(f"{count:,} ×", name) for name, count in counts[:most]]
+        yield BriefPart(heading, items, len(counts))
 
 
 def _setup_changes(query: Query) -> BriefPart:
@@ -132,7 +141,9 @@ def _label(*words: str) -> str:
 
 
 def _failures(query: Query, most: int) -> Iterator[BriefPart]:
+    rivals = digest.rivals(query, query.failures[0]) if query.failures else []
     reasons = [r for r in digest.reasons(query) if r.first.role is not Role.WRAPPER]
+    reasons = [reason for reason in reasons if reason.first not in rivals]
     if len(reasons) == 1 and len(reasons[0].failures) == 1 and not query.baseline:
         return  # the cause, which has been shown in full
     items = []

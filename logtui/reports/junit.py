@@ -10,12 +10,13 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.jobs import JobStatus
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT
-from logtui.query import wording
 from logtui.query.failures import digest
+from logtui.query.failures.explaining import explaining_lines
+from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
 from logtui.query.secrets.masking import Secrets
 
-MAX_EXCERPT_LINE = 2000
+MAX_LINES, MAX_WIDTH = 25, 2000
 _NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _TAGS = {
     Status.FAILED: "failure",
@@ -115,8 +116,8 @@ class _Cases:
     def result(self, tag: str, message: str, failure: FailureLine | None) -> str:
         body = ""
         if failure:
-            lines = map(self._secrets.line, digest.excerpt(self._query, failure, 20, 5))
-            body = _text("\n".join(wording.shorten(line, MAX_EXCERPT_LINE) for line in lines))
+            lines = map(self._secrets.line, explaining_lines(self._query, failure, MAX_LINES))
+            body = _text("\n".join(shorten_message(line, MAX_WIDTH) for line in lines))
         if tag.endswith("Failure"):
             body = f"<stackTrace>{body}</stackTrace>"
         kind = "" if tag == "skipped" else f" type={_quote(failure.kind if failure else 'failed')}"

@@ -6,8 +6,7 @@ Text from the log appears only inside code spans and fences, where Markdown give
 from collections.abc import Iterator
 
 from logtui.model.status import Verdict
-from logtui.query.failures import excerpts
-from logtui.query.failures.excerpts import code
+from logtui.query.failures.markdown import blocks, code
 from logtui.query.query import Query
 from logtui.query.runs import run_digest
 from logtui.query.runs.jobs import listed
@@ -49,7 +48,7 @@ def _blocks(query: Query, secrets: Secrets) -> Iterator[str]:
     if text := brief.filter_line(query):
         yield f"Filter: {code(secrets.mask(text))}"
     if query.failures:
-        yield from excerpts.blocks(query, secrets, query.failures[0])
+        yield from blocks(query, secrets, query.failures[0])
     parts = list(brief.parts(query, secrets, most=20, most_minor=5))
     if tests := [test for f in query.failures if (test := query.test_of(f)) is not None]:
         failed = BriefPart("Failed tests", *brief.test_items(query, tests, MAX_TESTS))

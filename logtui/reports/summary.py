@@ -3,21 +3,22 @@
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 
-from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Status, Verdict
 from logtui.parsers.text.envelope import plain
 from logtui.query import wording
-from logtui.query.failures import digest
-from logtui.query.failures.rerun import rerun_command
+from logtui.query.failures.account import Account
+from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
 from logtui.query.runs import run_digest
 from logtui.query.runs.jobs import listed
 from logtui.query.secrets.masking import Secrets
 from logtui.reports import brief
-from logtui.reports.parts import BriefPart
+from logtui.reports.parts import BriefPart, Item
 
 SCREEN_ROWS = 23  # and the shell's prompt
 _HEADING_WIDTH = 10
+_MOST_LINES = 6  # of the log
+_MESSAGE_ROWS, _LOST_IN_WRAPPING = 3, 6
 _RED, _GREEN, _YELLOW, _BOLD, _DIM = "31", "32", "33", "1", "2"
 _VERDICTS = {
     Verdict.FAILED: ("✗ FAILED", "1;31"),
@@ -43,9 +44,14 @@ def render(query: Query, width: int, colour: bool, show_secrets: bool = False) -
     rows += [paint(f"note: {notice}", _YELLOW) for notice in brief.notices(query, secrets)]
     if text := brief.filter_line(query):
         rows.append(f"filter: {plain(secrets.mask(text))}")
-    if query.failures:
-        rows += ["", *_cause(query, secrets, query.failures[0], width, paint)]
     parts = list(brief.parts(query, secrets, most=8, most_minor=3))
+    if query.failures:
+        account = Account(query, secrets, query.failures[0])
+        for lines in range(_MOST_LINES, 0, -1):  # as many as the lists leave room for
+            cause = ["", *_cause(query, account, lines, width, paint)]
+            if len(rows) + len(cause) + sum(map(_height, parts)) + 2 <= SCREEN_ROWS:
+                break
+        rows += cause
     if parts:
         rows += ["", *_lists(parts, secrets, SCREEN_ROWS - len(rows) - 2, width, paint)]
     if secrets.count:
@@ -53,33 +59,32 @@ def render(query: Query, width: int, colour: bool, show_secrets: bool = False) -
     return (row + "\n" for row in rows)
 
 
-def _cause(
-    query: Query, secrets: Secrets, failure: FailureLine, width: int, paint: Paint
-) -> Iterator[str]:
-    heading = "Cause" if failure.role is Role.CAUSE else "Failure"
-    facts = [digest.headline(failure), secrets.mask(query.where(failure.line))]
-    facts += ["new in this run"] * query.is_new(failure.line)
-    yield f"{paint(heading, _BOLD)}  {' · '.join(facts)}"
-    if trail := plain(digest.whereabouts(query, secrets, failure)):
-        yield "  " + (trail if len(trail) <= width - 2 else "…" + trail[3 - width :])
-    for line in textwrap.wrap(
-        plain(secrets.mask(failure.message)), width - 2, max_lines=3, placeholder="…"
-    ):
-        yield "  " + paint(line, _RED)
-    for line in textwrap.wrap(
-        plain(secrets.mask(failure.evidence)), width - 2, max_lines=3, placeholder="…"
-    ):
-        yield "  " + line
-    for line in textwrap.wrap(f"hint: {failure.hint}" if failure.hint else "", width - 2):
-        yield "  " + paint(line, _DIM)
-    # Several mismatches can share a line, and each has a table.
-    for other in query.failures:
-        if other.line == failure.line:
-            for line, differs in digest.table_lines(other):
-                yield "    " + paint(plain(secrets.mask(line)), _YELLOW * differs)
-    test = query.test_of(failure)
-    if test is not None and (command := rerun_command(query.tree, test)):
-        yield f"  {paint('rerun:', _DIM)} {secrets.mask(command)}"
+def _cause(query: Query, account: Account, lines: int, width: int, paint: Paint) -> Iterator[str]:
+    def wrapped(text: str, colour: str) -> Iterator[str]:
+        text = shorten_message(text, _MESSAGE_ROWS * (width - 2 - _LOST_IN_WRAPPING))
+        rows = textwrap.wrap(text, width - 2, max_lines=_MESSAGE_ROWS, placeholder="…")
+        return ("  " + paint(row, colour) for row in rows)
+
+    facts = [account.headline, account.where, *(["new in this run"] if account.is_new else [])]
+    yield f"{paint(account.heading, _BOLD)}  {' · '.join(facts)}"
+    if account.trail:
+        yield "  " + wording.shorten_start(account.trail, width - 2)
+    digits = len(str(query.place(max(account.explanation.costs))[1]))
+    rows = account.rows(lines, width - digits - 5) if lines > 1 else []
+    if account.adds_to(row.text for row in rows):
+        yield from wrapped(account.message, _RED)
+    for line, text in rows:
+        number = "" if line is None else query.place(line)[1]
+        colour = _RED if line == account.failure.line else ""
+        yield paint(f"  {number:>{digits}} │ ", _DIM) + paint(plain(text), colour)
+    for rival, row in zip(account.rivals, account.rival_rows(width - digits - 14), strict=True):
+        yield f"  {paint(f'or line {query.place(rival.line)[1]}:', _DIM)} {row.text}"
+    yield from wrapped(account.evidence, "")
+    yield from wrapped(account.hint and f"hint: {account.hint}", _DIM)
+    for text, differs in account.table:
+        yield "    " + paint(text, _YELLOW if differs else "")
+    if account.rerun:
+        yield f"  {paint('rerun:', _DIM)} {account.rerun}"
 
 
 def _lists(
@@ -93,13 +98,26 @@ def _lists(
         spare -= shown - 1
         for index, item in enumerate(each.masked(secrets) for each in part.items[:shown]):
             more = f" (+{part.total - shown:,} more)" * (index == shown - 1 and part.total > shown)
-            text = " ".join(filter(None, [item.label, item.name]))
-            text = plain(f"{text}: {item.detail}" if item.detail else text)
+            text = _fitted(item, width - indent - len(more))
             heading = paint((part.heading * (index == 0)).ljust(indent), _BOLD)
-            yield heading + wording.shorten(text, width - indent - len(more)) + paint(more, _DIM)
+            yield heading + text + paint(more, _DIM)
             if item.under and spare > 0:
                 spare -= 1
                 yield " " * (indent + 2) + paint(_names(item.under, width - indent - 2), _DIM)
+
+
+def _height(part: BriefPart) -> int:
+    if part.heading in brief.MINOR:
+        return 1
+    return sum(2 if item.under else 1 for item in part.items)
+
+
+def _fitted(item: Item, width: int) -> str:
+    words = [item.label, f"{item.name}:", item.detail] if item.detail else [item.label, item.name]
+    lead = "".join(f"{plain(word)} " for word in words[:-1] if word)
+    if item.detail:
+        lead = shorten_message(lead, max(width // 2, width - len(item.detail)))
+    return (lead + shorten_message(plain(words[-1]), max(width - len(lead), 1))).rstrip()
 
 
 def _names(names: Sequence[str], width: int) -> str:

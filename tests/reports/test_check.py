@@ -33,7 +33,7 @@ def test_a_commands_own_status_comes_first(logtui, last, exits, status):
     assert logtui("--check", "--", sys.executable, "-c", program, status=status)
 
 
-@pytest.mark.parametrize("report", ["--summary", "--markdown", "--junit", "--json"])
+@pytest.mark.parametrize("report", ["--summary", "--markdown", "--junit", "--json", "--excerpt"])
 def test_a_report_names_its_configuration(logtui, tmp_path, report):
     assert ".logtui.toml" not in logtui(RED_JOB, report)
     (tmp_path / ".logtui.toml").write_text("version = 1\n[[ignore]]\npattern = 'noise'\n")

@@ -9,7 +9,7 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Status
 from logtui.query import groups, wording
 from logtui.query.comparing import history
-from logtui.query.failures import digest, excerpts
+from logtui.query.failures import digest, markdown
 from logtui.query.failures.rerun import rerun_command
 from logtui.query.query import Query
 from logtui.query.runs import run_digest
@@ -96,7 +96,7 @@ class FailureList:
 
     def _copy_excerpt(self, failure: FailureLine) -> str:
         def write(secrets: Secrets) -> str:
-            return "\n\n".join(excerpts.blocks(self._query, secrets, failure)) + "\n"
+            return "\n\n".join(markdown.blocks(self._query, secrets, failure)) + "\n"
 
         return self._copy(write, "the failure as Markdown")
 

@@ -2,23 +2,27 @@
 
 from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
 
 from logtui.diagnosis.run import fails_its_job
 from logtui.diagnosis.sameness import ReasonKey, Sameness
 from logtui.model.failure import FailureLine, Role
+from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query import groups, wording
+from logtui.query.failures import lint
 from logtui.query.query import Query
 from logtui.query.runs.jobs import OfJobs
 from logtui.query.runs.setups import JobSetup
-from logtui.query.secrets.masking import Secrets
 
 if TYPE_CHECKING:
     from logtui.query.entries import SeenBefore
 
 _ROLES = list(Role)
+_RIVALS = 2
+_distinct: "WeakKeyDictionary[FailureIndex, list[AlikeFailures]]" = WeakKeyDictionary()
 
 
 class AlikeFailures(NamedTuple):
@@ -28,6 +32,7 @@ class AlikeFailures(NamedTuple):
     tests: int  # in a run, one test that fails in many jobs counts once
     jobs: list[int]  # those that failed for it; if none did, those that show it
     fails_jobs: bool
+    files: int = 0  # that a linter or a compiler names
 
     @property
     def first(self) -> FailureLine:
@@ -45,6 +50,8 @@ class AlikeFailures(NamedTuple):
         if len(self.jobs) > 1:
             tests = f", {wording.plural(self.tests, 'test')}" * bool(self.tests)
             return wording.plural(len(self.jobs), "job") + tests
+        if self.files and count > 1:
+            return f"{count:,} errors in {wording.plural(self.files, 'file')}"
         return wording.plural(count, "test" if self.tests == count else "time") if count > 1 else ""
 
 
@@ -53,7 +60,8 @@ def reasons(query: Query) -> list[AlikeFailures]:
     alike: dict[ReasonKey, list[FailureLine]] = {}
     keys = Sameness().keys(query.tree, query.failures)
     for key, failure in zip(keys, query.failures, strict=True):
-        alike.setdefault(key, []).append(failure)
+        rule = lint.rule_of(failure) if query.test_of(failure) is None else ""
+        alike.setdefault(key._replace(shape=rule) if rule else key, []).append(failure)
     found = [_gathered(query, failures) for failures in alike.values()]
     if query.is_run:  # its failures are in that order already
         return found
@@ -64,11 +72,37 @@ def _gathered(query: Query, failures: list[FailureLine]) -> AlikeFailures:
     tree, jobs = query.tree, query.jobs
     tests = [test for failure in failures if (test := query.test_of(failure)) is not None]
     if not query.is_run:
-        return AlikeFailures(failures, len(tests), [0] * len(jobs), False)
+        files = {lint.file_of(query, each) for each in failures} if failures[1:] else {""}
+        named_files = 0 if "" in files else len(files)
+        return AlikeFailures(failures, len(tests), [0] * len(jobs), False, named_files)
     failed = {f.job: None for f in failures if fails_its_job(tree, jobs[f.job], f)}
     named = {(tree.name(test), tree.inherited(tree.backends, test)) for test in tests}
     showing = failed or {failure.job: None for failure in failures}
     return AlikeFailures(failures, len(named), list(showing), bool(failed))
+
+
+def distinct_reasons(query: Query) -> list[AlikeFailures]:
+    """What there is to fix, the cause first: no symptom, exit code or rival of a guess."""
+    if query.shown_index not in _distinct:  # the viewer asks for every frame
+        _distinct[query.shown_index] = _distinct_reasons(query) if query.failures else []
+    return _distinct[query.shown_index]
+
+
+def _distinct_reasons(query: Query) -> list[AlikeFailures]:
+    first, *others = main_reasons(query)
+    if query.is_run:
+        return [first, *(reason for reason in others if reason.fails_jobs)]
+    doubted = [each for each in rivals(query, first.first) if query.test_of(each) is None]
+    role = first.first.role
+    return [first, *(r for r in others if r.first.role is role and r.first not in doubted)]
+
+
+def rivals(query: Query, failure: FailureLine) -> list[FailureLine]:
+    """The other candidates, where a job's first failure is only a guess."""
+    of_job = [each for each in query.failures if each.job == failure.job] if failure.guess else []
+    if of_job[:1] != [failure]:
+        return []
+    return [each for each in of_job[1 : 1 + _RIVALS] if each.role is not Role.WRAPPER]
 
 
 def main_reasons(query: Query) -> list[AlikeFailures]:
@@ -148,10 +182,6 @@ def headline(failure: FailureLine) -> str:
     return words if failure.role is Role.CAUSE else f"{words} ({failure.role})"
 
 
-def whereabouts(query: Query, secrets: Secrets, failure: FailureLine) -> str:
-    return " › ".join(dict.fromkeys(map(secrets.mask, trail(query, failure.group or ROOT))))
-
-
 def trail(query: Query, group: int) -> list[str]:
     """The titles down to the test that a group is in. In a run, the first is the job's name."""
     tree = query.tree
@@ -165,19 +195,6 @@ def trail(query: Query, group: int) -> list[str]:
         path = path[: path.index(job.groups[0])]
     inside = (groups.title(tree, each) for each in reversed(path))
     return [job.name, *(title for title in inside if title != job.name)]
-
-
-def excerpt(query: Query, failure: FailureLine, before: int, after: int) -> list[int]:
-    """The failure's line among its neighbours of the same group and speaker."""
-    tree, line = query.tree, failure.line
-    reach = 50 * (before + after)  # interleaved ranks put many lines between one rank's
-    owners, speakers = tree.owners.array, tree.speakers.of_line.array
-    around = slice(max(line - reach, 0), min(line + reach, len(tree.lines)))
-    alike = (owners[around] == owners[line]) & (speakers[around] == speakers[line])
-    near = alike.nonzero()[0] + around.start
-    at = int(near.searchsorted(line))
-    shown = near[max(at - before, 0) : at + after + 1].tolist()
-    return [n for n in shown if n == line or tree.lines.text(n).strip()]
 
 
 def table_lines(failure: FailureLine) -> list[tuple[str, bool]]:

@@ -4,6 +4,8 @@ A new kind of filter is a subclass of `Condition` and a row in `filter_flags`. T
 report then apply it, name it, and take it off again.
 """
 
+import re
+import sys
 from collections.abc import Iterable
 
 import numpy as np
@@ -12,6 +14,7 @@ from numpy.typing import NDArray
 from logtui.loading.log import Log
 from logtui.model.failure import FailureLine
 from logtui.model.tree import Tree
+from logtui.parsers.text.envelope import plain
 from logtui.query import groups, wording
 from logtui.query.comparing.line_shapes import shape, shapes_of
 from logtui.query.filtering.line_masks import Marks
@@ -113,6 +116,38 @@ class Inside(Condition):
 
     def groups(self, tree: Tree) -> list[int]:
         return self._place.groups(tree)
+
+
+class InRange(Condition):
+    """`--range`: lines by their numbers, in each source or in those of one name."""
+
+    def __init__(self, text: str) -> None:
+        found = re.fullmatch(r"(?:(.+):)?([0-9]{1,12})(?:-([0-9]{0,12}))?", text)
+        if found is None:
+            raise ValueError(f"{text!r} is not a range such as 10-90, 10- or job.log:10-90")
+        self._text, self._source, self._first = text, found[1], int(found[2])
+        self._last = self._first if found[3] is None else int(found[3] or sys.maxsize)
+        if self._first > self._last:
+            raise ValueError(f"the range {text} runs backwards")
+
+    def describe(self) -> str:
+        return f"lines {self._text}"
+
+    def lines(self, log: Log) -> Mask:
+        mask, sources = np.zeros(len(log.lines), np.bool_), self._sources(log)
+        for block in log.lines.blocks:
+            start, stop = max(self._first - 1 - block.local, 0), self._last - block.local
+            if block.source in sources and stop > 0:
+                mask[block.first : block.stop][start:stop] = True
+        return mask
+
+    def why_empty(self, log: Log) -> str:
+        return "" if self._sources(log) else f"no source is called {self._source}"
+
+    def _sources(self, log: Log) -> set[int]:
+        names = (f"/{plain(source.name)}" for source in log.lines.sources)
+        ending = f"/{self._source}" if self._source else ""
+        return {number for number, name in enumerate(names) if name.endswith(ending)}
 
 
 class NewLines(Condition):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from logtui.query.cluster.hosts import OnHosts
-from logtui.query.filtering.conditions import Condition, Matching, NotMatching
+from logtui.query.filtering.conditions import Condition, InRange, Matching, NotMatching
 from logtui.query.filtering.filters import Filter, parse_backends, parse_ranks, parse_statuses
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.filtering.typed_time import Since, Until
@@ -18,6 +18,7 @@ _FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
 }
 _CONDITIONS: dict[str, Callable[[str], Condition]] = {
     "job": lambda text: OfJobs(Pattern(text)),
+    "range": InRange,
     "host": OnHosts,
     "since": Since,
     "until": Until,

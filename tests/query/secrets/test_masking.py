@@ -11,7 +11,7 @@ from tests.support import as_bytes
 from tests.tui.driving import viewing
 
 SECRET = "Zq7Lm2Xv9Rt4Kp8Wn3Bc6Hd1Jf5Gs0Ya2Ue7"
-REPORTS = ["--summary", "--markdown", "--junit", "--json"]
+REPORTS = ["--summary", "--markdown", "--junit", "--json", "--excerpt"]
 LEAKY = stamped(
     f"##[group]Run curl -H 'Authorization: token {SECRET}' example.org\n##[endgroup]\n".encode()
     + pytest_run({f"test_a[ghp_{SECRET}]": "FAILED"}, f"OSError: https://bot:{SECRET}@example.org")

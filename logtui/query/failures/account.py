@@ -1,0 +1,96 @@
+"""All that the reports and `y` tell of one failure, with its secrets masked."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from logtui.model.failure import FailureLine, Role
+from logtui.model.status import Kind
+from logtui.model.tree import ROOT
+from logtui.parsers.text.envelope import plain
+from logtui.parsers.text.patterns import lazy
+from logtui.query.failures import digest
+from logtui.query.failures.explaining import Explanation, explain
+from logtui.query.failures.rerun import rerun_command
+from logtui.query.failures.shortening import shorten_message
+from logtui.query.query import Query
+from logtui.query.rows.logger_prefix import logger_prefix
+from logtui.query.secrets.masking import Secrets
+
+# How far above a failure its command is looked for.
+_COMMAND_REACH = 2000
+# As GitHub and Azure, GitLab and Travis, and a shell's `set -x` print it.
+_COMMAND = lazy(r"(?:##\[group\]Run |(?:##|)\[command\]|\$ |\+{1,3}+ (?=[\w./-]++ ))(\S.*+)")
+_LONGEST_KEPT_PREFIX = 30
+_LEVELS = {"E": "ERROR ", "W": "WARNING "}
+_BOOKKEEPING = ("echo ", "exit ", "set ", "cd ", "export ", "rm ", "return ", "trap ", "local ")
+
+
+class Row(NamedTuple):
+    line: int | None  # None for a gap in a diff
+    text: str
+
+
+def line_text(secrets: Secrets, line: int, width: int) -> str:
+    """Without its logger's clock, level and place, which can take half of the width."""
+    text = secrets.line(line).rstrip()
+    start, stop, level = logger_prefix(text, in_gutter=False)
+    if text[stop:] and stop - start > _LONGEST_KEPT_PREFIX:
+        text = text[:start] + _LEVELS.get(level, "") + text[stop:]
+    return shorten_message(text, width)
+
+
+class Account:
+    def __init__(self, query: Query, secrets: Secrets, failure: FailureLine) -> None:
+        self._query, self._secrets, self.failure = query, secrets, failure
+        self.heading = "Cause" if failure.role is Role.CAUSE else "Failure"
+        self.headline = digest.headline(failure) + (", a guess" if failure.guess else "")
+        self.where = self._safe(query.where(failure.line))
+        self.is_new = query.is_new(failure.line)
+        names = digest.trail(query, failure.group or ROOT)
+        self.trail = " › ".join(dict.fromkeys(map(self._safe, names)))
+        self.message = self._safe(failure.message)
+        self.hint = failure.hint
+        self.rivals = digest.rivals(query, failure)
+        self.evidence = "" if self.rivals else self._safe(failure.evidence)
+        # Several mismatches can share a line, and each has a table.
+        beside = (each for each in query.failures if each.table and each.line == failure.line)
+        rows = (row for each in beside for row in digest.table_lines(each))
+        self.table = [(self._safe(text), differs) for text, differs in rows]
+        test = query.test_of(failure)
+        command = None if test is None else rerun_command(query.tree, test)
+        self.rerun = secrets.mask(command or "")
+        self.explanation: Explanation = explain(query, failure)
+
+    def rows(self, most: int, width: int) -> list[Row]:
+        """The lines that explain it, in order, and a row for each unchanged stretch between two."""
+        lines, unchanged = sorted(list(self.explanation.costs)[:most]), self.explanation.unchanged
+        rows: list[Row] = []
+        for before, line in zip([*lines[:1], *lines], lines, strict=False):
+            if same := len(unchanged.intersection(range(before + 1, line)) if unchanged else ()):
+                rows.append(Row(None, f"… {same:,} lines, the same on both sides"))
+            rows.append(Row(line, line_text(self._secrets, line, width)))
+        return rows
+
+    def adds_to(self, texts: Iterable[str]) -> bool:
+        """Whether the message says more than these do."""
+        shown = " ".join(word for text in texts for word in text.split())
+        return not all(" ".join(part.split()) in shown for part in self.message.split(" → "))
+
+    def rival_rows(self, width: int) -> list[Row]:
+        return [Row(f.line, shorten_message(self._safe(f.message), width)) for f in self.rivals]
+
+    def command(self) -> str:
+        """The last one that the log shows in the failure's step, above it."""
+        tree, line = self._query.tree, self.failure.line
+        holders = (tree.enclosing(tree.owner(line), kind) for kind in (Kind.STEP, Kind.SOURCE))
+        first = tree.first(next(filter(None, holders), ROOT))
+        above = range(line - 1, max(line - _COMMAND_REACH, first), -1)
+        for each in (*above, first):
+            if tree.kind(tree.owner(each)) < Kind.TEST:
+                found = _COMMAND.match(tree.lines.text(each))
+                if found and not found[1].startswith(_BOOKKEEPING):
+                    return self._safe(found[1])
+        return ""
+
+    def _safe(self, text: str) -> str:
+        return plain(self._secrets.mask(text))
