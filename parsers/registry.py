@@ -1,7 +1,6 @@
 """Every parser, in the order in which they see a line. Their names are interface: see `--json`."""
 
 from logtui.parsers.ci.azure import Azure
-from logtui.parsers.ci.branches import JenkinsBranches
 from logtui.parsers.ci.buildkit import BuildKit
 from logtui.parsers.ci.buildkite import Buildkite
 from logtui.parsers.ci.github.columns import GitHubColumns
@@ -10,6 +9,7 @@ from logtui.parsers.ci.github.steps import GitHub
 from logtui.parsers.ci.gitlab import GitLab
 from logtui.parsers.ci.groups import Groups
 from logtui.parsers.ci.jenkins import Jenkins
+from logtui.parsers.ci.jenkins_branches import JenkinsBranches
 from logtui.parsers.ci.scripts import EchoedScripts
 from logtui.parsers.ci.taskcluster import Taskcluster
 from logtui.parsers.ci.travis import Travis

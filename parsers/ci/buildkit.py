@@ -45,7 +45,7 @@ class BuildKit(Parser):
         self.running: dict[str, int] = {}
         self.step: int | None = None  # the last to print
         self.latest = 0  # the line on which it did
-        self.quoting = False
+        self.quoting = False  # between the rules, where a failed step's lines are repeated
 
     @on(signs, r"#\d{1,5}+ (?:\[[^\]]{1,200}+\] (?:load|RUN) |building with )")
     def build_begins(self, line: Line, match: Match) -> None:
@@ -94,10 +94,7 @@ class BuildKit(Parser):
     def _begin_step(self, number: str, title: str, at: int, around: int) -> int:
         if len(self.running) >= MAX_RUNNING:
             self._end_step(next(iter(self.running)), at, Status.NONE)
-        hosted = around != self.scope.root or any(
-            isinstance(parser, CiSystem) and parser.hosting
-            for parser in self.scope.parsers.values()
-        )
+        hosted = around != self.scope.root or any(ci.hosting for ci in self.scope.peers(CiSystem))
         kind = Kind.SECTION if hosted else Kind.STEP
         step = self.running[number] = self.tree.add(kind, around, at, title, Status.UNFINISHED)
         if streams := self.scope.peer(Streams):

@@ -48,8 +48,7 @@ class Buildkite(CiSystem):
         r"|The .{1,200} hook exited))(.*)",
     )
     def error(self, line: Line, match: Match) -> None:
-        self.scope.close_inside(self.current, line.number)
-        self.fail(self.current, line.number, match[1])
+        self.fail_step(line.number, match[1])
         self.end_job()
 
     @on("Received cancellation signal", r"# (Received cancellation signal.*)")

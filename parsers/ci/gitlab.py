@@ -23,7 +23,7 @@ MAX_STEPS = 64
 
 _MARKER = r"section_(start|end):(\d{1,12}):([\w.-]{1,200}+)(?:\[[^\]\r]{0,200}+\])?(?=[\r\x1b^]|$)"
 _MARKERS = lazy(_MARKER)
-# The upload has this name only after a script that passed, and can still fail the job.
+# The sections that can fail a job. The last of them to run is the one that did.
 _DECISIVE = ("step_script", "build_script", "upload_artifacts_on_success")
 
 
@@ -47,8 +47,10 @@ class GitLab(CiSystem):
             last = index == len(markers)
             if edge == "start":
                 self._start(name, int(time), line.text.strip() if last else "", line.number)
+            elif last and not line.text.strip():  # the line holds nothing of the next section
+                self._end(name, int(time), line.number + 1)
             else:
-                self._end(name, int(time), line.number + (last and not line.text.strip()))
+                self._end(name, int(time), line.number)
 
     def watch(self, line: Line) -> None:
         """With timestamps, a section's title can be in the record after its marker."""

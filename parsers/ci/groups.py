@@ -18,7 +18,7 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.engine.scope import Scope
 
-# Each level that is found late rereads the lines inside it.
+# Nesting shows only at a spare `##[endgroup]`, and each level then costs a pass over its lines.
 MAX_NESTING = 8
 
 
@@ -29,7 +29,8 @@ class Groups(Parser):
         super().__init__(scope)
         self.section: int | None = None
         self.unended: deque[int] = deque(maxlen=MAX_NESTING)
-        self.aside: tuple[int, int] | None = None  # a group within a runner, and what it interrupts
+        # A group that is printed in the middle of a test run, and the group that it interrupts.
+        self.inside_run: tuple[int, int] | None = None
 
     @on(markers.literals("group"), rf"{markers.GROUP}(.*)")
     def group(self, line: Line, match: Match) -> bool:
@@ -39,11 +40,11 @@ class Groups(Parser):
     def begin(self, title: str, at: int) -> int:
         scope = self.scope
         title = title.strip() or "group"
-        self._end_aside(at)
+        self._end_inside_run(at)
         if in_a_runner(scope):
             # It stays off the stack, so that its end cannot end the runner's files and tests.
             section = self.tree.add(Kind.SECTION, scope.owner, at, title)
-            self.aside = section, scope.owner
+            self.inside_run = section, scope.owner
             scope.focus(section, at)
             return section
         if self.section is not None:
@@ -55,8 +56,8 @@ class Groups(Parser):
     @on(markers.literals("endgroup"), markers.END_GROUP)
     def end_group(self, line: Line, match: Match) -> bool:
         stop = line.number + 1
-        if self.aside is not None:
-            self._end_aside(stop)
+        if self.inside_run is not None:
+            self._end_inside_run(stop)
         elif self.section is not None:
             self.scope.close_inside(self.section, line.number)
             self.scope.close(self.section, stop)
@@ -68,10 +69,10 @@ class Groups(Parser):
     def closed(self, group: int, at: int) -> None:
         self.section = None
 
-    def _end_aside(self, at: int) -> None:
-        if self.aside is not None:
-            section, interrupted = self.aside
-            self.aside = None
+    def _end_inside_run(self, at: int) -> None:
+        if self.inside_run is not None:
+            section, interrupted = self.inside_run
+            self.inside_run = None
             if self.scope.owner == section:
                 self.scope.focus(interrupted, at)
                 self.tree.stops[section] = at

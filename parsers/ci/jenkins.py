@@ -13,7 +13,7 @@
 
 The error comes at the very end and names no stage: it belongs to the one before the first that
 is "skipped due to earlier failure", or else to the last one that did real work.
-Parallel branches stay in one stage, where `branches` folds them.
+Parallel branches stay in one stage, where `jenkins_branches` folds them.
 """
 
 from logtui.model.status import Kind, Status
@@ -38,12 +38,12 @@ class Jenkins(CiSystem):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.stages: list[int] = []  # the open ones
-        self.announced = False  # the next brace is a stage's
+        self.stage_is_next = False  # after `[Pipeline] stage`, a brace opens it
         self.parallel = 0
         self.worked: list[int] = []  # the last two stages that ran, housekeeping aside
         self.last_ran: int | None = None  # the last stage to end that was not skipped
-        self.culprit: int | None = None
-        self.oldest = self.tree.size  # this build's stages have this number or a later one
+        self.failed_stage: int | None = None
+        self.first_group = self.tree.size  # this build's stages have this number or a later one
         self.pipeline = False
         self.ended = False
 
@@ -67,11 +67,11 @@ class Jenkins(CiSystem):
             self.scope.close_inside(self.job, line.number)
             self.ended = True
         elif not self.parallel:
-            if name is not None and self.announced:
+            if name is not None and self.stage_is_next:
                 self._begin_stage(name, line.number)
             elif word == "// stage" and self.stages:
                 self.scope.close(self.stages[-1], line.number + 1)
-        self.announced = word == "stage"
+        self.stage_is_next = word == "stage"
         return True
 
     @on('" skipped due to ', r'Stage ".*" skipped due to (earlier failure)?')
@@ -81,14 +81,14 @@ class Jenkins(CiSystem):
             self.tree.set_status(stage, Status.SKIPPED)
             if stage in self.worked:
                 self.worked.remove(stage)
-        if match[1] and self.culprit is None:
+        if match[1] and self.failed_stage is None:
             # A stage that is skipped inside another follows a failure in that one.
-            self.culprit = self.stages[0] if self._ran_inside() else self.last_ran
+            self.failed_stage = self.stages[0] if self._ran_inside() else self.last_ran
 
     @on("Failed in branch ", r"Failed in branch ")
     def branch_failed(self, line: Line, match: Match) -> None:
-        if self.stages and self.culprit is None:
-            self.culprit = self.stages[0]
+        if self.stages and self.failed_stage is None:
+            self.failed_stage = self.stages[0]
 
     @on(("] $ ",), r"\[[^\]]{1,200}+\] \$ (?:\S*/)?(?:\w*sh|cmd) .*(?:jenkins|hudson)\d+\.\w+")
     def build_step(self, line: Line, match: Match) -> None:
@@ -97,8 +97,7 @@ class Jenkins(CiSystem):
 
     @on("marked build as failure", r"Build step '.*' marked build as failure")
     def build_step_failed(self, line: Line, match: Match) -> None:
-        self.scope.close_inside(self.current, line.number)
-        self.fail(self.current, line.number, line.text)
+        self.fail_step(line.number, line.text)
         self.end_step(line.number + 1)
 
     @on("ERROR: ", r"ERROR: (.*)")
@@ -106,14 +105,14 @@ class Jenkins(CiSystem):
     def final_error(self, line: Line, match: Match) -> None:
         """What ended the pipeline: an error that a step raised, or one in its Groovy."""
         if self.ended:
-            self.fail(self._blamed(), line.number, match[1])
+            self.fail(self._stage_to_blame(), line.number, match[1])
 
     @on(
         ("Timeout has been exceeded", "Build timed out", "Aborted by "),
         r"Timeout has been exceeded|Build timed out \(after|Aborted by ",
     )
     def stopped(self, line: Line, match: Match) -> None:
-        self.fail(self._blamed(), line.number, line.text)
+        self.fail(self._stage_to_blame(), line.number, line.text)
 
     @on(
         ("wrapper script does not seem", "process apparently never started"),
@@ -129,13 +128,16 @@ class Jenkins(CiSystem):
         self.failed = match[1] not in ("SUCCESS", "NOT_BUILT")
         if self.failed:
             self.fail(self.job, line.number, line.text)
-        if not self.failed or self.culprit is not None:
+        if not self.failed or self.failed_stage is not None:
             tree = self.tree
-            for stage in range(self.oldest, tree.size):
+            for stage in range(self.first_group, tree.size):
                 if tree.parent(stage) == self.job and not tree.status(stage):
                     tree.set_status(stage, Status.PASSED)
-        self.oldest, self.ended = self.tree.size, False
+        self.first_group, self.ended = self.tree.size, False
         self.end_job()
+        if match[1] == "NOT_BUILT":
+            self.tree.set_status(self.job, Status.NONE)
+            self.tree.doubts[self.job] = "Jenkins says that the job was not built"
 
     def closed(self, group: int, at: int) -> None:
         if self.stages and self.stages[-1] == group:
@@ -166,10 +168,10 @@ class Jenkins(CiSystem):
             g not in self.stages and self.tree.status(g) is not Status.SKIPPED for g in inner
         )
 
-    def _blamed(self) -> int:
-        if self.culprit is None and self.worked:
-            self.culprit = self.worked[-1]
-        return self.current if self.culprit is None else self.culprit
+    def _stage_to_blame(self) -> int:
+        if self.failed_stage is None and self.worked:
+            self.failed_stage = self.worked[-1]
+        return self.current if self.failed_stage is None else self.failed_stage
 
     def _time(self, lines: range) -> float | None:
         times = (envelope(self.tree.lines.raw(line)).time for line in lines)

@@ -10,7 +10,8 @@ from logtui.parsers.engine.rules import Handler, Match, Parser
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.patterns import lazy
 
-# Pattern, kind, role, weight and evidence. A time-out outweighs the test that it interrupts.
+# Why CI systems end a job: pattern, kind, role, weight and evidence. The first match counts.
+# A time-out outweighs the test that it interrupts.
 _REASONS = (
     (
         lazy(
@@ -48,8 +49,9 @@ _REASONS = (
         *("exit-code", Role.WRAPPER, 30, ""),
     ),
 )
-# A problem matcher marks a tool's message, which may speak of exit codes and time-outs too.
-_RELAYED = lazy(r"\s*+(?:[A-Z]\w{1,60}Error: |\S{1,300}\.\w{1,6}[:(]\d)")
+# GitHub's problem matchers mark a tool's own message, such as `a.py:3: request has timed out`.
+# Its words say nothing of how the job ended.
+_FROM_A_TOOL = lazy(r"\s*+(?:[A-Z]\w{1,60}Error: |\S{1,300}\.\w{1,6}[:(]\d)")
 _CODE = lazy(r"(?:code|status|exited with):? '?(\d{3})\b")
 _CODE_MEANINGS = {
     "124": "is that of `timeout` when the time runs out",
@@ -70,7 +72,8 @@ def _meaning_of_code(message: str) -> str:
 
 def stated(line: int, message: str) -> FailureLine:
     """The failure that a CI system's own error message stands for."""
-    for pattern, kind, role, weight, evidence in () if _RELAYED.match(message) else _REASONS:
+    reasons = () if _FROM_A_TOOL.match(message) else _REASONS
+    for pattern, kind, role, weight, evidence in reasons:
         if pattern.search(message, 0, 2000):
             why = evidence or _meaning_of_code(message)
             return FailureLine(line, message, kind, role, weight, evidence=why)
@@ -120,7 +123,7 @@ class CiSystem(Parser):
         self.job = scope.root
         self.step: int | None = None
         self.failed = False
-        self.hosting = False
+        self.hosting = False  # this system has begun a job, and not ended it
 
     @property
     def current(self) -> int:
@@ -128,6 +131,7 @@ class CiSystem(Parser):
 
     @property
     def is_guest(self) -> bool:
+        """Whether another system is running the job."""
         return not self.hosting and any(other.hosting for other in self.scope.peers(CiSystem))
 
     def begin_job(self) -> None:
@@ -153,6 +157,11 @@ class CiSystem(Parser):
             status = self.tree.status(self.step)
             self.scope.close(self.step, at, otherwise if status is Status.UNFINISHED else status)
             self.step = None
+
+    def fail_step(self, line: int, message: str) -> None:
+        """The line says that the open step has failed, which ends whatever was running in it."""
+        self.scope.close_inside(self.current, line)
+        self.fail(self.current, line, message)
 
     def fail(self, group: int, line: int, message: str) -> None:
         """The line says that a step, or the job, has failed."""

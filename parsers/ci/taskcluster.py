@@ -20,6 +20,7 @@ from logtui.parsers.engine.scope import Scope
 # A broken build can fail every test of a suite.
 MAX_UNEXPECTED = 50
 
+_UNEXPECTED = "The test harness did not expect this result."
 _WORKER = r"\[taskcluster [^\]]{1,40}+\] ++"
 
 
@@ -71,12 +72,13 @@ class Taskcluster(CiSystem):
     def unexpected_result(self, line: Line, match: Match) -> None:
         self.unexpected += 1
         if self.unexpected <= MAX_UNEXPECTED and self.tree.status(self.job) is not Status.PASSED:
-            message, why = (
-                line.text[match.start() :],
-                "The test harness did not expect this result.",
-            )
+            message = line.text[match.start() :]
             self.tree.report(
                 FailureLine(
-                    line.number, message, kinds.TEST_FAILURE, weight=weights.REASON, evidence=why
+                    line.number,
+                    message,
+                    kinds.TEST_FAILURE,
+                    weight=weights.REASON,
+                    evidence=_UNEXPECTED,
                 )
             )

@@ -42,7 +42,7 @@ class Travis(CiSystem):
         self.folds: list[tuple[str, int]] = []  # the open ones
         self.timer: str | None = None  # of the running command
         self.titled = False
-        self.quoted: int | None = None  # where the verdict on a command of many lines began
+        self.quoted: int | None = None  # the line of a `The command "` that is not yet closed
         self.stop = self.tree.first(scope.root)  # the line after the last step
 
     @on(("travis_fold:", "travis_time:"), _MARKER, anywhere=True, raw=True)
@@ -52,7 +52,7 @@ class Travis(CiSystem):
             if kind == "fold" and edge == "start":
                 self._start_fold(name, line.number)
             elif kind == "fold":
-                self._end_fold(name, line.number + (index == len(markers)))
+                self._end_fold(name, line.number + 1 if index == len(markers) else line.number)
             elif edge == "start":
                 self._start_command(name, line.number)
             elif name == self.timer:
@@ -93,8 +93,7 @@ class Travis(CiSystem):
 
     @on(_STOPPED, "|".join(_STOPPED))
     def stopped(self, line: Line, match: Match) -> None:
-        self.scope.close_inside(self.current, line.number)
-        self.fail(self.current, line.number, line.text)
+        self.fail_step(line.number, line.text)
         self.end_job()
 
     @on(

@@ -34,3 +34,7 @@ def test_a_skipped_inner_stage_follows_a_failure_in_the_outer_one():
 def test_a_lost_script_is_the_cause():
     lost = "wrapper script does not seem to be touching the log file in /w@tmp/durable-0a"
     assert causes(fold(stage("Build", f"error: old\n{lost}\n(JENKINS-1)\n") + END))[0] == (4, lost)
+
+
+def test_a_job_that_was_not_built_has_not_passed():
+    assert fold("Started by timer\nFinished: NOT_BUILT\n").outcome.verdict == "unknown"

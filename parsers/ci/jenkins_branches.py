@@ -24,7 +24,7 @@ from logtui.parsers.text.patterns import lazy
 
 MAX_BRANCHES = 1024
 # If no line bears a branch's name this soon after the branches begin, none will.
-PATIENCE = 200
+MAX_LINES_UNNAMED = 200
 
 _NAMED = lazy(r"(?:\[Pipeline\] )?(\[[^\]]{1,200}+\])(?: |$)")
 
@@ -36,7 +36,7 @@ class JenkinsBranches(Parser):
         super().__init__(scope)
         self.branches: dict[str, int] = {}  # by label
         self.depth = 0  # of `parallel` steps within the outermost
-        self.announced = 0  # the line of the latest branch
+        self.last_branch = 0  # the line of the latest branch
         self.named = False  # the lines bear their branches' names
         self.last_step = 0  # the latest of Jenkins' own lines
         self.last_output = 0, 0  # the latest run of other lines before one of those
@@ -48,7 +48,7 @@ class JenkinsBranches(Parser):
         at, label = line.number, f"[{match[1]}]"
         self.branches[label] = self.tree.add(Kind.SECTION, self.scope.top, at, match[1])
         self.scope.claim(at, at + 1, self.branches[label])
-        self.announced = self.last_step = at
+        self.last_branch = self.last_step = at
         self.scope.watch(self, True)
         if streams := self.scope.peer(Streams):
             streams.expect(label)
@@ -58,7 +58,7 @@ class JenkinsBranches(Parser):
         if named and (branch := self.branches.get(named[1])) is not None:
             self.named = True
             self.scope.claim(line.number, line.number + 1, branch)
-        elif not self.named and line.number - self.announced > PATIENCE:
+        elif not self.named and line.number - self.last_branch > MAX_LINES_UNNAMED:
             self.scope.watch(self, False)
 
     @on("[Pipeline] ", r"\[Pipeline\] (?:\[[^\]]{1,200}+\] )?(?:(parallel|// parallel)$)?")
@@ -82,7 +82,11 @@ class JenkinsBranches(Parser):
             return
         self.tree.set_status(branch, Status.FAILED)
         self.scope.claim(at, at + 1, branch)
-        if not self.named and start > self.announced and self.tree.parent(branch) == self.scope.top:
+        if (
+            not self.named
+            and start > self.last_branch
+            and self.tree.parent(branch) == self.scope.top
+        ):
             adopt(self.scope, branch, start, stop)
 
     def _end_branches(self, at: int) -> None:
