@@ -3,18 +3,20 @@
 The public API is what `__all__` names. Every module below this one is private.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from logtui.version import VERSION
 
 if TYPE_CHECKING:
-    from logtui.api import (
+    from logtui.api import read
+    from logtui.query.entries import (
         Anomaly,
         Attempt,
+        Changes,
         Failure,
         File,
         HostRanks,
-        InputError,
         Job,
         Metric,
         NetworkSetting,
@@ -24,12 +26,13 @@ if TYPE_CHECKING:
         SeenBefore,
         Step,
         Test,
-        read,
     )
+    from logtui.sources.base import InputError
 
 __all__ = [
     "Anomaly",
     "Attempt",
+    "Changes",
     "Failure",
     "File",
     "HostRanks",
@@ -46,12 +49,11 @@ __all__ = [
     "read",
 ]
 __version__ = VERSION
+_HOMES = {"read": "logtui.api", "InputError": "logtui.sources.base"}
 
 
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `logtui --help` does not wait for numpy.
     if name not in __all__:
         raise AttributeError(f"module 'logtui' has no attribute {name!r}")
-    from logtui import api
-
-    return getattr(api, name)
+    return getattr(import_module(_HOMES.get(name, "logtui.query.entries")), name)

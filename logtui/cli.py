@@ -104,7 +104,7 @@ def _check(query: "Query") -> int:
 
     status, why = check(query)
     if why:
-        _complain(why)
+        _complain(_masked(why))
     return status
 
 

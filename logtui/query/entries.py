@@ -1,6 +1,9 @@
 """The typed records of `logtui.read` and `--json`. Lines count from 1 within their source."""
 
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+_Entry = TypeVar("_Entry")
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,3 +162,44 @@ class NetworkSetting:
     name: str
     value: str
     hosts: list[str]
+
+
+@dataclass(frozen=True)
+class Changes(Generic[_Entry]):
+    """Since the last of the earlier runs. With none, the lists are empty."""
+
+    newly_failing: list[_Entry]
+    still_failing: list[_Entry]
+    fixed: list[_Entry]
+    not_run: list[_Entry]
+    added: list[_Entry]
+    removed: list[_Entry]
+    slower: list[_Entry]
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    verdict: str
+    lines: int
+    counts: dict[str, int]
+    ranks: list[int]
+    backends: list[str]
+    steps: list[Step]
+    files: list[File]
+    tests: list[Test]
+    failures: list[Failure]
+    notices: list[str]
+    partial: bool
+    jobs: list[Job]
+    reasons: list[Reason]
+    attempts: list[Attempt]
+    hosts: list[HostRanks]
+    states: list[RankState]
+    metrics: list[Metric]
+    anomalies: list[Anomaly]
+    network: list[NetworkSetting]
+    clock_notes: list[str]
+    duration: float | None
+    changes: Changes[Test]
+    step_changes: Changes[Step]
+    secrets_masked: int = 0

@@ -49,6 +49,13 @@ class Query:
     def verdict(self) -> Verdict:
         return self.log.outcome.verdict if self.log.outcome else Verdict.UNKNOWN
 
+    @property
+    def notices(self) -> list[str]:
+        """With those of the earlier runs: what is "new" may only be lost from one of them."""
+        earlier = self.baseline.logs if self.baseline else ()
+        theirs = (f"in the earlier run: {notice}" for log in earlier for notice in log.notices)
+        return [*self.log.notices, *theirs]
+
     @cached_property
     def selection(self) -> Selection | None:
         """None when nothing is filtered."""

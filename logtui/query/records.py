@@ -1,19 +1,27 @@
 """Turns groups and failures into the records of `entries`."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from dataclasses import replace
+from functools import cache, lru_cache, partial
+from typing import Any
 
 from logtui.model.failure import FailureLine
 from logtui.model.jobs import JobResult
-from logtui.model.status import Kind, Status
+from logtui.model.status import STATUSES, Kind, Status
 from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
 from logtui.query import entries, groups
+from logtui.query.cluster.records import ClusterRecords
+from logtui.query.comparing.changes import Change, Changed, Changes, against
 from logtui.query.failures import digest
 from logtui.query.failures.rerun import rerun_command
 from logtui.query.query import Query
-from logtui.query.runs import jobs
+from logtui.query.runs import jobs, run_digest
 from logtui.query.runs.setups import setup_of
+
+
+def by_label(counts: list[int]) -> dict[str, int]:
+    return {status.label: counts[status] for status in STATUSES if status}
 
 
 class Records:
@@ -22,10 +30,49 @@ class Records:
         self._tree = query.tree
         self._around = lru_cache(256)(self._file_backend_and_job)
 
-    def jobs(self) -> Iterator[entries.Job]:
-        return map(self._job, digest.shown_jobs(self._query))
+    def facts(self) -> dict[str, Any]:
+        """By their keys in the JSON and their names in a `Report`. Long lists are iterators."""
+        query, tree = self._query, self._tree
+        cluster = ClusterRecords(query).by_key()  # first, since it may find the duration
+        return {
+            "verdict": query.verdict.value,
+            "partial": query.log.partial,
+            "lines": len(tree.lines),
+            "duration": run_digest.duration(query),
+            "counts": by_label(tree.counts(ROOT)),
+            "ranks": tree.speakers.ranks(),
+            "backends": query.backends,
+            "skip_reasons": [{"reason": r, "count": n} for r, n in digest.skip_reasons(query)],
+            "config": query.log.setup.config_file,
+            "notices": query.notices,
+            "broken_parsers": list(query.log.broken),
+            "jobs": map(self._job, digest.shown_jobs(query)),
+            "reasons": self._reasons(),
+            **cluster,
+            "steps": map(self._step, query.groups(Kind.STEP)),
+            "files": map(self._file, query.groups(Kind.FILE)),
+            "tests": map(self._test, query.groups(Kind.TEST)),
+            "failures": map(self._failure, query.failures),
+            "changes": self._changes(Kind.TEST),
+            "step_changes": self._changes(Kind.STEP),
+        }
 
-    def reasons(self) -> Iterator[entries.Reason]:
+    def _changes(self, kind: Kind) -> dict[str, Iterator[object]]:
+        changes = against(self._query, kind) if self._query.baseline else Changes()
+        records = cache(Records)
+
+        def record(what: Change, changed: Changed) -> object:
+            side, group = changed
+            if kind is Kind.STEP:
+                return records(side)._step(group)
+            test = records(side)._test(group)
+            if what is Change.FIXED and side is not self._query:  # now it is only counted
+                return replace(test, status=Status.PASSED.label, message=None)
+            return test
+
+        return {what.name.lower(): map(partial(record, what), changes[what]) for what in Change}
+
+    def _reasons(self) -> Iterator[entries.Reason]:
         query, words = self._query, jobs.NameWords(self._query.jobs)
         for reason in digest.main_reasons(query):
             source, line = query.place(reason.first.line)
@@ -40,30 +87,20 @@ class Records:
                 line=line,
             )
 
-    def steps(self) -> Iterator[entries.Step]:
-        return map(self.step, self._query.groups(Kind.STEP))
-
-    def files(self) -> Iterator[entries.File]:
+    def _file(self, file: int) -> entries.File:
         tree = self._tree
-        for file in self._query.groups(Kind.FILE):
-            source, line = self._query.place(tree.first(file))
-            backend, took = tree.inherited(tree.backends, file), groups.duration(tree, file)
-            yield entries.File(tree.name(file), self._status(file), backend, line, took, source)
+        source, line = self._query.place(tree.first(file))
+        backend, took = tree.inherited(tree.backends, file), groups.duration(tree, file)
+        return entries.File(tree.name(file), self._status(file), backend, line, took, source)
 
-    def tests(self) -> Iterator[entries.Test]:
-        return map(self.test, self._query.groups(Kind.TEST))
-
-    def failures(self) -> Iterator[entries.Failure]:
-        return map(self._failure, self._query.failures)
-
-    def step(self, step: int) -> entries.Step:
+    def _step(self, step: int) -> entries.Step:
         tree = self._tree
         source, line = self._query.place(tree.first(step))
         took, job = groups.duration(tree, step), self._name_of(step, Kind.JOB)
         job = job or (self._job_name(step) if self._query.is_run else None)
         return entries.Step(tree.name(step), self._status(step), line, took, job, source)
 
-    def test(self, test: int) -> entries.Test:
+    def _test(self, test: int) -> entries.Test:
         tree = self._tree
         file, backend, job = self._around(tree.parent(test))
         failure, baseline = self._query.failure_of_test.get(test), self._query.baseline

@@ -57,7 +57,7 @@ def filter_line(query: Query) -> str:
 def notices(query: Query, secrets: Secrets) -> list[str]:
     config = query.log.setup.config_file
     used = [f"read with the configuration {config}"] if config else []
-    return [*used, *map(secrets.mask, query.log.notices)]
+    return [*used, *map(secrets.mask, query.notices)]
 
 
 def parts(query: Query, secrets: Secrets, most: int, most_minor: int) -> Iterator[BriefPart]:

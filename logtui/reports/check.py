@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logtui.model.status import Verdict
-from logtui.query.cluster.facts import facts_of
-from logtui.query.cluster.metrics import LOSS
+from logtui.query.cluster.facts import losses
 from logtui.query.query import Query
 
 PASSED, FAILED, UNKNOWN = 0, 1, 3
@@ -32,10 +31,11 @@ def check(query: Query) -> Check:
 
 def lasting_nan(query: Query) -> str:
     """In words, if the training loss is not finite from some step to the end."""
-    loss = next((each for each in facts_of(query.log).metrics if each.name == LOSS), None)
-    if loss is None or np.isfinite((steps := loss.by_step())[-1]):
-        return ""
-    first = np.flatnonzero(np.isfinite(steps)).max(initial=-1) + 1
-    reading = loss.readings[loss.starts[first]]
-    value = "NaN" if np.isnan(steps[-1]) else "infinite"
-    return f"the loss is {value} from {reading.when or query.where(reading.line)} to the end"
+    for loss in losses(query):
+        if not np.isfinite((steps := loss.by_step())[-1]):
+            first = np.flatnonzero(np.isfinite(steps)).max(initial=-1) + 1
+            reading = loss.readings[loss.starts[first]]
+            value = "NaN" if np.isnan(steps[-1]) else "infinite"
+            since = f"{reading.when} ({query.where(reading.line)})" if reading.when else ""
+            return f"the loss is {value} from {since or query.where(reading.line)} to the end"
+    return ""

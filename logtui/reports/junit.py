@@ -8,7 +8,7 @@ import numpy as np
 
 from logtui.model.failure import FailureLine, Role
 from logtui.model.jobs import JobStatus
-from logtui.model.status import BAD, Kind, Status
+from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT
 from logtui.query.failures import digest
 from logtui.query.failures.explaining import explaining_lines
@@ -33,6 +33,11 @@ def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
     outside = _outside_tests(query)
     totals = query.shown_counts()
     totals[Status.FAILED] += len(outside)
+    # Or a log that is cut off between two tests would be all green.
+    is_red = query.verdict in (Verdict.FAILED, Verdict.INCOMPLETE) and not query.selection
+    is_unexplained = is_red and not any(totals[status] for status in (*BAD, Status.UNFINISHED))
+    if is_unexplained:
+        totals[Status.ERROR] += 1
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites{_totals(totals)}>\n'
     cases = _Cases(query, secrets)
     for parent, tests in _by_parent(query):
@@ -44,7 +49,7 @@ def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
         yield from (cases.case(int(test), name) for test in tests)
         yield "  </testsuite>\n"
     if outside:
-        counts = [len(outside) * (status is Status.FAILED) for status in Status]
+        counts = _counted(Status.FAILED, len(outside))
         yield f'  <testsuite name="outside any test"{_totals(counts)}>\n'
         for failure in outside:
             owner = digest.subject(query, failure) or query.place(failure.line)[0]
@@ -52,6 +57,11 @@ def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
             name = secrets.mask(f"{failure.kind} at {query.where(failure.line)}")
             yield f"    <testcase classname={_quote(owner)} name={_quote(name)}>"
             yield cases.result("failure", failure.message, failure) + "</testcase>\n"
+        yield "  </testsuite>\n"
+    if is_unexplained:
+        yield f'  <testsuite name="the log"{_totals(_counted(Status.ERROR, 1))}>\n'
+        error = cases.result("error", f"the log's verdict is {query.verdict}", None)
+        yield f'    <testcase classname="the log" name="verdict">{error}</testcase>\n'
         yield "  </testsuite>\n"
     config = query.log.setup.config_file
     for note in filter(None, [config and f"read with the configuration {config}", secrets.note]):
@@ -134,6 +144,10 @@ def _split_id(test_id: str, suite: str) -> tuple[str, str]:
     owner, _, name = path.rpartition(".")
     dotted = owner and re.fullmatch(r"[\w.$]+", path) and name != "py"
     return (owner, name + bracket + parameters) if dotted else (suite, test_id)
+
+
+def _counted(status: Status, count: int) -> list[int]:
+    return [count if each is status else 0 for each in Status]
 
 
 def _totals(counts: list[int]) -> str:

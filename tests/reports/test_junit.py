@@ -107,3 +107,10 @@ def test_log_text_stays_text(logtui):
     )
     assert case.get("name") == name
     assert case.find("failure").get("message") == "ValueError: </failure> ]]> \ufffd &amp;"
+
+
+def test_a_log_that_is_cut_off_between_tests_is_not_all_green(logtui):
+    log = pytest_run({"a": "PASSED", "b": "PASSED"})
+    xml = logtui(log[: log.index(b"tests/test_a.py::b")], "--junit")
+    assert 'tests="2" failures="0" errors="1"' in xml
+    assert "verdict is incomplete" in xml

@@ -1,5 +1,6 @@
 """All that the overview and the reports say of a distributed job, whatever the filter."""
 
+from collections import defaultdict
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -8,10 +9,11 @@ from logtui.model.lines import Lines
 from logtui.model.outcome import Outcome
 from logtui.model.tree import ROOT
 from logtui.parsers.text.metric_names import Measure
+from logtui.parsers.text.progress import Progress
 from logtui.query import wording
 from logtui.query.cluster import anomalies, hosts
 from logtui.query.cluster.anomalies import Oddity
-from logtui.query.cluster.metrics import Series, metrics_of, readings_of
+from logtui.query.cluster.metrics import LOSS, Series, metrics_of, readings_of
 from logtui.query.cluster.network import Network, network_of
 from logtui.query.cluster.skew import skews
 from logtui.query.cluster.states import RankGroup, members_of, states_of
@@ -126,6 +128,23 @@ def shown_anomalies(query: Query) -> list[Oddity]:
     """Those whose lines pass the filter."""
     selection, found = query.selection, known_facts(query.log).anomalies
     return [each for each in found if selection is None or selection.has_line(each.line)]
+
+
+def losses(query: Query) -> list[Series]:
+    """Each job's main loss, also in a run or among many tests, where the facts have no metrics."""
+    tree = query.tree
+    metrics = list(facts_of(query.log).metrics)
+    if query.is_run or sum(tree.counts(ROOT)) > MAX_TESTS:
+        survey = Survey(tree.lines)
+        survey.catch_up()
+        survey.seek_the_rare(())
+        by_job: defaultdict[tuple[int, ...], dict[int, list[Progress]]] = defaultdict(dict)
+        for line, draws in survey.progress.items():
+            job = query.job_of(tree.owner(line))
+            by_job[tuple(job.groups) if job else ()][line] = draws
+        readings = (readings_of(tree, progress) for progress in by_job.values())
+        metrics = [metric for each in readings for metric in metrics_of(each, in_one_file=False)]
+    return [metric for metric in metrics if metric.name == LOSS]
 
 
 def _metrics(log: Log, survey: Survey) -> list[Series]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.model.arrays import among, distinct
-from logtui.model.status import BAD, Kind, Status
+from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT, Tree
 from logtui.query import groups, wording
 from logtui.query.comparing.counted_passes import CountedPasses, shared_job
@@ -62,7 +62,7 @@ def against(new: Query, kind: Kind) -> Changes:
     # What one log lacks was added or removed only if that log names all that there are.
     same_tests = new.baseline.same_tests
     old_is_whole = kind is not Kind.TEST or (same_tests and not _has_unnamed_passes(old))
-    new_is_whole = kind is not Kind.TEST or (same_tests and not _has_unnamed_passes(new))
+    new_is_whole = _names_all(new, kind, counts) and (same_tests or kind is not Kind.TEST)
     for key in ours | theirs:
         now, before = ours.get(key, []), theirs.get(key, [])
         twins = _twins(new, now, old, before)
@@ -86,6 +86,14 @@ def against(new: Query, kind: Kind) -> Changes:
             elif new_is_whole and not now:
                 changes.add(Change.REMOVED, old, gone)
     return changes
+
+
+def _names_all(query: Query, kind: Kind, counts: CountedPasses) -> bool:
+    """A job that failed or was cut off may never have reached its later steps and tests."""
+    if kind is not Kind.TEST:
+        return query.verdict is Verdict.PASSED
+    is_cut_off = query.verdict is Verdict.INCOMPLETE or counts.stopped_early()
+    return not is_cut_off and not _has_unnamed_passes(query)
 
 
 def _twins(new: Query, now: list[int], old: Query, before: list[int]) -> dict[int, int]:

@@ -37,6 +37,9 @@ class CountedPasses:
         job, file = self._old.place_of(test)
         return self._prove((job, file if self._by_file(job) else None))
 
+    def stopped_early(self) -> bool:
+        return self._new.stopped_early()
+
     def _all_ran(self, place: _Place) -> bool:
         now, before = self._new.counts(place), self._old.counts(place)
         unnamed = now - self._new.named(place)
@@ -82,9 +85,9 @@ class _Places:
         in_files = sum(self.counts(file).sum() for file in files)
         return bool(in_files == self.counts((job, None)).sum())
 
-    def stopped_early(self, job: str) -> bool:
+    def stopped_early(self, job: str | None = None) -> bool:
         tree = self._tree
-        sessions = (each for each in tree.runners if self.place_of(each)[0] == job)
+        sessions = (each for each in tree.runners if job in (None, self.place_of(each)[0]))
         ends = (tree.stops.get(session, len(tree.lines)) for session in sessions)
         footers = (tree.lines.texts(max(end - _FOOTER_LINES, 0), end + 1) for end in ends)
         return any(_STOPPED.search(text) for footer in footers for text in footer)

@@ -1,5 +1,6 @@
 """A test is fixed only if it is seen to pass. The logs are pytest's own, of a file made here."""
 
+import gzip
 import json
 import os
 import subprocess
@@ -7,6 +8,7 @@ import sys
 
 import pytest
 
+from logtui import read
 from tests.logs import pytest_run, stamped
 
 START = b"Current runner version: '2.325.0'\n"
@@ -65,3 +67,25 @@ def test_a_pass_in_another_job_fixes_nothing(logtui):
     old = run(linux={"test_a": "PASSED"}, macos={"test_c": "FAILED"})
     new = run(linux={"test_c": "PASSED"}, macos={"test_a": "PASSED"})
     assert outcome(logtui, new, old) == ["not_run"]
+
+
+def test_a_test_that_was_never_reached_was_not_removed(logtui, tmp_path):
+    old, new = run_pytest(tmp_path, "", "-v"), run_pytest(tmp_path, "a", "-v", "-x")
+    assert outcome(logtui, new, old) == []
+
+
+def test_read_gives_the_changes(tmp_path):
+    (tmp_path / "old.log").write_bytes(pytest_run({"test_a": "PASSED", "test_c": "FAILED"}))
+    (tmp_path / "new.log").write_bytes(pytest_run({"test_a": "PASSED"}))
+    changes = read(tmp_path / "new.log", against=tmp_path / "old.log").changes
+    assert ([test.id for test in changes.not_run], changes.fixed) == (
+        ["tests/test_a.py::test_c"],
+        [],
+    )
+    assert read(tmp_path / "new.log").changes.not_run == []
+
+
+def test_a_report_says_that_the_earlier_run_is_cut_off(logtui, tmp_path):
+    log = pytest_run({f"test_{n}": "PASSED" for n in range(300)})
+    (tmp_path / "old.gz").write_bytes(gzip.compress(log)[:-40])
+    assert "note: in the earlier run: " in logtui(log, "--against", "old.gz")
