@@ -141,6 +141,6 @@ def test_pytorchs_own_command_is_the_rerun_and_no_part_of_the_message(raised, me
         "=== test session starts ===\ntest_tiles.py::test_split FAILED [100%]\n"
         f"=== FAILURES ===\n___ test_split ___\n{traceback}=== 1 failed in 0.10s ===\n".encode()
     )
-    [failure] = Records(Query(log)).failures()
+    [failure] = Records(Query(log)).facts()["failures"]
     assert failure.message == message
     assert failure.rerun == "TILES_SLOW=1 python test_tiles.py -k test_split"

@@ -248,7 +248,7 @@ def test_a_run_that_is_still_going_has_not_passed(hub, report, listed):
 def jobs_now(log):
     log.poll()
     catch_up(log)
-    return {job.name: job.status for job in Records(Query(log)).jobs()}
+    return {job.name: job.status for job in Records(Query(log)).facts()["jobs"]}
 
 
 async def test_in_the_viewer_logs_join_as_their_jobs_end(hub, opened):
