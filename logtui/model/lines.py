@@ -87,6 +87,13 @@ class Lines(Shared):
     def block_index(self, line: int) -> int:
         return bisect_right(self.blocks, line, key=attrgetter("first")) - 1
 
+    def blocks_by_source(self) -> dict[int, list[Block]]:
+        """The blocks of sources that grow together lie between each other."""
+        found: dict[int, list[Block]] = {}
+        for block in self.blocks:
+            found.setdefault(block.source, []).append(block)
+        return found
+
     def locate(self, line: int) -> tuple[int, int]:
         """The line's source, and its number there counted from 1."""
         block = self.blocks[self.block_index(line)]

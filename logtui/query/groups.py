@@ -46,9 +46,11 @@ def _source_titles(document: ref[Lines], count: int) -> list[str]:
     seen: Counter[str] = Counter()
     titles = []
     for name, source in zip(names, lines.sources, strict=False):
-        seen[name] += not source.superseded
-        part = f" (part {seen[name]})" * (seen[name] > 1)
-        titles.append(plain(name[shared:]) + (" (earlier run)" if source.superseded else part))
+        note = " (earlier run)"
+        if not source.superseded:
+            seen[name] += 1
+            note = f" (part {seen[name]})" if seen[name] > 1 else ""
+        titles.append(plain(name[shared:]) + note)
     return titles
 
 
@@ -79,10 +81,15 @@ def duration(tree: Tree, group: int) -> float | None:
 
 
 def elapsed(lines: Lines, start: int, stop: int) -> float | None:
+    times = first_and_last_stamp(lines, start, stop)
+    return round(times[1] - times[0], 3) if times else None
+
+
+def first_and_last_stamp(lines: Lines, start: int, stop: int) -> tuple[float, float] | None:
     span = range(start, min(stop, len(lines)))
     began = first_stamp(lines, span[:STAMP_REACH])
     ended = None if began is None else first_stamp(lines, span[::-1][:STAMP_REACH])
-    return None if began is None or ended is None or ended < began else round(ended - began, 3)
+    return None if began is None or ended is None or ended < began else (began, ended)
 
 
 def first_stamp(lines: Lines, numbers: range) -> float | None:

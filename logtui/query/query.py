@@ -267,7 +267,7 @@ class Query:
         return only_ranks and status_fits and at_fault and inside
 
     def _after_what_is_new(self, failure: FailureLine) -> tuple[bool, bool]:
-        """A sort key: a cause outside any test is doubtful if a green run has the same line."""
+        """A sort key: a line that a green run printed too is less likely to be the cause."""
         is_cause = failure.role is Role.CAUSE
         outside = is_cause and self.test_of(failure) is None
         return not is_cause, outside and not self.is_new(failure.line)

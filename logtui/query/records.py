@@ -73,7 +73,7 @@ class Records:
         return {what.name.lower(): map(partial(record, what), changes[what]) for what in Change}
 
     def _reasons(self) -> Iterator[entries.Reason]:
-        query, words = self._query, jobs.NameWords(self._query.jobs)
+        query = self._query
         for reason in digest.main_reasons(query):
             source, line = query.place(reason.first.line)
             yield entries.Reason(
@@ -82,7 +82,7 @@ class Records:
                 tests=reason.tests,
                 seen_before=digest.seen_before(query, reason),
                 role=reason.first.role.value,
-                shared_words=words.shared_by(reason.jobs),
+                shared_words=digest.shared_words(query, reason),
                 source=source,
                 line=line,
             )

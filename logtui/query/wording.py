@@ -23,6 +23,16 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def joined(separator: str, *texts: str) -> str:
+    """Without the empty ones."""
+    return separator.join(filter(None, texts))
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def span(seconds: float) -> str:
     if seconds < 0.9995:
         return f"{seconds * 1000:.0f}ms"

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from logtui.diagnosis.leads import last_errors
 from logtui.model.failure import Role
 from logtui.model.status import Kind, Status, Verdict
+from logtui.parsers.text.envelope import plain
 from logtui.parsers.text.prefixes import body
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import facts_of
@@ -18,7 +20,8 @@ from logtui.query.runs.setups import setup_of
 from logtui.query.secrets.masking import Secrets
 from logtui.query.times import timing
 from logtui.reports import cluster
-from logtui.reports.parts import BriefPart, Item
+from logtui.reports.check import why_unknown
+from logtui.reports.parts import BriefPart, Item, first_of, one_row
 
 # More than this are not gathered by name: a list shows only its first few.
 MAX_GATHERED = 10_000
@@ -28,19 +31,34 @@ BLANK_LINES = 20
 MINOR = ("Skipped", "Slowest")
 
 
-def counts_line(query: Query) -> list[tuple[Status, str]]:
-    tree = query.tree
-    size = facts_of(query.log).size
-    took = run_digest.duration(query)
-    facts = [
-        *[size] * bool(size),
-        wording.plural(len(tree.lines), "line"),
-        *([wording.span(took)] if took else []),
-    ]
-    return [*digest.totals(query), *((Status.NONE, fact) for fact in facts)]
+class Head(NamedTuple):
+    """What each text report begins with, masked."""
+
+    title: str
+    jobs: str  # "7 of 12 jobs failed · 3 reasons", for a run
+    counts: list[tuple[Status, str]]
+    notes: list[tuple[str, str]]  # each with its label
 
 
-def filter_line(query: Query) -> str:
+def head(query: Query, secrets: Secrets) -> Head:
+    size, took = facts_of(query.log).size, run_digest.duration(query)
+    facts = [size, wording.plural(len(query.log.lines), "line"), wording.span(took) if took else ""]
+    notices = [config_notice(query), *query.notices]
+    notes = [*(("note", notice) for notice in notices), ("filter", _filter(query))]
+    return Head(
+        plain(secrets.mask(query.log.inputs.title)),
+        " · ".join(text for _, text in run_digest.headline(query)) if query.is_run else "",
+        [*digest.totals(query), *((Status.NONE, fact) for fact in facts if fact)],
+        [(label, plain(secrets.mask(text))) for label, text in notes if text],
+    )
+
+
+def config_notice(query: Query) -> str:
+    config = query.log.setup.config_file
+    return f"read with the configuration {config}" if config else ""
+
+
+def _filter(query: Query) -> str:
     selection = query.selection
     if selection is None:
         return ""
@@ -51,13 +69,7 @@ def filter_line(query: Query) -> str:
         if selection.groups.any()
         else query.why_empty()
     )
-    return "; ".join(filter(None, [text, digest.hidden_cause(query)]))
-
-
-def notices(query: Query, secrets: Secrets) -> list[str]:
-    config = query.log.setup.config_file
-    used = [f"read with the configuration {config}"] if config else []
-    return [*used, *map(secrets.mask, query.notices)]
+    return wording.joined("; ", text, digest.hidden_cause(query))
 
 
 def parts(query: Query, secrets: Secrets, most: int, most_minor: int) -> Iterator[BriefPart]:
@@ -73,48 +85,50 @@ def parts(query: Query, secrets: Secrets, most: int, most_minor: int) -> Iterato
         _tests(query, "Unfinished", Status.UNFINISHED, most),
         *(_changes(query, most, most_minor) if query.baseline else ()),
         *([] if changed.items else [_setup(query)]),
-        _skips(query, most_minor),
+        _counted("Skipped", digest.skip_reasons(query), most_minor),
         _slowest(query, most_minor),
     ]
     return (part for part in found if part.items)
 
 
 def _run(query: Query, most: int) -> Iterator[BriefPart]:
-    first, rest = run_digest.leading(run_digest.reasons(query))
-    reasons, items = first + rest, []
-    for alike, failed, shared, seen in reasons[:most]:
-        label = _label(
-            wording.plural(len(failed), "job"), shared, seen, "like" if alike.varies else ""
+    first, rest = run_digest.leading_reasons(query)
+    items = []
+    for reason in [*first, *rest][:most]:
+        size, names = (
+            wording.plural(len(reason.jobs), "job"),
+            [query.jobs[n].name for n in reason.jobs],
         )
-        items.append(Item(label, alike.first.message, under=[job.name for job in failed]))
-    yield BriefPart("Reasons", items, len(reasons))
+        label = _label(size, digest.shared(query, reason), digest.seen(query, reason), reason.like)
+        items.append(Item(label, reason.first.message, under=names))
+    yield BriefPart("Reasons", items, len(first) + len(rest))
     for heading, members in run_digest.apart(query).items():
         if heading not in run_digest.UNREMARKABLE:
-            yield BriefPart(heading, [Item("", job.name) for job in members[:most]], len(members))
+            yield first_of(heading, [Item("", job.name) for job in members], most)
 
 
 def _lint(query: Query, most: int) -> Iterator[BriefPart]:
-    for heading, counts in zip(("By rule", "By file"), lint.by_rule_and_file(query), strict=True):
-        items = [Item(f"{count:,} ×", name) for name, count in counts[:most]]
-        yield BriefPart(heading, items, len(counts))
+    rules, files = lint.by_rule_and_file(query)
+    yield from (_counted("By rule", rules, most), _counted("By file", files, most))
+
+
+def _counted(heading: str, counts: list[tuple[str, int]], most: int) -> BriefPart:
+    return first_of(heading, [Item(f"{count:,} ×", name) for name, count in counts], most)
 
 
 def _setup_changes(query: Query) -> BriefPart:
     items = [
-        Item(
-            " ".join([change.fact, run_digest.extent(query, change)]).strip() + ":",
-            change.in_words(),
-        )
+        Item(f"{change.fact} {run_digest.extent(query, change)}".strip() + ":", change.in_words())
         for change in run_digest.setup_changes(query)
     ]
-    return BriefPart("Changed", items, len(items))
+    return first_of("Changed", items)
 
 
 def _setup(query: Query) -> BriefPart:
     """Of the job that the cause is in."""
     known = query.jobs and query.failures
     text = setup_of(query.tree, query.jobs[query.failures[0].job]).in_words() if known else ""
-    return BriefPart("Ran on", [Item("", text)] * bool(text), 1)
+    return one_row("Ran on", text)
 
 
 def _no_verdict(query: Query, secrets: Secrets, most: int) -> Iterator[BriefPart]:
@@ -122,17 +136,16 @@ def _no_verdict(query: Query, secrets: Secrets, most: int) -> Iterator[BriefPart
     tree = query.tree
     if query.verdict is not Verdict.UNKNOWN or query.selection is not None:
         return
-    doubts = [why for group, why in tree.doubts.items() if tree.in_doubt(group)]
-    endings = [Item("", why) for why in doubts or ["nothing says whether the job passed or failed"]]
-    yield BriefPart("Ending", endings[:most], len(endings))
+    yield first_of("Ending", [Item("", why) for why in why_unknown(query)], most)
     leads, items = last_errors(tree), []
     for line, text, survived, count in leads[:most]:
-        label = _label(query.where(line), f"{count:,} ×" * (count > 1), "survived" * survived)
+        times = f"{count:,} ×" if count > 1 else ""
+        label = _label(query.where(line), times, "survived" if survived else "")
         items.append(Item(label, text, line=line))
     yield BriefPart("Errors", items, len(leads))
     last = range(max(len(tree.lines) - BLANK_LINES, 0), len(tree.lines))
     worded = [line for line in last if any(map(str.isalnum, body(tree.lines.text(line))))]
-    yield BriefPart("Last line", [Item("", secrets.line(line).strip()) for line in worded[-1:]], 1)
+    yield one_row("Last line", secrets.line(worded[-1]).strip() if worded else "")
 
 
 def _label(*words: str) -> str:
@@ -155,11 +168,7 @@ def _failures(query: Query, most: int) -> Iterator[BriefPart]:
         seen = "not new" if before and before.runs == before.of == 1 else history.in_words(before)
         test = query.test_of(first)
         if reason.size:
-            items.append(
-                Item(
-                    _label(role, reason.size, seen, "like" if reason.varies else ""), first.message
-                )
-            )
+            items.append(Item(_label(role, reason.size, seen, reason.like), first.message))
         elif test is None:
             label = f"{_label(seen)} {role and f'{role} at'}".strip()
             items.append(Item(label, query.where(first.line), first.message))
@@ -198,20 +207,11 @@ def _changes(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
             for (side, group), *others in sorted(alike.values(), key=len, reverse=True):
                 size = f"{len(others) + 1:,} ×" if others else ""
                 times = changes.slowdowns[group] if what is Change.SLOWER else ""
-                words = " ".join(filter(None, [size, times, label]))
-                items.append(Item(words, side.tree.name(group)))
-        limit = most if what is Change.NEWLY_FAILING else most_minor
-        yield BriefPart(what, items[:limit], len(items))
+                items.append(Item(wording.joined(" ", size, times, label), side.tree.name(group)))
+        yield first_of(what, items, most if what is Change.NEWLY_FAILING else most_minor)
     news = (what for what in Change if what is not Change.STILL_FAILING)
     if not any(changes[what] for what in news for changes in by_label.values()):
         yield BriefPart("Changes", [Item("none in tests or steps", "")], 1)
-
-
-def _skips(query: Query, most: int) -> BriefPart:
-    reasons = digest.skip_reasons(query)
-    return BriefPart(
-        "Skipped", [Item(f"{n:,} ×", reason) for reason, n in reasons[:most]], len(reasons)
-    )
 
 
 def _slowest(query: Query, most: int) -> BriefPart:
@@ -225,4 +225,4 @@ def _slowest(query: Query, most: int) -> BriefPart:
         for seconds, group in timing.slowest(query, kind, max(limit, 1))
         if seconds >= 1
     ]
-    return BriefPart("Slowest", items, len(items))
+    return first_of("Slowest", items)

@@ -25,8 +25,13 @@ def check(query: Query) -> Check:
         what = "some input was lost" if query.log.partial else "something that began never ends"
         return Check(FAILED, f"the log is incomplete: {what}")
     if query.verdict is Verdict.UNKNOWN:
-        return Check(UNKNOWN, "nothing in the log says whether the job passed or failed")
+        return Check(UNKNOWN, why_unknown(query)[0])
     return Check(PASSED)
+
+
+def why_unknown(query: Query) -> list[str]:
+    doubts = [why for group, why in query.tree.doubts.items() if query.tree.in_doubt(group)]
+    return doubts or ["nothing says whether the job passed or failed"]
 
 
 def lasting_nan(query: Query) -> str:

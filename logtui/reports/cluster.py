@@ -8,7 +8,7 @@ from logtui.query.cluster.facts import facts_of
 from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.states import RankGroup
 from logtui.query.query import Query
-from logtui.reports.parts import BriefPart, Item
+from logtui.reports.parts import BriefPart, Item, first_of, one_row
 
 _SPARKLINE = 16
 
@@ -24,25 +24,23 @@ def parts(query: Query, most: int) -> Iterator[BriefPart]:
         items = [Item(restarts.in_words(query), ""), *tried[-most:]]
         yield BriefPart("Restarts", items, len(tried) + 1)
     odd = [Item("", query.where(each.line), each.message) for each in facts.anomalies]
-    yield BriefPart("Anomalies", odd[:most], len(odd))
+    yield first_of("Anomalies", odd, most)
     # One group that got nowhere in particular says no more than the count of ranks has.
     if any(group.step is not None for group in facts.states) or facts.states[1:]:
         states = list(map(_state, phrases.telling(facts.states, most)))
         yield BriefPart("Ranks", states, len(facts.states))
-    yield BriefPart("Exclude", [Item("", exclusion(facts.to_exclude))] * bool(facts.to_exclude), 1)
-    network = " · ".join(
-        "⚠ " * differs + text for text, _, differs in phrases.network(facts.network)
-    )
-    yield BriefPart("Network", [Item("", network)] * bool(network), 1)
+    yield one_row("Exclude", exclusion(facts.to_exclude))
+    network = (f"⚠ {text}" if odd else text for text, _, odd in phrases.network(facts.network))
+    yield one_row("Network", " · ".join(network))
     metrics = [
         Item("", each.name, f"{phrases.course(each)}  {phrases.sparkline(each, _SPARKLINE)}")
         for each in phrases.leading(facts, min(most, 4))
     ]
-    yield BriefPart("Metrics", metrics, len(metrics))
-    yield BriefPart("Clock", [Item("", note) for note in facts.clock_notes], len(facts.clock_notes))
+    yield first_of("Metrics", metrics)
+    yield first_of("Clock", [Item("", note) for note in facts.clock_notes])
 
 
 def _state(group: RankGroup) -> Item:
-    label = f"{len(group.members):,} {group.state}" + f" ({group.blame})" * bool(group.blame)
+    label = f"{len(group.members):,} {group.state}" + (f" ({group.blame})" if group.blame else "")
     facts = " · ".join(filter(None, [phrases.reached(group), *phrases.who(group).split("  ")]))
     return Item(f"{label}:", wording.shorten(facts, 200))

@@ -14,18 +14,17 @@ from logtui.model.status import Kind, Verdict
 from logtui.parsers.text.envelope import plain
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import facts_of
-from logtui.query.comparing import history
 from logtui.query.comparing.changes import Change, against
 from logtui.query.failures import digest, lint
 from logtui.query.failures.account import Account, line_text
 from logtui.query.failures.explaining import MAX_COST, explain
 from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
-from logtui.query.runs import run_digest
-from logtui.query.runs.jobs import listed
 from logtui.query.secrets.masking import Secrets
 from logtui.query.secrets.shapes import MASK
+from logtui.query.wording import listed
 from logtui.reports import brief
+from logtui.reports.check import check
 
 # Costs. Context begins at 1: see `explaining`.
 _VERDICT, _FIRST_REASON, _NOTICE, _OTHER_REASON, _DETAIL, _ASIDE = -4, -3, -2, -1, 0.5, 6
@@ -129,16 +128,13 @@ class _Writer:
         self._query, self._secrets, self._width = query, secrets, width
 
     def head(self, reasons: int) -> Iterator[_Row]:
-        query, secrets = self._query, self._secrets
-        facts = [text for _, text in brief.counts_line(query)]
-        if query.is_run:
-            facts = [text for _, text in run_digest.headline(query)] + facts
-        title = wording.shorten(plain(secrets.mask(query.log.inputs.title)), self._width // 2)
-        yield _Row(_VERDICT, f"{query.verdict.upper()} {title} · {' · '.join(facts)}")
-        for notice in brief.notices(query, secrets):
-            yield self._fact(_NOTICE, "note", notice)
-        if text := brief.filter_line(query):
-            yield self._fact(_NOTICE, "filter", text)
+        query, head = self._query, brief.head(self._query, self._secrets)
+        title = f"{query.verdict.upper()} {wording.shorten(head.title, self._width // 2)}"
+        counts = [text for _, text in head.counts]
+        yield _Row(_VERDICT, wording.joined(" · ", title, head.jobs, *counts))
+        yield from (self._fact(_NOTICE, label, text) for label, text in head.notes)
+        if why := check(query).why:
+            yield self._fact(_NOTICE, "why", why)
         if query.baseline:
             changes = against(query, Kind.TEST)
             counts = [f"{len(changes[what]):,} {what.lower()}" for what in Change if changes[what]]
@@ -215,7 +211,7 @@ class _Writer:
 
     def _heading(self, reason: digest.AlikeFailures, account: Account, title: str) -> _Row:
         size = reason.size + (" alike" if reason.size and reason.varies else "")
-        seen = history.in_words(digest.seen_before(self._query, reason))
+        seen = digest.seen(self._query, reason)
         facts = " · ".join(filter(None, [account.headline, size, seen]))
         trail = wording.shorten_start(account.trail, self._width)
         return _Row(_HEADING, f"\n{title}: {facts}" + (f"\nin: {trail}" if trail else ""))

@@ -15,6 +15,7 @@ from logtui.query.failures.explaining import explaining_lines
 from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
 from logtui.query.secrets.masking import Secrets
+from logtui.reports.brief import config_notice
 
 MAX_LINES, MAX_WIDTH = 25, 2000
 _NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -63,8 +64,7 @@ def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
         error = cases.result("error", f"the log's verdict is {query.verdict}", None)
         yield f'    <testcase classname="the log" name="verdict">{error}</testcase>\n'
         yield "  </testsuite>\n"
-    config = query.log.setup.config_file
-    for note in filter(None, [config and f"read with the configuration {config}", secrets.note]):
+    for note in filter(None, [config_notice(query), secrets.note]):
         yield f"  <!-- {_text(note).replace('--', '-&#45;')} -->\n"
     yield "</testsuites>\n"
 

@@ -15,7 +15,7 @@ def render(query: Query, numbered: bool = False, by_time: bool = False) -> Itera
     for block, indexes, texts in query.numbered_texts():
         if numbered:
             source, first = query.place(block.first)
-            lead = f"{source}:" * several
+            lead = f"{source}:" if several else ""
             texts = [f"{lead}{first + at}:{text}" for at, text in zip(indexes, texts, strict=False)]
         yield "\n".join([*texts, ""])
 

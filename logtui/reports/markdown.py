@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from logtui.model.status import Verdict
 from logtui.query.failures.markdown import blocks, code
 from logtui.query.query import Query
-from logtui.query.runs import run_digest
-from logtui.query.runs.jobs import listed
 from logtui.query.secrets.masking import Secrets
+from logtui.query.wording import listed
 from logtui.reports import brief
 from logtui.reports.parts import BriefPart
 
@@ -40,19 +39,18 @@ def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
 
 
 def _blocks(query: Query, secrets: Secrets) -> Iterator[str]:
-    yield f"## {_VERDICTS[query.verdict]}: {code(secrets.mask(query.log.inputs.title))}"
-    if query.is_run:
-        yield "**" + " · ".join(text for _, text in run_digest.headline(query)) + "**"
-    yield " · ".join(text for _, text in brief.counts_line(query))
-    yield from (f"Note: {code(notice)}" for notice in brief.notices(query, secrets))
-    if text := brief.filter_line(query):
-        yield f"Filter: {code(secrets.mask(text))}"
+    head = brief.head(query, secrets)
+    yield f"## {_VERDICTS[query.verdict]}: {code(head.title)}"
+    if head.jobs:
+        yield f"**{head.jobs}**"
+    yield " · ".join(text for _, text in head.counts)
+    yield from (f"{label.capitalize()}: {code(text)}" for label, text in head.notes)
     if query.failures:
         yield from blocks(query, secrets, query.failures[0])
     parts = list(brief.parts(query, secrets, most=20, most_minor=5))
     if tests := [test for f in query.failures if (test := query.test_of(f)) is not None]:
         failed = BriefPart("Failed tests", *brief.test_items(query, tests, MAX_TESTS))
-        parts.insert(query.is_run, failed)  # a run's reasons say more, and go first
+        parts.insert(1 if query.is_run else 0, failed)  # a run's reasons say more, and go first
     yield from (_list(part, secrets) for part in parts)
 
 

@@ -22,3 +22,12 @@ class BriefPart(NamedTuple):
     heading: str
     items: list[Item]
     total: int
+
+
+def first_of(heading: str, items: list[Item], most: int | None = None) -> BriefPart:
+    return BriefPart(heading, items[:most], len(items))
+
+
+def one_row(heading: str, text: str) -> BriefPart:
+    """It is left out if the text is empty."""
+    return first_of(heading, [Item("", text)] if text else [])

@@ -9,9 +9,8 @@ from logtui.query import wording
 from logtui.query.failures.account import Account
 from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
-from logtui.query.runs import run_digest
-from logtui.query.runs.jobs import listed
 from logtui.query.secrets.masking import Secrets
+from logtui.query.wording import listed
 from logtui.reports import brief
 from logtui.reports.parts import BriefPart, Item
 
@@ -36,14 +35,12 @@ def render(query: Query, width: int, colour: bool, show_secrets: bool = False) -
         return f"\x1b[{code}m{text}\x1b[0m" if colour and code and text else text
 
     secrets = Secrets(query, show_secrets)
-    counts = (paint(text, _STATUS_COLOURS.get(s, "")) for s, text in brief.counts_line(query))
-    title = plain(secrets.mask(query.log.inputs.title))
-    rows = [f"{paint(*_VERDICTS[query.verdict])}  {title}", " · ".join(counts)]
-    if query.is_run:
-        rows.insert(1, paint(" · ".join(text for _, text in run_digest.headline(query)), _BOLD))
-    rows += [paint(f"note: {notice}", _YELLOW) for notice in brief.notices(query, secrets)]
-    if text := brief.filter_line(query):
-        rows.append(f"filter: {plain(secrets.mask(text))}")
+    head = brief.head(query, secrets)
+    rows = [f"{paint(*_VERDICTS[query.verdict])}  {head.title}"]
+    if head.jobs:
+        rows.append(paint(head.jobs, _BOLD))
+    rows.append(" · ".join(paint(text, _STATUS_COLOURS.get(s, "")) for s, text in head.counts))
+    rows += (paint(f"{label}: {text}", _YELLOW) for label, text in head.notes)
     parts = list(brief.parts(query, secrets, most=8, most_minor=3))
     if query.failures:
         account = Account(query, secrets, query.failures[0])
@@ -97,9 +94,10 @@ def _lists(
         shown = min(len(part.items), 1 + max(spare, 0))
         spare -= shown - 1
         for index, item in enumerate(each.masked(secrets) for each in part.items[:shown]):
-            more = f" (+{part.total - shown:,} more)" * (index == shown - 1 and part.total > shown)
+            left_out = part.total - shown if index == shown - 1 else 0
+            more = f" (+{left_out:,} more)" if left_out else ""
             text = _fitted(item, width - indent - len(more))
-            heading = paint((part.heading * (index == 0)).ljust(indent), _BOLD)
+            heading = paint(("" if index else part.heading).ljust(indent), _BOLD)
             yield heading + text + paint(more, _DIM)
             if item.under and spare > 0:
                 spare -= 1

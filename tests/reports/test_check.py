@@ -18,7 +18,7 @@ def training(*losses):
 
 
 def test_a_job_killed_without_a_word_is_unknown(tmp_path, capfd):
-    why = "logtui: nothing in the log says whether the job passed or failed\n"
+    why = "logtui: nothing says whether the job passed or failed\n"
     assert checked(tmp_path, capfd, training(3.0, 2.5, 2.2)) == (3, why)
 
 

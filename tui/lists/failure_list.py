@@ -8,12 +8,10 @@ from itertools import islice
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Status
 from logtui.query import groups, wording
-from logtui.query.comparing import history
 from logtui.query.failures import digest, markdown
 from logtui.query.failures.rerun import rerun_command
 from logtui.query.query import Query
 from logtui.query.runs import run_digest
-from logtui.query.runs.jobs import NameWords
 from logtui.query.secrets.masking import Secrets
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
@@ -34,7 +32,6 @@ class FailureList:
         copy: Callable[[Callable[[Secrets], str], str], str],
     ) -> None:
         self._query, self._go, self._go_to_failure, self._copy = query, go, go_to_failure, copy
-        self._name_words = NameWords(query.jobs)
 
     def panel(self) -> Panel:
         query = self._query
@@ -52,15 +49,10 @@ class FailureList:
         symbol = ("✗ ", styles.CAUSE) if is_cause else ("↳ ", styles.YELLOW)
         message = (first.message, styles.PLAIN if is_cause else styles.DIM)
         role = "" if is_cause else first.role.value, styles.DIM
-        seen = styles.seen(history.in_words(digest.seen_before(query, reason)))
+        seen = styles.seen(digest.seen(query, reason))
         if reason.size:
-            shared = " ".join(self._name_words.shared_by(reason.jobs))
-            size = reason.size + (f", all {shared}" if shared else "")
-            left = [
-                symbol,
-                (f"{size}, like: " if reason.varies else f"{size}: ", styles.BOLD),
-                message,
-            ]
+            size = wording.joined(", ", reason.size, digest.shared(query, reason), reason.like)
+            left = [symbol, (f"{size}: ", styles.BOLD), message]
             members = partial(map, self._member, reason.failures[:MAX_LISTED])
             return Entry(left, cells.joined([role, seen]), inner=members, actions=self._keys(first))
         test = query.test_of(first)

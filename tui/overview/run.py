@@ -9,7 +9,6 @@ from logtui.model.failure import FailureLine
 from logtui.model.jobs import JobResult
 from logtui.model.status import BAD, Kind, Status
 from logtui.query import groups, wording
-from logtui.query.comparing import history
 from logtui.query.failures import digest
 from logtui.query.rows.outline import Row, What
 from logtui.query.runs import jobs, run_digest
@@ -29,7 +28,7 @@ def entries(scene: Scene) -> Iterator[Entry]:
     query = scene.query
     if not query.is_run:
         return
-    reasons, rest = run_digest.leading(run_digest.reasons(query))
+    reasons, rest = run_digest.leading_reasons(query)
     others = [*_other_jobs(scene), *_tests(scene)]
     if rest:
         more = [(f"{wording.plural(len(rest), 'more reason')} in those jobs", styles.RED)]
@@ -48,7 +47,7 @@ def changes(scene: Scene) -> Iterator[Entry]:
     query = scene.query
     if not query.is_run and query.baseline:
         for reason in digest.main_reasons(query)[:1]:
-            seen = history.in_words(digest.seen_before(query, reason))
+            seen = digest.seen(query, reason)
             visit = partial(scene.go_to_failure, reason.first)
             yield Entry([label("Reason"), styles.seen(seen)], choose=visit)
     for change in run_digest.setup_changes(query):
@@ -61,13 +60,13 @@ def changes(scene: Scene) -> Iterator[Entry]:
         yield Entry([label("Ran on"), (facts, styles.DIM)], choose=go, key="setup")
 
 
-def _reason(scene: Scene, reason: run_digest.RunReason, count_width: int = 0) -> Entry:
-    first, count = reason.alike.first, wording.plural(len(reason.jobs), "job")
+def _reason(scene: Scene, reason: digest.AlikeFailures, count_width: int = 0) -> Entry:
+    first, count = reason.first, wording.plural(len(reason.jobs), "job")
     left = [(f"{count:>{count_width}}  ", styles.BOLD)]
-    if reason.shared:
-        left.append((f"{reason.shared}  ", styles.CYAN))
-    left.append((f"like {first.message}" if reason.alike.varies else first.message, styles.RED))
-    right = [styles.seen(reason.seen)] if reason.seen else []
+    if shared := digest.shared(scene.query, reason):
+        left.append((f"{shared}  ", styles.CYAN))
+    left.append((f"like {first.message}" if reason.varies else first.message, styles.RED))
+    right = [styles.seen(seen)] if (seen := digest.seen(scene.query, reason)) else []
     go = partial(scene.go_to_failure, first)
 
     def inner() -> Iterator[Entry]:
@@ -75,10 +74,11 @@ def _reason(scene: Scene, reason: run_digest.RunReason, count_width: int = 0) ->
             width = max(scene.width - 2, 10)
             rows = textwrap.wrap(first.message, width, max_lines=_MAX_MESSAGE_ROWS, placeholder="…")
             yield from (Entry([(row, styles.RED)], choose=go) for row in rows)
-        names, by_job = jobs.ShortNames(reason.jobs), defaultdict(list)
-        for failure in reason.alike.failures:
+        failed = [scene.query.jobs[number] for number in reason.jobs]
+        names, by_job = jobs.ShortNames(failed), defaultdict(list)
+        for failure in reason.failures:
             by_job[failure.job].append(failure)
-        for number, job in zip(reason.alike.jobs, reason.jobs, strict=True):
+        for number, job in zip(reason.jobs, failed, strict=True):
             yield _job(scene, job, by_job[number], names)
 
     return Entry(left, right, go, inner, key=first.line)

@@ -92,7 +92,7 @@ def _rank_of(tree: Tree, reading: Readout) -> int:
 
 
 def _speeds(metrics: Sequence[Series]) -> list[Series]:
-    """The surest first: a step takes longer as the batch grows, and the throughput holds."""
+    """Throughputs before step times, which also rise when the batch grows."""
     speeds = [
         each
         for each in metrics
@@ -105,9 +105,8 @@ def _speeds(metrics: Sequence[Series]) -> list[Series]:
 
 def _is_of_training(speed: Series) -> bool:
     """A server's throughput follows its load, and a download's is no measure of the job."""
-    return 10 * sum(reading.step is not None for reading in speed.readings) >= 9 * len(
-        speed.readings
-    )
+    with_steps = [reading for reading in speed.readings if reading.step is not None]
+    return 10 * len(with_steps) >= 9 * len(speed.readings)
 
 
 def _slowdown(speed: Series) -> Oddity | None:
@@ -206,7 +205,7 @@ def _straggler(tree: Tree, speed: Series) -> Oddity | None:
 
 
 def _at(reading: Readout) -> str:
-    return f" at {reading.when}" * bool(reading.when)
+    return f" at {reading.when}" if reading.when else ""
 
 
 def _hosts(tree: Tree, ranks: Sequence[int]) -> tuple[str, ...]:

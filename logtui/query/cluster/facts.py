@@ -177,19 +177,20 @@ def _duration(clock: Clock, metrics: list[Series], count: int) -> float | None:
 
 def _size(log: Log, host_count: int) -> str:
     everyone = set(members_of(log.tree)) - {None}
-    processes = sum(isinstance(who, str) for who in everyone)
-    if processes > 1:  # any rank that is named is one of them
-        who = f"{processes:,} processes"
-    else:
-        who = wording.plural(len(everyone), "rank") * bool(everyone and not processes)
+    processes = [who for who in everyone if isinstance(who, str)]
+    hosts = wording.plural(host_count, "host")
     if 0 < len(everyone) < host_count:  # most ranks never showed themselves
-        return wording.plural(host_count, "host")
-    return who + f" on {wording.plural(host_count, 'host')}" * bool(who and host_count)
+        return hosts
+    if not everyone or len(processes) == 1:
+        return ""
+    # Where there are processes, any rank that is named is one of them.
+    who = f"{len(processes):,} processes" if processes else wording.plural(len(everyone), "rank")
+    return f"{who} on {hosts}" if host_count else who
 
 
 def _to_exclude(outcome: Outcome, found: list[Oddity], host_count: int) -> tuple[str, ...]:
     blamed = [f.hosts for f in outcome.failures[:1] if hosts.points_at_the_machine(f, host_count)]
     odd = [each.hosts for each in found if each.kind != "nan"]
     named = next(filter(None, blamed + odd), ())
-    # A failure of every host is not the hosts'.
+    # If all hosts are named, the fault lies elsewhere.
     return named if len(named) == 1 or len(named) < host_count else ()

@@ -87,7 +87,7 @@ class OnHosts(Condition):
     def lacking(self, known: Collection[str]) -> str:
         if any(map(self.has, hosts := list(known))):
             return ""
-        listed = ", ".join(hosts[:_MAX_LISTED]) + ", …" * (len(hosts) > _MAX_LISTED)
+        listed = ", ".join(hosts[:_MAX_LISTED]) + (", …" if len(hosts) > _MAX_LISTED else "")
         return f"no {self.describe()} in this log; it {f'has {listed}' if hosts else 'names none'}"
 
 

@@ -39,7 +39,7 @@ class Readout(NamedTuple):
 
     @property
     def when(self) -> str:
-        epoch = f"epoch {self.turn.epoch:,}" * bool(self.turn.epoch)
+        epoch = f"epoch {self.turn.epoch:,}" if self.turn.epoch else ""
         return ", ".join(filter(None, [epoch, "" if self.step is None else f"step {self.step:,}"]))
 
 
@@ -137,7 +137,7 @@ def _next_turn(turn: Turn, epoch: int | None, step: int | None) -> Turn:
         step = turn.step if epoch == turn.epoch else 0
     # Unlabelled ranks are a little out of order, and have not begun again.
     again = epoch < turn.epoch or (epoch == turn.epoch and step < turn.step / 2)
-    return Turn(turn.attempt + again, epoch, step)
+    return Turn(turn.attempt + 1 if again else turn.attempt, epoch, step)
 
 
 def metrics_of(readings: Sequence[Readout], in_one_file: bool) -> list[Series]:
@@ -166,7 +166,7 @@ def _series(
     for name in names:
         pause()
         series = Series(name, found[name])
-        if in_one_file and len(series.finite):  # whichever rank printed last has the last word
+        if in_one_file and len(series.finite):  # go by the order of the lines, not of the steps
             ends = sorted(series.finite.tolist(), key=lambda at: found[name][at].line)
             series.first, series.last = series.values[[ends[0], ends[-1]]].tolist()
         yield series

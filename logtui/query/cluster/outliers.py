@@ -42,8 +42,9 @@ def _plain(bound: Decimal, direction: int) -> str:
     if direction > 0:
         ways = [rf"[1-9]\d{{{len(whole)},}}{decimals}", rf"{whole}\.{fraction}0*[1-9]\d*"]
     else:
-        ways = [rf"\d{{1,{len(whole) - 1}}}{decimals}"] * (len(whole) > 1)
-        ways += [whole] * bool(fraction.strip("0"))
+        ways = [rf"\d{{1,{len(whole) - 1}}}{decimals}"] if len(whole) > 1 else []
+        if fraction.strip("0"):
+            ways.append(whole)
     for at, digit in enumerate(map(int, digits)):
         first, last = (digit + 1, 9) if direction > 0 else (0, digit - 1)
         if first > last:
@@ -53,4 +54,4 @@ def _plain(bound: Decimal, direction: int) -> str:
             ways.append(f"{whole[:at]}[{first}-{last}]{rest}{decimals}")
         else:
             ways.append(rf"{whole}\.{digits[len(whole) : at]}[{first}-{last}]\d*")
-    return "|".join(ways) or "-"  # nothing is below 0, and no number is a sign alone
+    return "|".join(ways) or "-"  # nothing is below 0, and "-" matches no number

@@ -27,14 +27,14 @@ def number(value: float) -> str:
 def heading(facts: ClusterFacts, backends: Sequence[str]) -> list[str]:
     """`1,024 ranks on 128 hosts`, `nccl 2.27.3`."""
     version = "".join(f" {each.value}" for each in facts.network.versions[:1])
-    libraries = [name + version * (name in ("nccl", "rccl")) for name in backends]
-    return [facts.size] * bool(facts.size) + libraries
+    libraries = [name + version if name in ("nccl", "rccl") else name for name in backends]
+    return [facts.size, *libraries] if facts.size else libraries
 
 
 def sparkline(metric: Series, width: int) -> str:
     """A column shows the median of its steps, unless it has the lowest or the highest of all."""
     low, high = metric.low or 0, metric.high or 0
-    # Against nothing, the jitter of a steady speed looks as small as it is.
+    # A speed is drawn from zero, or its jitter would look like a big change.
     floor = min(low, 0) if metric.measure in (Measure.RATE, Measure.STEP_TIME) else low
     bars = []
     for point in metric.points(width):
@@ -77,7 +77,9 @@ def telling(states: Sequence[RankGroup], most: int) -> list[RankGroup]:
 
 def reached(group: RankGroup) -> str:
     step = "" if group.step is None else f"step {group.step:,}"
-    return ", ".join(filter(None, [step, group.collective])) or "no lines" * (group.line is None)
+    return wording.joined(", ", step, group.collective) or (
+        "no lines" if group.line is None else ""
+    )
 
 
 def who(group: RankGroup) -> str:
@@ -102,10 +104,9 @@ def network(found: Network) -> list[tuple[str, Variant, bool]]:
         strict=True,
     ):
         for each in variants:
-            text = words.format(each.value).removesuffix("s" * (each.value == "1"))
+            text = words.format(each.value).removesuffix("s" if each.value == "1" else "")
             # The usual one needs its hosts only where it comes first.
-            placed = each.hosts and (variants is found.transports or each is not variants[0])
-            parts.append(
-                (text + f" on {name_hosts(each.hosts)}" * bool(placed), each, each.line in odd)
-            )
+            if each.hosts and (variants is found.transports or each is not variants[0]):
+                text += f" on {name_hosts(each.hosts)}"
+            parts.append((text, each, each.line in odd))
     return sorted(parts, key=lambda part: (part is not parts[0], not part[2]))

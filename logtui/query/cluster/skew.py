@@ -47,4 +47,4 @@ def skews(tree: Tree, metric: Series, clock: Clock) -> Iterator[str]:
 
 def _where(tree: Tree, reading: Readout) -> str:
     host = tree.speakers.host(tree.speakers.of_line.cells[reading.line])
-    return host or f"rank {reading.rank}" * (reading.rank != NO_RANK)
+    return host or ("" if reading.rank == NO_RANK else f"rank {reading.rank}")

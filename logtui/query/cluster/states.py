@@ -128,7 +128,7 @@ def states_of(tree: Tree, outcome: Outcome, count: int) -> list[RankGroup]:
         state, line = errors.get(who) or (_quiet_state(outcome.verdict, behind), None)
         line = last if line is None else line
         is_cause = first is not None and first.role is Role.CAUSE
-        blame = (AT_FAULT if is_cause else SUSPECT) * (who in blamed)
+        blame = "" if who not in blamed else AT_FAULT if is_cause else SUSPECT
         collective = "" if line is None else _collective(tree.lines.text(line))
         host = hosts[who] if isinstance(who, str) else speakers.rank_hosts.get(who, "")
         key = state, progress.step if progress else None, collective, blame
@@ -141,7 +141,7 @@ def time_of(tree: Tree, clock: Clock, line: int) -> float | None:
     """By the line's stamp, or by the last before it from the same speaker."""
     start = max(line - _LINES_BACK, 0)
     said = tree.speakers.of_line.array[start : line + 1]
-    own = np.flatnonzero(said == said[-1])[::-1][: _MAX_TRIES * clock.exists] + start
+    own = np.flatnonzero(said == said[-1])[::-1][:_MAX_TRIES] + start
     return next((time for time in map(clock.time, own.tolist()) if time is not None), None)
 
 
@@ -168,7 +168,7 @@ def _errors(
             errors.setdefault(rank, (state, line))
         state = _OF_SYMPTOMS.get(failure.kind, FAILED if is_cause else "stopped")
         for who, line in printers.items():
-            # The launcher's word on another rank may have this one's label.
+            # A launcher's report of another rank's failure may carry this rank's label.
             speaks_of_itself = failure.kind in _OF_SYMPTOMS or not (is_cause and failure.ranks)
             if who is not None and (speaks_of_itself or isinstance(who, str)):
                 errors.setdefault(who, (state, line))

@@ -60,6 +60,8 @@ _HINT_COUNT = len(_HINT_WORDS)
 
 
 class _Allowance:
+    """How many lines of a kind may be read: `at_once`, and `spread` more along the whole log."""
+
     def __init__(self, matcher: Matcher, at_once: int, spread: int) -> None:
         self._matcher, self._credit, self._spread = matcher, float(at_once), spread
 
@@ -175,7 +177,7 @@ class Survey:
         places = max(len(lines.sources) // _FILES_PER_PLACE, 1)
         line = chunk.first + chunk.size * (chunk.source % places) // places
         if line == chunk.first:
-            size = _WINDOW_BYTES * (chunk.length > BLOCK_BYTES)
+            size = _WINDOW_BYTES if chunk.length > BLOCK_BYTES else 0
             return chunk, lines.sources[chunk.source].read(chunk.offset, size)
         raws = lines.raws(line, min(line + _WINDOW_LINES, chunk.stop))
         return chunk._replace(first=line, size=chunk.stop - line), b"\n".join([*raws, b""])

@@ -29,7 +29,7 @@ class Baseline:
         self.only_failed = False  # the new run is of the tests that failed in the last
         for log in logs:
             log.poll()
-        self._shapes = set(shapes_of(b"\n"))  # a blank line is never news
+        self._shapes = set(shapes_of(b"\n"))  # a blank line never counts as new
         self._digitless = {hash(b"")}
         self._sought: set[int] = set()
         self._pass = Marks(self.log, self._learn)

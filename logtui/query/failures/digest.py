@@ -1,6 +1,7 @@
 """Many failures and skips made few: those with the same reason are one entry."""
 
 from collections import Counter
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -12,9 +13,10 @@ from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT
 from logtui.query import groups, wording
+from logtui.query.comparing import history
 from logtui.query.failures import lint
 from logtui.query.query import Query
-from logtui.query.runs.jobs import OfJobs
+from logtui.query.runs.jobs import NameWords, OfJobs
 from logtui.query.runs.setups import JobSetup
 
 if TYPE_CHECKING:
@@ -44,11 +46,16 @@ class AlikeFailures(NamedTuple):
         return any(each.message != self.first.message for each in self.failures)
 
     @property
+    def like(self) -> str:
+        """The word before the first one's message, where that is only an example."""
+        return "like" if self.varies else ""
+
+    @property
     def size(self) -> str:
         """ "45 tests", "8 jobs, 1 test", or "" for a single failure."""
         count = len(self.failures)
         if len(self.jobs) > 1:
-            tests = f", {wording.plural(self.tests, 'test')}" * bool(self.tests)
+            tests = f", {wording.plural(self.tests, 'test')}" if self.tests else ""
             return wording.plural(len(self.jobs), "job") + tests
         if self.files and count > 1:
             return f"{count:,} errors in {wording.plural(self.files, 'file')}"
@@ -123,6 +130,26 @@ def seen_before(query: Query, reason: AlikeFailures) -> "SeenBefore | None":
     return baseline.history.of_reason(query.tree, reason.failures) if baseline else None
 
 
+def seen(query: Query, reason: AlikeFailures) -> str:
+    """ "new", "in 3 of 10 earlier runs", or "" with no `--against`."""
+    return history.in_words(seen_before(query, reason))
+
+
+def shared_words(query: Query, reason: AlikeFailures) -> list[str]:
+    """Those of its jobs' names that no green job's has, such as `rocm`."""
+    return _name_words(query).shared_by(reason.jobs)
+
+
+def shared(query: Query, reason: AlikeFailures) -> str:
+    words = shared_words(query, reason)
+    return " ".join(["all", *words]) if words else ""
+
+
+@lru_cache(1)
+def _name_words(query: Query) -> NameWords:
+    return NameWords(query.jobs)
+
+
 def setup_before(query: Query, job: JobResult) -> JobSetup | None:
     baseline = query.baseline
     return baseline.history.setup_before(job, alone=not query.is_run) if baseline else None
@@ -150,7 +177,7 @@ def totals(query: Query) -> list[tuple[Status, str]]:
     """The tests by status, and after the failed ones, the files that failed without any."""
     counted = wording.tally(query.tree.counts(ROOT))
     if files := query.index.failed_files:
-        bad = sum(status in BAD for status, _ in counted)
+        bad = len([status for status, _ in counted if status in BAD])
         text = f"{wording.plural(files, 'more file' if bad else 'file')} failed"
         counted.insert(bad, (Status.FAILED, text))
     return counted

@@ -68,5 +68,5 @@ def backend_choices(query: Query) -> list[Choice]:
             wanted[by_group[owners[f.line]]] or wanted[libraries[f.line]]
             for f in query.all_failures
         )
-        choices.append(Choice(backend, lines, sum(map(bool, failed))))
+        choices.append(Choice(backend, lines, len(list(filter(None, failed)))))
     return choices

@@ -1,10 +1,8 @@
 """`-C`: the lines around those that were found, counted among the lines that other filters show."""
 
-from collections import defaultdict
-
 import numpy as np
 
-from logtui.model.lines import Lines
+from logtui.model.lines import Block, Lines
 from logtui.query.filtering.conditions import Mask
 
 # Lines are worked on in stretches of about this many, so that temporary arrays stay small.
@@ -14,7 +12,7 @@ _STRETCH = 1 << 18
 def with_context(lines: Lines, found: Mask, eligible: Mask, reach: int) -> Mask:
     """The found lines, and `reach` eligible ones on each side, within each one's source."""
     shown = np.zeros(len(found), np.bool_)
-    for stretches in _stretches_by_source(lines):
+    for stretches in map(_stretches, lines.blocks_by_source().values()):
         views = [(found[part], eligible[part], shown[part]) for part in stretches]
         _spread(views, reach)
         _spread([(f[::-1], e[::-1], s[::-1]) for f, e, s in reversed(views)], reach)
@@ -35,12 +33,11 @@ def _spread(views: list[tuple[Mask, Mask, Mask]], reach: int) -> None:
             last = int(latest[-1]) - len(indexes)
 
 
-def _stretches_by_source(lines: Lines) -> list[list[slice]]:
-    """The blocks of sources that grow together lie between each other."""
-    by_source: defaultdict[int, list[slice]] = defaultdict(list)
-    for block in lines.blocks:
-        stretches, start = by_source[block.source], block.first
+def _stretches(blocks: list[Block]) -> list[slice]:
+    stretches: list[slice] = []
+    for block in blocks:
+        start = block.first
         if stretches and stretches[-1].stop == start and start - stretches[-1].start < _STRETCH:
             start = stretches.pop().start
         stretches.append(slice(start, block.stop))
-    return list(by_source.values())
+    return stretches

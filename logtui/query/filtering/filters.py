@@ -24,7 +24,7 @@ class Filter(NamedTuple):
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
-        return self.stack + (NEW_LINES,) * self.only_new
+        return (*self.stack, NEW_LINES) if self.only_new else self.stack
 
     @property
     def active(self) -> bool:
@@ -61,7 +61,7 @@ class Filter(NamedTuple):
             (ranks, self._replace(ranks=frozenset())),
             (",".join(sorted(self.backends)), self._replace(backends=frozenset())),
             *((each.describe(), self.without(each)) for each in self.stack),
-            (NEW_LINES.describe() * self.only_new, self._replace(only_new=False)),
+            (NEW_LINES.describe() if self.only_new else "", self._replace(only_new=False)),
             (context, self._replace(context=0)),
         ]
         return [(text, rest) for text, rest in parts if text]
@@ -73,7 +73,7 @@ class Filter(NamedTuple):
 def describe_ranks(picked: frozenset[int | str], most: int | None = wording.MAX_RANGES) -> str:
     numbers = wording.ranges((r for r in picked if isinstance(r, int) and r != NO_RANK), most)
     processes = sorted(r for r in picked if isinstance(r, str))
-    return ",".join(filter(None, [numbers, *processes, NO_RANK_WORD * (NO_RANK in picked)]))
+    return wording.joined(",", numbers, *processes, NO_RANK_WORD if NO_RANK in picked else "")
 
 
 def parse_statuses(text: str) -> frozenset[Status]:

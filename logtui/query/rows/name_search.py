@@ -22,7 +22,7 @@ from logtui.query.rows.row import Row, What
 MAX_KEPT = 200
 _BATCH = 1024
 _CALM = dict.fromkeys(TROUBLE, 1) | dict.fromkeys(BAD, 0)
-_NAMED_KINDS = (Kind.JOB, Kind.STEP, Kind.SECTION, Kind.FILE, Kind.TEST)
+_NAMED_KINDS: tuple[Kind, ...] = (Kind.JOB, Kind.STEP, Kind.SECTION, Kind.FILE, Kind.TEST)
 
 
 class NamedGroup(NamedTuple):
@@ -60,7 +60,7 @@ class NameSearch:
 
     def _each_batch(self) -> Iterator[NDArray[np.intp]]:
         tree, start = self._tree, 1
-        kinds = (*_NAMED_KINDS, *[Kind.SOURCE] * (len(tree.lines.sources) > 1))
+        kinds = (*_NAMED_KINDS, Kind.SOURCE) if len(tree.lines.sources) > 1 else _NAMED_KINDS
         if not self.words:  # a table of contents
             kinds = tuple(kind for kind in kinds if kind not in (Kind.SECTION, Kind.TEST))
         while start < tree.size:
@@ -81,7 +81,7 @@ class NameSearch:
             if missing and not (len(missing) < len(words) and self._is_within(group, missing)):
                 continue
             self.count += 1
-            rank = self._inexactness(name), _CALM.get(query.status(group), 2) * bool(words)
+            rank = self._inexactness(name), _CALM.get(query.status(group), 2) if words else 0
             if len(best) < MAX_KEPT or rank < best[MAX_KEPT - 1][:2]:
                 best.append(NamedGroup(*rank, Bookmark.of(tree, Row(What.GROUP, group))))
         best.sort()

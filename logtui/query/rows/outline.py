@@ -228,7 +228,9 @@ class FoldingOutline(Outline):
             listed = after.id if after and after.what is What.GROUP else None
             child = self.level(group).beside(after and self.line_of(after), listed, backwards)
         if backwards:
-            stop = min(stop, self.line_of(after) + (after.what is What.GROUP)) if after else stop
+            if after:
+                at = self.line_of(after)
+                stop = min(stop, at + 1 if after.what is What.GROUP else at)
             start = start if child is None else max(start, self.tree.first(child) + 1)
         else:
             start = max(start, self.line_of(after) + 1) if after else start

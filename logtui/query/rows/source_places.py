@@ -103,4 +103,4 @@ def _texts_around(query: Query, line: int) -> list[str]:
     following = next((text for text in below if any(places_in(text))), "")
     # JavaScript's and Java's frames come after the message too.
     comes_after = closes_frame(following) or following.lstrip().startswith(("at ", "-->"))
-    return [below[0], *[following] * comes_after, *above, *below[1:]]
+    return [below[0], following if comes_after else "", *above, *below[1:]]

@@ -47,13 +47,8 @@ class OfJobs(Condition):
         jobs = find_jobs(log.tree)
         if any(map(self.matches, jobs)):
             return ""
-        has = listed([job.name for job in jobs], _JOBS_NAMED) or "no jobs"
+        has = wording.listed([job.name for job in jobs], _JOBS_NAMED) or "no jobs"
         return f"no {self.describe()} in this log; it has {has}"
-
-
-def listed(names: Sequence[str], most: int) -> str:
-    more = f" and {len(names) - most:,} more" * (len(names) > most)
-    return ", ".join(names[:most]) + more
 
 
 def tally(jobs: Sequence[JobResult]) -> list[tuple[JobStatus, str]]:
@@ -63,7 +58,7 @@ def tally(jobs: Sequence[JobResult]) -> list[tuple[JobStatus, str]]:
     lead = JobStatus.FAILED if counts[JobStatus.FAILED] else JobStatus.PASSED
     found = [(lead, f"{counts[lead]:,} of {ran} {lead}")]
     missing = [job for job in jobs if job.log_missing]
-    counts[JobStatus.UNKNOWN] -= sum(job.status is JobStatus.UNKNOWN for job in missing)
+    counts[JobStatus.UNKNOWN] -= [job.status for job in missing].count(JobStatus.UNKNOWN)
     found += ((s, f"{counts[s]:,} {words}") for s, words in _OTHERS.items() if counts[s])
     if missing:
         found.append((JobStatus.UNKNOWN, f"{wording.plural(len(missing), 'log')} missing"))

@@ -5,15 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.tree import ROOT
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import known_facts
 from logtui.query.comparing import history
 from logtui.query.failures import digest
+from logtui.query.failures.digest import AlikeFailures
 from logtui.query.query import Query
 from logtui.query.runs import jobs
 from logtui.query.runs.setups import JobSetup, setup_of, times_of
@@ -30,14 +29,6 @@ _APART = (
 )
 MAX_REASONS_AT_A_GLANCE = 8
 UNREMARKABLE = ("Passed", "Skipped")
-_reason_counts: WeakKeyDictionary[FailureIndex, int] = WeakKeyDictionary()
-
-
-class RunReason(NamedTuple):
-    alike: digest.AlikeFailures
-    jobs: list[JobResult]
-    shared: str  # "all rocm"
-    seen: str  # "new", "in 3 of 10 earlier runs"
 
 
 class SetupChange(NamedTuple):
@@ -53,40 +44,29 @@ class SetupChange(NamedTuple):
         return f"{self.before[start:]} → {self.now[start:]}"
 
 
-def reasons(query: Query) -> list[RunReason]:
-    """Those for which some job failed."""
-    words = jobs.NameWords(query.jobs)
-    found = []
-    for alike in digest.reasons(query):
-        if alike.fails_jobs:
-            shared = " ".join(words.shared_by(alike.jobs))
-            seen = history.in_words(digest.seen_before(query, alike))
-            failed = [query.jobs[number] for number in alike.jobs]
-            found.append(RunReason(alike, failed, shared and f"all {shared}", seen))
-    return found
-
-
-def leading(found: list[RunReason]) -> tuple[list[RunReason], list[RunReason]]:
+def leading_reasons(query: Query) -> tuple[list[AlikeFailures], list[AlikeFailures]]:
     """Of many reasons, those that account for the failed jobs, and the rest.
 
     One job with dozens of failed tests would otherwise crowd out the other jobs.
     """
-    first, rest, accounted = list[RunReason](), list[RunReason](), set[int]()
+    found = _failing_reasons(query)
+    first, rest, accounted = list[AlikeFailures](), list[AlikeFailures](), set[int]()
     for reason in found:
-        repeats = len(found) > MAX_REASONS_AT_A_GLANCE and accounted.issuperset(reason.alike.jobs)
+        repeats = len(found) > MAX_REASONS_AT_A_GLANCE and accounted.issuperset(reason.jobs)
         (rest if repeats else first).append(reason)
-        accounted.update(reason.alike.jobs)
+        accounted.update(reason.jobs)
     return first, rest
+
+
+def _failing_reasons(query: Query) -> list[AlikeFailures]:
+    return [reason for reason in digest.distinct_reasons(query) if reason.fails_jobs]
 
 
 def headline(query: Query) -> list[tuple[JobStatus, str]]:
     """ "25 of 40 jobs failed", "3 cancelled", "4 reasons", whatever the filter."""
     whole = Query(query.log, provisional=query.provisional) if query.filter.active else query
-    if whole.index not in _reason_counts:  # the top bar asks for every frame
-        _reason_counts[whole.index] = sum(each.fails_jobs for each in digest.reasons(whole))
-    count = _reason_counts[whole.index]
-    counted = [(JobStatus.FAILED, wording.plural(count, "reason"))] * bool(count)
-    return [*jobs.tally(query.jobs), *counted]
+    tally, count = jobs.tally(query.jobs), len(_failing_reasons(whole))
+    return [*tally, (JobStatus.FAILED, wording.plural(count, "reason"))] if count else tally
 
 
 @lru_cache(1)
@@ -137,9 +117,9 @@ def extent(query: Query, change: SetupChange) -> str:
     """ "in 4 jobs, all failed"; nothing if that is every job."""
     if len(change.jobs) == len(query.jobs):
         return ""
-    failed = sum(job.status is JobStatus.FAILED for job in change.jobs)
+    failed = [job.status for job in change.jobs].count(JobStatus.FAILED)
     if len(change.jobs) == 1:
-        return "in 1 job" + ", which failed" * failed
+        return "in 1 job, which failed" if failed else "in 1 job"
     how_many = "all" if failed == len(change.jobs) else f"{failed:,}" if failed else "none"
     return f"in {len(change.jobs):,} jobs, {how_many} failed"
 

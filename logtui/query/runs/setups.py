@@ -1,7 +1,7 @@
 """What a CI system's log tells of its job: the commit, the runner, the image, and when it ran."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from logtui.diagnosis.jobs import line_range
@@ -9,7 +9,7 @@ from logtui.model.jobs import JobResult
 from logtui.model.lines import Lines
 from logtui.model.tree import Tree
 from logtui.parsers.text.patterns import lazy
-from logtui.query.groups import STAMP_REACH, first_stamp
+from logtui.query.groups import first_and_last_stamp
 
 # Of 64 KB each. Fetching a large repository's branches can print a megabyte before the checkout.
 MAX_BLOCKS = 24
@@ -18,7 +18,7 @@ MAX_VALUE = 200
 _SHORT_COMMIT = 7
 _TRIES = 3  # lines with a marker, in each block
 
-Times = tuple[float, float]  # of the first line and the last
+_T = TypeVar("_T")
 
 
 class JobSetup(NamedTuple):
@@ -66,30 +66,25 @@ _STATEMENTS = (
     _Statement("image", "executor with image ", r"Using \w+ executor with image (\S+)", early=True),
     _Statement("image", "Image: ", r"Image: (\S+)(?:\nVersion: (\S+))?", early=True),
 )
-# By range of lines. Each new conclusion would otherwise read a part of every job again.
-_known: WeakKeyDictionary[Lines, dict[tuple[int, int], JobSetup]] = WeakKeyDictionary()
-_times: WeakKeyDictionary[Lines, dict[tuple[int, int], Times | None]] = WeakKeyDictionary()
+# Each new conclusion would otherwise read a part of every job again.
+_known: WeakKeyDictionary[Lines, dict[object, Any]] = WeakKeyDictionary()
 
 
 def setup_of(tree: Tree, job: JobResult) -> JobSetup:
-    if not job.groups or not tree.exists(job.groups[0]):
-        return JobSetup()
-    known, span = _known.setdefault(tree.lines, {}), line_range(tree, job.groups[0])
-    if span not in known:
-        known[span] = _read(tree.lines, *span)
-    return known[span]
+    return _read_once(_read, tree, job) or JobSetup()
 
 
-def times_of(tree: Tree, job: JobResult) -> Times | None:
+def times_of(tree: Tree, job: JobResult) -> tuple[float, float] | None:
+    return _read_once(first_and_last_stamp, tree, job)
+
+
+def _read_once(read: Callable[[Lines, int, int], _T], tree: Tree, job: JobResult) -> _T | None:
     if not job.groups or not tree.exists(job.groups[0]):
         return None
-    known, span = _times.setdefault(tree.lines, {}), line_range(tree, job.groups[0])
-    if span not in known:
-        numbers = range(span[0], min(span[1], len(tree.lines)))
-        began = first_stamp(tree.lines, numbers[:STAMP_REACH])
-        ended = first_stamp(tree.lines, numbers[::-1][:STAMP_REACH])
-        known[span] = None if began is None or ended is None or ended < began else (began, ended)
-    return known[span]
+    known, span = _known.setdefault(tree.lines, {}), line_range(tree, job.groups[0])
+    if (read, span) not in known:
+        known[read, span] = read(tree.lines, *span)
+    return cast("_T", known[read, span])
 
 
 def _read(lines: Lines, start: int, stop: int) -> JobSetup:

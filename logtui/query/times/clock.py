@@ -27,7 +27,7 @@ _MAX_KEYS = 100_000
 _END_LINES, _END_BLOCKS = 8, 256
 _LEAP_YEAR = 2000  # stands in where no stamp has one
 _EPOCH = date(1970, 1, 1).toordinal()
-# What the plain reader says of a key: its lines have no clock, or each must be asked about.
+# Lines with alike stamps share a key. In place of its offset: they have no time, or read each one.
 _NONE, _ASK = float("nan"), float("inf")
 
 
@@ -40,8 +40,8 @@ class Clock:
         sample = list(stamped.values())
         dated = [stamp for stamp in sample if stamp.month and not stamp.counted]
         # Beside dated stamps, a few others are durations, or are in another zone.
-        self._undated = 2 * sum(not stamp.month for stamp in sample) > len(sample)
-        self._counted = 2 * sum(stamp.counted for stamp in sample) > len(sample)
+        self._undated = 2 * len([stamp for stamp in sample if not stamp.month]) > len(sample)
+        self._counted = 2 * len([stamp for stamp in sample if stamp.counted]) > len(sample)
         self.exists = bool(dated or self._undated or self._counted)
         self.has_dates = bool(dated or self._counted)
         self.zone = next((s.zone for s in dated if s.zone is not None), 0)
@@ -98,11 +98,9 @@ class Clock:
     def ends(self) -> tuple[float, float] | None:
         """The earliest of the sources' first times, and the latest of their last."""
         if self.exists and self._ends[0] != len(self._lines):
-            by_source: dict[int, list[Block]] = {}
-            for block in self._lines.blocks:
-                if not self._lines.sources[block.source].superseded:
-                    by_source.setdefault(block.source, []).append(block)
-            found = [self._end(blocks, way) for blocks in by_source.values() for way in (1, -1)]
+            sources, by_source = self._lines.sources, self._lines.blocks_by_source()
+            current = [blocks for n, blocks in by_source.items() if not sources[n].superseded]
+            found = [self._end(blocks, way) for blocks in current for way in (1, -1)]
             times = [time for time in found if time is not None]
             self._ends = len(self._lines), (min(times), max(times)) if times else None
         return self._ends[1]
@@ -118,14 +116,14 @@ class Clock:
         """With the date if that is asked for, or if the log runs over more than one day."""
         first, last = self.ends() or (time, time)
         dated = self.has_dates and (dated or first // DAY != last // DAY)
-        return f"{datetime.fromtimestamp(time, UTC):{'%m-%d ' * dated}%H:%M:%S}"
+        return datetime.fromtimestamp(time, UTC).strftime("%m-%d %H:%M:%S" if dated else "%H:%M:%S")
 
     def _end(self, blocks: list[Block], way: int) -> float | None:
         edge = blocks[::way][0]
         size = min(edge.length, 2048)
-        offset = edge.offset + (edge.length - size) * (way < 0)
+        offset = edge.offset if way > 0 else edge.offset + edge.length - size
         raws = self._lines.sources[edge.source].read(offset, size).split(b"\n")
-        whole = raws[way < 0 and size < edge.length :][::way][:_END_LINES]
+        whole = (raws[1:] if offset > edge.offset else raws)[::way][:_END_LINES]
         if (time := next((t for t in map(self.read, whole) if t is not None), None)) is not None:
             return time
         for times in map(self.times, blocks[::way][: _END_BLOCKS // len(self._lines.sources) + 2]):

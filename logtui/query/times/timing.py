@@ -2,7 +2,6 @@
 
 import heapq
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -61,10 +60,7 @@ def silences(query: Query, most: int) -> list[Timed]:
 
 def _stretches(lines: Lines, clock: Clock) -> Iterator[tuple[float, list[Block]]]:
     """Runs of a source's blocks, from one whose time is known to the next, and the time between."""
-    by_source = defaultdict(list)
-    for block in lines.blocks:
-        by_source[block.source].append(block)
-    for blocks in by_source.values():
+    for blocks in lines.blocks_by_source().values():
         few = len(lines.blocks) <= MAX_BLOCKS_SEARCHED
         starts = () if few else enumerate(_start_time(lines, clock, block) for block in blocks)
         known = [(index, time) for index, time in starts if time is not None]
