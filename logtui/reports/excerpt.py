@@ -31,6 +31,7 @@ _VERDICT, _FIRST_REASON, _NOTICE, _OTHER_REASON, _DETAIL, _ASIDE = -4, -3, -2, -
 _HEADING = MAX_COST + 1  # it comes only with a row that is under it
 # What multiplies the cost of context, for all but the first reason.
 _LATER, _AFTER_A_SURE_CAUSE = 2, 5
+_ENOUGH = 16  # of context, for a cause that is no guess
 _SHORTEST_REASON = 60  # characters
 _NAMED, _LINT_NAMED = 3, 8  # in one row
 _LAST_LINES = 10
@@ -162,7 +163,9 @@ class _Writer:
         lines = account.rows(len(account.explanation.costs), self._width)
         if (command := account.command()) not in account.trail:
             yield from fact(weight, "command", command)
-        if account.adds_to([self._secrets.line(reason.first.line)]):
+        costs = account.explanation.costs
+        surely_shown = [n for n in costs if costs[n] <= (_ASIDE if number == 1 else 0)]
+        if account.adds_to(map(self._secrets.line, surely_shown)):
             yield from fact(own.cost, "reason", account.message, 2 * self._width // weight)
         needs = own
         for line, text in lines:
@@ -170,9 +173,8 @@ class _Writer:
                 yield (needs := _Row(_HEADING, text, needs=own))
             elif line == own.line:
                 yield own
-            else:
-                cost = account.explanation.costs[line] * weight
-                yield _Row(cost, self._numbered(line, text), line, needs)
+            elif costs[line] <= _ENOUGH or reason.first.guess:
+                yield _Row(costs[line] * weight, self._numbered(line, text), line, needs)
         yield from (_Row(weight, f"  {text}", needs=own) for text, _ in account.table)
         yield from fact(weight * 2, "why", account.evidence, _WIDEST)
         yield from fact(weight * 2, "hint", account.hint)
@@ -230,10 +232,13 @@ class _Writer:
         yield heading
         for line, extra in sorted(explain(self._query, failure).costs.items()):
             if extra * weight <= MAX_COST - cost:
-                yield self._log_row(line, max(cost, 0) + extra * weight if extra else cost, heading)
+                total = max(cost, 0) + extra * weight if extra else cost
+                yield self._log_row(line, total, heading, is_context=line != failure.line)
 
-    def _log_row(self, line: int, cost: float, needs: _Row, width: int = 0) -> _Row:
-        text = line_text(self._secrets, line, width or self._width)
+    def _log_row(
+        self, line: int, cost: float, needs: _Row, width: int = 0, is_context: bool = False
+    ) -> _Row:
+        text = line_text(self._secrets, line, width or self._width, is_context)
         return _Row(cost, self._numbered(line, text), line, needs)
 
     def _numbered(self, line: int, text: str) -> str:

@@ -134,3 +134,9 @@ def test_a_range_keeps_those_lines(logtui, span, lines):
 )
 def test_wrong_usage_gets_one_line(logtui, flags):
     assert logtui(RED_JOB, *flags.split(), status=2).count("\n") == 1
+
+
+def test_a_scripts_first_line_is_not_taken_for_the_command(logtui):
+    script = "##[group]Run mkdir out\nmkdir out\nmake\nshell: /usr/bin/bash -e {0}\n##[endgroup]\n"
+    log = stamped(script + "error: no tiles\n##[error]Process completed with exit code 1.")
+    assert "command:" not in logtui(log, "--excerpt")

@@ -20,6 +20,7 @@ from logtui.query.secrets.masking import Secrets
 _COMMAND_REACH = 2000
 # As GitHub and Azure, GitLab and Travis, and a shell's `set -x` print it.
 _COMMAND = lazy(r"(?:##\[group\]Run |(?:##|)\[command\]|\$ |\+{1,3}+ (?=[\w./-]++ ))(\S.*+)")
+_WORD = lazy(r"\w++")
 _LONGEST_KEPT_PREFIX = 30
 _LEVELS = {"E": "ERROR ", "W": "WARNING "}
 _BOOKKEEPING = ("echo ", "exit ", "set ", "cd ", "export ", "rm ", "return ", "trap ", "local ")
@@ -30,11 +31,11 @@ class Row(NamedTuple):
     text: str
 
 
-def line_text(secrets: Secrets, line: int, width: int) -> str:
-    """Without its logger's clock, level and place, which can take half of the width."""
+def line_text(secrets: Secrets, line: int, width: int, is_context: bool = True) -> str:
+    """Without a logger's prefix, which can take half of the width. Context also lacks its rank."""
     text = secrets.line(line).rstrip()
-    start, stop, level = logger_prefix(text, in_gutter=False)
-    if text[stop:] and stop - start > _LONGEST_KEPT_PREFIX:
+    start, stop, level = logger_prefix(text, in_gutter=is_context)
+    if text[stop:] and (is_context or stop - start > _LONGEST_KEPT_PREFIX):
         text = text[:start] + _LEVELS.get(level, "") + text[stop:]
     return shorten_message(text, width)
 
@@ -68,13 +69,13 @@ class Account:
         for before, line in zip([*lines[:1], *lines], lines, strict=False):
             if same := len(unchanged.intersection(range(before + 1, line)) if unchanged else ()):
                 rows.append(Row(None, f"… {same:,} lines, the same on both sides"))
-            rows.append(Row(line, line_text(self._secrets, line, width)))
+            rows.append(Row(line, line_text(self._secrets, line, width, line != self.failure.line)))
         return rows
 
     def adds_to(self, texts: Iterable[str]) -> bool:
         """Whether the message says more than these do."""
-        shown = " ".join(word for text in texts for word in text.split())
-        return not all(" ".join(part.split()) in shown for part in self.message.split(" → "))
+        shown = " ".join(texts)
+        return not all(word in shown for word in _WORD.findall(self.message))
 
     def rival_rows(self, width: int) -> list[Row]:
         return [Row(f.line, shorten_message(self._safe(f.message), width)) for f in self.rivals]
@@ -85,7 +86,10 @@ class Account:
         holders = (tree.enclosing(tree.owner(line), kind) for kind in (Kind.STEP, Kind.SOURCE))
         first = tree.first(next(filter(None, holders), ROOT))
         above = range(line - 1, max(line - _COMMAND_REACH, first), -1)
-        for each in (*above, first):
+        # GitHub names a step by its script's first line, which is the command only if it is alone.
+        is_one_line = "".join(tree.lines.texts(first + 2, first + 3)).startswith("shell: ")
+        is_script = tree.lines.text(first).startswith("##[group]Run ") and not is_one_line
+        for each in above if is_script else (*above, first):
             if tree.kind(tree.owner(each)) < Kind.TEST:
                 found = _COMMAND.match(tree.lines.text(each))
                 if found and not found[1].startswith(_BOOKKEEPING):

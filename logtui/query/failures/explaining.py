@@ -41,7 +41,8 @@ _ERROR_WORDS = lazy(
 )
 # Blank lines and rules, but not a compiler's caret; and what runners say of their own output.
 _NOISE = lazy(
-    r"(?![^|]*+\|[^^]*+\^)[\W_]*+$|E[\s^~]*+$|##\[(?:endgroup|debug)\]|shell: /|_{3,}+ .*+(?<=___)$"
+    r"(?![^|]*+\|[^^]*+\^)(?:\[[A-Z]++\]|)(?:[\W_]*+$| Download(?:ing|ed) from )"
+    r"|E[\s^~]*+$|##\[(?:endgroup|debug)\]|shell: /|_{3,}+ .*+(?<=___)$"
     r"|\s*+\.\.\. \d++ more$|(?:E |)\s*+(?:Full diff:|Use -v++ to get more diff)"
 )
 _RUNNING = lazy(r">   |\s*+> ++\d++ \|")  # the line of source that failed, in pytest and Jest

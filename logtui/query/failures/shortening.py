@@ -23,18 +23,20 @@ _OUTER_FOLDERS = lazy(_FOLDERS % r"[\w.~+@-]++[/\\]")
 _ALL_FOLDERS = lazy(_FOLDERS % r"\w")
 _HASH = lazy(r"(?<!\w)([\da-f]{8})[\da-f]{16,}+(?!\w)")
 _DATA = lazy(r"(\[[^\[\]]{24}|\{[^{}]{24})[^\[\]{}]{24,}+(?=[\]}]|$)")
+_DEEP_INDENT = lazy(r"^\s{9,}+")
 _SENTENCE_END = lazy(r"[\w)]\. [A-Z]| [→·] ")
 
 # What is given up, the least telling first.
 _STEPS: tuple[Callable[[str], str], ...] = (
     lambda text: _PADDING.sub(r"\1\2\3", text),
-    lambda text: message_of(text).strip() or text,
     lambda text: _OUTER_FOLDERS.sub("…", text),
+    lambda text: message_of(text) or text,
     lambda text: _WRAPPERS.sub("", text) or text,
     lambda text: _MODULE.sub("", text),
     lambda text: _HASH.sub(r"\1…", text),
     lambda text: _ALL_FOLDERS.sub("…", text),
     lambda text: _DATA.sub(r"\1…", text),
+    lambda text: _DEEP_INDENT.sub("", text),
 )
 
 
