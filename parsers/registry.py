@@ -14,6 +14,7 @@ from logtui.parsers.ci.scripts import EchoedScripts
 from logtui.parsers.ci.taskcluster import Taskcluster
 from logtui.parsers.ci.travis import Travis
 from logtui.parsers.engine.dispatcher import Setup
+from logtui.parsers.engine.indented_runs import IndentedRuns
 from logtui.parsers.engine.rules import Parser
 from logtui.parsers.engine.streams import streams_of
 from logtui.parsers.errors.backtraces import Backtraces
@@ -73,6 +74,7 @@ _STREAMS = streams_of((RunTestFiles, *_RUNNERS))
 PARSERS: tuple[type[Parser], ...] = (
     *(EchoedScripts, GitHubPage),  # they keep lines from all the others
     *(BuildKit, JenkinsBranches),  # they name streams, and keep the folds for them
+    IndentedRuns,  # it takes the indent off a line before the others see it
     _STREAMS,  # it keeps a stream's lines from the runners below
     RunTestFiles,  # it prints GitHub groups of its own, so it must see them first
     *(Azure, GitHubColumns, GitHub, Groups, GitLab, Buildkite, Jenkins, Travis, Taskcluster),

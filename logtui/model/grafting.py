@@ -45,6 +45,8 @@ def graft_source(tree: Tree, branch: Tree, start: int, stop: int) -> None:
     branch.lines = tree.lines
     tree.ignores = branch.ignores
     _copy_speakers(tree.speakers, branch.speakers, start, stop)
+    if (cuts := branch.cuts.array[: stop - start]).any():
+        tree.cut_prefixes(start, cuts)
     graft(tree, branch, ROOT, np.arange(start, stop))
 
 

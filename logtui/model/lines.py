@@ -8,12 +8,12 @@ order they arrived; `locate` gives the number that `grep -n` would.
 from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from itertools import takewhile
+from itertools import chain, repeat, takewhile
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from logtui.model.jobs import StatedJob
-from logtui.model.journal import Shared
+from logtui.model.journal import Column, Journal, Shared
 from logtui.model.slicing import pause
 
 BLOCK_BYTES = 64 * 1024
@@ -64,6 +64,7 @@ class Lines(Shared):
         self.clean = clean
         self.sources: list[Readable] = []
         self.blocks: list[Block] = []
+        self.cuts = Column(Journal(), "uint16")  # until a tree puts its own here
         self.revision = 0  # goes up whenever an open block is replaced
         self.gone: dict[int, None] = {}  # the sources that could no longer be read
         self._revised: dict[int, int] = {}  # each such block's last revision, the latest last
@@ -134,8 +135,17 @@ class Lines(Shared):
         return self._split(block)[line - block.first]
 
     def text(self, line: int) -> str:
-        """The line as displayed: no colour, overwritten progress or hidden prefix."""
-        return self.clean(self.raw(line))
+        """What the line says: no envelope, learned prefix, colour or overwritten progress."""
+        return self.clean(self.unprefixed(line))
+
+    def unprefixed(self, line: int) -> bytes:
+        """The raw line as parsers see it, without any learned prefix."""
+        cuts = self.cuts.cells
+        return self.raw(line)[cuts[line] :] if line < len(cuts) else self.raw(line)
+
+    def all_unprefixed(self, start: int, stop: int) -> Iterator[bytes]:
+        cuts = chain(self.cuts.cells[start:stop], repeat(0))
+        return (raw[cut:] for raw, cut in zip(self.raws(start, stop), cuts, strict=False))
 
     def raws(self, start: int, stop: int) -> Iterator[bytes]:
         stop = min(stop, len(self))
@@ -145,7 +155,7 @@ class Lines(Shared):
             start = block.stop
 
     def texts(self, start: int, stop: int) -> Iterator[str]:
-        return map(self.clean, self.raws(start, stop))
+        return map(self.clean, self.all_unprefixed(start, stop))
 
     def _last_redraws(self, block: Block) -> bytes:
         """A long open line without the redraws in its middle; nothing if it is not of that kind."""

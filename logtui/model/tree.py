@@ -33,6 +33,7 @@ MAX_NAME = 4096
 # A duration column's zero means "not stated", so a stated zero is stored as this.
 INSTANT = 1e-9
 
+_MAX_CUT = np.iinfo(np.uint16).max
 # Looking up an enum member costs more than the rest of a hot line.
 _TEST = Kind.TEST
 
@@ -49,6 +50,8 @@ class Tree(Shared):
         self.journal = journal = journal or Journal()
         self.speakers = Speakers(journal)
         self.owners = Column(journal, np.int32)  # by line
+        # By line, the length of its learned prefix. `Lines.text` leaves that out.
+        self.cuts = lines.cuts = Column(journal, np.uint16)
 
         self.size = 1  # ROOT
         self.parents = Column(journal, np.int32)
@@ -111,6 +114,7 @@ class Tree(Shared):
 
     def reserve_lines(self, count: int) -> None:
         self.owners.reserve(count)
+        self.cuts.reserve(count)
         self.speakers.reserve(count)
 
     # Adding groups
@@ -211,6 +215,9 @@ class Tree(Shared):
         self._uncounted[container << 4 | status] += tests
         if self.journal.recording:
             self.journal.on_rollback(self.count, container, status, -tests)
+
+    def cut_prefixes(self, first: int, cuts: NDArray[np.integer]) -> None:
+        self.cuts.fill(slice(first, first + len(cuts)), np.minimum(cuts, _MAX_CUT))
 
     def give(self, start: int, stop: int, group: int) -> None:
         """Make a group the owner of a range of lines. Parsers use `Scope.claim` instead."""

@@ -10,7 +10,7 @@ from logtui.model.lines import Lines
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.text.envelope import envelope, plain
+from logtui.parsers.text.envelope import envelope_at, plain
 from logtui.query import wording
 
 # A few lines of a stamped log have no stamp; beyond this many, it is not a stamped log.
@@ -93,7 +93,7 @@ def first_and_last_stamp(lines: Lines, start: int, stop: int) -> tuple[float, fl
 
 
 def first_stamp(lines: Lines, numbers: range) -> float | None:
-    times = (envelope(lines.raw(number)).time for number in numbers)
+    times = (envelope_at(lines, number).time for number in numbers)
     return next((time for time in times if time is not None), None)
 
 

@@ -22,7 +22,7 @@ from logtui.parsers.ci.titles import is_housekeeping
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import MAX_DEPTH, Scope
-from logtui.parsers.text.envelope import envelope
+from logtui.parsers.text.envelope import envelope_at
 
 # The `[Pipeline]` lines at each end of a stage may have no timestamp.
 MAX_UNSTAMPED = 12
@@ -174,5 +174,5 @@ class Jenkins(CiSystem):
         return self.current if self.failed_stage is None else self.failed_stage
 
     def _time(self, lines: range) -> float | None:
-        times = (envelope(self.tree.lines.raw(line)).time for line in lines)
+        times = (envelope_at(self.tree.lines, line).time for line in lines)
         return next((time for time in times if time is not None), None)

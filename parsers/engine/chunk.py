@@ -22,13 +22,18 @@ class Line:
 class Chunk:
     """Whole lines. Line `i` of the chunk is `data[starts[i]:starts[i + 1] - 1]`."""
 
-    def __init__(self, data: bytes, first: int) -> None:
+    def __init__(self, data: bytes, first: int, starts: Numbers | None = None) -> None:
         self.data = data
         self.first = first
-        newlines = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-        self.starts = np.concatenate(([0], newlines + 1))
-        self.offsets = self.starts.data  # the same, and faster for single values
-        self.size = len(newlines)
+        if starts is None:
+            newlines = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+            starts = np.concatenate(([0], newlines + 1))
+        self.starts = starts
+        self.offsets = starts.data  # the same, and faster for single values
+        self.size = len(starts) - 1
+        self.stop = first + self.size
+        self.cuts: Numbers | None = None  # the bytes of learned prefix that each line has lost
+        self.with_labels: Chunk | None = None  # the same lines, if a label was among those
         # Filled in by the scanner: for each set of `Parser.surveyed`, lines' indexes and offsets.
         self.surveyed: dict[tuple[str, ...], tuple[Numbers, Numbers]] = {}
 
@@ -37,6 +42,11 @@ class Chunk:
         indexes, ends = self.surveyed.get(literals, _NOTHING)
         part = slice(*indexes.searchsorted((start, stop)))
         return indexes[part] + self.first, ends[part]
+
+    def part(self, indexes: slice, first: int) -> "Chunk":
+        """Some of its lines, numbered from `first`."""
+        starts = self.starts[indexes.start : indexes.stop + 1]
+        return Chunk(self.data[starts[0] : starts[-1]], first, starts - starts[0])
 
     def raw(self, index: int) -> bytes:
         return self.data[self.offsets[index] : self.offsets[index + 1] - 1]

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from logtui.model.tree import Tree
@@ -9,6 +10,7 @@ from logtui.parsers.engine.chunk import Chunk, Line
 from logtui.parsers.engine.rules import Parser
 from logtui.parsers.engine.scanner import Call, Hits, scanner_for
 from logtui.parsers.engine.scope import Scope
+from logtui.parsers.engine.unprefixing import Unprefixer
 from logtui.parsers.text.envelope import decode
 
 _MAX_SHARE_UNSKIMMED = 0.1
@@ -26,12 +28,26 @@ class Setup(NamedTuple):
     # longer told apart by pid: a line with a pid takes the rank that is announced for it nearby.
     max_started: int = 400
     config_file: str | None = None  # from which some of the parsers come
+    learns_prefixes: bool = True
 
     def for_streams(self) -> "Setup":
-        return self._replace(parsers=self.streamed)
+        return self._replace(parsers=self.streamed, learns_prefixes=False)
+
+    def claimed_words(self) -> tuple[str, ...]:
+        return _claimed_words(self.parsers)
 
     def __deepcopy__(self, memo: object) -> "Setup":
         return self
+
+
+@cache
+def _claimed_words(parsers: tuple[type[Parser], ...]) -> tuple[str, ...]:
+    """What the parsers look for before any has woken. A learned prefix covers none of it."""
+    words = [sign for parser in parsers for sign in parser.signs]
+    words += (m for p in parsers if not p.signs for rule in p.rules for m in rule.markers)
+    return tuple(
+        {word.lstrip() for word in words if sum(map(str.isalpha, word)) > 3 or "##" in word}
+    )
 
 
 class Dispatcher:
@@ -39,6 +55,7 @@ class Dispatcher:
         self.scope = Scope(tree, source, name, first, setup)
         self.broken = self.scope.broken
         self._setup = setup
+        self._unprefixer = Unprefixer(setup.claimed_words) if setup.learns_prefixes else None
         self._stop = first
         self._dispatched = 0  # lines of the current chunk
         self._awake = frozenset(i for i, parser in enumerate(setup.parsers) if not parser.signs)
@@ -49,11 +66,18 @@ class Dispatcher:
 
     def feed(self, data: bytes, first: int, size: int) -> None:
         """Read `size` whole lines, the first of which has the number `first`."""
+        if self._unprefixer is None:
+            self._feed(Chunk(data, first))
+            return
+        for chunk in self._unprefixer.feed(data, range(first, first + size)):
+            self._feed(chunk)
+
+    def _feed(self, chunk: Chunk) -> None:
+        first = chunk.first
         if first != self._stop:
             self.scope.resume(self._stop, first)
-        chunk = Chunk(data, first)
-        if chunk.size != size:  # the file was rewritten after it was indexed
-            chunk = Chunk(b"\n" * size, first)
+        if chunk.cuts is not None:
+            self.scope.tree.cut_prefixes(first, chunk.cuts)
         hits = self._scanner.scan(chunk)
         signs = hits.signs
         if signs or self._scanner is self._first_scanner:
@@ -74,6 +98,8 @@ class Dispatcher:
 
     def finish(self, at_end: bool = True) -> None:
         """Draw the end-of-log conclusions. Without `at_end`, the lines stop but the log goes on."""
+        for chunk in self._unprefixer.finish() if self._unprefixer else ():
+            self._feed(chunk)
         scope = self.scope
         scope.at_end = at_end
         for index, parser in sorted(scope.parsers.items()):

@@ -24,6 +24,7 @@ from logtui.model.status import Kind
 from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.dispatcher import Dispatcher
+from logtui.parsers.engine.indented_runs import IndentedRuns
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, Rule
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.envelope import unwrapped
@@ -60,7 +61,7 @@ class StreamLines(Lines):
         return len(self.numbers.array)
 
     def raw(self, line: int) -> bytes:
-        text = unwrapped(self._around.raw(int(self.numbers.array[line])))
+        text = unwrapped(self._around.unprefixed(int(self.numbers.array[line])))
         return (self.held.get(line, "") + text[self.starts.array[line] :]).encode()
 
     def raws(self, start: int, stop: int) -> Iterator[bytes]:
@@ -73,6 +74,7 @@ class StreamFolding:
         self.tree = Tree(self.lines, scope.tree.journal)
         self.dispatcher = Dispatcher(self.tree, scope.source, name, 0, scope.setup.for_streams())
         self.around = scope.top  # it cannot outlast this group
+        self.is_apart = False  # from the groups that were open inside that
         self.began = at
         self.trials_left = TRIAL_LINES
         self.sign = ""  # while on trial, the one that began it
@@ -144,10 +146,13 @@ class Streams(Parser):
 
     def sign_seen(self, line: Line, match: Match) -> None:
         tree, scope = self.tree, self.scope
-        if scope.top in tree.runners or not LABEL.match(line.text, 0, MAX_MATCHED):
-            return
-        if tree.enclosing(scope.owner, Kind.TEST) is not None:
+        in_run = scope.top in tree.runners or tree.enclosing(scope.owner, Kind.TEST) is not None
+        if in_run and self._group_around(line) == scope.top:
             return  # a run within a test is only that test's output
+        if not LABEL.match(line.text, 0, MAX_MATCHED):
+            if not in_run and (indented := scope.peer(IndentedRuns)):
+                indented.sign_seen(line)
+            return
         found = pieces(unwrapped(line.raw))
         if not found or not self._may_begin(found[-1]):
             return
@@ -176,6 +181,13 @@ class Streams(Parser):
         for name in list(self.live):
             self._end(name, at, self.scope.at_end)
 
+    def _group_around(self, line: Line) -> int:
+        """A line without a learned label is outside the groups that began behind one."""
+        cuts, group = self.tree.cuts.cells, self.scope.top
+        while group != self.scope.root and cuts[self.tree.first(group)] and not cuts[line.number]:
+            group = self.tree.parent(group)
+        return group
+
     def _may_begin(self, piece: Piece) -> bool:
         unannounced = piece.kind == "branch" and piece.stream not in self.folded
         if unannounced or piece.stream in self.live:
@@ -184,10 +196,14 @@ class Streams(Parser):
 
     def _begin(self, name: str, sign: str, line: Line) -> None:
         stream = self.live[name] = StreamFolding(self.scope, name, line.number)
+        stream.around = self._group_around(line)
+        stream.is_apart = stream.around != self.scope.top
         stream.sign = sign
-        floors = self.tree.first(self.scope.top), self.scope.resumed, self.ended.get(name, 0)
+        floors = self.tree.first(stream.around), self.scope.resumed, self.ended.get(name, 0)
         start = max(line.number - LOOK_BACK, *floors)
-        for number, raw in enumerate((*self.tree.lines.raws(start, line.number), line.raw), start):
+        for number, raw in enumerate(
+            (*self.tree.lines.all_unprefixed(start, line.number), line.raw), start
+        ):
             found = pieces(text := unwrapped(raw))
             for piece in found:
                 if piece.stream == name:
@@ -234,7 +250,7 @@ class Streams(Parser):
         lines = stream.lines.numbers.array.astype(np.intp)
         self.ended[name] = int(lines[-1]) + 1
         self.scope.flush(max(at, self.ended[name]))
-        fold = tree.owner(stream.began)
+        fold = stream.around if stream.is_apart else tree.owner(stream.began)
         if name not in self.folded:
             fold = tree.add(Kind.SECTION, fold, int(lines[0]), name)
             tree.stops[fold] = self.ended[name]

@@ -128,7 +128,7 @@ class Ranks(Parser):
         if self.roster.base != Tag():
             everything = slice(chunk.first + start, chunk.first + stop)
             speakers.of_line.fill(everything, self.roster.speaker(self.roster.base))
-        indexes, codes = self.roster.read(chunk, start, stop, keep_pids)
+        indexes, codes = self.roster.read(chunk.with_labels or chunk, start, stop, keep_pids)
         lines = indexes + chunk.first
         self.labels.count(lines, codes, stop - start)
         speakers.of_line.fill(lines, codes.speakers)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from pygments.util import guess_decode
 
+from logtui.model.lines import Lines
 from logtui.parsers.text.json_rows import docker_line, docker_time, parse, row
 from logtui.parsers.text.layers import (
     COLOUR,
@@ -153,6 +154,12 @@ def envelope(raw: bytes) -> Envelope:
         return Envelope(f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ} ", "", "", time)
     job, step = plain(prefix["job"] or ""), plain(prefix["step"] or "")
     return Envelope(plain(prefix[0]), job, step, _seconds(prefix))
+
+
+def envelope_at(lines: Lines, line: int) -> Envelope:
+    """A document's line's envelope, whether it is inside a learned prefix or around it."""
+    inner = envelope(lines.unprefixed(line))
+    return inner if inner.prefix else envelope(lines.raw(line))
 
 
 def _unveiled(text: str) -> tuple[re.Match[str] | None, str]:

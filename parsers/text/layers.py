@@ -19,23 +19,26 @@ FIXED_STAMP = b"2026-01-02T03:04:05.1234567Z "
 LINE_END = r"(?=\r*+$)"
 # A byte order mark, or whatever a wrong code page made of it.
 DAMAGED_MARK = r"(?:[^\x00-\x7f]|\?){0,27}+"
-# The job and the step, as `gh run view --log` prints them.
-COLUMNS = r"(?P<job>[^\t\n]{1,300}+)\t(?P<step>[^\t\n]{0,500}+)\t"
+# The job and the step, as `gh run view --log` prints them. Neither has a time in it.
+COLUMNS = (
+    r"(?![^\t\n:]{0,80}+:\d\d:\d\d)(?P<job>[^\t\n]{1,300}+)\t"
+    rf"(?P<step>[^\t\n]{{0,500}}+)(?<!{TIME})\t"
+)
 # GitLab's stream, with `+` where it goes on; Kubernetes', with a Full line or a Partial one.
 _PIPE = rf"(?:[0-9a-f]{{2}}[OE]|std(?:out|err) [FP])(?:[ +]|{LINE_END})"
 # A program's own clock is rarely this fine, so this is the envelope of a log within a log.
 _INNER = rf"{DAMAGED_MARK}{DATE}T{TIME}\.\d{{7,9}}+{ZONE}(?: |{LINE_END})"
 _PHASE = "(?:task|taskcluster|setup|vcs|fetches|cache|volume)"
-ENVELOPE = (
-    rf"{DAMAGED_MARK}(?:(?P<stamp>{STAMP})(?: (?:{_PIPE}|)|{LINE_END})"
+_DATED = (
+    rf"(?P<stamp>{STAMP})(?: (?:{_PIPE}|)|{LINE_END})"
     # Jenkins, Buildkite's downloads, and Taskcluster with the name of a phase.
     rf"|\[(?:{_PHASE} |)(?P<bracketed>{STAMP})\](?: |{LINE_END})"
     r"|\x1b?_bk;t=(?P<milliseconds>\d{13})\x07?"  # Buildkite
     # GitHub's web page.
     rf"|[A-Z][a-z]{{2}}, (?P<spelt>\d\d [A-Z][a-z]{{2}} \d{{4}} {TIME} GMT)(?: |{LINE_END})"
-    rf"|(?P<clock>{TIME})(?:  ?+|{LINE_END}))"  # Jenkins' console page
-    rf"(?:{_INNER}|)"
 )
+_TIME_OF_DAY = rf"(?P<clock>{TIME})(?:  ?+|{LINE_END})"  # Jenkins' console page
+ENVELOPE = rf"{DAMAGED_MARK}(?:{_DATED}|{_TIME_OF_DAY})(?:{_INNER}|)"
 
 COLOUR = r"\x1b\[[0-9;:]{0,128}+m"
 # Some tools store ESC as two characters, or as the symbol for it.
@@ -58,4 +61,8 @@ def envelope_of_length(length: int) -> bytes:
 
 
 _ANY_ENVELOPE = f"(?m:{uncaptured(ENVELOPE)}|)".encode()
+# With any columns. A bare time of day may be only the start of a longer prefix.
+DATED_ENVELOPE = uncaptured(
+    rf"(?:{COLUMNS}(?={DAMAGED_MARK}{DATE}T)|){DAMAGED_MARK}(?:{_DATED})(?:{_INNER}|)"
+)
 _COMMONEST = {0: b"(?:)", len(FIXED_STAMP): f"(?m:{STAMP}(?: |{LINE_END}))".encode()}

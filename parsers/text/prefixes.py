@@ -102,7 +102,7 @@ SIGNATURE = (
     rf"|(?:(?<=:\d\d )|(?<=\.\d{{3}} )){_SHARDS}"
 )
 
-_HEADER = (
+HEADER = (
     r"[IWEF]\d{4} [\d:.]{15} ++\d{1,20}+ [^\s\]]{1,200}+\] ?+"
     r"|\[[IWEF](?:\d{3,4}+ [\d:.]{8,18}+|) [\w.]{1,64}+:\d{1,6}+\] ?+"
     r"|(?:DEBUG|INFO|WARNING|ERROR|CRITICAL) \d\d-\d\d [\d:.]{8,15}+ "
@@ -112,7 +112,7 @@ _HEADER = (
 )
 # A word and a colon begin many lines, so alone they are not taken for pdsh's prefix.
 _LONE_WORD = rf"(?={_PDSH}(?!\[|\(|{STAMP}|{_CTIME}|{_PALS}|(?:{ANY_CLOCK}|){_NCCL}))"
-_BODY = lazy(rf"(?:{_LONE_WORD}|{STACK})(?:{_HEADER}|)")
+_BODY = lazy(rf"(?:{_LONE_WORD}|{STACK})(?:{HEADER}|)")
 # All that only says who printed a line, where the gutter does.
 IN_GUTTER = rf"(?:{STACK})(?:(?:{ANY_CLOCK}|){_NCCL}(?:NCCL INFO |)|)"
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from logtui.model.lines import Block, Lines
 from logtui.model.status import Kind
-from logtui.parsers.text.envelope import envelope
+from logtui.parsers.text.envelope import envelope_at
 from logtui.query import groups
 from logtui.query.query import Query
 from logtui.query.times.clock import Clock, clock_of
@@ -91,5 +91,5 @@ def _gaps(lines: Lines, clock: Clock, blocks: list[Block]) -> Iterator[Timed]:
     long = np.flatnonzero(gaps >= MIN_SILENCE)
     for at in long[np.argsort(-gaps[long], kind="stable")].tolist():
         line, after = numbers[stamped[at : at + 2]].tolist()
-        if envelope(lines.raw(line)).job == envelope(lines.raw(after)).job:
+        if envelope_at(lines, line).job == envelope_at(lines, after).job:
             yield Timed(round(float(gaps[at]), 6), line)

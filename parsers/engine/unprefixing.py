@@ -1,0 +1,262 @@
+"""Finds the stretches of a source whose lines share a prefix, and takes it off them in bulk.
+
+Only a few lines, the *probes*, are looked at. Where one begins like its neighbours, the prefix is
+learnt from the first lines of that stretch, and then holds until lines stop having it. Prefixes
+stack: the search goes on behind those that are known.
+
+Probes are chosen by their line numbers, and lines that may turn out to begin a stretch are held
+back until that is known. So the result does not depend on how the bytes were cut into chunks.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from logtui.parsers.engine.chunk import Chunk
+from logtui.parsers.text.learned.fields import ENVELOPE
+from logtui.parsers.text.learned.learning import Prefix, learn, learn_indent
+from logtui.parsers.text.learned.outlines import INDENT, Outline, is_promising, outline_of
+
+WINDOW = 128  # a prefix is learnt from this many lines
+MIN_STRETCH, MIN_WHOLE_LOG = 32, 3
+MAX_STACKED = 4
+# A stretch that begins this early is the whole log, but for a heading.
+HEADING_LINES = 16
+# Lines between two probes; fewer are probed in a huge log.
+STRIDE, HUGE_STRIDE, HUGE_LOG = 32, 256, 100_000
+REACH = 3 * HUGE_STRIDE  # how far before a probe its stretch can begin
+MAX_GAP = 4  # lines in a row without the prefix, among those that it is learnt from
+# Unless it is the whole log's, a prefix is forgotten after this many lines in a row without it.
+PATIENCE = 32
+_MAX_REMEMBERED = 256
+
+
+@dataclass
+class _Stretch:
+    prefix: Prefix
+    pattern: re.Pattern[bytes]
+    start: int
+    whole_log: bool
+    last: int  # the latest line that had the prefix
+    stop: int | None = None
+
+    def strip(self, chunk: Chunk) -> Chunk:
+        """The same lines may be given again, with more after them."""
+        low = max(self.start - chunk.first, 0)
+        bare = self._stripped(chunk, low, chunk.size)
+        if self.stop is None:
+            self._note_end(chunk, bare)
+        if self.stop is not None and self.stop < chunk.stop:
+            return self._stripped(chunk, low, max(self.stop - chunk.first, low))
+        return bare
+
+    def _stripped(self, chunk: Chunk, low: int, high: int) -> Chunk:
+        data, start, stop = chunk.data, chunk.offsets[low], chunk.offsets[high]
+        # A pattern that begins with a literal is searched for far faster than one with `^`.
+        bare = self.pattern.sub(b"\n", b"\n" + data[start:stop])
+        return Chunk(b"".join((data[:start], memoryview(bare)[1:], data[stop:])), chunk.first)
+
+    def _note_end(self, chunk: Chunk, bare: Chunk) -> None:
+        having = np.diff(chunk.starts) != np.diff(bare.starts)
+        if self.prefix.is_indent:
+            for index in np.flatnonzero(~having).tolist():
+                found = INDENT.match(chunk.raw(index))
+                if chunk.first + index >= self.start and not (found and not found["indent"]):
+                    self.stop = chunk.first + index
+                    break
+            return
+        if self.whole_log:
+            return
+        lines = np.flatnonzero(having) + chunk.first
+        lines = np.concatenate(([self.last], lines[lines > self.last], [chunk.stop]))
+        if len(gaps := np.flatnonzero(np.diff(lines) > PATIENCE)):
+            self.stop = int(lines[gaps[0]]) + PATIENCE
+        self.last = int(lines[-2])
+
+
+class _Undecided(Exception):
+    """More lines are needed."""
+
+
+class Unprefixer:
+    """Within this class, lines are numbered from the start of the source."""
+
+    def __init__(self, claimed: Callable[[], Sequence[str]]) -> None:
+        self._claimed = claimed  # see `learn`
+        self._stretches: list[_Stretch] = []  # outermost first
+        self._held = b""
+        self._first = 0  # of the held lines
+        self._places: list[range] = []  # their numbers in the document
+        self._probe = 1
+        # Lines at which a prefix has begun or an indent has ended, and whether for the whole log.
+        self._edges: dict[int, bool] = {0: True}
+        self._floor = 0  # no stretch can begin before it any more
+        # For outlines that were tried in vain: when to try again, and how long that wait was.
+        self._waits: dict[bytes, tuple[int, int]] = {}
+        self._at_end = False
+
+    def feed(self, data: bytes, lines: range) -> Iterator[Chunk]:
+        """Take these lines of the document, and give those that are decided."""
+        chunk = Chunk(self._held + data, self._first)
+        if chunk.size != sum(map(len, self._places)) + len(lines):  # the file was rewritten
+            chunk = Chunk(self._held + b"\n" * len(lines), self._first)
+        if self._places and self._places[-1].stop == lines.start:
+            lines = range(self._places.pop().start, lines.stop)
+        self._places.append(lines)
+        versions = [chunk]  # the lines as they came, and after each stretch's prefix has gone
+        for stretch in self._stretches:
+            versions.append(self._strip(stretch, versions[-1]))
+        return self._release(versions, self._search(versions) - self._first)
+
+    def finish(self) -> Iterator[Chunk]:
+        self._at_end = True
+        return self.feed(b"", self._places[-1][0:0]) if self._held else iter(())
+
+    def _strip(self, stretch: _Stretch, chunk: Chunk) -> Chunk:
+        going_on = stretch.stop is None
+        chunk = stretch.strip(chunk)
+        if going_on and stretch.stop is not None and stretch.prefix.is_indent:
+            self._edges[stretch.stop] = False  # it may go on, but narrower
+        return chunk
+
+    def _search(self, versions: list[Chunk]) -> int:
+        """Try the probes in order, and give the first line that must be held back."""
+        stop = self._first + versions[0].size
+        while (probe := min((self._probe, *self._edges))) < stop:
+            try:
+                stretch = self._stretch_at(versions[-1], probe)
+            except _Undecided:
+                break
+            if probe in self._edges:
+                del self._edges[probe]
+            else:
+                self._probe = _next_probe(probe)
+            if stretch:
+                self._stretches.append(stretch)
+                self._floor = stretch.start
+                self._edges[stretch.start] = stretch.whole_log
+                versions.append(self._strip(stretch, versions[-1]))
+        if self._at_end:
+            return stop
+        probe = min(probe, stop)
+        return self._run_start(versions[-1], probe, lambda outline: outline is not None)
+
+    def _stretch_at(self, chunk: Chunk, probe: int) -> _Stretch | None:
+        at_edge = probe in self._edges
+        outline = _outline(chunk, probe)
+        if not (outline or at_edge):  # most probes end here
+            return None
+        around = [each for each in self._stretches if each.stop is None or each.stop > probe]
+        if len(around) >= MAX_STACKED:
+            return None
+        if at_edge and (indent := self._indent_from(chunk, probe)):
+            return _stretch(indent, probe, self._edges[probe])
+        if not outline:
+            return None
+        early = at_edge or probe < HEADING_LINES
+        if early:  # any clock may be the text's own
+            outline = outline._replace(has_clock=False)
+        wait_key = outline.names + outline.mark
+        retry_at, waited = self._waits.get(wait_key, (0, STRIDE))
+        if probe < retry_at and not at_edge:
+            self._floor = probe
+            return None
+        if not early and not self._is_promising(chunk, probe, outline):
+            return None
+        start = probe if at_edge else self._run_start(chunk, probe, outline.fits)
+        window, to_the_end = self._window(chunk, start, outline)
+        whole_log = self._edges.get(probe, start < HEADING_LINES)
+        if len(window) < (MIN_WHOLE_LOG if whole_log and to_the_end else MIN_STRETCH):
+            return None
+        whole_log &= to_the_end
+        if prefix := learn(window, self._claimed(), whole_log):
+            return _stretch(prefix, start, whole_log)
+        if len(self._waits) >= _MAX_REMEMBERED:
+            del self._waits[next(iter(self._waits))]
+        self._waits[wait_key], self._floor = (probe + 2 * waited, 2 * waited), probe
+        return None
+
+    def _is_promising(self, chunk: Chunk, probe: int, outline: Outline) -> bool:
+        """Most runs of like lines are short, and two of the next lines show that."""
+        index = probe - chunk.first
+        for ahead in (7, 15, WINDOW):
+            if index + ahead >= chunk.size and not self._at_end:
+                raise _Undecided
+            if ahead < WINDOW and not outline.fits(_outline(chunk, min(probe + ahead, chunk.stop))):
+                return False
+        end = chunk.offsets[min(index + WINDOW, chunk.size)]
+        return is_promising(chunk.raw(index), chunk.data[chunk.offsets[index] : end])
+
+    def _indent_from(self, chunk: Chunk, start: int) -> Prefix | None:
+        window = []
+        for raw in self._lines_from(chunk, start):
+            if not INDENT.match(raw):
+                return None
+            window.append(raw)
+        return learn_indent(window) if len(window) >= MIN_WHOLE_LOG else None
+
+    def _window(self, chunk: Chunk, start: int, outline: Outline) -> tuple[list[bytes], bool]:
+        """The first lines of a stretch, and whether it goes on for all that was looked at."""
+        window: list[bytes] = []
+        kept = 0
+        for line, raw in enumerate(self._lines_from(chunk, start), start):
+            window.append(raw)
+            if outline.fits(_outline(chunk, line)):
+                kept = len(window)
+            elif len(window) - kept > MAX_GAP:
+                return window[:kept], False
+        return window, True
+
+    def _lines_from(self, chunk: Chunk, start: int) -> Iterator[bytes]:
+        for index in range(start - chunk.first, start - chunk.first + WINDOW):
+            if index < chunk.size:
+                yield chunk.raw(index)
+            elif not self._at_end:
+                raise _Undecided
+
+    def _run_start(self, chunk: Chunk, line: int, fits: Callable[[Outline | None], bool]) -> int:
+        """The first of the lines just before this one whose outlines fit, but for short gaps."""
+        start = line
+        for earlier in range(line - 1, max(self._floor, line - REACH, chunk.first) - 1, -1):
+            if fits(_outline(chunk, earlier)):
+                start = earlier
+            elif start - earlier > MAX_GAP:
+                break
+        return start
+
+    def _release(self, versions: list[Chunk], count: int) -> Iterator[Chunk]:
+        whole, bare = versions[0], versions[-1]
+        labels = (n for n, stretch in enumerate(self._stretches) if stretch.prefix.is_label)
+        labelled = versions[next(labels, -1)]
+        self._held, self._first = whole.data[whole.offsets[count] :], self._first + count
+        self._stretches = [s for s in self._stretches if s.stop is None or s.stop > self._first]
+        done = 0
+        while done < count:
+            lines = self._places.pop(0)
+            if len(lines) > count - done:
+                self._places.insert(0, lines[count - done :])
+            part = slice(done, done := min(done + len(lines), count))
+            chunk = bare.part(part, lines.start)
+            if bare is not whole:
+                chunk.cuts = (np.diff(whole.starts) - np.diff(bare.starts))[part]
+            if labelled is not bare:
+                chunk.with_labels = labelled.part(part, lines.start)
+            if chunk.size:
+                yield chunk
+
+
+def _stretch(prefix: Prefix, start: int, whole_log: bool) -> _Stretch:
+    pattern = re.compile(rf"(?m)\n{ENVELOPE}{prefix.source}".encode("latin-1"))
+    return _Stretch(prefix, pattern, start, whole_log, start)
+
+
+def _next_probe(probe: int) -> int:
+    if probe < STRIDE:
+        return 2 * probe
+    return probe + (STRIDE if probe < HUGE_LOG else HUGE_STRIDE)
+
+
+def _outline(chunk: Chunk, line: int) -> Outline | None:
+    return outline_of(chunk.data, chunk.offsets[line - chunk.first])

@@ -1,0 +1,211 @@
+r"""Works out the prefix that some lines share.
+
+    Apr 12 10:00:00 oak2 deploy[811]: ===== test session starts =====
+    Apr 12 10:00:01 oak2 deploy[811]:
+    Apr 12 10:00:01 oak2 sh[1204]:   File "cart.py", line 3, in total
+
+Fields are taken for as long as the lines agree in their kind. The prefix may end after a clock, or
+where what follows reads like a log of its own. The fields up to each such end are a *part*. A line
+needs only the first part, and loses as many as it has.
+
+What means something is left on the line: a level such as `ERROR`, and whatever `prefixes` lists.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from logtui.parsers.text.layers import DATE, DATED_ENVELOPE, TIME
+from logtui.parsers.text.learned.fields import (
+    ENVELOPE,
+    MAX_NAMES,
+    MOST,
+    QUIET_LEVEL,
+    Field,
+    first_field,
+    is_word_and_colon,
+    shape_of,
+    without_colour,
+)
+from logtui.parsers.text.learned.outlines import INDENT
+from logtui.parsers.text.learned.spelling import spell_gap, spell_label, spell_part
+from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import HEADER, OUTERMOST, SIGNATURE
+from logtui.parsers.text.stream_labels import LABEL
+
+_MAX_FIELDS, _MAX_FIELDS_WITHOUT_CLOCK = 16, 8
+_MAX_READ = 1200  # of a line, with its envelope
+_LONGEST_CLAIMED = 40
+# The first lines of a stretch tend to be the most varied, so all of those are read.
+_ALL_READ, _THEN_EVERY = 24, 4
+# MOST lines must have the clock. Without one, more must have the first part; and of those with
+# that, nearly all each later field.
+_HAVING_FIRST_PART, _HAVING_LATER_FIELD = 0.9, 0.98
+_MIN_BEGINNINGS = 3  # the lines of a log begin in several ways
+
+# `[10:00:00]` only looks like UCX's header, and `(oak) ` like the start of Ray's. The last is
+# EasyBuild's, whose parser reads the clock.
+_LISTED = lazy(
+    rf"(?!\[[\w.-]*?{TIME}\]|\([^()=]*+\)\s)(?:{OUTERMOST}|{HEADER}|{SIGNATURE}|== {DATE} )"
+)
+_MEANINGFUL = lazy(r"(?i)(?<![a-z])rank|(?<![\w.-])(?:err|warn|fatal|fail|crit|panic)|error|except")
+_LOGGER = lazy(rf"\[?(?:{QUIET_LEVEL}|{DATE})")
+_DATED = lazy(DATED_ENVELOPE)
+_ENVELOPE = lazy(f"(?m)^{ENVELOPE}")
+# Labels that launchers and plain wrappers both use.
+_PLAIN_LABELS = ("builder", "pod", "service", "node", "srun", "mpich", "pals", "container")
+
+
+class Prefix(NamedTuple):
+    source: str  # of a pattern for what comes between a line's envelope and its text
+    is_label: bool = False  # it says who printed the line, so the reader of ranks must see it
+    is_indent: bool = False
+
+
+def learn_indent(raws: Sequence[bytes]) -> Prefix | None:
+    """Of lines that all match `INDENT`."""
+    indents = {found["indent"] for found in map(INDENT.match, raws) if found} - {None}
+    if not indents or not all(indent.startswith(min(indents)) for indent in indents):
+        return None
+    return Prefix(min(indents).decode(), is_indent=True)
+
+
+def learn(raws: Sequence[bytes], claimed: Sequence[str], whole_log: bool) -> Prefix | None:
+    """No prefix covers one of the `claimed` words, which parsers look for.
+
+    Plain output has many short runs of like lines, so those of a `whole_log` need less to count.
+    """
+    sample = [*raws[:_ALL_READ], *raws[_ALL_READ::_THEN_EVERY]]
+    lines = [_ENVELOPE.sub("", raw[:_MAX_READ].decode("latin-1"), 1) for raw in sample]
+    if whole_log and (label := _only_label(lines)):
+        return Prefix(label, is_label=True)
+    parts = list(_parts(lines, claimed, whole_log))
+    return Prefix("(?:".join(parts) + "|)" * (len(parts) - 1)) if parts else None
+
+
+def _only_label(lines: list[str]) -> str:
+    """A pattern for the label that all of these varied lines have, or ""."""
+    if len({line[:2] for line in lines}) > 1:
+        return ""
+    text = without_colour(lines[0])
+    found = LABEL.match(text)
+    if not found or found.lastgroup not in _PLAIN_LABELS or _MEANINGFUL.search(found[0]):
+        return ""
+    source = spell_label(found[0], coloured=text != lines[0])
+    rests = [m.string[m.end() :] for m in map(re.compile(source).match, lines) if m]
+    return source if len(rests) == len(lines) and _are_varied(rests) else ""
+
+
+def _parts(lines: list[str], claimed: Sequence[str], whole_log: bool) -> Iterator[str]:
+    """Patterns, each of which ends where the prefix may."""
+    fields: list[Field] = []  # of the part that is being read
+    before = rests = lines  # the lines at the start of that part, and after its fields
+    total, share, has_clock = len(lines), MOST, False
+    trusted = whole_log  # as of the start of the part
+    for count in range(_MAX_FIELDS):
+        field = first_field(rests)
+        if len(field.rests) < share * total or _has_meaning(field, rests, claimed):
+            return
+        fields.append(field)
+        rests = field.rests
+        if not has_clock and (count >= _MAX_FIELDS_WITHOUT_CLOCK or field.is_text):
+            return
+        if not has_clock and field.is_clock:
+            total, share, has_clock = len(rests), _HAVING_LATER_FIELD, True
+        if len(rests) < _HAVING_FIRST_PART * total or not _may_end(fields, has_clock, whole_log):
+            continue
+        if _begin_with_speakers(before, trusted):
+            return
+        gap, rests = spell_gap(field)
+        yield spell_part(fields, has_clock, whole_log) + gap
+        fields, before, trusted = [], rests, whole_log or has_clock
+        total, share = len(rests), _HAVING_LATER_FIELD
+        if _most(rests, _DATED):  # a log within a log
+            return
+
+
+def _may_end(fields: list[Field], has_clock: bool, whole_log: bool) -> bool:
+    last = fields[-1]
+    if not (last.is_delimiter or last.is_spaced) or last.next_character in {*"|:]"}:
+        return False
+    if last.is_clock or (last.is_delimiter and any(field.is_clock for field in fields)):
+        return True
+    if not (last.kind in ("[", "|") or last.is_spaced):
+        return False
+    if not _are_varied(last.rests):
+        return (has_clock or whole_log) and _most(last.rests, _DATED, _LOGGER, _LISTED)
+    if not has_clock and fields[0].is_quiet_level:  # Maven's `[INFO] `
+        return False
+    if not has_clock and not whole_log:
+        named = any(field.kind in ("word", "[") for field in fields)
+        return named and last.is_delimiter and last.is_spaced and _are_wrapped(last.rests)
+    words = [field for field in fields if field.is_word]
+    if last.is_delimiter and not is_word_and_colon(fields):
+        return sum(field.is_text for field in words) <= 1
+    return _may_end_in_word(fields, words, has_clock)
+
+
+def _may_end_in_word(fields: list[Field], words: list[Field], has_clock: bool) -> bool:
+    """With no delimiter, or only a colon, it takes more to tell a name from the first word."""
+    if any(field.is_text for field in words) or fields[-1].next_character in {*">-\xe2"}:
+        return False
+    if any(len(field.shapes) > 1 and not (has_clock and field.is_name) for field in words):
+        return False
+    short = len(fields) <= 2 and all(field.is_name for field in words)
+    return short or _are_wrapped(fields[-1].rests)
+
+
+def _has_meaning(field: Field, lines: list[str], claimed: Sequence[str]) -> bool:
+    if field.is_number:
+        return False
+    counts = Counter(field.texts).most_common(MAX_NAMES)
+    if 2 * sum(count for text, count in counts if _MEANINGFUL.search(text)) > len(field.texts):
+        return True
+    text = counts[0][0]
+    line = next(line for line in lines if text in line)
+    near = line[line.index(text) :][: len(text) + _LONGEST_CLAIMED]
+    return any(near.find(word) < len(text) for word in filter(near.__contains__, claimed))
+
+
+def _begin_with_speakers(lines: list[str], trusted: bool) -> bool:
+    """Whether these begin with what tells who printed them, or which stream they are of."""
+    sample = [without_colour(line) for line in lines[:: len(lines) // 16 + 1]]
+    listed = [found for found in map(_LISTED.match, sample) if found]
+    if 4 * len(listed) > len(sample):
+        return not _is_counter(listed, lines)
+    labels = [found for found in map(LABEL.match, map(str.lstrip, sample)) if found]
+    if 4 * len(labels) <= len(sample):
+        return False
+    if labels[0].lastgroup == "branch":  # Jenkins' `[linux] `, or any other bracket
+        return not trusted and "0" not in shape_of(labels[0][0])
+    turns = sum(one[0] != other[0] for one, other in pairwise(labels))
+    return turns > 2 or not trusted
+
+
+def _is_counter(labels: list[re.Match[str]], lines: list[str]) -> bool:
+    """`12: ` and `[12] ` are no ranks where they only go up, as lines' numbers and seconds do."""
+    if any(label.lastgroup not in ("srun", "mpich") for label in labels):
+        return False
+    numbers = [int(re.findall(r"\d++", label[0])[-1]) for label in labels]
+    rising = numbers == sorted(numbers) and len(set(numbers)) > MAX_NAMES
+    # Ranks may greet in order too, but all in the same words.
+    return rising and len(set(map(shape_of, lines))) > MAX_NAMES
+
+
+def _most(lines: list[str], *beginnings: re.Pattern[str]) -> bool:
+    texts = [without_colour(line).lstrip() for line in lines]
+    return 2 * sum(any(each.match(text) for each in beginnings) for text in texts) > len(texts)
+
+
+def _are_varied(lines: list[str]) -> bool:
+    beginnings = {shape_of(without_colour(line).strip()[:12])[:4] for line in lines}
+    return len(beginnings) >= _MIN_BEGINNINGS
+
+
+def _are_wrapped(lines: list[str]) -> bool:
+    """A tool that prints `Step #1: ` before empty or indented lines too is passing on a log."""
+    texts = [without_colour(line) for line in lines]
+    odd = [text for text in texts if not text.strip() or text.startswith("   ")]
+    return 0 < len(odd) < MOST * len(texts)
