@@ -23,7 +23,7 @@ WINDOW = 128  # a prefix is learnt from this many lines
 MIN_STRETCH, MIN_WHOLE_LOG = 32, 3
 MAX_STACKED = 4
 # A stretch that begins this early is the whole log, but for a heading.
-HEADING_LINES = 16
+HEADING_LINES = 32
 # Lines between two probes; fewer are probed in a huge log.
 STRIDE, HUGE_STRIDE, HUGE_LOG = 32, 256, 100_000
 REACH = 3 * HUGE_STRIDE  # how far before a probe its stretch can begin
@@ -155,7 +155,7 @@ class Unprefixer:
             return _stretch(indent, probe, self._edges[probe])
         if not outline:
             return None
-        early = at_edge or probe < HEADING_LINES
+        early = at_edge or probe <= HEADING_LINES
         if early:  # any clock may be the text's own
             outline = outline._replace(has_clock=False)
         wait_key = outline.names + outline.mark

@@ -65,7 +65,7 @@ class MovingCommands(Base):
             self._set_open(row, not self._document.outline.is_open(row))
         elif head := self._document.outline.fold_of(row):
             self._toggle_line_fold(head)
-        elif record := pretty(self._viewer.log.lines.raw(row.id)):
+        elif record := pretty(self._viewer.log.lines.unprefixed(row.id)):
             self._show_record(record, self._document.query.where(row.id))
         elif parent := self._document.outline.parent(row):
             self._go_up(parent)

@@ -65,7 +65,7 @@ class LineFolds:
         own = (np.flatnonzero(tree.owners.array[low:high] == group) + low).tolist()
         if len(own) < 2:  # as for each passed test
             return
-        raws = list(tree.lines.raws(own[0], own[-1] + 1))
+        raws = list(tree.lines.all_unprefixed(own[0], own[-1] + 1))
         data = b"\n".join([raws[n - own[0]][:MAX_LINE_BYTES] for n in own])
         inside = {index: n for index, n in enumerate(own) if start <= n < start + size}
         if any(marker in data for marker in library_frames.MARKERS):

@@ -14,7 +14,7 @@ from logtui.parsers.ci.system import adopt
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.engine.scope import Scope
-from logtui.parsers.text.envelope import envelope
+from logtui.parsers.text.envelope import envelope, envelope_at
 
 
 class GitHubColumns(Parser):
@@ -86,7 +86,7 @@ class GitHubColumns(Parser):
         while (
             line > floor
             and (not github.began or self.tree.owner(line - 1) == github.current)
-            and envelope(self.tree.lines.raw(line - 1))[1:3] == columns
+            and envelope_at(self.tree.lines, line - 1)[1:3] == columns
         ):
             line -= 1
         return line

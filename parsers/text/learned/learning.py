@@ -45,13 +45,14 @@ _ALL_READ, _THEN_EVERY = 24, 4
 _HAVING_FIRST_PART, _HAVING_LATER_FIELD = 0.9, 0.98
 _MIN_BEGINNINGS = 3  # the lines of a log begin in several ways
 
-# `[10:00:00]` only looks like UCX's header, and `(oak) ` like the start of Ray's. The last is
-# EasyBuild's, whose parser reads the clock.
+# The parsers of EasyBuild and BuildKit read these themselves.
+_OF_A_FORMAT = rf"== {DATE} |(?P<step>#\d{{1,3}}+ )[\w\[]"
+# `[10:00:00]` only looks like UCX's header, and `(oak) ` like the start of Ray's.
 _LISTED = lazy(
-    rf"(?!\[[\w.-]*?{TIME}\]|\([^()=]*+\)\s)(?:{OUTERMOST}|{HEADER}|{SIGNATURE}|== {DATE} )"
+    rf"(?!\[[\w.-]*?{TIME}\]|\([^()=]*+\)\s)(?:{OUTERMOST}|{HEADER}|{SIGNATURE}|{_OF_A_FORMAT})"
 )
 _MEANINGFUL = lazy(r"(?i)(?<![a-z])rank|(?<![\w.-])(?:err|warn|fatal|fail|crit|panic)|error|except")
-_LOGGER = lazy(rf"\[?(?:{QUIET_LEVEL}|{DATE})")
+_LOGGER = lazy(rf"\{{|\[?(?:{QUIET_LEVEL}|{DATE})")
 _DATED = lazy(DATED_ENVELOPE)
 _ENVELOPE = lazy(f"(?m)^{ENVELOPE}")
 # Labels that launchers and plain wrappers both use.
@@ -95,7 +96,8 @@ def _only_label(lines: list[str]) -> str:
         return ""
     source = spell_label(found[0], coloured=text != lines[0])
     rests = [m.string[m.end() :] for m in map(re.compile(source).match, lines) if m]
-    return source if len(rests) == len(lines) and _are_varied(rests) else ""
+    is_log = _are_varied(rests) or _most(rests, _DATED, _LOGGER)
+    return source if len(rests) == len(lines) and is_log else ""
 
 
 def _parts(lines: list[str], claimed: Sequence[str], whole_log: bool) -> Iterator[str]:
@@ -134,10 +136,10 @@ def _may_end(fields: list[Field], has_clock: bool, whole_log: bool) -> bool:
         return True
     if not (last.kind in ("[", "|") or last.is_spaced):
         return False
-    if not _are_varied(last.rests):
-        return (has_clock or whole_log) and _most(last.rests, _DATED, _LOGGER, _LISTED)
     if not has_clock and fields[0].is_quiet_level:  # Maven's `[INFO] `
         return False
+    if not _are_varied(last.rests):
+        return (has_clock or whole_log) and _most(last.rests, _DATED, _LOGGER, _LISTED)
     if not has_clock and not whole_log:
         named = any(field.kind in ("word", "[") for field in fields)
         return named and last.is_delimiter and last.is_spaced and _are_wrapped(last.rests)
@@ -163,7 +165,10 @@ def _has_meaning(field: Field, lines: list[str], claimed: Sequence[str]) -> bool
     counts = Counter(field.texts).most_common(MAX_NAMES)
     if 2 * sum(count for text, count in counts if _MEANINGFUL.search(text)) > len(field.texts):
         return True
-    text = counts[0][0]
+    return any(_is_claimed(text, lines, claimed) for text, _ in counts)
+
+
+def _is_claimed(text: str, lines: list[str], claimed: Sequence[str]) -> bool:
     line = next(line for line in lines if text in line)
     near = line[line.index(text) :][: len(text) + _LONGEST_CLAIMED]
     return any(near.find(word) < len(text) for word in filter(near.__contains__, claimed))
@@ -186,6 +191,8 @@ def _begin_with_speakers(lines: list[str], trusted: bool) -> bool:
 
 def _is_counter(labels: list[re.Match[str]], lines: list[str]) -> bool:
     """`12: ` and `[12] ` are no ranks where they only go up, as lines' numbers and seconds do."""
+    if all(label["step"] for label in labels):
+        return len({label["step"] for label in labels}) == len(labels) > MAX_NAMES
     if any(label.lastgroup not in ("srun", "mpich") for label in labels):
         return False
     numbers = [int(re.findall(r"\d++", label[0])[-1]) for label in labels]
