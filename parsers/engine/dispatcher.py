@@ -34,7 +34,7 @@ class Setup(NamedTuple):
         return self._replace(parsers=self.streamed, learns_prefixes=False)
 
     def claimed_words(self) -> tuple[str, ...]:
-        return _claimed_words(self.parsers)
+        return _claimed_words(self.parsers)  # type: ignore[arg-type]  # classes do hash
 
     def __deepcopy__(self, memo: object) -> "Setup":
         return self
