@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
+from logtui.model.failure import FailureLine
+from logtui.query.failures import markdown
+from logtui.query.failures.rerun import rerun_command
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.secrets.masking import Secrets
 from logtui.tui.keys import BY_COMMAND
@@ -31,7 +34,7 @@ class Base:
         self._app = app
         self._leave = app.leave
         self._patterns: list[Pattern] = []
-        self._failure = -1  # the index of the last one visited
+        self._stop = -1  # the last that `e` went to
 
     def run(self, command: str) -> None:
         if BY_COMMAND[command].jumps:
@@ -69,6 +72,17 @@ class Base:
         self._app.copy(text := write(secrets))
         note = f", {secrets.note}" if secrets.count else ""
         return f"copied {what}{note}" if what else f"copied{note}: {text}"
+
+    def _copy_failure(self, failure: FailureLine) -> str:
+        def write(secrets: Secrets) -> str:
+            return "\n\n".join(markdown.blocks(self._document.query, secrets, failure)) + "\n"
+
+        return self._copy(write, "the failure as Markdown")
+
+    def _copy_rerun(self, test: int | None) -> str:
+        if test and (command := rerun_command(self._viewer.log.tree, test)):
+            return self._copy(lambda secrets: secrets.mask(command))
+        return "no command is known that reruns this"
 
     def _say(self, message: str) -> None:
         self._viewer.message = message

@@ -4,7 +4,6 @@ import os
 from functools import partial
 
 from logtui.model.status import Kind
-from logtui.query.failures.rerun import rerun_command
 from logtui.tui.commands.base import Base
 from logtui.tui.prompts import Confirm, Prompt
 from logtui.tui.system import export
@@ -13,7 +12,10 @@ from logtui.tui.system import export
 class ExportCommands(Base):
     def copy(self) -> None:
         document = self._document
-        if document.cursor:
+        failure = document.query.failure_at.get(document.cursor_line)
+        if failure and not document.anchor:
+            self._say(self._copy_failure(failure))
+        elif document.cursor:
             rows = export.in_order(
                 document.outline, document.anchor or document.cursor, document.cursor
             )
@@ -26,12 +28,7 @@ class ExportCommands(Base):
         test = document.cursor and tree.enclosing(
             document.outline.group_of(document.cursor), Kind.TEST
         )
-        if not test:
-            self._say("the cursor is not in a test")
-        elif command := rerun_command(tree, test):
-            self._say(self._copy(lambda secrets: secrets.mask(command)))
-        else:
-            self._say("no command is known that reruns this test")
+        self._say(self._copy_rerun(test) if test else "the cursor is not in a test")
 
     def save(self) -> None:
         document = self._document

@@ -1,11 +1,14 @@
 """Commands that go to failures, search, filter, and open lists."""
 
+from collections.abc import Callable
+from functools import partial
+
 from logtui.model.failure import FailureLine
 from logtui.query.cluster.anomalies import Oddity
-from logtui.query.cluster.facts import shown_anomalies
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.rows.outline import Row, What
 from logtui.tui.commands.base import Base
+from logtui.tui.document.stops import stops_of
 from logtui.tui.lists import pickers
 from logtui.tui.lists import timings_and_changes as lists
 from logtui.tui.lists.failure_list import FailureList
@@ -23,9 +26,13 @@ class FindingCommands(Base):
         self._step_failure(-1)
 
     def list_failures(self) -> None:
-        panel = FailureList(
-            self._document.query, self._visit, self._auto_cursor.go_to_failure, self._copy
-        ).panel()
+        query = self._document.query
+
+        def actions(failure: FailureLine) -> dict[str, Callable[[], str]]:
+            rerun = partial(self._copy_rerun, query.test_of(failure))
+            return {"y": partial(self._copy_failure, failure), "Y": rerun}
+
+        panel = FailureList(query, self._visit, self._auto_cursor.go_to_failure, actions).panel()
         self._show(panel, self._no_failures())
 
     def list_durations(self) -> None:
@@ -92,31 +99,21 @@ class FindingCommands(Base):
         )
 
     def _step_failure(self, step: int) -> None:
-        query, cursor = self._document.query, self._document.cursor
-        failures, odd = query.failures, shown_anomalies(query)
-        count = len(failures) + len(odd)
-
-        def stop(index: int) -> FailureLine | Oddity:
-            return failures[index] if index < len(failures) else odd[index - len(failures)]
-
-        if self._auto_cursor.announcement() and self._auto_cursor.announced:
-            self._auto_cursor.go_to_failure(self._auto_cursor.announced)
-        elif not count:
+        auto_cursor, line = self._auto_cursor, self._document.cursor_line
+        stops = stops_of(self._document.query)
+        if auto_cursor.announcement() and auto_cursor.announced:
+            auto_cursor.go_to_failure(auto_cursor.announced)
+        elif not stops.all:
             self._say(self._no_failures())
         else:
-            line = cursor.id if cursor and cursor.what is What.LINE else -1
-            here = (index for index in range(len(failures), count) if stop(index).line == line)
-            index = query.failure_number.get(line, next(here, self._failure))
-            index = max(index + step, -1) % count
-            for _ in range(count):  # several can share a line
-                if stop(index).line != line:
-                    break
-                index = (index + step) % count
-            self._failure = index
-            if isinstance(found := stop(index), Oddity):
-                self._auto_cursor.go_to_anomaly(found)
+            self._stop = max(stops.at_line.get(line, self._stop) + step, -1) % len(stops.all)
+            target = stops.all[self._stop].target
+            if isinstance(target, Oddity):
+                auto_cursor.go_to_anomaly(target)
             else:
-                self._auto_cursor.go_to_failure(found)
+                auto_cursor.go_to_failure(target)
+            if target.line == line:
+                self._say("there is no other reason; f lists every failure")
 
     def _seek(self, backwards: bool, from_here: bool = False) -> None:
         viewer = self._viewer

@@ -8,6 +8,7 @@ from logtui.query import wording
 from logtui.query.cluster.anomalies import Oddity
 from logtui.query.cluster.facts import shown_anomalies, watch_of
 from logtui.query.failures import digest
+from logtui.query.failures.explaining import explaining_lines
 from logtui.query.rows.outline import Row, What
 from logtui.query.rows.result_line import result_line
 from logtui.query.times.activity import Activity
@@ -91,11 +92,10 @@ class AutoCursor:
         document = self._document
         self.pause()
         self.announced = None
-        document.go_through_filter(Row(What.LINE, failure.line))
-        # As low as it can be in the upper half, so that the lines that lead to it show.
-        viewport, rows = document.viewport, document.painter.text_rows(failure.line)
-        viewport.place(document.cursor, max(viewport.height // 2 - rows, 0))
-        viewport.may_end_early = True
+        # While the log is still opening, this is called for every frame.
+        most = 0 if self._opening else document.viewport.height // 2
+        explaining = explaining_lines(document.query, failure, most) if most else []
+        document.show_failure(failure.line, explaining)
 
     def go_to_anomaly(self, anomaly: Oddity) -> None:
         self.pause()

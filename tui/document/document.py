@@ -1,5 +1,7 @@
 """The log as the user has arranged it: the filter, the folds and the cursor."""
 
+from collections.abc import Sequence
+
 from logtui.loading.log import Log
 from logtui.model.outcome import Outcome
 from logtui.model.status import Kind
@@ -24,6 +26,8 @@ from logtui.query.rows.time_outline import TimeOutline
 from logtui.query.times.time_order import TimeOrder
 from logtui.tui.document.rows import Look, RowPainter
 from logtui.tui.document.viewport import Spot, Viewport
+
+_MIN_ROWS_ABOVE_FAILURE = 3
 
 
 class Document:
@@ -57,6 +61,11 @@ class Document:
     @property
     def line(self) -> int:
         return self.outline.line_of(self.cursor) if self.cursor else 0
+
+    @property
+    def cursor_line(self) -> int:
+        """-1 unless the cursor is on a line."""
+        return self.cursor.id if self.cursor and self.cursor.what is What.LINE else -1
 
     @property
     def applied(self) -> Filter:
@@ -149,8 +158,9 @@ class Document:
                 return
         self._displaced = None
         peeked = self.folds.peeked
+        explained, self.folds.explaining = self.folds.explaining, ()
         way = {*self.outline.ancestors(row), *filter(None, [self.outline.fold_of(row)])}
-        closing = bool(peeked - way)
+        closing = bool(explained or peeked - way)
         peeked &= way
         self.outline.reveal(row, itself=True)
         self.look.shift, self.viewport.may_end_early = 0, False
@@ -166,6 +176,21 @@ class Document:
             self.set_filter(self.filter, filtering=False)
         self.go(row, y)
         return hidden
+
+    def show_failure(self, line: int, explaining: Sequence[int]) -> None:
+        """In the upper half, among the lines that explain it. Those in between are folded."""
+        row, viewport = Row(What.LINE, line), self.viewport
+        self.go_through_filter(row)
+        if not self.applied.narrowing.active:
+            self.folds.explaining = tuple(explaining)
+        # It rises above the middle only to make room for the lines below it.
+        lowest = max(viewport.height // 2 - self.painter.text_rows(line), 0)
+        viewport.may_end_early = True
+        viewport.place(row, min(lowest, _MIN_ROWS_ABOVE_FAILURE))
+        wanted = {Row(What.LINE, each) for each in (line, *explaining)}
+        last = max(y for y, spot in enumerate(viewport.lay_out()) if spot.row in wanted)
+        viewport.place(row, min(lowest, viewport.y + viewport.height - 1 - last))
+        viewport.may_end_early = True
 
     def go_to_top(self) -> None:
         self.folds.peeked.clear()

@@ -101,7 +101,7 @@ def _group(outline: FoldingOutline, row: Row) -> _Description:
         roles = query.index.roles_within.get(group, set())
         if roles and Role.CAUSE not in roles:
             status = Status.NONE
-            details.append(("symptom" if Role.SYMPTOM in roles else "wrapper", styles.YELLOW))
+            details.append(("symptom" if Role.SYMPTOM in roles else "not the cause", styles.YELLOW))
         if kind is Kind.ALIKE:
             alike = len(tree.children(group)) or len(tree.own_lines(group))
             details.append((f"{alike:,} alike", styles.CYAN))

@@ -6,11 +6,11 @@ import textwrap
 from logtui.query import wording
 from logtui.query.cluster.facts import known_facts
 from logtui.query.failures import digest
+from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
 from logtui.tui.drawing import styles
 from logtui.tui.drawing.cells import Piece
 
-RIVALS = 2
 _MAX_MESSAGE_ROWS = 3
 # A sentence with fewer words of its own than this share only repeats what was said.
 _MIN_SHARE_OF_NEW_WORDS = 0.25
@@ -26,10 +26,11 @@ def notes(query: Query, line: int, width: int, cut_to: str) -> list[Piece]:
     if cut_to and says_more(failure.message[: _MAX_MESSAGE_ROWS * width], cut_to):
         rows = _wrapped(f"↳ {failure.message}", width, _MAX_MESSAGE_ROWS)
     sentences = [failure.evidence, failure.hint]
-    if failure.guess and failure is query.all_failures[0]:
-        rows += _rivals(query, width)
-        if not failure.ranks:  # otherwise it says why they are suspected
-            sentences.remove(failure.evidence)
+    for rival in digest.rivals(query, failure):
+        where = f"↳ or {wording.shorten(query.where(rival.line), width // 3)}: "
+        rows.append((where + shorten_message(rival.message, width - len(where)), styles.CYAN))
+    if failure.guess and not failure.ranks:  # with ranks, it says why they are suspected
+        sentences.remove(failure.evidence)
     for sentence in sentences:
         if says_more(sentence, failure.message):
             rows += _wrapped(f"↳ {sentence}", width)
@@ -42,12 +43,6 @@ def notes(query: Query, line: int, width: int, cut_to: str) -> list[Piece]:
 def says_more(sentence: str, said: str) -> bool:
     own, known = (set(re.findall(r"\d+|\w{4,}", s.lower())) for s in (sentence, said))
     return len(own - known) > len(own) * _MIN_SHARE_OF_NEW_WORDS
-
-
-def _rivals(query: Query, width: int) -> list[Piece]:
-    rivals = query.all_failures[1 : 1 + RIVALS]
-    texts = [f"↳ or {query.where(rival.line)}: {rival.message}" for rival in rivals]
-    return [(wording.shorten(text, width), styles.CYAN) for text in texts]
 
 
 def _wrapped(text: str, width: int, most: int | None = None) -> list[Piece]:

@@ -29,8 +29,7 @@ class Search:
 
     def seek(self, backwards: bool = False, from_here: bool = False) -> None:
         document = self._document
-        on_line = document.cursor is not None and document.cursor.what is What.LINE
-        past_cursor = on_line and not from_here and not backwards
+        past_cursor = document.cursor_line >= 0 and not from_here and not backwards
         self._pending = document.line + 1 if past_cursor else document.line, backwards
 
     def cancel_jump(self) -> None:
@@ -67,7 +66,7 @@ class Search:
             return f"{count:,} so far, {self.marks.progress:.0%}"
         hidden = int(np.count_nonzero(self.marks.mask)) - count if document.query.selection else 0
         note = f" ({hidden:,} filtered out)" if hidden else ""
-        if document.cursor and document.cursor.what is What.LINE and hits[document.line]:
+        if document.cursor_line >= 0 and hits[document.line]:
             return f"{np.count_nonzero(hits[: document.line + 1]):,}/{count:,}{note}"
         return (wording.plural(count, "line") if count else "no match") + note
 

@@ -8,11 +8,9 @@ from itertools import islice
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Status
 from logtui.query import groups, wording
-from logtui.query.failures import digest, markdown
-from logtui.query.failures.rerun import rerun_command
+from logtui.query.failures import digest, lint
 from logtui.query.query import Query
 from logtui.query.runs import run_digest
-from logtui.query.secrets.masking import Secrets
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.lists.foldable import MAX_LISTED, Entry, heading
@@ -29,13 +27,15 @@ class FailureList:
         query: Query,
         go: GoToRow,
         go_to_failure: Callable[[FailureLine], object],
-        copy: Callable[[Callable[[Secrets], str], str], str],
+        actions: Callable[[FailureLine], dict[str, Callable[[], str]]],
     ) -> None:
-        self._query, self._go, self._go_to_failure, self._copy = query, go, go_to_failure, copy
+        self._query, self._go, self._go_to_failure = query, go, go_to_failure
+        self._actions = actions
 
     def panel(self) -> Panel:
         query = self._query
         entries = list(map(self._reason, digest.reasons(query)[:MAX_LISTED]))
+        entries += self._by_file()
         for title, status in (("Flaky", Status.FLAKY), ("Unfinished", Status.UNFINISHED)):
             if tests := list(islice(query.groups(Kind.TEST, status), MAX_LISTED)):
                 entries += [heading(title), *map(self._with_attempts, tests)]
@@ -48,13 +48,15 @@ class FailureList:
         is_cause = first.role is Role.CAUSE
         symbol = ("✗ ", styles.CAUSE) if is_cause else ("↳ ", styles.YELLOW)
         message = (first.message, styles.PLAIN if is_cause else styles.DIM)
-        role = "" if is_cause else first.role.value, styles.DIM
+        role = "symptom" if first.role is Role.SYMPTOM else "", styles.DIM
         seen = styles.seen(digest.seen(query, reason))
         if reason.size:
             size = wording.joined(", ", reason.size, digest.shared(query, reason), reason.like)
             left = [symbol, (f"{size}: ", styles.BOLD), message]
             members = partial(map, self._member, reason.failures[:MAX_LISTED])
-            return Entry(left, cells.joined([role, seen]), inner=members, actions=self._keys(first))
+            return Entry(
+                left, cells.joined([role, seen]), inner=members, actions=self._actions(first)
+            )
         test = query.test_of(first)
         name = "" if test is None else groups.title(query.tree, test)
         job = run_digest.short_names(query).fit(self._job(first), _NAME_WIDTH)
@@ -65,9 +67,9 @@ class FailureList:
 
     def _member(self, failure: FailureLine) -> Entry:
         query, test = self._query, self._query.test_of(failure)
-        subject = digest.subject(query, failure) or failure.message
-        if job := self._job(failure):
-            subject = subject if test is None else groups.title(query.tree, test)
+        subject, job = failure.message, self._job(failure)
+        if test is not None:
+            subject = groups.title(query.tree, test) if job else query.tree.name(test)
         job = run_digest.short_names(query).fit(job, _NAME_WIDTH)
         left = [(job, styles.CYAN), (subject, styles.PLAIN)]
         seen = "" if test is None else run_digest.test_seen(query, test)
@@ -78,25 +80,27 @@ class FailureList:
         right = cells.joined([*remarks, (str(query.place(failure.line)[1]), styles.DIM)])
         words = " ".join([self._job(failure), digest.subject(query, failure), failure.message])
         go = partial(self._go_to_failure, failure)
-        return Entry(left, right, go, actions=self._keys(failure), words=words)
+        return Entry(left, right, go, actions=self._actions(failure), words=words)
 
     def _job(self, failure: FailureLine) -> str:
         return self._query.jobs[failure.job].name if self._query.is_run else ""
 
-    def _keys(self, failure: FailureLine) -> dict[str, Callable[[], str]]:
-        return {"y": partial(self._copy_excerpt, failure), "Y": partial(self._copy_rerun, failure)}
-
-    def _copy_excerpt(self, failure: FailureLine) -> str:
-        def write(secrets: Secrets) -> str:
-            return "\n\n".join(markdown.blocks(self._query, secrets, failure)) + "\n"
-
-        return self._copy(write, "the failure as Markdown")
-
-    def _copy_rerun(self, failure: FailureLine) -> str:
-        test = self._query.test_of(failure)
-        if test is None or not (command := rerun_command(self._query.tree, test)):
-            return "no command is known that reruns this failure"
-        return self._copy(lambda secrets: secrets.mask(command), "")
+    def _by_file(self) -> Iterator[Entry]:
+        """A linter's or a compiler's errors, which the rows above have by rule."""
+        files = defaultdict(list)
+        for failure in self._query.failures:
+            if file := lint.file_of(self._query, failure):
+                files[file].append(failure)
+        entries = [
+            Entry(
+                [(f"{wording.plural(len(errors), 'error')}: ", styles.BOLD), (file, styles.PLAIN)],
+                inner=partial(map, self._member, errors[:MAX_LISTED]),
+            )
+            for file, errors in sorted(files.items(), key=lambda item: -len(item[1]))
+        ]
+        if len(entries) > 1:
+            text = f"By file: {wording.plural(len(entries), 'file')}"
+            yield Entry([(text, styles.DIM)], inner=lambda: entries)
 
     def _with_attempts(self, test: int) -> Entry:
         query, tree = self._query, self._query.tree

@@ -1,21 +1,20 @@
 """The bars around the document: the verdict and the breadcrumb above, the state and hints below."""
 
 import time
-from functools import lru_cache
 
 from textual.strip import Strip
 
-from logtui.model.failure import Role
-from logtui.model.status import Verdict
+from logtui.model.failure import FailureLine, Role
+from logtui.model.status import BAD, Verdict
 from logtui.model.tree import ROOT
 from logtui.query import wording
 from logtui.query.cluster import phrases
 from logtui.query.cluster.facts import known_facts, shown_anomalies
 from logtui.query.failures import digest
 from logtui.query.query import Query
-from logtui.query.rows.outline import Row, What
 from logtui.query.runs import run_digest
 from logtui.tui.document.headers import count_style
+from logtui.tui.document.stops import stops_if_cheap
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.screen.hints import useful_keys
@@ -25,10 +24,9 @@ from logtui.tui.viewer import Viewer
 SILENCE_SECONDS = 5
 MIN_WIDTH_FOR_HELP = 60
 MIN_WIDTH_FOR_RUN_TIME = 100
-MIN_WIDTH_FOR_ROLE = 90
 MIN_READABLE = 20
-# Grouping more than this for every frame of a live log would be felt.
-MAX_FAILURES_GROUPED = 2000
+# These tell how a failure was found, and nothing of what it is.
+_VAGUE_KINDS = ("error", "annotation", "diagnostic")
 _VERDICTS = {
     Verdict.FAILED: (" ✗ FAILED ", styles.BADGE_RED),
     Verdict.PASSED: (" ✓ PASSED ", styles.BADGE_GREEN),
@@ -56,8 +54,7 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
         _last_written(viewer),
     ]
     right = [_GAP, _GAP, *cells.joined(facts), _GAP]
-    tally = [(text, count_style(s)) for s, text in digest.totals(query)]
-    tally.append((wording.plural(len(tree.lines), "line"), styles.DIM))
+    tally = [*_counts(query), (wording.plural(len(tree.lines), "line"), styles.DIM)]
     if query.is_run:
         tally = [(text, styles.JOB_STATUS[of][1]) for of, text in run_digest.headline(query)]
         right = right if width >= MIN_WIDTH_FOR_RUN_TIME else [_GAP]
@@ -70,6 +67,16 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
         tally.pop()
     left = [_GAP, (title, styles.BOLD), _GAP, *badges, _GAP, *cells.joined(tally)]
     return cells.spread(left, right if room >= 0 else [], width)
+
+
+def _counts(query: Query) -> list[Piece]:
+    """The reasons follow the failed tests. One reason for one failure is not worth saying."""
+    totals, stops = digest.totals(query), stops_if_cheap(query)
+    counts = [(text, count_style(status)) for status, text in totals]
+    if stops and (stops.reasons > 1 or (stops.reasons and stops.all[0].alike)):
+        failed = len([status for status, _ in totals if status in BAD])
+        counts.insert(failed, (wording.plural(stops.reasons, "reason"), styles.RED))
+    return counts
 
 
 def _last_written(viewer: Viewer) -> Piece:
@@ -227,36 +234,28 @@ def _filter(viewer: Viewer) -> Piece:
 
 
 def _failure(viewer: Viewer) -> Piece:
-    query, cursor = viewer.document.query, viewer.document.cursor
+    query, line = viewer.document.query, viewer.document.cursor_line
     if query.provisional:
         text = f"provisional cause · {viewer.log.progress:.0%} read"
         return f"{text} · {digest.headline(query.all_failures[0])}", styles.WARNING
-    number = query.failure_number.get(cursor.id) if cursor and cursor.what is What.LINE else None
-    if number is None:
-        odd = shown_anomalies(query)
-        for number, each in enumerate(odd, 1):
-            if cursor == Row(What.LINE, each.line):
-                return f"anomaly {number}/{len(odd)} · {each.kind}", styles.YELLOW
-        if odd and not query.all_failures:
-            return f"⚠ {odd[0].message}", styles.YELLOW
-        if query.all_failures and not query.failures:
-            return "failures hidden", styles.RED
-        causes = sum(reason.first.role is Role.CAUSE for reason in _reasons(query))
-        count = (
-            wording.plural(causes, "cause")
-            if causes
-            else wording.plural(len(query.failures), "failure")
-        )
-        return count if query.failures else "", styles.RED
-    failure = query.failures[number]
-    text = f"failure {number + 1:,}/{len(query.failures):,} · {digest.headline(failure)}"
-    if failure.ranks and viewer.document.look.width < MIN_WIDTH_FOR_ROLE:
-        text = text.removesuffix(f" ({Role.SYMPTOM})")  # "suspect" says it, and the hints need room
-    alike = next((r for r in _reasons(query) if r.size and failure in r.failures), None)
-    text += f" · {alike.size} alike" if alike else ""
-    return text, styles.RED if failure.role is Role.CAUSE else styles.YELLOW
+    stops, failure = stops_if_cheap(query), query.failure_at.get(line)
+    stop = stops.all[stops.at_line[line]] if stops and line in stops.at_line else None
+    if failure:
+        facts = [stop.name if stop else "", _kind(failure), "a guess" if failure.guess else ""]
+        if stop and stop.alike:
+            facts.append(f"{stop.alike} alike")
+        style = styles.RED if failure.role is Role.CAUSE else styles.YELLOW
+        return " · ".join(filter(None, facts)), style
+    if stop:
+        return f"{stop.name} · {stop.target.kind}", styles.YELLOW
+    if query.all_failures:
+        return "" if query.failures else "failures hidden", styles.RED
+    return next((f"⚠ {each.message}" for each in shown_anomalies(query)), ""), styles.YELLOW
 
 
-@lru_cache(1)
-def _reasons(query: Query) -> list[digest.AlikeFailures]:
-    return digest.reasons(query) if len(query.failures) <= MAX_FAILURES_GROUPED else []
+def _kind(failure: FailureLine) -> str:
+    if failure.kind in _VAGUE_KINDS and not (failure.ranks or failure.copies):
+        return ""
+    text = digest.headline(failure)
+    is_a_symptom = failure.role is Role.SYMPTOM and not failure.ranks  # or "suspect" says so
+    return text if is_a_symptom else text.removesuffix(f" ({failure.role})")

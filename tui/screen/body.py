@@ -5,7 +5,6 @@ import textwrap
 from textual.strip import Strip
 
 from logtui.query.rows.bookmarks import Bookmark
-from logtui.query.rows.outline import What
 from logtui.tui.document.viewport import Spot
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
@@ -49,7 +48,7 @@ class Body:
         outline, cursor = document.outline, document.cursor
         assert cursor
         ends = document.anchor and [export.position(outline, r) for r in (document.anchor, cursor)]
-        on_failure = cursor.what is What.LINE and cursor.id in document.query.failure_at
+        on_failure = document.cursor_line in document.query.failure_at
         bar, marks = self._scrollbar(), self._viewer.jumps.marks
         rows = []
         for y, (row, part) in enumerate(self.spots):

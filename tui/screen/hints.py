@@ -4,9 +4,10 @@ from functools import lru_cache
 
 from logtui.model.speakers import NO_RANK
 from logtui.model.tree import ROOT
-from logtui.query.cluster.facts import known_facts, shown_anomalies
+from logtui.query.cluster.facts import known_facts
 from logtui.query.query import Query
-from logtui.query.rows.row import What
+from logtui.tui.document.document import Document
+from logtui.tui.document.stops import stops_if_cheap
 from logtui.tui.drawing import styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.keys import BY_COMMAND
@@ -25,21 +26,25 @@ def _has_overview(query: Query) -> bool:
     )
 
 
+def _has_another_stop(document: Document) -> bool:
+    stops = stops_if_cheap(document.query)
+    return stops is None or any(stop.target.line != document.cursor_line for stop in stops.all)
+
+
 def useful_keys(viewer: Viewer) -> list[list[Piece]]:
     """The keys that are most use just now, most useful first; the last one always stays."""
     if viewer.overview.shown:
         return [_hint(*hint) for hint in viewer.overview.hints()]
     document = viewer.document
-    on_line = document.cursor is not None and document.cursor.what is What.LINE
     on_header = document.cursor is not None and document.outline.is_fold(document.cursor)
-    hidden = document.painter.hidden_prefix(document.line) if on_line else None
+    hidden = document.painter.hidden_prefix(document.line) if document.cursor_line >= 0 else None
     command = bool(viewer.start.command)
     wanted = {
         "copy": document.anchor is not None,
         "follow": viewer.auto_cursor.live and not viewer.auto_cursor.following,
         "interrupt": command and viewer.log.inputs.running,
         "toggle_filters": document.filter.active,
-        "next_failure": bool(document.query.failures or shown_anomalies(document.query)),
+        "next_failure": _has_another_stop(document),
         "overview": _has_overview(document.query),
         "by_time": len(viewer.log.lines.sources) > 1 and bool(known_facts(viewer.log).duration),
         "open_source": command and bool(document.query.failures),

@@ -19,7 +19,8 @@ _AT = lazy(r"\s++at (?:async )?+(\S.*+)")
 _AT_LIBRARY = lazy(
     r"node_modules[/\\](?:\.pnpm/[^/]{1,99}+/node_modules/)?+((?:@[\w.-]{1,99}+/)?+[\w.-]{1,99}+)"
     r"|(?:^|\()(node):"
-    r"|^(?:java\.base/)?+(javax?+|jdk|sun|kotlin|scala|org\.(?:junit|gradle|apache|springframework))\."
+    r"|^(?:java\.base/)?+(javax?+|jdk|sun|kotlin|scala|io\.netty|com\.(?:sun|zaxxer|fasterxml)"
+    r"|org\.(?:junit|testng|mockito|gradle|codehaus|apache|springframework|hibernate|postgresql))\."
 )
 _LONG_STYLE_RULE = "_ _ _ _"
 # faulthandler's heading, and its frames, which have no comma after the line's number.

@@ -34,4 +34,7 @@ class LineFoldOutline(FoldingOutline):
 
     def _fold_at(self, row: Row) -> LineFold | None:
         is_line = row.what is What.LINE and row.id < self._size
-        return self.line_folds.fold_at(row.id) if is_line else None
+        if not is_line:
+            return None
+        between = self.line_folds.between(self.folds.explaining)
+        return between.get(row.id) or self.line_folds.fold_at(row.id)

@@ -1,11 +1,12 @@
-"""Runs of lines that share one row: a library's frames, and the unchanged part of a diff.
+"""Runs of lines that share one row: library frames, a diff's unchanged part, and gaps.
 
-The parsers have no need of this, so it is worked out only around the lines on screen.
+A gap lies between two lines that explain a failure.
+All this is worked out only around the lines on screen.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ MAX_LINE_BYTES = 2000
 # A group's lines are looked at in windows of this many, and a quarter more beyond each end.
 # Outside tests and blocks they are smaller, since there a live log's last one is redone each frame.
 _WINDOW, _WINDOW_IN_THE_OPEN = 1024, 128
+# A shorter gap leaves both its ends on screen, and a longer one would take a while to look at.
+_MIN_GAP_ROWS, _MAX_GAP = 8, 5000
 
 
 class LineFold(NamedTuple):
@@ -40,6 +43,7 @@ class LineFolds:
         self._library: set[int] = set()
         self._diffs: dict[int, DiffLine] = {}
         self._folds: dict[int, LineFold] = {}
+        self._between: dict[tuple[int, ...], dict[int, LineFold]] = {}
 
     def is_library(self, line: int) -> bool:
         self._look_at(line)
@@ -52,6 +56,29 @@ class LineFolds:
     def fold_at(self, line: int) -> LineFold | None:
         self._look_at(line)
         return self._folds.get(line)
+
+    def between(self, kept: tuple[int, ...]) -> dict[int, LineFold]:
+        """By line, the folds that bring these lines together."""
+        if kept not in self._between:
+            runs = (run for above, below in pairwise(kept) for run in self._gaps(above, below))
+            folds = (LineFold(run, f"{len(run):,} more lines") for run in runs)
+            self._between = {kept: {line: fold for fold in folds for line in fold.lines}}
+        return self._between[kept]
+
+    def _gaps(self, above: int, below: int) -> Iterator[tuple[int, ...]]:
+        """Those that take several rows. No header or other fold may be cut by one."""
+        tree, group = self._query.tree, self._query.tree.owner(above)
+        if group != tree.owner(below) or below - above > _MAX_GAP:
+            return
+        lines: Sequence[int] = range(above + 1, below)
+        if not tree.has_children(group):
+            lines = [line for line in lines if tree.owner(line) == group]
+        folds = {line: self.fold_at(line) for line in lines if tree.owner(line) == group}
+        inside = [n for n, f in folds.items() if not f or above < f.lines[0] < f.lines[-1] < below]
+        for run in self._runs(lines, inside):
+            rows = {fold.lines[0] if (fold := folds[line]) else line for line in run}
+            if len(rows) >= _MIN_GAP_ROWS:
+                yield run
 
     def _look_at(self, line: int) -> None:
         tree = self._query.tree

@@ -32,6 +32,7 @@ class FoldState:
         self.line_folds_open = open_below == ALL_OPEN  # and so are folds of lines
         self.chosen: dict[Row, bool] = {}
         self.peeked: set[Row] = set()  # these close again at the next jump
+        self.explaining: tuple[int, ...] = ()  # the lines between these fold, until the next jump
 
     def choose(self, row: Row, is_open: bool) -> None:
         self.chosen |= dict.fromkeys(self.peeked, True)

@@ -11,9 +11,13 @@ from tests.support import Memory
 from tests.tui.driving import Growing, in_memory, viewing
 
 
-async def test_y_copies_a_line_a_group_or_a_selection_as_clean_text():
+async def test_y_copies_a_failure_a_line_a_group_or_a_selection_as_clean_text():
     async with viewing(RED_JOB) as ui:
         await ui.press("y")
+        assert (
+            "```text\n>       assert total() == 17\nE       assert 14 == 17\n" in ui.app.clipboard
+        )
+        await ui.press("V", "y")
         assert ui.app.clipboard == "E       assert 14 == 17"
         await ui.press("shift+up", "y")
         assert ui.app.clipboard == ">       assert total() == 17\nE       assert 14 == 17\n"

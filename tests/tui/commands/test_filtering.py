@@ -71,7 +71,7 @@ async def test_the_bar_leaves_out_what_it_could_only_begin():
         assert ui.rows[-1].partition(" hidden")[2].split()[0] != "·"
     async with viewing(RED_JOB, size=(160, 24)) as ui:
         await ui.type("z&assert\n&!visa\n")
-        assert "hidden · failure 1/1" in ui.rows[-1]
+        assert "hidden · reason 1/1" in ui.rows[-1]
 
 
 async def test_z_holds_on_to_a_group_that_is_still_being_written():

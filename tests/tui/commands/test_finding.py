@@ -10,7 +10,7 @@ from tests.tui.driving import viewing
 async def test_search_opens_folds_counts_and_wraps_around():
     async with viewing(RED_JOB) as ui:
         await ui.type("g/sho.\\b\n")
-        assert (ui.line, ui.rows[-1].split(" · ")[0]) == (6, " /sho.\\b 1/2")
+        assert (ui.line, ui.rows[-1].split("  ")[0]) == (6, " /sho.\\b 1/2")
         await ui.press("n")
         assert ui.line == 7
         await ui.press("n")

@@ -139,7 +139,7 @@ async def test_ctrl_c_brings_the_traceback_and_does_not_quit():
         await ui.until(lambda: "│ on" in ui.screen)
         await ui.press("ctrl+c")
         await ui.until(lambda: "exit 130" in ui.rows[0])
-        assert ("KeyboardInterrupt" in ui.cursor, "failure 1/1" in ui.rows[-1]) == (True, True)
+        assert ("KeyboardInterrupt" in ui.cursor, "reason 1/1" in ui.rows[-1]) == (True, True)
         await ui.press("ctrl+c")
         assert (ui.app.is_running, "q quits" in ui.rows[-1]) == (True, True)
 

@@ -12,9 +12,9 @@ NUMBERS = "".join(f"line {n}\n" for n in range(1, 1001))
 async def test_a_failed_log_opens_on_its_cause_with_all_else_folded():
     async with viewing(RED_JOB, size=(80, 30)) as ui:
         assert ui.line == ASSERT_LINE
-        assert "✗ FAILED  2 failed · 1 flaky · 5 passed · 1 skipped" in ui.rows[0]
+        assert "✗ FAILED  2 failed · 2 reasons · 1 flaky · 5 passed" in ui.rows[0]
         assert ui.rows[1].strip() == "Run pytest -v › pytest › tests/test_cart.py › test_total"
-        assert ui.rows[-1].startswith(" failure 1/3 · assertion")
+        assert ui.rows[-1].startswith(" reason 1/2 · assertion")
         assert "▸ ✓ Run pip install . 1m 05s" in ui.body
         assert "▸ ✓ 5 tests 4 passed · 1 skipped" in ui.body
         assert "KeyError" not in ui.screen

@@ -63,15 +63,15 @@ async def test_a_log_with_no_failure_opens_on_its_first_anomaly():
         assert "⚠ loss is NaN at step 27 on rank 3" in ui.screen
 
 
-async def test_e_visits_the_anomalies_after_the_failures():
+async def test_e_visits_the_anomalies_after_the_reasons():
     async with viewing(HANG) as ui:
         states = []
-        for _ in range(len(ui.viewer.document.query.failures) + 2):
+        for _ in range(3):
             await ui.type("e")
             states.append(rows(ui)[-1])
         assert states[-3].startswith("anomaly 1/2 · transport")
         assert states[-2].startswith("anomaly 2/2 · slowdown")
-        assert states[-1].startswith("failure 1/")
+        assert states[-1].startswith("reason 1/")
 
 
 async def test_the_overview_follows_a_live_job_and_shows_who_is_behind():

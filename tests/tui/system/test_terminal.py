@@ -95,7 +95,7 @@ def test_it_opens_on_the_cause_takes_keys_and_quits(terminal, command):
     terminal.run(command)
     terminal.expect("E       assert 14 == 17")
     terminal.tmux("send-keys", "/", "Collecting", "Enter", "e", "e")
-    terminal.expect("failure 2/3")
+    terminal.expect("reason 2/2")
     terminal.tmux("send-keys", "q")
     terminal.expect_exit(0)
 
@@ -103,24 +103,22 @@ def test_it_opens_on_the_cause_takes_keys_and_quits(terminal, command):
 def test_y_reaches_the_terminals_clipboard(terminal):
     terminal.run(f"env -u DISPLAY -u WAYLAND_DISPLAY {LOGTUI} job.log")
     terminal.tmux("set", "-g", "set-clipboard", "on")
-    terminal.expect("failure 1/3")
-    terminal.tmux("send-keys", "y")
+    terminal.expect("reason 1/2")
+    terminal.tmux("send-keys", "V", "y")
     wait_for(lambda: terminal.tmux("show-buffer") == "E       assert 14 == 17")
 
 
 def test_a_tiny_window_a_byte_that_is_not_utf_8_and_ctrl_c(terminal):
     terminal.run(f"{LOGTUI} job.log")
-    terminal.expect("failure 1/3")
+    terminal.expect("reason 1/2")
     terminal.tmux("resize-window", "-x", "20", "-y", "5")
     wait_for(
-        lambda: (
-            "failure 1/3 · assertion" not in terminal.screen() and "FAILED" in terminal.screen()
-        ),
+        lambda: "reason 1/2 · assertion" not in terminal.screen() and "FAILED" in terminal.screen(),
         terminal.screen,
     )
     terminal.tmux("resize-window", "-x", "80", "-y", "24")
     terminal.tmux("send-keys", "-H", "e9", "65")
-    terminal.expect("failure 2/3")
+    terminal.expect("reason 2/2")
     terminal.tmux("send-keys", "C-c")
     terminal.expect_exit(0)
 
@@ -152,7 +150,7 @@ def test_a_commands_status_is_shown_and_returned(terminal):
 @pytest.mark.parametrize("command", [f"{LOGTUI} -- cat job.log", f"cat job.log | {LOGTUI}"])
 def test_quitting_leaves_the_summary(terminal, command):
     terminal.run(command)
-    terminal.expect("failure 1/3")
+    terminal.expect("reason 1/2")
     terminal.tmux("send-keys", "q")
     terminal.expect_exit(0)
     assert "assert 14 == 17" in terminal.screen()

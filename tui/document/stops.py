@@ -1,0 +1,50 @@
+"""Where `e` stops: at each distinct reason, then at a guess's rivals, then at each anomaly."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from logtui.model.failure import FailureLine
+from logtui.query.cluster.anomalies import Oddity
+from logtui.query.cluster.facts import shown_anomalies
+from logtui.query.failures import digest
+from logtui.query.query import Query
+
+# Grouping more failures than this for each round of a live log would be felt. It waits for `e`.
+_MAX_GROUPED_UNASKED = 2000
+
+
+class Stop(NamedTuple):
+    target: FailureLine | Oddity
+    name: str  # "reason 2/3"
+    alike: str = ""  # how many share it
+
+
+class Stops:
+    def __init__(self, query: Query) -> None:
+        reasons, odd = digest.distinct_reasons(query), shown_anomalies(query)
+        self.reasons = len(reasons)
+        self.all: list[Stop] = []
+        self.at_line: dict[int, int] = {}  # an index into `all`; a copy has its reason's
+        for number, reason in enumerate(reasons, 1):
+            lines = [line for each in reason.failures for line in (each.line, *each.copies)]
+            name = f"reason {number:,}/{len(reasons):,}"
+            self._add(Stop(reason.first, name, reason.size), lines)
+        for rival in digest.rivals(query, reasons[0].first) if reasons else ():
+            self._add(Stop(rival, "another candidate"), [rival.line])
+        for number, each in enumerate(odd, 1):
+            self._add(Stop(each, f"anomaly {number}/{len(odd)}"), [each.line])
+
+    def _add(self, stop: Stop, lines: list[int]) -> None:
+        known = self.at_line.get(stop.target.line)
+        if known is None or self.all[known].target.line != stop.target.line:
+            self.at_line |= {line: len(self.all) for line in lines if line not in self.at_line}
+            self.at_line[stop.target.line] = len(self.all)
+            self.all.append(stop)
+
+
+stops_of = lru_cache(1)(Stops)
+
+
+def stops_if_cheap(query: Query) -> Stops | None:
+    cheap = len(query.failures) <= _MAX_GROUPED_UNASKED and not query.provisional
+    return stops_of(query) if cheap else None
