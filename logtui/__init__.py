@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         Reason,
         Report,
         SeenBefore,
+        SettingChange,
         Step,
         Test,
     )
@@ -44,6 +45,7 @@ __all__ = [
     "Reason",
     "Report",
     "SeenBefore",
+    "SettingChange",
     "Step",
     "Test",
     "read",

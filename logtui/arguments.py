@@ -80,7 +80,7 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="OLD",
         action="append",
         default=[],
-        help="compare with an earlier run; repeat it to see how often a failure came before",
+        help="compare with an earlier run, or GitHub's last-green; repeat it for several",
     )
     add("--by-time", action="store_true", help="several files as one, in clock order")
     add("--check", action="store_true", help="exit 0 if the job passed, 1 if not, 3 if unknown")
@@ -99,6 +99,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--job", metavar="REGEX", action="append", help="the jobs of a run whose names match")
     add("--rank", metavar="LIST", help="0-3,7; HOST:PID; none for lines without a rank")
     add("--host", metavar="LIST", help="oak2,oak5; also oak* and oak[01-04]")
+    add("--unique", action="store_true", help="with those: only what no other rank or host printed")
     add(
         "--since", metavar="TIME", help="10:05, 2026-04-12T10:05:30, +10m from the start, 10m to go"
     )

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from logtui.query.query import Query
 
 INTERRUPTED = 130
+LAST_GREEN = "last-green"
 # A summary that is not for a terminal can afford longer rows.
 PIPED_WIDTH = 160
 # Importing and folding make many objects and few cycles. Python's own threshold is 700.
@@ -61,6 +62,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         raise UsageError(error) from None
     viewing = not options.report and not options.check and sys.stdout.isatty()
     _exit_on_signals()
+    notices = _find_last_green(options)
     earlier = [
         Log(cleanup.enter_context(closing(open_inputs([old], max_bytes=options.max_size))), setup)
         for old in options.against
@@ -73,6 +75,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         wait=viewing and options.follow,
         max_bytes=options.max_size,
     )
+    inputs.notices += notices
     log = Log(cleanup.enter_context(closing(inputs)), setup)
 
     if viewing:
@@ -97,6 +100,17 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     if inputs.exit_status:
         return inputs.exit_status
     return _check(query) if options.check else 0
+
+
+def _find_last_green(options: Namespace) -> list[str]:
+    """Put that run's address in the word's place, and return a notice of it."""
+    if LAST_GREEN not in options.against or os.path.exists(LAST_GREEN):
+        return []
+    from logtui.sources.remote.github.last_green import last_green
+
+    address = last_green(options.logs)
+    options.against = [address if old == LAST_GREEN else old for old in options.against]
+    return [f"the latest green run is {address}"]
 
 
 def _check(query: "Query") -> int:

@@ -75,6 +75,7 @@ SECTIONS = {
         Key("zoom", ("z",), "show only this group, and back"),
         Key("pick_statuses", ("s",), "filter by status"),
         Key("pick_ranks", ("r",), "filter by rank or host"),
+        Key("unique", ("U",), "only what no other rank or host said"),
         Key("pick_backends", ("b",), "filter by backend"),
         Key("only_new", ("c",), "show only lines new since --against", "new lines"),
         Key("toggle_filters", ("x",), "turn filters off and on", "filters off/on"),

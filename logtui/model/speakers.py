@@ -8,6 +8,7 @@ A speaker with neither a rank nor a process is only a guess, and is to be shown 
 import numpy as np
 from numpy.typing import NDArray
 
+from logtui.model.arrays import among
 from logtui.model.containers import JournalDict, JournalList
 from logtui.model.journal import Column, Journal
 
@@ -62,6 +63,14 @@ class Speakers:
     def rank_by_speaker(self) -> NDArray[np.int32]:
         ranks: NDArray[np.int32] = self._rank.array[: len(self.processes)] - 1
         return ranks
+
+    def among(self, picked: frozenset[int | str]) -> NDArray[np.bool_]:
+        """By speaker, whether it is one of these ranks or "host:pid" names."""
+        chosen = among(self.rank_by_speaker(), [rank for rank in picked if isinstance(rank, int)])
+        if any(isinstance(process, str) for process in picked):
+            chosen |= np.array([process in picked for process in self.processes])
+        chosen[NOBODY] = NO_RANK in picked
+        return chosen
 
     def host(self, speaker: int) -> str:
         return self.hosts.get(speaker) or self.rank_hosts.get(self.rank(speaker), "")

@@ -164,6 +164,15 @@ class NetworkSetting:
     hosts: list[str]
 
 
+@dataclass(frozen=True, slots=True)
+class SettingChange:
+    name: str
+    was: str
+    now: str
+    source: str
+    line: int
+
+
 @dataclass(frozen=True)
 class Changes(Generic[_Entry]):
     """Since the last of the earlier runs. With none, the lists are empty."""
@@ -202,4 +211,5 @@ class Report:
     duration: float | None
     changes: Changes[Test]
     step_changes: Changes[Step]
+    setting_changes: list[SettingChange]
     secrets_masked: int = 0

@@ -13,6 +13,7 @@ from logtui.parsers.text.envelope import plain
 from logtui.query import entries, groups
 from logtui.query.cluster.records import ClusterRecords
 from logtui.query.comparing.changes import Change, Changed, Changes, against
+from logtui.query.comparing.differences import differences_of
 from logtui.query.failures import digest
 from logtui.query.failures.rerun import rerun_command
 from logtui.query.query import Query
@@ -55,6 +56,7 @@ class Records:
             "failures": map(self._failure, query.failures),
             "changes": self._changes(Kind.TEST),
             "step_changes": self._changes(Kind.STEP),
+            "setting_changes": self._setting_changes(),
         }
 
     def _changes(self, kind: Kind) -> dict[str, Iterator[object]]:
@@ -92,6 +94,11 @@ class Records:
         source, line = self._query.place(tree.first(file))
         backend, took = tree.inherited(tree.backends, file), groups.duration(tree, file)
         return entries.File(tree.name(file), self._status(file), backend, line, took, source)
+
+    def _setting_changes(self) -> Iterator[entries.SettingChange]:
+        found = differences_of(self._query.log, self._query.baseline)
+        for name, was, now, line in (*found.settings, *found.versions):
+            yield entries.SettingChange(name, was, now, *self._query.place(line))
 
     def _step(self, step: int) -> entries.Step:
         tree = self._tree

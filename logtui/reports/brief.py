@@ -13,6 +13,7 @@ from logtui.query import groups, wording
 from logtui.query.cluster.facts import facts_of
 from logtui.query.comparing import history
 from logtui.query.comparing.changes import Change, Changed, against
+from logtui.query.comparing.differences import differences_of
 from logtui.query.failures import digest, lint
 from logtui.query.query import Query
 from logtui.query.runs import run_digest
@@ -81,6 +82,7 @@ def parts(query: Query, secrets: Secrets, most: int, most_minor: int) -> Iterato
         *_no_verdict(query, secrets, most_minor),
         *cluster.parts(query, most),
         changed,
+        *_differences(query, most),
         _tests(query, "Flaky", Status.FLAKY, most),
         _tests(query, "Unfinished", Status.UNFINISHED, most),
         *(_changes(query, most, most_minor) if query.baseline else ()),
@@ -122,6 +124,11 @@ def _setup_changes(query: Query) -> BriefPart:
         for change in run_digest.setup_changes(query)
     ]
     return first_of("Changed", items)
+
+
+def _differences(query: Query, most: int) -> Iterator[BriefPart]:
+    for heading, found in differences_of(query.log, query.baseline).by_heading().items():
+        yield BriefPart(heading, [Item("", each.in_words()) for each in found[:most]], len(found))
 
 
 def _setup(query: Query) -> BriefPart:

@@ -23,7 +23,6 @@ _HOUSEKEEPING = lazy(
 _REAL_WORK = lazy(
     r"(?i)\b(?:install|build|compile|make|setup-\w+|(?:npm|pnpm) ci|(?:py)?tests?|deploy|publish)\b"
 )
-_PREPARING = lazy(r"(?i)\b(?:install|setup-\w+|(?:npm|pnpm) ci|deploy)\b")
 _REPORTING = lazy(r"(?i)summary|report|result|comment|status|\becho\b")
 
 
@@ -55,8 +54,3 @@ def is_real_work(name: str) -> bool:
     """Whether a step looks like one that a job leaves out once it has failed."""
     name = name[:MAX_TITLE]
     return bool(_REAL_WORK.search(name)) and not (_REPORTING.search(name) or is_housekeeping(name))
-
-
-def needs_a_green_job(name: str) -> bool:
-    """Builds and tests are often run `if: always()`. Installing and deploying hardly ever are."""
-    return is_real_work(name) and bool(_PREPARING.search(name, 0, MAX_TITLE))

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
 from logtui.query.filtering.conditions import (
     Condition,
@@ -52,6 +53,18 @@ class FilteringCommands(Base):
         else:
             self._say("the cursor is not in a group")
 
+    def unique(self) -> None:
+        """With no rank or host chosen, it takes those of the cursor's failure or line."""
+        document, wanted = self._document, self._document.filter
+        if wanted.unique and wanted.picks_speakers and document.filtering:
+            document.set_filter(wanted._replace(unique=False))
+        elif wanted.picks_speakers:
+            document.set_filter(wanted._replace(unique=True))
+        elif ranks := self._ranks_in_view():
+            document.set_filter(wanted._replace(ranks=ranks, unique=True))
+        else:
+            self._say("choose a rank or host first, with r")
+
     def more_context(self) -> None:
         self._set_context(self._document.filter.context + 1)
 
@@ -87,6 +100,16 @@ class FilteringCommands(Base):
 
     def _add(self, condition: Condition) -> None:
         self._document.set_filter(self._document.filter.plus(condition))
+
+    def _ranks_in_view(self) -> frozenset[int | str]:
+        document = self._document
+        failure = document.query.failure_at.get(document.line)
+        if failure and failure.ranks:
+            return frozenset(failure.ranks)
+        rank = (
+            document.log.tree.speakers.rank_of_line(document.line) if document.cursor else NO_RANK
+        )
+        return frozenset() if rank == NO_RANK else frozenset({rank})
 
     def _set_context(self, lines: int) -> None:
         document = self._document

@@ -1,4 +1,4 @@
-"""Work that follows the log in slices: the facts of a distributed job, and the clock order."""
+"""Work that follows the log in slices: a job's facts, what changed, and the clock order."""
 
 import time
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from logtui.loading.log import STEP_SECONDS
 from logtui.model.slicing import Sliced
 from logtui.query.cluster.facts import watch_of
+from logtui.query.comparing.differences import differences_of, known_differences
 from logtui.tui.document.document import Document
 
 # Between two turns at the work it rests this many times as long as the last took.
@@ -25,6 +26,10 @@ class BackgroundWork:
                 lambda: log.outcome is not watch.outcome and not log.in_round,
                 lambda: watch.update(log),
             ),
+            _Task(
+                lambda: _awaits_comparison(document) and log.outcome is watch.outcome,
+                lambda: differences_of(log, document.baseline),
+            ),
         )
 
     @property
@@ -38,6 +43,12 @@ class BackgroundWork:
             for task in self._tasks:
                 task.cancel()
         return next((task.step for task in self._tasks if task.has_step), None)
+
+
+def _awaits_comparison(document: Document) -> bool:
+    log, baseline = document.log, document.baseline
+    is_stale = known_differences(baseline).outcome is not log.outcome
+    return baseline is not None and baseline.ready and is_stale and not log.in_round
 
 
 class _Task:

@@ -7,6 +7,7 @@ from logtui.model.outcome import Outcome
 from logtui.model.status import Kind
 from logtui.query.cluster.facts import watch_of
 from logtui.query.comparing.baseline import Baseline
+from logtui.query.comparing.differences import known_differences
 from logtui.query.filtering.conditions import NEW_LINES, Condition, Inside, Matching
 from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.line_masks import Marks
@@ -84,7 +85,7 @@ class Document:
 
     def set_filter(self, wanted: Filter, filtering: bool = True) -> None:
         known = self._scans
-        self._scans = {c: known[c] if c in known else c.scan(self.log) for c in wanted.stack}
+        self._scans = {c: known[c] if c in known else c.scan(self.log) for c in wanted.conditions}
         if self.baseline:
             new = known.get(NEW_LINES) or Marks(self.log, self.baseline.new_lines)
             self._scans[NEW_LINES] = new
@@ -228,6 +229,7 @@ class Document:
             self.log.version,
             followers,
             ready,
+            id(known_differences(self.baseline).outcome),
             self.provisional,
             [marks.version for marks in self.marks],
         )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.lists.foldable import FoldableList
-from logtui.tui.overview import cause, metrics, ranks, restarts, run
+from logtui.tui.overview import cause, differences, metrics, ranks, restarts, run
 from logtui.tui.overview.scene import Scene
 
 # From the top down. One with nothing to say gives no entries.
@@ -18,6 +18,7 @@ SECTIONS = (
     ranks.network,
     metrics.sparklines,
     run.changes,
+    differences.entries,
 )
 # A gap and the fold's sign before a row, and a gap after it.
 MARGINS = 4

@@ -14,7 +14,7 @@ from logtui.model.speakers import Speakers
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.tags import short_host
 from logtui.query import wording
-from logtui.query.filtering.conditions import Condition, Mask
+from logtui.query.filtering.conditions import Mask, OfSpeakers
 
 _MAX_NAMED = 2
 _MAX_LISTED = 6
@@ -51,7 +51,7 @@ def exclusion(hosts: Collection[str]) -> str:
     return f"--exclude={shlex.quote(','.join(sorted(hosts)))}" if hosts else ""
 
 
-class OnHosts(Condition):
+class OnHosts(OfSpeakers):
     """`oak2,oak5`; also `oak*`, and Slurm's `oak[01-04,07]`."""
 
     def __init__(self, text: str) -> None:
@@ -71,12 +71,9 @@ class OnHosts(Condition):
     def describe(self) -> str:
         return f"host {wording.shorten(','.join(self.words), 40)}"
 
-    def lines(self, log: Log) -> Mask:
-        speakers = log.tree.speakers
+    def speakers(self, speakers: Speakers) -> Mask:
         chosen = set(filter(self.has, ranks_by_host(speakers)))
-        table = np.array([speakers.host(s) in chosen for s in range(len(speakers.processes))])
-        mask: Mask = table[speakers.of_line.array[: len(log.lines)]]
-        return mask
+        return np.array([speakers.host(s) in chosen for s in range(len(speakers.processes))])
 
     def blames(self, failure: FailureLine) -> bool:
         return any(map(self.has, failure.hosts))

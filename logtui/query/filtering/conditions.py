@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from logtui.loading.log import Log
 from logtui.model.failure import FailureLine
+from logtui.model.speakers import Speakers
 from logtui.model.tree import Tree
 from logtui.parsers.text.envelope import plain
 from logtui.query import groups, wording
@@ -55,6 +56,18 @@ class Condition:
     def why_empty(self, log: Log) -> str:
         """What the log has instead, if it has nothing of what was asked for."""
         return ""
+
+
+class OfSpeakers(Condition):
+    """The lines of some processes."""
+
+    def speakers(self, speakers: Speakers) -> Mask:
+        raise NotImplementedError
+
+    def lines(self, log: Log) -> Mask:
+        speakers = log.tree.speakers
+        mask: Mask = self.speakers(speakers)[speakers.of_line.array[: len(log.lines)]]
+        return mask
 
 
 class Matching(Condition):

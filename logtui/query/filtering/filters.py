@@ -7,7 +7,8 @@ from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.model.status import BAD, Status
 from logtui.parsers.text.prefixes import MAX_RANK
 from logtui.query import wording
-from logtui.query.filtering.conditions import NEW_LINES, Condition
+from logtui.query.filtering.conditions import NEW_LINES, Condition, OfSpeakers
+from logtui.query.filtering.unique_lines import Unique
 
 NO_RANK_WORD = "none"
 
@@ -20,11 +21,21 @@ class Filter(NamedTuple):
     backends: frozenset[str] = frozenset()
     stack: tuple[Condition, ...] = ()  # every other kind, in the order in which they were added
     only_new: bool = False  # lines whose shape is not in the other log
+    unique: bool = False  # lines whose shape only the chosen ranks or hosts printed
     context: int = 0  # lines shown on each side of one that was found
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
-        return (*self.stack, NEW_LINES) if self.only_new else self.stack
+        unique = [Unique(self.ranks, self.hosts)] if self.unique and self.picks_speakers else []
+        return (*self.stack, *unique, *([NEW_LINES] if self.only_new else []))
+
+    @property
+    def hosts(self) -> tuple[OfSpeakers, ...]:
+        return tuple(each for each in self.stack if isinstance(each, OfSpeakers))
+
+    @property
+    def picks_speakers(self) -> bool:
+        return bool(self.ranks or self.hosts)
 
     @property
     def active(self) -> bool:
@@ -62,6 +73,7 @@ class Filter(NamedTuple):
             (",".join(sorted(self.backends)), self._replace(backends=frozenset())),
             *((each.describe(), self.without(each)) for each in self.stack),
             (NEW_LINES.describe() if self.only_new else "", self._replace(only_new=False)),
+            ("unique" if self.unique and self.picks_speakers else "", self._replace(unique=False)),
             (context, self._replace(context=0)),
         ]
         return [(text, rest) for text, rest in parts if text]

@@ -35,7 +35,10 @@ def read_filter(flags: Mapping[str, Any]) -> Filter:
         for value in _read(flags, flag, read)
     }
     stack = [each for flag, read in _CONDITIONS.items() for each in _read(flags, flag, read)]
-    return Filter(**fields, stack=tuple(stack), context=flags["context"])
+    wanted = Filter(**fields, stack=tuple(stack), unique=flags["unique"], context=flags["context"])
+    if wanted.unique and not wanted.picks_speakers:
+        raise ValueError("--unique goes with --rank or --host")
+    return wanted
 
 
 def _read(flags: Mapping[str, Any], flag: str, read: Callable[[str], Any]) -> list[Any]:

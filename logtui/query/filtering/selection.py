@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from logtui.loading.log import Log
 from logtui.model.arrays import among
 from logtui.model.failure import FailureLine, Role
-from logtui.model.speakers import BACKENDS, NO_RANK
+from logtui.model.speakers import BACKENDS
 from logtui.model.status import BAD, STATUSES, Kind
 from logtui.model.tree import ROOT, Tree
 from logtui.query.filtering.conditions import Condition, Mask
@@ -37,7 +37,7 @@ class Selection:
 
         self._start_from_statuses(tree, wanted, failures)
         if wanted.ranks:
-            self._keep(_speakers(tree, wanted.ranks), tree.speakers.of_line.array)
+            self._keep(tree.speakers.among(wanted.ranks), tree.speakers.of_line.array)
         if wanted.backends:
             self._keep_backends(tree, wanted.backends)
         self._meet_conditions(log, wanted, scanned)
@@ -139,15 +139,6 @@ def _with_contents(tree: Tree, groups: Iterable[int]) -> Mask:
     chosen = np.zeros(tree.size, np.uint8)
     chosen[list(groups)] = 1
     return _inherit(tree, chosen).astype(np.bool_)
-
-
-def _speakers(tree: Tree, picked: frozenset[int | str]) -> Mask:
-    ranks = tree.speakers.rank_by_speaker()
-    chosen = among(ranks, [rank for rank in picked if isinstance(rank, int)])
-    if any(isinstance(process, str) for process in picked):
-        chosen |= np.array([process in picked for process in tree.speakers.processes])
-    chosen[0] = NO_RANK in picked
-    return chosen
 
 
 def _inherit(tree: Tree, values: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -81,7 +81,7 @@ class Api:
         self._barred_until = 0.0
 
     def get(self, path: str) -> Json:
-        return self._page(f"{self._base}/{path}")[0]
+        return self._page(f"{self._base}/{path}".removesuffix("/"))[0]
 
     def every(self, path: str, key: str, **parameters: str) -> list[Json]:
         """The entries of a list, from all its pages."""

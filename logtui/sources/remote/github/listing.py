@@ -51,7 +51,7 @@ class Lister:
             return JobListing([job], job.stated.status is not JobStatus.UNFINISHED)
         if page.run:
             return self._of_run(page.run, api.get(f"actions/runs/{page.run}"))
-        runs = [self._of_run(str(int(run["id"])), run) for run in self._runs_of_commit()]
+        runs = [self._of_run(str(int(run["id"])), run) for run in self.runs_of_commit()]
         jobs = [job for run in runs for job in run.jobs]
         names = Counter(job.name for job in jobs)
         jobs = [
@@ -60,7 +60,7 @@ class Lister:
         ]
         return JobListing(jobs, all(run.ended for run in runs))
 
-    def _runs_of_commit(self) -> list[Json]:
+    def runs_of_commit(self) -> list[Json]:
         """A workflow may run again on one commit, and then only its latest run counts."""
         api, page = self._api, self._page
         if not self._commit:
