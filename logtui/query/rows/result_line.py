@@ -15,6 +15,10 @@ _LINES_LOOKED_AT = 200
 def result_line(query: Query) -> int:
     """The last line; in a job that passed, that of the last step with tests, or else with work."""
     tree = query.tree
+    if query.verdict is Verdict.UNKNOWN:  # an error that may or may not have failed the job
+        for failure in reversed(tree.candidates if tree.doubts else ()):
+            if failure.proof and any(map(tree.in_doubt, tree.path(tree.owner(failure.line)))):
+                return failure.line
     start, stop = 0, len(tree.lines)
     if query.verdict is Verdict.PASSED:
         steps = [s for s in tree.of_kind(Kind.STEP).tolist() if not _CLEAN_UP.match(tree.name(s))]

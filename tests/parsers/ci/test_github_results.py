@@ -5,6 +5,7 @@ import pytest
 from logtui.cli import main
 from tests.parsers.ci.test_github import gh
 from tests.support import causes, fold, outline
+from tests.tui.driving import viewing
 
 POST = "Post job cleanup.\n"
 EXIT = "##[error]Process completed with exit code 1.\n"
@@ -112,6 +113,11 @@ def test_a_job_in_doubt_shows_its_error_and_says_why(tmp_path, capsys):
     summary = capsys.readouterr().out
     assert "“Run shop/lint@v1” marked an error, but later steps ran" in summary
     assert "a.js:1 x is unused" in summary
+
+
+async def test_the_viewer_opens_on_that_error():
+    async with viewing(job(MARKED, script("make", "building\n" * 50))) as driver:
+        assert "a.js:1 x is unused" in driver.cursor
 
 
 @pytest.mark.parametrize(
