@@ -22,6 +22,7 @@ _EXAMPLES = """\
 examples:
   logtui job.log[:LINE]        view a log; it opens on the failure
   logtui -f slurm-77.out       follow it from the end
+  logtui -f slurm:77 --check   wait until the job ends, fails or stalls
   make test 2>&1 | logtui      read a pipe
   logtui -- pytest -v          run a command and follow it
   logtui logs/ run.zip a.log.gz https://github.com/O/R/actions/runs/1
@@ -53,10 +54,12 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         raise UsageError("-n goes with --lines")
     if options.budget and options.report != "excerpt":
         raise UsageError("--budget goes with --excerpt")
+    if options.stall and not options.follow:
+        raise UsageError("--stall goes with -f")
     options.line = None
     for index, log in enumerate(options.logs):
         at = re.fullmatch(r"(.+?):([0-9]{1,12})(?::[0-9]*)?", log)
-        if at and not re.search("://|#step:", log) and not os.path.exists(log):
+        if at and not re.search("://|#step:|^slurm:", log) and not os.path.exists(log):
             options.logs[index], options.line = at[1], (index, int(at[2]))
     return options
 
@@ -72,9 +75,18 @@ def make_parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add(
-        "logs", nargs="*", metavar="LOG", help="a file, folder, archive or GitHub URL; - for a pipe"
+        "logs",
+        nargs="*",
+        metavar="LOG",
+        help="a file, folder, archive, GitHub URL or slurm:JOBID; - for a pipe",
     )
-    add("-f", "--follow", action="store_true", help="start at the end; wait for the file to appear")
+    add("-f", "--follow", action="store_true", help="start at the end; with a report, wait for it")
+    add(
+        "--stall",
+        metavar="DURATION",
+        type=_duration,
+        help="with -f, this long without progress is a stall: 90s, 10m, 2h",
+    )
     add(
         "--against",
         metavar="OLD",
@@ -153,6 +165,14 @@ def _budget(text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", text) or int(text) < SMALLEST_BUDGET:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number from {SMALLEST_BUDGET} up")
     return int(text)
+
+
+def _duration(text: str) -> float:
+    if re.fullmatch(r"(?:[0-9]{1,9}(?:\.[0-9]+)?[smhd])+", text):
+        units = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+        if seconds := sum(float(n) * units[unit] for n, unit in re.findall(r"([0-9.]+)(.)", text)):
+            return seconds
+    raise argparse.ArgumentTypeError(f"{text!r} is not a time such as 90s, 10m or 2h")
 
 
 def _size(text: str) -> int:

@@ -26,12 +26,24 @@ GC_THRESHOLD = 50_000
 def main(words: Sequence[str] | None = None) -> int:
     try:
         with ExitStack() as cleanup:
-            return _run(parse(sys.argv[1:] if words is None else words), cleanup)
+            options = parse(sys.argv[1:] if words is None else words)
+            status = _run(options, cleanup)
     except (UsageError, InputError) as error:
         _complain(_masked(str(error)))
         return 2
     except KeyboardInterrupt:
         return INTERRUPTED
+    if status == INTERRUPTED and options.follow and options.check and any(map(os.isatty, (0, 2))):
+        _die_of_interrupt()
+    return status
+
+
+def _die_of_interrupt() -> None:
+    """Only then does a shell drop the rest of `logtui -f LOG --check || scancel 77`."""
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.raise_signal(signal.SIGINT)
 
 
 def _run(options: Namespace, cleanup: ExitStack) -> int:
@@ -71,8 +83,8 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     inputs = open_inputs(
         options.logs,
         command=options.command,
-        live=viewing,
-        wait=viewing and options.follow,
+        live=viewing or options.follow,
+        wait=options.follow,
         max_bytes=options.max_size,
     )
     inputs.notices += notices
@@ -86,12 +98,20 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         start = Start(wanted, baseline, options.follow, options.line, options.command, files, setup)
         return view(
             log,
-            start._replace(by_time=options.by_time, show_secrets=options.show_secrets),
+            start._replace(
+                stall=options.stall, by_time=options.by_time, show_secrets=options.show_secrets
+            ),
             lambda query: _print(_report(options, query)),
         )
 
-    with signals_end_input(inputs) as caught:
-        log.load()
+    stall = ""
+    with signals_end_input(inputs, options.follow) as caught:
+        if options.follow:
+            from logtui.watching.waiting import Waiter
+
+            stall = Waiter(log, options.stall).wait(caught)
+        else:
+            log.load()
     query = Query(log, wanted, baseline=baseline and baseline.load_for(log))
     _print(_report(options, query))
     gc.freeze()  # or Python would look through every object for cycles on its way out
@@ -99,7 +119,9 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         return 128 + caught[0]
     if inputs.exit_status:
         return inputs.exit_status
-    return _check(query) if options.check else 0
+    if options.check:
+        return _check(query, stall)
+    return 1 if options.command and inputs.running else 0  # it is about to be stopped
 
 
 def _find_last_green(options: Namespace) -> list[str]:
@@ -113,12 +135,12 @@ def _find_last_green(options: Namespace) -> list[str]:
     return [f"the latest green run is {address}"]
 
 
-def _check(query: "Query") -> int:
+def _check(query: "Query", stall: str) -> int:
     from logtui.reports.check import check
 
     status, why = check(query)
-    if why:
-        _complain(_masked(why))
+    if stall or why:
+        _complain(_masked(stall or why))
     return status
 
 

@@ -17,6 +17,7 @@ SLOW = (
     "tests/sources/piped/",
     "tests/sources/remote/",
     "tests/sources/saved_forms/test_saved_samples.py",
+    "tests/sources/test_slurm.py::test_jobs_on_a_real_node",
     "tests/tui/commands/test_local_loop.py",
     "tests/tui/document/test_mid_round.py",
     "tests/tui/overview/test_cluster.py::test_4096_ranks",
@@ -24,6 +25,7 @@ SLOW = (
     "tests/tui/overview/test_run.py::test_a_run_that_is_still_arriving",
     "tests/tui/system/",
     "tests/tui/test_robustness.py",
+    "tests/watching/test_waiting.py",
     "tests/workers/",
 )
 

@@ -11,6 +11,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from logtui.tui.alerts import SAVE_TITLE
 from logtui.tui.commands import Commands
 from logtui.tui.commands.base import AppServices
 from logtui.tui.keys import BY_KEY
@@ -64,6 +65,7 @@ class LogApp(App[int]):
     def __init__(self, viewer: Viewer) -> None:
         super().__init__(ansi_color=True)
         self.canvas = Canvas()
+        self.has_set_title = False
         self._use_viewer(viewer)
         self._woken = asyncio.Event()
         self._last_input = time.monotonic() - KEY_SECONDS
@@ -193,6 +195,7 @@ class LogApp(App[int]):
     async def _wait(self) -> None:
         """Until there may be input, a key has been pressed, or the viewer has rested."""
         viewer = self.viewer
+        self._alert()
         if viewer.auto_cursor.live and time.monotonic() - self._drawn >= CLOCK_SECONDS:
             self._drawn = time.monotonic()  # only the bottom bar tells the time
             self.canvas.show((*self.canvas.rows[:-1], bars.status_bar(viewer, self.size.width)))
@@ -200,6 +203,15 @@ class LogApp(App[int]):
             async with asyncio.timeout(viewer.rest_seconds):
                 await self._woken.wait()
         self._woken.clear()
+
+    def _alert(self) -> None:
+        alerts = self.viewer.alerts
+        stall, output = alerts.stall, alerts.update()
+        if output and self._driver:
+            self._driver.write(output if self.has_set_title else SAVE_TITLE + output)
+            self.has_set_title = True
+        if output or alerts.stall != stall:
+            self._draw(*self.size)
 
     async def _work_until_idle(self) -> None:
         viewer = self.viewer
@@ -210,6 +222,7 @@ class LogApp(App[int]):
             if not viewer.has_step:
                 return
             if time.monotonic() >= self._next_progress:
+                self._alert()
                 self._draw(*self.size)
             # A real sleep, however short, lets all the messages that a frame takes go through.
             await asyncio.sleep(max(self._last_input + KEY_SECONDS - time.monotonic(), 0.0002))

@@ -13,6 +13,7 @@ from logtui.loading.ending_early import stop_and_read
 from logtui.loading.log import Log
 from logtui.query.query import Query
 from logtui.sources.base import InputError
+from logtui.tui.alerts import RESTORE_TITLE
 from logtui.tui.app import LogApp
 from logtui.tui.system import gc_tuning
 from logtui.tui.system.textual_workarounds import tolerate_invalid_keys
@@ -35,6 +36,8 @@ def view(log: Log, start: Start, sum_up: Callable[[Query], None]) -> int:
     handlers = {number: signal.getsignal(number) for number in _STOPPING}
     with gc_tuning.short_searches():
         stopped_by = asyncio.run(_run(app))
+    if app.has_set_title:
+        os.write(2, RESTORE_TITLE.encode())
     for number, handler in handlers.items():
         signal.signal(number, handler)
     log = app.viewer.log  # of the command's last run

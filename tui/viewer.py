@@ -12,6 +12,7 @@ from logtui.query.comparing.baseline import Baseline
 from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
+from logtui.tui.alerts import Alerts
 from logtui.tui.document.auto_cursor import AutoCursor
 from logtui.tui.document.background_work import BackgroundWork
 from logtui.tui.document.document import Document
@@ -45,6 +46,7 @@ class Start(NamedTuple):
     only_failed: bool = False  # this run leaves out the tests that passed in the last
     by_time: bool = False
     show_secrets: bool = False  # in what is copied
+    stall: float | None = None  # in seconds
 
 
 class Viewer:
@@ -56,6 +58,7 @@ class Viewer:
         self.document.by_time = start.by_time
         self.background = BackgroundWork(self.document)
         self.auto_cursor = AutoCursor(self.document, start.follow, start.line)
+        self.alerts = Alerts(self.document, self.auto_cursor, start.stall)
         self.provisional = Provisional(self.document)
         self.jumps = Jumps(self.document)
         self.overview = Overview()

@@ -18,19 +18,20 @@ _POLL_SECONDS = 0.01
 
 
 @contextmanager
-def signals_end_input(inputs: Inputs) -> Iterator[list[int]]:
-    """Meanwhile a signal ends a command or a pipe, and not logtui. Gives those that came."""
+def signals_end_input(inputs: Inputs, following: bool = False) -> Iterator[list[int]]:
+    """Meanwhile a signal ends a command, a pipe or the `following`, and not logtui. Lists them."""
     caught: list[int] = []
     timer = threading.Timer(LAST_WORDS_SECONDS, inputs.stop)
 
     def end_input(number: int, _: object) -> None:
         caught.append(number)
-        if len(caught) == 1 and inputs.running:  # `timeout` sends its signal twice
+        if len(caught) == 1 and (inputs.running or following):  # `timeout` sends its signal twice
             inputs.lose(f"stopped by {signal.Signals(number).name}; this is what came until then")
             inputs.send_signal(number)
             timer.start()
 
-    possible = inputs.running and os.name == "posix"  # elsewhere a read cannot be broken off
+    # Elsewhere than on POSIX, a read cannot be broken off.
+    possible = (inputs.running or following) and os.name == "posix"
     numbers = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP] if possible else []
     heeded = [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
     before = {number: signal.signal(number, end_input) for number in heeded}

@@ -55,7 +55,7 @@ class Log:
         self.concluded_lines = 0  # how many lines it is about
         self._indexer = Indexer(self.lines)
         self._generation = self.inputs.generation
-        self._ending: tuple[int | None, bool] = None, False
+        self._ending: object = None, False, None  # what counts towards the verdict, besides text
         self._stale = True  # something has changed since the last round began
         self._conclusions: Layer = []
         self._preview: Layer = []
@@ -138,7 +138,7 @@ class Log:
         if changed:
             self._restart()
         changed |= self._indexer.poll(self.inputs.sources)
-        ending = self.inputs.exit_status, self.partial  # they are part of the verdict
+        ending = self.inputs.exit_status, self.partial, self.inputs.stated_verdict
         changed |= ending != self._ending
         self._ending = ending
         self._stale |= changed
@@ -200,11 +200,18 @@ class Log:
                 raise
             self.broken["causes"] = repr(error)[:200]
             outcome = Outcome(Verdict.UNKNOWN)
-        if self.partial and outcome.verdict is not Verdict.FAILED:
-            return outcome._replace(verdict=Verdict.INCOMPLETE)
-        if self.broken and outcome.verdict is Verdict.PASSED:  # it may have missed a failure
-            return outcome._replace(verdict=Verdict.UNKNOWN)
-        return outcome
+        return outcome._replace(verdict=self._overall(outcome.verdict))
+
+    def _overall(self, verdict: Verdict) -> Verdict:
+        """The text's verdict, with what is known apart from the text."""
+        stated = self.inputs.stated_verdict
+        if Verdict.FAILED in (verdict, stated):
+            return Verdict.FAILED
+        if self.partial or Verdict.INCOMPLETE in (verdict, stated):
+            return Verdict.INCOMPLETE
+        if self.broken:  # a parser that raised may have missed a failure
+            return Verdict.UNKNOWN
+        return stated or verdict
 
     def _show_waiting_lines(self) -> None:
         """Show unfolded lines in the group of the line before, until a round folds them."""

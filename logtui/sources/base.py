@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 
 from logtui.model.jobs import StatedJob
+from logtui.model.status import Verdict
 
 
 class InputError(Exception):
@@ -46,6 +47,9 @@ class Inputs:
         self.error = ""  # why something named could not be read at all; it is a notice too
         self.partial = False  # some input was lost, so the log cannot be said to have passed
         self.last_written: float | None = None  # of the files that are followed, by `time.time`
+        self.output_paused = False  # the job is queued, or its log comes only when it ends
+        self.tells_ending = False  # when `running` is over, so is the job, though files may remain
+        self.stated_verdict: Verdict | None = None  # known from outside the text, as from Slurm
         self.may_have_failed = False  # set by the reader; a rewritten file then keeps counting
 
     def lose(self, notice: str) -> None:

@@ -37,7 +37,7 @@ def open_inputs(
     wait: bool = False,
     max_bytes: int | None = None,
 ) -> Inputs:
-    """Open files, folders, URLs, `-` or a command. Raises InputError.
+    """Open files, folders, URLs, Slurm jobs, `-` or a command. Raises InputError.
 
     `live`: files may grow, as in the viewer. `wait`: they need not exist yet.
     `max_bytes`: how far an archive or download may expand.
@@ -108,6 +108,10 @@ class _Opener:
                 from logtui.sources.remote.downloads import download
 
                 download(self._document, target, _title([target], ()))
+            elif target.startswith("slurm:") and not os.path.exists(target):
+                from logtui.sources.slurm.job import SlurmJob
+
+                SlurmJob(self._document, target.removeprefix("slurm:"), self._open_job_file)
             elif target in _STDIN_PATHS:
                 if os.isatty(0):
                     raise InputError("standard input is a terminal; pipe a log in, or name a file")
@@ -132,6 +136,16 @@ class _Opener:
                 self._binary.append(path)
             elif self._take(file, form, required=True):
                 self._following().follow(path)
+
+    def _open_job_file(self, path: str) -> None:
+        """It may be late to appear on a shared file system."""
+        try:
+            self._open_path(path)
+        except FileNotFoundError:
+            if self._document.live:
+                self._following().follow(path)
+        except OSError as error:
+            self._document.lose(str(unreadable(path, error)))
 
     def _open_pipe(self, name: str, descriptor: int) -> None:
         from logtui.sources.piped.pipes import read_pipe

@@ -49,7 +49,7 @@ def test_a_command_hears_the_signal_and_its_last_words_are_reported(tmp_path, na
 def test_a_command_that_ignores_signals_is_killed_and_does_not_pass(tmp_path):
     script = "trap '' TERM; cat green.log; touch ready; sleep 600"
     status, out = signalled(tmp_path, signal.SIGTERM, "--summary", "--", "sh", "-c", script)
-    assert (status, "1 passed" in out, "PASSED" in out) == (143, True, False)
+    assert (status, "1 passed" in out, "✓ PASSED" in out) == (143, True, False)
     assert "stopped by SIGTERM" in out
 
 

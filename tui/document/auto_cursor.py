@@ -30,11 +30,12 @@ class AutoCursor:
         self._document = document
         self._opening = not follow and line is None  # until a key is pressed
         self._line = line
-        self._to_end = False
+        self._to_end = self._interleaved = False
         self._at_first = document.log.failures  # those there at the start are not announced
         self._known_tests: set[int] = set()
         self._known_lines: set[int] = set()
         self._announced_key = 0  # its test, or else ~line, which is negative
+        self._cause_line: int | None = None
         self._observed: object = None
         self._tree = document.log.tree
         self._earlier_runs = 0
@@ -129,11 +130,21 @@ class AutoCursor:
         if self._opening and whole and not (surveying or arriving or comparing or filtering):
             self._open()
         elif self.following or self._to_end:
+            self._interleave_sources()
             self._keep_failed_open()
             document.go_to_end()
             self._to_end = self._to_end and not whole
         elif self._opening:
             self._go_to_cause()
+
+    def _interleave_sources(self) -> None:
+        """Once, go to the flat view, in which new lines of every file are seen as they come."""
+        document = self._document
+        if self.following and self.activity.grew and not self._interleaved:
+            growing = {source.name for source in document.log.inputs.sources if not source.ended}
+            if len(growing) > 1 and not document.query.is_run:
+                self._interleaved = document.flat = True
+                document.rebuild()
 
     def _go_to_new_run(self) -> None:
         """The file was rewritten. If the cursor is in its old text, follow the new text."""
@@ -190,6 +201,7 @@ class AutoCursor:
         index = query.index
         if not self.loaded:
             self._at_first = index
+            self._cause_line = index.failures[0].line if index.failures else None
             return
         # A test's failure moves from line to line as its report is printed, but is one failure.
         first = self._at_first
@@ -205,7 +217,12 @@ class AutoCursor:
             *map(index.outside_tests_at.__getitem__, lines),
         ]
         best = min(fresh, key=lambda failure: index.number[failure.line], default=None)
-        if best and (self.announced is None or best.role is Role.CAUSE):
+        cause, before = index.failures[:1], self._cause_line
+        self._cause_line = cause[0].line if cause else None
+        # In a hang, later lines shift the blame, also to a line that has been announced before.
+        if cause and not index.of_test and (self.announced or cause[0].line != before):
+            self.announced, self._announced_key = cause[0], ~cause[0].line
+        elif best and (self.announced is None or best.role is Role.CAUSE):
             self.announced = best
             self._announced_key = query.test_of(best) or ~best.line
 

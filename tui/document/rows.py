@@ -60,7 +60,11 @@ class RowPainter:
         self._line_folds = outline.line_folds
         self._number_width = max(len(str(len(outline.tree.lines))), 3) + 1
         self._by_time = isinstance(outline, TimeOutline)
-        self._rank_width = _gutter_width(outline.query, self._by_time)
+        is_flat = not isinstance(outline, FoldingOutline)
+        sources = outline.query.log.lines.sources
+        is_mixed = is_flat and any(source.name != sources[0].name for source in sources)
+        self._names_sources = self._by_time or is_mixed
+        self._rank_width = _gutter_width(outline.query, self._names_sources)
         self._anomalies = known_facts(outline.query.log).anomalies
         self._headers: dict[tuple[Row, bool, int, bool], Strip] = {}
         self._is_new = lru_cache(512)(self._query.is_new)
@@ -182,7 +186,7 @@ class RowPainter:
     def _speaker(self, line: int) -> Piece:
         speakers, lines, width = self._query.tree.speakers, self._query.log.lines, self._rank_width
         speaker, name = speakers.of_line.cells[line], self._name(line)
-        if self._by_time and not name:
+        if self._names_sources and not name:
             source = lines.locate(line)[0]
             return " " + cells.squeeze(_stem(lines, source), width - 1).rjust(width - 1), styles.DIM
         name = name or ("?" if width > 0 and bool(speakers.processes[speaker]) else "")
@@ -221,11 +225,11 @@ def _stem(lines: Lines, source: int) -> str:
     return groups.source_title(lines, source).removesuffix(".log").removesuffix(".txt")
 
 
-def _gutter_width(query: Query, by_time: bool) -> int:
+def _gutter_width(query: Query, names_sources: bool) -> int:
     """Bare pids take a wide gutter, so they get one only where many lines have them."""
     speakers, lines = query.tree.speakers, len(query.log.lines)
     highest = int(speakers.rank_by_speaker().max())
-    if by_time and highest == NO_RANK:
+    if names_sources and highest == NO_RANK:
         return 1 + _SOURCE_WIDTH
     if highest != NO_RANK:
         return len(f" r{highest}")

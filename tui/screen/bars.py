@@ -94,6 +94,10 @@ def _badge(viewer: Viewer) -> Piece:
         # Before folding starts and after it ends, a percentage would stand still.
         percent = int(log.progress * 100)
         return f" reading {percent}% " if 0 < percent < 100 else " reading ", styles.BADGE_BLUE
+    if viewer.alerts.stall:
+        return f" ◌ STALLED {viewer.alerts.watch.quiet_for} ", styles.BADGE_YELLOW
+    if log.inputs.output_paused and log.inputs.tells_ending and log.inputs.running:
+        return " … QUEUED ", styles.BADGE_BLUE
     written_to = (
         viewer.auto_cursor.live and verdict in _OPEN_ENDED and not viewer.auto_cursor.last_written
     )
@@ -118,6 +122,8 @@ def breadcrumb(viewer: Viewer, width: int) -> Strip:
             facts = [text for _, text in wording.tally(tree.counts(ROOT))]
             facts[:1] = [f"tests: {text}" for text in facts[:1]]
         pieces = [(" · ".join(facts), styles.DIM)]
+    if viewer.alerts.stall:
+        pieces = [(" · ".join(viewer.alerts.stall), styles.YELLOW)]
     line = cells.row([_GAP, *cells.joined(pieces, " › ")], width)
     return line.apply_style(styles.UNDERLINE)
 

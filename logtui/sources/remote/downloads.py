@@ -9,6 +9,7 @@ from logtui.sources.reader_thread import ReaderThread
 
 def download(document: CombinedInputs, url: str, name: str) -> None:
     reader = ReaderThread(document, name, "connecting")
+    document.output_paused = True  # GitHub serves nothing of a job while it runs
 
     def work() -> None:
         # Imported on the thread, so that the viewer is up meanwhile.

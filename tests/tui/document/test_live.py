@@ -149,7 +149,7 @@ async def test_a_file_written_long_ago_is_not_running_until_it_grows(tmp_path):
     os.utime(path, (time.time() - 3.2 * 3600,) * 2)
     with closing(open_inputs([str(path)], live=True)) as inputs:
         async with viewing(Log(inputs, STRICT), follow=True) as ui:
-            await ui.until(lambda: "INCOMPLETE" in ui.rows[0])
+            await ui.until(lambda: "STALLED 3h 12m" in ui.rows[0])
             assert "last written 3h ago" in ui.rows[0]
             with path.open("a") as file:
                 file.write("t.py::test_a PASSED\n")

@@ -1,0 +1,125 @@
+"""What the lines after a job's last step say about why its output has stopped."""
+
+from collections.abc import Iterator
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from logtui.model import kinds
+from logtui.model.failure import MAX_MESSAGE
+from logtui.model.lines import Lines
+from logtui.parsers.errors.signatures.matching import read
+from logtui.parsers.errors.signatures.signature import Part, Signature
+from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.prefixes import body
+from logtui.parsers.text.progress import read_progress
+
+# A launcher's last report and a scheduler's epilogue fit in this many lines of a file.
+LAST_LINES = 200
+# An announced retry counts only among the very last lines.
+RETRY_LINES = 10
+# Of a file for each rank, those that were written to last are read.
+MAX_SOURCES = 16
+# Settings are printed at the start.
+FIRST_LINES = 1000
+_MAX_CHARACTERS = 20_000
+
+_GAVE_UP = (kinds.LAUNCHER, kinds.JOB_STATE, kinds.WORKER_EXIT, kinds.MPI_ABORT, kinds.OOM_KILL)
+_REQUEUED = lazy(r"DUE TO JOB REQUEUE|^TERM_REQUEUE")
+_SRUN_WAITS = lazy(r"^srun: [Jj]ob \d++ (?:queued and waiting|step creation \w++ disabled)")
+_NODES_TAKEN = lazy(r"DUE TO (?:PREEMPTION|NODE FAILURE)")
+_RETRY = lazy(
+    r"(?i)\b(?:will (?:be )?(?:restart|retr[yi]|requeue)|re(?:start|try|launch|submitt|queue?)ing"
+    r"|(?:retry|restart|again) (?:in|after) \d|sleeping)"
+)
+_CLOSING = lazy(
+    r"(?i)\b(?:training|job|run|task|script|experiment|fit|all)\W{1,3}(?:(?:is|has) )?"
+    r"(?:complete|finished|done|ended|stopped)|\b(?:finished|completed|done|end of) training"
+    r"|total training time|train_runtime|\bend(?:ed)? (?:time|at)\b|final (?:model|checkpoint)"
+    r"|wandb: (?:Find logs|Synced)|Destroy COMPLETE|^\W{0,9}(?:done|finished|completed?|bye)\W*+$"
+    r"|^\W{0,9}(?:done|finished|completed) (?:in|at|after|successfully)\b"
+)
+_OUT_OF = lazy(r"(?i)(epoch\W{0,4})?(?<![\d/.])(\d{1,12}+) ?(?:/|of) {0,9}+(\d{1,12}+)(?![\w/])")
+_TOTAL_STEPS = lazy(
+    r"(?i)(?<![a-z_])(?:max|total|num|train)[_ -](?:\w{1,12}[_ ])?(?:steps|iters|iterations)"
+    r"[\"' .:=]{1,60}+(\d[\d,]{0,15}+)"
+)
+_ERROR = lazy(r"Error\b|Exception\b|\bERROR\b|\berror:|(?i:\bfatal\b)|NCCL WARN|out of memory")
+
+
+class Stop(IntEnum):
+    """Where several are stated, the last of these counts."""
+
+    UNEXPLAINED = auto()
+    CLOSED = auto()  # the last step of a stated total, or closing words
+    GAVE_UP = auto()  # a launcher or scheduler says that the job ended badly
+    MAY_RETURN = auto()  # a retry is announced, or the scheduler took the nodes away
+    QUEUED = auto()  # again, or for the first time
+
+
+class LastLines(NamedTuple):
+    stop: Stop
+    error: str  # the last line that looks like one
+
+
+def read_last_lines(lines: Lines, floor: int) -> LastLines:
+    """Lines before `floor` are left out: the job has gone on since."""
+    stops, errors = [Stop.UNEXPLAINED], []
+    for numbers in _ends(lines, floor):
+        own: list[Stop] = []
+        for number in numbers:
+            text = lines.text(number)[:_MAX_CHARACTERS]
+            if (progress := read_progress(text)) and progress.step is not None and progress.values:
+                own += [Stop.CLOSED] if _is_last_step(lines, text, progress.step) else []
+                break
+            own.append(Stop.QUEUED if not own and _SRUN_WAITS.search(text) else _stop_in(text))
+            # A retry that was announced before the job gave up has been tried already.
+            if len(own) <= RETRY_LINES and Stop.GAVE_UP not in own and _RETRY.search(text):
+                own.append(Stop.MAY_RETURN)
+            if _ERROR.search(text):
+                errors.append(number)
+        stops += own
+    return LastLines(
+        max(stops), body(lines.text(max(errors))).strip()[:MAX_MESSAGE] if errors else ""
+    )
+
+
+def _ends(lines: Lines, floor: int) -> Iterator[list[int]]:
+    """For each source, the numbers of its last lines from `floor` on, the last first."""
+    ends: dict[int, list[int]] = {}
+    for block in reversed(lines.blocks):
+        if block.stop <= floor or (block.source not in ends and len(ends) == MAX_SOURCES):
+            break
+        if not lines.sources[block.source].superseded:
+            own = ends.setdefault(block.source, [])
+            own += range(max(block.first, floor), block.stop)[::-1][: LAST_LINES - len(own)]
+    return iter(ends.values())
+
+
+def _stop_in(text: str) -> Stop:
+    payload = body(text)
+    if _REQUEUED.search(payload):
+        return Stop.QUEUED
+    if _NODES_TAKEN.search(payload):
+        return Stop.MAY_RETURN
+    match = read(payload)
+    if match and _gives_up(match.signature):
+        return Stop.GAVE_UP
+    return Stop.CLOSED if _CLOSING.search(payload) else Stop.UNEXPLAINED
+
+
+def _gives_up(signature: Signature) -> bool:
+    """Not torchrun's first word of a failed worker, after which it may restart them all."""
+    is_last_word = signature.fatal and signature.kind in (kinds.TEARDOWN, kinds.PASSED_ON)
+    return is_last_word or signature.kind in _GAVE_UP or signature.part is Part.STOP
+
+
+def _is_last_step(lines: Lines, text: str, step: int) -> bool:
+    """Steps may count from 0. The end of an epoch is not the end, unless it is the last epoch."""
+    counters = [(bool(epoch), int(at), int(of)) for epoch, at, of in _OUT_OF.findall(text)]
+    if any(is_epoch and at < of - 1 for is_epoch, at, of in counters):
+        return False
+    totals = [of for is_epoch, at, of in counters if at == step and not is_epoch]
+    if not totals:
+        settings = map(_TOTAL_STEPS.search, lines.texts(0, FIRST_LINES))
+        totals = [int(found[1].replace(",", "")) for found in settings if found]
+    return any(total - 1 <= step <= total for total in totals)
