@@ -32,11 +32,10 @@ class Picture(NamedTuple):
     sample: str
     size: tuple[int, int]
     key: str
-    scroll: int = 0  # to take in the top of the tree
 
 
 PICTURES = (
-    Picture("screenshot.svg", "pytorch-failing.log", (110, 33), "escape", scroll=-6),
+    Picture("screenshot.svg", "pytorch-failing.log", (100, 28), "escape"),
     Picture("overview.svg", "slurm-hang.log", (110, 16), "o"),
 )
 
@@ -46,7 +45,6 @@ async def draw(log: Log, picture: Picture) -> str:
     async with app.run_test(size=picture.size) as pilot:
         while not app.viewer.auto_cursor.loaded:
             await pilot.pause(0.05)
-        app.viewer.document.viewport.scroll(picture.scroll)
         await pilot.press(picture.key)
         await pilot.pause(1)  # the overview fills in between frames
     console = Console(record=True, width=picture.size[0], file=io.StringIO(), force_terminal=True)

@@ -27,6 +27,7 @@ from logtui.tui.drawing.line_text import MAX_STYLED_BYTES, LineText, Markup, lin
 
 # A failure's line, and the one that a search went to, wrap when others do not: up to so many rows.
 MAX_WRAPPED_ROWS = 4
+_MAX_WHOLE_ROWS = 6  # or so many, if that shows all of it
 _PID_WIDTH = 7
 _SOURCE_WIDTH = 10
 _MIN_SHARE_WITH_PID = 0.02
@@ -124,13 +125,25 @@ class RowPainter:
         as_it_is = not failure or look.wrap or look.shift or line == look.match[0]
         shorten_to = 0 if as_it_is else self.text_width(line)
         markup = Markup(style, look.pattern, self.hidden_prefix(line), diff, shorten_to)
-        return self._text(self._query.log.lines.raw(line), markup)
+        return self._text(self._raw(line), markup)
 
     def hidden_prefix(self, line: int) -> LoggerPrefix:
         if self.look.timestamps:
             return LoggerPrefix()
         # Lines that are merged by their clocks keep them.
-        return _prefix(self._query.log.lines.raw(line), bool(self._name(line)), self._by_time)
+        return _prefix(self._raw(line), bool(self._name(line)), self._by_time)
+
+    def hides_prefix(self, line: int) -> bool:
+        start, stop, _ = self.hidden_prefix(line)
+        return start < stop or len(self._raw(line)) < len(self._query.log.lines.raw(line))
+
+    def _raw(self, line: int) -> bytes:
+        """Without a prefix that was learnt from the log, unless it is wanted or has a match."""
+        lines, pattern = self._query.log.lines, self.look.pattern
+        raw, rest = lines.raw(line), lines.unprefixed(line)
+        if len(raw) == len(rest) or self.look.timestamps or self._by_time:
+            return raw
+        return raw if pattern and pattern.first_span(clean(raw[: len(raw) - len(rest)])) else rest
 
     def text_width(self, line: int) -> int:
         gutter = self._number_width + self._rank_width + 3 + len(self._stamp(line))
@@ -146,10 +159,8 @@ class RowPainter:
             return self.text(line).height(self.text_width(line))
         if self.look.shift or not self._wraps_anyway(line):
             return 1
-        return min(
-            self.text(line).height(self.text_width(line)) - self._skipped_rows(line),
-            MAX_WRAPPED_ROWS,
-        )
+        rows = self.text(line).height(self.text_width(line)) - self._skipped_rows(line)
+        return rows if rows <= _MAX_WHOLE_ROWS else MAX_WRAPPED_ROWS
 
     def _wraps_anyway(self, line: int) -> bool:
         """Of a fold of like lines only one is, or a thousand ranks would each take four rows."""
@@ -209,7 +220,7 @@ class RowPainter:
         width, cut_to = self.text_width(line), ""
         if line in self._query.failure_at and not self.look.wrap:
             text = self.text(line)
-            if text.height(width) > MAX_WRAPPED_ROWS:
+            if text.height(width) > _MAX_WHOLE_ROWS:
                 cut_to = "".join(text.wrapped(n, width).text for n in range(MAX_WRAPPED_ROWS))
         return notes(self._query, line, width, cut_to)
 
@@ -234,5 +245,6 @@ def _gutter_width(query: Query, names_sources: bool) -> int:
     if highest != NO_RANK:
         return len(f" r{highest}")
     sample = speakers.of_line.array[: lines : max(lines // _SAMPLED_LINES, 1)]
-    common = np.count_nonzero(sample) > len(sample) * _MIN_SHARE_WITH_PID
+    is_a_process = np.array([bool(name) for name in speakers.processes])
+    common = np.count_nonzero(is_a_process[sample]) > len(sample) * _MIN_SHARE_WITH_PID
     return 1 + _PID_WIDTH if common or query.filter.ranks else 0

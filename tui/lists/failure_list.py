@@ -6,10 +6,12 @@ from functools import partial
 from itertools import islice
 
 from logtui.model.failure import FailureLine, Role
+from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind, Status
 from logtui.query import groups, wording
 from logtui.query.failures import digest, lint
 from logtui.query.query import Query
+from logtui.query.rows.row import Row, What
 from logtui.query.runs import run_digest
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
@@ -80,7 +82,15 @@ class FailureList:
         right = cells.joined([*remarks, (str(query.place(failure.line)[1]), styles.DIM)])
         words = " ".join([self._job(failure), digest.subject(query, failure), failure.message])
         go = partial(self._go_to_failure, failure)
-        return Entry(left, right, go, actions=self._actions(failure), words=words)
+        copies = partial(map, self._copy, failure.copies[:MAX_LISTED]) if failure.copies else None
+        return Entry(left, right, go, copies, actions=self._actions(failure), words=words)
+
+    def _copy(self, line: int) -> Entry:
+        """Where another rank, or a summary, says the same."""
+        rank = self._query.tree.speakers.rank_of_line(line)
+        left = [("again" if rank == NO_RANK else f"rank {rank}", styles.PLAIN)]
+        right = [(self._query.where(line), styles.DIM)]
+        return Entry(left, right, partial(self._go, Row(What.LINE, line)))
 
     def _job(self, failure: FailureLine) -> str:
         return self._query.jobs[failure.job].name if self._query.is_run else ""

@@ -10,7 +10,7 @@ from textual.strip import Strip
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 
-# Nobody reads further down a list than this; `e` and the filters still reach the rest.
+# Nobody reads further down a list than this; the filters still reach the rest.
 MAX_LISTED = 5000
 
 _Path = tuple[Hashable, ...]  # an entry's key, after those of the entries that it is under

@@ -242,8 +242,7 @@ def _filter(viewer: Viewer) -> Piece:
 def _failure(viewer: Viewer) -> Piece:
     query, line = viewer.document.query, viewer.document.cursor_line
     if query.provisional:
-        text = f"provisional cause · {viewer.log.progress:.0%} read"
-        return f"{text} · {digest.headline(query.all_failures[0])}", styles.WARNING
+        return f"provisional cause · {digest.headline(query.all_failures[0])}", styles.WARNING
     stops, failure = stops_if_cheap(query), query.failure_at.get(line)
     stop = stops.all[stops.at_line[line]] if stops and line in stops.at_line else None
     if failure:

@@ -37,7 +37,6 @@ def useful_keys(viewer: Viewer) -> list[list[Piece]]:
         return [_hint(*hint) for hint in viewer.overview.hints()]
     document = viewer.document
     on_header = document.cursor is not None and document.outline.is_fold(document.cursor)
-    hidden = document.painter.hidden_prefix(document.line) if document.cursor_line >= 0 else None
     command = bool(viewer.start.command)
     wanted = {
         "copy": document.anchor is not None,
@@ -52,7 +51,7 @@ def useful_keys(viewer: Viewer) -> list[list[Piece]]:
         "toggle": on_header,
         "only_new": document.baseline is not None,
         "list_failures": bool(document.query.failures),
-        "timestamps": hidden is not None and hidden.start < hidden.stop,
+        "timestamps": document.cursor_line >= 0 and document.painter.hides_prefix(document.line),
         "search": True,
         "grep": True,
         "go_to_name": viewer.log.tree.size > MIN_GROUPS_FOR_GO_TO,

@@ -24,7 +24,7 @@ _SEPARATOR = r"(?: {0,8}+(?:-{1,3}+|\||:|>>)(?= |$)|)"
 _PROCESSES = lazy(r"(?:\((?:[\w<][^()]{0,160}? |)pid=\d{0,9}+(?:, ip=[\w.:]{1,45}+|)\) ?+)++")
 _STACK, _IN_GUTTER = lazy(STACK), lazy(IN_GUTTER)
 _FIELD = lazy(
-    rf"[ \t]{{0,8}}+(?:(?P<clock>(?:[IWEF]\d{{4}} |{_DATE}){TIME}(?:[.,]\d{{1,9}}+|)"
+    rf"(?:== |)[ \t]{{0,8}}+(?:(?P<clock>(?:[IWEF]\d{{4}} |{_DATE}){TIME}(?:[.,]\d{{1,9}}+|)"
     rf"(?: ?{ZONE}| UTC|))(?=\s|$)"
     rf"|(?P<level>{_LEVELS})(?=[\s:]|$)|(?P<place>[\w./-]{{1,200}}+:\d{{1,6}}+\])"
     rf"|(?P<bracket>{_BRACKET})|(?P<name>[a-z\d][\w.$:]{{0,80}}+)(?= )){_SEPARATOR}"
@@ -55,6 +55,8 @@ def logger_prefix(text: str, in_gutter: bool, keep_clock: bool = False) -> Logge
     stop, level = max(start, process.end()) if process else start, ""
     if not keep_clock:
         stop, level = _header(text, stop)
+    if in_gutter and stop == start and not keep_clock:  # such as Open MPI's `[oak2:44140] `
+        stop = max(stop, len(text) - len(body(text)))
     if in_gutter or (process and process.start() == 0):
         start = 0
     return LoggerPrefix(start, stop, _LETTERS.get(level[:1].upper(), ""))

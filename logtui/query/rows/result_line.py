@@ -7,7 +7,8 @@ from logtui.query.query import Query
 # The steps that CI systems add after a job's own.
 _CLEAN_UP = lazy(
     r"(?i)post[ -]|complete job|stop containers|finalize job|clean(?:ing |)-?up|uploading artifacts"
-    r"|saving cache|store build cache|cache\.\d|after_|declarative: post"
+    r"|run (?:actions/(?:upload-|cache)|codecov/)|saving cache"
+    r"|store build cache|cache\.\d|after_|declarative: post"
 )
 _LINES_LOOKED_AT = 200
 

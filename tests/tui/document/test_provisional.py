@@ -47,7 +47,8 @@ async def let_go(driver):
 async def test_it_opens_on_the_provisional_cause_which_the_fold_confirms():
     async with viewing(held(START + QUIET + EARLY + QUIET + END)) as driver:
         await driver.until(lambda: "expected ';'" in driver.cursor)
-        assert "provisional cause · 0% read" in driver.rows[-1]
+        assert "provisional cause" in driver.rows[-1]
+        assert "0%" not in driver.rows[0] + driver.rows[-1]
         assert "Provisional, until the whole log is read." in driver.screen
         await let_go(driver)
         assert "expected ';'" in driver.cursor

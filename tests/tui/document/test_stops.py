@@ -73,3 +73,14 @@ async def test_a_compilers_errors_are_listed_by_file_too():
     async with viewing(log + "make: *** [all] Error 1\n") as ui:
         await ui.type("f/By file\nl")
         assert ui.body[-2:] == ["▸ 2 errors: b.c", "▸ 1 error: a.c"]
+
+
+async def test_f_reaches_each_ranks_copy():
+    trace = [
+        "Traceback (most recent call last):",
+        '  File "a.py", line 1, in f',
+        "OSError: no tiles",
+    ]
+    async with viewing("".join(f"[rank{n}]: {text}\n" for n in range(3) for text in trace)) as ui:
+        await ui.type("fljj\n")
+        assert ui.cursor == "9 r2 │ OSError: no tiles"

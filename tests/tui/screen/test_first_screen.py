@@ -126,3 +126,14 @@ async def test_black_text_is_legible():
         await ui.press("G")
         (aside,) = [each for each in segments_of(ui, "an aside") if each.text == "an aside"]
         assert aside.style.color.is_default
+
+
+async def test_a_learnt_prefix_is_out_of_sight_too():
+    lines = RED_JOB.decode().splitlines()
+    log = "".join(
+        f"Apr 12 10:00:00 oak2 deploy[811]: {line.partition('Z ')[2]}\n" for line in lines
+    )
+    async with viewing(log) as ui:
+        assert (ui.cursor, "deploy" in ui.screen) == ("30 │ E assert 14 == 17", False)
+        await ui.type("/deploy\n")
+        assert "oak2 deploy[811]" in ui.cursor
