@@ -5,6 +5,7 @@
 
 import re
 from functools import cache
+from itertools import islice
 from re import _compiler, _parser
 from re import _constants as op
 
@@ -70,6 +71,8 @@ class _Engine:
     def choices(self, kind, value, at):
         if kind is op.SUBPATTERN:
             yield from self.ends(value[3].data, 0, at)
+        elif kind is op.ATOMIC_GROUP:
+            yield from islice(self.ends(value.data, 0, at), 1)
         elif kind is op.BRANCH:
             for branch in value[1]:
                 yield from self.ends(branch.data, 0, at)

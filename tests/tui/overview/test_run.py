@@ -98,7 +98,7 @@ async def test_the_failure_list_names_jobs_and_finds_them():
             text.startswith("▸ ✗ 2 jobs, 1 test, all large, like: torch") for text in texts(ui)
         )
         await ui.type("/cuda13 memory\n")
-        assert texts(ui)[-1].startswith("linux-cuda13.0-py3.12 / test (large) › test_full_frame")
+        assert texts(ui)[-1].startswith("▸ linux-cuda13.0-py3.12 / test (large) › test_full_frame")
         await ui.type("\n")
         assert "linux-cuda13.0" in ui.rows[1]
         assert "OutOfMemoryError" in ui.cursor
