@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from logtui.diagnosis.leads import last_errors
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Verdict
+from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import facts_of
@@ -111,6 +112,14 @@ def _ordered(query: Query) -> list[digest.AlikeFailures]:
     return sorted(digest.distinct_reasons(query), key=is_old)
 
 
+def _last_line(query: Query, failure: FailureLine) -> int:
+    """Of its step, or else of its source."""
+    tree = query.tree
+    stop = tree.stops.get(tree.enclosing(tree.owner(failure.line), Kind.STEP) or ROOT)
+    last = tree.lines.find(tree.lines.locate(failure.line)[0], len(tree.lines))
+    return max(stop - 1 if stop else last or 0, failure.line)
+
+
 def _more(query: Query, secrets: Secrets, logs: Sequence[str], line: int | None) -> str:
     if not (lines := query.log.lines):
         return ""
@@ -192,6 +201,8 @@ class _Writer:
             rest = [f for f in query.failures if f.job == cause.job and f.line not in told]
             symptoms = [each for each in rest if each.role is Role.SYMPTOM]
             wrappers = [each for each in rest if each.role is Role.WRAPPER]
+            if cause.guess and not wrappers:
+                wrappers = [cause._replace(line=_last_line(query, cause), chain=())]
             for symptom in symptoms[:1]:
                 yield from self._around(symptom, "Then", _ASIDE, MAX_COST)
             for wrapper in wrappers[:1] if cause.guess or query.test_of(cause) is None else ():

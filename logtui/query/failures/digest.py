@@ -100,8 +100,7 @@ def _distinct_reasons(query: Query) -> list[AlikeFailures]:
     if query.is_run:
         return [first, *(reason for reason in others if reason.fails_jobs)]
     doubted = [each for each in rivals(query, first.first) if query.test_of(each) is None]
-    role = first.first.role
-    return [first, *(r for r in others if r.first.role is role and r.first not in doubted)]
+    return [first, *(r for r in others if r.first.role is Role.CAUSE and r.first not in doubted)]
 
 
 def rivals(query: Query, failure: FailureLine) -> list[FailureLine]:

@@ -68,3 +68,7 @@ def test_shortening_keeps_the_meaning(text, width, short):
 def test_any_text_fits(width):
     for text in ("x" * 100_000, "a/" * 500, "[" * 300, "word " * 90):
         assert len(shorten_message(text, width)) <= width
+
+
+def test_a_date_is_no_path():
+    assert shorten_message("due 2026/04/07 at /a/b/c/d/e.txt", 28) == "due 2026/04/07 at …/d/e.txt"
