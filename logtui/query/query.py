@@ -21,7 +21,7 @@ from logtui.query import groups, wording
 from logtui.query.comparing.baseline import Baseline
 from logtui.query.filtering.conditions import Condition
 from logtui.query.filtering.filters import Filter, describe_ranks
-from logtui.query.filtering.line_masks import Marks
+from logtui.query.filtering.line_masks import LineMask
 from logtui.query.filtering.selection import Selection, backend_mask, slices
 
 
@@ -32,7 +32,7 @@ class Query:
         self,
         log: Log,
         wanted: Filter | None = None,
-        marks: Mapping[Condition, Marks] | None = None,
+        marks: Mapping[Condition, LineMask] | None = None,
         baseline: Baseline | None = None,
         provisional: Outcome | None = None,
     ) -> None:

@@ -14,10 +14,11 @@ from logtui.query import entries, groups
 from logtui.query.cluster.records import ClusterRecords
 from logtui.query.comparing.changes import Change, Changed, Changes, against
 from logtui.query.comparing.differences import differences_of
-from logtui.query.failures import digest
+from logtui.query.failures import describing
+from logtui.query.failures.reasons import main_reasons, seen_before, shared_words
 from logtui.query.failures.rerun import rerun_command
 from logtui.query.query import Query
-from logtui.query.runs import jobs, run_digest
+from logtui.query.runs import jobs, run_summary
 from logtui.query.runs.setups import setup_of
 
 
@@ -39,15 +40,15 @@ class Records:
             "verdict": query.verdict.value,
             "partial": query.log.partial,
             "lines": len(tree.lines),
-            "duration": run_digest.duration(query),
+            "duration": run_summary.duration(query),
             "counts": by_label(tree.counts(ROOT)),
             "ranks": tree.speakers.ranks(),
             "backends": query.backends,
-            "skip_reasons": [{"reason": r, "count": n} for r, n in digest.skip_reasons(query)],
+            "skip_reasons": [{"reason": r, "count": n} for r, n in describing.skip_reasons(query)],
             "config": query.log.setup.config_file,
             "notices": query.notices,
             "broken_parsers": list(query.log.broken),
-            "jobs": map(self._job, digest.shown_jobs(query)),
+            "jobs": map(self._job, run_summary.shown_jobs(query)),
             "reasons": self._reasons(),
             **cluster,
             "steps": map(self._step, query.groups(Kind.STEP)),
@@ -76,15 +77,15 @@ class Records:
 
     def _reasons(self) -> Iterator[entries.Reason]:
         query = self._query
-        for reason in digest.main_reasons(query):
+        for reason in main_reasons(query):
             source, line = query.place(reason.first.line)
             yield entries.Reason(
                 message=reason.first.message,
                 jobs=[query.jobs[number].name for number in reason.jobs],
                 tests=reason.tests,
-                seen_before=digest.seen_before(query, reason),
+                seen_before=seen_before(query, reason),
                 role=reason.first.role.value,
-                shared_words=digest.shared_words(query, reason),
+                shared_words=shared_words(query, reason),
                 source=source,
                 line=line,
             )
@@ -129,7 +130,7 @@ class Records:
 
     def _job(self, job: JobResult) -> entries.Job:
         query, tree = self._query, self._tree
-        setup, before = setup_of(tree, job), digest.setup_before(query, job)
+        setup, before = setup_of(tree, job), run_summary.setup_before(query, job)
         return entries.Job(
             name=job.name,
             status=job.status.value,

@@ -8,12 +8,12 @@ from logtui.query.cluster.facts import facts_of
 from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.states import RankGroup
 from logtui.query.query import Query
-from logtui.reports.parts import BriefPart, Item, first_of, one_row
+from logtui.reports.sections import Item, Section, first_of, one_row
 
 _SPARKLINE = 16
 
 
-def parts(query: Query, most: int) -> Iterator[BriefPart]:
+def sections(query: Query, most: int) -> Iterator[Section]:
     facts = facts_of(query.log)
     if attempts := restarts.attempts(query):
         tried = [
@@ -22,13 +22,13 @@ def parts(query: Query, most: int) -> Iterator[BriefPart]:
             if each.failure
         ]
         items = [Item(restarts.in_words(query), ""), *tried[-most:]]
-        yield BriefPart("Restarts", items, len(tried) + 1)
+        yield Section("Restarts", items, len(tried) + 1)
     odd = [Item("", query.where(each.line), each.message) for each in facts.anomalies]
     yield first_of("Anomalies", odd, most)
     # One group that got nowhere in particular says no more than the count of ranks has.
     if any(group.step is not None for group in facts.states) or facts.states[1:]:
         states = list(map(_state, phrases.telling(facts.states, most)))
-        yield BriefPart("Ranks", states, len(facts.states))
+        yield Section("Ranks", states, len(facts.states))
     yield one_row("Exclude", exclusion(facts.to_exclude))
     network = (f"⚠ {text}" if odd else text for text, _, odd in phrases.network(facts.network))
     yield one_row("Network", " · ".join(network))

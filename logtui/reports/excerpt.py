@@ -16,15 +16,16 @@ from logtui.parsers.text.envelope import plain
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import facts_of
 from logtui.query.comparing.changes import Change, against
-from logtui.query.failures import digest, lint
+from logtui.query.failures import lint
 from logtui.query.failures.account import Account, line_text
 from logtui.query.failures.explaining import MAX_COST, explain
+from logtui.query.failures.reasons import Reason, distinct_reasons, seen_before, seen_in_words
 from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
 from logtui.query.secrets.masking import Secrets
 from logtui.query.secrets.shapes import MASK
 from logtui.query.wording import listed
-from logtui.reports import brief
+from logtui.reports import contents
 from logtui.reports.check import check
 
 # Costs. Context begins at 1: see `explaining`.
@@ -102,14 +103,14 @@ def _with_needs(row: _Row | None) -> Iterator[_Row]:
         row = row.needs
 
 
-def _ordered(query: Query) -> list[digest.AlikeFailures]:
+def _ordered(query: Query) -> list[Reason]:
     """With `--against`, what is new comes first."""
 
-    def is_old(reason: digest.AlikeFailures) -> bool:
-        seen = digest.seen_before(query, reason)
+    def is_old(reason: Reason) -> bool:
+        seen = seen_before(query, reason)
         return bool(seen and seen.runs)
 
-    return sorted(digest.distinct_reasons(query), key=is_old)
+    return sorted(distinct_reasons(query), key=is_old)
 
 
 def _last_line(query: Query, failure: FailureLine) -> int:
@@ -138,7 +139,7 @@ class _Writer:
         self._query, self._secrets, self._width = query, secrets, width
 
     def head(self, reasons: int) -> Iterator[_Row]:
-        query, head = self._query, brief.head(self._query, self._secrets)
+        query, head = self._query, contents.head(self._query, self._secrets)
         title = f"{query.verdict.upper()} {wording.shorten(head.title, self._width // 2)}"
         counts = [text for _, text in head.counts]
         yield _Row(_VERDICT, wording.joined(" · ", title, head.jobs, *counts))
@@ -157,7 +158,7 @@ class _Writer:
             where = query.where(odd.line)
             yield self._fact(_DETAIL if reasons else _NOTICE, "anomaly", f"{odd.message} ({where})")
 
-    def reason(self, reason: digest.AlikeFailures, number: int, total: int) -> Iterator[_Row]:
+    def reason(self, reason: Reason, number: int, total: int) -> Iterator[_Row]:
         account = Account(self._query, self._secrets, reason.first)
         weight = 1 if number == 1 else _LATER
         heading = self._heading(reason, account, f"Reason {number} of {total}")
@@ -197,7 +198,7 @@ class _Writer:
         """What followed the cause, and the last output. With no cause, any errors too."""
         query = self._query
         if cause:
-            told = {reason.first.line for reason in digest.distinct_reasons(query)}
+            told = {reason.first.line for reason in distinct_reasons(query)}
             rest = [f for f in query.failures if f.job == cause.job and f.line not in told]
             symptoms = [each for each in rest if each.role is Role.SYMPTOM]
             wrappers = [each for each in rest if each.role is Role.WRAPPER]
@@ -222,14 +223,14 @@ class _Writer:
         rows = [self._log_row(n, len(last) - at, heading) for at, n in enumerate(last)]
         yield from [heading, *rows] if rows else ()
 
-    def _heading(self, reason: digest.AlikeFailures, account: Account, title: str) -> _Row:
+    def _heading(self, reason: Reason, account: Account, title: str) -> _Row:
         size = reason.size + (" alike" if reason.size and reason.varies else "")
-        seen = digest.seen(self._query, reason)
+        seen = seen_in_words(self._query, reason)
         facts = " · ".join(filter(None, [account.headline, size, seen]))
         trail = wording.shorten_start(account.trail, self._width)
         return _Row(_HEADING, f"\n{title}: {facts}" + (f"\nin: {trail}" if trail else ""))
 
-    def _others(self, reason: digest.AlikeFailures) -> str:
+    def _others(self, reason: Reason) -> str:
         query = self._query
         if len(reason.jobs) > 1:
             names = [query.jobs[job].name for job in reason.jobs if job != reason.first.job]

@@ -10,12 +10,12 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.jobs import JobStatus
 from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT
-from logtui.query.failures import digest
+from logtui.query.failures import describing
 from logtui.query.failures.explaining import explaining_lines
 from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
 from logtui.query.secrets.masking import Secrets
-from logtui.reports.brief import config_notice
+from logtui.reports.contents import config_notice
 
 MAX_LINES, MAX_WIDTH = 25, 2000
 _NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -53,7 +53,7 @@ def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
         counts = _counted(Status.FAILED, len(outside))
         yield f'  <testsuite name="outside any test"{_totals(counts)}>\n'
         for failure in outside:
-            owner = digest.subject(query, failure) or query.place(failure.line)[0]
+            owner = describing.subject(query, failure) or query.place(failure.line)[0]
             owner = secrets.mask(_in_job(query, failure.group or ROOT, secrets.mask(owner)))
             name = secrets.mask(f"{failure.kind} at {query.where(failure.line)}")
             yield f"    <testcase classname={_quote(owner)} name={_quote(name)}>"

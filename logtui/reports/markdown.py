@@ -10,8 +10,8 @@ from logtui.query.failures.markdown import blocks, code
 from logtui.query.query import Query
 from logtui.query.secrets.masking import Secrets
 from logtui.query.wording import listed
-from logtui.reports import brief
-from logtui.reports.parts import BriefPart
+from logtui.reports import contents
+from logtui.reports.sections import Section
 
 # GitHub takes 1 MiB in a step summary, but only 65,536 characters in an issue or comment.
 MAX_BYTES = 60_000
@@ -39,7 +39,7 @@ def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
 
 
 def _blocks(query: Query, secrets: Secrets) -> Iterator[str]:
-    head = brief.head(query, secrets)
+    head = contents.head(query, secrets)
     yield f"## {_VERDICTS[query.verdict]}: {code(head.title)}"
     if head.jobs:
         yield f"**{head.jobs}**"
@@ -47,20 +47,20 @@ def _blocks(query: Query, secrets: Secrets) -> Iterator[str]:
     yield from (f"{label.capitalize()}: {code(text)}" for label, text in head.notes)
     if query.failures:
         yield from blocks(query, secrets, query.failures[0])
-    parts = list(brief.parts(query, secrets, most=20, most_minor=5))
+    sections = list(contents.sections(query, secrets, most=20, most_minor=5))
     if tests := [test for f in query.failures if (test := query.test_of(f)) is not None]:
-        failed = BriefPart("Failed tests", *brief.test_items(query, tests, MAX_TESTS))
-        parts.insert(1 if query.is_run else 0, failed)  # a run's reasons say more, and go first
-    yield from (_list(part, secrets) for part in parts)
+        failed = Section("Failed tests", *contents.test_items(query, tests, MAX_TESTS))
+        sections.insert(1 if query.is_run else 0, failed)  # a run's reasons say more, and go first
+    yield from (_list(section, secrets) for section in sections)
 
 
-def _list(part: BriefPart, secrets: Secrets) -> str:
-    rows = [f"### {part.heading}", ""]
-    for item in (each.masked(secrets) for each in part.items):
+def _list(section: Section, secrets: Secrets) -> str:
+    rows = [f"### {section.heading}", ""]
+    for item in (each.masked(secrets) for each in section.items):
         words = " ".join(filter(None, [item.label, code(item.name)]))
         rows.append(f"- {words}: {code(item.detail)}" if item.detail else f"- {words}")
         if item.under:
             rows.append(f"  - {listed([code(name) for name in item.under], MAX_JOBS)}")
-    if part.total > len(part.items):
-        rows.append(f"- and {part.total - len(part.items):,} more")
+    if section.total > len(section.items):
+        rows.append(f"- and {section.total - len(section.items):,} more")
     return "\n".join(rows)

@@ -11,8 +11,8 @@ from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
 from logtui.query.secrets.masking import Secrets
 from logtui.query.wording import listed
-from logtui.reports import brief
-from logtui.reports.parts import BriefPart, Item
+from logtui.reports import contents
+from logtui.reports.sections import Item, Section
 
 SCREEN_ROWS = 23  # and the shell's prompt
 _HEADING_WIDTH = 10
@@ -35,22 +35,22 @@ def render(query: Query, width: int, colour: bool, show_secrets: bool = False) -
         return f"\x1b[{code}m{text}\x1b[0m" if colour and code and text else text
 
     secrets = Secrets(query, show_secrets)
-    head = brief.head(query, secrets)
+    head = contents.head(query, secrets)
     rows = [f"{paint(*_VERDICTS[query.verdict])}  {head.title}"]
     if head.jobs:
         rows.append(paint(head.jobs, _BOLD))
     rows.append(" · ".join(paint(text, _STATUS_COLOURS.get(s, "")) for s, text in head.counts))
     rows += (paint(f"{label}: {text}", _YELLOW) for label, text in head.notes)
-    parts = list(brief.parts(query, secrets, most=8, most_minor=3))
+    sections = list(contents.sections(query, secrets, most=8, most_minor=3))
     if query.failures:
         account = Account(query, secrets, query.failures[0])
         for lines in range(_MOST_LINES, 0, -1):  # as many as the lists leave room for
             cause = ["", *_cause(query, account, lines, width, paint)]
-            if len(rows) + len(cause) + sum(map(_height, parts)) + 2 <= SCREEN_ROWS:
+            if len(rows) + len(cause) + sum(map(_height, sections)) + 2 <= SCREEN_ROWS:
                 break
         rows += cause
-    if parts:
-        rows += ["", *_lists(parts, secrets, SCREEN_ROWS - len(rows) - 2, width, paint)]
+    if sections:
+        rows += ["", *_lists(sections, secrets, SCREEN_ROWS - len(rows) - 2, width, paint)]
     if secrets.count:
         rows.append(paint(f"{secrets.note}; --show-secrets keeps them", _DIM))
     return (row + "\n" for row in rows)
@@ -85,29 +85,29 @@ def _cause(query: Query, account: Account, lines: int, width: int, paint: Paint)
 
 
 def _lists(
-    parts: list[BriefPart], secrets: Secrets, room: int, width: int, paint: Paint
+    sections: list[Section], secrets: Secrets, room: int, width: int, paint: Paint
 ) -> Iterator[str]:
     """Each list gets one row; the rest of the room goes to the earlier, weightier ones."""
-    spare = room - len(parts)
-    indent = max(_HEADING_WIDTH, *(len(part.heading) + 2 for part in parts))
-    for part in parts:
-        shown = min(len(part.items), 1 + max(spare, 0))
+    spare = room - len(sections)
+    indent = max(_HEADING_WIDTH, *(len(section.heading) + 2 for section in sections))
+    for section in sections:
+        shown = min(len(section.items), 1 + max(spare, 0))
         spare -= shown - 1
-        for index, item in enumerate(each.masked(secrets) for each in part.items[:shown]):
-            left_out = part.total - shown if index == shown - 1 else 0
+        for index, item in enumerate(each.masked(secrets) for each in section.items[:shown]):
+            left_out = section.total - shown if index == shown - 1 else 0
             more = f" (+{left_out:,} more)" if left_out else ""
             text = _fitted(item, width - indent - len(more))
-            heading = paint(("" if index else part.heading).ljust(indent), _BOLD)
+            heading = paint(("" if index else section.heading).ljust(indent), _BOLD)
             yield heading + text + paint(more, _DIM)
             if item.under and spare > 0:
                 spare -= 1
                 yield " " * (indent + 2) + paint(_names(item.under, width - indent - 2), _DIM)
 
 
-def _height(part: BriefPart) -> int:
-    if part.heading in brief.MINOR:
+def _height(section: Section) -> int:
+    if section.heading in contents.MINOR:
         return 1
-    return sum(2 if item.under else 1 for item in part.items)
+    return sum(2 if item.under else 1 for item in section.items)
 
 
 def _fitted(item: Item, width: int) -> str:

@@ -1,12 +1,12 @@
 from logtui.model.failure import Role
-from logtui.query.failures import digest
+from logtui.query.failures import describing
 from logtui.query.query import Query
 from tests.logs import pytest_run
 from tests.support import causes, counts, fold
 
 
 def header(log):
-    return [text for _, text in digest.totals(Query(log))]
+    return [text for _, text in describing.totals(Query(log))]
 
 
 def test_a_test_with_no_report_takes_its_reason_from_what_it_printed():

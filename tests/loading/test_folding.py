@@ -11,7 +11,7 @@ from logtui.model.lines import OPEN_END_BYTES, OPEN_HEAD_BYTES
 from logtui.model.slicing import Sliced, paced, paced_sort
 from logtui.model.status import Kind
 from logtui.parsers.engine.dispatcher import Dispatcher
-from logtui.query.filtering.line_masks import Marks
+from logtui.query.filtering.line_masks import LineMask
 from logtui.query.filtering.pattern import Pattern
 from logtui.sources.base import Inputs
 from tests.logs import pytest_run
@@ -98,7 +98,7 @@ def test_an_append_ends_only_its_own_source_again(monkeypatch):
 
 def test_an_open_line_keeps_its_number_and_marks_follow_it():
     log, (first, second) = live(b"one\ntw", b"other\n")
-    marks = Marks(log, Pattern("two").lines).finish()
+    marks = LineMask(log, Pattern("two").lines).finish()
     first.append(b"o\nthree\n")
     second.append(b"two more")
     catch_up(log)

@@ -5,9 +5,9 @@ import time
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Kind
 from logtui.query import wording
-from logtui.query.cluster.anomalies import Oddity
+from logtui.query.cluster.anomalies import Anomaly
 from logtui.query.cluster.facts import shown_anomalies, watch_of
-from logtui.query.failures import digest
+from logtui.query.failures import describing
 from logtui.query.failures.explaining import explaining_lines
 from logtui.query.rows.outline import Row, What
 from logtui.query.rows.result_line import result_line
@@ -98,7 +98,7 @@ class AutoCursor:
         explaining = explaining_lines(document.query, failure, most) if most else []
         document.show_failure(failure.line, explaining)
 
-    def go_to_anomaly(self, anomaly: Oddity) -> None:
+    def go_to_anomaly(self, anomaly: Anomaly) -> None:
         self.pause()
         self._document.go_through_filter(Row(What.LINE, anomaly.line))
 
@@ -230,7 +230,9 @@ class AutoCursor:
         failure = self.announced
         if failure is None or failure.line not in self._document.query.failure_at:
             return ""
-        return f"new failure: {digest.subject(self._document.query, failure) or failure.message}"
+        return (
+            f"new failure: {describing.subject(self._document.query, failure) or failure.message}"
+        )
 
     def _keep_failed_open(self) -> None:
         query, folds = self._document.query, self._document.folds

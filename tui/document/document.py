@@ -10,7 +10,7 @@ from logtui.query.comparing.baseline import Baseline
 from logtui.query.comparing.differences import known_differences
 from logtui.query.filtering.conditions import NEW_LINES, Condition, Inside, Matching
 from logtui.query.filtering.filters import Filter
-from logtui.query.filtering.line_masks import Marks
+from logtui.query.filtering.line_masks import LineMask
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
 from logtui.query.rows.line_fold_outline import LineFoldOutline
@@ -44,7 +44,7 @@ class Document:
         self.anchor: Row | None = None  # the other end of the selection
         self.provisional: Outcome | None = None  # the likely one, while a big log is folded
         self.folds = self._unfiltered_folds = FoldState()
-        self._scans: dict[Condition, Marks | None] = {}
+        self._scans: dict[Condition, LineMask | None] = {}
         self._built_from: object = None
         self._withdrawn: dict[Row, tuple[Kind, int]] = {}  # each one's kind and first line
         # Where the cursor was when a filter displaced it, and where it was put.
@@ -73,7 +73,7 @@ class Document:
         return self.filter if self.filtering else Filter()
 
     @property
-    def marks(self) -> list[Marks]:
+    def marks(self) -> list[LineMask]:
         """The passes over the lines that the filter depends on."""
         return list(self._applied_scans().values())
 
@@ -87,7 +87,7 @@ class Document:
         known = self._scans
         self._scans = {c: known[c] if c in known else c.scan(self.log) for c in wanted.conditions}
         if self.baseline:
-            new = known.get(NEW_LINES) or Marks(self.log, self.baseline.new_lines)
+            new = known.get(NEW_LINES) or LineMask(self.log, self.baseline.new_lines)
             self._scans[NEW_LINES] = new
         before = self.applied.narrowing
         if not before.active:
@@ -210,7 +210,7 @@ class Document:
                 self.cursor, self.viewport.height, self.painter.height(self.cursor) - 1
             )
 
-    def _applied_scans(self) -> dict[Condition, Marks]:
+    def _applied_scans(self) -> dict[Condition, LineMask]:
         return {c: scan for c in self.applied.conditions if (scan := self._scans.get(c))}
 
     def _folds_for(self, wanted: Filter) -> FoldState:

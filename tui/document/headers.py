@@ -13,7 +13,7 @@ from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, STATUSES, TROUBLE, Kind, Status
 from logtui.query import groups, wording
 from logtui.query.rows.outline import FoldingOutline, Row, What
-from logtui.query.runs import jobs, run_digest
+from logtui.query.runs import jobs, run_summary
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 
@@ -135,7 +135,7 @@ def _job(outline: FoldingOutline, row: Row, job: JobResult) -> _Description:
         counts, details = [*_NO_COUNTS], [(job.failures[0].message, styles.RED)]
     elif job.log_missing:
         details = [("no log", styles.YELLOW)]
-    took, shorten = jobs.duration(tree, job), run_digest.short_names(outline.query).fit
+    took, shorten = jobs.duration(tree, job), run_summary.short_names(outline.query).fit
     return _Description(status, job.name, details, counts, took, shorten)
 
 

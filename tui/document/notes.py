@@ -5,7 +5,8 @@ import textwrap
 
 from logtui.query import wording
 from logtui.query.cluster.facts import known_facts
-from logtui.query.failures import digest
+from logtui.query.failures import describing
+from logtui.query.failures.reasons import rivals_of
 from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
 from logtui.tui.drawing import styles
@@ -26,7 +27,7 @@ def notes(query: Query, line: int, width: int, cut_to: str) -> list[Piece]:
     if cut_to and says_more(failure.message[: _MAX_MESSAGE_ROWS * width], cut_to):
         rows = _wrapped(f"↳ {failure.message}", width, _MAX_MESSAGE_ROWS)
     sentences = [failure.evidence, failure.hint]
-    for rival in digest.rivals(query, failure):
+    for rival in rivals_of(query, failure):
         where = f"↳ or {wording.shorten(query.where(rival.line), width // 3)}: "
         rows.append((where + shorten_message(rival.message, width - len(where)), styles.CYAN))
     if failure.guess and not failure.ranks:  # with ranks, it says why they are suspected
@@ -35,7 +36,7 @@ def notes(query: Query, line: int, width: int, cut_to: str) -> list[Piece]:
         if says_more(sentence, failure.message):
             rows += _wrapped(f"↳ {sentence}", width)
     beside = (f for f in query.all_failures if f.line == line) if failure.table else ()
-    for text, differs in (row for other in beside for row in digest.table_lines(other)):
+    for text, differs in (row for other in beside for row in describing.table_lines(other)):
         rows.append((f"  {text}", styles.WARNING if differs else styles.CYAN))
     return rows
 

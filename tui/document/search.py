@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.query import wording
-from logtui.query.filtering.line_masks import Marks, next_true
+from logtui.query.filtering.line_masks import LineMask, next_true
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.rows.outline import Row, What
 from logtui.query.rows.time_outline import TimeOutline
@@ -14,7 +14,7 @@ from logtui.tui.document.document import Document
 class Search:
     def __init__(self, document: Document, pattern: Pattern) -> None:
         self.pattern = pattern
-        self.marks = Marks(document.log, pattern.lines)
+        self.marks = LineMask(document.log, pattern.lines)
         self._document = document
         self._pending: tuple[int, bool] | None = None  # from this line; backwards?
 

@@ -4,9 +4,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from logtui.model.failure import FailureLine
-from logtui.query.cluster.anomalies import Oddity
+from logtui.query.cluster.anomalies import Anomaly
 from logtui.query.cluster.facts import shown_anomalies
-from logtui.query.failures import digest
+from logtui.query.failures.reasons import distinct_reasons, rivals_of
 from logtui.query.query import Query
 
 # Grouping more failures than this for each round of a live log would be felt. It waits for `e`.
@@ -14,14 +14,14 @@ _MAX_GROUPED_UNASKED = 2000
 
 
 class Stop(NamedTuple):
-    target: FailureLine | Oddity
+    target: FailureLine | Anomaly
     name: str  # "reason 2/3"
     alike: str = ""  # how many share it
 
 
 class Stops:
     def __init__(self, query: Query) -> None:
-        reasons, odd = digest.distinct_reasons(query), shown_anomalies(query)
+        reasons, odd = distinct_reasons(query), shown_anomalies(query)
         self.reasons = len(reasons)
         self.all: list[Stop] = []
         self.at_line: dict[int, int] = {}  # an index into `all`; a copy has its reason's
@@ -29,7 +29,7 @@ class Stops:
             lines = [line for each in reason.failures for line in (each.line, *each.copies)]
             name = f"reason {number:,}/{len(reasons):,}"
             self._add(Stop(reason.first, name, reason.size), lines)
-        for rival in digest.rivals(query, reasons[0].first) if reasons else ():
+        for rival in rivals_of(query, reasons[0].first) if reasons else ():
             self._add(Stop(rival, "another candidate"), [rival.line])
         for number, each in enumerate(odd, 1):
             self._add(Stop(each, f"anomaly {number}/{len(odd)}"), [each.line])

@@ -9,10 +9,11 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind, Status
 from logtui.query import groups, wording
-from logtui.query.failures import digest, lint
+from logtui.query.failures import describing, lint
+from logtui.query.failures.reasons import Reason, all_reasons, seen_in_words, shared_in_words
 from logtui.query.query import Query
 from logtui.query.rows.row import Row, What
-from logtui.query.runs import run_digest
+from logtui.query.runs import run_summary
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.lists.foldable import MAX_LISTED, Entry, heading
@@ -36,7 +37,7 @@ class FailureList:
 
     def panel(self) -> Panel:
         query = self._query
-        entries = list(map(self._reason, digest.reasons(query)[:MAX_LISTED]))
+        entries = list(map(self._reason, all_reasons(query)[:MAX_LISTED]))
         entries += self._by_file()
         for title, status in (("Flaky", Status.FLAKY), ("Unfinished", Status.UNFINISHED)):
             if tests := list(islice(query.groups(Kind.TEST, status), MAX_LISTED)):
@@ -45,15 +46,15 @@ class FailureList:
         title = "Failures, causes first" if query.failures else "No failures"
         return Panel(title, entries, "f", _HINT)
 
-    def _reason(self, reason: digest.AlikeFailures) -> Entry:
+    def _reason(self, reason: Reason) -> Entry:
         query, first = self._query, reason.first
         is_cause = first.role is Role.CAUSE
         symbol = ("✗ ", styles.CAUSE) if is_cause else ("↳ ", styles.YELLOW)
         message = (first.message, styles.PLAIN if is_cause else styles.DIM)
         role = "symptom" if first.role is Role.SYMPTOM else "", styles.DIM
-        seen = styles.seen(digest.seen(query, reason))
+        seen = styles.seen(seen_in_words(query, reason))
         if reason.size:
-            size = wording.joined(", ", reason.size, digest.shared(query, reason), reason.like)
+            size = wording.joined(", ", reason.size, shared_in_words(query, reason), reason.like)
             left = [symbol, (f"{size}: ", styles.BOLD), message]
             members = partial(map, self._member, reason.failures[:MAX_LISTED])
             return Entry(
@@ -61,7 +62,7 @@ class FailureList:
             )
         test = query.test_of(first)
         name = "" if test is None else groups.title(query.tree, test)
-        job = run_digest.short_names(query).fit(self._job(first), _NAME_WIDTH)
+        job = run_summary.short_names(query).fit(self._job(first), _NAME_WIDTH)
         name = job or cells.squeeze(name, _NAME_WIDTH)
         left = [symbol, (name and f"{name}: ", styles.BOLD), message]
         who = wording.ranks(first.ranks) if first.ranks else "", styles.DIM
@@ -72,15 +73,15 @@ class FailureList:
         subject, job = failure.message, self._job(failure)
         if test is not None:
             subject = groups.title(query.tree, test) if job else query.tree.name(test)
-        job = run_digest.short_names(query).fit(job, _NAME_WIDTH)
+        job = run_summary.short_names(query).fit(job, _NAME_WIDTH)
         left = [(job, styles.CYAN), (subject, styles.PLAIN)]
-        seen = "" if test is None else run_digest.test_seen(query, test)
+        seen = "" if test is None else run_summary.test_seen(query, test)
         return self._failure(failure, cells.joined(left, " › "), [styles.seen(seen)])
 
     def _failure(self, failure: FailureLine, left: list[Piece], remarks: list[Piece]) -> Entry:
         query = self._query
         right = cells.joined([*remarks, (str(query.place(failure.line)[1]), styles.DIM)])
-        words = " ".join([self._job(failure), digest.subject(query, failure), failure.message])
+        words = " ".join([self._job(failure), describing.subject(query, failure), failure.message])
         go = partial(self._go_to_failure, failure)
         copies = partial(map, self._copy, failure.copies[:MAX_LISTED]) if failure.copies else None
         return Entry(left, right, go, copies, actions=self._actions(failure), words=words)
@@ -116,7 +117,7 @@ class FailureList:
         query, tree = self._query, self._query.tree
         attempts = [g for g in tree.children(test).tolist() if tree.kind(g) is Kind.ATTEMPT]
         entry = group_entry(query, test, self._go)
-        seen = styles.seen(run_digest.test_seen(query, test))
+        seen = styles.seen(run_summary.test_seen(query, test))
         if not attempts:
             return entry._replace(right=cells.joined([seen, *entry.right]))
         job = [(f"  {entry.words}", styles.DIM)] if query.is_run else []
@@ -125,7 +126,7 @@ class FailureList:
 
     def _skips(self) -> Iterator[Entry]:
         """One row until it is unfolded: they are no failures, and their reasons can be many."""
-        if reasons := digest.skip_reasons(self._query):
+        if reasons := describing.skip_reasons(self._query):
             tests = wording.plural(sum(count for _, count in reasons), "test")
             text = f"Skipped: {tests}, {wording.plural(len(reasons), 'reason')}"
             yield Entry([(text, styles.DIM)], inner=self._skip_reasons)
@@ -139,7 +140,7 @@ class FailureList:
                 [(f"{wording.plural(count, 'test')}: ", styles.DIM), (reason, styles.PLAIN)],
                 inner=partial(self._groups, tests[reason]),
             )
-            for reason, count in digest.skip_reasons(self._query)[:MAX_LISTED]
+            for reason, count in describing.skip_reasons(self._query)[:MAX_LISTED]
         ]
 
     def _groups(self, members: list[int]) -> list[Entry]:

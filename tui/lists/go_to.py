@@ -13,7 +13,7 @@ from logtui.query.query import Query
 from logtui.query.rows.bookmarks import Bookmark
 from logtui.query.rows.name_search import NameSearch, own_title, setting
 from logtui.query.rows.outline import Row, What
-from logtui.query.runs import run_digest
+from logtui.query.runs import run_summary
 from logtui.tui.document.document import Document
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
@@ -78,7 +78,7 @@ class GoTo(TypedPanel):
         facts = _whereabouts(query, row.id)
         while len(facts) > 1 and len(" · ".join(facts)) > room - len(title):
             facts.pop()
-        fit = run_digest.short_names(query).fit if query.is_run else cells.squeeze
+        fit = run_summary.short_names(query).fit if query.is_run else cells.squeeze
         where = fit(" · ".join(facts), max(room - len(title), room // 3))
         squeeze = cells.squeeze_test if place.kind is Kind.TEST else cells.squeeze
         left = [(f"{symbol} ", style), *self._marked(squeeze(title, room - len(where)))]

@@ -9,7 +9,7 @@ from logtui.query.cluster.facts import known_facts
 from logtui.query.comparing.changes import Change, Changes, against
 from logtui.query.query import Query
 from logtui.query.rows.outline import Row, What
-from logtui.query.runs import run_digest
+from logtui.query.runs import run_summary
 from logtui.query.times import timing
 from logtui.query.times.clock import clock_of
 from logtui.tui.drawing import styles
@@ -68,7 +68,7 @@ def group_entry(query: Query, group: int, go: GoToRow) -> Entry:
     left = [(f"{symbol} ", style), (groups.title(query.tree, group), styles.PLAIN)]
     line = query.place(query.tree.first(group))[1]
     job = query.job_of(group) if query.is_run else None
-    where = run_digest.short_names(query).fit(job.name, _JOB_WIDTH) if job else str(line)
+    where = run_summary.short_names(query).fit(job.name, _JOB_WIDTH) if job else str(line)
     visit = partial(go, Row(What.GROUP, group))
     return Entry(left, [(where, styles.DIM)], visit, words=job.name if job else "")
 
@@ -80,7 +80,7 @@ def _clock(query: Query) -> list[Entry]:
         return []
     span = f"{wording.exact_span(last - first)}, from {clock.show(first)} to {clock.show(last)}"
     notes = (Entry([(note, styles.YELLOW)]) for note in known_facts(query.log).clock_notes)
-    label = "Job  " if run_digest.duration(query) else "Stamps  "  # of only a part of it
+    label = "Job  " if run_summary.duration(query) else "Stamps  "  # of only a part of it
     return [Entry([(label, styles.BOLD), (span, styles.PLAIN)]), *notes]
 
 
@@ -91,7 +91,7 @@ def _with_run(query: Query, group: int) -> str:
     facts = ", ".join(filter(None, [tree.inherited(tree.backends, group), note]))
     name = groups.title(tree, group) + (f" ({facts})" if facts else "")
     job = query.job_of(group) if query.is_run else None
-    return f"{run_digest.short_names(query).fit(job.name, _JOB_WIDTH)} › {name}" if job else name
+    return f"{run_summary.short_names(query).fit(job.name, _JOB_WIDTH)} › {name}" if job else name
 
 
 def _bars(

@@ -9,9 +9,10 @@ from logtui.model.failure import FailureLine
 from logtui.model.jobs import JobResult
 from logtui.model.status import BAD, Kind, Status
 from logtui.query import groups, wording
-from logtui.query.failures import digest
+from logtui.query.failures import describing
+from logtui.query.failures.reasons import Reason, main_reasons, seen_in_words, shared_in_words
 from logtui.query.rows.outline import Row, What
-from logtui.query.runs import jobs, run_digest
+from logtui.query.runs import jobs, run_summary
 from logtui.query.runs.setups import JobSetup, setup_of
 from logtui.tui.drawing import cells, styles
 from logtui.tui.lists.foldable import Entry
@@ -28,7 +29,7 @@ def entries(scene: Scene) -> Iterator[Entry]:
     query = scene.query
     if not query.is_run:
         return
-    reasons, rest = run_digest.leading_reasons(query)
+    reasons, rest = run_summary.leading_reasons(query)
     others = [*_other_jobs(scene), *_tests(scene)]
     if rest:
         more = [(f"{wording.plural(len(rest), 'more reason')} in those jobs", styles.RED)]
@@ -46,12 +47,12 @@ def changes(scene: Scene) -> Iterator[Entry]:
     """Is it my change? This is for a single job too."""
     query = scene.query
     if not query.is_run and query.baseline:
-        for reason in digest.main_reasons(query)[:1]:
-            seen = digest.seen(query, reason)
+        for reason in main_reasons(query)[:1]:
+            seen = seen_in_words(query, reason)
             visit = partial(scene.go_to_failure, reason.first)
             yield Entry([label("Reason"), styles.seen(seen)], choose=visit)
-    for change in run_digest.setup_changes(query):
-        what = " ".join([change.fact, run_digest.extent(query, change)]).strip()
+    for change in run_summary.setup_changes(query):
+        what = " ".join([change.fact, run_summary.extent(query, change)]).strip()
         left = [label("Changed"), (f"{what}: ", styles.YELLOW)]
         left.append((change.in_words(), styles.PLAIN))
         yield Entry(left, inner=partial(_jobs, scene, change.jobs), key=change.fact)
@@ -60,13 +61,13 @@ def changes(scene: Scene) -> Iterator[Entry]:
         yield Entry([label("Ran on"), (facts, styles.DIM)], choose=go, key="setup")
 
 
-def _reason(scene: Scene, reason: digest.AlikeFailures, count_width: int = 0) -> Entry:
+def _reason(scene: Scene, reason: Reason, count_width: int = 0) -> Entry:
     first, count = reason.first, wording.plural(len(reason.jobs), "job")
     left = [(f"{count:>{count_width}}  ", styles.BOLD)]
-    if shared := digest.shared(scene.query, reason):
+    if shared := shared_in_words(scene.query, reason):
         left.append((f"{shared}  ", styles.CYAN))
     left.append((f"like {first.message}" if reason.varies else first.message, styles.RED))
-    right = [styles.seen(seen)] if (seen := digest.seen(scene.query, reason)) else []
+    right = [styles.seen(seen)] if (seen := seen_in_words(scene.query, reason)) else []
     go = partial(scene.go_to_failure, first)
 
     def inner() -> Iterator[Entry]:
@@ -85,11 +86,11 @@ def _reason(scene: Scene, reason: digest.AlikeFailures, count_width: int = 0) ->
 
 
 def _other_jobs(scene: Scene) -> Iterator[Entry]:
-    for heading, members in run_digest.apart(scene.query).items():
-        style = styles.DIM if heading in run_digest.UNREMARKABLE else styles.YELLOW
+    for heading, members in run_summary.apart(scene.query).items():
+        style = styles.DIM if heading in run_summary.UNREMARKABLE else styles.YELLOW
         title = f"{heading}: {wording.plural(len(members), 'job')}  "
         more = _and_more(members)
-        name = run_digest.short_names(scene.query).fit(
+        name = run_summary.short_names(scene.query).fit(
             members[0].name, scene.width - len(title + more)
         )
         left = [(title, style), (name + more, styles.DIM)]
@@ -133,13 +134,13 @@ def _subject(scene: Scene, failures: Sequence[FailureLine]) -> str:
         return ""
     test = query.test_of(failures[0])
     if test is None:
-        return digest.subject(query, failures[0])
+        return describing.subject(query, failures[0])
     return groups.title(query.tree, test) + (f" +{len(failures) - 1:,}" if failures[1:] else "")
 
 
 def _setup(scene: Scene, job: JobResult, row: Entry) -> Iterator[Entry]:
     now = setup_of(scene.query.tree, job)
-    before = digest.setup_before(scene.query, job) or JobSetup()
+    before = run_summary.setup_before(scene.query, job) or JobSetup()
     changed = now.changes_since(before)
     for fact, value in now.shown().items():
         was = [(f"  was {before.shown()[fact]}", styles.YELLOW)] if fact in changed else []
@@ -155,7 +156,7 @@ def _tests(scene: Scene) -> Iterator[Entry]:
     query = scene.query
     for title, statuses in _TESTS:
         tests = sorted(test for status in statuses for test in query.groups(Kind.TEST, status))
-        if gathered := run_digest.by_name(query, tests):
+        if gathered := run_summary.by_name(query, tests):
             text = f"{title} tests: {len(gathered):,}  "
             names = wording.shorten(groups.title(query.tree, gathered[0][0]), scene.width)
             names += _and_more(gathered)
@@ -168,13 +169,13 @@ def _test(scene: Scene, results: list[int]) -> Entry:
 
     def inner() -> Iterator[Entry]:
         for test in results:
-            for job in run_digest.jobs_of(query, [test]):
-                left = [(run_digest.short_names(query).fit(job, scene.width - 4), styles.PLAIN)]
+            for job in run_summary.jobs_of(query, [test]):
+                left = [(run_summary.short_names(query).fit(job, scene.width - 4), styles.PLAIN)]
                 go = partial(scene.go, Row(What.GROUP, test))
                 yield Entry(left, choose=go, words=job, key=test)
 
-    count = wording.plural(len(run_digest.jobs_of(query, results)), "job"), styles.DIM
-    right = cells.joined([count, styles.seen(run_digest.test_seen(query, results[0]))])
+    count = wording.plural(len(run_summary.jobs_of(query, results)), "job"), styles.DIM
+    right = cells.joined([count, styles.seen(run_summary.test_seen(query, results[0]))])
     shown = cells.squeeze_test(name, scene.width - cells.width_of(right) - 4)
     go = partial(scene.go, Row(What.GROUP, results[0]))
     return Entry([(shown, styles.PLAIN)], right, go, inner, words=name, key=name)

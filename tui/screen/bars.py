@@ -10,9 +10,9 @@ from logtui.model.tree import ROOT
 from logtui.query import wording
 from logtui.query.cluster import phrases
 from logtui.query.cluster.facts import known_facts, shown_anomalies
-from logtui.query.failures import digest
+from logtui.query.failures import describing
 from logtui.query.query import Query
-from logtui.query.runs import run_digest
+from logtui.query.runs import run_summary
 from logtui.tui.document.headers import count_style
 from logtui.tui.document.stops import stops_if_cheap
 from logtui.tui.drawing import cells, styles
@@ -41,7 +41,7 @@ _PARTIAL: Piece = (" ⚠ input lost ", styles.BADGE_YELLOW)
 def verdict_bar(viewer: Viewer, width: int) -> Strip:
     log, tree = viewer.log, viewer.log.tree
     query = viewer.document.query
-    took = run_digest.duration(query)
+    took = run_summary.duration(query)
     # The exit status waits for the verdict on the last lines, so that they appear together.
     status = log.inputs.exit_status if log.settled else None
     facts = [
@@ -56,7 +56,7 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
     right = [_GAP, _GAP, *cells.joined(facts), _GAP]
     tally = [*_counts(query), (wording.plural(len(tree.lines), "line"), styles.DIM)]
     if query.is_run:
-        tally = [(text, styles.JOB_STATUS[of][1]) for of, text in run_digest.headline(query)]
+        tally = [(text, styles.JOB_STATUS[of][1]) for of, text in run_summary.headline(query)]
         right = right if width >= MIN_WIDTH_FOR_RUN_TIME else [_GAP]
     badges = [_badge(viewer), _GAP, _PARTIAL] if log.partial else [_badge(viewer)]
     room = width - cells.width_of([*badges, *right]) - 3
@@ -71,7 +71,7 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
 
 def _counts(query: Query) -> list[Piece]:
     """The reasons follow the failed tests. One reason for one failure is not worth saying."""
-    totals, stops = digest.totals(query), stops_if_cheap(query)
+    totals, stops = describing.totals(query), stops_if_cheap(query)
     counts = [(text, count_style(status)) for status, text in totals]
     if stops and (stops.reasons > 1 or (stops.reasons and stops.all[0].alike)):
         failed = len([status for status, _ in totals if status in BAD])
@@ -110,10 +110,12 @@ def breadcrumb(viewer: Viewer, width: int) -> Strip:
     document, cursor = viewer.document, viewer.document.cursor
     tree = viewer.log.tree
     group = document.outline.group_of(cursor) if cursor else ROOT
-    names = digest.trail(document.query, group)
+    names = describing.trail(document.query, group)
     # The job is never dropped: a run's jobs have the same steps and tests.
     in_a_run = names and document.query.is_run
-    job = [run_digest.short_names(document.query).fit(names.pop(0), width // 2)] if in_a_run else []
+    job = (
+        [run_summary.short_names(document.query).fit(names.pop(0), width // 2)] if in_a_run else []
+    )
     room = width - 2 - sum(cells.width_of([(name, styles.PLAIN)]) + 3 for name in job)
     pieces = [(name, styles.CYAN) for name in job + _ends(names, room)]
     if not pieces or viewer.overview.shown:  # outside any group, say what kind of job this is
@@ -242,7 +244,7 @@ def _filter(viewer: Viewer) -> Piece:
 def _failure(viewer: Viewer) -> Piece:
     query, line = viewer.document.query, viewer.document.cursor_line
     if query.provisional:
-        return f"provisional cause · {digest.headline(query.all_failures[0])}", styles.WARNING
+        return f"provisional cause · {describing.headline(query.all_failures[0])}", styles.WARNING
     stops, failure = stops_if_cheap(query), query.failure_at.get(line)
     stop = stops.all[stops.at_line[line]] if stops and line in stops.at_line else None
     if failure:
@@ -261,6 +263,6 @@ def _failure(viewer: Viewer) -> Piece:
 def _kind(failure: FailureLine) -> str:
     if failure.kind in _VAGUE_KINDS and not (failure.ranks or failure.copies):
         return ""
-    text = digest.headline(failure)
+    text = describing.headline(failure)
     is_a_symptom = failure.role is Role.SYMPTOM and not failure.ranks  # or "suspect" says so
     return text if is_a_symptom else text.removesuffix(f" ({failure.role})")

@@ -20,7 +20,7 @@ from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import RANK
 from logtui.query import wording
 from logtui.query.cluster.hosts import name_hosts
-from logtui.query.cluster.metrics import LOSS, Readout, Series
+from logtui.query.cluster.metrics import LOSS, Reading, Series
 from logtui.query.cluster.survey import evenly
 
 MIN_FACTOR = 1.5
@@ -31,8 +31,8 @@ _MAX_TIMED_STEPS = 400
 _OWN_RANK = lazy(rf"(?i)(?<![a-z_])(?:global_|)rank[ =:]{{0,2}}+({RANK})\b")
 
 
-class Oddity(NamedTuple):
-    """An anomaly. `entries.Anomaly` is its record."""
+class Anomaly(NamedTuple):
+    """`entries.Anomaly` is its public record."""
 
     kind: str
     line: int
@@ -45,7 +45,7 @@ class Oddity(NamedTuple):
 
 def in_metrics(
     tree: Tree, metrics: Sequence[Series], time_of: Callable[[int], float | None]
-) -> Iterator[Oddity]:
+) -> Iterator[Anomaly]:
     loss = next((each for each in metrics if each.name == LOSS), None)
     evaluations = [each for each in metrics if each.measure is Measure.EVALUATION_LOSS]
     # An evaluation's loss is often NaN or infinite until there has been one.
@@ -59,7 +59,7 @@ def in_metrics(
     )
 
 
-def _first_nan(tree: Tree, loss: Series) -> Oddity | None:
+def _first_nan(tree: Tree, loss: Series) -> Anomaly | None:
     # A bar that shows NaN and then a number on the same line was waiting for its first value.
     shown = {reading.line: reading.values[loss.printed_as] for reading in loss.readings}
     bad = [
@@ -81,10 +81,10 @@ def _first_nan(tree: Tree, loss: Series) -> Oddity | None:
     else:
         then = ""
     message = f"{loss.name} is {remark}{then}"
-    return Oddity("nan", first.line, ranks, _hosts(tree, ranks), message, loss.name, remark)
+    return Anomaly("nan", first.line, ranks, _hosts(tree, ranks), message, loss.name, remark)
 
 
-def _rank_of(tree: Tree, reading: Readout) -> int:
+def _rank_of(tree: Tree, reading: Reading) -> int:
     if reading.rank != NO_RANK:
         return reading.rank
     found = _OWN_RANK.search(tree.lines.text(reading.line)[:300])
@@ -109,7 +109,7 @@ def _is_of_training(speed: Series) -> bool:
     return 10 * len(with_steps) >= 9 * len(speed.readings)
 
 
-def _slowdown(speed: Series) -> Oddity | None:
+def _slowdown(speed: Series) -> Anomaly | None:
     firsts = [speed.readings[start] for start in speed.starts[:-1]]
     values = speed.by_step()
     kept = np.flatnonzero(_comparable(firsts) & np.isfinite(values) & (values > 0))
@@ -119,12 +119,12 @@ def _slowdown(speed: Series) -> Oddity | None:
         return None
     at, factor = firsts[kept[found[0]]], found[1]
     remark = f"{'fell' if is_rate else 'rose'} {factor:.1f}x{_at(at)}"
-    return Oddity("slowdown", at.line, (), (), f"{speed.name} {remark}", speed.name, remark)
+    return Anomaly("slowdown", at.line, (), (), f"{speed.name} {remark}", speed.name, remark)
 
 
 def _slowdown_by_clock(
     loss: Series | None, time_of: Callable[[int], float | None]
-) -> Oddity | None:
+) -> Anomaly | None:
     if loss is None:
         return None
     firsts = [loss.readings[start] for start in loss.starts[:-1]]
@@ -143,10 +143,10 @@ def _slowdown_by_clock(
         return None
     at = paces[found[0]][0]
     remark = f"steps take {found[1]:.1f}x as long from step {at.turn.step:,}"
-    return Oddity("slowdown", at.line, (), (), remark, loss.name, remark)
+    return Anomaly("slowdown", at.line, (), (), remark, loss.name, remark)
 
 
-def _comparable(readings: list[Readout]) -> NDArray[np.bool_]:
+def _comparable(readings: list[Reading]) -> NDArray[np.bool_]:
     """Those of the last stage: an earlier one may have been another model's."""
     attempt = readings[-1].turn.attempt
     return np.array([each.turn.attempt == attempt and each.step is not None for each in readings])
@@ -172,7 +172,7 @@ def _lasting_rise(costs: NDArray[np.float64]) -> tuple[int, float] | None:
     return (split, factor) if factor >= MIN_FACTOR and apart and still else None
 
 
-def _straggler(tree: Tree, speed: Series) -> Oddity | None:
+def _straggler(tree: Tree, speed: Series) -> Anomaly | None:
     """Ranks that are slower than the rest at most of the steps that they print."""
     is_rate = speed.measure is Measure.RATE
     ratios: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)
@@ -201,10 +201,10 @@ def _straggler(tree: Tree, speed: Series) -> Oddity | None:
     message = (
         f"{who} {'are' if ranks[1:] else 'is'} {factor:.1f}x slower than the rest, by {speed.name}"
     )
-    return Oddity("straggler", min(n for _, n in late), ranks, hosts, message, speed.name, remark)
+    return Anomaly("straggler", min(n for _, n in late), ranks, hosts, message, speed.name, remark)
 
 
-def _at(reading: Readout) -> str:
+def _at(reading: Reading) -> str:
     return f" at {reading.when}" if reading.when else ""
 
 

@@ -30,7 +30,7 @@ class Turn(NamedTuple):
     step: int
 
 
-class Readout(NamedTuple):
+class Reading(NamedTuple):
     turn: Turn
     line: int
     rank: int
@@ -49,13 +49,13 @@ class Point(NamedTuple):
     value: float  # their median, or NaN if none is finite
     low: float
     high: float
-    reading: Readout  # the first that is not finite; else the furthest from the median
+    reading: Reading  # the first that is not finite; else the furthest from the median
     broken: bool  # some value is not finite
-    first: Readout
+    first: Reading
 
 
 class Series:
-    def __init__(self, name: str, readings: list[Readout]) -> None:
+    def __init__(self, name: str, readings: list[Reading]) -> None:
         self.name = self.printed_as = name
         self.measure = metric_names.measure(name) or Measure.LOSS
         self.readings = readings
@@ -108,11 +108,11 @@ class Series:
         )
 
 
-def _is_later(before: Readout, reading: Readout) -> bool:
+def _is_later(before: Reading, reading: Reading) -> bool:
     return reading.step is None or reading.turn != before.turn
 
 
-def readings_of(tree: Tree, progress: dict[int, list[Progress]]) -> list[Readout]:
+def readings_of(tree: Tree, progress: dict[int, list[Progress]]) -> list[Reading]:
     """In the order of the steps. What a test prints is no measure of the job."""
     lines = [line for line in sorted(progress) if line < len(tree.owners.array)]
     owners = tree.owners.array[lines].tolist()
@@ -127,7 +127,7 @@ def readings_of(tree: Tree, progress: dict[int, list[Progress]]) -> list[Readout
             turn = turns.get(who, Turn(0, 0, 0))
             if values:
                 turn = turns[who] = _next_turn(turn, epoch, step)
-                readings.append(Readout(turn, line, rank, step, values))
+                readings.append(Reading(turn, line, rank, step, values))
     return sorted(readings, key=lambda reading: reading.turn) if len(turns) > 1 else readings
 
 
@@ -140,9 +140,9 @@ def _next_turn(turn: Turn, epoch: int | None, step: int | None) -> Turn:
     return Turn(turn.attempt + 1 if again else turn.attempt, epoch, step)
 
 
-def metrics_of(readings: Sequence[Readout], in_one_file: bool) -> list[Series]:
+def metrics_of(readings: Sequence[Reading], in_one_file: bool) -> list[Series]:
     """The main loss first, under the name `loss`."""
-    by_name: defaultdict[str, list[Readout]] = defaultdict(list)
+    by_name: defaultdict[str, list[Reading]] = defaultdict(list)
     for reading in paced(readings):
         for name in reading.values:
             by_name[name].append(reading)
@@ -161,7 +161,7 @@ def metrics_of(readings: Sequence[Readout], in_one_file: bool) -> list[Series]:
 
 
 def _series(
-    names: list[str], found: dict[str, list[Readout]], in_one_file: bool
+    names: list[str], found: dict[str, list[Reading]], in_one_file: bool
 ) -> Iterator[Series]:
     for name in names:
         pause()
@@ -172,7 +172,7 @@ def _series(
         yield series
 
 
-def _of_training(name: str, readings: list[Readout]) -> list[Readout]:
+def _of_training(name: str, readings: list[Reading]) -> list[Reading]:
     """Without an evaluation's or a summary's lines, which use the same name and do not say so.
 
     They are few, count no steps, and have other numbers beside them.
@@ -183,7 +183,7 @@ def _of_training(name: str, readings: list[Readout]) -> list[Readout]:
         return readings
     others = usual - {name}
 
-    def is_usual(reading: Readout) -> bool:
+    def is_usual(reading: Reading) -> bool:
         shared = len(others.intersection(reading.values))
         return 2 * shared > len(others) if others else not stepped
 
@@ -194,7 +194,7 @@ def _of_training(name: str, readings: list[Readout]) -> list[Readout]:
     ]
 
 
-def _is_a_metric(name: str, readings: list[Readout]) -> bool:
+def _is_a_metric(name: str, readings: list[Reading]) -> bool:
     measure = metric_names.measure(name)
     if measure in (Measure.LOSS, Measure.EVALUATION_LOSS):
         # One that is printed once, with no step, is as likely to be a line of source code.

@@ -96,7 +96,7 @@ def who(group: RankGroup) -> str:
 
 def network(found: Network) -> list[tuple[str, Variant, bool]]:
     """Each part in words, and whether it is one that differs."""
-    odd = {each.line for each in found.oddities()}
+    odd = {each.line for each in found.anomalies()}
     parts = []
     for variants, words in zip(
         (found.transports, found.nics, found.channels[:1], found.versions),

@@ -8,7 +8,7 @@ from statistics import median_low
 from logtui.model.speakers import NO_RANK
 from logtui.model.tree import Tree
 from logtui.query import wording
-from logtui.query.cluster.metrics import Readout, Series
+from logtui.query.cluster.metrics import Reading, Series
 from logtui.query.cluster.survey import evenly
 from logtui.query.times.clock import Clock
 
@@ -45,6 +45,6 @@ def skews(tree: Tree, metric: Series, clock: Clock) -> Iterator[str]:
         yield f"the clocks of {len(more):,} more disagree too"
 
 
-def _where(tree: Tree, reading: Readout) -> str:
+def _where(tree: Tree, reading: Reading) -> str:
     host = tree.speakers.host(tree.speakers.of_line.cells[reading.line])
     return host or ("" if reading.rank == NO_RANK else f"rank {reading.rank}")

@@ -11,7 +11,7 @@ from logtui.parsers.engine.matcher import Matcher
 from logtui.parsers.text.patterns import lazy
 from logtui.query.comparing.history import History
 from logtui.query.comparing.line_shapes import shape, shapes_of
-from logtui.query.filtering.line_masks import Marks
+from logtui.query.filtering.line_masks import LineMask
 
 # Compiling a sieve for more kinds of line than this takes longer than it saves.
 MAX_SIFTED_FOR = 300
@@ -32,7 +32,7 @@ class Baseline:
         self._shapes = set(shapes_of(b"\n"))  # a blank line never counts as new
         self._digitless = {hash(b"")}
         self._sought: set[int] = set()
-        self._pass = Marks(self.log, self._learn)
+        self._pass = LineMask(self.log, self._learn)
 
     @property
     def ready(self) -> bool:
@@ -67,7 +67,7 @@ class Baseline:
         sieves = {_sieve(raw, new.lines.clean(raw)) for raw in raws}
         if all(sieves) and len(sieves) <= MAX_SIFTED_FOR:
             matcher = Matcher(sorted(sieves))
-            self._pass = Marks(self.log, lambda data: self._learn_sifted(matcher, data))
+            self._pass = LineMask(self.log, lambda data: self._learn_sifted(matcher, data))
         self._pass.finish()
         return self
 

@@ -8,8 +8,9 @@ from logtui.model.status import Kind
 from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
 from logtui.parsers.text.patterns import lazy
-from logtui.query.failures import digest
+from logtui.query.failures import describing
 from logtui.query.failures.explaining import Explanation, explain
+from logtui.query.failures.reasons import rivals_of
 from logtui.query.failures.rerun import rerun_command
 from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
@@ -44,18 +45,18 @@ class Account:
     def __init__(self, query: Query, secrets: Secrets, failure: FailureLine) -> None:
         self._query, self._secrets, self.failure = query, secrets, failure
         self.heading = "Cause" if failure.role is Role.CAUSE else "Failure"
-        self.headline = digest.headline(failure) + (", a guess" if failure.guess else "")
+        self.headline = describing.headline(failure) + (", a guess" if failure.guess else "")
         self.where = self._safe(query.where(failure.line))
         self.is_new = query.is_new(failure.line)
-        names = digest.trail(query, failure.group or ROOT)
+        names = describing.trail(query, failure.group or ROOT)
         self.trail = " › ".join(dict.fromkeys(map(self._safe, names)))
         self.message = self._safe(failure.message)
         self.hint = failure.hint
-        self.rivals = digest.rivals(query, failure)
+        self.rivals = rivals_of(query, failure)
         self.evidence = "" if self.rivals else self._safe(failure.evidence)
         # Several mismatches can share a line, and each has a table.
         beside = (each for each in query.failures if each.table and each.line == failure.line)
-        rows = (row for each in beside for row in digest.table_lines(each))
+        rows = (row for each in beside for row in describing.table_lines(each))
         self.table = [(self._safe(text), differs) for text, differs in rows]
         test = query.test_of(failure)
         command = None if test is None else rerun_command(query.tree, test)

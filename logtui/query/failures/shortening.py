@@ -8,7 +8,9 @@ from logtui.query.rows.logger_prefix import message_of
 
 # Of a line of megabytes, this much of each end is looked at.
 _MAX_CONSIDERED = 2000
-_FOLDERS = r"(?<![\w.~+@/\\:…-])(?!\d++/\d)(?:[A-Za-z]:|)[\w.~+@…-]*+(?:[/\\][\w.~+@-]++(?=[/\\]%s))++"
+_FOLDERS = (
+    r"(?<![\w.~+@/\\:…-])(?!\d++/\d)(?:[A-Za-z]:|)[\w.~+@…-]*+(?:[/\\][\w.~+@-]++(?=[/\\]%s))++"
+)
 
 _PADDING = lazy(r"(?<=\S)( ) ++|(?<=\S)(\t)\s++|(([-=_*~^.─])\4\4)\4++")
 _WRAPPERS = lazy(

@@ -18,7 +18,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.text.envelope import plain
 from logtui.query import groups, wording
 from logtui.query.comparing.line_shapes import shape, shapes_of
-from logtui.query.filtering.line_masks import Marks
+from logtui.query.filtering.line_masks import LineMask
 from logtui.query.filtering.pattern import MAX_PATTERN, Pattern
 from logtui.query.rows.bookmarks import Bookmark
 from logtui.query.rows.row import Row, What
@@ -37,7 +37,7 @@ class Condition:
     def describe(self) -> str:
         raise NotImplementedError
 
-    def scan(self, log: Log) -> Marks | None:
+    def scan(self, log: Log) -> LineMask | None:
         """A pass over the text. The viewer keeps it, and runs it in slices as the log grows."""
         return None
 
@@ -79,8 +79,8 @@ class Matching(Condition):
     def describe(self) -> str:
         return f"/{self.pattern.text}/"
 
-    def scan(self, log: Log) -> Marks:
-        return Marks(log, self.pattern.lines)
+    def scan(self, log: Log) -> LineMask:
+        return LineMask(log, self.pattern.lines)
 
 
 class NotMatching(Matching):
@@ -105,8 +105,8 @@ class NotShapedLike(Condition):
     def describe(self) -> str:
         return f"!like {wording.shorten(self._shape, _MAX_DESCRIBED) or 'a blank line'}"
 
-    def scan(self, log: Log) -> Marks:
-        return Marks(log, self._alike)
+    def scan(self, log: Log) -> LineMask:
+        return LineMask(log, self._alike)
 
     def _alike(self, data: bytes) -> list[int]:
         raws = data.split(b"\n")[:-1]

@@ -12,7 +12,7 @@ from logtui.model.journal import Column, Journal
 from logtui.model.lines import Block
 
 
-class Marks:
+class LineMask:
     def __init__(self, log: Log, pick: Callable[[bytes], Iterable[int]]) -> None:
         """`pick` is given whole raw lines, and gives the indexes of those to mark."""
         self._log = log
@@ -66,7 +66,7 @@ class Marks:
             )
         self.version += 1
 
-    def finish(self) -> "Marks":
+    def finish(self) -> "LineMask":
         while not self.done:
             self.step()
         return self

@@ -11,7 +11,7 @@ from logtui.model.lines import Block, Lines
 from logtui.parsers.text.clocks import DAY, ClockStamp, zone_seconds
 from logtui.parsers.text.layers import ZONE
 from logtui.query.filtering.conditions import Condition
-from logtui.query.filtering.line_masks import Marks
+from logtui.query.filtering.line_masks import LineMask
 from logtui.query.times.clock import Clock, clock_of
 
 NO_CLOCK = "this log has no timestamps"
@@ -87,8 +87,8 @@ class Since(Condition):
     def describe(self) -> str:
         return f"{self.word} {self.moment.text}"
 
-    def scan(self, log: Log) -> Marks:
-        return _TimeMarks(log, self)
+    def scan(self, log: Log) -> LineMask:
+        return _TimeMask(log, self)
 
     def keeps(self, times: np.ndarray, bound: float) -> np.ndarray:
         return times >= bound - 1e-6
@@ -112,7 +112,7 @@ class Until(Since):
         return times < bound + self.moment.length - 1e-6
 
 
-class _TimeMarks(Marks):
+class _TimeMask(LineMask):
     def __init__(self, log: Log, condition: Since) -> None:
         super().__init__(log, lambda data: ())
         self._condition = condition

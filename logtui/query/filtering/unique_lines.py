@@ -14,7 +14,7 @@ from logtui.model.speakers import Speakers
 from logtui.parsers.text.prefixes import body
 from logtui.query.comparing.line_shapes import shape
 from logtui.query.filtering.conditions import Condition, Mask, OfSpeakers
-from logtui.query.filtering.line_masks import Marks
+from logtui.query.filtering.line_masks import LineMask
 
 # Whose a line is. A launcher's lines are neither.
 NEITHER, OWN, OTHERS = range(3)
@@ -31,7 +31,7 @@ class Unique(Condition):
     def describe(self) -> str:
         return "unique"
 
-    def scan(self, log: Log) -> Marks:
+    def scan(self, log: Log) -> LineMask:
         return _UniqueMarks(log, self._sides)
 
     def _sides(self, speakers: Speakers) -> NDArray[np.uint8]:
@@ -44,7 +44,7 @@ class Unique(Condition):
         return np.where(own, OWN, others).astype(np.uint8)
 
 
-class _UniqueMarks(Marks):
+class _UniqueMarks(LineMask):
     """One pass. A line is marked when it is met, and unmarked when another prints its shape."""
 
     def __init__(self, log: Log, sides: Callable[[Speakers], NDArray[np.uint8]]) -> None:

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from logtui.parsers.text.envelope import clean
-from logtui.query.filtering.line_masks import Marks
+from logtui.query.filtering.line_masks import LineMask
 from logtui.query.filtering.pattern import MAX_PATTERN, Pattern, PatternError
 from tests.support import follow
 
@@ -105,6 +105,6 @@ def test_a_bad_pattern_says_why(pattern, reason):
 def test_marks_follow_a_growing_last_line():
     marks, seen = None, []
     for log in follow([b"one\nstep", b" 2\nstep", b"\n"]):
-        marks = marks or Marks(log, Pattern("step$").lines)
+        marks = marks or LineMask(log, Pattern("step$").lines)
         seen.append(marks.finish().mask.tolist())
     assert seen == [[False, True], [False, False, True], [False, False, True]]

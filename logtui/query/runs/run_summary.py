@@ -11,8 +11,7 @@ from logtui.model.tree import ROOT
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import known_facts
 from logtui.query.comparing import history
-from logtui.query.failures import digest
-from logtui.query.failures.digest import AlikeFailures
+from logtui.query.failures.reasons import Reason, distinct_reasons
 from logtui.query.query import Query
 from logtui.query.runs import jobs
 from logtui.query.runs.setups import JobSetup, setup_of, times_of
@@ -44,13 +43,13 @@ class SetupChange(NamedTuple):
         return f"{self.before[start:]} → {self.now[start:]}"
 
 
-def leading_reasons(query: Query) -> tuple[list[AlikeFailures], list[AlikeFailures]]:
+def leading_reasons(query: Query) -> tuple[list[Reason], list[Reason]]:
     """Of many reasons, those that account for the failed jobs, and the rest.
 
     One job with dozens of failed tests would otherwise crowd out the other jobs.
     """
     found = _failing_reasons(query)
-    first, rest, accounted = list[AlikeFailures](), list[AlikeFailures](), set[int]()
+    first, rest, accounted = list[Reason](), list[Reason](), set[int]()
     for reason in found:
         repeats = len(found) > MAX_REASONS_AT_A_GLANCE and accounted.issuperset(reason.jobs)
         (rest if repeats else first).append(reason)
@@ -58,8 +57,8 @@ def leading_reasons(query: Query) -> tuple[list[AlikeFailures], list[AlikeFailur
     return first, rest
 
 
-def _failing_reasons(query: Query) -> list[AlikeFailures]:
-    return [reason for reason in digest.distinct_reasons(query) if reason.fails_jobs]
+def _failing_reasons(query: Query) -> list[Reason]:
+    return [reason for reason in distinct_reasons(query) if reason.fails_jobs]
 
 
 def headline(query: Query) -> list[tuple[JobStatus, str]]:
@@ -74,10 +73,25 @@ def short_names(query: Query) -> jobs.ShortNames:
     return jobs.ShortNames(query.jobs)
 
 
+def setup_before(query: Query, job: JobResult) -> JobSetup | None:
+    baseline = query.baseline
+    return baseline.history.setup_before(job, alone=not query.is_run) if baseline else None
+
+
+def shown_jobs(query: Query) -> list[JobResult]:
+    """Those that pass the filter. `--job` alone also keeps one that has no lines."""
+    selection, wanted = query.selection, query.filter.narrowing
+    names = [each for each in wanted.stack if isinstance(each, jobs.OfJobs)]
+    named = [job for job in query.jobs if all(each.matches(job) for each in names)]
+    if selection is None or not wanted.without(*names).active:
+        return named
+    return [job for job in named if any(map(selection.has_group, job.groups))]
+
+
 def apart(query: Query) -> dict[str, list[JobResult]]:
     """By heading, the jobs that did not fail."""
     found: dict[str, list[JobResult]] = {heading: [] for heading, _ in _APART}
-    for job in digest.shown_jobs(query):
+    for job in shown_jobs(query):
         if job.status is not JobStatus.FAILED:
             found[next(heading for heading, fits in _APART if fits(job))].append(job)
     return {heading: members for heading, members in found.items() if members}
@@ -103,9 +117,9 @@ def test_seen(query: Query, test: int) -> str:
 def setup_changes(query: Query) -> list[SetupChange]:
     """One for each fact that differs from the earlier run's, with a failed job's values."""
     changes: dict[str, SetupChange] = {}
-    shown = digest.shown_jobs(query) if query.baseline else []
+    shown = shown_jobs(query) if query.baseline else []
     for job in sorted(shown, key=lambda job: job.status is not JobStatus.FAILED):
-        now, before = setup_of(query.tree, job), digest.setup_before(query, job) or JobSetup()
+        now, before = setup_of(query.tree, job), setup_before(query, job) or JobSetup()
         for fact in now.changes_since(before):
             change = SetupChange(fact, before.shown()[fact], now.shown()[fact], [])
             changes.setdefault(fact, change).jobs.append(job)

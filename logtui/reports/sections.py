@@ -18,16 +18,16 @@ class Item(NamedTuple):
         return Item(self.label, name, detail, list(map(secrets.mask, self.under)))
 
 
-class BriefPart(NamedTuple):
+class Section(NamedTuple):
     heading: str
     items: list[Item]
     total: int
 
 
-def first_of(heading: str, items: list[Item], most: int | None = None) -> BriefPart:
-    return BriefPart(heading, items[:most], len(items))
+def first_of(heading: str, items: list[Item], most: int | None = None) -> Section:
+    return Section(heading, items[:most], len(items))
 
 
-def one_row(heading: str, text: str) -> BriefPart:
+def one_row(heading: str, text: str) -> Section:
     """It is left out if the text is empty."""
     return first_of(heading, [Item("", text)] if text else [])

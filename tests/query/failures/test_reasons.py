@@ -2,7 +2,8 @@
 
 from logtui.model.status import Kind
 from logtui.query import groups, wording
-from logtui.query.failures import digest
+from logtui.query.failures import describing
+from logtui.query.failures.reasons import all_reasons
 from logtui.query.query import Query
 from logtui.query.times import timing
 from logtui.query.times.activity import QUIET_SECONDS, Activity
@@ -16,7 +17,7 @@ def test_failures_with_one_reason_are_one_entry_and_the_largest_comes_first():
         pytest_run({f"test_{n}": "FAILED"}, f"OSError: port {n} at /tmp/x{n} is taken")
         for n in range(3)
     ]
-    reasons = digest.reasons(Query(load(b"".join([lone, *many]))))
+    reasons = all_reasons(Query(load(b"".join([lone, *many]))))
     assert [(reason.size, reason.first.message[:7]) for reason in reasons] == [
         ("3 tests", "OSError"),
         ("", "KeyErro"),
@@ -25,12 +26,12 @@ def test_failures_with_one_reason_are_one_entry_and_the_largest_comes_first():
 
 def test_bare_comparisons_of_other_numbers_in_other_tests_stay_apart():
     runs = [pytest_run({f"test_{n}": "FAILED"}, f"assert {n} == 7") for n in (1, 2)]
-    assert len(digest.reasons(Query(load(b"".join(runs))))) == 2
+    assert len(all_reasons(Query(load(b"".join(runs))))) == 2
 
 
 def test_skips_are_counted_by_reason():
     results = {"a": "SKIPPED (slow)", "b": "SKIPPED (no GPU)", "c": "SKIPPED (no GPU)"}
-    assert digest.skip_reasons(Query(load(pytest_run(results)))) == [("no GPU", 2), ("slow", 1)]
+    assert describing.skip_reasons(Query(load(pytest_run(results)))) == [("no GPU", 2), ("slow", 1)]
 
 
 def test_steps_are_timed_by_their_stamps():

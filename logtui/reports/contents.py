@@ -14,15 +14,22 @@ from logtui.query.cluster.facts import facts_of
 from logtui.query.comparing import history
 from logtui.query.comparing.changes import Change, Changed, against
 from logtui.query.comparing.differences import differences_of
-from logtui.query.failures import digest, lint
+from logtui.query.failures import describing, lint
+from logtui.query.failures.reasons import (
+    all_reasons,
+    rivals_of,
+    seen_before,
+    seen_in_words,
+    shared_in_words,
+)
 from logtui.query.query import Query
-from logtui.query.runs import run_digest
+from logtui.query.runs import run_summary
 from logtui.query.runs.setups import setup_of
 from logtui.query.secrets.masking import Secrets
 from logtui.query.times import timing
 from logtui.reports import cluster
 from logtui.reports.check import why_unknown
-from logtui.reports.parts import BriefPart, Item, first_of, one_row
+from logtui.reports.sections import Item, Section, first_of, one_row
 
 # More than this are not gathered by name: a list shows only its first few.
 MAX_GATHERED = 10_000
@@ -42,14 +49,14 @@ class Head(NamedTuple):
 
 
 def head(query: Query, secrets: Secrets) -> Head:
-    size, took = facts_of(query.log).size, run_digest.duration(query)
+    size, took = facts_of(query.log).size, run_summary.duration(query)
     facts = [size, wording.plural(len(query.log.lines), "line"), wording.span(took) if took else ""]
     notices = [config_notice(query), *query.notices]
     notes = [*(("note", notice) for notice in notices), ("filter", _filter(query))]
     return Head(
         plain(secrets.mask(query.log.inputs.title)),
-        " · ".join(text for _, text in run_digest.headline(query)) if query.is_run else "",
-        [*digest.totals(query), *((Status.NONE, fact) for fact in facts if fact)],
+        " · ".join(text for _, text in run_summary.headline(query)) if query.is_run else "",
+        [*describing.totals(query), *((Status.NONE, fact) for fact in facts if fact)],
         [(label, plain(secrets.mask(text))) for label, text in notes if text],
     )
 
@@ -70,75 +77,77 @@ def _filter(query: Query) -> str:
         if selection.groups.any()
         else query.why_empty()
     )
-    return wording.joined("; ", text, digest.hidden_cause(query))
+    return wording.joined("; ", text, describing.hidden_cause(query))
 
 
-def parts(query: Query, secrets: Secrets, most: int, most_minor: int) -> Iterator[BriefPart]:
+def sections(query: Query, secrets: Secrets, most: int, most_minor: int) -> Iterator[Section]:
     """At most `most` failures and changes in a list, and `most_minor` of anything else."""
     changed = _setup_changes(query)
     found = [
         *(_run(query, most) if query.is_run else _failures(query, most)),
         *_lint(query, most),
         *_no_verdict(query, secrets, most_minor),
-        *cluster.parts(query, most),
+        *cluster.sections(query, most),
         changed,
         *_differences(query, most),
         _tests(query, "Flaky", Status.FLAKY, most),
         _tests(query, "Unfinished", Status.UNFINISHED, most),
         *(_changes(query, most, most_minor) if query.baseline else ()),
         *([] if changed.items else [_setup(query)]),
-        _counted("Skipped", digest.skip_reasons(query), most_minor),
+        _counted("Skipped", describing.skip_reasons(query), most_minor),
         _slowest(query, most_minor),
     ]
-    return (part for part in found if part.items)
+    return (section for section in found if section.items)
 
 
-def _run(query: Query, most: int) -> Iterator[BriefPart]:
-    first, rest = run_digest.leading_reasons(query)
+def _run(query: Query, most: int) -> Iterator[Section]:
+    first, rest = run_summary.leading_reasons(query)
     items = []
     for reason in [*first, *rest][:most]:
         size, names = (
             wording.plural(len(reason.jobs), "job"),
             [query.jobs[n].name for n in reason.jobs],
         )
-        label = _label(size, digest.shared(query, reason), digest.seen(query, reason), reason.like)
+        label = _label(
+            size, shared_in_words(query, reason), seen_in_words(query, reason), reason.like
+        )
         items.append(Item(label, reason.first.message, under=names))
-    yield BriefPart("Reasons", items, len(first) + len(rest))
-    for heading, members in run_digest.apart(query).items():
-        if heading not in run_digest.UNREMARKABLE:
+    yield Section("Reasons", items, len(first) + len(rest))
+    for heading, members in run_summary.apart(query).items():
+        if heading not in run_summary.UNREMARKABLE:
             yield first_of(heading, [Item("", job.name) for job in members], most)
 
 
-def _lint(query: Query, most: int) -> Iterator[BriefPart]:
+def _lint(query: Query, most: int) -> Iterator[Section]:
     rules, files = lint.by_rule_and_file(query)
     yield from (_counted("By rule", rules, most), _counted("By file", files, most))
 
 
-def _counted(heading: str, counts: list[tuple[str, int]], most: int) -> BriefPart:
+def _counted(heading: str, counts: list[tuple[str, int]], most: int) -> Section:
     return first_of(heading, [Item(f"{count:,} ×", name) for name, count in counts], most)
 
 
-def _setup_changes(query: Query) -> BriefPart:
+def _setup_changes(query: Query) -> Section:
     items = [
-        Item(f"{change.fact} {run_digest.extent(query, change)}".strip() + ":", change.in_words())
-        for change in run_digest.setup_changes(query)
+        Item(f"{change.fact} {run_summary.extent(query, change)}".strip() + ":", change.in_words())
+        for change in run_summary.setup_changes(query)
     ]
     return first_of("Changed", items)
 
 
-def _differences(query: Query, most: int) -> Iterator[BriefPart]:
+def _differences(query: Query, most: int) -> Iterator[Section]:
     for heading, found in differences_of(query.log, query.baseline).by_heading().items():
-        yield BriefPart(heading, [Item("", each.in_words()) for each in found[:most]], len(found))
+        yield Section(heading, [Item("", each.in_words()) for each in found[:most]], len(found))
 
 
-def _setup(query: Query) -> BriefPart:
+def _setup(query: Query) -> Section:
     """Of the job that the cause is in."""
     known = query.jobs and query.failures
     text = setup_of(query.tree, query.jobs[query.failures[0].job]).in_words() if known else ""
     return one_row("Ran on", text)
 
 
-def _no_verdict(query: Query, secrets: Secrets, most: int) -> Iterator[BriefPart]:
+def _no_verdict(query: Query, secrets: Secrets, most: int) -> Iterator[Section]:
     """With no failure to show, say what the log does hold, and how it ends."""
     tree = query.tree
     if query.verdict is not Verdict.UNKNOWN or query.selection is not None:
@@ -149,7 +158,7 @@ def _no_verdict(query: Query, secrets: Secrets, most: int) -> Iterator[BriefPart
         times = f"{count:,} ×" if count > 1 else ""
         label = _label(query.where(line), times, "survived" if survived else "")
         items.append(Item(label, text, line=line))
-    yield BriefPart("Errors", items, len(leads))
+    yield Section("Errors", items, len(leads))
     last = range(max(len(tree.lines) - BLANK_LINES, 0), len(tree.lines))
     worded = [line for line in last if any(map(str.isalnum, body(tree.lines.text(line))))]
     yield one_row("Last line", secrets.line(worded[-1]).strip() if worded else "")
@@ -160,9 +169,9 @@ def _label(*words: str) -> str:
     return text and f"{text}:"
 
 
-def _failures(query: Query, most: int) -> Iterator[BriefPart]:
-    rivals = digest.rivals(query, query.failures[0]) if query.failures else []
-    reasons = [r for r in digest.reasons(query) if r.first.role is not Role.WRAPPER]
+def _failures(query: Query, most: int) -> Iterator[Section]:
+    rivals = rivals_of(query, query.failures[0]) if query.failures else []
+    reasons = [r for r in all_reasons(query) if r.first.role is not Role.WRAPPER]
     reasons = [reason for reason in reasons if reason.first not in rivals]
     if len(reasons) == 1 and len(reasons[0].failures) == 1 and not query.baseline:
         return  # the cause, which has been shown in full
@@ -170,7 +179,7 @@ def _failures(query: Query, most: int) -> Iterator[BriefPart]:
     for reason in reasons[:most]:
         first = reason.first
         role = "" if first.role is Role.CAUSE else first.role.value
-        before = digest.seen_before(query, reason)
+        before = seen_before(query, reason)
         # After this heading, "in the earlier run" would read as that run's failures.
         seen = "not new" if before and before.runs == before.of == 1 else history.in_words(before)
         test = query.test_of(first)
@@ -181,29 +190,29 @@ def _failures(query: Query, most: int) -> Iterator[BriefPart]:
             items.append(Item(label, query.where(first.line), first.message))
         else:
             items.append(Item(_label(seen), groups.title(query.tree, test), first.message))
-    yield BriefPart("Failures", items, len(reasons))
+    yield Section("Failures", items, len(reasons))
 
 
 def test_items(query: Query, tests: Sequence[int], most: int) -> tuple[list[Item], int]:
     """The first few, and how many there are once those of one name are gathered."""
     tree, items = query.tree, []
-    gathered = run_digest.by_name(query, tests[:MAX_GATHERED])
+    gathered = run_summary.by_name(query, tests[:MAX_GATHERED])
     for members in gathered[:most]:
         test = members[0]
-        names = run_digest.jobs_of(query, members) if query.is_run else []
+        names = run_summary.jobs_of(query, members) if query.is_run else []
         tried = f"{tree.attempts[test]} attempts" if test in tree.attempts else ""
         size = f"{len(names):,} jobs" if len(names) > 1 else tried
         items.append(
-            Item(_label(size, run_digest.test_seen(query, test)), tree.name(test), "", names)
+            Item(_label(size, run_summary.test_seen(query, test)), tree.name(test), "", names)
         )
     return items, len(gathered) + len(tests[MAX_GATHERED:])
 
 
-def _tests(query: Query, heading: str, status: Status, most: int) -> BriefPart:
-    return BriefPart(heading, *test_items(query, list(query.groups(Kind.TEST, status)), most))
+def _tests(query: Query, heading: str, status: Status, most: int) -> Section:
+    return Section(heading, *test_items(query, list(query.groups(Kind.TEST, status)), most))
 
 
-def _changes(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
+def _changes(query: Query, most: int, most_minor: int) -> Iterator[Section]:
     by_label = {"": against(query, Kind.TEST), "step": against(query, Kind.STEP)}
     for what in Change:
         items = []
@@ -218,10 +227,10 @@ def _changes(query: Query, most: int, most_minor: int) -> Iterator[BriefPart]:
         yield first_of(what, items, most if what is Change.NEWLY_FAILING else most_minor)
     news = (what for what in Change if what is not Change.STILL_FAILING)
     if not any(changes[what] for what in news for changes in by_label.values()):
-        yield BriefPart("Changes", [Item("none in tests or steps", "")], 1)
+        yield Section("Changes", [Item("none in tests or steps", "")], 1)
 
 
-def _slowest(query: Query, most: int) -> BriefPart:
+def _slowest(query: Query, most: int) -> Section:
     def named(group: int) -> str:
         job = query.job_of(group) if query.is_run else None
         return (f"{job.name} › " if job else "") + groups.title(query.tree, group)
