@@ -13,7 +13,7 @@ from logtui.query.query import Query
 _MAX_GROUPED_UNASKED = 2000
 
 
-class Stop(NamedTuple):
+class CursorStop(NamedTuple):
     target: FailureLine | Anomaly
     name: str  # "reason 2/3"
     alike: str = ""  # how many share it
@@ -23,18 +23,18 @@ class Stops:
     def __init__(self, query: Query) -> None:
         reasons, odd = distinct_reasons(query), shown_anomalies(query)
         self.reasons = len(reasons)
-        self.all: list[Stop] = []
+        self.all: list[CursorStop] = []
         self.at_line: dict[int, int] = {}  # an index into `all`; a copy has its reason's
         for number, reason in enumerate(reasons, 1):
             lines = [line for each in reason.failures for line in (each.line, *each.copies)]
             name = f"reason {number:,}/{len(reasons):,}"
-            self._add(Stop(reason.first, name, reason.size), lines)
+            self._add(CursorStop(reason.first, name, reason.size), lines)
         for rival in rivals_of(query, reasons[0].first) if reasons else ():
-            self._add(Stop(rival, "another candidate"), [rival.line])
+            self._add(CursorStop(rival, "another candidate"), [rival.line])
         for number, each in enumerate(odd, 1):
-            self._add(Stop(each, f"anomaly {number}/{len(odd)}"), [each.line])
+            self._add(CursorStop(each, f"anomaly {number}/{len(odd)}"), [each.line])
 
-    def _add(self, stop: Stop, lines: list[int]) -> None:
+    def _add(self, stop: CursorStop, lines: list[int]) -> None:
         known = self.at_line.get(stop.target.line)
         if known is None or self.all[known].target.line != stop.target.line:
             self.at_line |= {line: len(self.all) for line in lines if line not in self.at_line}
