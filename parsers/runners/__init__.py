@@ -1,1 +1,1 @@
-"""Test runners, one file a format."""
+"""Test runners, one file a format. They build on `runner` and `table`."""

@@ -14,30 +14,24 @@ once and their results do not say whose they are, so they make one session, whos
 
 from collections import Counter
 
-from logtui.model.status import Kind, Status
+from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
-from logtui.parsers.runners.base import seconds_in
-from logtui.parsers.runners.listing import BodyLine, ListingRunner
+from logtui.parsers.runners.runner import Runner
+from logtui.parsers.runners.words import seconds_in, status_of, totals_in
 from logtui.parsers.text.patterns import lazy
 
-_RESULTS = {
-    **dict.fromkeys(("passed", "succeeded"), Status.PASSED),
-    "failed": Status.FAILED,
-    "skipped": Status.SKIPPED,
-}
-_COUNT = lazy(r"\b([A-Za-z]{6,9}+): {1,9}+(\d{1,9})")
-_BEFORE_REASON = lazy(r"Error Message:|from \S+\.(?:dll|exe) |Test method \S++ threw exception:$")
-_AFTER_REASON = lazy(r"Stack Trace:|at \S++|Standard \w++ Messages:|-*+\^$|from \S+\.(?:dll|exe) ")
+_ASSEMBLY = r"from \S+\.(?:dll|exe) "
 
 
-class DotnetTest(ListingRunner):
+class DotnetTest(Runner):
     runner, title = "dotnet", "dotnet test"
     signs = (
         *("Test run for ", "Starting test execution", "Running tests from "),
         *("!  - Failed: ", "Test run summary: ", "Test summary: total: "),
     )
-    before_reason, after_reason = _BEFORE_REASON, _AFTER_REASON
+    before_reason = lazy(rf"Error Message:|{_ASSEMBLY}|Test method \S++ threw exception:$")
+    after_reason = lazy(rf"Stack Trace:|at \S++|Standard \w++ Messages:|-*+\^$|{_ASSEMBLY}")
 
     def forget(self) -> None:
         super().forget()
@@ -51,12 +45,11 @@ class DotnetTest(ListingRunner):
         r"|(?:\(try (\d{1,4})\) )?Running tests from .+\.dll \(",
     )
     def header(self, line: Line, match: Match) -> None:
-        if not self.is_current():
-            self.begin(line.number)
+        self.begin_unless_current(line.number)
         if match[1]:
             self.running += 1
         self.tries = max(self.tries, int(match[2] or 1))
-        self.tree.set_status(self.home, Status.UNFINISHED)
+        self.tree.set_status(self.session, Status.UNFINISHED)
 
     @on(
         ("Passed ", "Failed ", "Skipped "),
@@ -71,29 +64,17 @@ class DotnetTest(ListingRunner):
     def row(self, line: Line, match: Match) -> None:
         if not self.is_current():
             return
-        status = _RESULTS[match[1].lower()]
-        test = self.tests.get(match[2])
-        if test and self.tries > 1 and self.tree.status(test) is Status.FAILED:
-            self.attempts.add_attempt(test, line.number)
-        else:
-            if test:  # for another framework
-                self.run = self.tree.new_run()
-            test = self.tests[match[2]] = self.tree.add_test(
-                self.home, line.number, match[2], self.run, status
-            )
-        self.result(line, test, status, seconds_in(match[3]))
+        status = status_of(match[1])
+        test = self.test_again(match[2], status, line.number, retry=self.tries > 1)
+        attempt = self.result(line, test, status, seconds_in(match[3]))
         if status is Status.FAILED:
-            self.tree.set_status(self.home, Status.FAILED)
-            self.begin_body(line, self.attempts.latest(test))
+            self.tree.set_status(self.session, Status.FAILED)
+            self.begin_body(line, attempt)
 
     @on("test run was aborted", r"The active test run was aborted\. Reason: (.+)")
     def aborted(self, line: Line, match: Match) -> None:
         if self.is_current():
-            self.end_body(line.number)
-            self.fail_run()
-            crash = self.tree.add(Kind.SECTION, self.home, line.number, "abort", Status.CRASHED)
-            self.begin_body(line, crash)
-            self.body.append(BodyLine(line.number, match[1]))
+            self.stray_error(line, "abort", Status.CRASHED, says=match[1])
 
     @on("!  - Failed: ", r"(Passed|Failed|Skipped)! ++- (Failed: .+)")
     @on("Test Run ", r"Test Run (Successful|Failed|Aborted)\.()$")
@@ -101,36 +82,31 @@ class DotnetTest(ListingRunner):
     @on("Test summary: ", r"Test summary: ()(total: .+)")
     @on(("No test is available", "No test matches"), r"No test (is available|matches the given)()")
     def project_ends(self, line: Line, match: Match) -> None:
-        if not self.is_current():
-            self.begin(line.number)
+        self.begin_unless_current(line.number)
         self.end_body(line.number)
-        self.take(line, self.home)
-        self.end_footer(line, self.home, None)
+        self.take(line, self.session)
+        self.end(line.number + 1)
+        self.stop, self.running = line.number + 1, max(self.running - 1, 0)
         self.red |= match[1] in ("Failed", "Aborted")
-        for test in self.tests.values() if self.tries > 1 else ():
-            failed = self.tree.status(test) is Status.FAILED
-            if failed and self.tree.attempts.get(test, 1) < self.tries:
-                self.attempts.passed_unseen(test)
-        self.running = max(self.running - 1, 0)
+        if self.tries > 1:
+            self.passed_unseen(self.tries)
         self._add_up(match[2])
 
     @on(
-        ("otal", "assed: ", "ailed: ", "kipped: ", "succeeded: ", "duration: "),
-        r"(?i) *+(?:total(?: tests| time)?|passed|failed|skipped|succeeded|duration): ++\d.*",
+        ("assed: ", "ailed: ", "kipped: ", "succeeded: ", "otal", "duration: "),
+        r"(?i) *+(?:((?:passed|failed|skipped|succeeded): ++\d++)|(?:total[ a-z]*|duration): +\d)",
     )
     def total_row(self, line: Line, match: Match) -> None:
-        if self.trail(line) is not None:
-            self._add_up(match[0])
+        if self.trail(line):
+            self._add_up(match[1] or "")
 
-    def _add_up(self, text: str) -> None:
-        for word, count in _COUNT.findall(text):
-            if status := _RESULTS.get(word.lower()):
-                self.sums[status] += int(count)
-        flaky = Counter({Status.PASSED: self.tree.counts(self.home)[Status.FLAKY]})
-        self.settle_counts(self.home, self.sums - flaky)
+    def _add_up(self, counts: str) -> None:
+        if counts:
+            self.sums.update(totals_in(counts))
+            self.settle_totals(+self.sums)
         outcome = self.outcome()
         if outcome is Status.PASSED and self.running:
             outcome = Status.UNFINISHED
         elif outcome is Status.PASSED and not self.sums:
             outcome = Status.NONE
-        self.tree.set_status(self.home, outcome)
+        self.tree.set_status(self.session, outcome)

@@ -5,9 +5,9 @@ Line coverage (75.00%) is below the expected minimum coverage (99.00%).
 """
 
 from logtui.model import weights
-from logtui.model.failure import FailureLine
 from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.runners.tool import ToolParser
 
 # A literal in each message, and a pattern for the message.
 _COVERAGE = {
@@ -28,12 +28,9 @@ _COVERAGE = {
 _FOCUS = "Detected Programmatic Focus - setting exit status"
 
 
-class Gates(Parser):
+class Gates(ToolParser):
     signs = (*_COVERAGE, _FOCUS)
 
     @on(signs, rf"{'|'.join(_COVERAGE.values())}|({_FOCUS})")
     def failed(self, line: Line, match: Match) -> None:
-        kind = "focus" if match[1] else "coverage"
-        self.tree.report(
-            FailureLine(line.number, line.text, kind, weight=weights.STATED, proof=True)
-        )
+        self.explain(line, "focus" if match[1] else "coverage", weights.STATED, proof=True)

@@ -109,9 +109,10 @@ def _nextest(name: str, _: str) -> list[str]:
 def _maven(name: str, _: str) -> list[str]:
     """Without the last option, the first module that lacks the test ends the build."""
     test = re.split(r"[(\[{]", name)[0]
-    wanted = re.sub(r"\.(?=[a-z_]\w*+$)", "#", test)  # a failed set-up names only its class
-    if not re.fullmatch(r"[\w.$#]++", wanted):
+    if not re.fullmatch(r"[\w.$]++", test):
         return []
+    # A nested class's test may be printed under the outer class. A failed set-up names no method.
+    wanted = re.sub(r"\.(?=[a-z_]\w*+$)", "*#", test)
     return ["mvn", "test", f"-Dtest={wanted}", "-Dsurefire.failIfNoSpecifiedTests=false"]
 
 

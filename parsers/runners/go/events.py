@@ -8,15 +8,16 @@ r"""`go test -json`.
 Packages interleave, and every event says whose it is.
 """
 
-from logtui.model import weights
+from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine
 from logtui.model.status import Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.jsonl import record_of
-from logtui.parsers.runners.base import LooseSession, Runner
-from logtui.parsers.runners.go.package import BOILERPLATE, RESULTS, Package
+from logtui.parsers.runners.go.package import BOILERPLATE, Package
+from logtui.parsers.runners.runner import Runner
+from logtui.parsers.runners.words import status_of
 from logtui.parsers.text.envelope import plain
 from logtui.parsers.text.json_rows import is_go_event
 from logtui.parsers.text.patterns import lazy
@@ -30,7 +31,6 @@ class GoJson(Runner):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.files = LooseSession()
         self.packages: dict[str, Package] = {}  # those that have not ended
         self.last_errors: dict[str, FailureLine] = {}  # of each, in case its process dies
         self.latest = -1  # the line of the latest event
@@ -45,14 +45,15 @@ class GoJson(Runner):
         path = plain(str(event.get("Package") or event.get("ImportPath"))).partition(" ")[0]
         if action.startswith("build-"):  # of any package, tested or not
             if _COMPILER_ERROR.match(line.text):
-                self.explain(line, None, "compile-error", weights.STATED)
+                self.explain(line, kinds.COMPILE_ERROR, weights.STATED)
             return
         package = self.packages.get(path)
         if package is None:
-            package = self.packages[path] = Package(self.tree, self.files.add_file(self, path, at))
-        self.files.stop = at
+            package = self.packages[path] = Package(self, path, at)
+        self.stop = at
 
-        status, seconds = RESULTS.get(action), event.get("Elapsed")
+        status = status_of(action) if action in ("pass", "fail", "skip") else None
+        seconds = event.get("Elapsed")
         seconds = seconds if isinstance(seconds, int | float) and seconds >= 0 else None
         group = package.tests.get(name, package.group)
         if name and action == "run" and not name.startswith("Benchmark"):  # those never end

@@ -12,28 +12,28 @@ The rows are those of `--format testname`, which prints a failed test's output b
 """
 
 from logtui.model import kinds, weights
-from logtui.model.containers import JournalDict
 from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
-from logtui.parsers.runners.base import SECONDS, WORD_ENDS, seconds_in, tally
-from logtui.parsers.runners.go.package import BOILERPLATE, RESULTS, telling_message
+from logtui.parsers.runners.go.package import BOILERPLATE, telling_message
 from logtui.parsers.runners.go.plain import Go
-from logtui.parsers.runners.listing import BodyLine, ListingRunner, totals_of
+from logtui.parsers.runners.runner import Runner
+from logtui.parsers.runners.table import in_session
+from logtui.parsers.runners.tool import PastLine
+from logtui.parsers.runners.words import SECONDS, WORD_ENDS, seconds_in, status_of, totals_in
 
 _ROW_MARKERS = tuple(word + end for word in ("PASS", "FAIL", "SKIP") for end in WORD_ENDS)
-_RESULT = rf"(?: \(re-run (?P<rerun>\d{{1,4}})\))? \((?:(?P<took>{SECONDS})s|unknown|panic)\)$"
+_COUNTS = r"(\d++ tests?(?:, \d++ (?:skipped|failures?))*+)"
+_RESULT = rf"(?: \(re-run (?P<rerun>\d{{1,4}})\))? \((?P<took>{SECONDS}s|unknown|panic)\)$"
 
 
-class Gotestsum(ListingRunner):
+class Gotestsum(Runner):
     runner, title = "go", "gotestsum"
     signs = (*_ROW_MARKERS, "=== Failed", "=== Skipped", "=== Errors", "DONE ")
     before_reason = after_reason = BOILERPLATE
-    body_lines = 2000  # a test's whole log comes before its reason
 
     def forget(self) -> None:
         super().forget()
-        self.packaged = JournalDict[tuple[str, str], int](self.tree.journal)  # by package and name
         self.runs: dict[str, int] = {}  # by package
         self.output: int | None = None  # the first line of the output above the next row
         self.summarising = False
@@ -45,33 +45,31 @@ class Gotestsum(ListingRunner):
         + _RESULT,
     )
     def row(self, line: Line, match: Match) -> None:
-        if self.session is None:
-            self._take_over(line.number, match["package"])
+        self._take_over(line.number, match["package"])
         test, attempt = self._attempt(match, line.number)
         if self.output is not None:
-            self.adopt(self.output, line.number, self.home, attempt)
+            self.adopt(self.output, line.number, self.session, attempt)
             self.output = None
-        self.result(line, test, RESULTS[match["word"].lower()], seconds_in(f"{match['took']}s"))
+        self.result(line, test, status_of(match["word"]), seconds_in(match["took"]))
 
     @on(("=== Failed", "=== Skipped", "=== Errors"), r"=== (?:Failed|Skipped|(Errors))$")
     def summary_begins(self, line: Line, match: Match) -> None:
         self.end_body(line.number)
-        if self.session is None:
-            self._take_over(line.number, "")
+        self._take_over(line.number)
         self.summarising = True
         self.red |= bool(match[1])
 
-    @on(".go:", r"\S{1,500}\.go:\d++:\d++: ")
+    @in_session(".go:", r"\S{1,500}\.go:\d++:\d++: ")
     def compile_error(self, line: Line, match: Match) -> None:
-        if self.session is not None and self.red and not self.repeating:
-            self.explain(line, self.home, kinds.COMPILE_ERROR, weights.STATED)
+        if self.red and not self.repeating:
+            self.explain(line, kinds.COMPILE_ERROR, weights.STATED, self.session)
 
-    @on(
+    @in_session(
         ("=== FAIL", "=== SKIP"),
         rf"=== (?P<word>FAIL|SKIP): (?P<package>\S++) (?P<name>\S*+){_RESULT}",
     )
     def heading(self, line: Line, match: Match) -> None:
-        if self.session is None or self.repeating:
+        if self.repeating:
             return
         if not match["name"]:  # the package failed outside its tests
             group = self.file(match["package"], line.number)
@@ -80,73 +78,63 @@ class Gotestsum(ListingRunner):
         else:
             test, group = self._attempt(match, line.number)
             if self.tree.status(group) is Status.UNFINISHED:
-                status = RESULTS[match["word"].lower()]
-                self.result(line, test, status, seconds_in(f"{match['took']}s"))
+                self.result(line, test, status_of(match["word"]), seconds_in(match["took"]))
         self.begin_body(line, group)
 
-    @on(
+    @in_session(
         ("=== ", "--- PASS: ", "--- FAIL: ", "--- SKIP: ", "FAIL\t", "panic: test timed out"),
         r"=== |\s*+--- (?:PASS|FAIL|SKIP): |FAIL\t|panic: test timed out",
     )
     def quoted(self, line: Line, match: Match) -> bool:
         """Keeps the output that it shows from being read as a run of `go test`."""
-        if self.session is not None and self.output is None and line.text.startswith("=== RUN"):
-            self.output = None if self.summarising else line.number
-        return self.session is not None
+        if self.output is None and not self.summarising and line.text.startswith("=== RUN"):
+            self.output = line.number
+        return True
 
-    @on("DONE ", rf"DONE ((?:\d++ runs, )?\d++ tests?\b[\w, ]*) in ({SECONDS})s$")
+    @on("DONE ", rf"DONE (?:(\d{{1,9}}) runs, )?{_COUNTS}(, \d++ errors?)? in ({SECONDS}s)$")
     def done(self, line: Line, match: Match) -> None:
-        if self.session is None:
-            self._take_over(line.number, "")
-        count = {word.rstrip("s"): n for word, n in tally(match[1]).items()}.get
-        failures, runs = count("failure", 0), count("run", 1)
-        if failures and not self.summarising:  # a re-run follows, or the summary is turned off
-            self.tree.set_status(self.home, Status.FAILED)
+        self._take_over(line.number)
+        totals = totals_in(match[2])
+        if totals[Status.FAILED] and not self.summarising:  # a re-run follows, or no summary does
+            self.tree.set_status(self.session, Status.FAILED)
             return
         self.end_body(line.number)
-        self.red |= bool(count("error"))
-        for test in self.packaged.values():
-            if self.tree.status(test) is Status.FAILED and self.tree.attempts.get(test, 1) < runs:
-                self.attempts.passed_unseen(test)
-        flaky = self.tree.counts(self.home)[Status.FLAKY]
-        totals = totals_of(count("test", 0) - flaky, failures, count("skipped", 0))
-        if runs > 1:  # `failures` counts attempts
-            del totals[Status.FAILED]
-        self.tree.set_duration(self.home, float(match[2]))
+        self.red |= bool(match[3])
+        if match[1]:
+            self.passed_unseen(int(match[1]))
+            del totals[Status.FAILED]  # it counts attempts
+        self.time(self.session, match[4])
         self.conclude(line, totals)
 
-    def reason(self, body: list[BodyLine]) -> BodyLine | None:
-        index = telling_message([line.text for line in body])
-        return super().reason(body) if index is None else body[index]
+    def reason(self, body: list[PastLine]) -> PastLine | None:
+        return telling_message(body) or super().reason(body)
 
-    def session_ended(self, session: int, at: int) -> None:
-        super().session_ended(session, at)
+    def session_ended(self, at: int) -> None:
         if go := self.scope.peer(Go):
-            go.files.group = None
+            go.session = self.scope.root
 
-    def _take_over(self, at: int, package: str) -> None:
-        """Begin a session, or go on with what the lines before this one were taken for."""
+    def _take_over(self, at: int, package: str = "") -> None:
+        """Begin a session, or go on with the one that the lines before this one were taken for."""
         go = self.scope.peer(Go)
-        near = go and (go.package or go.files.continues(self.scope, at))
-        if not go or not near or go.files.group is None:
-            self.begin(at)
+        if self.is_open or not go or not (go.package or go.is_near(at)):
+            self.begin_unless_open(at)
             return
         self.forget()
-        self.repeating = not package and any(self.tree.counts(go.files.group))
         if not package:  # the summary leaves out the module's name
-            for file in self.tree.children(go.files.group).tolist():
+            self.repeating = any(self.tree.counts(go.session))
+            for file in self.tree.children(go.session).tolist():
                 path = self.tree.name(file).split("/")
                 for start in range(len(path)):
                     self.files["/".join(path[start:])] = file
-        if go.package and package:  # the first test has failed
+        elif go.package:  # the first test has failed
             self.tree.rename(go.package.group, package)
             self.files[package], self.runs[package] = go.package.group, go.package.run
             for name, test in go.package.tests.items():
-                self.packaged[package, name] = test
+                self.tests[f"{package} {name}"] = test
         if go.package:
             self.scope.close(go.package.group, at)
-        self.session = self.home = go.files.group
-        self.scope.enter(self, self.home, at)
+        self.session, self.is_open = go.session, True
+        self.scope.enter(self, self.session, at)
 
     def _attempt(self, match: Match, at: int) -> tuple[int, int]:
         """The test that a line names, and the attempt."""
@@ -155,9 +143,10 @@ class Gotestsum(ListingRunner):
         return test, attempt or self.attempts.add_attempt(test, at)
 
     def _test(self, package: str, name: str, at: int) -> int:
-        if (package, name) not in self.packaged:
+        key = f"{package} {name}"
+        if key not in self.tests:
             outer, slash, _ = name.partition("/")
             parent = self._test(package, outer, at) if slash else self.file(package, at)
-            self.run = self.runs[package] = self.runs.get(package) or self.tree.new_run()
-            self.packaged[package, name] = self.add_test(name, Status.UNFINISHED, at, parent)
-        return self.packaged[package, name]
+            run = self.runs[package] = self.runs.get(package) or self.tree.new_run()
+            self.tests[key] = self.tree.add_test(parent, at, name, run, Status.UNFINISHED)
+        return self.tests[key]

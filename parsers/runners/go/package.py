@@ -5,13 +5,13 @@ Go prints `t.Log` and `t.Error` alike, so a failed test's reason is a choice amo
 
 from logtui.model import weights
 from logtui.model.failure import FailureLine
-from logtui.model.status import BAD, Status
-from logtui.model.tree import Tree
+from logtui.model.status import BAD, Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED
+from logtui.parsers.runners.runner import Runner
+from logtui.parsers.runners.tool import PastLine
 from logtui.parsers.text.patterns import lazy
 
-RESULTS = {"pass": Status.PASSED, "fail": Status.FAILED, "skip": Status.SKIPPED}
 # Every line that `Package.read` takes notice of holds one of these.
 MESSAGE_MARKERS = (".go:", "Error:", "panic: ", "fatal error: ", "WARNING: DATA RACE", "got:\n")
 BOILERPLATE = lazy(r"\s*+(?:$|FAIL|PASS|exit status \d|coverage: |=== |--- )")
@@ -24,9 +24,10 @@ _COMPARES = lazy(r"(?i)\b(?:got|want|wanted|expected|unexpected)\b")
 
 
 class Package:
-    def __init__(self, tree: Tree, group: int) -> None:
-        self.tree = tree
-        self.group = group
+    def __init__(self, runner: Runner, name: str, at: int) -> None:
+        runner.begin_unless_near(at)
+        self.tree = tree = runner.tree
+        self.group = group = tree.add(Kind.FILE, runner.session, at, name, Status.UNFINISHED)
         self.run = tree.new_run()
         self.tests: dict[str, int] = {}  # those that are running or have failed
         self.running = 0
@@ -54,7 +55,8 @@ class Package:
 
     def settle(self, name: str, status: Status, seconds: float | None, at: int) -> int:
         tree, test = self.tree, self.test(name, at)
-        self.running -= tree.status(test) is Status.UNFINISHED
+        if tree.status(test) is Status.UNFINISHED:
+            self.running -= 1
         tree.set_status(test, status)
         if seconds is not None:
             tree.set_duration(test, seconds)
@@ -81,10 +83,8 @@ class Package:
             self._panic(failure)
         elif match["example"]:
             if self.tree.name(test).startswith("Example"):
-                self.reasons[test] = (
-                    True,
-                    failure._replace(message="got: output other than the example states"),
-                )
+                message = "got: output other than the example states"
+                self.reasons[test] = True, failure._replace(message=message)
         elif status is Status.SKIPPED:  # before Go 1.14, messages follow the result
             self.tree.set_note(test, logged or "")
         elif status is not Status.PASSED and test != self.group:
@@ -123,12 +123,12 @@ class Package:
         self.tree.report(failure._replace(kind="panic", group=test))
 
 
-def telling_message(texts: list[str]) -> int | None:
+def telling_message(body: list[PastLine]) -> PastLine | None:
     """Which of all that a failed test printed is its reason. Indentation does not matter."""
     last = None
-    for index, text in enumerate(texts):
-        if match := _MESSAGE.match(text) or _MESSAGE.match(f" {text}"):
-            last = index
+    for line in body:
+        if match := _MESSAGE.match(line.text) or _MESSAGE.match(f" {line.text}"):
+            last = line
             if _is_final(match["logged"]):
                 break
     return last

@@ -14,21 +14,21 @@ A package is named only by its last line. Without `-v`, only failed tests are pr
 its messages. Parents and subtests each count.
 """
 
-from collections.abc import Iterator
 from itertools import pairwise
 
-from logtui.model import weights
-from logtui.model.failure import FailureLine
+from logtui.model import kinds, weights
 from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
-from logtui.parsers.engine.scope import Scope
-from logtui.parsers.runners.base import MAX_SESSION_GAP, SECONDS, LooseSession, Runner
 from logtui.parsers.runners.go.events import GoJson
-from logtui.parsers.runners.go.package import BOILERPLATE, MESSAGE_MARKERS, RESULTS, Package
+from logtui.parsers.runners.go.package import BOILERPLATE, MESSAGE_MARKERS, Package
+from logtui.parsers.runners.runner import MAX_SESSION_GAP, Runner
+from logtui.parsers.runners.tool import PastLine, past_lines
+from logtui.parsers.runners.words import SECONDS, status_of
 
 # `coverage:` and `exit status 1` can come between a bare PASS or FAIL and the package's line.
 LAST_LINES = 4
+_PANICS = ("panic: ", "fatal error: ")
 
 
 class Go(Runner):
@@ -38,14 +38,11 @@ class Go(Runner):
         *("ok  \t", "ok \t", "FAIL\t", "[no test files]", "[build failed]", "[setup failed]"),
     )
 
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.files = LooseSession()
-        self.package: Package | None = None
-        self.current = 0  # the test that messages belong to
-        self.unnamed: tuple[int, int] | None = None  # a package just ended, and on which line
-        self.named = 0  # the line after the latest package's last
-        self.searched = 0  # for compiler errors, up to this line
+    package: Package | None = None
+    current = 0  # the test that messages belong to
+    just_ended: tuple[int, int] | None = None  # a package that awaits its name, and its last line
+    named = 0  # the line after the latest package's last
+    searched = 0  # for compiler errors, up to this line
 
     @on("=== ", r"=== (RUN|CONT|NAME|PAUSE) ++(\S++)\s*$")
     def switch(self, line: Line, match: Match) -> None:
@@ -61,12 +58,12 @@ class Go(Runner):
         rf"--- (PASS|FAIL|SKIP): (\S{{1,4096}}+) \(({SECONDS}) ?s(?:econds)?\)\s*$",
         anywhere=True,
     )
-    def result(self, line: Line, match: Match) -> None:
+    def row(self, line: Line, match: Match) -> None:
         glued = line.text[: match.start()].strip()
         if glued and not (self.package and match[2] in self.package.tests) and glued[-1] in ":|]":
             return  # quoted in another test's message, or behind another tool's prefix
         if package := self._package(line):
-            status = RESULTS[match[1].lower()]
+            status = status_of(match[1])
             self.current = package.settle(match[2], status, float(match[3]), line.number)
             self.take(line, self.current)
             # A test that passed must not take, and so excuse, a crash that follows it.
@@ -95,12 +92,12 @@ class Go(Runner):
         package = self.package
         if package and not package.running:
             self.take(line, package.group)
-            self._end(package, RESULTS[match[1].lower()], line.number + 1)
-            self.unnamed = package.group, line.number
+            self._end(package, status_of(match[1]), line.number + 1)
+            self.just_ended = package.group, line.number
 
     @on(
         ("ok ", "ok\t", "FAIL", "[no test files]"),
-        rf"(ok|FAIL|\?)\s++([\w./@~+-]++)\s++(?:({SECONDS})s\b|\(cached\)"
+        rf"(ok|FAIL|\?)\s++([\w./@~+-]++)\s++(?:({SECONDS}s)\b|\(cached\)"
         r"|\[(build failed|setup failed|no test files)\])",
     )
     def package_ends(self, line: Line, match: Match) -> None:
@@ -115,22 +112,21 @@ class Go(Runner):
             self.take(line, group)
             self._end(package, status, at + 1)
         else:
-            start = self.files.stop if self.files.continues(self.scope, at) else at
-            if self.unnamed and at - self.unnamed[1] <= LAST_LINES:
-                group = self.unnamed[0]
+            start = self.stop if self.is_near(at) else at
+            if self.just_ended and at - self.just_ended[1] <= LAST_LINES:
+                group = self.just_ended[0]
             else:
-                group = self.files.add_file(self, match[2], at)
+                group = Package(self, match[2], at).group
                 start = start if status is Status.FAILED else at
             self.adopt(start, at + 1, self.scope.owner, group)
             tree.set_status(group, status)
         tree.rename(group, match[2])
-        if match[3]:
-            tree.set_duration(group, float(match[3]))
+        self.time(group, match[3])
         if status is Status.ERROR:
             self._find_compiler_errors(at, group)
         elif status is Status.FAILED and not tree.counts(group)[Status.FAILED]:
             self._find_last_error(at)
-        self.unnamed, self.files.stop, self.named = None, at + 1, at + 1
+        self.just_ended, self.stop, self.named = None, at + 1, at + 1
 
     def closed(self, group: int, at: int) -> None:
         if self.package and group == self.package.group:
@@ -143,39 +139,35 @@ class Go(Runner):
 
     def _package(self, line: Line) -> Package | None:
         if self.package is None and not self._is_event(line):
-            self.current = group = self.files.add_file(self, "go package", line.number)
-            self.package = Package(self.tree, group)
-            self.scope.enter(self, group, line.number)
+            self.package = Package(self, "go package", line.number)
+            self.current = self.package.group
+            self.scope.enter(self, self.current, line.number)
         return self.package
 
     def _end(self, package: Package, status: Status, at: int) -> None:
         package.end(status)
         self.scope.close(package.group, at)
-        self.files.stop = at
+        self.stop = at
 
-    def _above(self, start: int, at: int) -> Iterator[tuple[int, str]]:
+    def _above(self, start: int, at: int) -> list[PastLine]:
         start = max(start, at - MAX_SESSION_GAP, self.tree.first(self.scope.root))
-        return enumerate(self.tree.lines.texts(start, at), start)
+        return past_lines(self.tree, start, at)
 
     def _find_compiler_errors(self, at: int, package: int) -> None:
         """They come under `# package`, perhaps before the results of other packages."""
         first = at
-        for (_, heading), (number, text) in pairwise(self._above(self.searched, at)):
-            if heading.startswith("# ") and not text.startswith("#"):
-                self.tree.report(FailureLine(number, text, "compile-error", weight=weights.STATED))
-                first = min(first, number - 1)
+        for heading, line in pairwise(self._above(self.searched, at)):
+            if heading.text.startswith("# ") and not line.text.startswith("#"):
+                self.explain(line, kinds.COMPILE_ERROR, weights.STATED)
+                first = min(first, heading.number)
         self.adopt(first, at, self.scope.owner, package)
         self.searched = at
 
     def _find_last_error(self, at: int) -> None:
         """No test failed, so the process died: of a panic, or after `log.Fatal`."""
-        last_error = None
-        for number, text in self._above(self.named, at):
-            if text.startswith(("panic: ", "fatal error: ")):
-                if "test timed out" not in text:
-                    self.tree.report(FailureLine(number, text, "panic", weight=weights.STATED))
-                return
-            if not BOILERPLATE.match(text):
-                last_error = FailureLine(number, text, "test-failure", weight=weights.HINT)
-        if last_error and at - last_error.line <= LAST_LINES:
-            self.tree.report(last_error)
+        said = [line for line in self._above(self.named, at) if not BOILERPLATE.match(line.text)]
+        panic = next((line for line in said if line.text.startswith(_PANICS)), None)
+        if panic and "test timed out" not in panic.text:
+            self.explain(panic, "panic", weights.STATED)
+        elif not panic and said and at - said[-1].number <= LAST_LINES:
+            self.explain(said[-1], kinds.TEST_FAILURE, weights.HINT)

@@ -15,18 +15,17 @@ from collections import Counter
 from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
-from logtui.parsers.runners.base import seconds_in, tally
-from logtui.parsers.runners.listing import ListingRunner, totals_of
+from logtui.parsers.runners import table
+from logtui.parsers.runners.runner import Runner
+from logtui.parsers.runners.words import seconds_in, status_of, totals_in
 from logtui.parsers.text.patterns import lazy
 
-_RESULTS = {"PASSED": Status.PASSED, "FAILED": Status.FAILED, "SKIPPED": Status.SKIPPED}
-_AFTER_REASON = lazy(r"$|at |Caused by:")
 
-
-class GradleTests(ListingRunner):
+class GradleTests(Runner):
     runner, title = "gradle", "gradle tests"
     signs = ("> Task :", ":test\n", ":test FAILED", ":testClasses", " tests completed, ")
-    after_reason = _AFTER_REASON
+    after_reason = lazy(r"$|at |Caused by:")
+    rules = (table.divider(("STANDARD_", "STARTED"), r"\S.{0,999} (?:STANDARD_[A-Z]++|STARTED)$"),)
 
     task = "test"
 
@@ -39,40 +38,30 @@ class GradleTests(ListingRunner):
         self.end_body(line.number)
         self.task = match[1]
         if self.task.endswith((":test", "Test")) and match[2] in (None, " FAILED"):
-            self.current_session(line.number)
+            self.begin_unless_open(line.number)
 
     @on(
-        tuple(_RESULTS),
+        ("PASSED", "FAILED", "SKIPPED"),
         r"(?:Gradle Test Run :\S++ > )?+(?:Gradle Test Executor \d++ > )?+"
-        rf"(\w[^>|:]{{0,300}}+(?<= )> .{{1,999}}?) ({'|'.join(_RESULTS)})(?: \(([\d.]++m?s)\))?$",
+        r"(\w[^>|:]{0,300}+(?<= )> .{1,999}?) (PASSED|FAILED|SKIPPED)(?: \(([\d.]++m?s)\))?$",
     )
     def row(self, line: Line, match: Match) -> None:
-        at, status = line.number, _RESULTS[match[2]]
-        self.current_session(at)
-        task, test = self.file(self.task, at), self.tests.get(match[1])
-        if test and self.tree.parent(test) != task:  # the same test, for another variant
-            self.run, test = self.tree.new_run(), None
-        if test and self.tree.status(test) is Status.FAILED:
-            self.attempts.add_attempt(test, at)
+        at, status = line.number, status_of(match[2])
+        self.begin_unless_open(at)
+        test = self.test_again(match[1], status, at, self.file(self.task, at))
+        attempt = self.result(line, test, status, seconds_in(match[3]))
+        if attempt != test:
             self.retries[self.task] += 1
-        else:
-            test = self.add_test(match[1], status, at, task)
-        self.result(line, test, status, seconds_in(match[3]))
         if status is Status.FAILED:
-            self.begin_body(line, self.attempts.latest(test))
+            self.begin_body(line, attempt)
 
-    @on(("STANDARD_OUT", "STANDARD_ERROR", "STARTED"), r"\S.{0,999} (?:STANDARD_[A-Z]++|STARTED)$")
-    def other_event(self, line: Line, match: Match) -> None:
-        self.end_body(line.number)
-
-    @on(" completed, ", r"(\d{1,9}) tests? completed(, \d++ failed.*)")
+    @on(" completed, ", r"\d++ tests? completed, \d++ failed.*")
     def totals(self, line: Line, match: Match) -> None:
         self.end_body(line.number)
-        self.current_session(line.number)
-        task, counts = self.file(self.task, line.number), tally(match[2])
-        retries, flaky = self.retries[self.task], self.tree.counts(task)[Status.FLAKY]
-        run, failed = int(match[1]) - retries - flaky, counts.get("failed", 0) - retries
-        self.settle_totals(totals_of(run, failed, counts.get("skipped", 0)), task)
+        self.begin_unless_open(line.number)
+        task, totals = self.file(self.task, line.number), totals_in(match[0])
+        totals[Status.FAILED] -= self.retries[self.task]
+        self.settle_totals(totals, task)
         self.take(line, task)
 
     @on(("FAILURE: Build ", "BUILD "), r"FAILURE: Build |BUILD FAILED|BUILD (SUCCESSFUL)")

@@ -13,184 +13,154 @@ Older versions have no `[INFO]`, no `in shop.CartTest`, and write `tax(shop.Cart
 tests are named. A class's line counts each rerun as a test, and the total does not.
 """
 
-from logtui.model import weights
-from logtui.model.failure import FailureLine
-from logtui.model.status import BAD, Kind, Status
+from collections import Counter
+
+from logtui.model import kinds, weights
+from logtui.model.status import Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
-from logtui.parsers.engine.scope import Scope
-from logtui.parsers.runners.base import Runner
+from logtui.parsers.runners.runner import Runner
+from logtui.parsers.runners.table import in_session
+from logtui.parsers.runners.words import status_of, totals_in
 from logtui.parsers.text.patterns import lazy
 
 _LEVEL = r"(?:[\d:.,]{8,12} )?+(?:\[(?:INFO|WARN(?:ING)?|ERROR)\])?+ *+"
 _ELAPSED = r"Time elapsed: (?P<took>\d[\d,]{0,12}(?:\.\d{1,9})?) s(?:ec)?"
 _METHOD_FIRST = lazy(r"([^.(\[]++(?:\[.*\])?)\(((?:\w++\.)*+[A-Z][\w$]*+)\)")
-_HEADING = lazy(rf"{_LEVEL}(Failures|Failed tests|Errors|Tests in error|Flakes|Flaked tests): *+")
+_COUNTS = (
+    r"(?P<counts>Tests run: \d++, Failures: \d++, Errors: \d++, Skipped: \d++(?:, Flakes: \d++)?+)"
+)
+_LISTS = {
+    **dict.fromkeys(("Failures", "Failed tests"), Status.FAILED),
+    **dict.fromkeys(("Errors", "Tests in error"), Status.ERROR),
+    **dict.fromkeys(("Flakes", "Flaked tests"), Status.FLAKY),
+}
+_HEADING = lazy(rf"{_LEVEL}({'|'.join(_LISTS)}): *+")
 _ROW = lazy(rf"{_LEVEL}(?:(Run \d{{1,9}}: )|([\w$.]++(?:\[[^]]*+\])?(?:\([\w$.]*+\))?))")
-_RESULTS = {"FAILURE": Status.FAILED, "ERROR": Status.ERROR, "SKIPPED": Status.SKIPPED}
 
 
 class Surefire(Runner):
     runner, title = "maven", "Surefire"
     signs = ("T E S T S", "Tests run: ")
+    message_lines = 1
 
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
+    def forget(self) -> None:
+        super().forget()
         self.running: dict[str, int] = {}  # classes, which parallel forks interleave
-        self.unended: list[int] = []  # those that were still running when the session ended
         self.latest: tuple[str, int] | None = None  # the class whose results are being read
-        self.tests: dict[str, int] = {}  # failed ones, by id and by `Class.method`
-        self.summary: int | None = None
         self.listing: Status | None = None  # of the tests under the summary's current heading
         self.listed: int | None = None
         self.modules = 0  # yet to print their totals: `mvn -T` interleaves several
-        self.sums = [0] * 5  # of the totals so far
+        self.sums: Counter[Status] = Counter()
         self.said_died = False  # Maven says it several times
 
     @on("T E S T S", rf"{_LEVEL}T E S T S")
     def header(self, line: Line, match: Match) -> None:
-        if self.session is None or self.summary is not None:
+        if not self.is_open or self.summary:
             self.begin(line.number)
         self.modules += 1
 
-    @on("Running ", rf"{_LEVEL}Running ((?:[\w$]++\.)*+[A-Z][\w$]*+)\s*$")
+    @in_session("Running ", rf"{_LEVEL}Running ((?:[\w$]++\.)*+[A-Z][\w$]*+)\s*$")
     def class_begins(self, line: Line, match: Match) -> None:
-        if self.session is not None and self.summary is None:
+        if not self.summary:
+            self.report_reason(line.number)
             group = self.running.get(match[1]) or self._class(match[1], line.number)
             self.running[match[1]] = group
             self.scope.focus(group, line.number)
 
-    @on(
-        "Tests run: ",
-        rf"{_LEVEL}Tests run: (\d{{1,9}}), Failures: (\d{{1,9}}), Errors: (\d{{1,9}}), "
-        rf"Skipped: (\d{{1,9}})(?:, Flakes: (\d{{1,9}}))?(?:, {_ELAPSED}(?:.*? in (?P<name>.+))?)?",
-    )
+    @on("Tests run: ", rf"{_LEVEL}{_COUNTS}, {_ELAPSED}(?:.*? in (?P<name>.+))?")
+    def class_ends(self, line: Line, match: Match) -> None:
+        tree, at, totals = self.tree, line.number, totals_in(match["counts"])
+        if self.summary or not self.is_open:
+            self.begin(at)
+        self.report_reason(at)
+        name = match["name"] or next(reversed(self.running), "tests")
+        group = self.running.pop(name, None) or self._class(name, at)
+        red = totals[Status.FAILED] or totals[Status.ERROR]
+        tree.set_status(group, Status.NONE if red else Status.PASSED)  # a rerun may yet pass
+        tree.set_duration(group, _seconds(match["took"]))
+        for status in (Status.PASSED, Status.SKIPPED):
+            tree.count(group, status, totals[status])
+        self.latest = name, group
+        self.take(line, group)
+        self.scope.focus(group if red else self.session, at + 1)
+
+    @on("Tests run: ", rf"{_LEVEL}{_COUNTS}(?!, {_ELAPSED})")
     def totals(self, line: Line, match: Match) -> None:
-        numbers = [int(number or 0) for number in match.groups()[:5]]
-        if not match["took"]:
-            numbers = self.sums = [a + b for a, b in zip(self.sums, numbers, strict=True)]
-        run, failed, errors, skipped, flaky = numbers
-        passed = max(run - failed - errors - skipped - flaky, 0)
-        if match["took"]:
-            self._class_ends(line, match, passed, skipped, bool(failed or errors))
-            return
-        session = self.current_session(line.number)
+        self.begin_unless_open(line.number)
+        self.sums.update(totals_in(match["counts"]))
         if self.modules > 1:
             self.modules -= 1
             self.summary = self.listing = None
-            self.scope.focus(session, line.number + 1)
+            self.scope.focus(self.session, line.number + 1)
             return
-        seen = list(self.tree.counts(session))
-        for status, total in ((Status.PASSED, passed), (Status.SKIPPED, skipped)):
-            self.tree.count(session, status, total - seen[status])
-        self.settle_counts(
-            session, {Status.FAILED: failed, Status.ERROR: errors, Status.FLAKY: flaky}
-        )
-        self.scope.focus(self.summary or session, line.number)
+        self.settle_totals(self.sums)
+        self.scope.focus(self.summary or self.session, line.number)
         # A fork that dies leaves a green total, and Maven says why only later.
-        self.unended, self.running = list(self.running.values()), {}
-        for group in self.unended:
+        for group in self.running.values():
             self.tree.set_status(group, Status.NONE)
-        green = Status.NONE if self.unended else Status.PASSED
-        self.end(line.number + 1, Status.FAILED if failed or errors else green)
+        green = Status.NONE if self.running else Status.PASSED
+        red = self.sums[Status.FAILED] or self.sums[Status.ERROR]
+        self.end(line.number + 1, Status.FAILED if red else green)
 
-    @on("<<< ", rf"{_LEVEL}(?!Tests run: )(.{{0,999}}?\S)(?: --)? ++{_ELAPSED} ++<<< ([A-Z]++)!")
+    @in_session(
+        "<<< ",
+        rf"{_LEVEL}(?!Tests run: )(.{{0,999}}?\S)(?: --)? ++{_ELAPSED} ++<<< (FAILURE|ERROR)!",
+    )
     def test_failed(self, line: Line, match: Match) -> None:
-        status, at = _RESULTS.get(match[3]), line.number
-        if self.latest is None or status not in BAD or status is None:
-            return
-        name = _test_id(match[1], self.latest[0])
-        test = self.tests.get(name)
-        if test is None:
-            group = test = self._add_test(self.latest[1], name, at, status)
-        else:
-            group = self.attempts.add_attempt(test, at)
-            self.attempts.settle(test, status)
-        self.attempts.time(test, _seconds(match["took"]))
-        self.scope.focus(group, at)
-        self.await_reason(line, None, "assertion" if status is Status.FAILED else "exception")
+        if self.latest:
+            name, status = _test_id(match[1], self.latest[0]), status_of(match[3])
+            if test := self.tests.get(name):
+                self.attempts.add_attempt(test, line.number)
+            test = test or self._add_test(name, status, line.number, self.latest[1])
+            attempt = self.result(line, test, status, _seconds(match["took"]))
+            self.begin_body(line, attempt, kind="exception" if match[3] == "ERROR" else "assertion")
 
-    @on("Results", rf"{_LEVEL}Results ?:\s*$")
+    @in_session("Results", rf"{_LEVEL}Results ?:\s*$")
     def results(self, line: Line, match: Match) -> None:
-        if self.session is not None:
-            self.stop_waiting()
-            self.summary = self.section(self.session, "results", line.number)
-            self.scope.watch(self, True)
+        self.begin_summary(line.number, "results")
+        self.scope.watch(self, True)
 
-    def watch(self, line: Line) -> bool | None:
-        if self.summary is None:
-            return super().watch(line)
+    def watch(self, line: Line) -> None:
+        if not (self.is_open and self.summary):
+            self.scope.watch(self, False)
+            return
         text = line.text[:MAX_MATCHED]
         if heading := _HEADING.match(text):
-            word, text, self.listed = heading[1], text[heading.end() :], None
-            failed = Status.FAILED if word.startswith("Fail") else Status.ERROR
-            self.listing = Status.FLAKY if word.startswith("Flak") else failed
+            self.listing, text, self.listed = _LISTS[heading[1]], text[heading.end() :], None
         if self.listing and (row := _ROW.match(text)):
             if row[2]:
                 self.listed = self._listed_test(row[2], line.number, self.listing)
             if self.listed is not None:
                 self.take(line, self.listed)
-                self.tree.report(
-                    FailureLine(
-                        line.number,
-                        text[row.end(1) if row[1] else row.start(2) :],
-                        "test-failure",
-                        weight=weights.SUMMARY_ROW,
-                    )
-                )
-        return None
+                message = text[row.end(1) if row[1] else row.start(2) :]
+                self.explain(line, kinds.TEST_FAILURE, weights.SUMMARY_ROW, message=message)
 
     @on(
         ("The forked VM terminated without", "There was a timeout"),
-        r"The forked VM terminated without|(There was a timeout)(?: or other error)? in the fork",
+        r"The forked VM terminated without.*|(There was a timeout).{0,20} in the fork.*",
         anywhere=True,
     )
     def fork_died(self, line: Line, match: Match) -> None:
+        unended = [] if self.is_open else list(self.running.values())
         self.end(line.number)
-        kind = "timeout" if match[1] else "crash"
-        for group in self.unended:
+        for group in unended:
             self.tree.set_status(group, Status.CRASHED)
-            self.tree.set_status(self.tree.parent(group), Status.FAILED)
-        blamed = self.unended[-1] if self.unended else None
-        if self.unended or not self.said_died:
-            self.tree.report(
-                FailureLine(
-                    line.number,
-                    line.text[match.start() :],
-                    kind,
-                    weight=weights.STATED,
-                    proof=True,
-                    group=blamed,
-                )
-            )
-        self.unended, self.said_died = [], True
+            self.fail_run()
+        if unended or not self.said_died:
+            kind, blamed = "timeout" if match[1] else "crash", unended[-1] if unended else None
+            self.explain(line, kind, weights.STATED, blamed, message=match[0], proof=True)
+        self.running, self.said_died = {}, True
 
-    def session_ended(self, session: int, at: int) -> None:
-        for group in self.running.values():
-            self.cut_short(group)
-        self.running, self.tests, self.said_died = {}, {}, False
-        self.modules, self.sums = 0, [0] * 5
-        self.latest = self.summary = self.listing = self.listed = None
+    def session_ended(self, at: int) -> None:
+        self.cut_short(*self.running.values())
 
     def _class(self, name: str, at: int) -> int:
-        return self.tree.add(Kind.FILE, self.current_session(at), at, name, Status.UNFINISHED)
+        return self.tree.add(Kind.FILE, self.session, at, name, Status.UNFINISHED)
 
-    def _class_ends(self, line: Line, match: Match, passed: int, skipped: int, red: bool) -> None:
-        tree, at = self.tree, line.number
-        if self.summary is not None:
-            self.end(at)
-        name = (match["name"] or "").rstrip() or next(reversed(self.running), "tests")
-        group = self.running.pop(name, None) or self._class(name, at)
-        tree.set_status(group, Status.NONE if red else Status.PASSED)  # a rerun may yet pass
-        tree.set_duration(group, _seconds(match["took"]))
-        tree.count(group, Status.PASSED, passed)
-        tree.count(group, Status.SKIPPED, skipped)
-        self.latest = name, group
-        self.take(line, group)
-        self.scope.focus(group if red else tree.parent(group), at + 1)
-
-    def _add_test(self, parent: int, name: str, at: int, status: Status) -> int:
-        test = self.tests[name] = self.tree.add_test(parent, at, name, self.run, status)
+    def _add_test(self, name: str, status: Status, at: int, parent: int) -> int:
+        """The summary leaves out the package."""
+        test = self.add_test(name, status, at, parent)
         self.tests.setdefault(_short(name), test)
         return test
 
@@ -199,8 +169,8 @@ class Surefire(Runner):
         test = self.tests.get(name) or self.tests.get(_short(name))
         if test is not None and status is Status.FLAKY:
             self.attempts.passed_unseen(test)
-        elif test is None and self.session is not None and _METHOD_FIRST.fullmatch(written):
-            test = self._add_test(self.session, name, at, status)  # the details went to a file
+        elif test is None and _METHOD_FIRST.fullmatch(written):
+            test = self._add_test(name, status, at, self.session)  # the details went to a file
         return test
 
 

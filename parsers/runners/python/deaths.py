@@ -5,9 +5,10 @@ tests/test_pool.py::test_join +++++++++++++++ Timeout +++++++++++++++
 """
 
 from logtui.model import weights
+from logtui.model.failure import FailureLine
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, Parser, on
-from logtui.parsers.runners.python.session import Death, runners
+from logtui.parsers.runners.python.session import runners
 
 _FATAL = ("Fatal Python error: ", "Windows fatal exception: ")
 
@@ -17,14 +18,14 @@ class Deaths(Parser):
 
     @on(_FATAL, rf"(?:{'|'.join(_FATAL)}).{{1,200}}", anywhere=True)
     def fatal_error(self, line: Line, match: Match) -> None:
-        self._note(Death(line.number, match[0], "crash", weights.ROOT_CAUSE))
+        self._note(FailureLine(line.number, match[0], "crash", weight=weights.ROOT_CAUSE))
 
     @on("+ Timeout +", r"\+ Timeout \+", anywhere=True)
     def timeout(self, line: Line, match: Match) -> None:
         message = "Timeout: pytest-timeout stopped the process"
-        self._note(Death(line.number, message, "timeout", weights.REASON))
+        self._note(FailureLine(line.number, message, "timeout", weight=weights.REASON))
 
-    def _note(self, death: Death) -> None:
+    def _note(self, death: FailureLine) -> None:
         for runner in runners(self.scope):
             if (session := runner.session) and not session.reporting and not session.death:
                 session.death = death

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from logtui.model import weights
-from logtui.model.failure import MAX_MESSAGE, FailureLine
+from logtui.model.failure import FailureLine
 from logtui.model.tree import Tree
 from logtui.parsers.errors.traceback_reader import (
     Raised,
@@ -21,9 +21,8 @@ from logtui.parsers.errors.traceback_reader import (
     passes_on,
     raised_in,
 )
+from logtui.parsers.runners.tool import PastLine, past_lines
 from logtui.parsers.text.patterns import lazy
-
-Numbered = list[tuple[int, str]]
 
 # The longest real tracebacks, with locals, have a few thousand lines.
 MAX_TRACEBACK_LINES = 20_000
@@ -43,8 +42,7 @@ def kind_of(message: str) -> str:
 
 def report_reason(tree: Tree, start: int, stop: int, weight: int, kind: str = "") -> None:
     """Report the reason in a range of lines; failing that, its first line that says anything."""
-    texts = tree.lines.texts(start, min(stop, start + MAX_TRACEBACK_LINES))
-    lines = [(line, text[:MAX_MESSAGE].rstrip()) for line, text in enumerate(texts, start)]
+    lines = past_lines(tree, start, min(stop, start + MAX_TRACEBACK_LINES))
     reason = _reason_among(_exceptions(lines)) or _doctest_mismatch(lines)
     if reason is None:
         reason = next((Raised(*line) for line in lines if _says_something(line[1])), None)
@@ -65,7 +63,7 @@ def _reason_among(exceptions: Iterable[Raised]) -> Raised | None:
     return reason
 
 
-def _exceptions(lines: Numbered) -> list[Raised]:
+def _exceptions(lines: list[PastLine]) -> list[Raised]:
     """Those that pytest marks, and those of Python's own tracebacks, marked or not."""
     unmarked = ((line, f" {text[1:]}" if _MARKED.match(text) else text) for line, text in lines)
     found = {raised.line: raised for raised in raised_in(unmarked)}
@@ -83,7 +81,7 @@ def _exceptions(lines: Numbered) -> list[Raised]:
     return sorted(found.values())
 
 
-def _doctest_mismatch(lines: Numbered) -> Raised | None:
+def _doctest_mismatch(lines: list[PastLine]) -> Raised | None:
     for index, (line, text) in enumerate(lines):
         if text in ("Expected:", "Expected nothing"):
             under = (text for _, text in lines[index : index + MAX_DOCTEST_LINES])

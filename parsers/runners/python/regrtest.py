@@ -22,8 +22,8 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.python.run import Run
-from logtui.parsers.runners.python.session import Host, runners
-from logtui.parsers.text.patterns import lazy
+from logtui.parsers.runners.python.session import Host, stop_runners
+from logtui.parsers.runners.words import totals_in
 
 _RESULTS = {
     "passed": Status.PASSED,
@@ -35,7 +35,6 @@ _RESULTS = {
 _CLOCK = r"\d++:\d\d:\d\d (?:load avg: [\d.]++ )?"
 _FILE = r"[\w.]++"
 _TEST_FILE = rf"(?:test\.)?test_{_FILE}"
-_COUNT = lazy(r"\b([a-z]{1,20}+)=(\d{1,9})")
 
 
 class Regrtest(Host):
@@ -76,13 +75,11 @@ class Regrtest(Host):
     @on((" failed", " crashed"), rf"test ({_FILE}) (?:failed|crashed)\b(?: -- (?!Traceback)(.+))?")
     def file_failed(self, line: Line, match: Match) -> None:
         if self.run and match[1] == self.name:
-            self._end_tests(line.number)
+            stop_runners(self.scope, line.number)
             self.tree.set_status(self.run.home, Status.FAILED)
-            self.scope.claim(line.number, line.number + 1, self.run.home)
+            self.take(line, self.run.home)
             if match[2]:
-                self.tree.report(
-                    FailureLine(line.number, line.text, kinds.TEST_FAILURE, weight=weights.HINT)
-                )
+                self.explain(line, kinds.TEST_FAILURE, weights.HINT)
 
     @on(("== Tests result: ", " failed again:"), r"== Tests result: |\d++ tests? failed again:")
     def summary(self, line: Line, match: Match) -> None:
@@ -94,16 +91,12 @@ class Regrtest(Host):
         if self.session is None:
             return
         self._leave(line.number)
-        count = {word: int(n) for word, n in _COUNT.findall(match[1].replace(",", ""))}.get
-        seen = list(self.tree.counts(self.session))
-        skipped = count("skipped", 0)
-        passed = count("run", 0) - count("failures", 0) - skipped
-        passed -= seen[Status.FLAKY] + seen[Status.ERROR] + seen[Status.XFAILED]
-        if not self.rerunning:
-            unnamed = count("failures", 0) - seen[Status.FAILED]
-            self.tree.count(self.session, Status.FAILED, max(unnamed, 0))
-        self.tree.count(self.session, Status.PASSED, max(passed - seen[Status.PASSED], 0))
-        self.tree.count(self.session, Status.SKIPPED, max(skipped - seen[Status.SKIPPED], 0))
+        totals, seen = totals_in(match[1].replace(",", "")), list(self.tree.counts(self.session))
+        totals[Status.PASSED] -= seen[Status.FLAKY] + seen[Status.ERROR] + seen[Status.XFAILED]
+        if self.rerunning:
+            del totals[Status.FAILED]
+        for status, total in totals.items():
+            self.tree.count(self.session, status, max(total - seen[status], 0))
 
     @on("esult: ", r"(?:Tests r|R)esult: ([A-Z][A-Za-z ,]++)$")
     def result(self, line: Line, match: Match) -> None:
@@ -114,7 +107,7 @@ class Regrtest(Host):
 
     def closed(self, group: int, at: int) -> None:
         if self.run and group == self.run.home:
-            self._end_tests(at)
+            stop_runners(self.scope, at)
             self.scope.focus(self.scope.top, at)
             if self.death:
                 victim = self.run.victim
@@ -146,7 +139,3 @@ class Regrtest(Host):
     def _leave(self, at: int) -> None:
         if self.run:
             self.scope.close(self.run.home, at)
-
-    def _end_tests(self, at: int) -> None:
-        for runner in runners(self.scope):
-            runner.stop(at)

@@ -45,9 +45,6 @@ class Run(Attempts):
             self.files[name] = group
         return group
 
-    def remember(self, name: str, test: int) -> None:
-        self.known[name] = test
-
     def find(self, name: str, file: str) -> int | None:
         """Any test by its id, even one that passed."""
         if name not in self.known:
@@ -64,13 +61,14 @@ class Run(Attempts):
         mine = (tree.parents.array[new] == file) & (tree.kinds.array[new] == Kind.TEST)
         if len(self.known) + np.count_nonzero(mine) <= MAX_INDEXED:
             for test in (np.flatnonzero(mine) + start).tolist():
-                self.remember(tree.name(test), test)
+                self.known[tree.name(test)] = test
 
     def retry(self, test: int, at: int, *, new_process: bool) -> int:
         tree = self.tree
         attempt = self.add_attempt(test, at)
-        processes = self._processes.get(test, 1) + new_process
+        processes = self._processes.get(test, 1)
         if new_process:
+            processes += 1
             self._processes[test] = processes
             for earlier in tree.children(test).tolist() if processes == 2 else ():
                 tree.set_note(earlier, "process 1")

@@ -24,7 +24,7 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.python.run import Run
-from logtui.parsers.runners.python.session import Host, runners
+from logtui.parsers.runners.python.session import Host, runners, stop_runners
 from logtui.parsers.text.layers import DATE, TIME
 from logtui.parsers.text.patterns import lazy
 
@@ -130,7 +130,7 @@ class RunTestFiles(Host):
     @on("FINISHED PRINTING LOG FILE of ", rf"FINISHED PRINTING LOG FILE of {_LABEL} \(")
     def printing_ends(self, line: Line, match: Match) -> bool:
         label = match["label"]
-        if (run := self.adopt(line.number)) and not self.label:  # at last it has a name
+        if (run := self.current_run(line.number)) and not self.label:  # at last it has a name
             self.label = label
             self.tree.rename(run.home, label.partition(" ")[0])
             self._save(FileRun(label, run.home, executed=True))
@@ -148,7 +148,8 @@ class RunTestFiles(Host):
     def items(self, line: Line, match: Match) -> bool:
         """After `was successful`, this list is all there is. It cannot tell passes from skips."""
         if self.left and self.left[1] == line.number:
-            self.annotate(self.left[0], f"{match[1]} test{'s' * (match[1] != '1')}, not shown")
+            tests = "1 test" if match[1] == "1" else f"{match[1]} tests"
+            self.annotate(self.left[0], f"{tests}, not shown")
             self._gather(self.left[0], line.number)
         return True
 
@@ -200,7 +201,7 @@ class RunTestFiles(Host):
             self._enter(self.files[label], at)
         return self.files[label]
 
-    def adopt(self, at: int) -> Run | None:
+    def current_run(self, at: int) -> Run | None:
         """The open file's run. If the log starts within a file, that is the last session's."""
         if self.run or self.files:
             return self.run
@@ -217,10 +218,7 @@ class RunTestFiles(Host):
         return self.run
 
     def end_process(self, at: int) -> None:
-        """A runner that is still going here has died."""
-        for runner in runners(self.scope):
-            if runner.session:
-                runner.stop(at)
+        stop_runners(self.scope, at)
         if run := self.run:
             if run.ending and 0 < at - run.ending[1] <= MAX_TRAILING_LINES:
                 self.scope.claim(run.ending[1], at, run.ending[0])
@@ -320,9 +318,8 @@ class RunTestFiles(Host):
                 if tree.kind(test) is Kind.TEST and tree.status(test) in BAD:
                     tree.set_status(test, Status.XFAILED)
             return Status.PASSED
-        counts = tree.counts(file.group)
         green = self.run and self.run.home == file.group and self.run.green
-        return Status.PASSED if green and not any(counts[status] for status in BAD) else Status.NONE
+        return Status.PASSED if green and not self.has_failed_tests(file.group) else Status.NONE
 
     def _finish(self, file: FileRun, at: int, status: Status | None) -> None:
         self._retire(file)

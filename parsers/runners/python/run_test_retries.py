@@ -10,14 +10,14 @@ The following tests failed consistently: ['test/test_ops.py::TestCommon::test_ad
 """
 
 from logtui.model import weights
-from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Kind, Status
 from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners.python.pytest.ids import file_of
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.run_test_files import RunTestFiles
 from logtui.parsers.runners.python.unittest_bulk import PROCESS_BEGINS, read_green_processes
+from logtui.parsers.runners.tool import ToolParser
 from logtui.parsers.text import repro
 from logtui.parsers.text.patterns import lazy
 
@@ -25,7 +25,7 @@ _CLOSING_LIST = "The following tests failed "
 _LISTED = lazy(r"'([^']++)'|\"([^\"]++)\"")
 
 
-class RunTestRetries(Parser):
+class RunTestRetries(ToolParser):
     """It reads a line after the runners do: a killed process leaves a test's name on that line."""
 
     signs = RunTestFiles.signs
@@ -57,7 +57,7 @@ class RunTestRetries(Parser):
         anywhere=True,
     )
     def exit_code(self, line: Line, match: Match) -> None:
-        run = self.files.adopt(line.number) if match["retry"] else self.files.run
+        run = self.files.current_run(line.number) if match["retry"] else self.files.run
         if run is None:
             return
         if match["code"] == "0":
@@ -68,10 +68,7 @@ class RunTestRetries(Parser):
         group = self._remark(run, line, match)
         run.green = False
         if match["code"].startswith("-"):
-            failure = FailureLine(
-                line.number, match[0], "crash", weight=weights.MARKED, group=group
-            )
-            self.tree.report(failure)
+            self.explain(line, "crash", weights.MARKED, group, message=match[0])
         if match["retry"]:
             run.retrying = run.repeating = True
 
@@ -82,24 +79,21 @@ class RunTestRetries(Parser):
     )
     def timeout(self, line: Line, match: Match) -> None:
         group = None
-        if run := self.files.adopt(line.number):
+        if run := self.files.current_run(line.number):
             group = self._remark(run, line, match)
             run.green = False
             if match["retry"]:
                 run.retrying = run.repeating = True
             if run.victim is not None and self.tree.status(group) is not Status.CRASHED:
                 return  # the test had failed, for its own reason, before its process hung
-        message = line.text[match.start() :]
-        self.tree.report(
-            FailureLine(line.number, message, "timeout", weight=weights.STATED, group=group)
-        )
+        self.explain(line, "timeout", weights.STATED, group, message=line.text[match.start() :])
 
     @on("Retrying single test...", r"Retrying single test\.\.\.")
     @on("Retrying...", r"Retrying\.\.\.$")
     def retry(self, line: Line, match: Match) -> None:
         before = self.tree.lines.text(max(line.number - 1, 0))
         ours = "single" in match[0] or "Got exit code" in before
-        if ours and (run := self.files.adopt(line.number)):
+        if ours and (run := self.files.current_run(line.number)):
             self._remark(run, line, match)
             run.retrying = run.repeating = True
 
@@ -108,7 +102,7 @@ class RunTestRetries(Parser):
     @on("Stopping at first consistent failure", r"Stopping at first consistent failure")
     @on("Test exited with non-zero exitcode ", r"Test exited with non-zero exitcode ")
     def decision(self, line: Line, match: Match) -> None:
-        if run := self.files.adopt(line.number):
+        if run := self.files.current_run(line.number):
             group = self._remark(run, line, match)
             run.retrying = run.repeating = False
             command = line.text.partition(". Command to reproduce: ")[2]
@@ -118,17 +112,17 @@ class RunTestRetries(Parser):
     @on("FAILED CONSISTENTLY: ", r"FAILED CONSISTENTLY: (\S.*)")
     @on("TIMED OUT: ", r"TIMED OUT: ([^\s:]++::.*)")
     def named_failure(self, line: Line, match: Match) -> bool:
-        if run := self.files.adopt(line.number):
+        if run := self.files.current_run(line.number):
             self.files.end_process(line.number)
         status = Status.FAILED if line.text.startswith("FAILED") else Status.CRASHED
         test = self._confirm(run, match[1].rstrip(), status, line.number)
         if test is not None:
-            self.scope.claim(line.number, line.number + 1, run.latest(test) if run else test)
+            self.take(line, run.latest(test) if run else test)
         return True
 
     @on(_CLOSING_LIST, rf"{_CLOSING_LIST}(consistently|and then succeeded)[^\[]{{0,40}}\[")
     def closing_list(self, line: Line, match: Match) -> bool:
-        run = self.files.adopt(line.number)
+        run = self.files.current_run(line.number)
         self.files.end_process(line.number)
         status = Status.FAILED if match[1] == "consistently" else Status.FLAKY
         for listed in _LISTED.finditer(line.text, match.end()):
@@ -137,7 +131,7 @@ class RunTestRetries(Parser):
 
     @on(" - failed. This test class", r"\w++ - failed\. This test class should extend")
     def class_lint(self, line: Line, match: Match) -> None:
-        self.tree.report(FailureLine(line.number, line.text, "lint", weight=weights.STATED))
+        self.explain(line, "lint", weights.STATED)
 
     @on(repro.ENDING, repro.ENDING, anywhere=True)
     def repro_note(self, line: Line, match: Match) -> None:
@@ -148,7 +142,8 @@ class RunTestRetries(Parser):
     def _remark(self, run: Run, line: Line, match: Match) -> int:
         """Give a line about the last process to the test that it failed on, if there is one."""
         start = run.ending[1] if run.ending and run.victim is not None else line.number
-        self.files.end_process(line.number + (match.start() > 0))
+        glued = match.start() > 0  # the process has printed the start of this line
+        self.files.end_process(line.number + 1 if glued else line.number)
         group = run.home if run.victim is None else run.latest(run.victim)
         self.scope.claim(start, line.number + 1, group)
         return group
@@ -168,7 +163,7 @@ class RunTestRetries(Parser):
         test = run.find(name, file_of(name)) or run.known.get(listed)
         if test is None:
             test = self.tree.add_test(run.file(file_of(name), at), at, name, run.number, status)
-            run.remember(name, test)
+            run.known[name] = test
         elif status is Status.FLAKY or self.tree.status(test) not in BAD:
             self.tree.set_status(test, status)
         return test

@@ -12,7 +12,9 @@ from logtui.model.failure import FailureLine
 from logtui.model.status import Kind, Status
 from logtui.parsers.engine.rules import Parser
 from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.python.reasons import report_reason
 from logtui.parsers.runners.python.run import Run
+from logtui.parsers.runners.tool import ToolParser
 from logtui.parsers.text.patterns import lazy
 
 # More than any machine has workers. Past it, the oldest test's result is taken to be lost.
@@ -25,13 +27,12 @@ _UNFINISHED, _PASSED, _TEST = Status.UNFINISHED, Status.PASSED, Kind.TEST
 _GREEN = _PASSED, Status.NONE
 
 
-class Death(NamedTuple):
-    """A sign that the process is dying. It only counts if no result follows."""
+class ReportPart(NamedTuple):
+    """A test's traceback, in the report."""
 
-    line: int
-    message: str
-    kind: str
+    start: int
     weight: int
+    kind: str = ""
 
 
 class Session:
@@ -56,7 +57,8 @@ class Session:
         self.reporting = False  # the tests have run
         self.parallel = False  # workers run several tests at once
         self.abandoned = False  # it was stopped because something else had failed
-        self.death: Death | None = None
+        self.death: FailureLine | None = None  # a sign of it, which counts if no result follows
+        self.part: ReportPart | None = None  # the one that is going by
         self.tests = 0
         self.name = ""  # of the last test to begin
         self.test: int | None = None
@@ -107,7 +109,7 @@ class Session:
         self.running.pop(name, None)
         self.run.record(test, status)
         if status is not _PASSED and self.run.victim == test:
-            self.run.remember(name, test)
+            self.run.known[name] = test
         if not self.parallel:
             self.death = None
 
@@ -160,15 +162,16 @@ class Session:
         for name, test in dead:
             self.result(name, test, Status.CRASHED)
         if death:
-            self.report_death(death, self.run.latest(dead[-1][1]) if dead else self.group)
+            self.report_death(self.run.latest(dead[-1][1]) if dead else self.group, death)
             if not dead and not self.run.hosted:
                 self.tree.set_status(self.group, Status.FAILED)
 
-    def report_death(self, death: Death, group: int) -> None:
-        line, message, kind, weight = death
-        self.tree.report(FailureLine(line, message, kind, weight=weight, group=group))
+    def report_death(self, group: int, death: FailureLine | None) -> None:
+        self.death = None
+        if death:
+            self.tree.report(death._replace(group=group))
 
-    def _name_the_dead(self, death: Death, at: int) -> None:
+    def _name_the_dead(self, death: FailureLine, at: int) -> None:
         """Among dots, only the dumped stack tells which test was running."""
         for text in self.tree.lines.texts(death.line, min(at, death.line + MAX_STACK_LINES)):
             if frame := _TEST_FRAME.match(text):
@@ -200,14 +203,14 @@ class Session:
 S = TypeVar("S", bound=Session)
 
 
-class Host(Parser):
+class Host(ToolParser):
     """A script that starts the runners' processes, and may retry their tests."""
 
     run: Run | None = None  # of the file whose output is going by
     gave_up = False  # whatever sessions it prints from now on were cut short by another's failure
 
 
-class SessionRunner(Generic[S], Parser):
+class SessionRunner(Generic[S], ToolParser):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.session: S | None = None
@@ -218,9 +221,7 @@ class SessionRunner(Generic[S], Parser):
         host, gave_up = None, False
         for script in self.scope.peers(Host):
             host, gave_up = host or script.run, gave_up or script.gave_up
-        for runner in runners(self.scope):
-            if runner.session:
-                runner.stop(at)
+        stop_runners(self.scope, at)
         self.session = session = kind(self, at, host)
         session.abandoned = gave_up and host is None
         self.last_run = session.run
@@ -234,6 +235,9 @@ class SessionRunner(Generic[S], Parser):
 
     def end_part(self, at: int) -> None:
         """A test's part of the report, if one is being read, ends here."""
+        if (session := self.session) and (part := session.part):
+            session.part = None
+            report_reason(self.tree, part.start, at, part.weight, part.kind)
 
     def in_foreign_test(self) -> bool:
         """Whether this is the output of another runner's test, which is counted already."""
@@ -255,3 +259,9 @@ class SessionRunner(Generic[S], Parser):
 
 def runners(scope: Scope) -> list[SessionRunner[Any]]:
     return scope.peers(SessionRunner)
+
+
+def stop_runners(scope: Scope, at: int) -> None:
+    """Their process has ended, so one that is still going has died."""
+    for runner in runners(scope):
+        runner.stop(at)

@@ -20,31 +20,13 @@ from logtui.model import weights
 from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, on
-from logtui.parsers.runners.python import reasons
 from logtui.parsers.runners.python.pytest.report import Pytest
 from logtui.parsers.runners.python.run import Run
-from logtui.parsers.runners.python.session import Session, SessionRunner
+from logtui.parsers.runners.python.session import ReportPart, Session, SessionRunner
+from logtui.parsers.runners.words import status_of
 from logtui.parsers.text.patterns import lazy
 
-_RESULTS = {
-    "ok": Status.PASSED,
-    "FAIL": Status.FAILED,
-    "ERROR": Status.ERROR,
-    "skip": Status.SKIPPED,
-    "skipped": Status.SKIPPED,
-    "SKIP": Status.SKIPPED,
-    "expected failure": Status.XFAILED,
-    "unexpected success": Status.XPASSED,
-    "UNEXPECTED SUCCESS": Status.XPASSED,
-}
-_COUNTED = {
-    "failures": Status.FAILED,
-    "errors": Status.ERROR,
-    "skipped": Status.SKIPPED,
-    "SKIP": Status.SKIPPED,
-    "expected failures": Status.XFAILED,
-    "unexpected successes": Status.XPASSED,
-}
+_PHRASES = {"expected": Status.XFAILED, "unexpected": Status.XPASSED}  # by their first word
 _FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
 _RULE = "=" * 70
 # A line is searched for a result this far from its end: a skip's reason can be that long.
@@ -66,7 +48,7 @@ _DASHES = lazy(r"-{70}")
 _DOTS = lazy(r"[.sxuFES]*+")
 TEST_LIKE = lazy(r"(?i)test|__main__")
 _HEADING = lazy(r"(FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[(\d{1,9}\.\d{1,9})s\])?: (.+)")
-_COUNT = lazy(r"([a-zA-Z][a-zA-Z ]{1,30}+)=(\d{1,9})")
+_COUNT = lazy(r"((?:expected )?failures|errors|skipped|SKIP|unexpected successes)=(\d{1,9})")
 
 
 class UnittestSession(Session):
@@ -75,10 +57,9 @@ class UnittestSession(Session):
     def __init__(self, parser: Parser, at: int, host: Run | None) -> None:
         super().__init__(parser, at, host)
         self.likely: Status | None = None  # a result that may be only the end of the test's output
-        self.part: tuple[int, int, str] | None = None  # a traceback's start, weight and kind
         self.ran: int | None = None
-        self.named: dict[Status, int] = {}  # tests that `Ran` counts, by their first result
-        self.headings: dict[Status, int] = {}
+        self.named: Counter[Status] = Counter()  # tests that `Ran` counts, by their first result
+        self.headings: Counter[Status] = Counter()
 
 
 class Unittest(SessionRunner[UnittestSession]):
@@ -120,7 +101,7 @@ class Unittest(SessionRunner[UnittestSession]):
     def pytorch_retry(self, line: Line, match: Match) -> None:
         if (session := self.session) and session.running and session.test is not None:
             session.rerun(session.name, session.test)
-            session.named[Status.FLAKY] = session.named.get(Status.FLAKY, 0) + 1  # `Ran` counts it
+            session.named[Status.FLAKY] += 1  # `Ran` counts it
 
     @on(f"{_RULE}\n", "={70}$")
     def rule(self, line: Line, match: Match) -> None:
@@ -149,7 +130,7 @@ class Unittest(SessionRunner[UnittestSession]):
         if heading is None or session is None:
             return False
         self.rule_line = 0
-        status = _RESULTS[heading[1]]
+        status = _status(heading[1])
         named = _NAME.match(heading[3])
         name, file = identify(named) if named else _identify_described(heading[3].rstrip())
         run = session.run
@@ -157,16 +138,16 @@ class Unittest(SessionRunner[UnittestSession]):
         if test is None:
             test = self.tree.add_test(run.file(file, at), at, name, run.number, Status.UNFINISHED)
         if self.tree.status(run.latest(test)) is Status.UNFINISHED and not name.endswith(_FIXTURES):
-            session.named[status] = session.named.get(status, 0) + 1
-        session.headings[status] = session.headings.get(status, 0) + 1
+            session.named[status] += 1
+        session.headings[status] += 1
         session.result(name, test, status)
-        run.remember(name, test)
+        run.known[name] = test
         if heading[2] and self.tree.duration(test) is None:
             run.time(test, float(heading[2]))
         self.scope.focus(run.latest(test), at)
         if status in BAD:
             kind = "collection-error" if "._FailedTest." in name else ""
-            session.part = (line.number + 1, weights.REASON, kind)
+            session.part = ReportPart(line.number + 1, weights.REASON, kind)
         return True
 
     @on(("Ran 1 test in ", " tests in "), r"Ran (\d{1,9}) tests? in (\d{1,9}\.\d{1,9})s")
@@ -193,13 +174,9 @@ class Unittest(SessionRunner[UnittestSession]):
         self.stop(line.number + 1, status, killed=False)
         return True
 
-    def end_part(self, at: int) -> None:
-        if (session := self.session) and session.part:
-            start, weight, kind = session.part
-            session.part = None
-            reasons.report_reason(self.tree, start, at, weight, kind)
-
     def _current(self, at: int) -> UnittestSession | None:
+        if self.session and self.session.ran is not None:  # its footer is lost
+            self.stop(at, killed=False)
         if self.session:
             return self.session
         pytest = self.scope.peer(Pytest)
@@ -208,8 +185,6 @@ class Unittest(SessionRunner[UnittestSession]):
         return self.start(UnittestSession, at)
 
     def _reporting(self, at: int) -> UnittestSession | None:
-        if self.session and self.session.ran is not None:
-            self.stop(at, killed=False)
         if session := self._current(at):
             self.end_part(at)
             self._close_test(session)
@@ -219,8 +194,6 @@ class Unittest(SessionRunner[UnittestSession]):
     def _begin(
         self, name: str, file: str, at: int, *, subtest: bool = False
     ) -> UnittestSession | None:
-        if self.session and self.session.ran is not None:
-            self.stop(at, killed=False)
         session = self._current(at)
         if session is None or session.reporting:
             return None
@@ -250,7 +223,7 @@ class Unittest(SessionRunner[UnittestSession]):
         if result is None or session.test is None:
             return
         outcome, skip, reason, seconds = result.groups()
-        status = _RESULTS[outcome or skip]
+        status = _status(outcome or skip)
         if not seconds and result.start() > start:
             session.likely = status
             return
@@ -269,7 +242,7 @@ class Unittest(SessionRunner[UnittestSession]):
     def _record(self, session: UnittestSession, test: int, status: Status | None) -> None:
         status = status or Status.PASSED
         if session.running and not session.name.endswith(_FIXTURES):
-            session.named[status] = session.named.get(status, 0) + 1
+            session.named[status] += 1
         session.likely = None
         session.result(session.name, test, status)
 
@@ -277,14 +250,18 @@ class Unittest(SessionRunner[UnittestSession]):
         """Count the tests that were only dots. `failures=` counts subtests, so headings do too."""
         unnamed: Counter[Status] = Counter()
         for word, count in _COUNT.findall(details):
-            if status := _COUNTED.get(word):
-                seen = session.headings if status in BAD else session.named
-                unnamed[status] = max(int(count) - seen.get(status, 0), 0)
-        left = max(ran - sum(session.named.values()), 0)
+            status = _status(word)
+            seen = session.headings if status in BAD else session.named
+            unnamed[status] = max(int(count) - seen[status], 0)
+        left = max(ran - session.named.total(), 0)
         for status, count in (*unnamed.items(), (Status.PASSED, left)):
             if tests := min(count, left):
                 self.tree.count(session.group, status, tests)
                 left -= tests
+
+
+def _status(words: str) -> Status:
+    return _PHRASES.get(words.partition(" ")[0].lower()) or status_of(words)
 
 
 def skip_reason(result: Match) -> str:

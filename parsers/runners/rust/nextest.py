@@ -13,13 +13,13 @@ Failures are said again after the summary. A test's id is its binary and its nam
 """
 
 from logtui.model import weights
-from logtui.model.failure import FailureLine
-from logtui.model.status import BAD, Kind, Status
+from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
-from logtui.parsers.engine.scope import Scope
-from logtui.parsers.runners.base import SECONDS, tally
+from logtui.parsers.runners import table
 from logtui.parsers.runners.rust.panics import RustRunner
+from logtui.parsers.runners.table import in_session
+from logtui.parsers.runners.words import SECONDS, tally, totals_in
 
 _RESULTS = {
     **dict.fromkeys(("PASS", "LEAK", "FLAKY", "TMPASS", "TIMEOUT-PASS"), Status.PASSED),
@@ -34,18 +34,10 @@ _NO_RESULT = ("RETRY", "DELAY", "SETUP")
 class Nextest(RustRunner):
     runner, title = "nextest", "cargo nextest"
     signs = ("Nextest run", "tests across ", "test across ", "PASS [ ", "FAIL [ ", "PASS\x1b[0m [ ")
-
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.files: dict[str, int] = {}
-        self.tests: dict[str, int] = {}  # all but those that passed at once
-        self.current: int | None = None  # the test or attempt whose output is being read
-        self.first_try = False
-        self.summary: int | None = None
-
-    @on(" across ", r"\s*+Starting \d{1,9} tests? across \d{1,9} binar")
-    def header(self, line: Line, match: Match) -> None:
-        self.begin(line.number)
+    rules = (
+        *RustRunner.rules,
+        table.header(" across ", r"\s*+Starting \d{1,9} tests? across \d{1,9} binar"),
+    )
 
     @on(
         ("s] ", " ] "),
@@ -53,89 +45,60 @@ class Nextest(RustRunner):
         rf"\[>? *+(?:(?P<took>{SECONDS})s)?\] ++"
         r"(?:\([ \d/─-]{1,30}\) ++)?(?P<file>\S++) ++(?P<name>.+)",
     )
-    def result(self, line: Line, match: Match) -> None:
-        word, at = match["word"], line.number
+    def row(self, line: Line, match: Match) -> None:
+        tree, word, at = self.tree, match["word"], line.number
         status = _RESULTS.get(word, Status.CRASHED)
-        if word.startswith(_NO_RESULT) or (self.session is None and word not in ("PASS", "FAIL")):
+        if word.startswith(_NO_RESULT) or not (self.is_open or word in ("PASS", "FAIL")):
             return
-        tree, session = self.tree, self.current_session(at)
-        name = f"{match['file']} {match['name'].rstrip()}"
+        self.begin_unless_open(at)
+        name = f"{match['file']} {match['name']}"
         test = self.tests.get(name)
-        if self.summary is not None and (test is not None or status not in BAD):
+        if self.summary and (test or status not in BAD):
             self._read_output(test or self.summary, line)
             return
         if test is None:
-            if match["file"] not in self.files:
-                self.files[match["file"]] = tree.add(Kind.FILE, session, at, match["file"])
-            test = tree.add_test(self.files[match["file"]], at, name, self.run, Status.UNFINISHED)
+            test = self.add_test(name, Status.UNFINISHED, at, self.file(match["file"], at))
         elif status is not Status.UNFINISHED and tree.status(test) in BAD and match["try"]:
             self.attempts.add_attempt(test, at)
         elif tree.status(test) is not Status.UNFINISHED:
             self.take(line, test)
             return
+        seconds = None
         if status is not Status.UNFINISHED:
             self.attempts.failed_unseen(test, max(int(match["try"] or 1) - 1, 0))
-        self._settle(test, status, match, line)
-        if tree.status(test) is Status.PASSED:
-            self.tests.pop(name, None)
-        else:
-            self.tests[name] = test
+            seconds = float(match["took"]) if match["took"] else None
+        self._read_output(self.result(line, test, status, seconds), line)
+        self.reason_weight = weights.EARLIER_REASON if match["try"] == "1" else weights.REASON
+        if status in BAD:
+            self.explain_result(line, status, timed_out=word in ("TIMEOUT", "TMT"))
+        elif tree.status(test) is Status.PASSED:
+            del self.tests[name]  # nothing names it again, and there may be millions
 
-    @on(" run: ", rf"\s*+Summary \[ *+({SECONDS})s\] (\d++/)?\d++ tests? run: (.+)")
-    def footer(self, line: Line, match: Match) -> None:
-        session, totals = self.current_session(line.number), tally(match[3])
-        flaky = totals.get("flaky", 0)
-        self.settle_counts(
-            session,
-            {
-                Status.PASSED: totals.get("passed", 0) - flaky,
-                Status.FLAKY: flaky,
-                Status.SKIPPED: totals.get("skipped", 0),
-            },
-        )
-        self.tree.set_duration(session, float(match[1]))
-        self.summary, self.current = self.section(session, "summary", line.number), None
+    @on(" run: ", rf"\s*+Summary \[ *+({SECONDS}s)\] (\d++/)?\d++ tests? run: (.+)")
+    def totals(self, line: Line, match: Match) -> None:
+        self.begin_summary(line.number)
+        totals = totals_in(match[3])
+        del totals[Status.FAILED]  # their rows follow
+        self.settle_totals(totals)
+        self.time(self.session, match[1])
+        self.current = None
         cancelled = match[2]  # `2/5 tests run`
-        if cancelled or totals.keys() & {"failed", "timed", "exec"}:
-            self.tree.set_status(session, Status.FAILED)
+        if cancelled or tally(match[3]).keys() & {"failed", "timed", "exec"}:
+            self.fail_run()
         else:
             self.end(line.number + 1, Status.PASSED)
 
-    @on("test run failed", r"error: test run failed")
+    @in_session("test run failed", r"error: test run failed")
     def run_failed(self, line: Line, match: Match) -> None:
-        if self.session is not None:
-            self.scope.focus(self.summary or self.session, line.number)
-            self.end(line.number + 1, Status.FAILED)
+        self.scope.focus(self.summary or self.session, line.number)
+        self.end(line.number + 1, Status.FAILED)
 
-    def test_for(self, thread: str | None, line: Line) -> int | None:
-        return self.current
-
-    def reason_weight(self, group: int) -> int:
-        return weights.EARLIER_REASON if self.first_try else weights.REASON
-
-    def session_ended(self, session: int, at: int) -> None:
-        for test in self.tests.values():
-            self.cut_short(test)
-        self.files, self.tests, self.current, self.summary = {}, {}, None, None
-
-    def _settle(self, test: int, status: Status, match: Match, line: Line) -> None:
-        self.attempts.settle(test, status)
-        group = self.attempts.latest(test)
-        self.first_try = match["try"] == "1"
-        self._read_output(group, line)
-        if match["took"] and status is not Status.UNFINISHED:
-            self.attempts.time(test, float(match["took"]))
-        if status in BAD:
-            timeout = match["word"] in ("TIMEOUT", "TMT")
-            kind = "timeout" if timeout else "crash" if status is Status.CRASHED else "test-failure"
-            self.tree.report(
-                FailureLine(
-                    line.number, line.text, kind, weight=weights.STATED if timeout else weights.HINT
-                )
-            )
+    def session_ended(self, at: int) -> None:
+        self.cut_short(*self.tests.values())
+        self.current = None
 
     def _read_output(self, group: int, line: Line) -> None:
-        self.stop_waiting()
+        self.report_reason(line.number)
         self.take(line, group)
         self.current = group if self.tree.status(group) in BAD else None
         self.scope.focus(self.current or self.summary or self.scope.top, line.number + 1)

@@ -6,22 +6,23 @@
 Before Rust 1.73 the message was on the first line, in quotes.
 """
 
-from logtui.model import weights
+from logtui.model import kinds, weights
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
-from logtui.parsers.runners.base import Runner
+from logtui.parsers.runners.runner import Runner
 
 # A panic of the test's own thread goes before these, which it may have survived.
 OTHER_THREAD, RETURNED = 67, 66
 
 
 class RustRunner(Runner):
+    current: int | None = None  # the test or attempt whose output is going by
+    reason_weight = weights.REASON
+    message_lines = 1
+
     def test_for(self, thread: str | None, line: Line) -> int | None:
         """The test or attempt that this line, printed by this thread, belongs to."""
-        raise NotImplementedError
-
-    def reason_weight(self, group: int) -> int:
-        return weights.REASON
+        return self.current
 
     @on(
         (" panicked at ", " has overflowed its stack"),
@@ -31,14 +32,15 @@ class RustRunner(Runner):
     )
     def panic(self, line: Line, match: Match) -> None:
         thread = match[1]
+        self.report_reason(line.number)
         group = self.test_for(thread, line)
         if group is None:
             return
-        weight = self.reason_weight(group)
+        weight = self.reason_weight
         if thread == "<unnamed>" or thread.startswith("tokio-"):
             weight = OTHER_THREAD
         if match[2] or match[3]:
-            self.explain(line, group, "stack-overflow" if match[3] else "panic", weight)
+            self.explain(line, "stack-overflow" if match[3] else "panic", weight, group)
         else:
             self.await_reason(line, group, "panic", weight)
 
@@ -50,4 +52,4 @@ class RustRunner(Runner):
         """A test returned `Err`, or did not panic as `should_panic` asks."""
         group = self.test_for(None, line)
         if group is not None:
-            self.explain(line, group, "test-failure", RETURNED if match[1] else weights.REASON)
+            self.explain(line, kinds.TEST_FAILURE, RETURNED if match[1] else weights.REASON, group)

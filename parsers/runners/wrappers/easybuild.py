@@ -19,9 +19,9 @@ from logtui.model import weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine, Role
 from logtui.model.status import Kind, Status
 from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, Parser, on
-from logtui.parsers.engine.scope import Scope
-from logtui.parsers.runners.base import own_kind, seconds_in
+from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.runners.words import seconds_in
+from logtui.parsers.runners.wrappers.stages import StagedBuild
 from logtui.parsers.text.layers import DATE, TIME
 from logtui.parsers.text.patterns import lazy
 
@@ -43,28 +43,26 @@ _OUTPUT_FOLLOWS = " and output:"
 _COMMAND_FAILED = lazy(r"(?i)\bcmd \"|shell command |exited with exit code")
 
 
-class EasyBuild(Parser):
+class EasyBuild(StagedBuild):
+    title = "EasyBuild"
     signs = (
         *("== building and installing ", "== processing EasyBuild ", "This is EasyBuild "),
         *(" easyblock.py:", "ERROR EasyBuild ", ": Installation ended ", " test errors (out of "),
         " test error (out of ",
     )
 
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.build: int | None = None
-        self.phase: int | None = None
-        self.phase_began: datetime | None = None
-        self.announced = False  # the phase was named, and its "Starting" line is still to come
-        self.report: int | None = None
-        self.error: FailureLine | None = None  # it only counts if the phase ends with it
-        self.verdict: tuple[int, list[str]] | None = None  # the line of a FAILED, and its message
-        self.succeeded = False
+    phase_began: datetime | None = None
+    announced = False  # the phase was named, and its "Starting" line is still to come
+    test_report: int | None = None
+    error: FailureLine | None = None  # it only counts if the phase ends with it
+    verdict: tuple[int, list[str]] | None = None  # the line of a FAILED, and its message
+    succeeded = False
 
     @on("building and installing ", rf"{_SAID}building and installing (?P<name>\S+)\.\.\.")
     def build_begins(self, line: Line, match: Match) -> bool:
-        self._end_build(line.number, None)
-        self.build = self.scope.open(self, own_kind(self, Kind.JOB), match["name"], line.number)
+        self.end_build(line.number, None)
+        self.current_build(line.number, match["name"])
+        self.succeeded = False
         return True
 
     @on(
@@ -79,7 +77,7 @@ class EasyBuild(Parser):
     @on(" [skipped]", rf"{_SAID}(?P<name>{'|'.join(_PHASES)}) \[skipped\]")
     def phase_skipped(self, line: Line, match: Match) -> bool:
         self._begin_phase(match["name"], line, match["time"])
-        self._end_phase(line.number + 1, Status.SKIPPED)
+        self.end_stage(line.number + 1, Status.SKIPPED)
         return True
 
     @on(" INFO Starting ", rf"{_LOGGED}Starting (?P<name>\w++) step *+$")
@@ -91,9 +89,9 @@ class EasyBuild(Parser):
 
     @on("... (took ", rf"{_SAID}\.\.\. \(took (?P<took>[^()]{{1,60}})\)")
     def phase_took(self, line: Line, match: Match) -> bool:
-        if self.phase is not None:
-            self.scope.close_inside(self.phase, line.number)
-            self.tree.set_duration(self.phase, seconds_in(match["took"]) or 0)
+        if self.stage is not None:
+            self.end_command(line.number)
+            self.tree.set_duration(self.stage, seconds_in(match["took"]) or 0)
         return True
 
     @on(
@@ -101,12 +99,11 @@ class EasyBuild(Parser):
         r"(\d{1,9}) test failures?, (\d{1,9}) test errors? \(out of \d++\):",
         anywhere=True,
     )
-    def test_report(self, line: Line, match: Match) -> None:
-        if self.phase is not None:
-            self.scope.close_inside(self.phase, line.number)
-        self.report = self.tree.add(Kind.SECTION, self.scope.top, line.number, "test report")
-        self.tree.set_note(self.report, match[0].rstrip(":"))
-        self.scope.focus(self.report, line.number)
+    def report_begins(self, line: Line, match: Match) -> None:
+        self.end_command(line.number)
+        self.test_report = self.tree.add(Kind.SECTION, self.scope.top, line.number, "test report")
+        self.tree.set_note(self.test_report, match[0].rstrip(":"))
+        self.scope.focus(self.test_report, line.number)
 
     @on(
         (" failed, ", " failed)", " total tests, ", "(Terminated with ", "(Undetected or "),
@@ -115,9 +112,8 @@ class EasyBuild(Parser):
     )
     def failed_suite(self, line: Line, match: Match) -> None:
         """On the console, the report's rows are all there is to say what failed."""
-        if self.report == self.scope.owner and not any(self.tree.counts(self.scope.top)):
-            kind = "crash" if match["died"] else "failed"
-            self.tree.report(FailureLine(line.number, line.text, kind, weight=weights.SUMMARY_ROW))
+        if self.test_report == self.scope.owner and not any(self.tree.counts(self.scope.top)):
+            self.explain(line, "crash" if match["died"] else "failed", weights.SUMMARY_ROW)
 
     @on(
         "ERROR EasyBuild ",
@@ -125,8 +121,8 @@ class EasyBuild(Parser):
         r"(?: \(at [^()]{1,300}\))?: (?P<message>.*)",
     )
     def raised(self, line: Line, match: Match) -> None:
-        if self.phase is not None and self.scope.owner != self.report:
-            self.scope.close_inside(self.phase, line.number)
+        if self.scope.owner != self.test_report:
+            self.end_command(line.number)
         message = match["message"]
         self.error = _failure(line.number, message, bool(_COMMAND_FAILED.search(message[:1000])))
 
@@ -136,7 +132,7 @@ class EasyBuild(Parser):
     )
     def all_phases_done(self, line: Line, match: Match) -> None:
         """The log file is closed before the result is printed, and this is its only sign."""
-        self._end_phase(line.number, Status.PASSED)
+        self.end_stage(line.number, Status.PASSED)
         self.succeeded = True
 
     @on("INFO Closing log for ", rf"{_LOGGED}Closing log for application name ")
@@ -147,8 +143,8 @@ class EasyBuild(Parser):
     @on("COMPLETED: Installation ", rf"{_SAID}COMPLETED: Installation (?:ended|STOPPED) success")
     def completed(self, line: Line, match: Match) -> bool:
         self._time_build(line)
-        self._end_phase(line.number, Status.PASSED)
-        self._end_build(line.number + 1, Status.PASSED)
+        self.end_stage(line.number, Status.PASSED)
+        self.end_build(line.number + 1, Status.PASSED)
         return True
 
     @on(
@@ -157,10 +153,9 @@ class EasyBuild(Parser):
         r"(?:: (?:build failed \(first \d++ chars\): )?(?P<message>.*))?",
     )
     def failed(self, line: Line, match: Match) -> bool:
-        self._build(line.number)
-        if self.phase is not None:
-            self.scope.close_inside(self.phase, line.number)
-            self.scope.focus(self.phase, line.number)
+        self.current_build(line.number)
+        self.end_command(line.number)
+        self.scope.focus(self.scope.top, line.number)
         self.verdict = line.number, [match["message"] or line.text]
         self.scope.watch(self, True)
         self._end_with_time(line)
@@ -191,51 +186,31 @@ class EasyBuild(Parser):
             texts[0] if texts[0].endswith(_OUTPUT_FOLLOWS) else " ".join(map(str.strip, texts))
         )
         self.tree.report(_failure(line, _TOOK.sub("", message), wraps=bool(self.error)))
-        self._end_phase(at, Status.FAILED)
-        self._end_build(at, Status.FAILED)
+        self.end_build(at, Status.FAILED)
 
     def finish(self, at: int) -> None:
         """A test report quotes only the log's last lines, which stop at the error."""
         self._fail(at)
         if self.error:
-            self._end_phase(at, Status.FAILED)
-            self._end_build(at, Status.FAILED)
-
-    def closed(self, group: int, at: int) -> None:
-        if group == self.phase:
-            self.phase = None
-        elif group == self.build:
-            self.build, self.succeeded = None, False
+            self.end_build(at, Status.FAILED)
 
     def _begin_phase(self, name: str, line: Line, stamp: str | None) -> None:
         now = _time(stamp)
-        if self.phase is not None and now and self.phase_began and now >= self.phase_began:
-            self.tree.set_duration(self.phase, (now - self.phase_began).total_seconds())
-        self._end_phase(line.number, Status.PASSED)
-        self.scope.close_inside(self._build(line.number), line.number)
-        self.phase = self.scope.open(self, own_kind(self, Kind.STEP), name, line.number)
+        if self.stage is not None and now and self.phase_began and now >= self.phase_began:
+            self.tree.set_duration(self.stage, (now - self.phase_began).total_seconds())
+        self.begin_stage(name, line.number)
         self.phase_began = now
 
-    def _end_phase(self, at: int, status: Status) -> None:
+    def end_stage(self, at: int, status: Status | None) -> None:
         if self.error and status is Status.FAILED:
             self.tree.report(self.error)
         self.error = None
-        if self.phase is not None:
-            self.scope.close(self.phase, at, status)
-
-    def _end_build(self, at: int, status: Status | None) -> None:
-        if self.build is not None:
-            self.scope.close(self.build, at, status)
+        super().end_stage(at, status)
 
     def _time_build(self, line: Line) -> None:
-        build = self._build(line.number)
+        build = self.current_build(line.number)
         if took := _TOOK.search(line.text[-100:]):
             self.tree.set_duration(build, seconds_in(took[1]) or 0)
-
-    def _build(self, at: int) -> int:
-        if self.build is None:  # the log starts within it
-            self.build = self.scope.open(self, own_kind(self, Kind.JOB), "EasyBuild", at)
-        return self.build
 
 
 def _failure(line: int, message: str, wraps: bool) -> FailureLine:

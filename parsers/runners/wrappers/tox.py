@@ -11,12 +11,12 @@ tolerated. Environments are not tests, so tox adds nothing to the counts.
 """
 
 from logtui.model import weights
-from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
-from logtui.parsers.runners.base import SECONDS, Runner
+from logtui.parsers.runners.tool import ToolParser
+from logtui.parsers.runners.words import SECONDS
 
 _ENV = r"([\w.,-]{1,100}+)"
 _STAGES = ("create", "recreate", "installdeps", "inst", "develop-inst", "run-test", "runtests")
@@ -27,7 +27,7 @@ _RESULTS = {
 }  # anything else failed
 
 
-class Tox(Runner):
+class Tox(ToolParser):
     signs = ("commands[0]", "install_deps", ".tox/", ".tox\\", " ✔ in ", " ✖ in ")
 
     def __init__(self, scope: Scope) -> None:
@@ -57,10 +57,7 @@ class Tox(Runner):
     def command_failed(self, line: Line, match: Match) -> None:
         if self.current is not None:
             self.scope.close_inside(self.current, line.number)
-            failure = FailureLine(
-                line.number, line.text, "exit-code", Role.WRAPPER, weights.EXIT_CODE
-            )
-            self.tree.report(failure)
+            self.explain_exit(line)
 
     @on(" in ", rf"{_ENV}: (OK|FAIL|SKIP) \S in ")
     def environment_ends(self, line: Line, match: Match) -> None:
@@ -93,7 +90,7 @@ class Tox(Runner):
         if match[3]:
             tree.set_duration(group, float(match[3]))
         if match[2] == "InterpreterNotFound":
-            self.explain(line, group, "missing-interpreter", weights.STATED)
+            self.explain(line, "missing-interpreter", weights.STATED, group)
 
     def closed(self, group: int, at: int) -> None:
         if group == self.current:

@@ -41,7 +41,7 @@ def command(runner, name, file="", own=None, backend=None):
         ("cargo", "src/lib.rs - Cart<T>::add (line 1)", "", "cargo test --workspace --doc -- Cart"),
         ("cargo", "src/lib.rs - (line 1)", "", "cargo test --workspace --doc -- src/lib.rs"),
         ("nextest", "shop cart::adds", "", "cargo nextest run --workspace -- --exact cart::adds"),
-        ("maven", "shop.CartTest.adds(int)[2]", "", f"mvn test '-Dtest=shop.CartTest#adds' {ANY}"),
+        ("maven", "shop.CartTest.adds(int)[2]", "", f"mvn test '-Dtest=shop.CartTest*#adds' {ANY}"),
         ("maven", "shop.DbTest", "", f"mvn test -Dtest=shop.DbTest {ANY}"),
         ("jest", "cart › adds", "a.test.js", "npx jest a.test.js -t '^cart adds$'"),
         ("jest", "adds", "[id]/a.js", r"npx jest '\[id\]/a.js' -t '^adds$'"),

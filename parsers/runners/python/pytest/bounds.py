@@ -18,24 +18,16 @@ from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
-from logtui.parsers.runners.python.pytest.session import PytestSession
+from logtui.parsers.runners.python.pytest.session import PARTS, PytestSession
 from logtui.parsers.runners.python.reasons import kind_of
-from logtui.parsers.runners.python.session import Death, SessionRunner, runners
+from logtui.parsers.runners.python.session import SessionRunner, runners
+from logtui.parsers.runners.words import status_of
 from logtui.parsers.text.patterns import lazy
 
-COUNTED = {
-    "passed": Status.PASSED,
-    "failed": Status.FAILED,
-    "error": Status.ERROR,
-    "errors": Status.ERROR,
-    "skipped": Status.SKIPPED,
-    "xfailed": Status.XFAILED,
-    "xpassed": Status.XPASSED,
-}
 _WORDS = ("passed", "failed", "error", "skipped", "xfailed", "xpassed", "deselected")
 FOOTER_MARKERS = tuple(f"{digit} {word}" for digit in range(10) for word in _WORDS)
 _TOOK = r" in (?P<seconds>\d{1,9}(?:\.\d{1,9})?)(?:s| seconds)(?: \([^()]{1,30}\))?"
-_COUNT = lazy(r"(?:^|, )(\d{1,9}) ([a-z]++)(?=,|$)")
+_COUNT = lazy(rf"(?:^|, )(\d{{1,9}}) ({'|'.join(_WORDS[:-1])})s?(?=,|$)")
 _SELECTED = lazy(r" (\d{1,9}) (?:items?|selected) *+$")
 # Any plugin may stop a session, and pytest then prints its words just above the footer.
 _STOPPED = lazy(r"!++ (?!stopping after )(\S.{0,500}) !++$")
@@ -68,11 +60,11 @@ class PytestBounds(SessionRunner[PytestSession]):
     @on("= test session starts =", r"= test session starts =++\s*+$", anywhere=True)
     def header(self, line: Line, match: Match) -> None:
         session = self.session
-        if self.is_nested() or (session and session.reporting and self._in_part(session)):
+        if self.is_nested() or (session and session.reporting and session.banner in PARTS):
             self._nest()
         elif session and not (session.reporting or session.capturing or session.death):
             self.doubt = line.number
-        elif self.in_foreign_test() and not self._other_runner_active():
+        elif self.in_foreign_test() and not any(runner.session for runner in runners(self.scope)):
             self._nest()
         else:
             self.start(PytestSession, line.number).has_header = True
@@ -111,15 +103,13 @@ class PytestBounds(SessionRunner[PytestSession]):
     )
     def footer(self, line: Line, match: Match) -> bool:
         if self.is_nested():
-            self.nested -= bool(match["rule"])
+            if match["rule"]:
+                self.nested -= 1
             return False
         session = self.current(line.number)
         if session is None or (session.has_header and not match["rule"]):
             return False
-        footer: Counter[Status] = Counter()
-        for count, word in _COUNT.findall(match["counts"]):
-            if word in COUNTED:
-                footer[COUNTED[word]] += int(count)
+        footer = footer_in(match["counts"])
         self.end_part(line.number)
         green = not (footer[Status.FAILED] or footer[Status.ERROR] or session.interrupted)
         if green and line.number:
@@ -153,7 +143,7 @@ class PytestBounds(SessionRunner[PytestSession]):
             self.end_part(line.number)
             self.summarise(session, line.number)
             session.interrupted = True
-            session.death = Death(line.number, match[1], "interrupted", weights.MARKED)
+            session.death = FailureLine(line.number, match[1], "interrupted", weight=weights.MARKED)
 
     @on(": KeyboardInterrupt", r"\S.{0,500}:\d++: KeyboardInterrupt\s*+$")
     def interrupted_at(self, line: Line, match: Match) -> None:
@@ -164,9 +154,8 @@ class PytestBounds(SessionRunner[PytestSession]):
         if session.death and session.file_name and not (session.parallel or session.run.hosted):
             file = session.run.file(session.file_name, line.number)
             self.tree.set_status(file, Status.UNFINISHED)
-            self.scope.claim(line.number, line.number + 1, file)
-            session.report_death(session.death._replace(line=line.number), file)
-            session.death = None
+            self.take(line, file)
+            session.report_death(file, session.death._replace(line=line.number))
 
     @on("Required test coverage", r"(?:FAIL|ERROR:) (Required test coverage .*not reached.*)")
     @on("Tests pass, but ", r"(Tests pass, but maximum allowed warnings exceeded.*)")
@@ -182,8 +171,8 @@ class PytestBounds(SessionRunner[PytestSession]):
         if self.footer_at and self.footer_at[0] == line.number - 1:
             group = self.footer_at[1]
             self.tree.set_status(group, Status.FAILED)
-            self.scope.claim(line.number, line.number + 1, group)
-            self.tree.report(FailureLine(line.number, line.text, "stopped", weight=weights.STATED))
+            self.take(line, group)
+            self.explain(line, "stopped", weights.STATED)
 
     def _fail_if_stopped(self, session: PytestSession, above: int) -> None:
         stopped = _STOPPED.match(self.scope.text_before(above + 1))
@@ -200,13 +189,7 @@ class PytestBounds(SessionRunner[PytestSession]):
     def summarise(self, session: PytestSession, at: int, name: str = "summary") -> None:
         """Send lines to a section of the report, from the blank line that may come before it."""
         blank = not session.reporting and at > session.start and not self.scope.text_before(at)
-        session.section(name, at - blank)
-
-    def _in_part(self, session: PytestSession) -> bool:
-        return session.banner.isupper()
-
-    def _other_runner_active(self) -> bool:
-        return any(runner.session for runner in runners(self.scope))
+        session.section(name, at - 1 if blank else at)
 
     def _nest(self) -> None:
         self.nested += 1
@@ -219,3 +202,8 @@ class PytestBounds(SessionRunner[PytestSession]):
             self._nest()
         else:
             self.start(PytestSession, header).has_header = True
+
+
+def footer_in(text: str) -> Counter[Status]:
+    """Unlike `totals_in`, it leaves out counts such as `2 subtests passed` and `1 rerun`."""
+    return Counter({status_of(word): int(count) for count, word in _COUNT.findall(text)})

@@ -8,7 +8,6 @@ SKIPPED (no database)
 """
 
 from logtui.model import weights
-from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
@@ -142,7 +141,7 @@ class PytestProgress(PytestBounds):
             session.crashed_workers[match[1]] = line.number
             self.scope.focus(session.group, line.number)
             # The run may hang from here on, and never print its report.
-            self.tree.report(FailureLine(line.number, match[0], "crash", weight=weights.CERTAIN))
+            self.explain(line, "crash", weights.CERTAIN, message=match[0])
 
     @on((".py ", ".py\n"), rf"(?P<file>{PATH_WORD}(?<=\.py))(?: |$)")
     @on((".rst ", ".txt ", ".md "), r"(?P<file>[\w./\\-]+\.(?:rst|txt|md)) (?=[.FEsxX]++ *+\[)")
@@ -175,9 +174,7 @@ class PytestProgress(PytestBounds):
 
     def worker_crashed(self, session: PytestSession, test: int) -> None:
         session.run.record(test, Status.CRASHED)
-        if session.death:
-            session.report_death(session.death, session.run.latest(test))
-            session.death = None
+        session.report_death(session.run.latest(test), session.death)
 
     def _count(self, session: PytestSession, line: Line, dots: str) -> None:
         if session.header_stop is None:
@@ -187,18 +184,18 @@ class PytestProgress(PytestBounds):
         self.scope.focus(file, line.number)
         flaky = 0
         if not session.parallel and dots:  # workers' dots are mixed, so an R's outcome is unknown
-            *stretches, rest = ("R" * session.after_rerun + dots).split("R.")
+            *stretches, rest = (f"R{dots}" if session.after_rerun else dots).split("R.")
             for stretch in stretches:
                 session.dotted_passes += stretch.count(".") + 1
                 session.flaky_passes[session.dotted_passes] = True
             session.dotted_passes += rest.count(".")
             flaky = len(stretches)
             session.after_rerun = dots.endswith("R")
-        for dot, status in _DOTS.items():
-            if tests := dots.count(dot) - flaky * (dot == "."):
+        counts = {status: dots.count(dot) for dot, status in _DOTS.items()}
+        counts[Status.PASSED] -= flaky
+        for status, tests in (*counts.items(), (Status.FLAKY, flaky)):
+            if tests:
                 session.tally.add(file, status, tests)
-        if flaky:
-            session.tally.add(file, Status.FLAKY, flaky)
 
     def _glued_result(self, text: str, start: int) -> Match | None:
         """A result that follows a test's own output. A log record may end in ERROR too."""
@@ -223,7 +220,7 @@ class PytestProgress(PytestBounds):
                 session.expect_part(name, test, status)
         elif word.startswith("SUBFAIL"):
             session.run.record(test, Status.FAILED)
-            session.run.remember(name, test)
+            session.run.known[name] = test
             session.results[Status.FAILED] += 1
         if result:
             if result["progress"]:

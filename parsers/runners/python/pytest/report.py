@@ -9,7 +9,6 @@ FAILED tests/test_cart.py::TestCart::test_total - assert 14 == 17
 """
 
 from logtui.model import weights
-from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
@@ -17,7 +16,8 @@ from logtui.parsers.runners.python import reasons
 from logtui.parsers.runners.python.pytest.bounds import FOOTER_MARKERS
 from logtui.parsers.runners.python.pytest.ids import PATH_WORD, SPACED, file_of, split_id
 from logtui.parsers.runners.python.pytest.progress import PytestProgress
-from logtui.parsers.runners.python.pytest.session import PARTS, RESULTS, PytestSession, ReportPart
+from logtui.parsers.runners.python.pytest.session import PARTS, RESULTS, PytestSession
+from logtui.parsers.runners.python.session import ReportPart
 from logtui.parsers.text.patterns import lazy
 
 SUGAR_SIGN = "Test session starts ("
@@ -114,7 +114,7 @@ class Pytest(PytestProgress):
                 test = session.add_late(match[1], Status.FAILED, session.heading)
             self.worker_crashed(session, test)
             self.scope.focus(session.run.latest(test), session.heading)
-            self.tree.report(FailureLine(line.number, line.text, "crash", weight=weights.STATED))
+            self.explain(line, "crash", weights.STATED)
 
     @on(
         (*_ROWS, "SUBFAIL"),
@@ -150,8 +150,7 @@ class Pytest(PytestProgress):
         elif not self.in_foreign_test():
             return False
         if message and status in BAD:
-            kind = reasons.kind_of(message)
-            self.tree.report(FailureLine(line.number, message, kind, weight=weights.SUMMARY_ROW))
+            self.explain(line, reasons.kind_of(message), weights.SUMMARY_ROW, message=message)
         return True
 
     @on(("SKIPPED", "SKIP ["), r"SKIP(?:PED)? \[\d++\] ")
@@ -173,11 +172,6 @@ class Pytest(PytestProgress):
             test = session.run.find(name, file_of(name))
             if test is not None and not session.timed:
                 self.tree.set_duration(test, (self.tree.duration(test) or 0) + float(match[1]))
-
-    def end_part(self, at: int) -> None:
-        if (session := self.session) and (part := session.part):
-            session.part = None
-            reasons.report_reason(self.tree, part.start, at, part.weight, part.kind)
 
     def _uncollected(self, session: PytestSession, file: str, at: int) -> int:
         """A file that could not be imported is one error, though each xdist worker reports it."""

@@ -5,11 +5,10 @@ its part of the report, with a guess at its file, then its id from the short sum
 """
 
 from collections import Counter
-from typing import NamedTuple
 
 from logtui.model import weights
 from logtui.model.containers import JournalDict, JournalQueues
-from logtui.model.failure import MAX_MESSAGE, FailureLine
+from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Status
 from logtui.parsers.engine.rules import Parser
 from logtui.parsers.runners.python.pytest.ids import file_of, name_from, split_id, title_of
@@ -17,16 +16,13 @@ from logtui.parsers.runners.python.pytest.tally import Tally
 from logtui.parsers.runners.python.reasons import kind_of
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import Session
+from logtui.parsers.runners.tool import past_lines
+from logtui.parsers.runners.words import status_of
 from logtui.parsers.text.patterns import lazy
 
 RESULTS = {
-    "PASSED": Status.PASSED,
-    "FAILED": Status.FAILED,
-    "ERROR": Status.ERROR,
-    "SKIPPED": Status.SKIPPED,
-    "XFAIL": Status.XFAILED,
-    "XPASS": Status.XPASSED,
-    "xfail": Status.XFAILED,
+    word: status_of(word)
+    for word in ("PASSED", "FAILED", "ERROR", "SKIPPED", "XFAIL", "XPASS", "xfail")
 }
 # The sections of the report that have a part for each test. A rerun alone makes a test flaky.
 PARTS = {
@@ -40,14 +36,6 @@ PARTS = {
 # How much of a reason is sure to survive in a summary row that has room for one at all.
 TOLD_APART = 6
 _LOCATED = lazy(r"(?:[A-Z]:)?(?:[^\s:]++ ){0,8}+[^\s:]++:\d++: (.+)")
-
-
-class ReportPart(NamedTuple):
-    """A traceback that is being read."""
-
-    start: int
-    weight: int
-    kind: str = ""
 
 
 class PytestSession(Session):
@@ -65,7 +53,6 @@ class PytestSession(Session):
         self.had_reruns = False  # by its footer
         self.timed = False  # each result states its duration
         self.banner = ""  # the title of the report's current section
-        self.part: ReportPart | None = None
         self.heading = at  # the line of the last banner, or of the last part's title
         self.after_rerun = False  # the last dot was an R
         self.dotted_passes = 0
@@ -130,13 +117,13 @@ class PytestSession(Session):
         if test is None or test in self._late:
             guess = self._guessed.pop((status, title))
         if test is None and guess is not None:
-            test = self._christen(guess, name, at)
+            test = self._give_id(guess, name, at)
         elif test is None:
             titled = self._titled.get(title, 0)
             # Its only part was about its teardown or a subtest, or this row is about a rerun.
             elsewhere = self._late.get(titled) is Status.PASSED or status is Status.FLAKY
             if elsewhere and titled in self._late and self._is_guess(titled):
-                test = self._christen(titled, name, at)
+                test = self._give_id(titled, name, at)
         if test is None and self.tests:
             test = run.find(name, file_of(name))
         if test is None:
@@ -152,8 +139,8 @@ class PytestSession(Session):
 
     def expect_one_liners(self, start: int, stop: int) -> None:
         """`--tb=line` gives each failure no title, and ends it with `path:line: reason`."""
-        for number, text in enumerate(self.tree.lines.texts(start, stop), start):
-            if located := _LOCATED.match(text, 0, MAX_MESSAGE):
+        for number, text in past_lines(self.tree, start, stop):
+            if located := _LOCATED.match(text):
                 self._one_liners.push(located[1][:TOLD_APART], number)
 
     def claim_one_liner(self, test: int, message: str) -> None:
@@ -168,7 +155,7 @@ class PytestSession(Session):
     def add_late(self, name: str, status: Status, at: int) -> int:
         file = self.run.file(file_of(name), at)
         test = self._add_late(name, file, status, at)
-        self.run.remember(name, test)
+        self.run.known[name] = test
         return test
 
     def settle(self, footer: Counter[Status]) -> None:
@@ -185,7 +172,9 @@ class PytestSession(Session):
             if status in BAD:
                 named = max(self.results[status], self.parts[status], self.rows[status])
             else:
-                named = self.results[status] + late[status] + flaky * (status is Status.PASSED)
+                named = self.results[status] + late[status]
+            if status is Status.PASSED:
+                named += flaky
             self.tally.settle(status, footer[status] - named)
         if self.selected and footer[Status.ERROR] and not (self.parts or self.tests):
             # With no tracebacks, only the total shows which errors came after a pass.
@@ -223,12 +212,12 @@ class PytestSession(Session):
         if self._late[test] not in BAD:
             self._late[test] = status
 
-    def _christen(self, test: int, name: str, at: int) -> int:
+    def _give_id(self, test: int, name: str, at: int) -> int:
         file = self.run.file(file_of(name), self.tree.first(test))
         self.tree.rename(test, name)
         if file != self.tree.parent(test):
             self.tree.move(test, file)
-        self.run.remember(name, test)
+        self.run.known[name] = test
         return test
 
     def _index_titles(self) -> None:

@@ -16,15 +16,15 @@ traceback comes at once, before its letter. All else is pytest's own, and so is 
 
 from collections import Counter
 
-from logtui.model.status import BAD, Status
+from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, on
-from logtui.parsers.engine.scope import Scope
-from logtui.parsers.runners.base import seconds_in
-from logtui.parsers.runners.python.pytest.bounds import COUNTED
+from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
+from logtui.parsers.runners.python.pytest.bounds import footer_in
 from logtui.parsers.runners.python.pytest.ids import name_from
 from logtui.parsers.runners.python.pytest.report import SUGAR_SIGN, Pytest
 from logtui.parsers.runners.python.pytest.session import PytestSession
+from logtui.parsers.runners.tool import ToolParser
+from logtui.parsers.runners.words import seconds_in
 from logtui.parsers.text.envelope import unwrapped
 from logtui.parsers.text.patterns import lazy
 
@@ -37,18 +37,16 @@ _LETTERS = {
 }
 _BAR = lazy(r"\d{1,3}% [ ▏▎▍▌▋▊▉█]++$")
 _ROW = lazy(r" (?P<where>\S.*)? (?P<letters>[✓⨯sxXR]*+)")
-_TOTAL = lazy(r" {3,9}+(?:(\d{1,9}) ([a-z]++)$|- )| {11}- ")
+_TOTAL = lazy(r" {3,9}+(?:\d++ [a-z]++$|- )| {11}- ")
 
 
-class PytestSugar(Parser):
+class PytestSugar(ToolParser):
     signs = (SUGAR_SIGN,)
 
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.session: PytestSession | None = None  # the latest that was seen to be sugar's
-        self.title = ""  # of the traceback whose letter is to come
-        self.totals: Counter[Status] | None = None  # while the results are going by
-        self.seconds = 0.0
+    session: PytestSession | None = None  # the latest that was seen to be sugar's
+    title = ""  # of the traceback whose letter is to come
+    totals: Counter[Status] | None = None  # while the results are going by
+    seconds = 0.0
 
     @on(SUGAR_SIGN, r"Test session starts \(platform: ")
     def header(self, line: Line, match: Match) -> None:
@@ -96,8 +94,8 @@ class PytestSugar(Parser):
         total = _TOTAL.match(line.text, 0, MAX_MATCHED)
         if total is None:
             self.finish(line.number)
-        elif self.totals is not None and total[2] in COUNTED:
-            self.totals[COUNTED[total[2]]] += int(total[1])
+        elif self.totals is not None:
+            self.totals.update(footer_in(line.text.lstrip()))
 
     def finish(self, at: int) -> None:
         """Nothing marks the end of the results."""
@@ -107,7 +105,7 @@ class PytestSugar(Parser):
         if totals is not None and pytest and (session := pytest.session):
             counts = self.tree.counts(session.group)
             # The passes come first, and the log may have stopped after them.
-            session.red |= any(counts[status] for status in BAD)
+            session.red |= self.has_failed_tests(session.group)
             # With no traceback to say otherwise, the summary has called an error a failure.
             totals[Status.ERROR] -= max(counts[Status.FAILED] - totals[Status.FAILED], 0)
             pytest.conclude(session, totals, self.seconds, at)

@@ -1,0 +1,39 @@
+"""A failure's body: the lines under its heading, among which is its reason."""
+
+import re
+from itertools import dropwhile, filterfalse, islice, takewhile
+from typing import NamedTuple
+
+from logtui.parsers.runners.tool import PastLine
+from logtui.parsers.text.patterns import lazy
+
+# How far down a reason is looked for. A test's whole log may come before it.
+MAX_BODY_LINES = 2000
+
+# Blank lines, and a diff's heading and brackets.
+_SAYS_NOTHING = lazy(
+    r"[-+]{1,3} (?:Expected|Received|Actual)\b|@@ |(?:[-+] ++)?(?:Array |Object )?[\[\]{}(),]{0,2}$"
+    r"(?<!\[\])"
+)
+
+
+class Body(NamedTuple):
+    groups: tuple[int | None, ...]  # those that it explains
+    heading: PastLine  # with only the words that begin the reason, if it has any
+    kind: str
+    weight: int
+
+
+def reason_in(
+    body: list[PastLine], before: re.Pattern[str], after: re.Pattern[str], most: int
+) -> PastLine | None:
+    """The lines from the first that `before` does not match, to the first that `after` does."""
+    rest = dropwhile(lambda line: not line.text or before.match(line.text), body)
+    first = next(rest, None)
+    if first is None:
+        return None
+    more = takewhile(lambda text: not after.match(text), (text for _, text in rest))
+    telling = islice(filterfalse(_SAYS_NOTHING.match, more), most - 1)
+    return first._replace(
+        text=" ".join(" ".join([first.text, *telling]).split()) if most > 1 else first.text
+    )
