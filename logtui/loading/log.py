@@ -12,8 +12,8 @@ import numpy as np
 
 from logtui.diagnosis.ranks.attempts import with_attempts
 from logtui.diagnosis.run import conclude
+from logtui.loading.attempt_groups import with_attempt_groups
 from logtui.loading.folding import Folding
-from logtui.model.attempts import add_groups
 from logtui.model.failure_index import FailureIndex
 from logtui.model.indexer import Indexer
 from logtui.model.jobs import StatedJob
@@ -194,7 +194,7 @@ class Log:
     def _conclude(self, exit_status: int | None) -> Outcome:
         try:
             outcome = with_attempts(self.tree, conclude(self.tree, exit_status))
-            add_groups(self.tree, outcome.attempts)
+            outcome = with_attempt_groups(self.tree, outcome)
         except Exception as error:
             if not self.setup.safety_net:
                 raise

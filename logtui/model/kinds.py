@@ -28,6 +28,7 @@ DEVICE_ASSERT = "device-assert"
 INTERRUPTED = "interrupted"
 STOPPED = "stopped"
 TIME_LIMIT = "time-limit"
+PREEMPTED = "preempted"
 REQUEUED = "requeued"
 
 # What ranks say of each other.

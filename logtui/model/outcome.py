@@ -2,10 +2,20 @@
 
 from typing import NamedTuple
 
-from logtui.model.attempts import AttemptResult
 from logtui.model.failure import FailureLine
 from logtui.model.jobs import JobResult
 from logtui.model.status import Verdict
+
+
+class AttemptResult(NamedTuple):
+    """One start of a job that was restarted or requeued."""
+
+    verdict: Verdict
+    lines: range  # in the source that shows its restart, or else in the first of its own sources
+    step: int | None = None  # the last that it reached
+    step_line: int | None = None
+    failure: FailureLine | None = None  # what ended it
+    parent: int | None = None  # the group that holds its lines, if it shares that with the others
 
 
 class Outcome(NamedTuple):

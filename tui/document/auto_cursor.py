@@ -230,9 +230,10 @@ class AutoCursor:
         failure = self.announced
         if failure is None or failure.line not in self._document.query.failure_at:
             return ""
-        return (
-            f"new failure: {describing.subject(self._document.query, failure) or failure.message}"
-        )
+        # The log's last lines are the launcher's, and may name another rank than the one at fault.
+        whose = describing.headline(failure).removesuffix(" (symptom)")
+        what = whose if failure.ranks else failure.message
+        return f"new failure: {describing.subject(self._document.query, failure) or what}"
 
     def _keep_failed_open(self) -> None:
         query, folds = self._document.query, self._document.folds

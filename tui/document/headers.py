@@ -104,7 +104,8 @@ def _group(outline: FoldingOutline, row: Row) -> _Description:
             details.append(("symptom" if Role.SYMPTOM in roles else "not the cause", styles.YELLOW))
         if kind is Kind.ALIKE:
             alike = len(tree.children(group)) or len(tree.own_lines(group))
-            details.append((f"{alike:,} alike", styles.CYAN))
+            if alike > 1:  # the others may lie in later attempts
+                details.append((f"{alike:,} alike", styles.CYAN))
     if kind is Kind.SOURCE:
         start, stop = tree.span(group)
         rank = tree.speakers.rank_of_line(start)

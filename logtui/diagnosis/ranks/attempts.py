@@ -9,8 +9,7 @@ from logtui.diagnosis.ranks.judge import JUDGED_KINDS, by_stage, weigh
 from logtui.diagnosis.ranks.output import Output, time_of
 from logtui.diagnosis.ranks.restarts import by_attempt, may_be_restarted
 from logtui.diagnosis.ranks.survived import standing
-from logtui.model.attempts import AttemptResult
-from logtui.model.outcome import Outcome
+from logtui.model.outcome import AttemptResult, Outcome
 from logtui.model.slicing import paced
 from logtui.model.status import Kind, Verdict
 from logtui.model.tree import ROOT, Tree
@@ -23,8 +22,12 @@ _LAST_PROGRESS = 200
 def with_attempts(tree: Tree, outcome: Outcome) -> Outcome:
     if len(outcome.jobs) > 1 or not may_be_restarted(tree):
         return outcome
-    judged = (f for f in paced(tree.candidates) if f.kind in JUDGED_KINDS)
-    placed = [f._replace(group=tree.owner(f.line)) if f.group is None else f for f in judged]
+    placed = [
+        failure._replace(group=failure.group or tree.owner(failure.line))
+        for failure in paced(tree.candidates)
+        if failure.kind in JUDGED_KINDS
+        and not tree.lines.sources[tree.lines.locate(failure.line)[0]].superseded
+    ]
     for stage, candidates in by_stage(tree, placed).items():
         if tree.enclosing(stage, Kind.TEST) is None:
             found = by_attempt(tree, stage, gather(tree, candidates))

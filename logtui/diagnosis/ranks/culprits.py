@@ -32,7 +32,9 @@ _STALLED = lazy(r"(?:^|:)(\d{1,7})!?: \[")
 
 def describe(alike: Alike, failure: FailureLine) -> FailureLine:
     """The evidence for events taken on its own."""
-    if alike.part is not Part.CAUSE:
+    if alike.part is Part.WRAPPER:  # the rank that a launcher names is often only a victim
+        return failure._replace(ranks=(), evidence=alike.head.evidence)
+    if alike.part is Part.SYMPTOM:
         did = f"{name_ranks(alike.ranks)} {verb(alike.kind)}" if alike.ranks else ""
         return failure._replace(ranks=(), evidence=sentence(did, alike.head.evidence))
     evidence = sentence(_who_did(alike, alike.ranks, failure), alike.head.evidence)

@@ -23,10 +23,12 @@ from logtui.parsers.text.prefixes import body
 
 # Up to this many lines are simply read. Of more, only those that `_MAY_PROGRESS` finds are.
 _READ_WHOLE = 2000
+_COLOUR = rb"(?:\x1b\[[0-9;]*m)*"
 _MAY_PROGRESS = Matcher(
     [
         rb"(?:step|epoch|iter|iteration|batch|loss)(?:[ :=#\['\"]|\x1b\[[0-9;]*m)+\d",
-        *(rb"it/s", rb"s/it", rb"http/\d", rb"throughput:", rb"\.\.\. ", rb"passed"),
+        rb"\dm? ?(?:it/s|s/it)|http/\d\.\d[^\n]{1,20}2\d\d|throughput: [^0]",
+        rb"\.\.\. " + _COLOUR + b"ok| " + _COLOUR + b"passed",
     ],
     CASELESS,
 )

@@ -8,7 +8,9 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from logtui.diagnosis.ranks.events import Event
 from logtui.diagnosis.ranks.output import Output
@@ -25,7 +27,6 @@ _ATTEMPT_FOLDER = lazy(r"(?:^|[/\\])attempt_(\d{1,6})[/\\]")  # of `torchrun --l
 _RESUMES = lazy(r"\b(?:resum|restart|restor|load\w{0,3} (?:the |from )?checkpoint)")
 # What a launch trips over because the one before it failed.
 _LEFTOVER = lazy(r"FileNotFoundError|No such file|does not exist|already (?:exists|in use)")
-_PROMISES = frozenset({kinds.RESTART, kinds.RETRY, kinds.REQUEUED})
 
 
 def by_attempt(tree: Tree, stage: int, events: list[Event]) -> list[list[Output]]:
@@ -40,11 +41,12 @@ def by_attempt(tree: Tree, stage: int, events: list[Event]) -> list[list[Output]
     others = [output for output in outputs if output.source not in folders]
     divided = [list(_divide(output, elsewhere=False)) for output in paced(others)]
     most = max([len(numbers), *map(len, divided)])
-    for index, output in enumerate(others):
-        if any(map(_is_ending, output.events)) and len(outputs) > 1:
-            stdouts = (each for each in outputs if output.is_stderr and not each.is_stderr)
-            if len(divided[index]) < most or any(o.progresses(o.start, o.stop) for o in stdouts):
-                divided[index] = list(_divide(output, elsewhere=True))
+    stdouts = (output for output in outputs if not output.is_stderr)
+    stdout_progresses = cache(lambda: any(o.progresses(o.start, o.stop) for o in stdouts))
+    for index, output in enumerate(paced(others)):
+        if any(map(_is_ending, output.events)):
+            elsewhere = len(divided[index]) < most or (output.is_stderr and stdout_progresses())
+            divided[index] = list(_divide(output, elsewhere=True)) if elsewhere else divided[index]
     found: list[list[Output]] = [[] for _ in range(max([1, most, *map(len, divided)]))]
     for *earlier, last in divided:
         for attempt, part in zip(found, earlier, strict=False):
@@ -59,8 +61,9 @@ def by_attempt(tree: Tree, stage: int, events: list[Event]) -> list[list[Output]
 def may_be_restarted(tree: Tree) -> bool:
     """A quick test that nearly every log fails."""
     spotted = (f for f in paced(tree.candidates) if f.kind == kinds.SPOTTED)
-    signatures = (match.signature for f in spotted if (match := read_message(f.message)))
-    if any(signature.restarts or signature.kind == kinds.FIRST_EXIT for signature in signatures):
+    signatures = [match.signature for f in spotted if (match := read_message(f.message))]
+    said = Counter(signature.kind for signature in signatures)
+    if said[kinds.FIRST_EXIT] > said[kinds.LAUNCHER] or any(row.restarts for row in signatures):
         return True
     return any(_ATTEMPT_FOLDER.search(source.name) for source in paced(tree.lines.sources))
 
@@ -99,95 +102,105 @@ def _with_the_report_last(output: Output) -> Output:
     return replace(output, events=after + report)
 
 
+class _Gap(NamedTuple):
+    """What lies between one line that reports an ending and the next."""
+
+    output: Output
+    ending: Event
+    events: list[Event]
+    following: Event | None
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        return self.ending.line + 1, self.following.line if self.following else self.output.stop
+
+    @property
+    def launch(self) -> int | None:
+        return next((e.line for e in self.events if e.says(kinds.LAUNCH, kinds.SUCCEEDED)), None)
+
+
 def _divide(output: Output, elsewhere: bool) -> Iterator[Output]:
     """`elsewhere`: another source shows that the job went on, though this one may not."""
     events, start, first = output.events, output.start, 0
-    endings = [index for index, event in enumerate(events) if _is_ending(event)]
-    end = _End(output)
-    for index, following in paced(pairwise([*endings, len(events)])):
-        end.add(events[index], events[index + 1 : following], events[following : following + 1])
-        if (line := end.restart(elsewhere)) is not None:
+    endings = [index for index, event in enumerate(paced(events)) if _is_ending(event)]
+    # The kinds of ending from this launch on, and what has been said so far of this launch's.
+    remaining = Counter(events[index].signature.kind for index in endings)
+    said: Counter[str] = Counter()
+    reporters: set[object] = set()
+    for index, end in paced(pairwise([*endings, len(events)])):
+        following = events[end] if end < len(events) else None
+        gap = _Gap(output, events[index], events[index + 1 : end], following)
+        said[gap.ending.signature.kind] += 1
+        reporters.add(_reporter(output.tree, gap.ending))
+        next_reporter = following and _reporter(output.tree, following)
+        again = next_reporter is not None and next_reporter in reporters
+        if said[kinds.RETRY]:  # Ray gives the error after saying that it will retry
+            line = gap.launch or next(output.progress(*gap.lines), None)
+        elif said[kinds.RESTART] or said[kinds.REQUEUED]:
+            restarted = again or _goes_on(gap, elsewhere) or gap.launch or _prints_on(gap)
+            line = gap.lines[0] if restarted else None
+        elif _torchrun_restarts(gap, said, remaining):
+            line = gap.lines[0] if again or _goes_on(gap, elsewhere) else None
+        elif said[kinds.PREEMPTED] or said[kinds.NODE_FAILURE]:
+            line = gap.lines[0] if again or gap.launch or _resumes(gap) else None
+        else:
+            line = None
+        if line is not None:
             cut = bisect_left(events, line, first, key=lambda event: event.line)
             yield replace(output, start=start, stop=line, events=events[first:cut])
             start, first = line, cut
-            end.forget()
-        elif end.is_taken_over():
+        elif _is_taken_over(gap):
             first = index + 1
-            end.forget()
+        else:
+            continue
+        remaining, said, reporters = remaining - said, Counter(), set()
     yield replace(output, start=start, events=events[first:])
 
 
-class _End:
-    """The lines so far that report one launch's end, and the gap before the next such line."""
+def _torchrun_restarts(gap: _Gap, said: Counter[str], remaining: Counter[str]) -> bool:
+    """Whether a worker has failed, and its agent does not give up."""
+    after = gap.following
+    gives_up = after and after.says(kinds.LAUNCHER, kinds.WORKER_EXIT) and not after.tasks
+    if gives_up or said[kinds.LAUNCHER] or not said[kinds.FIRST_EXIT]:
+        return False
+    return remaining[kinds.FIRST_EXIT] > remaining[kinds.LAUNCHER]
 
-    def __init__(self, output: Output) -> None:
-        self.output = output
-        self.seen: Counter[str] = Counter()  # by kind
-        self.reporters: set[object] = set()
-        self.may_restart = False
-        stated = Counter(event.signature.kind for event in paced(output.events))
-        self.unanswered = stated[kinds.FIRST_EXIT] - stated[kinds.LAUNCHER]
 
-    def add(self, event: Event, between: list[Event], following: list[Event]) -> None:
-        self.seen[event.signature.kind] += 1
-        self.reporters.add(self._reporter(event))
-        self.may_restart |= event.signature.restarts
-        self.between, self.following = between, next(iter(following), None)
-        self.start = event.line + 1
-        self.stop = self.following.line if self.following else self.output.stop
-        self.launch = next((e.line for e in between if e.says(kinds.LAUNCH, kinds.SUCCEEDED)), None)
+def _goes_on(gap: _Gap, elsewhere: bool) -> bool:
+    if elsewhere and (gap.following is None or _is_stop_with_reason(gap.following)):
+        return True
+    return gap.output.progresses(*gap.lines)
 
-    def forget(self) -> None:
-        self.unanswered -= self.seen[kinds.FIRST_EXIT] - self.seen[kinds.LAUNCHER]
-        self.seen, self.reporters, self.may_restart = Counter(), set(), False
 
-    def restart(self, elsewhere: bool) -> int | None:
-        """The first line of the next attempt, if one begins in the gap."""
-        output, following = self.output, self.following
-        by_torchrun = self.seen[kinds.FIRST_EXIT] and not self.seen[kinds.LAUNCHER]
-        by_torchrun = by_torchrun and self.unanswered > 0 and not self._gives_up()
-        promised = not _PROMISES.isdisjoint(self.seen)
-        if not (by_torchrun or self.may_restart):
-            return None
-        progress = next(output.progress(self.start, self.stop), None)
-        signs = [line for line in (progress, self.launch) if line is not None]
-        if self.seen[kinds.RETRY]:  # Ray gives the error after saying that it will retry
-            return min(signs, default=None)
-        if following and self._reporter(following) in self.reporters - {None}:
-            begun = True
-        elif by_torchrun or promised:
-            unseen = elsewhere and (following is None or _is_stop_with_reason(following))
-            begun = unseen or progress is not None or (promised and self._prints_on())
-        else:  # a preempted job may take a few more steps, and need not be requeued
-            resumes = progress and any(map(_RESUMES.search, output.texts(self.start, progress + 1)))
-            begun = bool(resumes) or output.progresses(self.start, self.stop, AFTER_FATAL)
-        return self.start if begun or (self.may_restart and self.launch) else None
+def _prints_on(gap: _Gap) -> bool:
+    """Whether there is more output than a dying job leaves, though none of it counts steps."""
+    return gap.following is None and any(islice(gap.output.texts(*gap.lines), AFTER_FATAL, None))
 
-    def is_taken_over(self) -> bool:
-        """Whether the job's script went on to other work, or another run was appended."""
-        if self.between and self.between[0].launcher and self.launch is None and self.following:
-            return False  # the same report goes on
-        if self.launch is not None:
-            later = [event for event in self.between if event.line > self.launch]
-            return has_own_cause(later) or self.output.progresses(self.start, self.stop)
-        is_last_line = self.between or self.following is None or not self.following.launcher
-        return bool(is_last_line) and self.output.progresses(self.start, self.stop, AFTER_FATAL)
 
-    def _gives_up(self) -> bool:
-        event = self.following
-        return bool(event and event.says(kinds.LAUNCHER, kinds.WORKER_EXIT) and not event.tasks)
+def _resumes(gap: _Gap) -> bool:
+    """A preempted job may take a few more steps, and need not be requeued."""
+    step = next(gap.output.progress(*gap.lines), None)
+    if step and any(map(_RESUMES.search, gap.output.texts(gap.lines[0], step + 1))):
+        return True
+    return gap.output.progresses(*gap.lines, AFTER_FATAL)
 
-    def _prints_on(self) -> bool:
-        """Whether there is more output than a dying job leaves, though none is known progress."""
-        texts = self.output.texts(self.start, self.stop)
-        return self.following is None and any(islice(texts, AFTER_FATAL, None))
 
-    def _reporter(self, event: Event) -> object:
-        """Who prints this line, if it prints only one for each attempt."""
-        if event.says(kinds.FIRST_EXIT):
-            agent = _AGENT.search(self.output.tree.lines.text(event.line), 0, 400)
-            return agent and (event.speaker, agent[1])
-        return "slurm" if "*** JOB " in event.failure.message else None
+def _is_taken_over(gap: _Gap) -> bool:
+    """Whether another run was appended to the file, or the job's script went on to other work."""
+    if (launch := gap.launch) is not None:
+        later = [event for event in gap.events if event.line > launch]
+        return has_own_cause(later) or gap.output.progresses(*gap.lines)
+    # Between two lines of one launcher's report lies only the late output of its workers.
+    same_report = gap.following and [*gap.events, gap.following][0].launcher
+    return not same_report and gap.output.progresses(*gap.lines, AFTER_FATAL)
+
+
+def _reporter(tree: Tree, event: Event) -> object:
+    """Who printed this line, if it prints only one such for each attempt."""
+    if event.says(kinds.FIRST_EXIT):
+        agent = _AGENT.search(tree.lines.text(event.line), 0, 400)
+        return agent and (event.speaker, agent[1])
+    return "slurm" if "*** JOB " in event.failure.message else None
 
 
 def _is_ending(event: Event) -> bool:

@@ -18,7 +18,6 @@ MAX_READ = 500
 _OWN_RANK = lazy(rf"(?:^|[\[(:]|: )(?:Rank|rank|RANK)[ =]?({RANK})(?=[\]):.,]| [a-z])(?!, ?\d)")
 _THREADS_DEVICE = lazy(r":\d++:\d++ \[(\d{1,3})\] ")
 _RANKS_DEVICE = lazy(rf"rank ({RANK}) n[rR]anks \d++ cudaDev (\d{{1,3}})\b(?!.{{0,99}}parent)")
-_FULL_DEVICE = lazy(r"out of memory\. Tried to allocate [\d.]++ \w++\W{1,3}GPU (\d{1,2})\b")
 
 
 def ranks_behind(job: JobRanks, alike: Alike) -> list[int]:
@@ -28,7 +27,7 @@ def ranks_behind(job: JobRanks, alike: Alike) -> list[int]:
         unsigned = sum(not event.ranks and not event.launcher for event in alike.events)
         others = _left_silently(job, alike) if unsigned else set()
         return sorted({*alike.ranks, *others}) if len(others) <= unsigned else alike.ranks
-    for source in (_own_words, _device_of_thread, _passed_on_by, _left_silently, _full_devices):
+    for source in (_own_words, _device_of_thread, _left_silently):
         if ranks := source(job, alike):
             return sorted(ranks)
     return []
@@ -56,13 +55,6 @@ def _device_of_thread(job: JobRanks, alike: Alike) -> set[int]:
     return ranks if len(ranks) == 1 and len({device for _, device in pairs}) > 1 else set()
 
 
-def _passed_on_by(job: JobRanks, alike: Alike) -> set[int]:
-    """PyTorch turns the error that NCCL printed into an exception, and signs that."""
-    if "NCCL WARN" not in alike.head.failure.message:
-        return set()
-    return {event.rank for event in job.errors if event.kind == kinds.NCCL_ERROR} - {NO_RANK}
-
-
 def _left_silently(job: JobRanks, alike: Alike) -> set[int]:
     """The ranks that a launcher saw exit, if they have no other lines to own."""
     ranks = {rank for event in job.left_silently() for rank in event.ranks}
@@ -76,17 +68,6 @@ def _left_silently(job: JobRanks, alike: Alike) -> set[int]:
         for event in job.errors
     )
     return ranks if len(ranks) == 1 or not rivals else set()
-
-
-def _full_devices(job: JobRanks, alike: Alike) -> set[int]:
-    """On one node a rank has the device of its number, unless each sees only its own, as 0."""
-    found = (_FULL_DEVICE.search(event.failure.message) for event in alike.events)
-    devices = {int(match[1]) for match in found if match}
-    if not any(devices) or len(devices) < len(alike.events):
-        return set()
-    speakers = job.tree.speakers
-    hosts = {*speakers.hosts.values(), *speakers.rank_hosts.values()}
-    return devices if len(hosts) <= 1 and _is_launched(job) else set()
 
 
 def _is_launched(job: JobRanks) -> bool:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 
-from logtui.model.attempts import AttemptResult
+from logtui.model.outcome import AttemptResult
 from logtui.query import wording
 from logtui.query.cluster.hosts import ranks_by_host
 from logtui.query.cluster.metrics import Point

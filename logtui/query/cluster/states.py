@@ -14,7 +14,7 @@ from logtui.model.lines import Block
 from logtui.model.outcome import Outcome
 from logtui.model.slicing import paced, pause
 from logtui.model.speakers import NO_RANK, Speakers
-from logtui.model.status import Verdict
+from logtui.model.status import Kind, Verdict
 from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.text.patterns import lazy
@@ -217,7 +217,8 @@ def _last_steps(
             indexes = indexes[indexes < len(places)]
             for index in paced(indexes[sought[indexes]][::-1].tolist()):
                 place = int(places[index])
-                if left[place] <= 0:
+                # A traceback quotes source code, such as `f"shard-{step:04}"`.
+                if left[place] <= 0 or tree.kind(tree.owner(block.first + index)) is Kind.BLOCK:
                     continue
                 steps = [p for p in read_draws(chunk.raw(index), 4) if p.step is not None]
                 tries[place] += 1

@@ -75,7 +75,7 @@ STOPS = (
     _stop_for(kinds.REQUEUED, "*** JOB 7 ON elm1 CANCELLED AT 2026-01-02 DUE TO JOB REQUEUE ***",
         ("DUE TO JOB REQUEUE", "TERM_REQUEUE"), r"DUE TO JOB REQUEUE|^TERM_REQUEUE_\w++: ",
         evidence="the job was put back in the queue", transient=True, restarts=True),
-    _stop_for("preempted", "*** JOB 7 ON elm1 CANCELLED AT 2026-01-02 DUE TO PREEMPTION ***",
+    _stop_for(kinds.PREEMPTED, "*** JOB 7 ON elm1 CANCELLED AT 2026-01-02 DUE TO PREEMPTION ***",
         ("DUE TO PREEMPTION", *_states("PREEMPTED"), "TERM_PREEMPT"),
         rf"DUE TO PREEMPTION|{_STATE}PREEMPTED|^TERM_PREEMPT: ",
         evidence="the scheduler took the job's nodes away", transient=True, restarts=True),

@@ -6,6 +6,7 @@ import pytest
 
 import logtui
 from logtui.cli import main
+from logtui.model.status import Kind
 from tests.jobs import CLOSED, LAUNCH, first_exit, raised, torchrun
 from tests.support import PROJECT, fold, follow, load, outline, unfolded_lines
 
@@ -51,6 +52,10 @@ def test_each_attempt_is_a_group():
     outermost = [row for row in outline(log) if not row.startswith(" ")]
     assert outermost == [f"attempt attempt {number} [failed]" for number in (1, 2, 3)]
     assert unfolded_lines(log) == list(range(len(log.lines)))
+    tree = log.tree
+    for number, attempt in enumerate(log.outcome.attempts, 1):  # though their errors are alike
+        around = {tree.enclosing(tree.owner(line), Kind.ATTEMPT) for line in attempt.lines}
+        assert list(map(tree.name, around)) == [f"attempt {number}"]
 
 
 @pytest.mark.parametrize(
@@ -164,3 +169,8 @@ def test_the_summary_counts_the_restarts_of_the_worst_host(tmp_path, capsys):
     (tmp_path / "job.log").write_text(log + steps(1, 3))
     main([str(tmp_path / "job.log"), "--summary"])
     assert "3 restarts, 2 on gpu-005" in capsys.readouterr().out
+
+
+def test_a_step_in_a_tracebacks_source_code_is_not_a_ranks_last():
+    states = logtui.read(RESTARTS).states
+    assert {tuple(state.ranks): state.step for state in states} == {(0,): 10, (1,): None}

@@ -1,6 +1,6 @@
 """The ranks of a cause whose lines have no rank's prefix, and words that stay true."""
 
-from tests.jobs import CLOSED, failures, lead, raised, torchrun
+from tests.jobs import failures, lead, raised, torchrun
 
 RULE = "=" * 40 + "\n"
 
@@ -24,12 +24,6 @@ def test_a_traceback_that_was_cut_off_matches_the_start_of_anothers_chain():
     assert cause.ranks == (0, 1)
 
 
-def test_nccls_own_line_belongs_to_the_ranks_that_raise_its_error():
-    log = "elm1:71:72 [1] alloc.h:9 NCCL WARN Cuda failure 'out of memory'\n"
-    log += raised("RuntimeError: NCCL error in: NCCLUtils.cpp:9, unhandled cuda error", 5)
-    assert lead(log) == ("out-of-memory", "cause", (5,))
-
-
 def test_a_process_with_two_ranks_is_told_apart_by_the_device():
     log = "".join(
         f"elm1:71:71 [{n}] NCCL INFO comm 0x5{n} rank {n + 2} nranks 4 cudaDev {n} busId 3 - Init COMPLETE\n"
@@ -37,15 +31,6 @@ def test_a_process_with_two_ranks_is_told_apart_by_the_device():
     )
     log += "elm1:71:71 [1] enqueue.cc:9 NCCL WARN Cuda failure 'invalid argument'\n"
     assert lead(log + "elm1: Test NCCL failure common.cu:9\n")[2] == (3,)
-
-
-def test_the_full_device_is_the_rank_only_under_a_launcher_and_if_it_is_not_0():
-    def full(device):
-        return raised(f"torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB. GPU {device} has 1 GiB free.")  # fmt: skip
-
-    others = raised(CLOSED) + torchrun({0: 1, 1: 1, 2: 1})
-    assert lead(full(2) + others)[2] == (2,)
-    assert lead(full(0) + others)[2] == lead(full(2))[2] == ()
 
 
 def test_the_rank_in_the_errors_own_words_outweighs_the_one_that_exited():

@@ -17,6 +17,7 @@ from logtui.tui.app import LogApp
 from logtui.tui.screen import bars
 from logtui.tui.system import gc_tuning
 from logtui.tui.viewer import Start, Viewer
+from tests.jobs import watchdog
 from tests.logs import RED_JOB
 from tests.sources.test_lost_input import GREEN, LOG, RED
 from tests.support import STRICT
@@ -74,6 +75,17 @@ async def test_a_new_failure_is_announced_and_e_goes_to_it():
         assert (ui.line, "new failure: a.py::test_b" in ui.rows[-1]) == (4, True)
         await ui.press("g", "e")
         assert (ui.line, "new failure" in ui.rows[-1]) == (5, False)
+
+
+async def test_a_followed_hang_ends_on_the_rank_that_the_finished_log_suspects():
+    ready = "".join(f"[rank{rank}]: step 1 loss 0.5\n" for rank in range(4))
+    async with viewing(ready, follow=True) as ui:
+        await ui.append("[rank3]: [c10d] recvValue failed on SocketImpl(fd=9)\n")
+        for rank in (0, 3, 1):
+            await ui.append(watchdog(rank))
+        await ui.append("srun: error: oak1: task 0: Exited with exit code 1\n")
+        assert "suspect rank 2" in ui.rows[-1]
+        assert not any("rank 0 exited" in row for row in ui.rows)
 
 
 async def test_filters_and_search_stay_live():
