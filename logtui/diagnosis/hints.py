@@ -24,14 +24,11 @@ BY_WORDS = {
     ("zip archive: failed finding central directory",): Advice(
         "The checkpoint is probably cut short: load an earlier one.", False
     ),
-    ("no kernel image is available", "error: invalid device function"): Advice(
+    ("no kernel image is available", "invalid device function"): Advice(
         "Use a build that was compiled for this GPU's architecture.", False
     ),
     (".so: undefined symbol: _Z",): Advice(
         "Rebuild that extension against the versions of the libraries that are installed.", False
-    ),
-    ("JavaScript heap out of memory",): Advice(
-        "Raise Node's limit with NODE_OPTIONS=--max-old-space-size=MEGABYTES."
     ),
     ("Resource not accessible by integration",): Advice(
         "Check the workflow's `permissions:`. A pull request from a fork gets a read-only token.",

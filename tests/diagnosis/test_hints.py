@@ -57,3 +57,10 @@ def test_what_follows_from_another_error_gets_no_advice():
 )
 def test_whether_a_rerun_may_pass(message, transient):
     assert advised(message).transient is transient
+
+
+def test_nodes_full_heap_leads_the_exit_that_follows_from_it():
+    log = "FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory\n"
+    first = failures(log + "Error: Worker exited unexpectedly\n")[0]
+    assert (first.line, first.kind) == (0, "out-of-memory")
+    assert "--max-old-space-size" in first.hint

@@ -59,6 +59,9 @@ MEMORY = (
         r"DefaultCPUAllocator: (?:can't allocate|not enough) memory|(?:'|: +)std::bad_alloc"
         r"|^(?:[\w.]{1,60}\._Array)?MemoryError(?::|$)",
         evidence="the host refused an allocation"),
+    cause("out-of-memory", "FATAL ERROR: Allocation failed - JavaScript heap out of memory",
+        ("JavaScript heap out of memory",),
+        hint="Raise Node's limit with NODE_OPTIONS=--max-old-space-size=MEGABYTES.", fatal=True),
     oom_kill("slurmstepd: error: Detected 2 oom-kill event(s) in StepId=7.0 cgroup.",
         ("oom_kill event", "oom-kill event", "ut of memory: Kill"),
         rf"(?:slurmstepd-{HOST}: error: )?Detected [1-9]\d{{0,8}} oom.kill event"
