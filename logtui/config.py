@@ -3,7 +3,7 @@
 import os
 import sys
 
-from logtui.parsers.engine.dispatcher import Setup
+from logtui.parsers.engine.setup import Setup
 from logtui.parsers.registry import BUILT_IN
 from logtui.parsers.text.envelope import plain
 

@@ -16,9 +16,17 @@ from logtui.model.status import BAD, Status
 from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Chunk, Line
 from logtui.parsers.engine.rules import Match, Parser, on
-from logtui.parsers.engine.scope import Scope
+from logtui.parsers.engine.scope import CutShort, Scope
 from logtui.parsers.text.envelope import clean, decode, plain, without_escapes
-from logtui.parsers.text.json_rows import LEVELS, Record, Severity, docker_line, level_name, parse
+from logtui.parsers.text.json_rows import (
+    LEVELS,
+    MAX_RECORD,
+    Record,
+    Severity,
+    docker_line,
+    level_name,
+    parse,
+)
 from logtui.parsers.text.patterns import lazy
 
 RANK_KEYS = ("global_rank", "world_rank", "rank", "RANK")
@@ -57,6 +65,9 @@ class RankSpeakers(dict[int, int]):
     def __missing__(self, rank: int) -> int:
         speaker = self[rank] = self._tree.speakers.add(rank)
         return speaker
+
+
+_TOO_LONG = CutShort(f"a JSON record of more than {MAX_RECORD:,} bytes was not read")
 
 
 class JsonLines(Parser):
@@ -98,6 +109,8 @@ class JsonLines(Parser):
     def record(self, line: Line, match: Match) -> None:
         record = record_of(line.raw)
         if record is None:
+            if len(line.raw) > MAX_RECORD and line.text.startswith("{"):
+                self.scope.notices.add(_TOO_LONG)
             return
         status = STATUS_WORDS.get(_word(record, STATUS_KEYS).lower())
         test = _word(record, TEST_KEYS)

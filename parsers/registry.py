@@ -13,9 +13,9 @@ from logtui.parsers.ci.jenkins_branches import JenkinsBranches
 from logtui.parsers.ci.scripts import EchoedScripts
 from logtui.parsers.ci.taskcluster import Taskcluster
 from logtui.parsers.ci.travis import Travis
-from logtui.parsers.engine.dispatcher import Setup
 from logtui.parsers.engine.indented_runs import IndentedRuns
 from logtui.parsers.engine.rules import Parser
+from logtui.parsers.engine.setup import Setup
 from logtui.parsers.engine.streams import streams_of
 from logtui.parsers.errors.backtraces import Backtraces
 from logtui.parsers.errors.builds import Builds

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from logtui.loading.log import STEP_SECONDS, Log
-from logtui.parsers.engine.dispatcher import Setup
+from logtui.parsers.engine.setup import Setup
 from logtui.query.comparing.baseline import Baseline
 from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.pattern import Pattern

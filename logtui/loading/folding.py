@@ -19,7 +19,8 @@ from logtui.model.lines import Block
 from logtui.model.outcome import Outcome
 from logtui.model.slicing import pause, working_time
 from logtui.model.tree import Tree
-from logtui.parsers.engine.dispatcher import Dispatcher, Setup
+from logtui.parsers.engine.dispatcher import Dispatcher
+from logtui.parsers.engine.setup import Setup
 from logtui.parsers.text.envelope import plain
 from logtui.workers.sharing import share_out
 

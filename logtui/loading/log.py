@@ -23,7 +23,8 @@ from logtui.model.outcome import Outcome
 from logtui.model.slicing import Sliced, working_time
 from logtui.model.status import Kind, Status, Verdict
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.engine.dispatcher import Setup
+from logtui.parsers.engine.scope import CutShort
+from logtui.parsers.engine.setup import Setup
 from logtui.parsers.registry import BUILT_IN
 from logtui.parsers.text.envelope import clean, plain
 from logtui.sources.base import InMemory, Inputs
@@ -209,7 +210,8 @@ class Log:
             return Verdict.FAILED
         if self.partial or Verdict.INCOMPLETE in (verdict, stated):
             return Verdict.INCOMPLETE
-        if self.broken:  # a parser that raised may have missed a failure
+        cut_short = any(isinstance(notice, CutShort) for notice in self.folding.notices)
+        if self.broken or cut_short:  # a parser may have missed a failure
             return Verdict.UNKNOWN
         return stated or verdict
 

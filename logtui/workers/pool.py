@@ -21,7 +21,7 @@ from loky import ProcessPoolExecutor
 from logtui.model.lines import Readable
 from logtui.model.outcome import Outcome
 from logtui.model.slicing import pause
-from logtui.parsers.engine.dispatcher import Setup
+from logtui.parsers.engine.setup import Setup
 from logtui.workers.pickling import Folded, pack
 from logtui.workers.sharing import MAX_SOURCE_BYTES
 

@@ -2,52 +2,17 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from functools import cache
-from typing import NamedTuple
 
 from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Chunk, Line
-from logtui.parsers.engine.rules import Parser
 from logtui.parsers.engine.scanner import Call, Hits, scanner_for
 from logtui.parsers.engine.scope import Scope
+from logtui.parsers.engine.setup import Setup
 from logtui.parsers.engine.unprefixing import Unprefixer
 from logtui.parsers.text.envelope import decode
 
 _MAX_SHARE_UNSKIMMED = 0.1
 _MIN_LINES_TO_ADAPT = 500
-
-
-class Setup(NamedTuple):
-    parsers: tuple[type[Parser], ...]
-    # Try every rule on every line, and skim nothing: the slow, plain way that tests compare with.
-    every_line: bool = False
-    # A parser that raises is dropped and named in `Dispatcher.broken`. Tests let it raise.
-    safety_net: bool = True
-    streamed: tuple[type[Parser], ...] = ()  # those of the parsers that each stream has for itself
-    # A test suite starts new processes for each test. Once it has started this many, they are no
-    # longer told apart by pid: a line with a pid takes the rank that is announced for it nearby.
-    max_started: int = 400
-    config_file: str | None = None  # from which some of the parsers come
-    learns_prefixes: bool = True
-
-    def for_streams(self) -> "Setup":
-        return self._replace(parsers=self.streamed, learns_prefixes=False)
-
-    def claimed_words(self) -> tuple[str, ...]:
-        return _claimed_words(self.parsers)  # type: ignore[arg-type]  # classes do hash
-
-    def __deepcopy__(self, memo: object) -> "Setup":
-        return self
-
-
-@cache
-def _claimed_words(parsers: tuple[type[Parser], ...]) -> tuple[str, ...]:
-    """What the parsers look for before any has woken. A learned prefix covers none of it."""
-    words = [sign for parser in parsers for sign in parser.signs]
-    words += (m for p in parsers if not p.signs for rule in p.rules for m in rule.markers)
-    return tuple(
-        {word.lstrip() for word in words if sum(map(str.isalpha, word)) > 3 or "##" in word}
-    )
 
 
 class Dispatcher:
@@ -118,7 +83,8 @@ class Dispatcher:
 
     def _adapt_to_skimming(self, chunk: Chunk, woken: int) -> None:
         """Where nearly all lines are skimmed, it is cheaper to wake on all the rest."""
-        mostly_skimmed = self._dispatched < chunk.size * _MAX_SHARE_UNSKIMMED
+        few = self._dispatched < chunk.size * _MAX_SHARE_UNSKIMMED
+        mostly_skimmed = few and not self.scope.watchers
         if self._scanner.assumed_bits and not mostly_skimmed:
             self._scanner = scanner_for(self._setup.parsers, self._awake)
         elif mostly_skimmed and woken > chunk.size / 2 > _MIN_LINES_TO_ADAPT:

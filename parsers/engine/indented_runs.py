@@ -27,9 +27,7 @@ class IndentedRuns(Parser):
         """A runner's sign is on this line, and no run is under way."""
         if self.lead or not (found := _LEAD.match(line.text)):
             return
-        text = f"{line.text}\n"
-        runners = [r for r in self.scope.setup.streamed if any(sign in text for sign in r.signs)]
-        if _rules_for(line.text[found.end() :], runners) - _rules_for(line.text, runners):
+        if self._readers(line.text[found.end() :]) - self._readers(line.text):
             self.lead = found[0]
             self.scope.watch(self, True)
             self.watch(line)
@@ -53,11 +51,9 @@ class IndentedRuns(Parser):
                 break
         line.text = text
 
-
-def _rules_for(text: str, runners: list[type[Parser]]) -> set[Rule]:
-    """Those that read this text from its start."""
-    rules = (rule for runner in runners for rule in runner.rules if not rule.raw)
-    woken = (rule for rule in rules if any(marker in f"{text}\n" for marker in rule.markers))
-    # A rule that matches anywhere may spell only the last `=` of a banner's rule.
-    banner = text[:1] + text.lstrip(text[:1]) if text[:1].strip() else text
-    return {r for r in woken if r.pattern.match(banner if r.anywhere else text, 0, MAX_MATCHED)}
+    def _readers(self, text: str) -> set[Rule]:
+        """The runners' rules that read this text from its start."""
+        # A rule that matches anywhere may spell only the last `=` of a banner.
+        banner = "=" + text.lstrip("=") if text.startswith("=") else ""
+        rules = self.scope.setup.runners_rules(text)
+        return {r for r in rules if r.pattern.match(banner if r.anywhere else text, 0, MAX_MATCHED)}

@@ -16,31 +16,16 @@ Parsers are deep-copied to read a live log's end provisionally: keep their state
 the tree only through its methods or its journal.
 """
 
-import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+from typing import TypeVar
 
-from logtui.parsers.engine.chunk import Chunk, Line
+from logtui.parsers.engine.hooks import MAX_MATCHED, Handler, Hooks, Match, Rule
+from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.patterns import lazy
 
-if TYPE_CHECKING:
-    from logtui.parsers.engine.scope import Scope
+__all__ = ["MAX_MATCHED", "Handler", "Match", "Parser", "Rule", "on"]
 
-Match: TypeAlias = re.Match[str]
-# A handler returns True to keep the line from all later rules and parsers.
-Handler: TypeAlias = Callable[[Any, Line, Match], bool | None]
 H = TypeVar("H", bound=Handler)
-
-# An anchored pattern sees this much of a line; the handler still has all of `line.text`.
-MAX_MATCHED = 8192
-
-
-class Rule(NamedTuple):
-    markers: tuple[str, ...]
-    pattern: re.Pattern[str]
-    anywhere: bool
-    raw: bool
-    handler: Handler
 
 
 def on(
@@ -61,34 +46,7 @@ def on(
     return register
 
 
-class Parser:
-    # Literals in the raw bytes that show the format. With none, the parser always runs.
-    signs: ClassVar[tuple[str, ...]] = ()
-    # Sets of literals that are too common to wake a rule. `survey` asks `chunk.found` for them.
-    surveyed: ClassVar[tuple[tuple[str, ...], ...]] = ()
-    rules: ClassVar[tuple[Rule, ...]] = ()
-
-    def __init_subclass__(cls) -> None:
-        declared = (getattr(member, "rules", ()) for member in vars(cls).values())
-        cls.rules = (*cls.rules, *(rule for rules in declared for rule in rules))
-
-    def __init__(self, scope: "Scope") -> None:
+class Parser(Hooks):
+    def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.tree = scope.tree
-
-    def watch(self, line: Line) -> bool | None:
-        """Sees every line, before this parser's rules do, while `scope.watch(self, True)` holds."""
-        return None
-
-    def survey(self, chunk: Chunk, start: int, stop: int) -> None:
-        """Sees the chunk's lines `start` to `stop` in bulk, before any rule sees them."""
-
-    def closed(self, group: int, at: int) -> None:
-        """A group that this parser opened has ended before line `at`, whoever ended it.
-
-        With `scope.at_end`, it was the log that ended, and the group is left unfinished unless
-        this method says otherwise.
-        """
-
-    def finish(self, at: int) -> None:
-        """The log ends before line `at`. Groups that are still open are closed after this."""

@@ -13,8 +13,8 @@ import numpy as np
 from logtui.model.arrays import distinct, starts_of_runs
 from logtui.model.journal import Shared
 from logtui.parsers.engine.chunk import Chunk
+from logtui.parsers.engine.hooks import MAX_MATCHED, Handler, Hooks, Match, Rule
 from logtui.parsers.engine.matcher import ONCE, Matcher
-from logtui.parsers.engine.rules import MAX_MATCHED, Handler, Match, Parser, Rule
 from logtui.parsers.text.json_rows import json_spellings
 from logtui.parsers.text.layers import SPELT_ESCAPES
 
@@ -55,7 +55,7 @@ def _call(step: _Step) -> Call:
 
 class Scanner(Shared):
     def __init__(
-        self, parsers: tuple[type[Parser], ...], awake: frozenset[int], assumed: frozenset[str]
+        self, parsers: tuple[type[Hooks], ...], awake: frozenset[int], assumed: frozenset[str]
     ) -> None:
         """The `assumed` markers are not looked for, but taken to be on every line."""
         self._steps = [
@@ -67,9 +67,11 @@ class Scanner(Shared):
         self.rule_bits = (1 << len(self._steps)) - 1 - sum(self.watch_bits.values())
         self.parser_bits = dict.fromkeys(awake, 0)  # of each parser's rules
         for bit, step in enumerate(self._steps):
-            self.parser_bits[step.parser] |= bool(step.rule) << bit
+            if step.rule:
+                self.parser_bits[step.parser] |= 1 << bit
         self._plans: dict[object, tuple[Call, ...]] = {}
-        self._besides: dict[tuple[Handler, ...], int] = {}
+        self._besides: dict[object, int] = {}
+        self._parsers = parsers
 
         masks: defaultdict[str, int] = defaultdict(int)
         for bit, step in enumerate(self._steps):
@@ -130,6 +132,13 @@ class Scanner(Shared):
             )
         return self._besides[handlers]
 
+    def bits_of_others(self, parsers: tuple[type[Hooks], ...]) -> int:
+        """Those of the rules of any other parser."""
+        if parsers not in self._besides:
+            others = (index for index in self.parser_bits if self._parsers[index] not in parsers)
+            self._besides[parsers] = sum(map(self.parser_bits.__getitem__, others))
+        return self._besides[parsers]
+
     def commonest(self, chunk: Chunk) -> frozenset[str]:
         """The markers that are on most lines of a chunk."""
         counts = np.bincount(self._matcher.find(chunk.data).ids)[: self._first_sign]
@@ -148,7 +157,7 @@ class Scanner(Shared):
 
 
 def scanner_for(
-    parsers: tuple[type[Parser], ...], awake: frozenset[int], assumed: frozenset[str] = frozenset()
+    parsers: tuple[type[Hooks], ...], awake: frozenset[int], assumed: frozenset[str] = frozenset()
 ) -> Scanner:
     return _compiled(parsers, awake, assumed)  # type: ignore[arg-type]  # classes do hash
 

@@ -12,27 +12,29 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Chunk, Line
+from logtui.parsers.engine.hooks import Handler, Hooks
+from logtui.parsers.engine.scanner import Hits, Scanner
+from logtui.parsers.engine.setup import Setup
 from logtui.parsers.text.envelope import clean
 
-if TYPE_CHECKING:
-    from logtui.parsers.engine.dispatcher import Setup
-    from logtui.parsers.engine.rules import Handler, Parser
-    from logtui.parsers.engine.scanner import Hits, Scanner
-
-P = TypeVar("P", bound="Parser")
+P = TypeVar("P", bound=Hooks)
 
 # Real logs nest about ten deep. Past this, a new group ends the innermost one and takes its place.
 MAX_DEPTH = 32
 _TOO_DEEP = f"groups nest more than {MAX_DEPTH} deep; deeper ones are shown side by side"
 
 
+class CutShort(str):
+    """A notice of a limit that may have hidden a failure. A log with one has not `passed`."""
+
+
 class Scope:
-    def __init__(self, tree: Tree, source: int, name: str, first: int, setup: "Setup") -> None:
+    def __init__(self, tree: Tree, source: int, name: str, first: int, setup: Setup) -> None:
         self.tree = tree
         self.setup = setup
         self.source = source
@@ -43,16 +45,16 @@ class Scope:
         self.at_end = False
         self.notices: set[str] = set()  # for the user, on limits that were reached
         self.broken: dict[str, str] = {}  # the name of each parser that raised, and what
-        self.parsers: dict[int, Parser] = {}  # the awake ones, by their place in the registry
-        self.watchers: list[Parser] = []
+        self.parsers: dict[int, Hooks] = {}  # the awake ones, by their place in the registry
+        self.watchers: list[Hooks] = []
         self.watchers_changed = False
         self.chunk: Chunk | None = None  # the one being read, where `skim` is allowed
         self.hits: tuple[Hits, Scanner] | None = None  # its lines that wake a rule
         self.skimmed = 0  # lines before this one are not shown to parsers
-        self.woken: list[tuple[Parser, list[int]]] = []  # see `wake`
+        self.woken: list[tuple[Hooks, list[int]]] = []  # see `wake`
         self._peers: dict[type, list[Any]] = {}
         self.retired: set[int] = set()  # see `retire`
-        self._open: list[tuple[int, Parser]] = []
+        self._open: list[tuple[int, Hooks]] = []
         self._since = first  # lines from here on have not been given to `owner` yet
         self.resumed = first  # the first line since which none has been another source's
         self._gaps = [(0, first)] if first else []  # the ranges of other sources' lines
@@ -67,7 +69,7 @@ class Scope:
             self._peers[kind] = [each for each in self.parsers.values() if isinstance(each, kind)]
         return self._peers[kind]
 
-    def set_parser(self, index: int, parser: "Parser | None") -> None:
+    def set_parser(self, index: int, parser: Hooks | None) -> None:
         """Add one that has woken, or take out one that is broken."""
         self._peers = {}
         if parser:
@@ -75,17 +77,17 @@ class Scope:
         elif dropped := self.parsers.pop(index, None):
             self.watch(dropped, False)
 
-    def watch(self, parser: "Parser", wanted: bool) -> None:
+    def watch(self, parser: Hooks, wanted: bool) -> None:
         """Start or stop showing every following line to `parser.watch`. It is slow: be brief."""
         if wanted != (parser in self.watchers):
             (self.watchers.append if wanted else self.watchers.remove)(parser)
             self.watchers_changed = True
 
-    def retire(self, parser: "Parser") -> None:
+    def retire(self, parser: Hooks) -> None:
         """A parser with no signs has seen enough: later chunks need not be scanned for it."""
         self.retired.add(self.setup.parsers.index(type(parser)))
 
-    def wake(self, parser: "Parser", indexes: list[int]) -> None:
+    def wake(self, parser: Hooks, indexes: list[int]) -> None:
         """From `survey`: try the parser's rules on these lines of the chunk, marker or not."""
         if indexes:
             self.woken.append((parser, indexes))
@@ -132,7 +134,7 @@ class Scope:
             raw = data[offsets[index] : offsets[index + 1]]
             yield first + index, raw, masks.startswith(alone, hit * width)
 
-    def woken_only(self, line: Line, handlers: "tuple[Handler, ...]") -> Iterator[tuple[int, str]]:
+    def woken_only(self, line: Line, handlers: tuple[Handler, ...]) -> Iterator[tuple[int, str]]:
         """As `woken_after`, but numbers and texts, and only until a line wakes another handler."""
         if self.chunk is None or self.hits is None or self.watchers:
             return
@@ -145,6 +147,25 @@ class Scope:
             index = lines[hit]
             yield first + index, clean(data[offsets[index] : offsets[index + 1] - 1]).rstrip(" ")
 
+    def lines_for_only(
+        self, watcher: Hooks, line: Line, parsers: tuple[type[Hooks], ...], most: int
+    ) -> Iterator[bytes]:
+        """For the only watcher: the next raw lines, until one wakes a parser besides these."""
+        if self.chunk is None or self.hits is None or self.watchers != [watcher]:
+            return
+        (lines, masks, _), scanner = self.hits
+        chunk, others, width = self.chunk, scanner.bits_of_others(parsers), scanner.mask_bytes
+        own = line.number - chunk.first  # another parser may begin to watch from this very line
+        hit = bisect_left(lines, own)
+        data, offsets = chunk.data, chunk.offsets
+        for index in range(own, min(own + 1 + most, chunk.size)):
+            if hit < len(lines) and lines[hit] == index:
+                if int.from_bytes(masks[hit * width : (hit + 1) * width], "little") & others:
+                    return
+                hit += 1
+            if index > own:
+                yield data[offsets[index] : offsets[index + 1] - 1]
+
     def text_before(self, at: int) -> str:
         """The displayed text of line `at - 1`, without reading its block again if it is at hand."""
         chunk, lines = self.chunk, self.tree.lines
@@ -154,7 +175,7 @@ class Scope:
 
     # Open groups
 
-    def open(self, parser: "Parser", kind: Kind, name: str, at: int) -> int:
+    def open(self, parser: Hooks, kind: Kind, name: str, at: int) -> int:
         """Add a group inside the innermost open one, and open it."""
         if len(self._open) >= MAX_DEPTH:
             self.notices.add(_TOO_DEEP)
@@ -163,7 +184,7 @@ class Scope:
         self.enter(parser, group, at)
         return group
 
-    def enter(self, parser: "Parser", group: int, at: int) -> None:
+    def enter(self, parser: Hooks, group: int, at: int) -> None:
         """Open a group that exists already, such as a file whose output is printed later."""
         self._open.append((group, parser))
         self.top = group
@@ -197,7 +218,7 @@ class Scope:
     def is_open(self, group: int) -> bool:
         return group in (self.top, self.root) or any(group == g for g, _ in self._open)
 
-    def opened(self) -> list[tuple[int, "Parser"]]:
+    def opened(self) -> list[tuple[int, Hooks]]:
         """The open groups with the parsers that opened them, innermost first."""
         return self._open[::-1]
 

@@ -26,23 +26,27 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.dispatcher import Dispatcher
 from logtui.parsers.engine.indented_runs import IndentedRuns
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, Rule
-from logtui.parsers.engine.scope import Scope
-from logtui.parsers.text.envelope import unwrapped
+from logtui.parsers.engine.scope import CutShort, Scope
+from logtui.parsers.text.envelope import simple_text, unwrapped
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.stream_labels import LABEL, MAX_NESTING, Piece, pieces
+from logtui.parsers.text.stream_labels import LABEL, MAX_NESTING, Piece, pieces, stream_of
 
 # A runner may print this many lines before its first sign, those of other streams included.
 LOOK_BACK = 200
 # A trial lasts for this many of the stream's lines.
 TRIAL_LINES = 8
-# A sign that has begun this many trials in vain is something else in this log.
+# A sign that has begun this many trials in vain mostly means something else in this log. From then
+# on it begins one only on a line that a runner can read, and that is not just like those.
 MAX_VAIN_TRIALS = 50
 # While a stream lives, Python sees every line. So one in which nothing is running ends after this
 # many lines, times the number of streams, have added nothing to it.
 IDLE_LINES = 1000
-MAX_STREAMS = 4096
+# At once. Each takes about 100 KB.
+MAX_STREAMS = 20_000
 # Half a line that waits for its other half.
 MAX_HELD = 8192
+_WORDS = lazy(r"[a-zA-Z]++|\d++|^")
+_NUMBERS = lazy(r"\d++")
 _SOURCE_ALONE = 2  # the size of a tree that has only ROOT and its source
 
 
@@ -87,8 +91,9 @@ class StreamFolding:
     def add(self, line: int, text: str, piece: Piece, ends_line: bool) -> None:
         start = piece.start
         if piece.kind == "mpi" and start < piece.stop:
-            self._spaced &= text[start] == " "
-            start += self._spaced
+            self._spaced = self._spaced and text[start] == " "
+            if self._spaced:
+                start += 1
         if not ends_line:
             self._held = (self._held + text[start : piece.stop])[-MAX_HELD:]
             return
@@ -96,6 +101,14 @@ class StreamFolding:
             self.lines.held[len(self.lines) + len(self._unread)] = self._held
         self._unread.append((line, start, self._held + text[start:]))
         self._held = ""
+
+    def add_whole(self, line: int, text: str, start: int) -> bool:
+        """False if it may be, or may end, half a line: `add` must then have it."""
+        payload = text[start:]
+        if self._held or (text[start - 2 : start] == "]:" and "]:" in payload):
+            return False
+        self._unread.append((line, start, payload))
+        return True
 
     def read(self) -> None:
         if self.tree.journal.recording and not self._guarded:
@@ -156,10 +169,16 @@ class Streams(Parser):
         found = pieces(unwrapped(line.raw))
         if not found or not self._may_begin(found[-1]):
             return
-        text = f"{line.text}\n"
-        signs = (sign for sign in self.runners_signs if sign in text)
-        if sign := next((s for s in signs if self.vain_trials[s] < MAX_VAIN_TRIALS), ""):
-            self._begin(found[-1].stream, sign, line)
+        piece, text = found[-1], f"{line.text}\n"
+        signs = [sign for sign in self.runners_signs if sign in text]
+        sign = min(signs, key=self.vain_trials.__getitem__, default="")
+        if self.vain_trials[sign] >= MAX_VAIN_TRIALS:
+            payload = unwrapped(line.raw)[piece.start :]
+            sign = _NUMBERS.sub("0", payload[:MAX_MATCHED])
+            if self.vain_trials[sign] >= MAX_VAIN_TRIALS or not self._is_readable(payload):
+                return
+        if sign and self._has_room():
+            self._begin(piece.stream, sign, line)
 
     def watch(self, line: Line) -> None:
         if self.watched >= IDLE_LINES * len(self.live):
@@ -175,11 +194,30 @@ class Streams(Parser):
                 stream.add(line.number, text, piece, piece is found[-1])
         if found and found[-1].stream in self.live:
             self._judge(found[-1].stream, line)
+            if line.in_stream:
+                self._take_following(line)
 
     def finish(self, at: int) -> None:
         self._end_outlasting(at)
         for name in list(self.live):
             self._end(name, at, self.scope.at_end)
+
+    def _take_following(self, line: Line) -> None:
+        """A fast path for `watch`, over plain lines of streams that are past their trial."""
+        scope = self.scope
+        room = IDLE_LINES * len(self.live) - self.watched
+        number = line.number + 1
+        for raw in scope.lines_for_only(self, line, scope.setup.streamed, room):
+            text = simple_text(raw)
+            label = text and LABEL.match(text)
+            if not text or not label or label.lastgroup == "mpi":
+                break
+            stream, start = self.live.get(stream_of(label)), label.end()
+            if not stream or stream.sign or not stream.add_whole(number, text, start):
+                break
+            number += 1
+        self.watched += number - line.number - 1
+        scope.skimmed = number
 
     def _group_around(self, line: Line) -> int:
         """A line without a learned label is outside the groups that began behind one."""
@@ -190,9 +228,23 @@ class Streams(Parser):
 
     def _may_begin(self, piece: Piece) -> bool:
         unannounced = piece.kind == "branch" and piece.stream not in self.folded
-        if unannounced or piece.stream in self.live:
-            return False
-        return len(self.live) < MAX_STREAMS and getattr(self.tree.lines, "depth", 0) < MAX_NESTING
+        return not unannounced and piece.stream not in self.live
+
+    def _is_readable(self, payload: str) -> bool:
+        """Whether a runner has a rule for it, or it has a further label."""
+        rules = self.scope.setup.runners_rules(payload)
+        finds = [rule.pattern.search if rule.anywhere else rule.pattern.match for rule in rules]
+        return any(find(payload, 0, MAX_MATCHED) for find in (LABEL.match, *finds))
+
+    def _has_room(self) -> bool:
+        if len(self.live) >= MAX_STREAMS:
+            limit = f"more than {MAX_STREAMS:,} streams print test runs at once"
+        elif getattr(self.tree.lines, "depth", 0) >= MAX_NESTING:
+            limit = f"lines have more than {MAX_NESTING} labels"
+        else:
+            return True
+        self.scope.notices.add(CutShort(f"{limit}, so some tests were not read"))
+        return False
 
     def _begin(self, name: str, sign: str, line: Line) -> None:
         stream = self.live[name] = StreamFolding(self.scope, name, line.number)
@@ -201,9 +253,11 @@ class Streams(Parser):
         stream.sign = sign
         floors = self.tree.first(stream.around), self.scope.resumed, self.ended.get(name, 0)
         start = max(line.number - LOOK_BACK, *floors)
-        for number, raw in enumerate(
-            (*self.tree.lines.all_unprefixed(start, line.number), line.raw), start
-        ):
+        earlier = self.tree.lines.all_unprefixed(start, line.number)
+        word = _WORDS.findall(name)[-1].encode()  # it is in the label, and is quicker to look for
+        for number, raw in enumerate((*earlier, line.raw), start):
+            if word not in raw and raw is not line.raw:
+                continue
             found = pieces(text := unwrapped(raw))
             for piece in found:
                 if piece.stream == name:

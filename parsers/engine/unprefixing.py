@@ -15,7 +15,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from logtui.parsers.engine.chunk import Chunk
-from logtui.parsers.text.learned.fields import ENVELOPE
 from logtui.parsers.text.learned.learning import Prefix, learn, learn_indent
 from logtui.parsers.text.learned.outlines import INDENT, Outline, is_promising, outline_of
 
@@ -24,9 +23,8 @@ MIN_STRETCH, MIN_WHOLE_LOG = 32, 3
 MAX_STACKED = 4
 # A stretch that begins this early is the whole log, but for a heading.
 HEADING_LINES = 32
-# Lines between two probes; fewer are probed in a huge log.
-STRIDE, HUGE_STRIDE, HUGE_LOG = 32, 256, 100_000
-REACH = 3 * HUGE_STRIDE  # how far before a probe its stretch can begin
+# Lines between two probes. It grows with the log, so that a huge one pays next to nothing.
+MIN_STRIDE, MAX_STRIDE, LINES_PER_STRIDE = 32, 512, 256
 MAX_GAP = 4  # lines in a row without the prefix, among those that it is learnt from
 # Unless it is the whole log's, a prefix is forgotten after this many lines in a row without it.
 PATIENCE = 32
@@ -94,7 +92,7 @@ class Unprefixer:
         self._edges: dict[int, bool] = {0: True}
         self._floor = 0  # no stretch can begin before it any more
         # For outlines that were tried in vain: when to try again, and how long that wait was.
-        self._waits: dict[bytes, tuple[int, int]] = {}
+        self._waits: dict[Outline, tuple[int, int]] = {}
         self._at_end = False
 
     def feed(self, data: bytes, lines: range) -> Iterator[Chunk]:
@@ -132,7 +130,7 @@ class Unprefixer:
             if probe in self._edges:
                 del self._edges[probe]
             else:
-                self._probe = _next_probe(probe)
+                self._probe += _stride(probe)
             if stretch:
                 self._stretches.append(stretch)
                 self._floor = stretch.start
@@ -140,16 +138,23 @@ class Unprefixer:
                 versions.append(self._strip(stretch, versions[-1]))
         if self._at_end:
             return stop
-        probe = min(probe, stop)
-        return self._run_start(versions[-1], probe, lambda outline: outline is not None)
+        # A later probe may find that its stretch began among the last lines.
+        next_line = min(probe, stop)
+        last = range(max(next_line - MAX_GAP - 1, self._first), next_line)
+        if any(_outline(versions[-1], line) for line in last):
+            return min(max(self._earliest_start(probe), self._first), next_line)
+        return next_line
+
+    def _earliest_start(self, probe: int) -> int:
+        """It never goes down from one probe to the next."""
+        return max(self._floor, probe - 3 * max(_stride(probe), MIN_STRIDE))
 
     def _stretch_at(self, chunk: Chunk, probe: int) -> _Stretch | None:
         at_edge = probe in self._edges
         outline = _outline(chunk, probe)
         if not (outline or at_edge):  # most probes end here
             return None
-        around = [each for each in self._stretches if each.stop is None or each.stop > probe]
-        if len(around) >= MAX_STACKED:
+        if len(self._stretches) >= MAX_STACKED and self._stacked_at(probe) >= MAX_STACKED:
             return None
         if at_edge and (indent := self._indent_from(chunk, probe)):
             return _stretch(indent, probe, self._edges[probe])
@@ -158,14 +163,14 @@ class Unprefixer:
         early = at_edge or probe <= HEADING_LINES
         if early:  # any clock may be the text's own
             outline = outline._replace(has_clock=False)
-        wait_key = outline.names + outline.mark
-        retry_at, waited = self._waits.get(wait_key, (0, STRIDE))
+        wait_key = outline._replace(names=outline.names[:4])  # `test`, of `test_a (Jam) ... `
+        retry_at, waited = self._waits.get(wait_key, (0, MIN_STRIDE))
         if probe < retry_at and not at_edge:
             self._floor = probe
             return None
         if not early and not self._is_promising(chunk, probe, outline):
             return None
-        start = probe if at_edge else self._run_start(chunk, probe, outline.fits)
+        start = probe if at_edge else self._run_start(chunk, probe, outline)
         window, to_the_end = self._window(chunk, start, outline)
         whole_log = self._edges.get(probe, start < HEADING_LINES)
         if len(window) < (MIN_WHOLE_LOG if whole_log and to_the_end else MIN_STRETCH):
@@ -177,6 +182,9 @@ class Unprefixer:
             del self._waits[next(iter(self._waits))]
         self._waits[wait_key], self._floor = (probe + 2 * waited, 2 * waited), probe
         return None
+
+    def _stacked_at(self, line: int) -> int:
+        return len([each for each in self._stretches if each.stop is None or each.stop > line])
 
     def _is_promising(self, chunk: Chunk, probe: int, outline: Outline) -> bool:
         """Most runs of like lines are short, and two of the next lines show that."""
@@ -216,13 +224,13 @@ class Unprefixer:
             elif not self._at_end:
                 raise _Undecided
 
-    def _run_start(self, chunk: Chunk, line: int, fits: Callable[[Outline | None], bool]) -> int:
-        """The first of the lines just before this one whose outlines fit, but for short gaps."""
-        start = line
-        for earlier in range(line - 1, max(self._floor, line - REACH, chunk.first) - 1, -1):
-            if fits(_outline(chunk, earlier)):
-                start = earlier
-            elif start - earlier > MAX_GAP:
+    def _run_start(self, chunk: Chunk, probe: int, outline: Outline) -> int:
+        """The first of the lines just before this one that are like it, but for short gaps."""
+        start = probe
+        for line in reversed(range(max(self._earliest_start(probe), chunk.first), probe)):
+            if outline.fits(_outline(chunk, line)):
+                start = line
+            elif start - line > MAX_GAP:
                 break
         return start
 
@@ -248,14 +256,14 @@ class Unprefixer:
 
 
 def _stretch(prefix: Prefix, start: int, whole_log: bool) -> _Stretch:
-    pattern = re.compile(rf"(?m)\n{ENVELOPE}{prefix.source}".encode("latin-1"))
+    pattern = re.compile(rf"(?m)\n{prefix.source}".encode("latin-1"))
     return _Stretch(prefix, pattern, start, whole_log, start)
 
 
-def _next_probe(probe: int) -> int:
-    if probe < STRIDE:
-        return 2 * probe
-    return probe + (STRIDE if probe < HUGE_LOG else HUGE_STRIDE)
+def _stride(probe: int) -> int:
+    if probe < MIN_STRIDE:
+        return probe
+    return min(max(probe // LINES_PER_STRIDE, MIN_STRIDE), MAX_STRIDE)
 
 
 def _outline(chunk: Chunk, line: int) -> Outline | None:

@@ -32,7 +32,8 @@ _PREFIX = lazy(rf"(?:{COLUMNS}(?={DAMAGED_MARK}\d{{4}}-))??{ENVELOPE}")
 # A short cut for most lines: one timestamp or none, then nothing that could begin another layer,
 # and printable ASCII without the `^` of a spelt escape.
 _SIMPLE = re.compile(
-    rf"(?:{STAMP} (?![\d?{{]|\w\w[OE]|std)|(?![\d?{{\[_]|..., \d))([ -\]_-~]*+)\r*+".encode()
+    rf"(?:{STAMP} (?![\d?{{]|\w\w[OE]|std)|(?![\d?{{_]|\[(?:\d{{4}}-|[a-z]++ \d)|\w\w\w, ))"
+    r"([ -\]_-~]*+)\r*+".encode()
 ).fullmatch
 _VEIL_STARTS = "\x00\x1b" + "".join(spelt[0] for spelt in SPELT_ESCAPES)
 _VEIL = rf"(?:\x00++|{ESCAPE}{SEQUENCE})"
@@ -72,12 +73,19 @@ def decode(raw: bytes) -> str:
 
 def clean(raw: bytes) -> str:
     """The line's displayed text: what parsers match, searches look at and reports print."""
+    if (text := simple_text(raw)) is not None:
+        return text
+    text = coloured(raw)
+    return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
+def simple_text(raw: bytes) -> str | None:
+    """Of a line with nothing to take off but a stamp, for which all these functions agree."""
     if simple := _SIMPLE(raw):
         text = simple[1].decode()
         if "section_" not in text and "travis_" not in text:
             return text
-    text = coloured(raw)
-    return _COLOUR.sub("", text) if "\x1b" in text else text
+    return None
 
 
 def coloured(raw: bytes) -> str:

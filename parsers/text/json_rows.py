@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 Record: TypeAlias = dict[str, Any]
 
 # A longer line is a data dump, and parsing it each time that it is drawn would stall the viewer.
-MAX_RECORD = 1_000_000
+MAX_RECORD = 16_000_000
 
 # The first of each that a record has is taken.
 TIME_KEYS = ("time", "timestamp", "ts", "@timestamp", "asctime", "@t", "datetime", "created")

@@ -7,12 +7,13 @@ is a line of `jam-1`. What is left is two pieces of one line of `default0`.
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import GLUED, OUTERMOST
 
-MAX_NESTING = 4
+MAX_NESTING = 8
 
 # These look too much like plain text to be taken off any line, and only count once a test runner is
 # seen behind them: a container with a name of its own, a package under pnpm, a branch of Jenkins.
@@ -75,11 +76,17 @@ def labels(text: str, is_stream: Callable[[str], bool]) -> tuple[list[Piece], st
     return found, text
 
 
-def _piece(label: re.Match[str], stop: int) -> Piece:
+def stream_of(label: re.Match[str]) -> str:
+    """The name of the stream, from a match of `LABEL`."""
     kind = label.lastgroup or ""
-    return Piece(kind, _name(kind, label[kind]), label.end(), stop)
+    return _name(kind, label[kind])
 
 
+def _piece(label: re.Match[str], stop: int) -> Piece:
+    return Piece(label.lastgroup or "", stream_of(label), label.end(), stop)
+
+
+@lru_cache(4096)
 def _name(kind: str, label: str) -> str:
     if kind in _TITLES and (number := _NUMBER.search(label)):
         return _TITLES[kind].format(int(number[1]))

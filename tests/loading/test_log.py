@@ -6,9 +6,9 @@ import logtui
 from logtui.loading.log import Log
 from logtui.model.lines import BLOCK_BYTES
 from logtui.model.status import Kind, Verdict
-from logtui.parsers.engine.dispatcher import Setup
 from logtui.parsers.engine.rules import Parser, on
 from logtui.parsers.engine.scope import MAX_DEPTH
+from logtui.parsers.engine.setup import Setup
 from logtui.parsers.registry import PARSERS
 from logtui.sources.base import Inputs
 from tests.logs import pytest_run

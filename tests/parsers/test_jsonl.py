@@ -6,7 +6,8 @@ from logtui.model.speakers import BACKENDS
 from logtui.parsers.jsonl import pretty
 from logtui.parsers.text.envelope import clean, coloured, envelope
 from logtui.parsers.text.json_rows import MAX_RECORD
-from tests.support import causes, fold, outline, statuses
+from tests.logs import pytest_run
+from tests.support import causes, fold, load, outline, statuses
 
 STAMP = "2026-01-02T03:04:05.123456789Z"
 
@@ -128,3 +129,14 @@ def test_containers_are_unwrapped(wrap):
     assert causes(log)[0] == (3, "FATAL full  rank=2")
     assert log.tree.speakers.ranks() == [2]
     assert envelope(log.lines.raw(0)).time == pytest.approx(1767323045.123)
+
+
+def test_a_huge_record_is_read_and_one_past_the_limit_is_no_pass(monkeypatch):
+    record = b'{"level": "fatal", "msg": "no tiles", "dump": "%s"}\n' % (b"x" * 2_000_000)
+    green = pytest_run({"test_a": "PASSED"})
+    assert "no tiles" in causes(load(record))[0][1]
+    for module in ("jsonl", "text.json_rows"):
+        monkeypatch.setattr(f"logtui.parsers.{module}.MAX_RECORD", 1000)
+    log = load(record + green)
+    assert log.outcome.verdict != "passed"
+    assert "was not read" in log.notices[0]

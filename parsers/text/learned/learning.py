@@ -17,7 +17,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from logtui.parsers.text.layers import DATE, DATED_ENVELOPE, TIME
+from logtui.parsers.text.layers import DATE, DATED_ENVELOPE, FIXED_STAMP, STAMP, TIME
 from logtui.parsers.text.learned.fields import (
     ENVELOPE,
     MAX_NAMES,
@@ -60,7 +60,7 @@ _PLAIN_LABELS = ("builder", "pod", "service", "node", "srun", "mpich", "pals", "
 
 
 class Prefix(NamedTuple):
-    source: str  # of a pattern for what comes between a line's envelope and its text
+    source: str  # of a pattern for all that comes before a line's text, its envelope too
     is_label: bool = False  # it says who printed the line, so the reader of ranks must see it
     is_indent: bool = False
 
@@ -70,7 +70,7 @@ def learn_indent(raws: Sequence[bytes]) -> Prefix | None:
     indents = {found["indent"] for found in map(INDENT.match, raws) if found} - {None}
     if not indents or not all(indent.startswith(min(indents)) for indent in indents):
         return None
-    return Prefix(min(indents).decode(), is_indent=True)
+    return Prefix(_envelope_of(raws) + min(indents).decode(), is_indent=True)
 
 
 def learn(raws: Sequence[bytes], claimed: Sequence[str], whole_log: bool) -> Prefix | None:
@@ -81,9 +81,20 @@ def learn(raws: Sequence[bytes], claimed: Sequence[str], whole_log: bool) -> Pre
     sample = [*raws[:_ALL_READ], *raws[_ALL_READ::_THEN_EVERY]]
     lines = [_ENVELOPE.sub("", raw[:_MAX_READ].decode("latin-1"), 1) for raw in sample]
     if whole_log and (label := _only_label(lines)):
-        return Prefix(label, is_label=True)
+        return Prefix(_envelope_of(raws) + label, is_label=True)
     parts = list(_parts(lines, claimed, whole_log))
-    return Prefix("(?:".join(parts) + "|)" * (len(parts) - 1)) if parts else None
+    if not parts:
+        return None
+    return Prefix(_envelope_of(raws) + "(?:".join(parts) + "|)" * (len(parts) - 1))
+
+
+def _envelope_of(raws: Sequence[bytes]) -> str:
+    """The simplest pattern that fits these lines' envelopes. The general one is far slower."""
+    found = (_ENVELOPE.match(raw[:_MAX_READ].decode("latin-1")) for raw in raws)
+    envelopes = {shape_of(each[0]) for each in found if each} - {""}
+    if not envelopes:
+        return ""
+    return rf"(?>{STAMP} |)" if envelopes == {shape_of(FIXED_STAMP.decode())} else ENVELOPE
 
 
 def _only_label(lines: list[str]) -> str:

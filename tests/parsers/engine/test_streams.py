@@ -144,3 +144,37 @@ def test_an_idle_stream_ends_and_may_begin_again(monkeypatch):
     assert folds(log) == ["section default0"] * 2
     assert counts(log) == {"passed": 3, "failed": 1}
     assert log.tree.kind(log.tree.owner(len(lines_of(GREEN)) + 100)) is Kind.SOURCE
+
+
+def test_thousands_of_streams_lose_no_failure():
+    log = load(interleaved("[rank{}]: ", *[GREEN] * 4199, RED))
+    assert (log.outcome.verdict, counts(log)["failed"], log.notices) == ("failed", 1, [])
+
+
+@pytest.mark.parametrize(
+    ("limit", "data"),
+    [
+        ("MAX_STREAMS", interleaved("[rank{}]: ", GREEN, RED)),
+        ("MAX_NESTING", GREEN + interleaved("node-{}  | ", interleaved("[default{}]:", RED))),
+    ],
+    ids=["streams", "labels"],
+)
+def test_a_run_that_a_limit_leaves_unread_is_told_and_is_no_pass(monkeypatch, limit, data):
+    monkeypatch.setattr(streams, limit, 1)
+    log = fold(data)
+    assert log.outcome.verdict != "passed"
+    assert "some tests were not read" in log.notices[0]
+
+
+def test_a_sign_that_was_often_seen_in_vain_still_begins_a_real_run(monkeypatch):
+    monkeypatch.setattr(streams, "MAX_VAIN_TRIALS", 2)
+    chatter = joined(f"[rank0]: grep '--- FAIL: ' log{n}" for n in range(100))
+    log = fold(chatter + b"[rank1]: --- FAIL: TestJam (0.00s)\n")
+    assert statuses(log) == {"TestJam": "failed"}
+
+
+def test_a_traceback_within_a_stream_is_seen_by_the_other_parsers():
+    trace = b'Traceback (most recent call last):\n  File "a.py", line 1, in f\nKeyError: 7\n'
+    head = b"===== test session starts =====\nt.py::test_a PASSED\n"
+    log = fold(interleaved("jam-{}  | ", GREEN, head + trace + b"more\n" * 9))
+    assert "KeyError: 7" in [failure.message for failure in log.tree.candidates]

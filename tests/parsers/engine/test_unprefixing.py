@@ -85,7 +85,7 @@ def test_prefixes_stack_and_a_heading_may_lack_them():
 
 
 def test_a_stretch_is_found_far_into_a_huge_log(monkeypatch):
-    monkeypatch.setattr(unprefixing, "HUGE_LOG", 100)
+    monkeypatch.setattr(unprefixing, "LINES_PER_STRIDE", 8)
     data = CHATTER * 9 + prefixed(PYTEST + CHATTER * 2, KNOWN["Zuul"])
     assert counts(fold(data)) == counts(load(PYTEST))
 
