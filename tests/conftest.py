@@ -10,6 +10,7 @@ SLOW = (
     "tests/loading/test_folding.py",
     "tests/parsers/engine/test_properties.py",
     "tests/parsers/engine/test_streams.py",
+    "tests/parsers/engine/test_unprefixing.py",
     "tests/parsers/runners/python/test_pytest_bulk.py",
     "tests/parsers/runners/test_recorded.py::test_a_red_run_is_never_green",
     "tests/parsers/text/test_any_envelope.py",
