@@ -20,7 +20,7 @@ LAST_GREEN = "last-green"
 # A summary that is not for a terminal can afford longer rows.
 PIPED_WIDTH = 160
 # Importing and folding make many objects and few cycles. Python's own threshold is 700.
-GC_THRESHOLD = 50_000
+GC_THRESHOLD_WHILE_IMPORTING, GC_THRESHOLD = 1_000_000, 50_000
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -58,15 +58,18 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         if sys.stdin is None or sys.stdin.isatty():
             raise UsageError("name a log, pipe one in, or give -- COMMAND (see logtui --help)")
         options.logs = ["-"]
-    gc.set_threshold(GC_THRESHOLD)
+    gc.set_threshold(GC_THRESHOLD_WHILE_IMPORTING)
     _import_numpy()
     from logtui.config import ConfigError, load_setup
+    from logtui.loading.database_cache import DatabaseCache
     from logtui.loading.ending_early import signals_end_input
     from logtui.loading.log import Log
+    from logtui.parsers.engine.matcher import Matcher
     from logtui.query.comparing.baseline import Baseline
     from logtui.query.query import Query
     from logtui.sources.opening import open_inputs
 
+    Matcher.cache = DatabaseCache()
     wanted = _filter(options)
     try:
         setup = load_setup(options.config)
@@ -104,6 +107,8 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
             lambda query: _print(_report(options, query)),
         )
 
+    gc.freeze()
+    gc.set_threshold(GC_THRESHOLD)
     stall = ""
     with signals_end_input(inputs, options.follow) as caught:
         if options.follow:

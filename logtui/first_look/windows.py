@@ -32,7 +32,9 @@ class Sightings:
         self.new_failures = 0  # how often a verdict, or a new kind of failure, has been seen
         self._lines, self._scanned, self._stop = lines, 0, stop
         self._worth = list(worth.values())
-        self._matcher = Matcher([marker.encode() for marker in worth], ONCE, literal=True)
+        self._matcher = Matcher(
+            [marker.encode() for marker in worth], ONCE, literal=True, keep=True
+        )
         # By source and marker, the indexes of blocks.
         self._places: defaultdict[int, defaultdict[int, list[int]]] = defaultdict(
             lambda: defaultdict(list)

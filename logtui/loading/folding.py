@@ -170,7 +170,8 @@ class Folding:
     def _fold_chunk(self, blocks: deque[int], seconds: float) -> None:
         started, start = working_time(), blocks[0]
         chunk, stop = self._lines.joined(start, min(start + self._blocks_per_chunk, blocks[-1] + 1))
-        self._feed(self.dispatchers[chunk.source], chunk)
+        is_last = stop > blocks[-1] and self._unended[chunk.source].ended
+        self._feed(self.dispatchers[chunk.source], chunk, is_last)
         for _ in range(start, stop):
             blocks.popleft()
         self.folded_bytes += chunk.length
@@ -189,10 +190,10 @@ class Folding:
     def _finish(self, dispatcher: Dispatcher, open_line: Block | None) -> None:
         pause()
         if open_line:
-            self._feed(dispatcher, open_line)
+            self._feed(dispatcher, open_line, is_last=True)
         dispatcher.finish()
         self.broken |= dispatcher.broken
         self.notices |= dict.fromkeys(sorted(dispatcher.scope.notices))
 
-    def _feed(self, dispatcher: Dispatcher, block: Block) -> None:
-        dispatcher.feed(self._lines.data(block), block.first, block.size)
+    def _feed(self, dispatcher: Dispatcher, block: Block, is_last: bool) -> None:
+        dispatcher.feed(self._lines.data(block), block.first, block.size, is_last)

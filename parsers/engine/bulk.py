@@ -11,7 +11,7 @@ class Sweep:
     """Regular expressions that are looked for in one pass over raw bytes."""
 
     def __init__(self, *markers: str) -> None:
-        self._matcher = Matcher([marker.encode() for marker in markers], MULTILINE)
+        self._matcher = Matcher([marker.encode() for marker in markers], MULTILINE, keep=True)
 
     def lines(self, chunk: Chunk, start: int, stop: int, most: int) -> Numbers | None:
         """The indexes of the lines that hold any marker, or None after `most` matches."""
@@ -23,7 +23,7 @@ class Literals:
     """Literals that are looked for in one pass over raw bytes."""
 
     def __init__(self, literals: tuple[str, ...]) -> None:
-        self._matcher = Matcher([literal.encode() for literal in literals], literal=True)
+        self._matcher = Matcher([literal.encode() for literal in literals], literal=True, keep=True)
 
     def lines(self, chunk: Chunk, start: int, stop: int) -> Numbers:
         return _lines_of(self._matcher.find(span(chunk, start, stop)), chunk, start)

@@ -29,12 +29,15 @@ class Dispatcher:
         self._scanner = self._first_scanner = scanner_for(setup.parsers, frozenset())
         self._wake(sorted(self._awake))
 
-    def feed(self, data: bytes, first: int, size: int) -> None:
-        """Read `size` whole lines, the first of which has the number `first`."""
+    def feed(self, data: bytes, first: int, size: int, is_last: bool = False) -> None:
+        """Read `size` whole lines, the first of which has the number `first`.
+
+        The last few may wait for the next call or for `finish`, unless none will follow them.
+        """
         if self._unprefixer is None:
             self._feed(Chunk(data, first))
             return
-        for chunk in self._unprefixer.feed(data, range(first, first + size)):
+        for chunk in self._unprefixer.feed(data, range(first, first + size), is_last):
             self._feed(chunk)
 
     def _feed(self, chunk: Chunk) -> None:

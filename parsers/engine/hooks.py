@@ -33,7 +33,8 @@ class Hooks:
     rules: ClassVar[tuple[Rule, ...]] = ()
 
     def __init_subclass__(cls) -> None:
-        declared = (getattr(member, "rules", ()) for member in vars(cls).values())
+        methods = filter(callable, vars(cls).values())  # asking a lazy pattern would compile it
+        declared = (getattr(method, "rules", ()) for method in methods)
         cls.rules = (*cls.rules, *(rule for rules in declared for rule in rules))
 
     def __init__(self, scope: Any) -> None:

@@ -1,10 +1,12 @@
 """Many literals or patterns found in one pass over bytes, by Hyperscan."""
 
+import importlib.util
+import platform
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Protocol
 
 import hyperscan
 import numpy as np
@@ -16,6 +18,8 @@ CASELESS: int = hyperscan.HS_FLAG_CASELESS
 MULTILINE: int = hyperscan.HS_FLAG_MULTILINE
 ONCE: int = hyperscan.HS_FLAG_SINGLEMATCH
 _ID_BITS = 16
+# Block mode scans no faster, and spends 100 ms compiling an engine for tiny inputs.
+_MODE: int = hyperscan.HS_MODE_VECTORED
 
 
 class Found(NamedTuple):
@@ -25,13 +29,27 @@ class Found(NamedTuple):
     ids: NDArray[np.int64]  # which expression it was
 
 
+class Cache(Protocol):
+    def load(self, key: str) -> bytes | None: ...
+
+    def save(self, key: str, data: bytes) -> None: ...
+
+
 class Matcher(Shared):
     """It is compiled on first use."""
 
+    cache: ClassVar[Cache | None] = None  # the command sets it
+
     def __init__(
-        self, expressions: Sequence[bytes], flags: int | Sequence[int] = 0, literal: bool = False
+        self,
+        expressions: Sequence[bytes],
+        flags: int | Sequence[int] = 0,
+        literal: bool = False,
+        keep: bool = False,
     ) -> None:
+        """`keep` it in the cache only if no expression comes from a log or from a search."""
         self._expressions, self._flags, self._literal = expressions, flags, literal
+        self._keep = keep
         self._per_thread = threading.local()  # a scan's scratch space cannot be shared
 
     @property
@@ -73,8 +91,21 @@ class Matcher(Shared):
 
     @cached_property
     def _database(self) -> hyperscan.Database:
-        # Block mode scans no faster, and spends 100 ms compiling an engine for tiny inputs.
-        database = hyperscan.Database(mode=hyperscan.HS_MODE_VECTORED)
+        if not (self._keep and self.cache):
+            return self._compile()
+        # A database is made for one processor, and hosts may share a home folder.
+        made_of = hyperscan.__version__, platform.node(), self._flags, self._literal
+        # As good a hash as `hashlib` has for this, and nothing to import.
+        key = importlib.util.source_hash(repr((made_of, self._expressions)).encode()).hex()
+        if kept := self.cache.load(key):
+            with suppress(hyperscan.error):  # it checks the version and a checksum
+                return hyperscan.loadb(kept, _MODE)
+        database = self._compile()
+        self.cache.save(key, hyperscan.dumpb(database))
+        return database
+
+    def _compile(self) -> hyperscan.Database:
+        database = hyperscan.Database(mode=_MODE)
         ids = list(range(len(self._expressions)))
         database.compile(
             expressions=self._expressions, ids=ids, flags=self._flags, literal=self._literal

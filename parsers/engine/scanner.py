@@ -99,6 +99,7 @@ class Scanner(Shared):
             [text.encode() for text in (*masks, *(text for text, _ in (*signs, *surveyed)))],
             [0] * len(masks) + [ONCE] * len(signs) + [0] * len(surveyed),
             literal=True,
+            keep=True,
         )
 
     def scan(self, chunk: Chunk) -> Hits:

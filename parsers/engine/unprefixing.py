@@ -95,8 +95,9 @@ class Unprefixer:
         self._waits: dict[Outline, tuple[int, int]] = {}
         self._at_end = False
 
-    def feed(self, data: bytes, lines: range) -> Iterator[Chunk]:
+    def feed(self, data: bytes, lines: range, is_last: bool) -> Iterator[Chunk]:
         """Take these lines of the document, and give those that are decided."""
+        self._at_end = is_last
         chunk = Chunk(self._held + data, self._first)
         if chunk.size != sum(map(len, self._places)) + len(lines):  # the file was rewritten
             chunk = Chunk(self._held + b"\n" * len(lines), self._first)
@@ -109,8 +110,7 @@ class Unprefixer:
         return self._release(versions, self._search(versions) - self._first)
 
     def finish(self) -> Iterator[Chunk]:
-        self._at_end = True
-        return self.feed(b"", self._places[-1][0:0]) if self._held else iter(())
+        return self.feed(b"", range(0), is_last=True) if self._held else iter(())
 
     def _strip(self, stretch: _Stretch, chunk: Chunk) -> Chunk:
         going_on = stretch.stop is None

@@ -46,12 +46,13 @@ PROGRESS = Matcher(
         rb"|(?:tok|tokens|samples|img|images|examples)(?:/|.per.)s)" + _TO_THE_END
     ],
     CASELESS,
+    keep=True,
 )
 _NOT_FINITE = Matcher(
-    [rb"loss[^\n]*[ :=\"'(\[m-](?:nan|inf|infinity)(?:\W\W|\W\d|[^\w ]| [^i])"], CASELESS
+    [rb"loss[^\n]*[ :=\"'(\[m-](?:nan|inf|infinity)(?:\W\W|\W\d|[^\w ]| [^i])"], CASELESS, keep=True
 )
-_EVALUATION = Matcher([rb"(?:val|valid|validation|test)[ _/]loss"], CASELESS)
-_NETWORK = Matcher([marker.encode() for marker in MARKERS], literal=True)
+_EVALUATION = Matcher([rb"(?:val|valid|validation|test)[ _/]loss"], CASELESS, keep=True)
+_NETWORK = Matcher([marker.encode() for marker in MARKERS], literal=True, keep=True)
 # Without one of its words, a chunk has no line of that rare kind.
 _NAN_WORDS = ("nan", "NaN", "NAN", "Nan", "inf", "Inf")
 _EVALUATION_WORDS = ("val", "Val", "VAL", "test", "Test")

@@ -82,7 +82,7 @@ _VERSIONS = (
     _Statement("Download action ", r"repository '([^']{1,200}+)' \(SHA:([0-9a-f]{7})"),
     _Statement("Setting up ", rf"^Setting up {_NAME}(?::\w++)? \({_VERSION}\)"),  # apt
 )
-_MARKERS = Matcher([statement.marker for statement in _VERSIONS])
+_MARKERS = Matcher([statement.marker for statement in _VERSIONS], keep=True)
 
 # pdsh's host before an indented dump; a logger's clock, name and level.
 _HEADER = lazy(
