@@ -44,8 +44,9 @@ LOGS = {
         " (Segmentation fault).\n"
     ),
     "MPICH": (
+        f"{'=' * 83}\n"
         "=   BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES\n=   RANK 5 PID 77 RUNNING AT oak2\n"
-        "=   KILLED BY SIGNAL: 11 (Segmentation fault)\n"
+        f"=   KILLED BY SIGNAL: 11 (Segmentation fault)\n{'=' * 83}\n"
     ),
     "PALS": "oak1 0: ready\noak2 1: ready\n"
     + RAISED.format("oak2 1: ")

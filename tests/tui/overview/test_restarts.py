@@ -18,3 +18,11 @@ async def test_a_plot_marks_each_restart():
         await ui.press("o", "G", "enter")
         assert "".join(ui.rows).count("↻") == 2
         assert any("╎" in row for row in ui.rows)
+
+
+async def test_the_restarts_unfold_into_attempts_that_lead_to_their_errors():
+    async with viewing(RESTARTS) as ui:
+        await ui.press("o", "g", "j", "j", "l")
+        assert any("attempt 1  failed at step 4 on rank 1" in row for row in ui.rows)
+        await ui.press("j", "enter")
+        assert "Input/output error" in ui.cursor
