@@ -9,6 +9,10 @@ from logtui.parsers.text.patterns import lazy
 
 # How far down a reason is looked for. A test's whole log may come before it.
 MAX_BODY_LINES = 2000
+# How much of a line is read. Two long values may differ only near their ends.
+MAX_BODY_WIDTH = 100_000
+# A reason such as `Expected: 12` needs the lines under it.
+MESSAGE_LINES = 6
 
 # Blank lines, and a diff's heading and brackets.
 _SAYS_NOTHING = lazy(
@@ -25,7 +29,7 @@ class Body(NamedTuple):
 
 
 def reason_in(
-    body: list[PastLine], before: re.Pattern[str], after: re.Pattern[str], most: int
+    body: list[PastLine], before: re.Pattern[str], after: re.Pattern[str]
 ) -> PastLine | None:
     """The lines from the first that `before` does not match, to the first that `after` does."""
     rest = dropwhile(lambda line: not line.text or before.match(line.text), body)
@@ -33,7 +37,5 @@ def reason_in(
     if first is None:
         return None
     more = takewhile(lambda text: not after.match(text), (text for _, text in rest))
-    telling = islice(filterfalse(_SAYS_NOTHING.match, more), most - 1)
-    return first._replace(
-        text=" ".join(" ".join([first.text, *telling]).split()) if most > 1 else first.text
-    )
+    telling = islice(filterfalse(_SAYS_NOTHING.match, more), MESSAGE_LINES - 1)
+    return first._replace(text=" ".join(" ".join([first.text, *telling]).split()))

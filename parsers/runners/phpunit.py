@@ -18,7 +18,6 @@ from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners import table
 from logtui.parsers.runners.runner import Runner
 from logtui.parsers.runners.table import in_session
-from logtui.parsers.runners.tool import PastLine
 from logtui.parsers.runners.words import LIST_NUMBERS, status_of, tally, totals_in
 from logtui.parsers.text.patterns import lazy
 
@@ -26,13 +25,13 @@ from logtui.parsers.text.patterns import lazy
 _DATA_SET = (
     r' with data set (?:#\d++|"[^"]*+(?:"[^"]*+"[^"]*+)*?"(?= \(|$))|#\d++|@.+?(?= with data |$)'
 )
-_BOX = "│├┐┊╵┴ "
 
 
 class PHPUnit(Runner):
     runner, title = "phpunit", "phpunit"
     signs = ("PHPUnit ", ", Assertions: ")
     after_reason = lazy(r"$|\S{1,500}\.php:\d++$")
+    margin = "│├┐┊╵┴ "
     rules = (
         table.header("PHPUnit ", r"PHPUnit \d++\.\d\S*+ (?:by Sebastian|#)"),
         table.heading("✘", r" ?✘ (?P<name>.+)"),
@@ -64,6 +63,3 @@ class PHPUnit(Runner):
         # These fail a run or not by settings that it does not print, and that new projects turn on.
         if self.outcome() is Status.PASSED and tally(match[0]).keys() & {"warnings", "risky"}:
             self.tree.set_status(self.session, Status.NONE)
-
-    def reason(self, body: list[PastLine]) -> PastLine | None:
-        return super().reason([line._replace(text=line.text.lstrip(_BOX)) for line in body])

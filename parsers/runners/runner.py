@@ -12,11 +12,13 @@ from typing import ClassVar
 
 from logtui.model import kinds, weights
 from logtui.model.containers import JournalDict
+from logtui.model.failure import MAX_MESSAGE
 from logtui.model.status import BAD, Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.attempts import Attempts
-from logtui.parsers.runners.bodies import MAX_BODY_LINES, Body, reason_in
+from logtui.parsers.runners.bodies import MAX_BODY_LINES, MAX_BODY_WIDTH, Body, reason_in
+from logtui.parsers.runners.differences import with_difference
 from logtui.parsers.runners.tool import PastLine, ToolParser, past_lines
 from logtui.parsers.runners.words import seconds_in
 from logtui.parsers.text.patterns import lazy
@@ -33,7 +35,7 @@ class Runner(ToolParser):
     # In a body: the lines that come before the reason, and the first that is no longer part of it.
     before_reason: ClassVar[re.Pattern[str]] = lazy("$")
     after_reason: ClassVar[re.Pattern[str]] = lazy("$")
-    message_lines: ClassVar[int] = 6
+    margin: ClassVar[str] = ""  # characters that are drawn to the left of a body
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
@@ -60,7 +62,7 @@ class Runner(ToolParser):
         self.end_body(at)
         self.end(at)
         self._start(self.scope.open(self, Kind.SECTION, self.title, at))
-        self.is_open = True
+        self.is_open, self.run = True, self.tree.new_run()
 
     def begin_unless_open(self, at: int) -> None:
         """For where the log has lost the header, or the runner prints none."""
@@ -108,7 +110,7 @@ class Runner(ToolParser):
         self.report_reason(at)
 
     def _start(self, session: int) -> None:
-        self.session, self.run, self.stop = session, self.tree.new_run(), 0
+        self.session, self.stop = session, 0
         self.tree.runners[session] = self.runner
         self.forget()
 
@@ -194,12 +196,18 @@ class Runner(ToolParser):
         if body is None:
             return
         start = body.heading.number + 1
-        below = past_lines(self.tree, start, min(stop, start + MAX_BODY_LINES))
+        stop = min(stop, start + MAX_BODY_LINES)
+        below = past_lines(self.tree, start, stop, MAX_BODY_WIDTH)
         lines = [body.heading, *below] if body.heading.text else below
-        reason = self.reason([PastLine(number, text.lstrip()) for number, text in lines])
+        blank = f"{self.margin} \t"
+        reason = self.reason([PastLine(number, text.lstrip(blank)) for number, text in lines])
         if reason is None:
             return
-        kind = body.kind or ("assertion" if _ASSERTION.search(reason.text) else kinds.TEST_FAILURE)
+        compares = _ASSERTION.search(reason.text, 0, MAX_MESSAGE)
+        kind = body.kind or ("assertion" if compares else kinds.TEST_FAILURE)
+        if compares or kind == "assertion":
+            texts = [text.lstrip(self.margin) for number, text in lines if number >= reason.number]
+            reason = reason._replace(text=with_difference(reason.text, texts))
         for group in body.groups:
             if group is not None and self.tree.status(group) is Status.SKIPPED:
                 self.tree.set_note(group, reason.text)
@@ -207,7 +215,7 @@ class Runner(ToolParser):
                 self.explain(reason, kind, body.weight, group)
 
     def reason(self, body: list[PastLine]) -> PastLine | None:
-        return reason_in(body, self.before_reason, self.after_reason, self.message_lines)
+        return reason_in(body, self.before_reason, self.after_reason)
 
     # Totals
 

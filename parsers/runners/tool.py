@@ -73,6 +73,6 @@ class ToolParser(Parser):
                 self.tree.set_status(group, Status.CRASHED)
 
 
-def past_lines(tree: Tree, start: int, stop: int) -> list[PastLine]:
+def past_lines(tree: Tree, start: int, stop: int, width: int = MAX_MESSAGE) -> list[PastLine]:
     texts = enumerate(tree.lines.texts(start, stop), start)
-    return [PastLine(number, text[:MAX_MESSAGE].rstrip()) for number, text in texts]
+    return [PastLine(number, text[:width].rstrip()) for number, text in texts]

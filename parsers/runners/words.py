@@ -1,6 +1,7 @@
 """How runners spell results, totals and times. They differ little, so all share one vocabulary."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from logtui.model.status import Status
 from logtui.parsers.engine.rules import MAX_MATCHED
@@ -50,8 +51,8 @@ def totals_in(text: str) -> Counter[Status]:
     return totals
 
 
-def common_start(one: str, other: str) -> int:
-    """How many characters both start with."""
+def common_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many characters, or words, both start with."""
     differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differing, min(len(one), len(other)))
 

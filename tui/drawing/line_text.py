@@ -12,9 +12,9 @@ from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
+from logtui.parsers.text.diffs import DiffLine
 from logtui.parsers.text.envelope import clean, coloured
 from logtui.query.filtering.pattern import Pattern
-from logtui.query.rows.diffs import DiffLine
 from logtui.query.rows.logger_prefix import LoggerPrefix
 from logtui.query.rows.short_paths import path_cuts
 from logtui.tui.drawing import styles

@@ -14,11 +14,11 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT
+from logtui.parsers.text.diffs import diff_lines, unchanged_stretches
 from logtui.parsers.text.patterns import lazy
 from logtui.query.comparing.line_shapes import shape
 from logtui.query.query import Query
 from logtui.query.rows import library_frames
-from logtui.query.rows.diffs import diff_lines, unchanged_stretches
 from logtui.query.rows.logger_prefix import message_of
 from logtui.query.rows.source_places import places_in, within_library
 

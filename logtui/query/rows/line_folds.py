@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from logtui.model.status import Kind
+from logtui.parsers.text import diffs
+from logtui.parsers.text.diffs import DiffLine
 from logtui.parsers.text.envelope import clean
 from logtui.query import wording
 from logtui.query.query import Query
-from logtui.query.rows import diffs, library_frames
-from logtui.query.rows.diffs import DiffLine
+from logtui.query.rows import library_frames
 from logtui.query.rows.library_frames import LibraryFrame
 from logtui.query.rows.logger_prefix import message_of
 

@@ -42,8 +42,7 @@ class GoogleTest(Runner):
     runner, title = "gtest", "googletest"
     signs = ("[==========]", "[ RUN ", "[  FAILED  ]", "[ FAILED ]")
     before_reason = lazy(r"Failed$")  # FAIL() prints it
-    after_reason = lazy(r"\[ ")
-    message_lines = 1
+    after_reason = lazy(r"$|\[ |With diff:|Google Test trace:|Stack trace:")
     rules = (
         table.header("[==========]", r"\[=+\] Running \d{1,9} tests? from "),
         table.trailer((" FAILED TEST", " DISABLED TEST"), r" *\d++ FAILED TEST| *YOU HAVE \d"),

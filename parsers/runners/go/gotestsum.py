@@ -15,7 +15,8 @@ from logtui.model import kinds, weights
 from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
-from logtui.parsers.runners.go.package import BOILERPLATE, telling_message
+from logtui.parsers.runners.differences import with_difference
+from logtui.parsers.runners.go.package import BOILERPLATE, telling_message, whole_message
 from logtui.parsers.runners.go.plain import Go
 from logtui.parsers.runners.runner import Runner
 from logtui.parsers.runners.table import in_session
@@ -107,7 +108,9 @@ class Gotestsum(Runner):
         self.conclude(line, totals)
 
     def reason(self, body: list[PastLine]) -> PastLine | None:
-        return telling_message(body) or super().reason(body)
+        if line := telling_message(body):
+            return line._replace(text=with_difference(*whole_message(self.tree, line.number)))
+        return super().reason(body)
 
     def session_ended(self, at: int) -> None:
         if go := self.scope.peer(Go):

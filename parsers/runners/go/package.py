@@ -3,11 +3,16 @@
 Go prints `t.Log` and `t.Error` alike, so a failed test's reason is a choice among its messages.
 """
 
+from itertools import takewhile
+
 from logtui.model import weights
 from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Kind, Status
+from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED
+from logtui.parsers.runners.bodies import MAX_BODY_LINES, MAX_BODY_WIDTH, MESSAGE_LINES
+from logtui.parsers.runners.differences import with_difference
 from logtui.parsers.runners.runner import Runner
 from logtui.parsers.runners.tool import PastLine
 from logtui.parsers.text.patterns import lazy
@@ -20,6 +25,7 @@ _MESSAGE = lazy(
     r"\s++[\w.-]{1,200}\.go:\d{1,9}: (?P<logged>.*)|\s++Error:\s++\S|WARNING: DATA RACE"
     r"|(?P<example>got:$)|(?P<panic>panic: |fatal error: )"
 )
+_AFTER_EXAMPLE = lazy(r"FAIL|=== |--- ")
 _COMPARES = lazy(r"(?i)\b(?:got|want|wanted|expected|unexpected)\b")
 
 
@@ -83,8 +89,7 @@ class Package:
             self._panic(failure)
         elif match["example"]:
             if self.tree.name(test).startswith("Example"):
-                message = "got: output other than the example states"
-                self.reasons[test] = True, failure._replace(message=message)
+                self.reasons[test] = True, failure
         elif status is Status.SKIPPED:  # before Go 1.14, messages follow the result
             self.tree.set_note(test, logged or "")
         elif status is not Status.PASSED and test != self.group:
@@ -102,7 +107,9 @@ class Package:
         for test, (_, failure) in self.reasons.items():
             if tree.status(test) in BAD:
                 crashed = tree.status(test) is Status.CRASHED  # then it was only a log line
-                tree.report(failure._replace(weight=weights.HINT if crashed else weights.REASON))
+                message = with_difference(*whole_message(tree, failure.line))
+                weight = weights.HINT if crashed else weights.REASON
+                tree.report(failure._replace(message=message, weight=weight))
         if self.timeout:
             tree.report(self.timeout._replace(group=self.hung))
         if status is not None:
@@ -121,6 +128,24 @@ class Package:
             test = failed
         self.reasons.pop(test, None)
         self.tree.report(failure._replace(kind="panic", group=test))
+
+
+def whole_message(tree: Tree, first: int) -> tuple[str, list[str]]:
+    """A message as one line, and its lines. They are indented under it, but for an example's."""
+    texts = (text[:MAX_BODY_WIDTH] for text in tree.lines.texts(first, first + MAX_BODY_LINES))
+    head = next(texts)
+    if head.startswith("got:"):
+        lines = [head, *takewhile(lambda text: not _AFTER_EXAMPLE.match(text), texts)]
+        return " ".join(" ".join(lines).split()), lines
+    if not _indent(head):  # a panic
+        return head, [head]
+    lines = [head, *takewhile(lambda text: _indent(text) > _indent(head), texts)]
+    shown = takewhile(lambda text: text.strip() not in ("", "Diff:"), lines[:MESSAGE_LINES])
+    return " ".join(" ".join(shown).split()), lines
+
+
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())
 
 
 def telling_message(body: list[PastLine]) -> PastLine | None:

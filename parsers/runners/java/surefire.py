@@ -42,7 +42,7 @@ _ROW = lazy(rf"{_LEVEL}(?:(Run \d{{1,9}}: )|([\w$.]++(?:\[[^]]*+\])?(?:\([\w$.]*
 class Surefire(Runner):
     runner, title = "maven", "Surefire"
     signs = ("T E S T S", "Tests run: ")
-    message_lines = 1
+    after_reason = lazy(r"at |Caused by: |\[(?:INFO|WARN|ERROR)|\.\.\. \d")
 
     def forget(self) -> None:
         super().forget()

@@ -39,7 +39,7 @@ MAX_DESCRIBES = 20
 class Jest(Runner):
     runner, title = "jest", "jest"
     signs = ("PASS ", "FAIL ", "Test Suites: ", "LOGGING RETRY ERRORS")
-    message_lines = 1
+    after_reason = lazy(r">? *+\d++\s|at |Number of calls: |Difference:|Jest failed to parse")
     rules = (
         table.trailer("Time:", rf"Time: ++(?P<took>{SECONDS} ?s)"),
         table.trailer(("Snapshots: ", "Ran all test suites"), r"Snapshots: |Ran all test suites"),

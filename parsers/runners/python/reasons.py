@@ -21,6 +21,8 @@ from logtui.parsers.errors.traceback_reader import (
     passes_on,
     raised_in,
 )
+from logtui.parsers.runners.bodies import MAX_BODY_WIDTH
+from logtui.parsers.runners.differences import with_difference
 from logtui.parsers.runners.tool import PastLine, past_lines
 from logtui.parsers.text.patterns import lazy
 
@@ -50,7 +52,17 @@ def report_reason(tree: Tree, start: int, stop: int, weight: int, kind: str = ""
     if reason is not None:
         line, message, chain = reason
         kind = kind or kind_of(message)
+        if kind == "assertion":
+            message = _with_difference(tree, PastLine(line, message), lines[-1].number + 1)
         tree.report(FailureLine(line, message, kind, weight=weight, chain=chain))
+
+
+def _with_difference(tree: Tree, reason: PastLine, stop: int) -> str:
+    texts = [text for _, text in past_lines(tree, reason.number, stop, MAX_BODY_WIDTH)]
+    if _MARKED.match(texts[0]):
+        texts = [text[1:] for text in takewhile(_MARKED.match, texts)]
+    whole = texts[0].strip()  # the reason has only the start of a long line
+    return with_difference(whole if whole.startswith(reason.text) else reason.text, texts)
 
 
 def _reason_among(exceptions: Iterable[Raised]) -> Raised | None:

@@ -10,6 +10,7 @@ from logtui.model import kinds, weights
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners.runner import Runner
+from logtui.parsers.text.patterns import lazy
 
 # A panic of the test's own thread goes before these, which it may have survived.
 OTHER_THREAD, RETURNED = 67, 66
@@ -18,7 +19,7 @@ OTHER_THREAD, RETURNED = 67, 66
 class RustRunner(Runner):
     current: int | None = None  # the test or attempt whose output is going by
     reason_weight = weights.REASON
-    message_lines = 1
+    after_reason = lazy(r"$|note: |stack backtrace:|thread '|test |(?:ok|FAILED)$")
 
     def test_for(self, thread: str | None, line: Line) -> int | None:
         """The test or attempt that this line, printed by this thread, belongs to."""

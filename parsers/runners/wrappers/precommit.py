@@ -53,6 +53,8 @@ class PreCommit(Runner):
             self.stop = at
         self.end_body(at)
         self.begin_unless_near(at)
+        if not self.tests:
+            self.run = self.tree.new_run()
         self.hook, self.hook_id = self.test_again(match[1], status, at, retry=False), match[1]
         self.take(line, self.hook)
         if match[2]:

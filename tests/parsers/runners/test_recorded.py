@@ -52,7 +52,7 @@ EXPECTED = [
         "2 failed 1 xfailed",
         {
             "[shop] › more.spec.js:3:1 › waits": "Test timeout of 50ms exceeded.",
-            "[shop] › more.spec.js:4:1 › lists": '- Array [] + "id": "fig",',
+            "[shop] › more.spec.js:4:1 › lists": 'expected Array [], got Array [ Object { "id": "fig"',
         },
     ),
     ("dotnet dotnet-normal", "1 passed 2 failed 1 skipped", DOTNET),

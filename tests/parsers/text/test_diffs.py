@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from logtui.query.rows.diffs import DiffLine, diff_lines
+from logtui.parsers.text.diffs import DiffLine, diff_lines
 
 DIFFS = {
     "pytest": """
