@@ -66,7 +66,7 @@ def lines_of(outline: Outline, first: Row, last: Row) -> tuple[list[int], str]:
 
 
 def text_of(lines: list[int], secrets: Secrets) -> str:
-    text = "\n".join(map(secrets.line, lines))
+    text = "\n".join(secrets.line(line, whole=True) for line in lines)
     return (f"{text}\n" if len(lines) > 1 else text)[:MAX_COPIED_CHARACTERS]
 
 

@@ -25,6 +25,8 @@ _ANCHOR = 16
 _REACH = 128
 # An RSA key of 8,192 bits has 100 lines.
 _KEY_LINES = 200
+# No report shows more of either end of a line, and one can be megabytes long.
+_END = 25_000
 
 _UNCUT = lazy(r"[^…→“”\s](?:[^…→“”\s]|\s++(?![…→“”]|$))*+")
 _KEY_LINE = lazy(r"(?<![\w+/])([A-Za-z0-9+/]++={0,2}+)(?:\\n)?+[\s\"',]{0,9}+$")
@@ -58,9 +60,10 @@ class Secrets:
         halves = () if line is None else self._halves(text, line)
         return self._without(text, [*_whole(text, secrets_in(text)), *halves])
 
-    def line(self, line: int) -> str:
+    def line(self, line: int, whole: bool = False) -> str:
         """A line of the log. One of a private key is known only by the lines around it."""
         text = self._query.log.lines.text(line)
+        text = text if whole else _ends(text)
         if self._show:
             return text
         return self._without(text, [*_whole(text, secrets_in(text)), *self._key_line(line, text)])
@@ -69,7 +72,7 @@ class Secrets:
         """A dataclass, list or dict, with every text in it masked."""
         if self._show:
             return record
-        is_suspect = self._sources_hold_secrets or may_hold_secret(orjson.dumps(record).decode())
+        is_suspect = self._sources_hold_secrets or may_hold_secret(orjson.dumps(record))
         return cast("_Value", self._walk(record)) if is_suspect else record
 
     def _walk(self, value: Any) -> Any:
@@ -130,7 +133,7 @@ class Secrets:
         """As one text, with the places of the secrets in it."""
         texts = self._query.log.lines.texts(max(window - 1, 0) * _REACH, (window + 2) * _REACH)
         source, spans = "", list[Span]()
-        for text in dict.fromkeys(texts):
+        for text in dict.fromkeys(map(_ends, texts)):
             if found := secrets_in(text):
                 spans += ((len(source) + start, len(source) + stop) for start, stop in found)
                 source += text + "\n"
@@ -146,6 +149,14 @@ class Secrets:
             edges = [(at, edge) for at, raw in above for edge in _KEY_EDGE.findall(raw)]
             if edges and edges[-1][1] == b"BEGIN":
                 yield *found.span(1), f"the key at {edges[-1][0]}"
+
+
+def _ends(text: str) -> str:
+    """Cut between words, so that no half of a secret is left."""
+    if len(text) <= 2 * _END:
+        return text
+    head, tail = text[:_END], text[-_END:]
+    return f"{head.rpartition(' ')[0] or head} … {tail.partition(' ')[2] or tail}"
 
 
 def _whole(text: str, spans: list[Span]) -> Iterator[_Found]:

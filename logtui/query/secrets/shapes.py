@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
 from logtui.parsers.text.patterns import lazy
 
@@ -76,10 +78,21 @@ _SHAPES = (
 )
 _ROWS = [(words.split(), lazy(pattern)) for words, pattern in _SHAPES]
 
-_NAME_WORDS = ["token", "secret", "pass", "pwd", "auth", "credential", "key"]
+_NAME_WORDS = [
+    "token",
+    "secret",
+    "passw",
+    "passp",
+    "_pass",
+    "-pass",
+    "pwd",
+    "_auth",
+    "credential",
+    "key",
+]
 _NAMED = lazy(
     rf"(?<![\w.-])(?=(?P<name>[\w.-]{{1,99}}+))[\w.-]{{0,90}}{_NAMES}(?![\w.-])(?:{_QUOTE}\]?+)?+"
-    r"(?P<link> {0,30}+(?:=>|:=|=(?!=)|:(?!:)) {0,30}+| )"
+    r"(?P<link> {0,30}+(?:=>|:=|=(?!=)|:(?!:)) {0,30}+| \.{3,99}+ | )"
     rf"""(?:b?(?:{_QUOTE})(?P<quoted>(?:(?<=')[^'\n…]++|[^"\n…]++))|(?P<bare>{_VALUE}))"""
 )
 # A tokenizer's and a parser's tokens, a test's name, and GitHub's permission.
@@ -95,19 +108,23 @@ _NO_VALUE = lazy(
 _WORD_OR_CODE = lazy(r"[A-Za-z-]{1,19}+[.:!?]?+$|[A-Za-z]*+[_.][A-Za-z_.]*+:?+$|[\d.]{1,5}+$")
 _AFTER_A_WORD = lazy(r"(?<=[a-z] )")
 
-# Most text has none of the words, and is passed over in one search.
-_ANY_WORD = lazy(
-    "|".join(re.escape(word) for words in (_NAME_WORDS, *(w for w, _ in _ROWS)) for word in words)
-)
+
+@cache
+def _any_word() -> Any:
+    """Most text has none of the words. RE2 sees that several times faster than `re` does."""
+    import re2
+
+    words = (word for row in (_NAME_WORDS, *(words for words, _ in _ROWS)) for word in row)
+    return re2.compile(f"(?i){'|'.join(map(re2.escape, words))}".encode())
 
 
-def may_hold_secret(text: str) -> bool:
-    return _ANY_WORD.search(text.lower()) is not None
+def may_hold_secret(data: bytes) -> bool:
+    return _any_word().search(data) is not None
 
 
 def secrets_in(text: str) -> list[Span]:
     """They may overlap."""
-    if not may_hold_secret(text):
+    if not may_hold_secret(text.encode(errors="replace")):
         return []
     lower = text.lower()
     patterns = (pattern for words, pattern in _ROWS if any(word in lower for word in words))

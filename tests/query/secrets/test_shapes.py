@@ -40,6 +40,8 @@ RANDOM = "Zq7Lm2Xv9Rt4Kp8Wn3Bc6Hd1Jf5Gs0Ya2Ue7"
         ("login failed (user=bot, password={})", "hunter"),
         ("Server=db;Password={};Timeout=5", "a&b#1"),
         ("password: {}", "hunter"),
+        ("  db_password ........ {}", "hunter"),
+        ("DB_PASS={}", "hunter"),
         ("wrong password: {}", "hunter2"),
         ('{{"password": "{}", "n": 1}}', "two words"),
         ('{{\\"apiKey\\":\\"{}\\"}}', RANDOM),
