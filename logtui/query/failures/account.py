@@ -22,6 +22,7 @@ _COMMAND_REACH = 2000
 # As GitHub and Azure, GitLab and Travis, and a shell's `set -x` print it.
 _COMMAND = lazy(r"(?:##\[group\]Run |(?:##|)\[command\]|\$ |\+{1,3}+ (?=[\w./-]++ ))(\S.*+)")
 _WORD = lazy(r"\w++")
+_NAME = 100  # characters of a step's or a test's
 _LONGEST_KEPT_PREFIX = 30
 _LEVELS = {"E": "ERROR ", "W": "WARNING "}
 _BOOKKEEPING = ("echo ", "exit ", "set ", "cd ", "export ", "rm ", "return ", "trap ", "local ")
@@ -49,7 +50,7 @@ class Account:
         self.where = self._safe(query.where(failure.line))
         self.is_new = query.is_new(failure.line)
         names = describing.trail(query, failure.group or ROOT)
-        self.trail = " › ".join(dict.fromkeys(map(self._safe, names)))
+        self.trail = " › ".join(dict.fromkeys(shorten_message(self._safe(n), _NAME) for n in names))
         self.message = self._safe(failure.message)
         self.hint = failure.hint
         self.rivals = rivals_of(query, failure)
