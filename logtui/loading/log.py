@@ -6,7 +6,9 @@ changed, and draws the conclusions. Lines that come meanwhile are shown at once,
 next round. With nothing waiting, the log is *settled*: the tree is what a report would give.
 """
 
+import os
 import pickle
+from contextlib import closing
 
 import numpy as np
 
@@ -27,7 +29,8 @@ from logtui.parsers.engine.scope import CutShort
 from logtui.parsers.engine.setup import Setup
 from logtui.parsers.registry import BUILT_IN
 from logtui.parsers.text.envelope import clean, plain
-from logtui.sources.base import InMemory, Inputs
+from logtui.sources.base import Inputs
+from logtui.sources.disk import Descriptors, InPlace
 
 STEP_SECONDS = ROUND_SECONDS = 0.01
 
@@ -229,17 +232,19 @@ class Log:
 
 
 def _fold_in_worker(
-    setup: bytes, name: str, job: StatedJob | None, data: bytearray, concluding: bool
+    setup: bytes, name: str, job: StatedJob | None, path: str, concluding: bool
 ) -> tuple[bytes, Outcome | None]:
     """Runs in a worker process: see `workers.pool`."""
     from logtui.workers.pickling import Folded, pack
 
-    log = Log(Inputs(name, [InMemory(name, job, data)]), pickle.loads(setup))
-    log.fold_whole()
-    folded = pack(Folded(log.tree, log.broken, log.folding.notices))
-    outcome = log.load().outcome if concluding else None
-    data.clear()  # at once: the log has cycles, and they are collected late
-    return folded, outcome
+    with closing(Descriptors(1)) as descriptors:
+        source = InPlace(descriptors.open(path))
+        source.name, source.job = name, job
+        os.remove(path)
+        log = Log(Inputs(name, [source]), pickle.loads(setup))
+        log.fold_whole()
+        folded = pack(Folded(log.tree, log.broken, log.folding.notices))  # concluding writes to it
+        return folded, log.load().outcome if concluding else None
 
 
 def _still_open(tree: Tree, group: int) -> int:

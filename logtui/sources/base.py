@@ -25,12 +25,12 @@ class Source(ABC):
 
 
 class InMemory(Source):
-    def __init__(self, name: str, job: StatedJob | None, data: bytes | bytearray) -> None:
+    def __init__(self, name: str, job: StatedJob | None, data: bytes) -> None:
         self.name, self.job, self.size, self.ended = name, job, len(data), True
         self._data = data
 
     def read(self, offset: int, length: int) -> bytes:
-        return bytes(memoryview(self._data)[offset : offset + length])
+        return self._data[offset : offset + length]
 
 
 class Inputs:

@@ -7,8 +7,9 @@ The executor is loky's: `multiprocessing` would either fork while threads hold l
 import gc
 import os
 import pickle
-import signal
+import shutil
 import sys
+import tempfile
 import threading
 import time
 from collections import deque
@@ -23,9 +24,8 @@ from logtui.model.outcome import Outcome
 from logtui.model.slicing import pause
 from logtui.parsers.engine.setup import Setup
 from logtui.workers.pickling import Folded, pack
-from logtui.workers.sharing import MAX_SOURCE_BYTES
 
-# Given the pickled setup and a source's name, job and bytes; returns a pickled `Folded`.
+# Given the pickled setup and a source's name, job and copy; returns a pickled `Folded`.
 WorkerFold = Callable[..., tuple[bytes, Outcome | None]]
 
 PIECE_BYTES = 1 << 20
@@ -50,11 +50,12 @@ class Pool:
         self._sources, self._count, self._fold, self._on_result = sources, count, fold, on_result
         self._waiting: deque[int] = deque()
         self._sent: dict[Future[tuple[bytes, Outcome | None]], int] = {}
+        self._folder = ""
         self._executor: ProcessPoolExecutor | None = None
         with suppress(Exception), _starting_processes():
-            self._setup = pack(setup)
+            self._setup, self._folder = pack(setup), tempfile.mkdtemp(prefix="logtui-")
             self._executor = ProcessPoolExecutor(
-                count, initializer=_prepare, initargs=[os.getpid()], env=_ENVIRONMENT
+                count, initializer=_prepare, initargs=[os.getpid(), self._folder], env=_ENVIRONMENT
             )
             self._executor.submit(int)  # which starts the workers
             self._waiting.extend(sources)
@@ -64,7 +65,7 @@ class Pool:
 
     def serve(self, seconds: float) -> None:
         """Keep the workers supplied, and take in the results that come within this time."""
-        while self._waiting and self._has_room():
+        while self._waiting and len(self._sent) <= self._count:  # one more, so that none is idle
             with suppress(Exception):
                 self._send(self._waiting.popleft())
         for future in wait(self._sent, seconds, FIRST_COMPLETED).done:
@@ -77,19 +78,17 @@ class Pool:
     def close(self) -> None:
         if self._executor:
             self._executor.shutdown(kill_workers=True)
-
-    def _has_room(self) -> bool:
-        """One more than the workers, so that none is idle; fewer if they take much memory."""
-        size = sum(self._sources[source].size for source in self._sent.values())
-        return len(self._sent) <= self._count and size <= MAX_SOURCE_BYTES
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def _send(self, index: int) -> None:
-        source, data = self._sources[index], bytearray()
-        for offset in range(0, source.size, PIECE_BYTES):
-            pause()
-            data += source.read(offset, min(PIECE_BYTES, source.size - offset))
-        if self._executor and len(data) == source.size:
-            future = self._executor.submit(self._fold, self._setup, source.name, source.job, data)
+        """Through a file, which is quicker than the executor's pipe and takes no memory."""
+        source, path = self._sources[index], os.path.join(self._folder, str(index))
+        with open(path, "wb") as copy:
+            for offset in range(0, source.size, PIECE_BYTES):
+                pause()
+                copy.write(source.read(offset, min(PIECE_BYTES, source.size - offset)))
+        if self._executor and os.path.getsize(path) == source.size:
+            future = self._executor.submit(self._fold, self._setup, source.name, source.job, path)
             self._sent[future] = index
 
 
@@ -106,14 +105,15 @@ def _starting_processes() -> Iterator[None]:
             del os.environ[name]
 
 
-def _prepare(parent: int) -> None:
+def _prepare(parent: int, folder: str) -> None:
     """Runs in each worker, which then ends with logtui, even a killed one, and not at Ctrl+C."""
 
     def end_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
+        shutil.rmtree(folder, ignore_errors=True)
         os._exit(0)
 
     gc.set_threshold(GC_THRESHOLD)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.setsid()
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -8,8 +8,6 @@ from logtui.model.lines import Readable
 
 # Sending a smaller source, and grafting its tree, costs nearly as much as folding it.
 MIN_SOURCE_BYTES = 128 << 10
-# A source is sent through memory, so a larger one is folded by logtui itself.
-MAX_SOURCE_BYTES = 256 << 20
 # A worker takes as long to start as this much takes to fold.
 MIN_BYTES_PER_WORKER = 16 << 20
 # Each takes about 100 MB, and logtui itself could not keep more of them supplied.
@@ -18,7 +16,7 @@ MAX_WORKERS = 8
 
 def share_out(sources: Mapping[int, Readable]) -> tuple[dict[int, Readable], int]:
     """The count is 0 where one process is as quick."""
-    shared = {i: s for i, s in sources.items() if MIN_SOURCE_BYTES <= s.size <= MAX_SOURCE_BYTES}
+    shared = {index: each for index, each in sources.items() if each.size >= MIN_SOURCE_BYTES}
     sizes = sorted(source.size for source in shared.values())
     # The largest has one worker to itself, so it is the rest that can save time.
     worth = 1 + sum(sizes[:-1]) // MIN_BYTES_PER_WORKER

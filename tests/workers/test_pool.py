@@ -221,7 +221,8 @@ def test_no_module_is_imported_from_the_current_folder(folder, tmp_path):
     assert os.listdir(tmp_path / "checkout") == ["signal.py"]
 
 
-def test_workers_die_with_logtui(folder):
+def test_workers_die_with_logtui(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     program = (
         f"{EVERY_SOURCE_IS_BIG}import logtui, sys, time\nfrom logtui.workers.pool import Pool\n"
         "Pool.serve = lambda *_: (print(flush=True), time.sleep(60))\nlogtui.read(sys.argv[1])"
@@ -238,6 +239,7 @@ def test_workers_die_with_logtui(folder):
     while any(map(is_alive, started)) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not any(map(is_alive, started))
+    assert not list(tmp_path.glob("logtui-*"))
 
 
 def is_alive(process):
