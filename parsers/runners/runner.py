@@ -122,6 +122,11 @@ class Runner(ToolParser):
             self.files[name] = self.tree.add(Kind.FILE, self.session, at, name)
         return self.files.get(name, self.session)
 
+    def loose_file(self, name: str, at: int) -> int:
+        """A new file that is still running, in a run with no end."""
+        self.begin_unless_near(at)
+        return self.tree.add(Kind.FILE, self.session, at, name, Status.UNFINISHED)
+
     def add_test(self, name: str, status: Status, at: int, parent: int | None = None) -> int:
         if self.unnamed.get(status):
             self.unnamed[status] -= 1

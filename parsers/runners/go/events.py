@@ -49,7 +49,7 @@ class GoJson(Runner):
             return
         package = self.packages.get(path)
         if package is None:
-            package = self.packages[path] = Package(self, path, at)
+            package = self.packages[path] = Package(self.tree, self.loose_file(path, at))
         self.stop = at
 
         status = status_of(action) if action in ("pass", "fail", "skip") else None

@@ -7,13 +7,12 @@ from itertools import takewhile
 
 from logtui.model import weights
 from logtui.model.failure import FailureLine
-from logtui.model.status import BAD, Kind, Status
+from logtui.model.status import BAD, Status
 from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED
 from logtui.parsers.runners.bodies import MAX_BODY_LINES, MAX_BODY_WIDTH, MESSAGE_LINES
 from logtui.parsers.runners.differences import with_difference
-from logtui.parsers.runners.runner import Runner
 from logtui.parsers.runners.tool import PastLine
 from logtui.parsers.text.patterns import lazy
 
@@ -30,10 +29,9 @@ _COMPARES = lazy(r"(?i)\b(?:got|want|wanted|expected|unexpected)\b")
 
 
 class Package:
-    def __init__(self, runner: Runner, name: str, at: int) -> None:
-        runner.begin_unless_near(at)
-        self.tree = tree = runner.tree
-        self.group = group = tree.add(Kind.FILE, runner.session, at, name, Status.UNFINISHED)
+    def __init__(self, tree: Tree, group: int) -> None:
+        self.tree = tree
+        self.group = group
         self.run = tree.new_run()
         self.tests: dict[str, int] = {}  # those that are running or have failed
         self.running = 0

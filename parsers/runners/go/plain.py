@@ -116,7 +116,7 @@ class Go(Runner):
             if self.just_ended and at - self.just_ended[1] <= LAST_LINES:
                 group = self.just_ended[0]
             else:
-                group = Package(self, match[2], at).group
+                group = self.loose_file(match[2], at)
                 start = start if status is Status.FAILED else at
             self.adopt(start, at + 1, self.scope.owner, group)
             tree.set_status(group, status)
@@ -139,8 +139,8 @@ class Go(Runner):
 
     def _package(self, line: Line) -> Package | None:
         if self.package is None and not self._is_event(line):
-            self.package = Package(self, "go package", line.number)
-            self.current = self.package.group
+            self.current = self.loose_file("go package", line.number)
+            self.package = Package(self.tree, self.current)
             self.scope.enter(self, self.current, line.number)
         return self.package
 

@@ -14,7 +14,7 @@ With `--nocapture`, output comes between a test's name and its result. `-q` prin
 
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine
-from logtui.model.status import Kind, Status
+from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners.rust.nextest import Nextest
@@ -151,9 +151,7 @@ class Cargo(RustRunner):
         return nextest is not None and nextest.is_open
 
     def _open(self, name: str, at: int) -> int:
-        self.begin_unless_near(at)
-        self.binary = self.tree.add(Kind.FILE, self.session, at, name, Status.UNFINISHED)
-        self.run = self.tree.new_run()
+        self.binary, self.run = self.loose_file(name, at), self.tree.new_run()
         self.scope.enter(self, self.binary, at)
         return self.binary
 
