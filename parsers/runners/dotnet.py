@@ -30,6 +30,7 @@ class DotnetTest(Runner):
         *("Test run for ", "Starting test execution", "Running tests from "),
         *("!  - Failed: ", "Test run summary: ", "Test summary: total: "),
     )
+    reason_follows_row = True
     before_reason = lazy(rf"Error Message:|{_ASSEMBLY}|Test method \S++ threw exception:$")
     after_reason = lazy(rf"Stack Trace:|at \S++|Standard \w++ Messages:|-*+\^$|{_ASSEMBLY}")
 
@@ -66,10 +67,9 @@ class DotnetTest(Runner):
             return
         status = status_of(match[1])
         test = self.test_again(match[2], status, line.number, retry=self.tries > 1)
-        attempt = self.result(line, test, status, seconds_in(match[3]))
+        self.result(line, test, status, seconds_in(match[3]))
         if status is Status.FAILED:
             self.tree.set_status(self.session, Status.FAILED)
-            self.begin_body(line, attempt)
 
     @on("test run was aborted", r"The active test run was aborted\. Reason: (.+)")
     def aborted(self, line: Line, match: Match) -> None:

@@ -35,6 +35,7 @@ class Runner(ToolParser):
     # In a body: the lines that come before the reason, and the first that is no longer part of it.
     before_reason: ClassVar[re.Pattern[str]] = lazy("$")
     after_reason: ClassVar[re.Pattern[str]] = lazy("$")
+    reason_follows_row: ClassVar[bool] = False  # a failed test has no heading but its row
     margin: ClassVar[str] = ""  # characters that are drawn to the left of a body
 
     def __init__(self, scope: Scope) -> None:
@@ -158,6 +159,8 @@ class Runner(ToolParser):
             self.attempts.time(test, seconds)
         attempt = self.attempts.latest(test)
         self.take(line, attempt)
+        if self.reason_follows_row and status in BAD:
+            self.begin_body(line, attempt)
         return attempt
 
     def passed_unseen(self, rounds: int) -> None:

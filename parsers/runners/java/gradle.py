@@ -24,6 +24,7 @@ from logtui.parsers.text.patterns import lazy
 class GradleTests(Runner):
     runner, title = "gradle", "gradle tests"
     signs = ("> Task :", ":test\n", ":test FAILED", ":testClasses", " tests completed, ")
+    reason_follows_row = True
     after_reason = lazy(r"$|at |Caused by:")
     rules = (table.divider(("STANDARD_", "STARTED"), r"\S.{0,999} (?:STANDARD_[A-Z]++|STARTED)$"),)
 
@@ -49,11 +50,8 @@ class GradleTests(Runner):
         at, status = line.number, status_of(match[2])
         self.begin_unless_open(at)
         test = self.test_again(match[1], status, at, self.file(self.task, at))
-        attempt = self.result(line, test, status, seconds_in(match[3]))
-        if attempt != test:
+        if self.result(line, test, status, seconds_in(match[3])) != test:
             self.retries[self.task] += 1
-        if status is Status.FAILED:
-            self.begin_body(line, attempt)
 
     @on(" completed, ", r"\d++ tests? completed, \d++ failed.*")
     def totals(self, line: Line, match: Match) -> None:

@@ -110,8 +110,10 @@ class Regrtest(Host):
             stop_runners(self.scope, at)
             self.scope.focus(self.scope.top, at)
             if self.death:
-                victim = self.run.victim
-                self.tree.report(self.death._replace(group=victim and self.run.latest(victim)))
+                last_failed = self.run.last_failed
+                self.tree.report(
+                    self.death._replace(group=last_failed and self.run.latest(last_failed))
+                )
             if self.tree.status(group) in BAD:
                 self.kept[self.name] = self.run
             elif self.rerunning and self.run.green:

@@ -13,8 +13,8 @@ from logtui.parsers.runners.attempts import Attempts
 # Ids of passing tests are only indexed when something refers back to them, and cost 200 bytes each.
 MAX_INDEXED = 300_000
 
-# Of two results in one attempt, such as a failure and an error in teardown, the graver holds.
-_GRAVITY = {Status.FLAKY: 1, Status.ERROR: 2, Status.FAILED: 3, Status.CRASHED: 4}
+# Of two results in one attempt, such as a failure and an error in teardown, the more severe holds.
+_SEVERITY = {Status.FLAKY: 1, Status.ERROR: 2, Status.FAILED: 3, Status.CRASHED: 4}
 
 
 class Run(Attempts):
@@ -29,7 +29,7 @@ class Run(Attempts):
         self.process_start: int | None = None  # the first line of a process with no session yet
         self.ending: tuple[int, int] | None = None  # the last session's last group, and its stop
         self.green = False  # the last process ended well
-        self.victim: int | None = None  # the last test to go wrong in the last process
+        self.last_failed: int | None = None  # the last test to go wrong in the last process
         self.files = JournalDict[str, int](journal)
         self.known = JournalDict[str, int](journal)  # those that went wrong, and those indexed
         self._indexed = JournalDict[int, int](journal)  # by file, the first group not yet indexed
@@ -81,8 +81,8 @@ class Run(Attempts):
     def record(self, test: int, status: Status) -> None:
         """A result of a test's latest attempt."""
         so_far = self.tree.statuses.cells[self.latest(test)]
-        if so_far in _GRAVITY and _GRAVITY[so_far] > _GRAVITY.get(status, 0):
+        if so_far in _SEVERITY and _SEVERITY[so_far] > _SEVERITY.get(status, 0):
             return
         self.settle(test, status)
         if status in BAD:
-            self.victim = test
+            self.last_failed = test

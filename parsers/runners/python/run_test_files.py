@@ -71,14 +71,14 @@ class RunTestFiles(Host):
         self.printing = False  # its output is being printed after the fact
         self.folded = False  # within a `##[group]` of the script's own
         self.in_flight = 0
-        self.left: tuple[int, int, int] | None = None  # the last file closed, its stop and parent
+        self.last_closed: tuple[int, int, int] | None = None  # a file, its stop and its parent
         self.untimed: FileRun | None = None  # it ended alone, so the next stamp gives its duration
 
     @on(" ... [", rf"Running {_LABEL}{_STAMP}")
     def running(self, line: Line, match: Match) -> bool:
         label = match["label"]
-        self._introduce(self._begin(label, line.number), line.number)
-        self._stamp(label, match["time"])
+        self._begin_start_up(self._begin(label, line.number), line.number)
+        self._note_start(label, match["time"])
         return True
 
     @on(
@@ -86,7 +86,7 @@ class RunTestFiles(Host):
         r"Running distributed tests for the (\w++) backend(?: with (\w++) init_method)?",
     )
     def backend(self, line: Line, match: Match) -> bool:
-        if file := self._unexecuted(self.label, line.number):
+        if file := self._run_to_execute(self.label, line.number):
             if match[1] in _BACKENDS:
                 self.tree.backends[file.group] = match[1]
             if match[2]:
@@ -100,16 +100,16 @@ class RunTestFiles(Host):
         label = self.newest.get(name, self.label)
         if label in self.files and self.files[label].executed and not self.printing:
             label = self.label
-        if file := self._unexecuted(label, line.number):
+        if file := self._run_to_execute(label, line.number):
             self._save(file._replace(executed=True))
             self.in_flight += 1
-            self._stamp(label, match["time"])
+            self._note_start(label, match["time"])
         return True
 
     @on("Expand the folded group", rf"Expand the folded group to see .{{0,30}} file of {_LABEL}")
     def announcement(self, line: Line, match: Match) -> bool:
         self.printing = False
-        self._introduce(self.visit(match["label"], line.number), line.number)
+        self._begin_start_up(self.visit(match["label"], line.number), line.number)
         return True
 
     @on(
@@ -118,7 +118,7 @@ class RunTestFiles(Host):
     )
     def printing_begins(self, line: Line, match: Match) -> bool:
         self.printing = False
-        self._introduce(self.visit(match["label"], line.number), line.number)
+        self._begin_start_up(self.visit(match["label"], line.number), line.number)
         self.printing, self.folded = True, bool(match["fold"])
         return True
 
@@ -130,12 +130,14 @@ class RunTestFiles(Host):
     @on("FINISHED PRINTING LOG FILE of ", rf"FINISHED PRINTING LOG FILE of {_LABEL} \(")
     def printing_ends(self, line: Line, match: Match) -> bool:
         label = match["label"]
-        if (run := self.current_run(line.number)) and not self.label:  # at last it has a name
+        if (
+            run := self.current_run(line.number)
+        ) and not self.label:  # the log began within this file
             self.label = label
             self.tree.rename(run.home, label.partition(" ")[0])
             self._save(FileRun(label, run.home, executed=True))
         file = self._conclude(label, line.number)
-        self._finish(file, line.number + 1, self._judge(file))
+        self._finish(file, line.number + 1, self._status_by_tests(file))
         return True
 
     @on(" was successful, full logs ", rf"{_LABEL} was successful, full logs ")
@@ -147,16 +149,16 @@ class RunTestFiles(Host):
     @on(" items in this shard", r"Running (\d{1,9}) items in this shard")
     def items(self, line: Line, match: Match) -> bool:
         """After `was successful`, this list is all there is. It cannot tell passes from skips."""
-        if self.left and self.left[1] == line.number:
+        if self.last_closed and self.last_closed[1] == line.number:
             tests = "1 test" if match[1] == "1" else f"{match[1]} tests"
-            self.annotate(self.left[0], f"{tests}, not shown")
-            self._gather(self.left[0], line.number)
+            self.annotate(self.last_closed[0], f"{tests}, not shown")
+            self._give_line(self.last_closed[0], line.number)
         return True
 
     @on(" ... [", rf"Finished {_LABEL}{_STAMP}(?:.*, took (?P<minutes>\d{{1,9}}\.\d++)min)?")
     def finished(self, line: Line, match: Match) -> bool:
         file = self._conclude(match["label"], line.number)
-        self._finish(file, line.number + 1, None if file.done else self._judge(file))
+        self._finish(file, line.number + 1, None if file.done else self._status_by_tests(file))
         self.untimed = None
         now = _seconds(match["time"])
         if file.started is not None and now is not None and now >= file.started:
@@ -177,7 +179,7 @@ class RunTestFiles(Host):
                 self.end_file(line.number)
             return not match["raised"]
         self.failed[label] = True
-        self.gave_up = True
+        self.has_failed = True
         file = self._conclude(label, line.number)
         self._finish(file, line.number + 1, Status.FAILED)
         failure = FailureLine(line.number, line.text, "exit-code", Role.WRAPPER, group=file.group)
@@ -195,7 +197,7 @@ class RunTestFiles(Host):
         if label not in self.files:
             return self._begin(label, at)
         if self._interrupts(label):
-            self._gather(self.files[label].group, at)
+            self._give_line(self.files[label].group, at)
         elif self.run is None or label != self.label:
             self.end_file(at)
             self._enter(self.files[label], at)
@@ -245,10 +247,10 @@ class RunTestFiles(Host):
                 self.tree.set_status(group, Status.UNFINISHED)  # it is running in the background
             else:  # its output came directly, and nothing marks the end of that
                 if just_ended:
-                    self.tree.set_status(group, self._judge(file))
-                self._retire(file)
+                    self.tree.set_status(group, self._status_by_tests(file))
+                self._mark_done(file)
         self.run, self.printing, self.folded = None, False, False
-        self.left = (group, at, self.scope.top)
+        self.last_closed = (group, at, self.scope.top)
 
     def _begin(self, label: str, at: int) -> FileRun:
         aside = self._interrupts(label)
@@ -262,10 +264,10 @@ class RunTestFiles(Host):
         self._save(file)
         self.newest[name] = label
         if aside:
-            self._gather(file.group, at)
+            self._give_line(file.group, at)
         else:
             self._enter(file, at)
-        self.gave_up = False
+        self.has_failed = False
         return file
 
     def _interrupts(self, label: str) -> bool:
@@ -279,14 +281,18 @@ class RunTestFiles(Host):
         return file
 
     def _enter(self, file: FileRun, at: int) -> None:
-        if self.left and self.left[2] == self.scope.top and at - self.left[1] <= MAX_TRAILING_LINES:
-            self.scope.claim(self.left[1], at, self.left[0])
+        if (
+            self.last_closed
+            and self.last_closed[2] == self.scope.top
+            and at - self.last_closed[1] <= MAX_TRAILING_LINES
+        ):
+            self.scope.claim(self.last_closed[1], at, self.last_closed[0])
         self.around = self.scope.top
         self.scope.enter(self, file.group, at)
         self.run, self.label = Run(self.scope, file.group, hosted=True), file.label
-        self.left = None
+        self.last_closed = None
 
-    def _introduce(self, file: FileRun, at: int) -> None:
+    def _begin_start_up(self, file: FileRun, at: int) -> None:
         """Keep the command, and all else before the first session, out of the list of tests."""
         if self.scope.owner == file.group:
             known = self.tree.children(file.group)[:1].tolist()
@@ -294,23 +300,23 @@ class RunTestFiles(Host):
                 known = [self.tree.add(Kind.SECTION, file.group, at, "start-up")]
             self.scope.focus(known[0], at)
 
-    def _unexecuted(self, label: str, at: int) -> FileRun | None:
+    def _run_to_execute(self, label: str, at: int) -> FileRun | None:
         """A file's latest run, or a new one: a distributed file runs once for each backend."""
         file = self.files.get(label)
         if file is None:
             return None
         file = self._begin(file.label, at) if file.executed else self.visit(file.label, at)
-        self._introduce(file, at)
+        self._begin_start_up(file, at)
         return file
 
-    def _stamp(self, label: str, text: str) -> None:
+    def _note_start(self, label: str, text: str) -> None:
         now, ended = _seconds(text), self.untimed
         if ended and ended.started is not None and now is not None and now >= ended.started:
             self.tree.set_duration(ended.group, now - ended.started)
         self.untimed = None
         self._save(self.files[label]._replace(started=now))
 
-    def _judge(self, file: FileRun) -> Status:
+    def _status_by_tests(self, file: FileRun) -> Status:
         """Only `failed!` says outright how a printed file came out, and that comes later."""
         tree = self.tree
         if file.label.partition(" ")[0] == MEANT_TO_FAIL:
@@ -322,20 +328,20 @@ class RunTestFiles(Host):
         return Status.PASSED if green and not self.has_failed_tests(file.group) else Status.NONE
 
     def _finish(self, file: FileRun, at: int, status: Status | None) -> None:
-        self._retire(file)
+        self._mark_done(file)
         if status is not None:
             self.tree.set_status(file.group, status)
         self.scope.close(file.group, at)
 
-    def _retire(self, file: FileRun) -> None:
+    def _mark_done(self, file: FileRun) -> None:
         if file.executed and not file.done:
             self.in_flight = max(self.in_flight - 1, 0)
             self.untimed = None if self.in_flight else file
         self._save(file._replace(executed=True, done=True))
 
-    def _gather(self, group: int, line: int) -> None:
+    def _give_line(self, group: int, line: int) -> None:
         self.scope.claim(line, line + 1, group)
-        self.left = (group, line + 1, self.scope.top)
+        self.last_closed = (group, line + 1, self.scope.top)
 
     def _save(self, file: FileRun) -> None:
         self.files[file.label] = file

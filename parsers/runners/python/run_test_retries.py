@@ -26,10 +26,10 @@ _LISTED = lazy(r"'([^']++)'|\"([^\"]++)\"")
 
 
 class RunTestRetries(ToolParser):
-    """It reads a line after the runners do: a killed process leaves a test's name on that line."""
+    """It comes after the runners, since its lines may be glued to the name of a killed test."""
 
     signs = RunTestFiles.signs
-    strays: Run | None = None  # for the tests that are named while no file is open
+    loose_run: Run | None = None  # for the tests that are named while no file is open
 
     @property
     def files(self) -> RunTestFiles:
@@ -61,11 +61,11 @@ class RunTestRetries(ToolParser):
         if run is None:
             return
         if match["code"] == "0":
-            self._remark(run, line, match)
+            self._give_to_last_failed(run, line, match)
             return
         if run.green:  # whatever follows a green footer is why the process failed
             run.ending = None
-        group = self._remark(run, line, match)
+        group = self._give_to_last_failed(run, line, match)
         run.green = False
         if match["code"].startswith("-"):
             self.explain(line, "crash", weights.MARKED, group, message=match[0])
@@ -80,11 +80,11 @@ class RunTestRetries(ToolParser):
     def timeout(self, line: Line, match: Match) -> None:
         group = None
         if run := self.files.current_run(line.number):
-            group = self._remark(run, line, match)
+            group = self._give_to_last_failed(run, line, match)
             run.green = False
             if match["retry"]:
                 run.retrying = run.repeating = True
-            if run.victim is not None and self.tree.status(group) is not Status.CRASHED:
+            if run.last_failed is not None and self.tree.status(group) is not Status.CRASHED:
                 return  # the test had failed, for its own reason, before its process hung
         self.explain(line, "timeout", weights.STATED, group, message=line.text[match.start() :])
 
@@ -94,7 +94,7 @@ class RunTestRetries(ToolParser):
         before = self.tree.lines.text(max(line.number - 1, 0))
         ours = "single" in match[0] or "Got exit code" in before
         if ours and (run := self.files.current_run(line.number)):
-            self._remark(run, line, match)
+            self._give_to_last_failed(run, line, match)
             run.retrying = run.repeating = True
 
     @on("eded in new process", r"Test succee+ded in new process")
@@ -103,7 +103,7 @@ class RunTestRetries(ToolParser):
     @on("Test exited with non-zero exitcode ", r"Test exited with non-zero exitcode ")
     def decision(self, line: Line, match: Match) -> None:
         if run := self.files.current_run(line.number):
-            group = self._remark(run, line, match)
+            group = self._give_to_last_failed(run, line, match)
             run.retrying = run.repeating = False
             command = line.text.partition(". Command to reproduce: ")[2]
             if command:
@@ -115,7 +115,7 @@ class RunTestRetries(ToolParser):
         if run := self.files.current_run(line.number):
             self.files.end_process(line.number)
         status = Status.FAILED if line.text.startswith("FAILED") else Status.CRASHED
-        test = self._confirm(run, match[1].rstrip(), status, line.number)
+        test = self._set_final_status(run, match[1].rstrip(), status, line.number)
         if test is not None:
             self.take(line, run.latest(test) if run else test)
         return True
@@ -126,7 +126,7 @@ class RunTestRetries(ToolParser):
         self.files.end_process(line.number)
         status = Status.FAILED if match[1] == "consistently" else Status.FLAKY
         for listed in _LISTED.finditer(line.text, match.end()):
-            self._confirm(run, listed[1] or listed[2], status, line.number)
+            self._set_final_status(run, listed[1] or listed[2], status, line.number)
         return True
 
     @on(" - failed. This test class", r"\w++ - failed\. This test class should extend")
@@ -139,12 +139,12 @@ class RunTestRetries(ToolParser):
         if command := repro.command_in([*before, line.text]):
             self._note_rerun(self.scope.owner, command)
 
-    def _remark(self, run: Run, line: Line, match: Match) -> int:
+    def _give_to_last_failed(self, run: Run, line: Line, match: Match) -> int:
         """Give a line about the last process to the test that it failed on, if there is one."""
-        start = run.ending[1] if run.ending and run.victim is not None else line.number
+        start = run.ending[1] if run.ending and run.last_failed is not None else line.number
         glued = match.start() > 0  # the process has printed the start of this line
         self.files.end_process(line.number + 1 if glued else line.number)
-        group = run.home if run.victim is None else run.latest(run.victim)
+        group = run.home if run.last_failed is None else run.latest(run.last_failed)
         self.scope.claim(start, line.number + 1, group)
         return group
 
@@ -153,12 +153,14 @@ class RunTestRetries(ToolParser):
         if test is not None and test not in self.tree.reruns:
             self.tree.reruns[test] = command
 
-    def _confirm(self, run: Run | None, listed: str, status: Status, at: int) -> int | None:
-        """The script's word on a test is final. It names tests from one folder further up."""
+    def _set_final_status(
+        self, run: Run | None, listed: str, status: Status, at: int
+    ) -> int | None:
+        """The script overrides pytest. Its ids start with `test/`, unlike pytest's."""
         if "::" not in listed:  # a bare file: no test had started
             return None
         if run is None:
-            run = self.strays = self.strays or Run(self.scope, self.scope.top, hosted=False)
+            run = self.loose_run = self.loose_run or Run(self.scope, self.scope.top, hosted=False)
         name = listed.removeprefix("test/")
         test = run.find(name, file_of(name)) or run.known.get(listed)
         if test is None:

@@ -48,7 +48,7 @@ class Session:
             scope.focus(host.home, at)
             if host.process_start is not None:
                 at = host.process_start
-            host.process_start = host.ending = host.victim = None
+            host.process_start = host.ending = host.last_failed = None
             host.green = False
         self.group = self.run.home
         if self.group not in tree.runners:
@@ -66,7 +66,7 @@ class Session:
         self.running: dict[str, int] = {}
         self.to_retry: dict[str, int] = {}
         self.header_stop: int | None = None
-        self._opener: int | None = None  # the first test's attempt
+        self._first_attempt: int | None = None  # the first test's attempt
         self._sections: dict[str, int] = {}
 
     def begin(self, name: str, file: str, at: int) -> int:
@@ -99,7 +99,7 @@ class Session:
         else:
             run.retry(test, at, new_process=True)
         if not self.tests:
-            self._opener = run.latest(test)
+            self._first_attempt = run.latest(test)
             if self.header_stop is None:
                 self.header_stop = at
         self.tests += 1
@@ -108,7 +108,7 @@ class Session:
     def result(self, name: str, test: int, status: Status) -> None:
         self.running.pop(name, None)
         self.run.record(test, status)
-        if status is not _PASSED and self.run.victim == test:
+        if status is not _PASSED and self.run.last_failed == test:
             self.run.known[name] = test
         if not self.parallel:
             self.death = None
@@ -139,7 +139,7 @@ class Session:
         if not self.reporting:
             self._end_progress(at)
         if killed:
-            self._bury(at)
+            self._crash_running_tests(at)
         for name, test in list(self.running.items()):
             # Its result was lost in its output. Had it failed, the report would have said so.
             if not killed or not (self.parallel or test == self.test):
@@ -152,12 +152,12 @@ class Session:
         else:
             scope.close(self.group, at, status)
 
-    def _bury(self, at: int) -> None:
+    def _crash_running_tests(self, at: int) -> None:
         death = self.death
         if death is None and (self.scope.at_end or self.abandoned):
             return
         if death and not self.running:
-            self._name_the_dead(death, at)
+            self._name_crashed_test(death, at)
         dead = [(n, t) for n, t in self.running.items() if self.parallel or t == self.test]
         for name, test in dead:
             self.result(name, test, Status.CRASHED)
@@ -171,7 +171,7 @@ class Session:
         if death:
             self.tree.report(death._replace(group=group))
 
-    def _name_the_dead(self, death: FailureLine, at: int) -> None:
+    def _name_crashed_test(self, death: FailureLine, at: int) -> None:
         """Among dots, only the dumped stack tells which test was running."""
         for text in self.tree.lines.texts(death.line, min(at, death.line + MAX_STACK_LINES)):
             if frame := _TEST_FRAME.match(text):
@@ -187,8 +187,8 @@ class Session:
         stop = at if self.header_stop is None else self.header_stop
         if stop <= start:
             return
-        if self.run.hosted and self.tests == 1 and self._opener is not None:
-            header = self.run.resolve(self._opener)
+        if self.run.hosted and self.tests == 1 and self._first_attempt is not None:
+            header = self.run.resolve(self._first_attempt)
         else:
             name = f"{self.runner} header" if self.run.hosted else "header"
             header = tree.add(Kind.SECTION, self.group, start, name)
@@ -207,7 +207,9 @@ class Host(ToolParser):
     """A script that starts the runners' processes, and may retry their tests."""
 
     run: Run | None = None  # of the file whose output is going by
-    gave_up = False  # whatever sessions it prints from now on were cut short by another's failure
+    has_failed = (
+        False  # whatever sessions it prints from now on were cut short by another's failure
+    )
 
 
 class SessionRunner(Generic[S], ToolParser):
@@ -218,12 +220,12 @@ class SessionRunner(Generic[S], ToolParser):
 
     def start(self, kind: type[S], at: int) -> S:
         """Begin a session, which ends any other."""
-        host, gave_up = None, False
+        host, has_failed = None, False
         for script in self.scope.peers(Host):
-            host, gave_up = host or script.run, gave_up or script.gave_up
+            host, has_failed = host or script.run, has_failed or script.has_failed
         stop_runners(self.scope, at)
         self.session = session = kind(self, at, host)
-        session.abandoned = gave_up and host is None
+        session.abandoned = has_failed and host is None
         self.last_run = session.run
         return session
 

@@ -6,7 +6,7 @@
     Ran 1 test in 4.647s
     OK
 
-One that is green, and in which no other rule has a say, becomes a test with no session around it.
+One that is green, and whose lines wake no other rule, becomes a test with no session around it.
 This is only a fast path: `Unittest` gives the same tree.
 """
 
@@ -75,7 +75,7 @@ def read_green_processes(scope: Scope, run: Run, line: Line, caller: Handler) ->
         scope.skip_to(start := stop)
     if start > line.number:
         scope.skimmed = start + 1
-        run.process_start, run.victim, run.green = start, None, True
+        run.process_start, run.last_failed, run.green = start, None, True
         unittest.last_run = run
 
 

@@ -40,7 +40,7 @@ class PytestBounds(SessionRunner[PytestSession]):
         self.nested = 0  # how many sessions deep inside a test's output
         self.nested_in = 0  # the open group in which that began
         self.footer_at: tuple[int, int] | None = None  # the last footer's line, and its session
-        self.doubt: int | None = None  # the line of a header that may or may not be nested
+        self.unsure_header: int | None = None  # the line of a header that may or may not be nested
 
     def current(self, at: int) -> PytestSession | None:
         """The session that a line belongs to: a new one if its start is not in the log."""
@@ -54,7 +54,7 @@ class PytestBounds(SessionRunner[PytestSession]):
         return self.nested > 0
 
     def stop(self, at: int, status: Status | None = None, *, killed: bool = True) -> None:
-        self.nested, self.doubt = 0, None
+        self.nested, self.unsure_header = 0, None
         super().stop(at, status, killed=killed)
 
     @on("= test session starts =", r"= test session starts =++\s*+$", anywhere=True)
@@ -63,7 +63,7 @@ class PytestBounds(SessionRunner[PytestSession]):
         if self.is_nested() or (session and session.reporting and session.banner in PARTS):
             self._nest()
         elif session and not (session.reporting or session.capturing or session.death):
-            self.doubt = line.number
+            self.unsure_header = line.number
         elif self.in_foreign_test() and not any(runner.session for runner in runners(self.scope)):
             self._nest()
         else:
@@ -71,16 +71,18 @@ class PytestBounds(SessionRunner[PytestSession]):
 
     @on("rootdir: ", r"rootdir: ([^,]*+)")
     def root_directory(self, line: Line, match: Match) -> None:
-        if self.doubt is not None and self.session:
+        if self.unsure_header is not None and self.session:
             # A test's own session runs in a scratch folder; one that follows a kill does not.
-            self._decide(self.doubt, elsewhere=match[1] != self.session.root_directory)
+            self._place_header(
+                self.unsure_header, elsewhere=match[1] != self.session.root_directory
+            )
         if self.session and not self.nested and not self.session.root_directory:
             self.session.root_directory = match[1]
 
     @on("collected ", r"(?:collecting \.\.\. ?)?collected \d")
     def collected(self, line: Line, match: Match) -> None:
-        if self.doubt is not None:
-            self._decide(self.doubt, elsewhere=False)
+        if self.unsure_header is not None:
+            self._place_header(self.unsure_header, elsewhere=False)
         if self.session and not self.nested and (total := _SELECTED.search(line.text[:200])):
             self.session.selected = int(total[1])
 
@@ -147,7 +149,7 @@ class PytestBounds(SessionRunner[PytestSession]):
 
     @on(": KeyboardInterrupt", r"\S.{0,500}:\d++: KeyboardInterrupt\s*+$")
     def interrupted_at(self, line: Line, match: Match) -> None:
-        """Dots do not name the test that hung, so this place is all there is to go by."""
+        """Dots do not name the test that hung, so the failure is shown at this file and line."""
         session = self.session
         if not session or not session.interrupted or session.tests or self.is_nested():
             return
@@ -160,7 +162,7 @@ class PytestBounds(SessionRunner[PytestSession]):
     @on("Required test coverage", r"(?:FAIL|ERROR:) (Required test coverage .*not reached.*)")
     @on("Tests pass, but ", r"(Tests pass, but maximum allowed warnings exceeded.*)")
     @on("INTERNALERROR> ", r"INTERNALERROR> ((?:\w++\.)*+\w*(?:Error|Exception)\b.*)")
-    def fails_anyway(self, line: Line, match: Match) -> None:
+    def fails_despite_footer(self, line: Line, match: Match) -> None:
         if (session := self.session) and not self.is_nested():
             self.scope.focus(session.group, line.number)
             self._fail(session, line.number, match[1])
@@ -195,8 +197,8 @@ class PytestBounds(SessionRunner[PytestSession]):
         self.nested += 1
         self.nested_in = self.scope.top
 
-    def _decide(self, header: int, *, elsewhere: bool) -> None:
-        self.doubt = None
+    def _place_header(self, header: int, *, elsewhere: bool) -> None:
+        self.unsure_header = None
         before = self.tree.lines.texts(max(header - 2, 0), header)
         if elsewhere and not any(_KILLED.search(text[-200:]) for text in before):
             self._nest()

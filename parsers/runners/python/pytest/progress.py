@@ -84,7 +84,7 @@ class PytestProgress(PytestBounds):
 
     @on(".py::", rf"(?!{'|'.join(_WORDS)})(?={PATH_WORD} ){SPACED}({PATH_WORD})(?<=\.py)::\S")
     def spaced_test_line(self, line: Line, match: Match) -> bool:
-        """The words before an id are more often a sentence than the start of its path."""
+        """`my tests/a.py::t`: a path with a space, unless it is a sentence that names a test."""
         session = self.session
         if session is None or session.reporting or match[1] in session.run.files:
             return False

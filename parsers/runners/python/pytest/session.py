@@ -33,8 +33,8 @@ PARTS = {
     "XFAILURES": Status.XFAILED,
     "XPASSES": Status.XPASSED,
 }
-# How much of a reason is sure to survive in a summary row that has room for one at all.
-TOLD_APART = 6
+# A summary row cuts its reason to fit, but keeps at least this many characters.
+SHORTEST_REASON = 6
 _LOCATED = lazy(r"(?:[A-Z]:)?(?:[^\s:]++ ){0,8}+[^\s:]++:\d++: (.+)")
 
 
@@ -141,11 +141,11 @@ class PytestSession(Session):
         """`--tb=line` gives each failure no title, and ends it with `path:line: reason`."""
         for number, text in past_lines(self.tree, start, stop):
             if located := _LOCATED.match(text):
-                self._one_liners.push(located[1][:TOLD_APART], number)
+                self._one_liners.push(located[1][:SHORTEST_REASON], number)
 
     def claim_one_liner(self, test: int, message: str) -> None:
         """A summary row starts as the reason does, but may be cut short."""
-        line = self._one_liners.pop(message[:TOLD_APART])
+        line = self._one_liners.pop(message[:SHORTEST_REASON])
         if line is not None and (located := _LOCATED.match(self.tree.lines.text(line))):
             self.scope.claim(line, line + 1, self.run.latest(test))
             self.tree.report(
