@@ -252,13 +252,20 @@ class Scope:
         self._gaps.append((stop, first))
         self._since = self.resumed = first
 
-    def _give(self, start: int, stop: int, group: int) -> None:
-        if start < self.resumed:
-            for low, high in self._gaps[bisect_right(self._gaps, start, key=itemgetter(1)) :]:
-                if low >= stop:
-                    break
-                if low > start:
-                    self.tree.give(start, low, group)
-                start = high
+    def own_ranges(self, start: int, stop: int) -> Iterator[tuple[int, int]]:
+        """The parts of a range of lines that are this source's."""
+        for low, high in self._gaps[bisect_right(self._gaps, start, key=itemgetter(1)) :]:
+            if low >= stop:
+                break
+            if low > start:
+                yield start, low
+            start = high
         if stop > start:
+            yield start, stop
+
+    def _give(self, start: int, stop: int, group: int) -> None:
+        if start >= self.resumed:  # the usual case, without a generator
             self.tree.give(start, stop, group)
+            return
+        for low, high in self.own_ranges(start, stop):
+            self.tree.give(low, high, group)

@@ -1,10 +1,12 @@
 """A failure's body: the lines under its heading, among which is its reason."""
 
 import re
+from collections.abc import Iterator
 from itertools import dropwhile, filterfalse, islice, takewhile
 from typing import NamedTuple
 
-from logtui.parsers.runners.tool import PastLine
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.tool import PastLine, past_lines
 from logtui.parsers.text.patterns import lazy
 
 # How far down a reason is looked for. A test's whole log may come before it.
@@ -26,6 +28,10 @@ class Body(NamedTuple):
     heading: PastLine  # with only the words that begin the reason, if it has any
     kind: str
     weight: int
+
+
+def body_lines(scope: Scope, start: int, stop: int) -> Iterator[PastLine]:
+    return islice(past_lines(scope, start, stop, MAX_BODY_WIDTH), MAX_BODY_LINES)
 
 
 def reason_in(

@@ -17,9 +17,9 @@ from logtui.model.status import BAD, Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.attempts import Attempts
-from logtui.parsers.runners.bodies import MAX_BODY_LINES, MAX_BODY_WIDTH, Body, reason_in
+from logtui.parsers.runners.bodies import Body, body_lines, reason_in
 from logtui.parsers.runners.differences import with_difference
-from logtui.parsers.runners.tool import PastLine, ToolParser, past_lines
+from logtui.parsers.runners.tool import PastLine, ToolParser
 from logtui.parsers.runners.words import seconds_in
 from logtui.parsers.text.patterns import lazy
 
@@ -203,10 +203,8 @@ class Runner(ToolParser):
         body, self.body = self.body, None
         if body is None:
             return
-        start = body.heading.number + 1
-        stop = min(stop, start + MAX_BODY_LINES)
-        below = past_lines(self.tree, start, stop, MAX_BODY_WIDTH)
-        lines = [body.heading, *below] if body.heading.text else below
+        below = body_lines(self.scope, body.heading.number + 1, stop)
+        lines = [body.heading, *below] if body.heading.text else list(below)
         blank = f"{self.margin} \t"
         reason = self.reason([PastLine(number, text.lstrip(blank)) for number, text in lines])
         if reason is None:

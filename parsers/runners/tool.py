@@ -1,5 +1,6 @@
 """The small steps that the parsers of all test runners and build tools take."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,9 @@ import numpy as np
 from logtui.model import kinds, weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine, Role
 from logtui.model.status import BAD, Status
-from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Parser
+from logtui.parsers.engine.scope import Scope
 
 
 class PastLine(NamedTuple):
@@ -73,6 +74,8 @@ class ToolParser(Parser):
                 self.tree.set_status(group, Status.CRASHED)
 
 
-def past_lines(tree: Tree, start: int, stop: int, width: int = MAX_MESSAGE) -> list[PastLine]:
-    texts = enumerate(tree.lines.texts(start, stop), start)
-    return [PastLine(number, text[:width].rstrip()) for number, text in texts]
+def past_lines(scope: Scope, start: int, stop: int, width: int = MAX_MESSAGE) -> Iterator[PastLine]:
+    """Without those of other sources, which lie between them when several are followed."""
+    for low, high in scope.own_ranges(start, stop):
+        for number, text in enumerate(scope.tree.lines.texts(low, high), low):
+            yield PastLine(number, text[:width].rstrip())

@@ -156,7 +156,7 @@ class GoogleTest(Runner):
         """With no RUN line, a test's output is known only by coming before its result."""
         owner, at = self.scope.owner, line.number
         test = self._enter_test(name, at)
-        above = past_lines(self.tree, max(self.last_result, at - BRIEF_LINES) + 1, at)
+        above = past_lines(self.scope, max(self.last_result, at - BRIEF_LINES) + 1, at)
         if headings := [number for number, text in above if FAILURE_HEADING.match(text)]:
             self.adopt(headings[-1], at, owner, test)
             self.body = Body((None,), PastLine(headings[-1], ""), "assertion", weights.REASON)

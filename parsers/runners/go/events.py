@@ -49,7 +49,7 @@ class GoJson(Runner):
             return
         package = self.packages.get(path)
         if package is None:
-            package = self.packages[path] = Package(self.tree, self.loose_file(path, at))
+            package = self.packages[path] = Package(self.scope, self.loose_file(path, at))
         self.stop = at
 
         status = status_of(action) if action in ("pass", "fail", "skip") else None
@@ -65,7 +65,7 @@ class GoJson(Runner):
             died = package.running or not package.last_failed
             if last_error and died and status is Status.FAILED and not package.timeout:
                 self.tree.report(last_error)
-            self.packages.pop(path).end(Status.ERROR if "FailedBuild" in event else status)
+            self.packages.pop(path).end(at, Status.ERROR if "FailedBuild" in event else status)
             if seconds is not None:
                 self.tree.set_duration(group, seconds)
         elif action == "output":
@@ -77,4 +77,4 @@ class GoJson(Runner):
     def finish(self, at: int) -> None:
         for package in self.packages.values():
             step = self.tree.enclosing(package.group, Kind.STEP)
-            package.end(None, at_end=step is None or self.scope.is_open(step))
+            package.end(at, None, at_end=step is None or self.scope.is_open(step))

@@ -15,7 +15,6 @@ from logtui.model import kinds, weights
 from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
-from logtui.parsers.runners.differences import with_difference
 from logtui.parsers.runners.go.package import BOILERPLATE, telling_message, whole_message
 from logtui.parsers.runners.go.plain import Go
 from logtui.parsers.runners.runner import Runner
@@ -109,7 +108,7 @@ class Gotestsum(Runner):
 
     def reason(self, body: list[PastLine]) -> PastLine | None:
         if line := telling_message(body):
-            return line._replace(text=with_difference(*whole_message(self.tree, line.number)))
+            return line._replace(text=whole_message(self.scope, line.number, body[-1].number + 1))
         return super().reason(body)
 
     def session_ended(self, at: int) -> None:

@@ -8,10 +8,10 @@ from itertools import takewhile
 from logtui.model import weights
 from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Status
-from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED
-from logtui.parsers.runners.bodies import MAX_BODY_LINES, MAX_BODY_WIDTH, MESSAGE_LINES
+from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.bodies import MESSAGE_LINES, body_lines
 from logtui.parsers.runners.differences import with_difference
 from logtui.parsers.runners.tool import PastLine
 from logtui.parsers.text.patterns import lazy
@@ -29,8 +29,9 @@ _COMPARES = lazy(r"(?i)\b(?:got|want|wanted|expected|unexpected)\b")
 
 
 class Package:
-    def __init__(self, tree: Tree, group: int) -> None:
-        self.tree = tree
+    def __init__(self, scope: Scope, group: int) -> None:
+        self.scope = scope
+        self.tree = tree = scope.tree
         self.group = group
         self.run = tree.new_run()
         self.tests: dict[str, int] = {}  # those that are running or have failed
@@ -96,7 +97,7 @@ class Package:
                 self.reasons[test] = _is_final(logged), failure
         return True
 
-    def end(self, status: Status | None, at_end: bool = False) -> None:
+    def end(self, at: int, status: Status | None, at_end: bool = False) -> None:
         """Without a status, the package never printed one."""
         tree = self.tree
         for test in self.tests.values():
@@ -105,7 +106,7 @@ class Package:
         for test, (_, failure) in self.reasons.items():
             if tree.status(test) in BAD:
                 crashed = tree.status(test) is Status.CRASHED  # then it was only a log line
-                message = with_difference(*whole_message(tree, failure.line))
+                message = whole_message(self.scope, failure.line, at)
                 weight = weights.HINT if crashed else weights.REASON
                 tree.report(failure._replace(message=message, weight=weight))
         if self.timeout:
@@ -128,18 +129,19 @@ class Package:
         self.tree.report(failure._replace(kind="panic", group=test))
 
 
-def whole_message(tree: Tree, first: int) -> tuple[str, list[str]]:
-    """A message as one line, and its lines. They are indented under it, but for an example's."""
-    texts = (text[:MAX_BODY_WIDTH] for text in tree.lines.texts(first, first + MAX_BODY_LINES))
-    head = next(texts)
+def whole_message(scope: Scope, first: int, stop: int) -> str:
+    """A message's further lines are indented under it. An example's output is not."""
+    texts = (text for _, text in body_lines(scope, first, stop))
+    head = next(texts, "")
     if head.startswith("got:"):
-        lines = [head, *takewhile(lambda text: not _AFTER_EXAMPLE.match(text), texts)]
-        return " ".join(" ".join(lines).split()), lines
-    if not _indent(head):  # a panic
-        return head, [head]
-    lines = [head, *takewhile(lambda text: _indent(text) > _indent(head), texts)]
-    shown = takewhile(lambda text: text.strip() not in ("", "Diff:"), lines[:MESSAGE_LINES])
-    return " ".join(" ".join(shown).split()), lines
+        shown = lines = [head, *takewhile(lambda text: not _AFTER_EXAMPLE.match(text), texts)]
+    elif _indent(head):
+        lines = [head, *takewhile(lambda text: _indent(text) > _indent(head) or not text, texts)]
+        shown = list(takewhile(lambda text: text.strip() not in ("", "Diff:"), lines))
+        del shown[MESSAGE_LINES:]
+    else:
+        return head
+    return with_difference(" ".join(" ".join(shown).split()), lines)
 
 
 def _indent(text: str) -> int:

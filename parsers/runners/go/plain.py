@@ -14,6 +14,7 @@ A package is named only by its last line. Without `-v`, only failed tests are pr
 its messages. Parents and subtests each count.
 """
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from logtui.model import kinds, weights
@@ -130,7 +131,7 @@ class Go(Runner):
 
     def closed(self, group: int, at: int) -> None:
         if self.package and group == self.package.group:
-            self.package.end(None, self.scope.at_end)
+            self.package.end(at, None, self.scope.at_end)
             self.package = None
 
     def _is_event(self, line: Line) -> bool:
@@ -140,18 +141,18 @@ class Go(Runner):
     def _package(self, line: Line) -> Package | None:
         if self.package is None and not self._is_event(line):
             self.current = self.loose_file("go package", line.number)
-            self.package = Package(self.tree, self.current)
+            self.package = Package(self.scope, self.current)
             self.scope.enter(self, self.current, line.number)
         return self.package
 
     def _end(self, package: Package, status: Status, at: int) -> None:
-        package.end(status)
+        package.end(at, status)
         self.scope.close(package.group, at)
         self.stop = at
 
-    def _above(self, start: int, at: int) -> list[PastLine]:
+    def _above(self, start: int, at: int) -> Iterator[PastLine]:
         start = max(start, at - MAX_SESSION_GAP, self.tree.first(self.scope.root))
-        return past_lines(self.tree, start, at)
+        return past_lines(self.scope, start, at)
 
     def _find_compiler_errors(self, at: int, package: int) -> None:
         """They come under `# package`, perhaps before the results of other packages."""

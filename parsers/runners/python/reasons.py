@@ -8,11 +8,11 @@ Of a chain of exceptions the last one counts, unless all it does is pass on anot
 """
 
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from logtui.model import weights
 from logtui.model.failure import FailureLine
-from logtui.model.tree import Tree
+from logtui.parsers.engine.scope import Scope
 from logtui.parsers.errors.traceback_reader import (
     Raised,
     chained,
@@ -21,7 +21,7 @@ from logtui.parsers.errors.traceback_reader import (
     passes_on,
     raised_in,
 )
-from logtui.parsers.runners.bodies import MAX_BODY_WIDTH
+from logtui.parsers.runners.bodies import body_lines
 from logtui.parsers.runners.differences import with_difference
 from logtui.parsers.runners.tool import PastLine, past_lines
 from logtui.parsers.text.patterns import lazy
@@ -42,9 +42,9 @@ def kind_of(message: str) -> str:
     return "timeout" if _TIMEOUT.match(message) else "exception"
 
 
-def report_reason(tree: Tree, start: int, stop: int, weight: int, kind: str = "") -> None:
+def report_reason(scope: Scope, start: int, stop: int, weight: int, kind: str = "") -> None:
     """Report the reason in a range of lines; failing that, its first line that says anything."""
-    lines = past_lines(tree, start, min(stop, start + MAX_TRACEBACK_LINES))
+    lines = list(islice(past_lines(scope, start, stop), MAX_TRACEBACK_LINES))
     reason = _reason_among(_exceptions(lines)) or _doctest_mismatch(lines)
     if reason is None:
         reason = next((Raised(*line) for line in lines if _says_something(line[1])), None)
@@ -53,12 +53,12 @@ def report_reason(tree: Tree, start: int, stop: int, weight: int, kind: str = ""
         line, message, chain = reason
         kind = kind or kind_of(message)
         if kind == "assertion":
-            message = _with_difference(tree, PastLine(line, message), lines[-1].number + 1)
-        tree.report(FailureLine(line, message, kind, weight=weight, chain=chain))
+            message = _with_difference(scope, PastLine(line, message), stop)
+        scope.tree.report(FailureLine(line, message, kind, weight=weight, chain=chain))
 
 
-def _with_difference(tree: Tree, reason: PastLine, stop: int) -> str:
-    texts = [text for _, text in past_lines(tree, reason.number, stop, MAX_BODY_WIDTH)]
+def _with_difference(scope: Scope, reason: PastLine, stop: int) -> str:
+    texts = [text for _, text in body_lines(scope, reason.number, stop)]
     if _MARKED.match(texts[0]):
         texts = [text[1:] for text in takewhile(_MARKED.match, texts)]
     whole = texts[0].strip()  # the reason has only the start of a long line

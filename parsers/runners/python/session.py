@@ -4,6 +4,7 @@ On its own, a session is a section that holds its files. Under a script such as 
 *hosted*: its tests join the script's file, and if it ran just one, that test gets all its lines.
 """
 
+from itertools import islice
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from logtui.parsers.engine.rules import Parser
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.python.reasons import report_reason
 from logtui.parsers.runners.python.run import Run
-from logtui.parsers.runners.tool import ToolParser
+from logtui.parsers.runners.tool import ToolParser, past_lines
 from logtui.parsers.text.patterns import lazy
 
 # More than any machine has workers. Past it, the oldest test's result is taken to be lost.
@@ -173,7 +174,7 @@ class Session:
 
     def _name_crashed_test(self, death: FailureLine, at: int) -> None:
         """Among dots, only the dumped stack tells which test was running."""
-        for text in self.tree.lines.texts(death.line, min(at, death.line + MAX_STACK_LINES)):
+        for _, text in islice(past_lines(self.scope, death.line, at), MAX_STACK_LINES):
             if frame := _TEST_FRAME.match(text):
                 file = self.file_name or frame[1].rpartition("/")[2]
                 test = self.begin(f"{file}::{frame[2]}", file, at)
@@ -239,7 +240,7 @@ class SessionRunner(Generic[S], ToolParser):
         """A test's part of the report, if one is being read, ends here."""
         if (session := self.session) and (part := session.part):
             session.part = None
-            report_reason(self.tree, part.start, at, part.weight, part.kind)
+            report_reason(self.scope, part.start, at, part.weight, part.kind)
 
     def in_foreign_test(self) -> bool:
         """Whether this is the output of another runner's test, which is counted already."""

@@ -46,7 +46,7 @@ class Cargo(RustRunner):
         if self._under_nextest():
             return
         start, name = line.number, None
-        for above in past_lines(self.tree, max(line.number - 2, self.stop), line.number):
+        for above in past_lines(self.scope, max(line.number - 2, self.stop), line.number):
             if binary := _BINARY.match(above.text):
                 start, name = above.number, binary[1] or binary[2]
         if name is None and self.current is not None:

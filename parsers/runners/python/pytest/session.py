@@ -139,7 +139,7 @@ class PytestSession(Session):
 
     def expect_one_liners(self, start: int, stop: int) -> None:
         """`--tb=line` gives each failure no title, and ends it with `path:line: reason`."""
-        for number, text in past_lines(self.tree, start, stop):
+        for number, text in past_lines(self.scope, start, stop):
             if located := _LOCATED.match(text):
                 self._one_liners.push(located[1][:SHORTEST_REASON], number)
 
