@@ -35,8 +35,9 @@ _CLOSING = lazy(
     r"(?i)\b(?:training|job|run|task|script|experiment|fit|all)\W{1,3}(?:(?:is|has) )?"
     r"(?:complete|finished|done|ended|stopped)|\b(?:finished|completed|done|end of) training"
     r"|total training time|train_runtime|\bend(?:ed)? (?:time|at)\b|final (?:model|checkpoint)"
-    r"|wandb: (?:Find logs|Synced)|^\W{0,9}(?:done|finished|completed?|bye)\W*+$"
-    r"|^\W{0,9}(?:done|finished|completed) (?:in|at|after|successfully)\b"
+    r"|wandb: (?:Find logs|Synced)"
+    r"|(?:^|INFO|[\]:|-])\W{0,9}(?:done|finished|completed?|bye)"
+    r"(?:\W*+$| (?:in|at|after|successfully)\b)"
     r"|resource_tracker: There appear|(?:Destroy|Abort) COMPLETE|shutdown complete"
     r"|# Avg bus bandwidth"
 )

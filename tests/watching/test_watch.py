@@ -176,6 +176,8 @@ def test_other_changing_numbers_are_progress_unless_the_user_sets_the_time(stall
         (steps(1, 20, of="/20") + "saving\n", 3),
         ("max_steps=20\n" + steps(1, 20), 3),
         (steps(1, 20) + "Training complete.\n", 3),
+        (steps(1, 20) + "2026-01-02 03:04:05,240 INFO done\n", 3),
+        (steps(1, 20) + "checkpoint done\n", 1),
         (steps(1, 15, of="/20"), 1),
         ("Done.\n" + steps(1, 20), 1),
         ("Epoch 1/9 " + steps(20, 20, of="/20"), 1),
