@@ -1,92 +1,109 @@
-"""How a log that has no verdict ends: in a failed build, an error, or a stated success."""
+"""How output ends where nothing states its result: in an error, in a stated success, or neither."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+from typing import NamedTuple
 
-from logtui.diagnosis import evidence
-from logtui.diagnosis.claims import ADVICE, GIVING_UP, LIKELY_ERROR, PLAIN_ERROR, TALLY
-from logtui.diagnosis.evidence import Reading
-from logtui.diagnosis.output import output_of
 from logtui.diagnosis.places import Places
-from logtui.diagnosis.quoted import is_usage, unquoted
 from logtui.diagnosis.ranks.harmless import Seems, only_seems
 from logtui.diagnosis.ranks.stated_success import closing_reports
-from logtui.diagnosis.recovered import signs
-from logtui.diagnosis.recovered.commands import LAST_LINES, is_final, is_routine, last_pass
+from logtui.diagnosis.sameness import message_shape
+from logtui.diagnosis.scoring.candidates import Candidate, candidates_in
+from logtui.diagnosis.scoring.output import Output
+from logtui.diagnosis.scoring.scorer import Question, score
 from logtui.model import kinds
 from logtui.model.failure import FailureLine
 from logtui.model.slicing import paced
-from logtui.model.status import Kind, Status
-from logtui.model.tree import Tree
+from logtui.model.status import Kind
+from logtui.model.tree import ROOT, Tree
+from logtui.parsers.errors.blocks.wordings import NEUTRAL, Force
 from logtui.parsers.errors.signatures.matching import read_message
-from logtui.parsers.text.layers import TIME
 from logtui.parsers.text.patterns import lazy
 
-# How many lines may follow an error that ended the job: clean-up after a tool has given up, the
-# body of a plain error, or next to nothing after a record that a program logged.
-AFTER_GIVING_UP, AFTER_PLAIN_ERROR, AFTER_RECORD = 60, 30, 3
-# Where stdout was saved after stderr, this much may follow an error and the giving up under it.
-AFTER_BOTH, BETWEEN_BOTH = 300, 5
-# Stack frames do not count as lines, and are looked past this far.
-LONG_TRACE = 1000
-# A line that only reads like an error is taken for clean-up this soon after progress.
-AFTER_WORK = 10
-# Each costs a read, again after every append to a live log.
-MAX_SOURCES = 64
+# From these chances of failure, a job does not count as passed; has failed; and has failed even
+# though it is still running or its command exited with 0.
+DOUBTFUL, LIKELY, PLAIN = 0.3, 0.5, 0.9
+# The error that ended a job is followed by its frames, by clean-up, or by a buffer of stdout.
+LAST_LINES = 1000
+# A build tool prints its times and totals after its result.
+LINES_AFTER_SUCCESS = 4
 
-GUESSED = "Nothing states how the job ended, so the verdict is a guess from its last lines."
-
-_BUILD_KINDS = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.GAVE_UP)
-_RECORD = lazy(rf".{{0,40}}?(?:{TIME}|\bINFO\b)")
-
-
-def fail_cut_off_groups(tree: Tree) -> None:
-    """Where a CI system says nothing of a failure, any error among the last lines shows one."""
-    for group, stop in tree.unjudged.items():
-        start = max(tree.first(group), stop - LAST_LINES)
-        texts = (text[: evidence.MAX_READ] for text in tree.lines.texts(start, stop))
-        line = _last_error(unquoted(enumerate(texts, start)), _reach_when_cut_off)
-        if line is not None and line >= last_pass(tree, stop):
-            for around in tree.path(group):
-                if around == group or tree.status(around) is Status.PASSED:
-                    tree.set_status(around, Status.FAILED)
+# An ending in failure has one of these words. It spares a folder of healthy logs a closer look.
+_ALARM = (
+    r"(?i)err|fail|fatal|exception|panic|abort|kill|fault|denied|exit|return code|memory|space"
+    r"|not found|no such|can.?not|can't|could.?n|unable|invalid|E: |\*\*\*|✖|✗|✘|❌"
+)
+_SUCCEEDED = lazy(
+    r"(?:\[INFO\] )?BUILD SUCCESS(?:FUL)?\b|\*\* (?:BUILD|TEST|ARCHIVE) SUCCEEDED \*\*"
+    r"|Build succeeded\b|(?i:\W*all (?:\d++ )?tests passed\W*$)"
+)
 
 
-def final_build_errors(
-    tree: Tree, places: Places, failures: list[FailureLine]
-) -> list[FailureLine]:
-    """For each source that ends in a failed build, the last line that says so."""
-    by_source: defaultdict[int, list[FailureLine]] = defaultdict(list)
-    for failure in failures:
-        if failure.kind in _BUILD_KINDS and places[failure.group].test is None:
-            by_source[tree.lines.locate(failure.line)[0]].append(failure)
-    return [found[-1] for found in by_source.values() if is_final(tree, found)]
+class LastError(NamedTuple):
+    line: int
+    text: str
+    survived: bool  # the job is seen to go on after it
+    times: int  # of the lines that say the same but for their numbers
 
 
-def ending_in_errors(
-    tree: Tree, places: Places, sources: list[int], candidates: list[FailureLine]
-) -> list[int]:
-    """Those of the sources whose last stretch reads as a failure."""
-    # The judge has seen whether the job outlived these, and a traceback's lines go with it.
-    judged = {failure.line for failure in paced(candidates) if _is_judged(failure)}
-    reports = closing_reports(candidates)
-    failed = []
-    for source in sources[:MAX_SOURCES]:
-        stop = tree.stops.get(source, len(tree.lines))
-        # A script's status is that of its last command, whatever failed just before it.
-        stop = max((f.line for f in reports if tree.owner(f.line) == source), default=stop)
-        output = unquoted(output_of(tree, places, source, stop, AFTER_BOTH))
-        if 2 * sum(evidence.is_frame(text) for _, text in output[-LAST_LINES:]) > LAST_LINES:
-            output = unquoted(output_of(tree, places, source, stop, LONG_TRACE))
-        blocks = {tree.owner(line) for line, _ in output if line in judged}
-        blocks = {block for block in blocks if tree.kind(block) is Kind.BLOCK}
-        skipped = {line for line, _ in output if line in judged or tree.owner(line) in blocks}
-        line = _last_error(output, _reach, skipped)
-        if line is None or line <= last_pass(tree, stop):
-            continue
-        if not is_routine(tree, places, source, line):
-            failed.append(source)
-    return failed
+def chance_of_failure(
+    tree: Tree, places: Places, group: int, stop: int, skipped: Collection[int] = ()
+) -> float:
+    """That the output of a group before `stop` ends in failure. No line of `skipped` counts."""
+    start = max(tree.first(group), stop - LAST_LINES)
+    if not _alarm()(b"\n".join(raw[:2000] for raw in tree.lines.raws(start, stop))):
+        return 0
+    traces = {tree.owner(line) for line in skipped if start <= line < stop}
+    traces = {owner for owner in traces if tree.kind(owner) is Kind.BLOCK}
+
+    def counts(candidate: Candidate) -> bool:
+        line, text = candidate.outermost.block.head, candidate.text
+        harmless = only_seems(Seems.ALIVE, text) or only_seems(Seems.ERROR, text)
+        judged = line in skipped or tree.owner(line) in traces
+        return candidate.wording is not NEUTRAL and not harmless and not judged
+
+    found = filter(counts, candidates_in(Output(tree, places, group, stop, LAST_LINES)))
+    return sum(each.chance for each in score(Question.ENDING, list(found)))
+
+
+def chances_of_failure(
+    tree: Tree, places: Places, sources: list[int], reported: list[FailureLine]
+) -> Iterator[float]:
+    """For each source. Whether the job outlived a traceback or a signature is already known."""
+    judged = {failure.line for failure in paced(reported) if _is_judged(failure)}
+    # A script's status is that of its last command, whatever failed just before it.
+    reports = {tree.owner(report.line): report.line for report in closing_reports(reported)}
+    for source in sources:
+        stop = reports.get(source) or tree.stops.get(source, len(tree.lines))
+        yield chance_of_failure(tree, places, source, stop, judged)
+
+
+def ends_in_success(tree: Tree, places: Places, source: int) -> bool:
+    """Whether a build tool's word of success is the last thing that the source says."""
+    stop = tree.stops.get(source, len(tree.lines))
+    last = Output(tree, places, source, stop, 4 * LINES_AFTER_SUCCESS).printed
+    last = [each for each in last if any(map(str.isalnum, each.text))][-LINES_AFTER_SUCCESS - 1 :]
+    for each in reversed(last):
+        if _SUCCEEDED.match(each.text):
+            return not Output(tree, places, source, stop).endings.lines
+        if each.wording is not NEUTRAL:
+            break
+    return False
+
+
+def last_errors(tree: Tree) -> list[LastError]:
+    """Where to look in a log with no verdict: the last error of each wording, the latest first."""
+    output = Output(tree, Places(tree), ROOT, len(tree.lines))
+    errors = {c.block.line: c.text.strip() for c in candidates_in(output) if c.force is Force.PLAIN}
+    errors |= {f.line: f.message for f in paced(tree.candidates) if f.kind == kinds.EXCEPTION}
+    good = output.progress, output.closing_words, output.successes, output.next_commands
+    went_on = max((line for marks in good for line in marks.lines if line not in errors), default=-1)
+    found: dict[str, LastError] = {}
+    for line, text in paced(sorted(errors.items())):
+        shape = message_shape(text)
+        times = found.pop(shape).times if shape in found else 0
+        found[shape] = LastError(line, text, line < went_on, times + 1)
+    return list(reversed(found.values()))
 
 
 def _is_judged(failure: FailureLine) -> bool:
@@ -96,61 +113,9 @@ def _is_judged(failure: FailureLine) -> bool:
     return reading is not None and not reading.signature.fatal
 
 
-def _last_error(
-    output: list[tuple[int, str]],
-    reach: Callable[[Reading, str], int],
-    skipped: Collection[int] = (),
-) -> int | None:
-    """The last error that is within its reach of the end, unless the job went on from it."""
-    following = 0
-    for index, (line, text) in reversed(list(enumerate(output))):
-        seems = only_seems(Seems.ALIVE, text) or only_seems(Seems.ERROR, text)
-        if line not in skipped and not seems:
-            reading = evidence.read(text)
-            lines = reach(reading, text) if reading else 0
-            if lines == AFTER_GIVING_UP and _ends_in_an_error(output[:index]):
-                lines = AFTER_BOTH
-            if reading and following < lines and not _is_clean_up(reading, output[:index]):
-                return line
-            if not lines and signs.goes_well(evidence.unrelayed(text)):
-                break
-        following += not evidence.is_frame(text)
-    return None
+@cache
+def _alarm() -> Callable[[bytes], object]:
+    import re2
 
-
-def _ends_in_an_error(before: list[tuple[int, str]]) -> bool:
-    readings = (evidence.read(text) for _, text in before[-BETWEEN_BOTH:])
-    return any(reading and reading.points >= PLAIN_ERROR for reading in readings)
-
-
-def _is_clean_up(reading: Reading, before: list[tuple[int, str]]) -> bool:
-    worked = any(signs.shows_progress(text.lower()) for _, text in before[-AFTER_WORK:])
-    return worked and reading.claim.points == LIKELY_ERROR
-
-
-def _reach(reading: Reading, text: str) -> int:
-    if not _is_sure(reading, text):
-        return 0
-    if reading.claim is GIVING_UP:
-        return AFTER_GIVING_UP
-    recorded = bool(_RECORD.match(text))
-    if reading.claim.points >= PLAIN_ERROR or (reading.claim is TALLY and "fail" in text.lower()):
-        return AFTER_RECORD if recorded else AFTER_PLAIN_ERROR
-    if recorded or not (reading.claim is TALLY or reading.claim.points >= LIKELY_ERROR):
-        return 0
-    speaker = text.partition(": ")[0].strip()
-    if " " not in speaker and not speaker[:1].isupper():  # a tool's name
-        return AFTER_RECORD
-    # A sentence counts only as the very last line, and not where the line quotes it.
-    return 1 if reading.claim.pattern.search(speaker) else 0
-
-
-def _reach_when_cut_off(reading: Reading, text: str) -> int:
-    erred = reading.claim is GIVING_UP or reading.claim.points >= LIKELY_ERROR
-    return AFTER_PLAIN_ERROR if erred and _is_sure(reading, text) else 0
-
-
-def _is_sure(reading: Reading, text: str) -> bool:
-    """Advice may come with an error. An audit's findings and a usage text need not fail a job."""
-    doubted = any(doubt is not ADVICE for doubt in reading.doubts)
-    return not (doubted or is_usage(text) or reading.claim.kind == kinds.VULNERABILITY)
+    search: Callable[[bytes], object] = re2.compile(_ALARM.encode()).search
+    return search

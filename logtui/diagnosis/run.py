@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logtui.diagnosis.endings import fail_cut_off_groups
 from logtui.diagnosis.jobs import find_jobs, job_numbers
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.ranks.hosts import with_hosts
@@ -14,7 +13,7 @@ from logtui.diagnosis.recovered.records import without_survived_records
 from logtui.diagnosis.sameness import ReasonKey, Sameness
 from logtui.diagnosis.stated import apply_stated
 from logtui.diagnosis.superseded import current_groups
-from logtui.diagnosis.verdict import JobGroups, conclude_job
+from logtui.diagnosis.verdict import JobGroups, conclude_job, failed_in_silence
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
 from logtui.model.jobs import JobResult, JobStatus
@@ -37,11 +36,10 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
     """`exit_status` is that of the command that printed the log, where it is known."""
     if exit_status and not len(tree.lines):
         return Outcome(Verdict.FAILED)  # with no line to point at
-    fail_cut_off_groups(tree)
     jobs = find_jobs(tree)
     for job in jobs:
         apply_stated(tree, job)
-    places = Places(tree)
+    places = Places(tree, failed_in_silence(tree))
     candidates = [_placed(tree, failure) for failure in paced(without_survived_records(tree))]
     groups: JobGroups = slice(tree.size)
     if tree.superseded:

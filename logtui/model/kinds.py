@@ -4,6 +4,7 @@
 EXCEPTION = "exception"
 TEST_FAILURE = "test-failure"
 DIAGNOSTIC = "diagnostic"
+NETWORK = "network"
 WARNING = "warning"
 VULNERABILITY = "vulnerability"
 COMPILE_ERROR = "compile-error"
@@ -13,6 +14,9 @@ ERROR_RECORD = "error-record"
 ANNOTATION = "annotation"
 CANCELLED = "cancelled"
 EXIT_CODE = "exit-code"
+EXIT_STATUS = "exit-status"  # of the command after `--`
+FAILED = "failed"  # a test or a step in which no reason was found
+UNSTATED = "unstated"  # only the last output before a failure
 
 # How a process ended.
 KILLED = "killed"
@@ -64,6 +68,9 @@ JOB_STATE = "job-state"  # the scheduler says that the job ended badly
 OUTPUT_FOLLOWS = "output-follows"  # LSF has put its report before the job's output
 SUCCEEDED = "succeeded"  # it, or the scheduler, says that the job ended well
 
+BUILD = frozenset({COMPILE_ERROR, LINK_ERROR})
+# A CI system or a scheduler has ended the job.
+STOPS = frozenset({CANCELLED, TIMEOUT, "time-limit", "lost-runner", "log-limit"})
 EXITS = frozenset({WORKER_EXIT, FIRST_EXIT, ABORTED, MPI_ABORT})
 
 SPOTTED = "spotted"  # a line with a signature, which the diagnosis has yet to name

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from logtui.diagnosis.leads import last_errors
+from logtui.diagnosis.endings import last_errors
 from logtui.model.failure import Role
 from logtui.model.status import Kind, Status, Verdict
 from logtui.parsers.text.envelope import plain

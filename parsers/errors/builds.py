@@ -17,8 +17,8 @@ from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
 
-# One bad header can cause thousands of errors, and only the first few are of any use.
-MAX_IN_A_ROW = 50
+# One bad header can cause errors without end. A linter's findings stay far below this.
+MAX_IN_A_ROW = 20_000
 # After this many lines without an error, the next one begins a new row.
 QUIET_LINES = 200
 
@@ -29,7 +29,6 @@ _PLACE = rf"{_FILE}(?::\d{{1,9}}(?::\d{{1,9}})?|\(\d{{1,9}}(?:,\d{{1,9}}){{0,3}}
 _ABOVE_A_PLACE = lazy(r"(?:error(?:\[[a-z-]++\])?|invalid-syntax|unformatted): |[A-Z]{1,5}\d{3,4} ")
 # MSBuild words the exit of a custom step, a command or a tool like a compiler's error.
 _CHILD_EXITED = "MSB(?:8066|3073|6006)"
-_SOME = r"[1-9]\d{0,8}+"
 
 # Markers, and a pattern for the line without its prefixes.
 Table = tuple[tuple[tuple[str, ...], str], ...]
@@ -44,38 +43,6 @@ _REJECTIONS: Table = (
      rf"\[(?:ERROR|error)\] ({_FILE}:(?:\[\d++,\d++\]|\d++:(?:\d++:)?) .*)"),
     ((".kt:",), rf"e: ((?:file://)?{_FILE}:.*)"),
 )
-_LAST_LINES: Table = (
-    ((": *** ",),
-     rf"{_LEAD}[\w.-]{{0,12}}make(?:\.exe)?(?:\[\d++\])?: \*\*\* (?!Waiting|.*ignored\))"),
-    (("ninja: ",), r"\s*+ninja: (?:build stopped|error: )"),
-    (("FAILED: [code=",), r"FAILED: \[code="),
-    (("Configuring incomplete",), r"-- Configuring incomplete, errors occurred"),
-    (("Build did NOT complete",), r"(?:FAILED|ERROR): Build did NOT complete"),
-    (("BUILD FAILED", "BUILD FAILURE"), r"(?:\[INFO\] |\*\* )?BUILD FAIL(?:ED|URE)"),
-    (("error MSB",), rf"{_LEAD}{_PLACE}: error {_CHILD_EXITED}"),
-    (("Build FAILED.",), r"Build FAILED\."),
-    (("could not compile `",), r"error: could not compile `"),
-    (("ERR!", "npm error", "error\n"), r"npm (?:ERR!|error) +(?:code|A complete log)"),
-    (("ommand failed with exit code",),
-     r"\s*+(?:error|ELIFECYCLE)\s++Command failed with exit code"),
-    (("failed to solve",), r"ERROR: (?:failed to build: )?failed to solve"),
-    (("No matching distribution", "Could not install packages", "Could not build wheels",
-      "Failed to build installable", "ResolutionImpossible", "metadata-generation-failed",
-      "Could not open requirements"),
-     r"(?:ERROR: ){1,2}(?:No matching distribution|Could not install packages"
-     r"|Could not build wheels|Failed to build installable|Could not open requirements"
-     r"|ResolutionImpossible)|error: metadata-generation-failed"),
-    # The red footers of test runners and linters, for where no parser has read their run.
-    (tuple(f"{digit} {word}" for digit in range(10) for word in ("failure", "failing")),
-     rf"\s*+{_SOME} failing$|\d++ (?:example|spec|test|run)s?, (?:\d++ assertions?, )?"
-     rf"(?:{_SOME} failure|0 failures, {_SOME} error)"),
-    (("FAILURES!", "ERRORS!", "Result: FAIL"), r"(?:FAILURES!|ERRORS!|Result: FAIL)$"),
-    (("** TEST FAILED", "rake aborted!"), r"\*\* TEST FAILED \*\*|rake aborted!"),
-    (("Error while loading conftest",), r"ImportError while loading conftest "),
-    (("✖ ",), rf"✖ \d++ problems? \({_SOME} error"),
-    (("Test Files ",), rf"\s*+Test Files ++{_SOME} failed"),
-    ((" fail ",), rf"[#ℹ] fail ++{_SOME}$"),
-)
 # fmt: on
 
 
@@ -84,7 +51,6 @@ def _markers(table: Table) -> tuple[str, ...]:
 
 
 _REJECTION = lazy("|".join(pattern for _, pattern in _REJECTIONS))
-_LAST_LINE = lazy("|".join(pattern for _, pattern in _LAST_LINES))
 _POINTER = lazy(rf"{_LEAD}--> {_PLACE}")
 
 
@@ -129,13 +95,6 @@ class Builds(Parser):
                 evidence=evidence,
             )
         )
-
-    @on(_markers(_LAST_LINES), "")
-    def gave_up(self, line: Line, match: Match) -> None:
-        if _LAST_LINE.match(text := body(line.text[:MAX_MATCHED])):
-            self._report(
-                FailureLine(line.number, text, kinds.GAVE_UP, Role.WRAPPER, weights.GAVE_UP)
-            )
 
     def _rejected(self, line: int, message: str) -> None:
         self._report(FailureLine(line, message, kinds.COMPILE_ERROR, weight=weights.STATED))

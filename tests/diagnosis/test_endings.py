@@ -1,120 +1,44 @@
 """Logs with no CI system around them. The lines are written in their tools' formats."""
 
-import textwrap
-
 import pytest
 
-from logtui.diagnosis.endings import AFTER_PLAIN_ERROR, GUESSED
+from logtui.diagnosis.verdict import INFERRED
+from logtui.loading.log import Log
+from logtui.sources.base import Inputs
+from tests.diagnosis.ending_outputs import ENDINGS, WORK
+from tests.diagnosis.examples import VERDICTS
 from logtui.query.query import Query
 from logtui.reports import summary
 from tests.diagnosis.ranks.test_schedulers import lsf
 from tests.jobs import LAUNCH, failures, raised, steps
-from tests.support import fold
-
-WORK = "preparing the crates\n" * 20
-
-# `>>` marks a line of the reason.
-ENDINGS = {
-    "msbuild": """
-        >>MSBUILD : error MSB1009: Project file does not exist.
-        Switch: orchard.sln
-    """,
-    "cmake under powershell": """
-        >>cmake : CMake Error at CMakeLists.txt:4 (find_package):
-        At line:1 char:1
-            + CategoryInfo          : NotSpecified: (:String) [], RemoteException
-            + FullyQualifiedErrorId : NativeCommandError
-    """,
-    "nix": """
-        >>press> configure: error: libpear is required
-        error: builder for '/nix/store/a1-press.drv' failed with exit code 1
-        error: 1 dependencies of '/nix/store/b2-cider.drv' failed to build
-    """,
-    "conda-build": """
-        >>conda_build.exceptions.DependencyNeedsBuildingError: Unsatisfiable dependencies: pear
-        Leaving build/test directories:
-    """,
-    "rpm": """
-        + ./configure
-        >>configure: WARNING: cannot go on: a compiler is required
-        error: Bad exit status from /var/tmp/rpm-tmp.a1 (%build)
-        RPM build errors:
-            Bad exit status from /var/tmp/rpm-tmp.a1 (%build)
-    """,
-    "mock": """
-        >>DEBUG util.py:1:  No match for argument: pear-devel
-        DEBUG util.py:2:  Child return code was: 1
-        DEBUG util.py:3:  Executing command: ['/bin/umount', '/srv/root']
-        DEBUG util.py:2:  Child return code was: 0
-    """,
-    "gromacs": """
-        -------------------------------------------------------
-        Program:     gmx mdrun, version 2024.1
-        >>Fatal error:
-        There is no domain decomposition for 12 ranks
-
-        For more information and tips for troubleshooting, please check the website
-        -------------------------------------------------------
-    """,
-    "openfoam": """
-        >>--> FOAM FATAL ERROR:
-        cannot find file "/srv/case/system/controlDict"
-
-            From function readStream in file regIOobjectRead.C at line 9.
-
-        FOAM exiting
-    """,
-    "a logger": """
-        >>2026-01-02 03:04:05,678 - press - ERROR - the press answered 401
-        2026-01-02 03:04:05,679 - press - INFO - closing
-    """,
-    "a long Java trace": '>>Exception in thread "main" java.lang.IllegalStateException: no till\n'
-    + "\tat a.B.c(B.java:3)\n" * 150,
-    "a long Go trace": ">>panic: no till\n\n" + "main.f(...)\n\t/a/b.go:3 +0x1\n" * 80,
-    "petsc": """
-        [0]PETSC ERROR: --------------------- Error Message ------------------
-        >>[0]PETSC ERROR: Argument out of range
-        [0]PETSC ERROR: #1 Press() at press.c:3
-    """,
-    "hydra": """
-        >>Could not override 'crop.kind'.
-        Set the environment variable HYDRA_FULL_ERROR=1 for a complete stack trace.
-    """,
-    "a shell": ">>./deploy.sh: line 4: pressctl: command not found",
-}
+from tests.support import STRICT, Memory, fold
 
 
 @pytest.mark.parametrize("tool", ENDINGS)
-def test_a_log_that_ends_in_an_error_has_failed_by_a_guess(tool):
-    marked = WORK + textwrap.dedent(ENDINGS[tool]).strip() + "\n"
-    first = failures(marked.replace(">>", "").encode())[0]
-    assert marked.split("\n")[first.line].startswith(">>"), first.message
-    assert first.evidence.endswith(GUESSED)
+def test_a_verdict_from_the_last_lines_says_so(tool):
+    assert failures(VERDICTS[tool][0].encode())[0].evidence.endswith(INFERRED)
 
 
 @pytest.mark.parametrize(
-    "ending",
+    ("ending", "verdict"),
     [
-        "error: no cache\n" + "packing\n" * AFTER_PLAIN_ERROR,
-        "error: no cache\n" + steps(1),
-        "error: no cache\nDone.\n",
-        "Warning: failed to read the cache\n",
-        "error: no cache, retrying\n",
-        "Child return code was: 0\n",
-        "Build finished with 0 errors\n",
-        "Test error: 0.12\n",
-        "the exit status of each rank follows\n",
-        "Answer: I cannot help with that\n",
-        steps(3) + "rm: cannot remove 'a': No such file or directory\n",
-        "usage: press [--on-error fail]\n  --force  error: never\n",
-        "2026-01-02 03:04:05 ERROR no cache\n" + "2026-01-02 03:04:06 INFO packing\n" * 3,
-        "2026-01-02 03:04:05 INFO could not find a cache\n",
-        ("ERROR: sample 7 is corrupt\n" + steps(30)) * 2 + "ERROR: sample 9 is corrupt\n",
-        "oak1:7 UCX  ERROR shm_unlink(/ucx_7) failed: No such file or directory\n",
+        ("[INFO] BUILD SUCCESS\n[INFO] ------\n[INFO] Total time: 3 s\n", "passed"),
+        ("BUILD SUCCESSFUL in 3s\n9 actionable tasks: 9 executed\n", "passed"),
+        ("BUILD SUCCESSFUL in 3s\n" + WORK, "unknown"),
+        ("BUILD SUCCESSFUL in 3s\nError: the upload was refused\n", "failed"),
+        ("BUILD FAILED in 3s\n" + WORK * 4 + "BUILD SUCCESSFUL in 3s\n", "unknown"),
     ],
 )
-def test_one_that_went_on_or_only_looks_like_it_has_not(ending):
-    assert fold(WORK + ending).outcome.verdict == "unknown"
+def test_a_builds_success_passes_only_a_log_that_it_ends(ending, verdict):
+    assert fold(WORK + ending).outcome.verdict == verdict
+
+
+@pytest.mark.parametrize("rank", [10, 70, 99])
+def test_the_last_line_of_any_ranks_file_fails_the_job(rank):
+    last = "ERROR: dataset shard 7 is corrupt, giving up\n"
+    files = [Memory((steps(9) + last * (n == rank)).encode(), f"rank{n}.log") for n in range(100)]
+    outcome = Log(Inputs("logs", files), STRICT).load().outcome
+    assert (outcome.verdict, outcome.failures[0].message) == ("failed", last.strip())
 
 
 def test_an_error_after_green_tests_is_not_green():
@@ -170,7 +94,7 @@ def test_a_stated_success_passes_only_what_it_ends(log, verdict):
 
 def test_a_summary_with_no_verdict_shows_the_errors_and_the_last_line():
     log = (raised("OSError: busy", function="fetch") + steps(30)) * 2
-    log += "error: no cache\n" + "packing\n" * AFTER_PLAIN_ERROR + "-----\n[rank0]: \n\n"
+    log += "error: no cache\n" + "packing\n" * 30 + "-----\n[rank0]: \n\n"
     rows = "".join(summary.render(Query(fold(log)), 80, colour=False)).splitlines()
     assert rows[3:7] == [
         "Ending     nothing says whether the job passed or failed",

@@ -3,7 +3,6 @@
 import pytest
 
 from logtui.cli import main
-from logtui.model.failure import MAX_MESSAGE
 from tests.diagnosis.nested_outputs import TRACE, WRAPPED
 from tests.jobs import failures, raised, torchrun
 
@@ -16,14 +15,6 @@ def in_step(output):
 
 def first(output):
     return failures(in_step(output))[0]
-
-
-@pytest.mark.parametrize("name", WRAPPED)
-def test_the_message_gives_the_reason(name):
-    output, reason = WRAPPED[name]
-    message = first(output).message
-    assert reason in message
-    assert len(message) <= MAX_MESSAGE
 
 
 def test_the_failure_moves_to_the_line_of_the_deepest_cause():
@@ -198,11 +189,6 @@ def test_open_mpis_notice_keeps_what_it_introduces():
 )
 def test_a_message_is_free_of_what_surrounds_it(output, message):
     assert first(output).message == message
-
-
-def test_the_evidence_of_a_guess_that_moved_is_not_said_of_its_new_line():
-    cause = first("Error: failed to seal\n\nCaused by:\n    the lid is warped\n")
-    assert cause.evidence.startswith("A guess: what it led to is labelled as an error")
 
 
 @pytest.mark.parametrize("label", ["jam-1  | ", "[pod/jam-1/main] "])

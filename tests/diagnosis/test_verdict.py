@@ -1,9 +1,6 @@
 import pytest
 
-from logtui.diagnosis.ranking import MAX_OF_A_KIND
-from logtui.diagnosis.recovered.commands import LAST_LINES
 from logtui.loading.log import Log
-from logtui.parsers.errors.builds import MAX_IN_A_ROW
 from logtui.sources.base import Inputs
 from tests.support import STRICT, Memory, causes, fold
 
@@ -81,7 +78,7 @@ def test_a_bare_pip_that_gives_up_has_failed():
             "ERROR: No matching distribution found for till\nSuccessfully installed till-1\n",
             "unknown",
         ),
-        ("probe.c:1:1: error: no AVX\n" + "training\n" * (LAST_LINES + 1), "unknown"),
+        ("probe.c:1:1: error: no AVX\n" + "training\n" * 101, "unknown"),
         ("probe.c:1:1: error: no AVX\n" + GREEN, "passed"),
         (GREEN + "make: *** [lint] Error 1\n", "failed"),
         ("a.c:1:1: error: no\nmake: *** [a.o] Error 1\n" + "cc b.c\n" * 500, "failed"),
@@ -92,10 +89,10 @@ def test_a_bare_log_fails_only_by_its_last_words(text, verdict):
     assert fold(text).outcome.verdict == verdict
 
 
-def test_a_flood_of_compiler_errors_is_cut_short():
-    errors = "".join(f"a.h:{n // 2 + 1}:1: error: no\n" for n in range(3 * MAX_IN_A_ROW))
+def test_every_compiler_error_is_listed_once():
+    errors = "".join(f"a.h:{n // 2 + 1}:1: error: no\n" for n in range(150))
     assert reasons(step("make", errors, 2)) == [
-        f"a.h:{n + 1}:1: error: no" for n in range(MAX_OF_A_KIND)
+        f"a.h:{n + 1}:1: error: no" for n in range(75)
     ]
 
 

@@ -1,4 +1,14 @@
-"""Invented output of build tools, linters and scripts. `>>` marks the line that says why."""
+"""Invented output of build tools, test runners, linters and scripts. `>>` marks the line that says why."""
+
+NOISE = """\
++ echo "error: the build cannot run without a cache"
+checking for error_at_line... no
+Downloading error-prone-2.4.jar
+npm WARN deprecated left-pad@1.0.0: could not be maintained
+Warning: failed to read the cache, retrying
+Tests run: 12, Failures: 0, Errors: 0
+  ✓ fails with an error if the file is not found
+"""
 
 TOOLS = {
     "gradle": """
@@ -336,5 +346,174 @@ TOOLS = {
         >>Error: the colour is defined twice
         shop.Merge.run(Merge.kt:4
         2)
+    """,
+    "rspec": """
+        ..F.
+        Failures:
+
+          1) Cart totals its lines
+             Failure/Error: expect(cart.total).to eq(3)
+        >>       expected: 3
+             # ./spec/cart_spec.rb:9:in `block (2 levels)'
+        4 examples, 1 failure
+        Failed examples:
+        rspec ./spec/cart_spec.rb:8 # Cart totals its lines
+    """,
+    "minitest": """
+        ..E
+        Error:
+        CartTest#test_total:
+        >>NoMethodError: undefined method `sum' for nil
+            test/cart_test.rb:7:in `test_total'
+        3 runs, 2 assertions, 0 failures, 1 errors, 0 skips
+        rake aborted!
+        Command failed with status (1): [ruby -Ilib test/cart_test.rb]
+    """,
+    "phpunit": """
+        There was 1 failure:
+
+        1) CartTest::testTotal
+        >>Failed asserting that 2 matches expected 3.
+        /app/tests/CartTest.php:12
+        FAILURES!
+        Tests: 9, Assertions: 9, Failures: 1.
+    """,
+    "mocha": """
+          Cart
+            1) totals its lines
+            ✓ is empty at first
+            ✓ rejects an invalid price
+            ✓ rounds
+            ✓ can be saved
+          4 passing (9ms)
+          1 failing
+
+          1) Cart
+               totals its lines:
+        >>     AssertionError: expected 2 to equal 3
+              at Context.<anonymous> (test/cart.js:8:12)
+        npm ERR! Test failed.  See above for more details.
+    """,
+    "perl": """
+        t/empty.t .. ok
+        #   Failed test 'total'
+        #   at t/cart.t line 9.
+        >>#          got: '2'
+        #     expected: '3'
+        # Looks like you failed 1 test of 4.
+        Result: FAIL
+        Failed 1/2 test programs. 1/6 subtests failed.
+    """,
+    "testthat": """
+        * checking tests ... ERROR
+        Running the tests in 'tests/testthat.R' failed.
+        Last 13 lines of output:
+          ── 1. Failure: totals add up (@test-cart.R#4) ──────
+        >>  total(cart) not equal to 3.
+          OK: 8 SKIPPED: 0 FAILED: 1
+          Error: testthat unit tests failed
+          Execution halted
+        Status: 1 ERROR
+    """,
+    "gradle test": """
+        > Task :cart:test
+        shop.CartTest > total FAILED
+        >>    java.lang.AssertionError at CartTest.java:14
+        9 tests completed, 1 failed
+        > Task :cart:test FAILED
+        FAILURE: Build failed with an exception.
+        * What went wrong:
+        Execution failed for task ':cart:test'.
+        > There were failing tests. See the report at: file:///app/index.html
+        BUILD FAILED in 9s
+    """,
+    "xcodebuild": """
+        Test Case '-[CartTests testFailsWithError]' passed (0.001 seconds).
+        >>Test Case '-[CartTests testTotal]' failed (0.002 seconds).
+        Test Suite 'CartTests' failed at 2026-01-02 03:04:05.678.
+             Executed 2 tests, with 1 failure (0 unexpected) in 0.003 seconds
+        ** TEST FAILED **
+    """,
+    "tap": """
+        ok 1 reports an error for an unknown option
+        >>not ok 2 totals its lines
+        # (in test file test/cart.bats, line 9)
+        ok 3 cannot be paid twice
+    """,
+    "karma": """
+        Chrome Headless 90.0 (Linux x86_64): Executed 10 of 40 SUCCESS (0 secs / 0.1 secs)
+        ERROR: 'Error: Not found'
+        Chrome Headless 90.0 (Linux x86_64) Cart totals its lines FAILED
+        >>\tExpected 2 to be 3.
+        \t    at UserContext.<anonymous> (src/cart.spec.js:9:20)
+        Chrome Headless 90.0 (Linux x86_64): Executed 11 of 40 (1 FAILED) (0 secs / 0.2 secs)
+        Chrome Headless 90.0 (Linux x86_64): Executed 40 of 40 (1 FAILED) (0.5 secs / 0.4 secs)
+        TOTAL: 1 FAILED, 39 SUCCESS
+    """,
+    "scalatest": """
+        [info] CartSpec:
+        [info] - should fail on an invalid price
+        [info] - should total *** FAILED ***
+        >>[info]   2 did not equal 3 (CartSpec.scala:9)
+        [info] - should throw an exception: not found
+        [info] Tests: succeeded 2, failed 1, canceled 0, ignored 0, pending 0
+        [info] *** 1 TEST FAILED ***
+        [error] Failed tests:
+        [error] \tshop.CartSpec
+        [error] (Test / test) sbt.TestsFailedException: Tests unsuccessful
+        [error] Total time: 9 s, completed Jan 2, 2026
+    """,
+    "dotnet": """
+          Failed Shop.CartTests.Total [12 ms]
+          Error Message:
+        >>   Assert.AreEqual failed. Expected:<3>. Actual:<2>.
+          Stack Trace:
+             at Shop.CartTests.Total() in /app/CartTests.cs:line 9
+        Failed!  - Failed:     1, Passed:     8, Skipped:     0, Total:     9, Duration: 1 s
+    """,
+    "hspec": """
+        Cart
+          totals FAILED [1]
+          rounds
+        Failures:
+
+          test/Spec.hs:9:5:
+          1) Cart totals
+        >>       expected: 3
+                but got: 2
+          To rerun use: --match "/Cart/totals/"
+        2 examples, 1 failure
+        Test suite spec: FAIL
+    """,
+    "dart": """
+        00:01 +3: test/cart_test.dart: fails on error
+        00:01 +3 -1: test/cart_test.dart: totals [E]
+        >>  Expected: <3>
+            Actual: <2>
+          package:test_api expect
+          test/cart_test.dart 9:5  main.<fn>
+        00:02 +4 -1: test/tax_test.dart: throws an exception for an invalid rate
+        00:02 +9 -1: Some tests failed.
+    """,
+    "julia": """
+        >>Cart: Test Failed at /app/test/runtests.jl:9
+          Expression: total(c) == 3
+           Evaluated: 2 == 3
+        Stacktrace:
+         [1] top-level scope at runtests.jl:9
+        Test Summary: | Pass  Fail  Total
+        ERROR: LoadError: Some tests did not pass: 3 passed, 1 failed, 0 errored, 0 broken.
+        ERROR: Package Shop errored during testing
+    """,
+    "rspec's pending examples": """
+        Pending: (these do not fail the suite)
+          1) Cart ships abroad
+             Failure/Error: ship(:abroad)
+             # ./spec/cart_spec.rb:3:in `block (2 levels)'
+        Failures:
+          1) Cart totals its lines
+        >>     Failure/Error: expect(cart.total).to eq(3)
+             # ./spec/cart_spec.rb:9:in `block (2 levels)'
+        2 examples, 1 failure, 1 pending
     """,
 }

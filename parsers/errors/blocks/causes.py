@@ -10,9 +10,10 @@ Python prints the innermost first, so its reader has kept the chain.
 from collections.abc import Iterator
 from itertools import islice
 
-from logtui.diagnosis.nested.passage import Passage, Said
-from logtui.diagnosis.vagueness import is_vague
-from logtui.model.failure import FailureLine
+from logtui.parsers.errors.blocks.passage import Passage, Said
+from logtui.parsers.errors.blocks.vagueness import is_vague
+from logtui.model.failure import Inner
+from logtui.parsers.errors.frames import is_frame
 from logtui.parsers.text.patterns import lazy
 
 # The lines of a message that can stand between an exception and its frames.
@@ -31,12 +32,6 @@ _RUBY = r"(?=\S{1,300}:\d++:in [`'][^']{1,200}+': .*\([A-Z][\w:]*+\)$)"
 _CAUSE = lazy(rf"(?:{'|'.join(_MARKS)})(?: |$)|{_RUBY}")
 _RULES = ("-" * 8, "=" * 8, "_" * 8)  # the next part of a report
 _NUMBERED = lazy(r"\d{1,2}: ")
-FRAME = lazy(
-    r"at (?:async |new )?[\w$.<>/\[\]`@:+\\-]{1,300}+(?: \[as \w++\])? ?(?:\(|$)"
-    r"|at .{1,300}:\d++\)?(?: \{)?$|\.\.\. \d++ (?:more|common|lines)|--- End of "
-    r"|(?:from |# |❯ (?:\S++ )?)\S{1,300}:\d"
-    r"|File \"|frame #\d|#\d++ ++(?:0x|/)|\S{1,300}:\d++:in [`']"
-)
 _THROWN = lazy(r"(?:^|[ \]])[\w.$]{0,200}(?:Error|Exception|Failure)\b")
 _QUALIFIED = lazy(r"(?:\w++\.){2,12}+[\w$]{0,200}(?:Error|Exception)(?:: |$)")
 _SCRIPTED = lazy(r"[\w.]{0,200}(?:Error|Exception): \S")
@@ -66,7 +61,7 @@ def causes_below(passage: Passage) -> Iterator[Said]:
             yield said._replace(text=words[mark.end() if mark else 0 :].lstrip("# "))
         elif listing and said.indent > latest.indent:
             continue  # the rest of a cause, which may be a backtrace with numbers of its own
-        elif FRAME.match(words) or words.lower() == "stack backtrace:":
+        elif is_frame(words) or words.lower() == "stack backtrace:":
             framed, listing = True, False
         elif words.startswith(_RULES) and said.indent <= passage.head.indent:
             return
@@ -106,11 +101,10 @@ def _may_run_on(exception: str, words: str) -> bool:
     return bool(_THROWN.search(exception[:300])) and not _NEW_ERROR.match(words)
 
 
-def causes_above(failure: FailureLine) -> tuple[list[Said], Said | None]:
+def causes_above(outer: str, chain: tuple[Inner, ...]) -> tuple[list[Said], Said | None]:
     """Of a Python chain: those that the failure wraps, or else the one that it interrupted."""
     causes: list[Said] = []
-    outer = failure.message
-    for line, message, direct in reversed(failure.chain):
+    for line, message, direct in reversed(chain):
         adds = message.partition(": ")[2] not in outer
         if adds and (is_vague(outer) or not _PROBE.match(message)):
             if not (direct or is_vague(outer)):

@@ -2,8 +2,8 @@
 
 from itertools import islice, pairwise, takewhile
 
-from logtui.diagnosis.nested.bodies import ENDS
-from logtui.diagnosis.nested.passage import Passage, Said
+from logtui.parsers.errors.blocks.bodies import ENDS
+from logtui.parsers.errors.blocks.passage import Passage, Said
 from logtui.parsers.text.patterns import lazy
 
 # Text is wrapped to a terminal's width, and a message rarely fills more lines than this.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import count, takewhile
 from typing import NamedTuple
 
-from logtui.diagnosis.powershell import without_records
+from logtui.parsers.errors.blocks.powershell import without_records
 from logtui.model.speakers import NOBODY
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT, Tree

@@ -1,6 +1,6 @@
 """Fits a long line into a message, and keeps the part that matters."""
 
-from logtui.diagnosis.vagueness import says_why
+from logtui.parsers.errors.blocks.vagueness import says_why
 from logtui.model.failure import MAX_MESSAGE
 from logtui.parsers.text.patterns import lazy
 

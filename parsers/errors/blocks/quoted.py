@@ -7,8 +7,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from logtui.diagnosis import evidence
-from logtui.diagnosis.claims import GIVING_UP, TALLY
+from logtui.model import kinds
+from logtui.parsers.errors.blocks.wordings import MAX_READ, wording_of
 from logtui.parsers.text.patterns import lazy
 
 _HUNK = lazy(r"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
@@ -38,8 +38,8 @@ def _without_hunks(output: Output) -> Iterator[tuple[int, str]]:
     old = new = 0
     loose = False
     for line, text in output:
-        mark = evidence.unrelayed(text)[:1] or " "
-        if hunk := _HUNK.match(evidence.unrelayed(text)):
+        mark = text[:1] or " "
+        if hunk := _HUNK.match(text):
             old, new = int(hunk[1] or 1), int(hunk[2] or 1)
         elif mark in " +-" and (loose or old > 0 or new > 0):
             old, new = old - (mark != "+"), new - (mark != "-")
@@ -76,5 +76,4 @@ def is_usage(text: str) -> bool:
 
 
 def _is_an_ending(text: str) -> bool:
-    reading = evidence.read(text)
-    return reading is not None and reading.claim in (TALLY, GIVING_UP)
+    return wording_of(text[:MAX_READ]).kind == kinds.GAVE_UP

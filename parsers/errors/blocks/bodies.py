@@ -10,11 +10,12 @@ Expected: 3
 from collections.abc import Iterator
 from itertools import chain, islice, pairwise, takewhile
 
-from logtui.diagnosis.nested.causes import FRAME
-from logtui.diagnosis.nested.earlier import is_reason
-from logtui.diagnosis.nested.passage import Passage, Said
-from logtui.diagnosis.quoted import SPECULATION
-from logtui.diagnosis.vagueness import is_heading, says_why
+from logtui.parsers.errors.blocks.wordings import MAX_READ, NEUTRAL, Force, doubts_about, is_message, went_well, wording_of
+from logtui.model import kinds
+from logtui.parsers.errors.frames import is_frame
+from logtui.parsers.errors.blocks.passage import Passage, Said
+from logtui.parsers.errors.blocks.quoted import SPECULATION
+from logtui.parsers.errors.blocks.vagueness import is_heading, is_vague, says_why
 from logtui.parsers.errors.traceback_reader import HEADING
 from logtui.parsers.text.patterns import lazy
 
@@ -60,6 +61,12 @@ _CONCLUSION = lazy(
 )
 # Its body is always indented, so a line that is not comes from another stream.
 _INDENTS = lazy(r"\bCMake Error(?: \(dev\))?(?: at | in |:$)")
+_EXPECTATION = lazy(
+    r"(?i:expect|assert|not equal|not satisfied|\bgot:)|\w(?:Error|Exception)\b"
+    r"|^\s*[Ee]rror: (?!\|)"
+)
+_TITLE = lazy(r"[|│] [A-Za-z ]++[|│]")
+_COLUMN_NAMES = lazy(r"[|│](?: (?:[A-Z][a-z]++ )++[|│])++")
 _ANNOTATED = "##[error]"
 
 
@@ -71,13 +78,13 @@ def details(passage: Passage, compares: bool) -> Iterator[Said]:
         if said.indent <= passage.head.indent and _RAISED_AT.fullmatch(words):
             return
         adds = words.startswith(("- ", "• ")) or (says_why(words) and not _is_aside(said, below))
-        listed = adds and not compares and _is_under(passage, said) and not FRAME.match(words)
+        listed = adds and not compares and _is_under(passage, said) and not is_frame(words)
         if listed or _DETAIL.match(words) or (compares and _DIFFERENCE.match(words)):
             yield said._replace(text=words.removeprefix("= "))
         elif label := _LABELLED_CARET.match(words):
             if words[label.end() :] not in passage.head.words:
                 yield said._replace(text=words[label.end() :])
-        elif FRAME.match(words) or _is_outside(passage, said, below):
+        elif is_frame(words) or _is_outside(passage, said, below):
             return
 
 
@@ -117,14 +124,43 @@ def reason_below(passage: Passage, after: int) -> list[Said]:
     below = (s for s in unread if s.line > after and not s.words.startswith("cargo:"))
     for said in islice(below, MAX_DETAIL_LINES):
         said = said._replace(text=said.text.removeprefix(_ANNOTATED))
-        if ENDS.match(said.words) or FRAME.match(said.words):
+        if ENDS.match(said.words) or is_frame(said.words):
             break
         lines.append(said)
     lines = _without_asides(passage, lines)
     for index, said in enumerate(lines):
-        if _CONCLUSION.match(said.words) or is_reason(said.words):
+        if _CONCLUSION.match(said.words) or _is_reason(said.words):
             return with_indented(lines[index:])
     return []
+
+
+def _is_reason(words: str) -> bool:
+    words = words[:MAX_READ]
+    wording = wording_of(words)
+    if wording.kind == kinds.EXCEPTION:
+        return not is_vague(words)
+    worded = wording.force >= Force.LIKELY or (wording is NEUTRAL and words.count(" ") > 4)
+    return worded and says_why(words) and not doubts_about(words)
+
+
+def reason_for_test(passage: Passage) -> list[Said]:
+    """Under a failed test's name: what it expected or raised, and the lines under that."""
+    lines = [said for said in islice(passage, MAX_DETAIL_LINES) if said.words]
+    for index, said in enumerate(lines):
+        text = said.text[:MAX_READ]
+        if went_well(text) or wording_of(text).kind in (kinds.TEST_FAILURE, kinds.GAVE_UP):
+            break
+        if is_message(text) and _EXPECTATION.search(text):
+            return lines[index:]
+    return []
+
+
+def first_row(passage: Passage) -> Said | None:
+    """Under the title of a table that is drawn with rules."""
+    if not _TITLE.fullmatch(passage.head.words):
+        return None
+    rows = (said for said in islice(passage, 4) if said.words.startswith(("|", "│")))
+    return next((row for row in rows if not _COLUMN_NAMES.fullmatch(row.words)), None)
 
 
 def with_indented(lines: list[Said]) -> list[Said]:
@@ -149,7 +185,7 @@ def unstamped(passage: Passage) -> list[Said]:
         if passage.is_stamped(said.line):
             break
         lines.append(said)
-    return [said for said in lines if not (_ASIDE.match(said.words) or FRAME.match(said.words))]
+    return [said for said in lines if not (_ASIDE.match(said.words) or is_frame(said.words))]
 
 
 def _block(passage: Passage, heading: bool, runs_on: bool) -> Iterator[Said]:
@@ -160,7 +196,7 @@ def _block(passage: Passage, heading: bool, runs_on: bool) -> Iterator[Said]:
         words = said.words
         if not any(map(str.isalnum, words)) and not (begun and ENDS.match(words)):
             parted = begun or not heading
-        elif FRAME.match(words) or (ENDS.match(words) and said.indent <= indent):
+        elif is_frame(words) or (ENDS.match(words) and said.indent <= indent):
             return
         elif _ASIDE.match(words) or _ECHOED.match(said.text):
             pass

@@ -22,20 +22,8 @@ _WHY = lazy(
 )
 _ONLY_THAT = lazy(
     r"(?i)(?<![\w/.-])(?:fail(?:ed|ure|s)?|errors?|exception|panicked|aborted|crashed|died"
-    r"|unsuccessful\w*+|could not|unable to|cannot|went wrong)"
+    r"|unsuccessful\w*+|unknown_error|could not|unable to|cannot|went wrong)"
     r"(?![\w/-]|\.\w)"
-)
-_GAVE_UP = lazy(
-    r"(?i)too many (?:retries|attempts|failures)|\bRetryError\b|giving up|gave up"
-    r"|(?:max(?:imum)?|all|no more) (?:\w++ ){0,2}(?:retries|attempts|mirrors)\b"
-    r"|(?:retries|retry limit|attempts) (?:exhausted|exceeded|reached)|final attempt failed"
-    r"|after \d++ (?:attempts|retries|tries)|failed \d++ times"
-)
-_CHILD = lazy(
-    r"(?i)non-?zero (?:exit|code|status)|(?:exit|return)(?:ed)? ?(?:with )?(?:error )?"
-    r"(?:code|status)\W{0,3}[1-9]|\bcommand failed\b|exited with [1-9]|\bfailed: \d{1,3}$"
-    r"|returncode=[1-9]|(?:exited|died|terminated) (?:unexpectedly|abruptly)"
-    r"|\bsee (?:\w++ ){0,3}above|held broken packages|hook declined"
 )
 _BARE = lazy(r"[\w.$]{0,200}(?:Error|Exception|Failure|Iteration)(?:: null)?")
 _HEADING = lazy(
@@ -83,17 +71,6 @@ def is_stock(message: str) -> bool:
 def is_bare(message: str) -> bool:
     """Whether it is an exception's name, with no message."""
     return bool(_BARE.fullmatch(message))
-
-
-def reports_another(message: str) -> bool:
-    """Whether it is about a child process or earlier attempts, which printed the reason."""
-    message = message[:MAX_READ] + message[MAX_READ:][-MAX_READ:]
-    found = _GAVE_UP.search(message) or _CHILD.search(message)
-    return found is not None and not _WHY.search(message[found.end() :])
-
-
-def gave_up(message: str) -> bool:
-    return bool(_GAVE_UP.search(message[:MAX_READ]))
 
 
 def asserts_truth(message: str) -> bool:

@@ -1,0 +1,178 @@
+"""The list of a failed job's failures: its cause, the next different reasons, and then the rest."""
+
+from collections.abc import Iterator
+
+from logtui.diagnosis import cause
+from logtui.diagnosis.hints import with_hint
+from logtui.diagnosis.places import Places, innermost, with_outer
+from logtui.diagnosis.sameness import Sameness
+from logtui.model import kinds, weights
+from logtui.model.failure import FailureLine, Role
+from logtui.model.slicing import paced, paced_sort
+from logtui.model.status import BAD, Kind, Status
+from logtui.model.tree import ROOT, Tree
+from logtui.parsers.errors.blocks.block import led_to, read_block
+from logtui.parsers.errors.blocks.wordings import passes_on
+
+# All of this runs again after each append to a live log. So only the first failures are read with
+# the lines under them, and only the very first have their own output searched.
+MAX_READ, MAX_SEARCHED = 500, 30
+
+_ROLES = list(Role)
+_LISTED_ONCE = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.ANNOTATION)
+
+
+def list_failures(
+    tree: Tree,
+    places: Places,
+    failed: list[int],
+    bad: list[int],
+    standing: list[FailureLine],
+    reported: list[FailureLine],
+) -> list[FailureLine]:
+    """`failed` are the parts that fail the job, and `bad` all that have a bad status.
+
+    `reported` is all that parsers found, and `standing` what the job did not survive of that.
+    """
+    units = innermost(tree, [places[group].unit for group in failed])
+    unexcused = [group for group in bad if not places[group].excused]
+    failures = _in_order(places, units, standing + _unexplained(tree, unexcused, standing))
+    deferred = _deferred_tests(tree, places, units, bad, reported)
+    chosen = cause.likeliest(tree, places, units, failures + deferred[:1])
+    if deferred and chosen and places[chosen[0].group].excused:
+        failures = deferred + failures
+    else:
+        chosen = [failure for failure in chosen if not places[failure.group].excused]
+    rest = [_with_its_block(tree, failure) for failure in failures[:MAX_READ]]
+    rest = [_as_follower(places, failure, chosen) for failure in rest] + failures[MAX_READ:]
+    rest.sort(key=lambda failure: _ROLES.index(failure.role))
+    listed = list(_each_once(tree, places, chosen + rest))
+    listed[:MAX_SEARCHED] = [_with_own_reason(tree, places, f) for f in listed[:MAX_SEARCHED]]
+    listed[:MAX_READ] = map(with_hint, _different_first(tree, listed[:MAX_READ]))
+    return listed
+
+
+def _in_order(places: Places, units: list[int], failures: list[FailureLine]) -> list[FailureLine]:
+    """Causes, symptoms, wrappers; then by step, by how their parsers weigh them, and by line."""
+    position = {unit: index for index, unit in enumerate(units)}
+
+    def order(failure: FailureLine) -> tuple[int, ...]:
+        place = places[failure.group]
+        step = position.get(place.unit, len(units)) if places.is_step(place.unit) else 0
+        return _ROLES.index(failure.role), step, -failure.weight, failure.line
+
+    return paced_sort(failures, order)
+
+
+def _unexplained(tree: Tree, bad: list[int], failures: list[FailureLine]) -> list[FailureLine]:
+    """A failure for each failed test or container in which no parser found one."""
+    explained = with_outer(tree, (failure.group or ROOT for failure in failures))
+    added = []
+    for group in innermost(tree, [g for g in bad if tree.kind(g) is not Kind.ATTEMPT]):
+        if group not in explained:
+            status = tree.status(group) if tree.status(group) in BAD else Status.FAILED
+            failure = FailureLine(tree.first(group), f"{tree.name(group)}: {status.label}", kinds.FAILED)
+            added.append(
+                failure._replace(
+                    role=Role.CAUSE if tree.kind(group) is Kind.TEST else Role.WRAPPER,
+                    weight=weights.NO_REASON,
+                    proof=True,
+                    group=group,
+                    evidence=_why_unexplained(tree, group),
+                )
+            )
+    return added
+
+
+def _why_unexplained(tree: Tree, group: int) -> str:
+    run = next((around for around in tree.path(group) if around in tree.runners), ROOT)
+    if tree.kind(group) is Kind.TEST and tree.status(run) is Status.UNFINISHED:
+        return "No reason yet: the run has not reached its report."
+    return "No reason was found."
+
+
+def _deferred_tests(
+    tree: Tree, places: Places, units: list[int], bad: list[int], reported: list[FailureLine]
+) -> list[FailureLine]:
+    """The failed tests of earlier steps that exited 0: a later step may fail the job over them."""
+    if not units or not places.is_step(last := units[-1]):
+        return []
+
+    def is_deferred(group: int | None) -> bool:
+        step, test, excused, excused_within_step = places[group]
+        earlier = tree.parent(step) == tree.parent(last) and tree.first(step) < tree.first(last)
+        return excused and earlier and test is not None and not excused_within_step
+
+    tests = [group for group in bad if tree.kind(group) is Kind.TEST and is_deferred(group)]
+    found = [f for f in reported if is_deferred(f.group) and f.kind != kinds.SPOTTED] if tests else []
+    why = f"Its own step went on, but “{tree.name(last)[:80]}” then failed the job."
+    found = _in_order(places, [], found + _unexplained(tree, tests, found))
+    return [failure._replace(evidence=why) for failure in found]
+
+
+def _with_its_block(tree: Tree, failure: FailureLine) -> FailureLine:
+    if failure.table or failure.role is Role.WRAPPER or failure.weight >= weights.CONFIGURED:
+        return failure
+    block = read_block(tree, failure)
+    return failure._replace(line=block.line, message=block.message)
+
+
+def _as_follower(places: Places, failure: FailureLine, chosen: list[FailureLine]) -> FailureLine:
+    """Beside a cause, being cancelled only follows, and a child's exit status only passes it on."""
+    if not chosen or failure.role is not Role.CAUSE or places[failure.group].test is not None:
+        return failure
+    if failure.kind == kinds.CANCELLED:
+        return failure._replace(role=Role.SYMPTOM)
+    if passes_on(failure.message) and not failure.ranks and failure.kind in (kinds.EXCEPTION, kinds.ANNOTATION):
+        return failure._replace(role=Role.WRAPPER)
+    return failure
+
+
+def _each_once(tree: Tree, places: Places, failures: list[FailureLine]) -> Iterator[FailureLine]:
+    """One failure for each test, line and repeated message, and one wrapper for each step."""
+    wrappers = sorted((f for f in failures if f.role is Role.WRAPPER), key=lambda f: f.line)
+    outermost = {places[failure.group].unit: failure for failure in wrappers}
+    around_steps = with_outer(tree, map(tree.parent, outermost))
+    explained: set[int] = set()
+    seen: set[object] = set()
+    for failure in paced(failures):
+        group = failure.group or ROOT
+        unit, test, _, _ = places[group]
+        keys: set[object] = {failure.line} if test is None else {("test", test)}
+        if failure.table:  # one line can hold several mismatches
+            keys = {(failure.line, failure.table)}
+        elif failure.kind in _LISTED_ONCE and test is None:
+            keys.add((unit, failure.message))
+        elif failure.role is Role.WRAPPER and test is None and group in explained:
+            if failure is not outermost[unit] or unit in around_steps:
+                continue
+            keys = set()
+        if seen.isdisjoint(keys):
+            seen |= keys | {failure.line}
+            explained |= with_outer(tree, [group]) if group not in explained else set()
+            yield failure
+
+
+def _with_own_reason(tree: Tree, places: Places, failure: FailureLine) -> FailureLine:
+    """A test, or a rank's exception, may only say that something failed which printed why."""
+    place = places[failure.group]
+    only_a_result = failure.kind == kinds.FAILED or failure.weight == weights.HINT and failure.message.endswith(": Failed")
+    if place.test is not None and (only_a_result or passes_on(failure.message)):
+        found = cause.reason_within(tree, places, place.test, tree.span(place.test)[1])
+    else:
+        return failure
+    if found is None or found.line == failure.line or found.message in failure.message:
+        return failure
+    message = found.message if only_a_result else led_to(found.message, failure.message)
+    kind = found.kind if only_a_result else failure.kind
+    return failure._replace(line=found.line, message=message, kind=kind, evidence=found.evidence, guess=True)
+
+
+def _different_first(tree: Tree, failures: list[FailureLine]) -> list[FailureLine]:
+    """Copies of a reason wait until the first few places are filled with different ones."""
+    firsts: dict[object, int] = {}
+    for index, key in enumerate(Sameness().keys(tree, failures)):
+        if len(firsts) <= cause.RIVALS and (not index or failures[index].role is Role.CAUSE):
+            firsts.setdefault(key, index)
+    leading = list(firsts.values())
+    return [failures[i] for i in leading] + [f for i, f in enumerate(failures) if i not in leading]

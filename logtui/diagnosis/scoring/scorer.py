@@ -1,0 +1,78 @@
+"""Adds up the weights of a candidate's signs and words. `scripts/fit_scorer.py` fits them."""
+
+import math
+from collections.abc import Sequence
+from enum import StrEnum
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import orjson
+
+from logtui.diagnosis.scoring.candidates import Candidate
+from logtui.diagnosis.scoring.signs import SIGNS
+from logtui.model.slicing import paced
+from logtui.parsers.text.patterns import lazy
+
+BIAS = "is a candidate"
+
+_PATH = lazy(r"\S*[/\\]\S*")
+_WORD = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_MAX_WORDS = 30
+
+
+class Question(StrEnum):
+    REASON = "reason"  # which block explains a failure?
+    ENDING = "ending"  # does a block show that the job has failed?
+
+
+class Scored(NamedTuple):
+    candidate: Candidate
+    points: float
+    chance: float
+    strongest: list[str]  # the signs that speak for it, the weightiest first
+
+
+def score(question: Question, candidates: Sequence[Candidate]) -> list[Scored]:
+    """The likeliest first. An ending competes with there being none, which has no points."""
+    weights = weights_for(question)
+    earned = [
+        {name: weights.get(name, 0) * amount for name, amount in features(question, each).items()}
+        for each in paced(candidates)
+    ]
+    points = [sum(each.values()) for each in earned]
+    rivals = [*points, 0.0] if question is Question.ENDING else points
+    most = max(rivals, default=0)
+    total = sum(math.exp(each - most) for each in rivals)
+    scored = [
+        Scored(candidate, own, math.exp(own - most) / total, _strongest(signs))
+        for candidate, own, signs in zip(candidates, points, earned, strict=True)
+    ]
+    return sorted(scored, key=lambda each: -each.points)
+
+
+def features(question: Question, candidate: Candidate) -> dict[str, float]:
+    """How much it has of each sign, wording and word."""
+    asked = (sign for sign in SIGNS if getattr(sign, question))
+    found = {sign.name: amount for sign in asked if (amount := float(sign.amount(candidate)))}
+    found |= {row.name: 1.0 for row in (candidate.wording, *candidate.doubts)} | {BIAS: 1.0}
+    words = [word.lower() for word in _WORD.findall(_PATH.sub(" ", candidate.text))[:_MAX_WORDS]]
+    own = {f"={word}" for word in words} | {f"^{word}" for word in words[:1]}
+    return found | {word: len(own) ** -0.5 for word in sorted(own)}
+
+
+def is_word(feature: str) -> bool:
+    """`=word` is anywhere in the line, and `^word` begins it."""
+    return feature[0] in "=^"
+
+
+def _strongest(earned: dict[str, float]) -> list[str]:
+    signs = (name for name, points in earned.items() if points > 0 and not is_word(name))
+    return sorted(signs, key=lambda name: -earned[name])
+
+
+@cache
+def weights_for(question: Question) -> dict[str, float]:
+    weights: dict[str, float]
+    weights = orjson.loads(files(__package__).joinpath("weights.json").read_bytes())[question]
+    return weights

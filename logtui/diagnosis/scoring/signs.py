@@ -1,0 +1,233 @@
+"""Signs: what may be true of an error block, beyond the wording of its first line.
+
+Each row has a name, which completes "It ..."; which way it leans when asked for the reason, and
+for the ending; a sample, in which `>>` marks a line that has the sign; and its test. A fitted
+weight starts from its leaning and never crosses zero. A sign that does not lean is not asked.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from logtui.diagnosis.scoring import surroundings as around
+from logtui.diagnosis.scoring.candidates import Candidate
+from logtui.model import kinds
+from logtui.model.failure import Origin, Role
+from logtui.model.status import Kind
+from logtui.parsers.errors.blocks.vagueness import is_heading, says_why
+from logtui.parsers.errors.blocks.wordings import MAX_READ, REMARK, Force
+from logtui.parsers.errors.frames import is_frame
+from logtui.parsers.text.envelope import coloured
+from logtui.parsers.text.layers import RED, TIME
+from logtui.parsers.text.patterns import lazy
+
+_RED = lazy(RED)
+_TIME = lazy(TIME)
+_ROW = lazy(r"\s*+[|│┃](?:[^|│┃]++[|│┃]){2}")
+_ANYWHERE = math.inf
+# The kinds that say who printed a failure, and not what went wrong.
+_GENERAL = {kinds.EXCEPTION, kinds.ANNOTATION, kinds.ERROR_RECORD, kinds.FAILED, *kinds.BUILD}
+
+
+class Sign(NamedTuple):
+    name: str
+    reason: int
+    ending: int
+    sample: str
+    amount: Callable[[Candidate], float]
+
+
+def _tenfolds(count: int) -> float:
+    return math.log10(1 + count)
+
+
+def _is_red(candidate: Candidate) -> bool:
+    raw = candidate.output.tree.lines.raw(candidate.block.head)
+    return bool(_RED.search(coloured(raw[: 8 * MAX_READ])))
+
+
+def _has_a_time(candidate: Candidate) -> bool:
+    return bool(_TIME.search(candidate.output.tree.lines.text(candidate.block.head), 0, 60))
+
+
+def _is_in_a_trace(candidate: Candidate) -> bool:
+    tree = candidate.output.tree
+    return tree.kind(tree.owner(candidate.block.head)) >= Kind.BLOCK
+
+
+def _is_plain(candidate: Candidate) -> bool:
+    return candidate.force is Force.PLAIN and candidate.is_telling
+
+
+def _rivals(candidate: Candidate, other: Candidate) -> bool:
+    return other.is_telling and other.force >= candidate.force
+
+
+def _is_like(candidate: Candidate, other: Candidate) -> bool:
+    return other.wording is candidate.wording and other.force is candidate.force
+
+
+def _reported_as(*wanted: str) -> Callable[[Candidate], bool]:
+    return lambda c: c.reported is not None and c.reported.kind in wanted
+
+
+_WORK = "packing\n"
+_TRACE = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n'
+_PYTEST = "=== test session starts ===\n{}t.py::test_a {}\n=== 1 {} in 0.10s ===\n"
+_EXIT = "##[error]Process completed with exit code 1.\n"
+_NEXT = "##[group]Run {}\n##[endgroup]\n"
+
+# fmt: off
+SIGNS = (
+    # What it says.
+    Sign("says why", 2, 1, ">>error: access denied",
+         lambda c: says_why(c.block.message) and c.wording.kind != kinds.TEST_FAILURE),
+    Sign("says only that something failed", -1, 0, ">>error: the deployment failed",
+         lambda c: c.is_vague and c.wording.kind != kinds.TEST_FAILURE),
+    Sign("only passes a failure on", -2, 1, ">>panic: exit status 1",
+         lambda c: c.passes_on),
+    Sign("is a table's row", -2, -2, ">>│ pear │ error: not found │",
+         lambda c: bool(_ROW.match(c.text))),
+    Sign("is in red", 1, 1, ">>\x1b[31mcannot open the till\x1b[0m", _is_red),
+    Sign("is a logger's record", -1, -1, ">>03:04:05 ERROR no till", _has_a_time),
+    Sign("is indented", -1, -1, ">>  cannot open the till",
+         lambda c: c.text[:1].isspace()),
+    Sign("is long", 1, 0, ">>cannot open " + "the till, " * 30,
+         lambda c: len(c.text) > 250),
+    # Its block.
+    Sign("is a heading", 1, 1, ">>Fatal error:\nthe box is too small",
+         lambda c: is_heading(c.text.strip())),
+    Sign("has a body", 1, 1, ">>error: no till\n  in the shop",
+         lambda c: c.block.last > c.block.head),
+    Sign("names what caused it", 2, 0, ">>Error: no pool\nCaused by: no route",
+         lambda c: c.has_inner_reason),
+    Sign("has a stack trace", 0, 1, ">>Error: no pool\n  at open (pool.js:9:3)",
+         lambda c: any(map(is_frame, around.lines_below(c, 3)))),
+    Sign("points into source code", 1, 1, ">>error: no such jar\n  stir(jar)\n       ^",
+         lambda c: any("^" in text for text in around.lines_below(c, 4))),
+    Sign("is part of a warning", -3, -3, "CMake Warning:\n>>  Could not find Doxygen",
+         lambda c: c.outer is not None and REMARK in c.outer.doubts),
+    Sign("is a detail of another error", -1, -1, "error: access denied\n>>  cannot go on",
+         lambda c: c.outer is not None and _is_plain(c.outer)),
+    Sign("lies inside a wrapper", 1, 0, "error: command failed\n>>  cannot find cc",
+         lambda c: c.outer is not None and (c.outer.passes_on or c.outer.is_vague)),
+    Sign("is in another's message", -2, 0, "Fatal error:\n>>  cannot find cc",
+         lambda c: c.outer is not None and c.text.strip()[:60] in c.outer.block.message),
+    Sign("leaves out an error inside it", -1, 0, ">>error: access denied\n  a\n    error: no key",
+         lambda c: any(
+             o.is_telling and o.text.strip()[:40] not in c.block.message for o in around.inner(c))),
+    # The other errors.
+    Sign("follows a plain error", -1, 1, "error: no till\n>>cannot sell",
+         lambda c: any(map(_is_plain, around.earlier(c)))),
+    Sign("comes right after another error", -1, 0, "cannot open it\n>>cannot sell",
+         lambda c: any(o.is_telling for o in around.earlier(c, 5))),
+    Sign("follows an error of its sort", -1, 0, "error: no till\n>>error: no sale",
+         lambda c: any(_is_like(c, o) for o in around.earlier(c))),
+    Sign("is followed by more errors", 1, 1, ">>error: no till\nerror: no sale",
+         lambda c: any(map(_is_plain, around.later(c)))),
+    Sign("comes just before a wrapper", 1, 2, ">>no till\npanic: exit status 1",
+         lambda c: not c.is_vague and any(o.passes_on for o in around.later(c, 3))),
+    Sign("says less than an error near it", -2, 0, "no such jar\n>>error: packing failed",
+         lambda c: (c.is_vague or c.passes_on) and any(
+             o.is_telling for o in (*around.earlier(c, 20), *around.later(c, 5)))),
+    Sign("is the first of its sort", 2, 0, ">>error: no till",
+         lambda c: c.force is Force.PLAIN and not any(
+             _is_like(c, o) for o in around.earlier(c, _ANYWHERE))),
+    Sign("is the first to say why", 1, 0, ">>error: no till",
+         lambda c: c.is_telling and not any(_rivals(c, o) for o in around.earlier(c, _ANYWHERE))),
+    Sign("is the last to say why", 2, 1, ">>error: no till",
+         lambda c: c.is_telling and not any(_rivals(c, o) for o in around.later(c, _ANYWHERE))),
+    Sign("comes after many of its sort", -2, 0, "error: no till\n>>error: no sale",
+         lambda c: _tenfolds(sum(o.wording is c.wording for o in c.siblings[: c.index]))),
+    Sign("repeats an earlier line", -1, 0, "error: no till\n>>error: no till",
+         lambda c: c.copies.before(c.block.head) > 0),
+    Sign("is printed again and again", -1, -1, ">>" + "error: no till\n" * 5,
+         lambda c: len(c.copies.lines) >= 5),
+    Sign("has been survived before", -1, -6, "error: no till\nstep 1\n>>error: no till",
+         lambda c: c.output.progress.between(c.copies.lines[0], c.block.head) > 0),
+    Sign("is repeated near the end", 1, 0, ">>error: bad lemon price\nfailed: lemon price",
+         around.share_repeated),
+    # What the command did before and afterwards.
+    Sign("is far from the end", -1, -3, ">>error: no till\n" + _WORK,
+         lambda c: _tenfolds(around.messages_until(c))),
+    Sign("is not among the last lines", -1, -2, ">>error: no till\n" + _WORK * 30,
+         lambda c: around.messages_until(c) >= 30),
+    Sign("is the last thing printed", 1, 1, ">>error: no till",
+         lambda c: around.messages_until(c) == 0),
+    Sign("is a record that others follow", -1, -3, ">>03:04:05 ERROR no till\n" + _WORK * 3,
+         lambda c: around.messages_until(c) >= 3 and _has_a_time(c)),
+    Sign("is far from where a tool gives up", -1, 0, ">>error: no till\n" + _WORK,
+         lambda c: _tenfolds(around.messages_until(c, c.output.endings))),
+    Sign("comes just before a tool gives up", 1, 3, ">>error: no till\nBuild failed",
+         lambda c: c.output.endings.after(c.block.head) > 0
+         and around.messages_until(c, c.output.endings) <= 2),
+    Sign("is followed by ordinary output", -2, -1, ">>error: no till\n" + _WORK * 8,
+         lambda c: around.quiet_after(c) >= 8 and not c.output.tallies.after(c.block.head)),
+    Sign("comes after the last tool gave up", -1, 0, "Build failed\n>>error: no till",
+         lambda c: 0 < c.output.giving_up.before(c.block.head) == len(c.output.giving_up.lines)),
+    Sign("comes after the failures were counted", -1, 0, "2 errors\n>>error: no till",
+         lambda c: c.output.tallies.before(c.block.head) > 0),
+    Sign("is a test that a summary counts", 2, 2, ">>not ok 1 sells\n1 failure",
+         lambda c: c.wording.kind == kinds.TEST_FAILURE and bool(c.output.tallies.lines)),
+    Sign("is a finding that its tool fails over", 1, 2, ">>a.py:1:1: E501 too long\n1 error",
+         lambda c: c.wording.kind == kinds.DIAGNOSTIC and c.output.endings.after(c.block.head) > 0),
+    Sign("is followed by progress", -1, -6, ">>error: no till\nstep 2",
+         lambda c: c.output.progress.after(c.block.last) > 0),
+    Sign("comes right after progress", 0, -1, "step 2\n>>rm: cannot remove a",
+         lambda c: c.force < Force.PLAIN
+         and c.output.progress.between(c.block.head - 10, c.block.head) > 0),
+    Sign("is followed by closing words", 0, -5, ">>error: no till\nDone",
+         lambda c: c.output.closing_words.after(c.block.last) > 0),
+    Sign("is taken back", -4, -2, ">>error: no till\n...ignoring",
+         lambda c: c.output.retries.between(c.block.head, c.block.last + 2) > 0),
+    Sign("is followed by a build that succeeds", -4, -6, ">>error: no till\nBUILD SUCCESS",
+         lambda c: c.wording.kind != kinds.TEST_FAILURE
+         and c.output.successes.after(c.block.head) > 0),
+    Sign("is followed by another command", -3, -2, ">>error: no till\n$ ls",
+         lambda c: c.wording.kind not in (kinds.TEST_FAILURE, kinds.DIAGNOSTIC)
+         and c.output.next_commands.after(c.block.head) > 0),
+    Sign("is followed by tests that pass", -1, -8,
+         ">>error: no till\n" + _PYTEST.format("", "PASSED", "passed"),
+         lambda c: c.output.green_runs.after(c.block.head) > 0),
+    Sign("is the last error before the job was stopped", 6, 0,
+         ">>error: no till\n##[error]The operation was canceled.",
+         lambda c: _is_plain(c) and around.messages_until(c) <= 5 and around.is_stopped_after(c)),
+    # What parsers know of it.
+    Sign("is known to a parser", 2, 0, ">>a.c:1:1: error: no",
+         lambda c: c.reported is not None),
+    Sign("is the foremost that parsers found", 2, 0, ">>a.c:1:1: error: no",
+         lambda c: c.is_foremost),
+    Sign("is a failed test's", 2, 0, _PYTEST.format(">>", "FAILED", "failed"),
+         lambda c: c.reported is not None and c.output.places[c.reported.group].test is not None),
+    Sign("is a compiler's or a linker's", 1, 0, ">>a.c:1:1: error: no",
+         _reported_as(*kinds.BUILD)),
+    Sign("is an uncaught exception", 2, 0, _TRACE + ">>KeyError: 1",
+         lambda c: c.reported is not None and c.reported.origin is Origin.INTERPRETER),
+    Sign("is a known kind of fault", 2, 0, ">>RuntimeError: CUDA out of memory",
+         lambda c: c.reported is not None and c.reported.role is Role.CAUSE
+         and c.reported.kind not in _GENERAL),
+    Sign("follows from another failure", -2, 0, ">>RuntimeError: Connection closed by peer [1]:2",
+         lambda c: c.reported is not None and c.reported.role is not Role.CAUSE),
+    Sign("is the CI system's note of an error", -2, 0, ">>##[error]No files were found",
+         _reported_as(kinds.ANNOTATION)),
+    Sign("says that the job was stopped", 4, 0, ">>##[error]The operation was canceled.",
+         _reported_as(*kinds.STOPS)),
+    Sign("is in a traceback that the job survived", -2, 0,
+         _TRACE + ">>KeyError: 1\n" + "step 1\n" * 300,
+         lambda c: c.reported is None and _is_in_a_trace(c)),
+    Sign("is in the part that failed", 1, 0,
+         "#8 [1/1] RUN a\n>>#8 0.1 error: no till\n#8 ERROR: exit code: 1",
+         around.is_in_a_failed_part),
+    # Its step.
+    Sign("is in the first step that failed", 4, 0, ">>error: no till",
+         lambda c: around.working_steps(c)[:1] == [c.output.group]),
+    Sign("is in a step that cleans up", -6, 0, _NEXT.format("./upload") + ">>error: no till",
+         lambda c: c.output.group in set(c.failed_steps).difference(around.working_steps(c))),
+    Sign("is in a step that the job went on from", -8, 0,
+         f">>error: no till\n{_EXIT}{_NEXT.format('make')}{_NEXT.format('./ship')}",
+         lambda c: bool(around.passed_later(c))),
+    Sign("is in a step that exited with 0", -4, 0,
+         _PYTEST.format(">>", "FAILED", "failed") + _NEXT.format("./ship"),
+         lambda c: c.output.places[c.output.group].excused and not around.is_about_tests(c)),
+)
+# fmt: on

@@ -1,0 +1,1 @@
+"""Fits the scorer's weights to labelled logs: `python -m scripts.fitting FOLDER...`."""
