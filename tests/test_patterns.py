@@ -16,8 +16,7 @@ from tests.backtracking import worst_pump
 
 # These never see more than a few hundred characters, or see the user's own patterns.
 SHORT_INPUT = (
-    "diagnosis.evidence.",
-    "diagnosis.claims.",
+    "parsers.errors.blocks.wordings.",
     "parsers.custom._TOKEN",
     "query.filtering.pattern._TOKEN",
 )

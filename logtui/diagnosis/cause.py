@@ -1,8 +1,8 @@
 """Chooses a failed job's cause. Facts say where to look, and the scorer chooses what is there."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.sameness import message_shape
@@ -13,59 +13,71 @@ from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
-from logtui.parsers.ci.titles import is_housekeeping
 from logtui.parsers.errors.blocks.block import led_to
-from logtui.parsers.errors.blocks.shortening import undecorated
-from logtui.parsers.errors.blocks.vagueness import is_vague, says_why
-from logtui.parsers.errors.blocks.wordings import NEUTRAL, Force, passes_on
-from logtui.parsers.text.patterns import lazy
+from logtui.parsers.errors.blocks.shortening import fit, undecorated
+from logtui.parsers.errors.blocks.vagueness import says_why
+from logtui.parsers.errors.blocks.wordings import NEUTRAL, Force
+from logtui.parsers.errors.signatures.matching import read_message
 
-# From this chance, the cause is no guess. docs/causes.md has how often it is right.
+# From this chance, the cause is no guess. docs/causes.md has how often it is then right.
 SURE = 0.8
 RIVALS = 2
 # Of many failed steps or files, the first and the last few are searched.
 MAX_SEARCHED = 8
 # Likewise, of the errors that parsers have found in one of them.
 MAX_REPORTED = 60
-# A test's or a child process's own output is searched this far back.
-OWN_LINES = 2000
+# Lines this close together are one place on the screen.
+SAME_PLACE = 2
+NEIGHBOURS_SHARE = 0.2  # of the best one's chance
 
 T = TypeVar("T")
 
+_ONLY_RESULTS = (kinds.EXIT_CODE, kinds.EXIT_STATUS, kinds.FAILED)
 
-def likeliest(
-    tree: Tree, places: Places, units: list[int], failures: list[FailureLine]
-) -> list[FailureLine]:
-    """The cause, and its rivals if it is a guess.
 
-    `units` are the failed steps, or the jobs and sources that have none. `failures` are those that
-    parsers found, the foremost first.
+class Choice(NamedTuple):
+    leading: list[FailureLine]  # the cause, and its rivals if it is a guess
+    of_other_steps: list[FailureLine]  # the likeliest reason of each other failed step
+
+
+def choose(tree: Tree, places: Places, units: list[int], failures: list[FailureLine]) -> Choice:
+    """`units` are the failed steps, or the jobs and sources that have none.
+
+    `failures` are those that parsers found, the foremost first.
     """
     if failures and failures[0].weight >= weights.CONFIGURED:
-        return failures[:1]
+        return Choice(failures[:1], [])
     scored = score(Question.REASON, list(_candidates(tree, places, units, failures)))
     if not scored:
-        return []
-    reasons = _distinct(scored)
-    best = scored[0].candidate
-    akin = (s for s in scored if _are_akin(best, s.candidate))
-    guess = sum(s.chance for s in akin) < SURE or _kind(best) == kinds.UNSTATED
-    cause = _failure(scored[0], guess)
-    return [cause, *(_failure(each, True) for each in reasons[1 : 1 + RIVALS] if guess)]
+        return Choice([], [])
+    best, *others = _distinct(scored)
+    chance = sum(each.chance for each in scored if _are_akin(best.candidate, each.candidate))
+    guess = chance < SURE or _kind(best.candidate) == kinds.UNSTATED
+    apart = (each for each in others if not _are_akin(best.candidate, each.candidate))
+    rivals = [each for each in apart if _kind(each.candidate) != kinds.UNSTATED][:RIVALS]
+    leading = [
+        _with_neighbour(_failure(best, guess), best, others),
+        *(_failure(rival, True) for rival in rivals if guess),
+    ]
+    by_unit = {each.candidate.output.group: each for each in reversed([best, *others])}
+    rest = (by_unit[unit] for unit in units if by_unit.get(unit, best) is not best)
+    return Choice(leading, [_failure(each, not each.candidate.reported) for each in rest])
 
 
-def reason_within(tree: Tree, places: Places, group: int, stop: int) -> FailureLine | None:
-    """The likeliest error that a group printed before `stop`, if that says why."""
-    found = candidates_in(Output(tree, places, group, stop, OWN_LINES))
-    telling = [each for each in found if _is_telling(each)]
+def reason_within(
+    tree: Tree, places: Places, group: int, lines: range, only: Callable[[int], bool]
+) -> FailureLine | None:
+    """The likeliest error that says why, among some of a group's lines."""
+    found = candidates_in(Output(tree, places, group, lines.stop, len(lines), only))
+    telling = [each for each in found if _is_a_reason(each)]
     return next((_failure(best, True) for best in score(Question.REASON, telling)), None)
 
 
-def _is_telling(candidate: Candidate) -> bool:
-    message = candidate.block.message
-    worded = candidate.wording.force >= Force.LIKELY or says_why(message)
-    named = candidate.wording.kind == kinds.TEST_FAILURE and not candidate.has_inner_reason
-    return worded and not named and not is_vague(message) and not passes_on(message)
+def _is_a_reason(candidate: Candidate) -> bool:
+    if candidate.wording.kind == kinds.TEST_FAILURE and not candidate.has_inner_reason:
+        return False  # only a test's name
+    worded = candidate.wording.force >= Force.LIKELY or says_why(candidate.block.message)
+    return worded and not candidate.is_vague and not candidate.passes_on
 
 
 def _candidates(
@@ -75,39 +87,54 @@ def _candidates(
     for failure in failures:
         by_unit[places[failure.group].unit].append(failure)
     # Sources without steps, such as the logs of a job's ranks, explain each other.
-    if failures and tree.kind(first := places[failures[0].group].unit) is Kind.SOURCE:
-        if failures[0].role is not Role.WRAPPER:
-            units = [first, *(unit for unit in units if tree.kind(unit) is not Kind.SOURCE)]
+    if failures and failures[0].role is not Role.WRAPPER:
+        foremost = places[failures[0].group].unit
+        if tree.kind(foremost) is Kind.SOURCE and not places[foremost].excused:
+            units = [foremost, *(unit for unit in units if tree.kind(unit) is not Kind.SOURCE)]
     searched = _first_and_last(units, MAX_SEARCHED)
-    searched += (step for unit in list(searched) for step in _step_before(tree, unit))
-    searched += (unit for unit in by_unit if places[unit].excused)
+    searched += [step for unit in searched for step in _step_before(tree, unit)]
+    searched += [unit for unit in by_unit if places[unit].excused]
     failed_steps = [unit for unit in units if places.is_step(unit)]
     for unit in searched:
         for candidate in _in_unit(tree, places, unit, by_unit[unit]):
             candidate.failed_steps = failed_steps
-            if candidate.reported or candidate.wording.kind != kinds.GAVE_UP or not candidate.passes_on:
-                yield candidate
+            yield candidate
 
 
 def _in_unit(tree: Tree, places: Places, unit: int, failures: list[FailureLine]) -> list[Candidate]:
     exits = [f.line for f in failures if f.kind == kinds.EXIT_CODE and f.group == unit]
     stop = min([tree.stops.get(unit, len(tree.lines)), *exits])
-    failures = [f for f in failures if f.kind not in (kinds.EXIT_CODE, kinds.EXIT_STATUS, kinds.FAILED) or f.role is not Role.WRAPPER]
+    failures = [f for f in failures if f.role is not Role.WRAPPER or f.kind not in _ONLY_RESULTS]
     if failures and _is_settled(places, failures):
         return candidates_in(Output(tree, places, unit, stop, 0), failures[:1])
-    return candidates_in(Output(tree, places, unit, stop), _first_and_last(failures, MAX_REPORTED))
+    found = candidates_in(Output(tree, places, unit, stop), _first_and_last(failures, MAX_REPORTED))
+    explained = any(failure.role is not Role.WRAPPER for failure in failures)
+
+    def may_be_it(candidate: Candidate) -> bool:
+        if candidate.reported:
+            return True
+        if candidate.wording.kind == kinds.GAVE_UP and candidate.passes_on:
+            return False
+        # These are for want of anything better.
+        return not explained or not (_kind(candidate) == kinds.UNSTATED or candidate.was_survived)
+
+    return list(filter(may_be_it, found))
+
+
+def _is_settled(places: Places, failures: list[FailureLine]) -> bool:
+    """Whether a test runner has said what failed, or the processes of a job have been compared."""
+    first = failures[0]
+    if first.kind == kinds.TEST_FAILURE or any(places[f.group].test for f in failures):
+        return True
+    if first.ranks or first.copies or first.table or first.guess or first.role is Role.SYMPTOM:
+        return True
+    matches = (read_message(failure.message) for failure in _first_and_last(failures, MAX_REPORTED))
+    return any(match and match.signature.is_of_the_job for match in matches)
 
 
 def _first_and_last(items: list[T], most: int) -> list[T]:
     half = most // 2
     return items[:half] + items[half:][-half:]
-
-
-def _is_settled(places: Places, failures: list[FailureLine]) -> bool:
-    """Whether a test runner, or the comparison of a job's ranks, has said what failed."""
-    first = failures[0]
-    of_ranks = bool(first.ranks or first.copies or first.table)
-    return of_ranks or any(places[failure.group].test is not None for failure in failures)
 
 
 def _step_before(tree: Tree, unit: int) -> list[int]:
@@ -131,9 +158,23 @@ def _distinct(scored: list[Scored]) -> list[Scored]:
     return kept
 
 
+def _with_neighbour(failure: FailureLine, best: Scored, others: list[Scored]) -> FailureLine:
+    """Two likely errors on neighbouring lines are one report, and either may hold the reason."""
+    block = best.candidate.block
+    for other in others[:1]:
+        near = block.head - SAME_PLACE <= other.candidate.block.head <= block.last + SAME_PLACE
+        likely = other.chance >= best.chance * NEIGHBOURS_SHARE and other.candidate.is_telling
+        same_sort = other.candidate.wording is best.candidate.wording
+        if near and likely and not same_sort:
+            return failure._replace(
+                message=fit([failure.message, other.candidate.block.message], "; ")
+            )
+    return failure
+
+
 def _are_akin(best: Candidate, other: Candidate) -> bool:
-    """Whether to choose the other would come to much the same: one more error of the same tool."""
-    if best.outermost is other.outermost or abs(best.block.line - other.block.line) <= 2:
+    """Whether to choose the other would come to the same."""
+    if best.outermost is other.outermost or abs(best.block.line - other.block.line) <= SAME_PLACE:
         return True
     return message_shape(best.block.message) == message_shape(other.block.message)
 
@@ -151,19 +192,21 @@ def as_failure(candidate: Candidate) -> FailureLine:
     if candidate.reported:
         return candidate.reported._replace(line=block.line, message=block.message)
     message = block.message
-    if outer and outer.force is Force.PLAIN:
-        message = led_to(message, undecorated(outer.text.strip()))
-    return FailureLine(block.line, message, _kind(candidate), group=candidate.output.tree.owner(block.line))
+    if outer and (outer.reported or outer.force >= Force.LIKELY):
+        if message in outer.block.message:
+            return as_failure(outer)
+        message = led_to(message, undecorated(outer.text.strip().removeprefix("##[error]")))
+    group = candidate.output.tree.owner(block.line)
+    return FailureLine(block.line, message, _kind(candidate), weight=weights.NO_REASON, group=group)
 
 
 def _failure(scored: Scored, guess: bool) -> FailureLine:
-    failure = as_failure(scored.candidate)._replace(guess=guess)
-    if scored.candidate.reported:
-        return failure
-    if failure.kind != kinds.UNSTATED:
-        evidence = f"It {', '.join(scored.strongest[:3])}."
-    elif scored.candidate.output.is_cut:
-        evidence = f"No reason was found in the last {MAX_LINES:,} lines before the failure."
-    else:
-        evidence = "No reason was found: this is only the last output before the failure."
-    return failure._replace(evidence=evidence)
+    failure = as_failure(scored.candidate)
+    if failure.kind == kinds.UNSTATED:
+        cut = scored.candidate.output.is_cut
+        where = f" in the last {MAX_LINES:,} lines" if cut else ""
+        evidence = f"No reason was found{where}: this is only the last output before the failure."
+        return failure._replace(evidence=evidence, guess=True)
+    if not scored.candidate.reported:
+        failure = failure._replace(evidence=scored.evidence)
+    return failure._replace(guess=guess or failure.guess or failure.kind == kinds.FAILED)

@@ -22,7 +22,7 @@ from logtui.parsers.text.patterns import lazy
 
 # From these chances of failure, a job does not count as passed; has failed; and has failed even
 # though it is still running or its command exited with 0.
-DOUBTFUL, LIKELY, PLAIN = 0.3, 0.5, 0.9
+DOUBTFUL, LIKELY, PLAIN = 0.3, 0.5, 0.8
 # The error that ended a job is followed by its frames, by clean-up, or by a buffer of stdout.
 LAST_LINES = 1000
 # A build tool prints its times and totals after its result.
@@ -31,7 +31,7 @@ LINES_AFTER_SUCCESS = 4
 # An ending in failure has one of these words. It spares a folder of healthy logs a closer look.
 _ALARM = (
     r"(?i)err|fail|fatal|exception|panic|abort|kill|fault|denied|exit|return code|memory|space"
-    r"|not found|no such|can.?not|can't|could.?n|unable|invalid|E: |\*\*\*|✖|✗|✘|❌"
+    r"|not found|no such|can.?not|can't|could.?n|unable|invalid|undefined|E: |\*\*\*|✖|✗|✘|❌"
 )
 _SUCCEEDED = lazy(
     r"(?:\[INFO\] )?BUILD SUCCESS(?:FUL)?\b|\*\* (?:BUILD|TEST|ARCHIVE) SUCCEEDED \*\*"
@@ -60,7 +60,8 @@ def chance_of_failure(
         line, text = candidate.outermost.block.head, candidate.text
         harmless = only_seems(Seems.ALIVE, text) or only_seems(Seems.ERROR, text)
         judged = line in skipped or tree.owner(line) in traces
-        return candidate.wording is not NEUTRAL and not harmless and not judged
+        outlived = line < candidate.output.last_pass
+        return candidate.wording is not NEUTRAL and not (harmless or judged or outlived)
 
     found = filter(counts, candidates_in(Output(tree, places, group, stop, LAST_LINES)))
     return sum(each.chance for each in score(Question.ENDING, list(found)))
@@ -95,9 +96,13 @@ def last_errors(tree: Tree) -> list[LastError]:
     """Where to look in a log with no verdict: the last error of each wording, the latest first."""
     output = Output(tree, Places(tree), ROOT, len(tree.lines))
     errors = {c.block.line: c.text.strip() for c in candidates_in(output) if c.force is Force.PLAIN}
-    errors |= {f.line: f.message for f in paced(tree.candidates) if f.kind == kinds.EXCEPTION}
+    errors |= {
+        f.line: f.message for f in paced(tree.candidates) if f.kind == kinds.EXCEPTION or f.proof
+    }
     good = output.progress, output.closing_words, output.successes, output.next_commands
-    went_on = max((line for marks in good for line in marks.lines if line not in errors), default=-1)
+    went_on = max(
+        (line for marks in good for line in marks.lines if line not in errors), default=-1
+    )
     found: dict[str, LastError] = {}
     for line, text in paced(sorted(errors.items())):
         shape = message_shape(text)
@@ -109,8 +114,8 @@ def last_errors(tree: Tree) -> list[LastError]:
 def _is_judged(failure: FailureLine) -> bool:
     if failure.kind != kinds.SPOTTED:
         return failure.kind in (kinds.EXCEPTION, kinds.ERROR_RECORD)
-    reading = read_message(failure.message)
-    return reading is not None and not reading.signature.fatal
+    match = read_message(failure.message)
+    return match is not None and (match.signature.is_of_the_job or not match.signature.fatal)
 
 
 @cache

@@ -9,15 +9,20 @@ from logtui.diagnosis.sameness import Sameness
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
 from logtui.model.slicing import paced, paced_sort
+from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.errors.blocks.block import led_to, read_block
 from logtui.parsers.errors.blocks.wordings import passes_on
+from logtui.parsers.text.patterns import lazy
 
 # All of this runs again after each append to a live log. So only the first failures are read with
 # the lines under them, and only the very first have their own output searched.
 MAX_READ, MAX_SEARCHED = 500, 30
+# A test's own output is searched this far back, and a rank's for what its child process printed.
+OWN_LINES, CHILDS_LINES = 2000, 150
 
+_ONLY_A_RESULT = lazy(r": (?:[Ff]ailed|error|crashed)$")
 _ROLES = list(Role)
 _LISTED_ONCE = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.ANNOTATION)
 
@@ -36,17 +41,21 @@ def list_failures(
     """
     units = innermost(tree, [places[group].unit for group in failed])
     unexcused = [group for group in bad if not places[group].excused]
-    failures = _in_order(places, units, standing + _unexplained(tree, unexcused, standing))
+    failures = _with_failed_files(tree, standing + _unexplained(tree, unexcused, standing))
+    failures = _in_order(places, units, failures)
     deferred = _deferred_tests(tree, places, units, bad, reported)
-    chosen = cause.likeliest(tree, places, units, failures + deferred[:1])
-    if deferred and chosen and places[chosen[0].group].excused:
+    chosen, of_other_steps = cause.choose(tree, places, units, failures + deferred[:1])
+    if chosen and places[chosen[0].group].excused:
         failures = deferred + failures
     else:
         chosen = [failure for failure in chosen if not places[failure.group].excused]
-    rest = [_with_its_block(tree, failure) for failure in failures[:MAX_READ]]
-    rest = [_as_follower(places, failure, chosen) for failure in rest] + failures[MAX_READ:]
-    rest.sort(key=lambda failure: _ROLES.index(failure.role))
-    listed = list(_each_once(tree, places, chosen + rest))
+    read = [_with_its_block(tree, failure) for failure in failures[:MAX_READ]]
+    rest = read + failures[MAX_READ:] + of_other_steps
+    if chosen:
+        chosen[1:] = (_as_follower(places, rival) for rival in chosen[1:])
+        rest = [_as_follower(places, failure) for failure in paced(rest)]
+    rest = paced_sort(chosen[1:] + rest, lambda failure: _ROLES.index(failure.role))
+    listed = list(_each_once(tree, places, chosen[:1] + rest))
     listed[:MAX_SEARCHED] = [_with_own_reason(tree, places, f) for f in listed[:MAX_SEARCHED]]
     listed[:MAX_READ] = map(with_hint, _different_first(tree, listed[:MAX_READ]))
     return listed
@@ -71,7 +80,9 @@ def _unexplained(tree: Tree, bad: list[int], failures: list[FailureLine]) -> lis
     for group in innermost(tree, [g for g in bad if tree.kind(g) is not Kind.ATTEMPT]):
         if group not in explained:
             status = tree.status(group) if tree.status(group) in BAD else Status.FAILED
-            failure = FailureLine(tree.first(group), f"{tree.name(group)}: {status.label}", kinds.FAILED)
+            failure = FailureLine(
+                tree.first(group), f"{tree.name(group)}: {status.label}", kinds.FAILED
+            )
             added.append(
                 failure._replace(
                     role=Role.CAUSE if tree.kind(group) is Kind.TEST else Role.WRAPPER,
@@ -82,6 +93,19 @@ def _unexplained(tree: Tree, bad: list[int], failures: list[FailureLine]) -> lis
                 )
             )
     return added
+
+
+def _with_failed_files(tree: Tree, failures: list[FailureLine]) -> list[FailureLine]:
+    """A test file that failed with nothing failed inside it is a cause of its own."""
+    explained = with_outer(tree, (f.group or ROOT for f in failures if f.role is not Role.WRAPPER))
+    result = []
+    for failure in paced(failures):
+        group = failure.group or ROOT
+        if tree.kind(group) is Kind.FILE and group not in explained and tree.status(group) in BAD:
+            explained.add(group)
+            failure = failure._replace(role=Role.CAUSE, weight=weights.FAILED_FILE)
+        result.append(failure)
+    return result
 
 
 def _why_unexplained(tree: Tree, group: int) -> str:
@@ -104,7 +128,9 @@ def _deferred_tests(
         return excused and earlier and test is not None and not excused_within_step
 
     tests = [group for group in bad if tree.kind(group) is Kind.TEST and is_deferred(group)]
-    found = [f for f in reported if is_deferred(f.group) and f.kind != kinds.SPOTTED] if tests else []
+    found = (
+        [f for f in reported if is_deferred(f.group) and f.kind != kinds.SPOTTED] if tests else []
+    )
     why = f"Its own step went on, but “{tree.name(last)[:80]}” then failed the job."
     found = _in_order(places, [], found + _unexplained(tree, tests, found))
     return [failure._replace(evidence=why) for failure in found]
@@ -117,15 +143,16 @@ def _with_its_block(tree: Tree, failure: FailureLine) -> FailureLine:
     return failure._replace(line=block.line, message=block.message)
 
 
-def _as_follower(places: Places, failure: FailureLine, chosen: list[FailureLine]) -> FailureLine:
-    """Beside a cause, being cancelled only follows, and a child's exit status only passes it on."""
-    if not chosen or failure.role is not Role.CAUSE or places[failure.group].test is not None:
+def _as_follower(places: Places, failure: FailureLine) -> FailureLine:
+    """Beside a cause, being stopped only follows, and a child's exit status only passes it on."""
+    if failure.role is not Role.CAUSE or places[failure.group].test is not None:
         return failure
     if failure.kind == kinds.CANCELLED:
         return failure._replace(role=Role.SYMPTOM)
-    if passes_on(failure.message) and not failure.ranks and failure.kind in (kinds.EXCEPTION, kinds.ANNOTATION):
-        return failure._replace(role=Role.WRAPPER)
-    return failure
+    general = failure.kind in (kinds.EXCEPTION, kinds.ANNOTATION) and not failure.ranks
+    return (
+        failure._replace(role=Role.WRAPPER) if general and passes_on(failure.message) else failure
+    )
 
 
 def _each_once(tree: Tree, places: Places, failures: list[FailureLine]) -> Iterator[FailureLine]:
@@ -144,28 +171,45 @@ def _each_once(tree: Tree, places: Places, failures: list[FailureLine]) -> Itera
         elif failure.kind in _LISTED_ONCE and test is None:
             keys.add((unit, failure.message))
         elif failure.role is Role.WRAPPER and test is None and group in explained:
-            if failure is not outermost[unit] or unit in around_steps:
+            repeats = failure is not outermost[unit] or unit in around_steps
+            if repeats or failure.kind == kinds.FAILED:
                 continue
             keys = set()
         if seen.isdisjoint(keys):
             seen |= keys | {failure.line}
-            explained |= with_outer(tree, [group]) if group not in explained else set()
+            explained |= with_outer(tree, [group])
             yield failure
 
 
 def _with_own_reason(tree: Tree, places: Places, failure: FailureLine) -> FailureLine:
-    """A test, or a rank's exception, may only say that something failed which printed why."""
-    place = places[failure.group]
-    only_a_result = failure.kind == kinds.FAILED or failure.weight == weights.HINT and failure.message.endswith(": Failed")
-    if place.test is not None and (only_a_result or passes_on(failure.message)):
-        found = cause.reason_within(tree, places, place.test, tree.span(place.test)[1])
+    """A test, a test file or a rank may only say that something failed, which has printed why."""
+    unit, test, _, _ = places[failure.group]
+    group = failure.group if failure.weight == weights.FAILED_FILE else test
+    only_a_result = failure.weight == weights.FAILED_FILE or _ONLY_A_RESULT.search(failure.message)
+    if not only_a_result and not passes_on(failure.message):
+        return failure
+    if group is not None:
+        lines = range(*tree.span(group))[-OWN_LINES:]
+    elif failure.role is Role.CAUSE and failure.kind == kinds.EXCEPTION:
+        group, lines = unit, range(failure.line - CHILDS_LINES, failure.line)
     else:
         return failure
+
+    def may_be_its(line: int) -> bool:
+        """Not the source that its traceback quotes, nor what other ranks said."""
+        quoted = line < failure.line and tree.lines.text(line).startswith(("    ", ">   "))
+        rank = tree.speakers.rank_of_line(line)
+        theirs = bool(failure.ranks) and rank not in (NO_RANK, *failure.ranks)
+        return not theirs and (bool(only_a_result) or not quoted)
+
+    found = cause.reason_within(tree, places, group, lines, may_be_its)
     if found is None or found.line == failure.line or found.message in failure.message:
         return failure
-    message = found.message if only_a_result else led_to(found.message, failure.message)
-    kind = found.kind if only_a_result else failure.kind
-    return failure._replace(line=found.line, message=message, kind=kind, evidence=found.evidence, guess=True)
+    if not only_a_result:
+        found = found._replace(message=led_to(found.message, failure.message), kind=failure.kind)
+    return failure._replace(
+        line=found.line, message=found.message, kind=found.kind, evidence=found.evidence, guess=True
+    )
 
 
 def _different_first(tree: Tree, failures: list[FailureLine]) -> list[FailureLine]:

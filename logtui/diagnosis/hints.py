@@ -5,6 +5,7 @@ A signature has its own. A hint that could mislead, or that repeats the message,
 
 from typing import NamedTuple
 
+from logtui.diagnosis.transient import is_transient
 from logtui.model import kinds
 from logtui.model.failure import FailureLine, Role
 from logtui.parsers.errors.signatures.matching import read_message
@@ -41,9 +42,10 @@ _HANGS = (kinds.TIMEOUT, kinds.BARRIER, kinds.STALL, kinds.ABSENT)
 
 
 def with_hint(failure: FailureLine) -> FailureLine:
-    """With its `hint` and `transient`, unless it has them."""
+    """With its `transient` too."""
     hint, transient = _advice(failure)
-    transient = transient if failure.transient is None else failure.transient
+    if transient is None:
+        transient = is_transient(failure)
     return failure._replace(hint=failure.hint or hint, transient=transient)
 
 

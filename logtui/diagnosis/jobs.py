@@ -16,7 +16,7 @@ from logtui.model.arrays import distinct
 from logtui.model.jobs import JobResult, as_file_name
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.text.envelope import envelope, plain
+from logtui.parsers.text.envelope import envelope_at, plain
 from logtui.parsers.text.patterns import lazy
 
 # The runner names its job once it has downloaded the actions, each of which takes a line.
@@ -120,7 +120,7 @@ def _jobs_within(tree: Tree) -> defaultdict[int | None, list[int]]:
     """By source. A CI system stamps its lines, unlike a tool that builds several things."""
     inner: defaultdict[int | None, list[int]] = defaultdict(list)
     for group in tree.of_kind(Kind.JOB).tolist():
-        if envelope(tree.lines.raw(tree.first(group))).time is not None:
+        if envelope_at(tree.lines, tree.first(group)).time is not None:
             inner[tree.parent(group)].append(group)
     return inner
 
@@ -182,7 +182,7 @@ def _in_full(tree: Tree, name: str, root: int | None) -> str:
 
 def _name_in_log(tree: Tree, group: int) -> str:
     start, stop = line_range(tree, group)
-    for raw in tree.lines.raws(start, min(stop, start + NAMED_WITHIN_LINES)):
+    for raw in tree.lines.all_unprefixed(start, min(stop, start + NAMED_WITHIN_LINES)):
         if _NAMED.encode() in raw and (text := tree.lines.clean(raw)).startswith(_NAMED):
             return text.removeprefix(_NAMED).strip()[:300]
     return ""

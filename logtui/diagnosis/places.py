@@ -33,6 +33,7 @@ class Places:
             place = self[tree.parent(group)]
             kind = tree.kind(group)
             good = tree.status(group) not in _NOT_EXCUSED and group not in self.failed
+            good = good or tree.in_doubt(group)
             if kind <= Kind.STEP:
                 place = Place(group, None, place.excused or good, False)
             elif good or kind is Kind.TEST:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logtui.diagnosis.error_records import without_survived_records
 from logtui.diagnosis.jobs import find_jobs, job_numbers
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.ranks.hosts import with_hosts
-from logtui.diagnosis.recovered.records import without_survived_records
 from logtui.diagnosis.sameness import ReasonKey, Sameness
-from logtui.diagnosis.stated import apply_stated
 from logtui.diagnosis.superseded import current_groups
 from logtui.diagnosis.verdict import JobGroups, conclude_job, failed_in_silence
 from logtui.model import kinds, weights
@@ -33,13 +32,12 @@ _STATUS_OF_VERDICT = {
 
 
 def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
-    """`exit_status` is that of the command that printed the log, where it is known."""
+    """It only reads the tree. `exit_status` is that of the command that printed the log."""
     if exit_status and not len(tree.lines):
         return Outcome(Verdict.FAILED)  # with no line to point at
     jobs = find_jobs(tree)
-    for job in jobs:
-        apply_stated(tree, job)
-    places = Places(tree, failed_in_silence(tree))
+    silent = failed_in_silence(tree)
+    places = Places(tree, silent)
     candidates = [_placed(tree, failure) for failure in paced(without_survived_records(tree))]
     groups: JobGroups = slice(tree.size)
     if tree.superseded:
@@ -47,12 +45,12 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
         groups = np.flatnonzero(current)
         candidates = [failure for failure in paced(candidates) if current[failure.group]]
     if len(jobs) > 1:
-        return with_hosts(tree, _conclude_run(tree, places, candidates, jobs, exit_status))
-    outcome = conclude_job(tree, places, candidates, groups, exit_status)
-    outcome = with_hosts(tree, outcome)
+        outcome = with_hosts(tree, _conclude_run(tree, places, candidates, jobs, exit_status))
+        return outcome._replace(failed_in_silence=silent)
+    outcome = with_hosts(tree, conclude_job(tree, places, candidates, groups, exit_status))
     jobs = [_concluded(tree, job, outcome) for job in jobs]
     verdict = _verdict(jobs) if jobs and jobs[0].stated else outcome.verdict
-    return outcome._replace(verdict=verdict, jobs=tuple(jobs))
+    return outcome._replace(verdict=verdict, jobs=tuple(jobs), failed_in_silence=silent)
 
 
 def _placed(tree: Tree, failure: FailureLine) -> FailureLine:

@@ -12,9 +12,13 @@ from logtui.model import kinds, weights
 from logtui.model.arrays import among
 from logtui.model.failure import FailureLine, Role
 from logtui.model.outcome import Outcome
+from logtui.model.slicing import paced
 from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT, Tree
+from logtui.parsers.text.envelope import envelope_at
 
+# A runner's closing words, such as a line on coverage, are no more than this.
+MAX_LINES_AFTER_PASS = 20
 INFERRED = "Nothing states how the job ended, so the verdict is a guess from its last lines."
 
 # The groups of one job: some of them, or all.
@@ -33,8 +37,7 @@ def conclude_job(
     if exit_status:
         standing.append(_command_exited(tree, exit_status))
     bad = _with_status(tree, groups, BAD)
-    if places.failed:
-        bad += _ids(groups, np.isin(np.arange(tree.size)[groups], list(places.failed)))
+    bad += (group for group in sorted(places.failed) if _holds(groups, group))
     failed = [group for group in bad if not places[group].excused]
     failed += (failure.group or ROOT for failure in standing if failure.proof)
     if failed:
@@ -49,6 +52,8 @@ def conclude_job(
     if failed:
         failures = list_failures(tree, places, failed, bad, standing, reported)
         return Outcome(Verdict.FAILED, (*map(_as_inferred, failures[:1]), *failures[1:]))
+    if any(tree.in_doubt(g) and _holds(groups, g) for g in tree.doubts):
+        return Outcome(verdict if exit_status == 0 else Verdict.UNKNOWN)
     if verdict is Verdict.UNKNOWN and _states_success(tree, places, sources, reported):
         verdict = Verdict.PASSED
     doubted = exit_status is None and max(chances, default=0) >= endings.DOUBTFUL
@@ -84,8 +89,18 @@ def _stated_verdict(tree: Tree, places: Places, groups: JobGroups) -> Verdict:
     if any(not places[group].excused for group in unfinished):
         return Verdict.INCOMPLETE
     passed = tree.statuses.array[groups] == Status.PASSED
-    ended = (passed & (tree.kinds.array[groups] < Kind.TEST)).any()
+    parts = _ids(groups, passed & (tree.kinds.array[groups] < Kind.TEST))
+    ended = any(_ends_the_job(tree, part) for part in paced(reversed(parts)))
     return Verdict.PASSED if ended else Verdict.UNKNOWN
+
+
+def _ends_the_job(tree: Tree, part: int) -> bool:
+    """A test run or a build that passed says nothing of what an unknown service ran after it."""
+    source = tree.enclosing(part, Kind.SOURCE) or ROOT
+    after = tree.stops.get(source, len(tree.lines)) - tree.stops.get(part, tree.span(part)[1])
+    # A CI system stamps its jobs' lines, unlike a tool such as rpmbuild.
+    hosted = tree.kind(part) is Kind.JOB and envelope_at(tree.lines, tree.first(part)).time
+    return bool(hosted) or after <= MAX_LINES_AFTER_PASS
 
 
 def _states_success(
@@ -102,6 +117,10 @@ def _without_a_verdict(tree: Tree, groups: JobGroups) -> list[int]:
     return [
         source for source in _ids(groups, bare) if source not in hosting and tree.exists(source)
     ]
+
+
+def _holds(groups: JobGroups, group: int) -> bool:
+    return isinstance(groups, slice) or group in groups
 
 
 def _with_status(tree: Tree, groups: JobGroups, statuses: frozenset[Status]) -> list[int]:

@@ -16,6 +16,7 @@ from logtui.diagnosis.ranks.attempts import with_attempts
 from logtui.diagnosis.run import conclude
 from logtui.loading.attempt_groups import with_attempt_groups
 from logtui.loading.folding import Folding
+from logtui.loading.stated_results import apply_stated
 from logtui.model.failure_index import FailureIndex
 from logtui.model.indexer import Indexer
 from logtui.model.jobs import StatedJob
@@ -197,8 +198,12 @@ class Log:
 
     def _conclude(self, exit_status: int | None) -> Outcome:
         try:
+            apply_stated(self.tree)
             outcome = with_attempts(self.tree, conclude(self.tree, exit_status))
             outcome = with_attempt_groups(self.tree, outcome)
+            add_groups(self.tree, outcome.attempts)
+            for group in outcome.failed_in_silence:
+                self.tree.set_status(group, Status.FAILED)
         except Exception as error:
             if not self.setup.safety_net:
                 raise

@@ -70,7 +70,7 @@ SUCCEEDED = "succeeded"  # it, or the scheduler, says that the job ended well
 
 BUILD = frozenset({COMPILE_ERROR, LINK_ERROR})
 # A CI system or a scheduler has ended the job.
-STOPS = frozenset({CANCELLED, TIMEOUT, "time-limit", "lost-runner", "log-limit"})
+STOPS = frozenset({CANCELLED, TIMEOUT, "time-limit", "log-limit"})
 EXITS = frozenset({WORKER_EXIT, FIRST_EXIT, ABORTED, MPI_ABORT})
 
 SPOTTED = "spotted"  # a line with a signature, which the diagnosis has yet to name

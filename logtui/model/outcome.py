@@ -23,3 +23,4 @@ class Outcome(NamedTuple):
     failures: tuple[FailureLine, ...] = ()  # each has its `group` filled in
     jobs: tuple[JobResult, ...] = ()
     attempts: tuple[AttemptResult, ...] = ()  # none for a job that started once
+    failed_in_silence: frozenset[int] = frozenset()  # groups whose failure no line states

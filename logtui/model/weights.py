@@ -39,8 +39,3 @@ ABORT = 26
 TERMINATION = 21
 GAVE_UP = 20
 TEARDOWN = 19  # a scheduler cancels what is left of a step
-
-
-def of_guess(points: float) -> int:
-    """Eight points of evidence make the best of guesses."""
-    return min(round(WEAKEST_GUESS + 3 * points), BEST_GUESS)

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from logtui.diagnosis.leads import last_errors
+from logtui.diagnosis.endings import last_errors
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Verdict
 from logtui.model.tree import ROOT

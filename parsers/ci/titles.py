@@ -20,10 +20,6 @@ _HOUSEKEEPING = lazy(
     r"|(?:print|dump|collect|show)\b.{0,30}\blogs?\b|(?:post-command|pre-exit) hook"
     r"|^Run (?:cat|kill) "
 )
-_REAL_WORK = lazy(
-    r"(?i)\b(?:install|build|compile|make|setup-\w+|(?:npm|pnpm) ci|(?:py)?tests?|deploy|publish)\b"
-)
-_REPORTING = lazy(r"(?i)summary|report|result|comment|status|\becho\b")
 
 
 def is_telling(command: str) -> bool:
@@ -48,9 +44,3 @@ def script_title(script: Iterable[str]) -> str | None:
 def is_housekeeping(name: str) -> bool:
     """Whether a step looks like one that runs after the real work, however that went."""
     return bool(_HOUSEKEEPING.search(name.split(" --", 1)[0], 0, MAX_TITLE))
-
-
-def is_real_work(name: str) -> bool:
-    """Whether a step looks like one that a job leaves out once it has failed."""
-    name = name[:MAX_TITLE]
-    return bool(_REAL_WORK.search(name)) and not (_REPORTING.search(name) or is_housekeeping(name))

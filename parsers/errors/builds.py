@@ -10,7 +10,7 @@ Neither proves a failure alone, since configure scripts and tests compile bad co
 """
 
 from logtui.model import kinds, weights
-from logtui.model.failure import FailureLine, Role
+from logtui.model.failure import FailureLine
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, on
 from logtui.parsers.engine.scope import Scope

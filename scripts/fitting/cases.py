@@ -6,7 +6,7 @@ must hit one; and `says`, texts of which its message should hold one.
 """
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -17,11 +17,13 @@ from logtui.diagnosis.scoring.scorer import Question, Scored, features
 from logtui.loading.log import Log
 from logtui.model.failure import FailureLine
 from logtui.model.status import Kind, Status
+from logtui.sources.base import Inputs
 from logtui.sources.opening import open_inputs
 from tests.diagnosis import examples
-from tests.support import load
+from tests.support import Memory
 
 WRITTEN = "written examples"
+A_STEP = "a step of "
 LINE_SLACK = 2
 # A candidate on the right line is worth this much if its message lacks the reason.
 WITHOUT_THE_REASON = 0.15
@@ -56,7 +58,7 @@ def cases_of(labelled: tuple[Path, Entry]) -> list[Case]:
     path, entry = labelled
     project, name = project_of(entry), f"{path.parent.name}/{path.name}"
     verdicts = set(entry.get("verdict", ["failed"]))
-    log, asked = _asked(lambda: Log(open_inputs([str(path.resolve())])).load())
+    log, asked = _asked(open_inputs([str(path.resolve())]))
     cases = []
     if "cause" in entry and len(asked[Question.REASON]) == 1:
         (candidates,) = asked[Question.REASON]
@@ -66,34 +68,38 @@ def cases_of(labelled: tuple[Path, Entry]) -> list[Case]:
         if verdicts == {"failed"} or "failed" not in verdicts:
             cases += _endings(project, name, asked, "failed" in verdicts)
     for text, failed in _steps(log, entry):
-        _, asked = _asked(lambda text=text: load(text))  # type: ignore[misc]
-        cases += _endings(project, f"a step of {name}", asked, failed)
+        _, asked = _asked(_in_memory(text))
+        cases += _endings(project, A_STEP + name, asked, failed)
     return cases
 
 
 def written_cases() -> Iterator[Case]:
     for name, (text, reason) in examples.REASONS.items():
-        for candidates in _asked(lambda text=text: load(text.encode()))[1][Question.REASON]:  # type: ignore[misc]
+        for candidates in _asked(_in_memory(text.encode()))[1][Question.REASON]:
             right = (examples.is_reason(cause.as_failure(each), reason) for each in candidates)
             yield _case(Question.REASON, WRITTEN, name, candidates, list(map(float, right)))
     for name, (text, failed) in examples.VERDICTS.items():
-        yield from _endings(WRITTEN, name, _asked(lambda text=text: load(text.encode()))[1], failed)  # type: ignore[misc]
+        yield from _endings(WRITTEN, name, _asked(_in_memory(text.encode()))[1], failed)
 
 
-def _asked(read: Callable[[], Log]) -> tuple[Log, dict[Question, list[list[Candidate]]]]:
+def _asked(inputs: Inputs) -> tuple[Log, dict[Question, list[list[Candidate]]]]:
     """What the scorer is asked about a log. Every ending fails, so that its reason is sought."""
     asked: dict[Question, list[list[Candidate]]] = {question: [] for question in Question}
 
     def record(question: Question, candidates: Sequence[Candidate]) -> list[Scored]:
         asked[question].append(list(candidates))
-        return [Scored(candidate, 0, 1, []) for candidate in candidates[:1]]
+        return [Scored(candidate, 0, 1, {}) for candidate in candidates[:1]]
 
     with (
         patch.object(endings, "score", record),
         patch.object(cause, "score", record),
         patch.object(cause, "reason_within", lambda *_: None),
     ):
-        return read(), asked
+        return Log(inputs).load(), asked
+
+
+def _in_memory(data: bytes) -> Inputs:
+    return Inputs("job.log", [Memory(data)])
 
 
 def _case(

@@ -294,7 +294,7 @@ ERROR: Could not install pear: Max retries exceeded with url: /pear
     "a pool's worker": (f"""
 {TRACE.replace("<module>", "_process_worker")}ValueError: all pans are busy
 {TRACE}concurrent.futures.process.BrokenProcessPool: A process in the process pool was terminated abruptly
-""", "ValueError: all pans are busy →"),
+""", "ValueError: all pans are busy"),
     "a retry": (f"""
 Attempt 2 failed: the quota is used up, retrying
 Attempt 3 failed: the quota is used up, retrying

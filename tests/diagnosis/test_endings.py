@@ -4,11 +4,11 @@ import pytest
 
 from logtui.diagnosis.verdict import INFERRED
 from logtui.loading.log import Log
+from logtui.query.query import Query
+from logtui.reports import summary
 from logtui.sources.base import Inputs
 from tests.diagnosis.ending_outputs import ENDINGS, WORK
 from tests.diagnosis.examples import VERDICTS
-from logtui.query.query import Query
-from logtui.reports import summary
 from tests.diagnosis.ranks.test_schedulers import lsf
 from tests.jobs import LAUNCH, failures, raised, steps
 from tests.support import STRICT, Memory, fold

@@ -21,7 +21,7 @@ def test_a_test_with_no_report_takes_its_reason_from_what_it_printed():
         ===== 1 failed, 1 passed in 0.10s =====
         """)
     assert causes(log) == [(6, "fatal: could not read cart.json: No such file or directory")]
-    assert log.outcome.failures[0].evidence.startswith("A guess")
+    assert log.outcome.failures[0].guess
 
 
 def test_a_result_is_not_its_own_reason():

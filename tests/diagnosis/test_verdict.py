@@ -48,7 +48,7 @@ def test_a_compiler_error_fails_a_bare_log(error):
     assert (failure.line, failure.weight) == (1, 60)
 
 
-def test_wrappers_come_after_what_they_wrap_and_only_once():
+def test_a_tool_that_gives_up_is_no_failure_beside_its_reason():
     log = fold("""
         cart.c:1:5: warning: unused variable 'error'
         cart.c:2:10: error: 'n' undeclared
@@ -56,10 +56,7 @@ def test_wrappers_come_after_what_they_wrap_and_only_once():
         make[1]: *** [all] Error 2
         make: *** [all] Error 2
     """)
-    assert causes(log) == [
-        (2, "cart.c:2:10: error: 'n' undeclared"),
-        (5, "make: *** [all] Error 2"),
-    ]
+    assert causes(log) == [(2, "cart.c:2:10: error: 'n' undeclared")]
 
 
 def test_a_bare_pip_that_gives_up_has_failed():
@@ -67,7 +64,7 @@ def test_a_bare_pip_that_gives_up_has_failed():
         ERROR: Could not find a version that satisfies the requirement till==9
         ERROR: No matching distribution found for till==9
     """)
-    assert [line for line, _ in causes(log)] == [1, 2]
+    assert [line for line, _ in causes(log)] == [1]
 
 
 @pytest.mark.parametrize(
@@ -91,9 +88,7 @@ def test_a_bare_log_fails_only_by_its_last_words(text, verdict):
 
 def test_every_compiler_error_is_listed_once():
     errors = "".join(f"a.h:{n // 2 + 1}:1: error: no\n" for n in range(150))
-    assert reasons(step("make", errors, 2)) == [
-        f"a.h:{n + 1}:1: error: no" for n in range(75)
-    ]
+    assert reasons(step("make", errors, 2)) == [f"a.h:{n + 1}:1: error: no" for n in range(75)]
 
 
 def test_nothing_in_a_step_that_passed_is_a_failure():

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logtui.diagnosis import evidence
+from logtui.diagnosis.places import Places
+from logtui.diagnosis.progress import shows_progress
 from logtui.diagnosis.ranks.events import Event
 from logtui.diagnosis.ranks.harmless import Seems, only_seems
 from logtui.diagnosis.ranks.job_ranks import JobRanks
@@ -19,7 +20,9 @@ from logtui.diagnosis.ranks.output import time_of
 from logtui.diagnosis.ranks.roles import STOPPING, WAITS
 from logtui.diagnosis.ranks.survived import AFTER_FATAL, AFTER_HANDLED
 from logtui.diagnosis.ranks.wording import NO_REASON
-from logtui.diagnosis.recovered.signs import shows_progress
+from logtui.diagnosis.scoring.candidates import candidates_in
+from logtui.diagnosis.scoring.output import Output
+from logtui.diagnosis.scoring.scorer import Question, score
 from logtui.model import kinds
 from logtui.model.arrays import among
 from logtui.model.failure import MAX_MESSAGE, FailureLine
@@ -27,6 +30,7 @@ from logtui.model.slicing import paced
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
 from logtui.model.tree import Tree
+from logtui.parsers.errors.blocks.wordings import MAX_READ, Force, doubts_about, wording_of
 from logtui.parsers.errors.signatures.signature import Part, Tier
 from logtui.parsers.text.likeness import gist
 from logtui.parsers.text.prefixes import body
@@ -34,14 +38,8 @@ from logtui.parsers.text.prefixes import body
 # Last words are among this many lines of the processes that may have failed. Other ranks carry on
 # printing until the launcher notices, and their lines do not count.
 MAX_LINES = 300
-# Error lines this close together are one report.
-MAX_GAP = 5
-# The points that a line needs: if a rank that ended printed it, if it is within `NEAR` lines of
-# the end, and otherwise.
-FROM_THAT_RANK, FROM_NEARBY, FROM_ANYWHERE = 3, 4.5, 5.5
+# Within this many lines of the end, a line that only reads like an error may be the reason.
 NEAR = 15
-# Added for a line near the end that several processes print.
-REPEATED_POINTS = 1.5
 # A job that printed nothing for this many seconds before its time limit had hung.
 MIN_SILENCE = 1800
 
@@ -88,7 +86,7 @@ def _last_words(job: JobRanks, ranks: set[int]) -> list[Event]:
     # What stands between the first symptom and the exit is about the symptoms, unless it is signed.
     ending = min(endings + ([] if ranks else job.errors), key=lambda event: event.line)
     candidates = list(_candidates(job, ending, ranks))
-    best = pick(job.tree, candidates, ending.line)
+    best = _pick(job, candidates, ending.line)
     if best is None:
         return []
     before = "the silence" if ending.kind == kinds.TIME_LIMIT else "the first exit"
@@ -152,22 +150,26 @@ def _lines_before(job: JobRanks, ending: int, ranks: set[int]) -> Iterator[int]:
             yield from own[wanted[speakers.of_line.array[own]]].tolist()
 
 
-def pick(tree: Tree, candidates: list[LastWords], ending: int) -> LastWords | None:
-    """The line that gives the reason, if any does. The candidates come nearest first."""
+def _pick(job: JobRanks, candidates: list[LastWords], ending: int) -> LastWords | None:
+    """The likeliest of the lines that are worded plainly enough for where they stand."""
     copies = Counter(gist(words.text) for words in candidates if ending - words.line <= NEAR)
-    scored: dict[tuple[bool, float], list[LastWords]] = {}
-    for words in paced(candidates):
-        reading = evidence.read(words.text[: evidence.MAX_READ])
-        points = FROM_ANYWHERE if "NCCL WARN " in words.text else reading.points if reading else 0
-        if points and copies[gist(words.text)] > 1:
-            points += REPEATED_POINTS
-        near = ending - words.line <= NEAR
-        if points >= (FROM_THAT_RANK if words.theirs else FROM_NEARBY if near else FROM_ANYWHERE):
-            scored.setdefault((words.theirs, min(points, FROM_ANYWHERE)), []).append(words)
-    if not scored:
-        return None
-    # An error often takes several lines: take the first of the last run of them.
-    first, *earlier = scored[max(scored)]
-    for words in earlier:
-        first = words if first.line - words.line <= MAX_GAP else first
-    return first
+
+    def may_be_it(words: LastWords) -> bool:
+        text = words.text[:MAX_READ]
+        if "NCCL WARN " in text:
+            return True
+        force = Force.NONE if doubts_about(text) else wording_of(text).force
+        if words.theirs or copies[gist(words.text)] > 1:
+            return force >= Force.WEAK
+        return force >= (Force.LIKELY if ending - words.line <= NEAR else Force.PLAIN)
+
+    worded = list(filter(may_be_it, paced(candidates)))
+    by_line = {words.line: words for words in [w for w in worded if w.theirs] or worded}
+    if len(by_line) <= 1:
+        return next(iter(by_line.values()), None)
+    tree = job.tree
+    output = Output(
+        tree, Places(tree), job.stage, ending, ending - min(by_line), by_line.__contains__
+    )
+    best = score(Question.REASON, candidates_in(output))
+    return by_line[best[0].candidate.block.head if best else min(by_line)]

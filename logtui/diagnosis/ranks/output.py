@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from logtui.diagnosis.progress import shows_progress
 from logtui.diagnosis.ranks.events import Event
 from logtui.diagnosis.ranks.harmless import Seems, only_seems
-from logtui.diagnosis.recovered.signs import shows_progress
 from logtui.model.arrays import distinct
 from logtui.model.failure import MAX_MESSAGE
 from logtui.model.lines import Block, Lines

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from logtui.diagnosis.recovered import signs
+from logtui.diagnosis import progress
 from logtui.model import kinds
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.slicing import paced
@@ -35,7 +35,7 @@ def states_success(tree: Tree, candidates: list[FailureLine]) -> bool:
     if said < 0 or len(tree.lines) - said > MAX_EPILOGUE:
         return reported
     after = tree.lines.texts(said + 1, len(tree.lines))
-    return not any(signs.shows_progress(text[:MAX_MESSAGE].lower()) for text in after)
+    return not any(progress.shows_progress(text[:MAX_MESSAGE].lower()) for text in after)
 
 
 def _stated(candidates: list[FailureLine]) -> Iterator[tuple[FailureLine, SignatureMatch]]:

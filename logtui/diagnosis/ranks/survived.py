@@ -10,9 +10,9 @@ from itertools import islice
 
 import numpy as np
 
+from logtui.diagnosis.progress import ends_happily, shows_progress
 from logtui.diagnosis.ranks.events import Event
 from logtui.diagnosis.ranks.output import Output
-from logtui.diagnosis.recovered.signs import ends_happily, shows_progress
 from logtui.model import kinds
 from logtui.model.failure import Origin
 from logtui.model.slicing import paced

@@ -10,6 +10,7 @@ from logtui.diagnosis.scoring.output import Landmarks, Output
 from logtui.model import kinds
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.slicing import pause
+from logtui.model.status import Kind
 from logtui.parsers.errors.blocks.block import ErrorBlock, read_block
 from logtui.parsers.errors.blocks.printed import Printed, without_prefixes
 from logtui.parsers.errors.blocks.vagueness import is_vague, says_why
@@ -17,17 +18,23 @@ from logtui.parsers.errors.blocks.wordings import (
     MAX_READ,
     NEUTRAL,
     TALLY,
-    passes_on,
     Force,
     Wording,
     doubts_about,
+    passes_on,
     wording_of,
 )
+from logtui.parsers.text.patterns import lazy
 
 # Of a flood of errors of one force, the first and the last are read. The rest cannot come first.
 FIRST_OF_A_FORCE, LAST_OF_A_FORCE = 30, 40
 # Many tools say why in words of their own, just before they give up or exit.
-LAST_WORDS = 3
+LAST_WORDS = 4
+
+# `gen: the table is empty`, or a sentence that denies something.
+_COMPLAINT = lazy(
+    r"^\s*+[\w./-]{2,80}: \S++ \S++ \S|(?i:\b(?:not?|never|only|needs?|already)\b)|:$"
+)
 
 
 @dataclass(eq=False)
@@ -66,6 +73,13 @@ class Candidate:
     @cached_property
     def is_telling(self) -> bool:
         return self.force >= Force.LIKELY and not self.is_vague and not self.passes_on
+
+    @property
+    def was_survived(self) -> bool:
+        """Whether it lies in a traceback that a parser has read, and that the job went on from."""
+        tree = self.output.tree
+        in_a_trace = tree.kind(tree.owner(self.block.head)) >= Kind.BLOCK
+        return in_a_trace and self.reported is None and self.wording.kind == kinds.EXCEPTION
 
     @cached_property
     def outermost(self) -> "Candidate":
@@ -112,15 +126,21 @@ def candidates_in(output: Output, reported: Sequence[FailureLine] = ()) -> list[
 def _heads(output: Output) -> list[Printed]:
     """The lines that may begin a block: those with words of failure, and a command's last words."""
     messages = output.messages.lines
-    last_words: set[int] = set()
+    last: set[int] = set()
+    nearly_last: set[int] = set()
     for end in (*output.giving_up.lines[:2], *output.giving_up.lines[-1:], output.stop):
-        before = output.messages.before(end)
-        last_words.update(messages[max(before - LAST_WORDS, 0) : before])
-    return [
-        each
-        for each in output.printed
-        if each.wording is not NEUTRAL or each.line in last_words or each.text.startswith("##[w")
-    ]
+        before = messages[: output.messages.before(end)]
+        last.update(before[-1:])
+        nearly_last.update(before[-LAST_WORDS:])
+
+    def is_head(each: Printed) -> bool:
+        if each.wording is not NEUTRAL or each.text.startswith("##[warning]"):
+            return True
+        return each.line in last or (
+            each.line in nearly_last and _COMPLAINT.search(each.text) is not None
+        )
+
+    return list(filter(is_head, output.printed))
 
 
 def _without_floods(heads: list[Printed], by_shape: dict[str, list[int]]) -> list[Printed]:

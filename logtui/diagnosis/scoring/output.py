@@ -4,13 +4,21 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+from logtui.diagnosis import progress
 from logtui.diagnosis.places import Places
-from logtui.diagnosis.recovered import signs as progress
+from logtui.model.arrays import slices
 from logtui.model.slicing import paced
 from logtui.model.status import Status
 from logtui.model.tree import Tree
 from logtui.parsers.errors.blocks.printed import Printed, read_printed
-from logtui.parsers.errors.blocks.wordings import MAX_READ, NEUTRAL, TALLY, Force, is_message, passes_on
+from logtui.parsers.errors.blocks.wordings import (
+    MAX_READ,
+    NEUTRAL,
+    TALLY,
+    Force,
+    is_message,
+    passes_on,
+)
 
 # Errors that a parser knows are found anywhere. Others are looked for in this many last lines,
 # so that the cost does not grow with the log.
@@ -42,12 +50,18 @@ class Output:
     """What a step, a test or a source printed before `stop`, less its parts that came out well."""
 
     def __init__(
-        self, tree: Tree, places: Places, group: int, stop: int, most: int = MAX_LINES
+        self,
+        tree: Tree,
+        places: Places,
+        group: int,
+        stop: int,
+        most: int = MAX_LINES,
+        only: Callable[[int], bool] = lambda line: True,
     ) -> None:
         self.tree, self.places, self.group, self.stop = tree, places, group, stop
         self.start = max(tree.first(group), stop - most)
         self.is_cut = self.start > tree.first(group)
-        self.printed = read_printed(paced(self._own_lines()))
+        self.printed = read_printed(paced(self._own_lines(only)))
 
     @cached_property
     def messages(self) -> Landmarks:
@@ -94,19 +108,22 @@ class Output:
         return self._landmarks(lambda p: progress.moves_on(p.text))
 
     @cached_property
-    def green_runs(self) -> Landmarks:
-        tree = self.tree
-        starts = (tree.first(run) for run in tree.runners if tree.status(run) is Status.PASSED)
-        return Landmarks(sorted(start for start in paced(starts) if start < self.stop))
+    def last_pass(self) -> int:
+        """The line at which the last test or part that passed begins, or -1."""
+        tree, last = self.tree, -1
+        for part in slices(tree.size):
+            firsts = tree.firsts.array[part][tree.statuses.array[part] == int(Status.PASSED)]
+            last = int(firsts[firsts < self.stop].max(initial=last))
+        return last
 
     def _landmarks(self, is_one: Callable[[Printed], bool]) -> Landmarks:
         return Landmarks([each.line for each in paced(self.printed) if is_one(each)])
 
-    def _own_lines(self) -> Iterator[tuple[int, str]]:
+    def _own_lines(self, only: Callable[[int], bool]) -> Iterator[tuple[int, str]]:
         tree = self.tree
         owners = tree.owners.array[self.start : self.stop].tolist()
         wanted = {owner for owner in set(owners) if self.places.is_output_of(owner, self.group)}
-        raws = tree.lines.raws(self.start, self.stop)
+        raws = tree.lines.all_unprefixed(self.start, self.stop)
         for line, (owner, raw) in enumerate(zip(owners, raws, strict=False), self.start):
-            if owner in wanted and not tree.is_ignored(line):
+            if owner in wanted and only(line) and not tree.is_ignored(line):
                 yield line, tree.lines.clean(raw[:_MAX_BYTES])

@@ -30,7 +30,16 @@ class Scored(NamedTuple):
     candidate: Candidate
     points: float
     chance: float
-    strongest: list[str]  # the signs that speak for it, the weightiest first
+    earned: dict[str, float]  # the points, by feature
+
+    @property
+    def evidence(self) -> str:
+        """What its line says, and the two signs that speak most for it."""
+        names = {sign.name for sign in SIGNS if self.earned.get(sign.name, 0) > 0}
+        strongest = sorted(names, key=lambda name: (-self.earned[name], name))[:2]
+        wording = self.candidate.wording
+        *first, last = [wording.name, *strongest] if wording.force or not strongest else strongest
+        return f"It {', '.join(first)} and {last}." if first else f"It {last}."
 
 
 def score(question: Question, candidates: Sequence[Candidate]) -> list[Scored]:
@@ -45,7 +54,7 @@ def score(question: Question, candidates: Sequence[Candidate]) -> list[Scored]:
     most = max(rivals, default=0)
     total = sum(math.exp(each - most) for each in rivals)
     scored = [
-        Scored(candidate, own, math.exp(own - most) / total, _strongest(signs))
+        Scored(candidate, own, math.exp(own - most) / total, signs)
         for candidate, own, signs in zip(candidates, points, earned, strict=True)
     ]
     return sorted(scored, key=lambda each: -each.points)
@@ -64,11 +73,6 @@ def features(question: Question, candidate: Candidate) -> dict[str, float]:
 def is_word(feature: str) -> bool:
     """`=word` is anywhere in the line, and `^word` begins it."""
     return feature[0] in "=^"
-
-
-def _strongest(earned: dict[str, float]) -> list[str]:
-    signs = (name for name, points in earned.items() if points > 0 and not is_word(name))
-    return sorted(signs, key=lambda name: -earned[name])
 
 
 @cache

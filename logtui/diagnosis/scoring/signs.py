@@ -13,9 +13,14 @@ from logtui.diagnosis.scoring import surroundings as around
 from logtui.diagnosis.scoring.candidates import Candidate
 from logtui.model import kinds
 from logtui.model.failure import Origin, Role
-from logtui.model.status import Kind
 from logtui.parsers.errors.blocks.vagueness import is_heading, says_why
-from logtui.parsers.errors.blocks.wordings import MAX_READ, REMARK, Force
+from logtui.parsers.errors.blocks.wordings import (
+    CARRIED_ON,
+    MAX_READ,
+    REMARK,
+    RETRIES_FAILED,
+    Force,
+)
 from logtui.parsers.errors.frames import is_frame
 from logtui.parsers.text.envelope import coloured
 from logtui.parsers.text.layers import RED, TIME
@@ -50,11 +55,6 @@ def _has_a_time(candidate: Candidate) -> bool:
     return bool(_TIME.search(candidate.output.tree.lines.text(candidate.block.head), 0, 60))
 
 
-def _is_in_a_trace(candidate: Candidate) -> bool:
-    tree = candidate.output.tree
-    return tree.kind(tree.owner(candidate.block.head)) >= Kind.BLOCK
-
-
 def _is_plain(candidate: Candidate) -> bool:
     return candidate.force is Force.PLAIN and candidate.is_telling
 
@@ -69,6 +69,10 @@ def _is_like(candidate: Candidate, other: Candidate) -> bool:
 
 def _reported_as(*wanted: str) -> Callable[[Candidate], bool]:
     return lambda c: c.reported is not None and c.reported.kind in wanted
+
+
+def _reported_role(candidate: Candidate) -> Role | None:
+    return candidate.reported.role if candidate.reported else None
 
 
 _WORK = "packing\n"
@@ -109,11 +113,11 @@ SIGNS = (
          lambda c: c.outer is not None and REMARK in c.outer.doubts),
     Sign("is a detail of another error", -1, -1, "error: access denied\n>>  cannot go on",
          lambda c: c.outer is not None and _is_plain(c.outer)),
-    Sign("lies inside a wrapper", 1, 0, "error: command failed\n>>  cannot find cc",
+    Sign("lies inside a wrapper", 1, 0, "error: it has failed\n  at a (b.js:1:2)\n>>  error: no cc",
          lambda c: c.outer is not None and (c.outer.passes_on or c.outer.is_vague)),
     Sign("is in another's message", -2, 0, "Fatal error:\n>>  cannot find cc",
          lambda c: c.outer is not None and c.text.strip()[:60] in c.outer.block.message),
-    Sign("leaves out an error inside it", -1, 0, ">>error: access denied\n  a\n    error: no key",
+    Sign("leaves out an error inside it", -1, 0, ">>error: access denied\n  at a (b.js:1:2)\n  error: no key",
          lambda c: any(
              o.is_telling and o.text.strip()[:40] not in c.block.message for o in around.inner(c))),
     # The other errors.
@@ -145,7 +149,7 @@ SIGNS = (
          lambda c: len(c.copies.lines) >= 5),
     Sign("has been survived before", -1, -6, "error: no till\nstep 1\n>>error: no till",
          lambda c: c.output.progress.between(c.copies.lines[0], c.block.head) > 0),
-    Sign("is repeated near the end", 1, 0, ">>error: bad lemon price\nfailed: lemon price",
+    Sign("is repeated near the end", 1, 0, ">>error: bad lemon price\nfatal: lemon price",
          around.share_repeated),
     # What the command did before and afterwards.
     Sign("is far from the end", -1, -3, ">>error: no till\n" + _WORK,
@@ -180,15 +184,18 @@ SIGNS = (
          lambda c: c.output.closing_words.after(c.block.last) > 0),
     Sign("is taken back", -4, -2, ">>error: no till\n...ignoring",
          lambda c: c.output.retries.between(c.block.head, c.block.last + 2) > 0),
+    Sign("is a try of a retry that gave up", 12, 0, ">>error: no till, retrying\nToo many retries",
+         lambda c: CARRIED_ON in c.doubts
+         and any(RETRIES_FAILED.pattern.search(o.text) for o in around.later(c, 10))),
     Sign("is followed by a build that succeeds", -4, -6, ">>error: no till\nBUILD SUCCESS",
          lambda c: c.wording.kind != kinds.TEST_FAILURE
          and c.output.successes.after(c.block.head) > 0),
     Sign("is followed by another command", -3, -2, ">>error: no till\n$ ls",
          lambda c: c.wording.kind not in (kinds.TEST_FAILURE, kinds.DIAGNOSTIC)
          and c.output.next_commands.after(c.block.head) > 0),
-    Sign("is followed by tests that pass", -1, -8,
+    Sign("is followed by tests that pass", -1, 0,
          ">>error: no till\n" + _PYTEST.format("", "PASSED", "passed"),
-         lambda c: c.output.green_runs.after(c.block.head) > 0),
+         lambda c: c.output.last_pass > c.block.head),
     Sign("is the last error before the job was stopped", 6, 0,
          ">>error: no till\n##[error]The operation was canceled.",
          lambda c: _is_plain(c) and around.messages_until(c) <= 5 and around.is_stopped_after(c)),
@@ -204,29 +211,29 @@ SIGNS = (
     Sign("is an uncaught exception", 2, 0, _TRACE + ">>KeyError: 1",
          lambda c: c.reported is not None and c.reported.origin is Origin.INTERPRETER),
     Sign("is a known kind of fault", 2, 0, ">>RuntimeError: CUDA out of memory",
-         lambda c: c.reported is not None and c.reported.role is Role.CAUSE
-         and c.reported.kind not in _GENERAL),
+         lambda c: _reported_role(c) is Role.CAUSE and not _reported_as(*_GENERAL)(c)),
     Sign("follows from another failure", -2, 0, ">>RuntimeError: Connection closed by peer [1]:2",
-         lambda c: c.reported is not None and c.reported.role is not Role.CAUSE),
+         lambda c: _reported_role(c) in (Role.SYMPTOM, Role.WRAPPER)),
     Sign("is the CI system's note of an error", -2, 0, ">>##[error]No files were found",
          _reported_as(kinds.ANNOTATION)),
     Sign("says that the job was stopped", 4, 0, ">>##[error]The operation was canceled.",
-         _reported_as(*kinds.STOPS)),
+         lambda c: _reported_as(*kinds.STOPS)(c) and _reported_role(c) is Role.CAUSE),
     Sign("is in a traceback that the job survived", -2, 0,
-         _TRACE + ">>KeyError: 1\n" + "step 1\n" * 300,
-         lambda c: c.reported is None and _is_in_a_trace(c)),
+         _TRACE + ">>KeyError: 1\n" + "".join(f"step {n}\n" for n in range(300)),
+         lambda c: c.was_survived),
     Sign("is in the part that failed", 1, 0,
          "#8 [1/1] RUN a\n>>#8 0.1 error: no till\n#8 ERROR: exit code: 1",
          around.is_in_a_failed_part),
     # Its step.
-    Sign("is in the first step that failed", 4, 0, ">>error: no till",
-         lambda c: around.working_steps(c)[:1] == [c.output.group]),
+    Sign("is in the first step that failed", 5, 0,
+         f">>error: no till\n{_EXIT}{_NEXT.format('./ship')}",
+         lambda c: len(c.failed_steps) > 1 and around.working_steps(c)[:1] == [c.output.group]),
     Sign("is in a step that cleans up", -6, 0, _NEXT.format("./upload") + ">>error: no till",
          lambda c: c.output.group in set(c.failed_steps).difference(around.working_steps(c))),
     Sign("is in a step that the job went on from", -8, 0,
          f">>error: no till\n{_EXIT}{_NEXT.format('make')}{_NEXT.format('./ship')}",
          lambda c: bool(around.passed_later(c))),
-    Sign("is in a step that exited with 0", -4, 0,
+    Sign("is in a step that exited with 0", -8, 0,
          _PYTEST.format(">>", "FAILED", "failed") + _NEXT.format("./ship"),
          lambda c: c.output.places[c.output.group].excused and not around.is_about_tests(c)),
 )

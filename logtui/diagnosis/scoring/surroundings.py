@@ -1,4 +1,4 @@
-"""What lies around a candidate: other errors, the ending of its output, and the job's other steps."""
+"""What lies around a candidate: other errors, the end of its output, and the job's other steps."""
 
 from collections.abc import Iterator
 from itertools import takewhile
@@ -16,6 +16,7 @@ RUN_LINES = 30
 # A summary that repeats an error is among this many last errors.
 _LAST_ERRORS = 8
 _TERM = lazy(r"[\w./-]{5,}")
+_REPORTING = lazy(r"(?i)summary|report|result|comment|status|\becho\b")
 _ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|build|if)|exit 1")
 
 
@@ -93,7 +94,11 @@ def passed_later(candidate: Candidate) -> list[int]:
     last = max(working_steps(candidate), default=own)
     steps = tree.children(tree.parent(own)).tolist() if own < last else []
     passed = (s for s in steps if own < s < last and tree.status(s) is Status.PASSED)
-    return [step for step in passed if not is_housekeeping(tree.name(step))]
+    return [step for step in passed if not _is_a_chore(tree.name(step))]
+
+
+def _is_a_chore(name: str) -> bool:
+    return is_housekeeping(name) or bool(_REPORTING.search(name))
 
 
 def is_about_tests(candidate: Candidate) -> bool:

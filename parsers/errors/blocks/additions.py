@@ -1,6 +1,5 @@
 """What a message needs from outside its own lines to be understood without the log."""
 
-
 from logtui.parsers.errors.blocks.passage import Passage
 from logtui.parsers.errors.blocks.vagueness import asserts_truth, is_bare
 from logtui.parsers.errors.frames import PYTHON_FRAME

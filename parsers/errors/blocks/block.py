@@ -74,7 +74,9 @@ def _inwards(tree: Tree, start: FailureLine, passage: Passage) -> ErrorBlock:
     elif not _ends_as(message, head):
         return block  # its parser has put it together from several lines
     if start.kind == kinds.TEST_FAILURE and (lines := bodies.reason_for_test(passage)):
-        inner = _inwards(tree, FailureLine(*lines[0][:2], "assertion"), Passage(tree, lines[0].line))
+        inner = _inwards(
+            tree, FailureLine(*lines[0][:2], "assertion"), Passage(tree, lines[0].line)
+        )
         return _led_to(block, inner.line, inner.last, " ".join(inner.message.split()))
     return _with_body(block, start.kind, passage)
 
@@ -154,9 +156,12 @@ def _joined(block: ErrorBlock, lines: list[Said], apart: bool = False) -> ErrorB
         flows = not message[-1:].isalnum() or is_stock(message) or first[0].islower()
     joint = " " if flows and not first.startswith(_KEYED) else "; "
     whole = message + joint + " ".join(said.words for said in lines)
-    if len(whole) > MAX_MESSAGE and (concluded := bodies.conclusion(lines)):
-        reason = " ".join(said.words for said in concluded)
-        return _led_to(block, concluded[0].line, lines[-1].line, reason)
+    inner = bodies.conclusion(lines) if len(whole) > MAX_MESSAGE else []
+    if not inner and passes_on(message):
+        inner = bodies.reason_among(lines)
+    if inner:
+        reason = " ".join(said.words for said in inner)
+        return _led_to(block, inner[0].line, lines[-1].line, reason)
     return block._replace(last=lines[-1].line, message=shorten(whole, MAX_MESSAGE, tail=False))
 
 

@@ -10,12 +10,20 @@ Expected: 3
 from collections.abc import Iterator
 from itertools import chain, islice, pairwise, takewhile
 
-from logtui.parsers.errors.blocks.wordings import MAX_READ, NEUTRAL, Force, doubts_about, is_message, went_well, wording_of
 from logtui.model import kinds
-from logtui.parsers.errors.frames import is_frame
 from logtui.parsers.errors.blocks.passage import Passage, Said
 from logtui.parsers.errors.blocks.quoted import SPECULATION
 from logtui.parsers.errors.blocks.vagueness import is_heading, is_vague, says_why
+from logtui.parsers.errors.blocks.wordings import (
+    MAX_READ,
+    NEUTRAL,
+    Force,
+    doubts_about,
+    is_message,
+    went_well,
+    wording_of,
+)
+from logtui.parsers.errors.frames import is_frame
 from logtui.parsers.errors.traceback_reader import HEADING
 from logtui.parsers.text.patterns import lazy
 
@@ -130,6 +138,14 @@ def reason_below(passage: Passage, after: int) -> list[Said]:
     lines = _without_asides(passage, lines)
     for index, said in enumerate(lines):
         if _CONCLUSION.match(said.words) or _is_reason(said.words):
+            return with_indented(lines[index:])
+    return []
+
+
+def reason_among(lines: list[Said]) -> list[Said]:
+    """The first line of a body that is an error and says why, and those under it."""
+    for index, said in enumerate(lines):
+        if wording_of(said.words[:MAX_READ]).force >= Force.LIKELY and _is_reason(said.words):
             return with_indented(lines[index:])
     return []
 

@@ -10,9 +10,9 @@ Python prints the innermost first, so its reader has kept the chain.
 from collections.abc import Iterator
 from itertools import islice
 
+from logtui.model.failure import Inner
 from logtui.parsers.errors.blocks.passage import Passage, Said
 from logtui.parsers.errors.blocks.vagueness import is_vague
-from logtui.model.failure import Inner
 from logtui.parsers.errors.frames import is_frame
 from logtui.parsers.text.patterns import lazy
 

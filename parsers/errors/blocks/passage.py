@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import count, takewhile
 from typing import NamedTuple
 
-from logtui.parsers.errors.blocks.powershell import without_records
 from logtui.model.speakers import NOBODY
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT, Tree
+from logtui.parsers.errors.blocks.powershell import without_records
 from logtui.parsers.errors.traceback_reader import without_digits
-from logtui.parsers.text.envelope import envelope
+from logtui.parsers.text.envelope import envelope_at
 from logtui.parsers.text.layers import STAMP
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
@@ -56,7 +56,7 @@ class Passage:
         below = range(line + 1, min(line + MAX_LINES, len(tree.lines)))
         self._unread = without_records(self._own(below))
         self.read = 0
-        _, job, step, _ = envelope(tree.lines.raw(line))
+        _, job, step, _ = envelope_at(tree.lines, line)
         self._columns = f"{job}\t{step}\t"  # `gh run view` has them on lines without a time too
         self._labels, labelled = self._labelled(line)
         text = body(labelled)
@@ -87,7 +87,7 @@ class Passage:
         return bool(_ERRORS_MARGIN.search(self.margin))
 
     def is_stamped(self, line: int) -> bool:
-        return envelope(self._tree.lines.raw(line)).time is not None
+        return envelope_at(self._tree.lines, line).time is not None
 
     def _own(self, lines: range) -> Iterator[tuple[int, str]]:
         tree = self._tree

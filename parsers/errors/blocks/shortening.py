@@ -1,7 +1,7 @@
 """Fits a long line into a message, and keeps the part that matters."""
 
-from logtui.parsers.errors.blocks.vagueness import says_why
 from logtui.model.failure import MAX_MESSAGE
+from logtui.parsers.errors.blocks.vagueness import says_why
 from logtui.parsers.text.patterns import lazy
 
 # Of a line of megabytes, this much of each end is looked at.

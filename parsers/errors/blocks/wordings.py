@@ -52,7 +52,7 @@ CHILD_FAILED = _row(
     r"^\+ exit [1-9]|failed with exit|returned [1-9]\d* exit|^\s*error code: \d+$",
     r"did(?: not|n't) (?:run|exit|complete) successfully|error msb(?:8066|3073|6006)",
     r"finished with status 'error'|step for \S+ failed: \d|^failed: (?:\[code=\d+\]|\S+ *$)",
-    r"(?:exited|died|terminated) (?:unexpectedly|abruptly)|hook declined",
+    r"(?:exited|died|terminated) (?:unexpectedly|abruptly)|hook declined|CalledProcessError: ",
 )
 RETRIES_FAILED = _row(
     "says that retries have run out", Force.NONE, kinds.GAVE_UP,
@@ -78,13 +78,14 @@ BUILD_FAILED = _row(
     r"dependenc(?:y|ies) (?:of .{1,200} )?failed|encountered error while|^error: exception\(",
     r"^[\W\d]*(?:\w+ ){0,2}(?:terminated with error|aborting)\W*$|held broken packages",
     r"^error: failed (?:to build|building) (?:'|installable|wheel)|^rake aborted!",
-    r"\bsee (?:\w+ ){0,3}above",
+    r"\bsee (?:\w+ ){0,3}above|error while loading conftest",
 )
 GIVING_UP = (CHILD_FAILED, RETRIES_FAILED, BUILD_FAILED)
 TALLY = _row(
     "counts failures, or heads a list of them", Force.NONE, kinds.GAVE_UP,
     "4 examples, 1 failure",
-    r"(?i)(?<![\w.:-])(?<!line )(?<!test )(?<!port )(?<!#)(?![45]0\d (?:client|server|error\b))"
+    r"(?i)(?<![\w.:-])(?<!line )(?<!test )(?<!port )(?<!attempt )(?<!try )(?<!#)"
+    r"(?![45]0\d (?:client|server|error\b))"
     r"[1-9]\d{0,5}'? (?!hunk)(?:\w+ )?"
     r"(?:errors?|failures?|failed|failing|problems?(?! \(\W)|violations?|offenses?|dead links?)\b"
     r"(?! to| in \S+:)",
@@ -277,7 +278,7 @@ DOUBTS = (
 # fmt: on
 
 _WENT_WELL = lazy(
-    r"(?:\[\w+\])?\s*(?:[✓✔√]|ok\b|PASS(?:ED)?\b|--- PASS|=== RUN|\[\+\])"
+    r"(?:\[\w+\])?\s*(?:[✓✔√]|ok\b|PASS(?:ED)?\b|--- PASS|=== (?:RUN|CONT|PAUSE|NAME)|\[\+\])"
     r"|.*(?:\.\.\. ?ok|(?<!(?i:not) )\b(?:PASSED|OK))$"
     r"|.*\.{3}(?:\(.{0,30}\))?(?:Passed|Skipped)$|\s*\[✓\]"
     r"|.*\.\.\. (?:expected failure|skipped)|\s*not ok .*# (?:TODO|SKIP)"
@@ -286,13 +287,13 @@ _WENT_WELL = lazy(
 # An echoed command, a CI marker, quoted source, a configure script's probe.
 _NO_MESSAGE = lazy(
     r"\++ (?!ERROR|exit )|\$ |> \S+@|##\[(?!error|warning)|\[command\]|\[Pipeline\] "
-    r"|\s*(?:,-|╭─)\[|\s*\d* +[|│] (?!ERROR)|(?:\* )?checking |-- (?:Looking|Performing|Check)"
+    r"|\s*(?:,-|╭─)\[|\s*\d* +[|│] (?!ERROR|Error)|(?:\* )?checking |-- (?:Looking|Performing|Check)"
     r"|.*ERROR: (?:-{10}|#\d+ \w+\(\) )"  # PETSc's rules and frames
     r"|\s+\+ (?:\w+ +: |FullyQualified)|.*\bRemoteException$|\S+: \S+\.ps1:\d+$|Line \|$"
 )
-_LEVEL = lazy(r"^\W?(?:ERROR|[Ee]rror|WARN\w*+|INFO)\W? (?:<\S++> )?")
+_LEVEL = lazy(r"^\W?(?:ERROR|[Ee]rror|WARN\w*+|INFO)\W? (?:<[^\s>]++> )?")
 _NO_FAILURES = lazy(
-    r"(?i)^✖ \d+ problems? \(0 errors"
+    r"(?i)^✖ \d+ problems? \(0 errors|\berrors? +\| +0\b"
     r"|\b(?:0|no|without) (?:errors?|fail\w+|un\w+ed|(?:\w+ )?(?:issues|problems|leaks)"
     r"|vulnerabilities)\b(?: found)?|\b(?:errors?|fail\w*)(?: ?[:=] *| )0\b(?!\.\d)"
     r"|\berrors? ?[:=] *-?\d*\.\d[\de+-]*%?(?![\w.:])"  # a measurement
@@ -322,7 +323,9 @@ def doubts_about(text: str) -> list[Wording]:
 def is_message(text: str) -> bool:
     """Whether the line could be an error at all."""
     worded = any(map(str.isalnum, text))
-    return worded and not (_NO_MESSAGE.match(text) or is_frame(_LEVEL.sub("", text)) or went_well(text))
+    return worded and not (
+        _NO_MESSAGE.match(text) or is_frame(_LEVEL.sub("", text)) or went_well(text)
+    )
 
 
 def went_well(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""What one line shows about the errors before it."""
+"""Lines that show a job to have gone on from the errors before them."""
 
 from logtui.parsers.text.patterns import lazy
 
@@ -41,12 +41,6 @@ def moves_on(text: str) -> bool:
 def recovers(text: str) -> bool:
     """Whether a line says that a build or an installation came out well after all."""
     return bool(_RECOVERY.match(text))
-
-
-def goes_well(text: str) -> bool:
-    """Whether a line shows, in any of these ways, that no error before it ended the job."""
-    lowered = text.strip().lower()
-    return shows_progress(lowered) or ends_happily(lowered) or moves_on(text) or recovers(text)
 
 
 def forgives(text: str) -> bool:

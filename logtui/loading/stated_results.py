@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from logtui.diagnosis.jobs import line_range
+from logtui.diagnosis.jobs import find_jobs, line_range
 from logtui.model import weights
 from logtui.model.failure import FailureLine, Role
-from logtui.model.jobs import JobResult, JobStatus, StatedJob, StatedStep
+from logtui.model.jobs import JobStatus, StatedJob, StatedStep
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import Tree
 from logtui.parsers.ci.system import stated as stated_by_ci
-from logtui.parsers.text.envelope import envelope, plain
+from logtui.parsers.text.envelope import envelope_at, plain
 
 MISSING_LOG = "missing-log"
 
@@ -24,11 +24,15 @@ _TIMED_OUT = "The job has timed out."
 _WAS_CANCELLED = "The operation was cancelled."
 
 
-def apply_stated(tree: Tree, job: JobResult) -> None:
-    """Write the conclusions into the tree, before its failures are weighed."""
-    if job.stated is None or not job.groups:
-        return
-    stated, group = job.stated, job.groups[0]
+def apply_stated(tree: Tree) -> None:
+    """Write these results into the tree, as a parser does with those that a log states."""
+    if any(source.job for source in tree.lines.sources):
+        for job in find_jobs(tree):
+            if job.stated and job.groups:
+                _conclude_job(tree, job.groups[0], job.stated)
+
+
+def _conclude_job(tree: Tree, group: int, stated: StatedJob) -> None:
     steps = [g for g in tree.children(group).tolist() if tree.kind(g) is Kind.STEP]
     _conclude_steps(tree, steps, stated.steps)
     if status := _STATUSES.get(stated.status):
@@ -81,7 +85,7 @@ def _candidates(tree: Tree, step: int, stated: tuple[StatedStep, ...]) -> list[S
     if len(named) == 1:
         return named
     start, stop = line_range(tree, step)
-    began, ended = (envelope(tree.lines.raw(line)).time for line in (start, max(stop - 1, start)))
+    began, ended = (envelope_at(tree.lines, line).time for line in (start, max(stop - 1, start)))
     if began is None:
         return named
     ended = ended or began
