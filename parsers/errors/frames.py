@@ -15,7 +15,8 @@ _FRAME = lazy(
     r"|at (?:async |new )?[\w$.<>/\[\]`@:+\\-]{1,300}+(?: \[as \w++\])? ?(?:\(|$)"  # Java, .NET
     r"|at .{1,300}:\d++\)?(?: \{)?$"  # Node
     r"|\.\.\. \d++ (?:more|common|lines)|--- End of "  # frames that were left out
-    r"|(?:from |# |❯ (?:\S++ )?)\S{1,300}:\d|\S{1,300}:\d++: ?in (?![`'][^']*+': )"  # Ruby, Vitest, pytest
+    r"|(?:from |# |❯ (?:\S++ )?)\S{1,300}:\d"  # Ruby, RSpec, Vitest
+    r"|\S{1,300}:\d++: ?in (?![`'][^']*+': )"  # pytest, and Ruby's that state no error
     r"|\[C\]: in |\[\d++\] \S++ at |@ \S++ \S++:\d"  # Lua, Julia
     r"|[\w./*()-]{1,300}\.\w++\([^()]*+\)$|/\S++\.go:\d++(?: \+0x\w++)?$"  # Go
 )

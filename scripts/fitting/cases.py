@@ -64,9 +64,9 @@ def cases_of(labelled: tuple[Path, Entry]) -> list[Case]:
         (candidates,) = asked[Question.REASON]
         worth = [_worth(log, cause.as_failure(each), entry) for each in candidates]
         cases.append(_case(Question.REASON, project, name, candidates, worth))
-    if len(log.lines.sources) == 1 and not len(log.tree.of_kind(Kind.STEP)):
-        if verdicts == {"failed"} or "failed" not in verdicts:
-            cases += _endings(project, name, asked, "failed" in verdicts)
+    bare = len(log.lines.sources) == 1 and not len(log.tree.of_kind(Kind.STEP))
+    if bare and (verdicts == {"failed"} or "failed" not in verdicts):
+        cases += _endings(project, name, asked, "failed" in verdicts)
     for text, failed in _steps(log, entry):
         _, asked = _asked(_in_memory(text))
         cases += _endings(project, A_STEP + name, asked, failed)

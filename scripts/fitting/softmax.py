@@ -31,7 +31,7 @@ class Table:
 
     def __init__(self, cases: Sequence[Case], names: Sequence[str]) -> None:
         column = {name: index for index, name in enumerate(names)}
-        answers = [row for c in cases for row in (c.features + [{}])[: len(c.worth)]]
+        answers = [row for c in cases for row in [*c.features, {}][: len(c.worth)]]
         cells = [
             (row, column[name], amount)
             for row, features in enumerate(answers)

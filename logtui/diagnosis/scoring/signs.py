@@ -117,7 +117,8 @@ SIGNS = (
          lambda c: c.outer is not None and (c.outer.passes_on or c.outer.is_vague)),
     Sign("is in another's message", -2, 0, "Fatal error:\n>>  cannot find cc",
          lambda c: c.outer is not None and c.text.strip()[:60] in c.outer.block.message),
-    Sign("leaves out an error inside it", -1, 0, ">>error: access denied\n  at a (b.js:1:2)\n  error: no key",
+    Sign("leaves out an error inside it", -1, 0,
+         ">>error: denied\n  at a (b.js:1:2)\n  error: no key",
          lambda c: any(
              o.is_telling and o.text.strip()[:40] not in c.block.message for o in around.inner(c))),
     # The other errors.

@@ -195,7 +195,8 @@ WORDINGS = (
         "deploy.sh: line 4: shopctl: command not found",
         r"(?i)\b(?:not found|no such|(?:does|did)(?: not|n't) exist|no rule to|no module named"
         r"|no \w+ (?:\w+ )?found|is missing|(?:is|are) required|nothing provides|no match(?:ing)?"
-        r"|found no \w+|not (?:installed|available|defined|set|recogni[sz]ed)|undefined|unbound|unresolved"
+        r"|found no \w+"
+        r"|not (?:installed|available|defined|set|recogni[sz]ed)|undefined|unbound|unresolved"
         r"|(?:can ?not|can't|could ?not|couldn't|unable to) (?:find|locate))\b(?![-/_]|: \d+$)",
     ),
     _row(
