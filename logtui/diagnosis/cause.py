@@ -11,6 +11,7 @@ from logtui.diagnosis.scoring.output import MAX_LINES, Output
 from logtui.diagnosis.scoring.scorer import Question, Scored, score
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
+from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
 from logtui.parsers.errors.blocks.block import led_to
@@ -32,7 +33,7 @@ NEIGHBOURS_SHARE = 0.2  # of the best one's chance
 
 T = TypeVar("T")
 
-_ONLY_RESULTS = (kinds.EXIT_CODE, kinds.EXIT_STATUS, kinds.FAILED)
+_ONLY_RESULTS = (kinds.EXIT_CODE, kinds.EXIT_STATUS, kinds.GAVE_UP, kinds.FAILED)
 
 
 class Choice(NamedTuple):
@@ -76,7 +77,7 @@ def reason_within(
 def _is_a_reason(candidate: Candidate) -> bool:
     if candidate.wording.kind == kinds.TEST_FAILURE and not candidate.has_inner_reason:
         return False  # only a test's name
-    worded = candidate.wording.force >= Force.LIKELY or says_why(candidate.block.message)
+    worded = candidate.wording.force >= Force.LIKELY or says_why(candidate.text)
     return worded and not candidate.is_vague and not candidate.passes_on
 
 
@@ -115,8 +116,7 @@ def _in_unit(tree: Tree, places: Places, unit: int, failures: list[FailureLine])
             return True
         if candidate.wording.kind == kinds.GAVE_UP and candidate.passes_on:
             return False
-        # These are for want of anything better.
-        return not explained or not (_kind(candidate) == kinds.UNSTATED or candidate.was_survived)
+        return not explained or _kind(candidate) != kinds.UNSTATED
 
     return list(filter(may_be_it, found))
 
@@ -124,7 +124,8 @@ def _in_unit(tree: Tree, places: Places, unit: int, failures: list[FailureLine])
 def _is_settled(places: Places, failures: list[FailureLine]) -> bool:
     """Whether a test runner has said what failed, or the processes of a job have been compared."""
     first = failures[0]
-    if first.kind == kinds.TEST_FAILURE or any(places[f.group].test for f in failures):
+    of_a_test = first.kind in (kinds.TEST_FAILURE, kinds.FAILED) and first.role is Role.CAUSE
+    if of_a_test or any(places[f.group].test for f in failures):
         return True
     if first.ranks or first.copies or first.table or first.guess or first.role is Role.SYMPTOM:
         return True
@@ -196,8 +197,10 @@ def as_failure(candidate: Candidate) -> FailureLine:
         if message in outer.block.message:
             return as_failure(outer)
         message = led_to(message, undecorated(outer.text.strip().removeprefix("##[error]")))
-    group = candidate.output.tree.owner(block.line)
-    return FailureLine(block.line, message, _kind(candidate), weight=weights.NO_REASON, group=group)
+    tree = candidate.output.tree
+    ranks = tuple({tree.speakers.rank_of_line(block.line)} - {NO_RANK})
+    failure = FailureLine(block.line, message, _kind(candidate), weight=weights.NO_REASON)
+    return failure._replace(group=tree.owner(block.line), ranks=ranks)
 
 
 def _failure(scored: Scored, guess: bool) -> FailureLine:
@@ -209,4 +212,5 @@ def _failure(scored: Scored, guess: bool) -> FailureLine:
         return failure._replace(evidence=evidence, guess=True)
     if not scored.candidate.reported:
         failure = failure._replace(evidence=scored.evidence)
-    return failure._replace(guess=guess or failure.guess or failure.kind == kinds.FAILED)
+    unexplained = failure.kind == kinds.FAILED and failure.weight == weights.NO_REASON
+    return failure._replace(guess=guess or failure.guess or unexplained)

@@ -11,12 +11,13 @@ from logtui.diagnosis.sameness import message_shape
 from logtui.diagnosis.scoring.candidates import Candidate, candidates_in
 from logtui.diagnosis.scoring.output import Output
 from logtui.diagnosis.scoring.scorer import Question, score
-from logtui.model import kinds
-from logtui.model.failure import FailureLine
+from logtui.model import kinds, weights
+from logtui.model.failure import FailureLine, Role
 from logtui.model.slicing import paced
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.errors.blocks.wordings import NEUTRAL, Force
+from logtui.parsers.errors.blocks.printed import without_prefixes
+from logtui.parsers.errors.blocks.wordings import BUILD_FAILED, MAX_READ, NEUTRAL, Force, wording_of
 from logtui.parsers.errors.signatures.matching import read_message
 from logtui.parsers.text.patterns import lazy
 
@@ -27,6 +28,7 @@ DOUBTFUL, LIKELY, PLAIN = 0.3, 0.5, 0.8
 LAST_LINES = 1000
 # A build tool prints its times and totals after its result.
 LINES_AFTER_SUCCESS = 4
+LINES_AFTER_GIVING_UP = 20  # with advice, too
 
 # An ending in failure has one of these words. It spares a folder of healthy logs a closer look.
 _ALARM = (
@@ -57,10 +59,11 @@ def chance_of_failure(
     traces = {owner for owner in traces if tree.kind(owner) is Kind.BLOCK}
 
     def counts(candidate: Candidate) -> bool:
-        line, text = candidate.outermost.block.head, candidate.text
-        harmless = only_seems(Seems.ALIVE, text) or only_seems(Seems.ERROR, text)
-        judged = line in skipped or tree.owner(line) in traces
-        outlived = line < candidate.output.last_pass
+        heads = candidate, candidate.outermost
+        harmless = any(only_seems(seems, head.text) for seems in Seems for head in heads)
+        lines = [head.block.head for head in heads]
+        judged = any(line in skipped or tree.owner(line) in traces for line in lines)
+        outlived = candidate.block.head < candidate.output.last_pass
         return candidate.wording is not NEUTRAL and not (harmless or judged or outlived)
 
     found = filter(counts, candidates_in(Output(tree, places, group, stop, LAST_LINES)))
@@ -90,6 +93,17 @@ def ends_in_success(tree: Tree, places: Places, source: int) -> bool:
         if each.wording is not NEUTRAL:
             break
     return False
+
+
+def giving_up(tree: Tree, source: int) -> FailureLine | None:
+    """The line with which a build tool gives up, if the source ends in one."""
+    stop = tree.stops.get(source, len(tree.lines))
+    for line in reversed(range(max(tree.first(source), stop - LINES_AFTER_GIVING_UP), stop)):
+        text = without_prefixes(tree.lines.text(line)[:MAX_READ])
+        if wording_of(text) is BUILD_FAILED and source in tree.path(tree.owner(line)):
+            failure = FailureLine(line, text.strip(), kinds.GAVE_UP, Role.WRAPPER, weights.GAVE_UP)
+            return failure._replace(group=tree.owner(line))
+    return None
 
 
 def last_errors(tree: Tree) -> list[LastError]:

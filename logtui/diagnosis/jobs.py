@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logtui.model import kinds
+from logtui.diagnosis.endings import giving_up
 from logtui.model.arrays import distinct
 from logtui.model.jobs import JobResult, as_file_name
 from logtui.model.status import Kind
@@ -74,10 +74,8 @@ def find_jobs(tree: Tree) -> list[JobResult]:
         elif root:
             bare[names[index].job].append(index)
 
-    gave_up = {lines.locate(f.line)[0] for f in tree.candidates if f.kind == kinds.GAVE_UP}
     whole = sum(
-        any(i in gave_up or _is_whole(tree, names[i], roots[i]) for i in sources)
-        for sources in bare.values()
+        any(_is_whole(tree, names[i], roots[i]) for i in sources) for sources in bare.values()
     )
     if bare and len(jobs) + whole < 2:
         current = tuple(root for root in roots.values() if root not in tree.superseded)
@@ -150,16 +148,18 @@ def _name(path: str) -> _Name:
 
 
 def _is_whole(tree: Tree, name: _Name, root: int) -> bool:
-    """A job has its own id, or its own tests, or its own rank 0 among other ranks."""
+    """A job has its own id, or its own tests or build, or its own rank 0 among other ranks."""
     if name.scheduled or name.partial:
         return name.scheduled
-    if any(tree.counts(root)):
+    if any(tree.counts(root)) or giving_up(tree, root):
         return True
     start, stop = line_range(tree, root)
-    near = slice(start, min(stop, start + 10_000))  # every rank has spoken by then
-    speakers = tree.speakers.of_line.array[near]
-    ranks = {tree.speakers.rank(speaker) for speaker in distinct(speakers)}
-    return ranks >= {0, 1}
+    lines, speakers = tree.lines, tree.speakers
+    source = lines.locate(start)[0]
+    # Every rank has spoken within the first lines. Those of followed files lie among each other.
+    near = lines.blocks[lines.block_index(start) : lines.block_index(min(stop, start + 10_000)) + 1]
+    own = (speakers.of_line.array[b.first : b.stop] for b in near if b.source == source)
+    return {speakers.rank(speaker) for part in own for speaker in distinct(part)} >= {0, 1}
 
 
 def _named(tree: Tree, jobs: list[JobResult], names: list[_Name]) -> list[JobResult]:

@@ -50,6 +50,7 @@ def conclude_job(
     enough = endings.PLAIN if exit_status == 0 or verdict is Verdict.INCOMPLETE else endings.LIKELY
     failed = [source for source, chance in zip(sources, chances, strict=True) if chance >= enough]
     if failed:
+        standing += filter(None, (endings.giving_up(tree, source) for source in failed))
         failures = list_failures(tree, places, failed, bad, standing, reported)
         return Outcome(Verdict.FAILED, (*map(_as_inferred, failures[:1]), *failures[1:]))
     if any(tree.in_doubt(g) and _holds(groups, g) for g in tree.doubts):
@@ -111,12 +112,12 @@ def _states_success(
 
 
 def _without_a_verdict(tree: Tree, groups: JobGroups) -> list[int]:
-    bare = (tree.kinds.array[groups] == Kind.SOURCE) & (tree.statuses.array[groups] == Status.NONE)
-    # A source that holds CI jobs leaves the verdict to them.
-    hosting = {tree.parent(job) for job in tree.of_kind(Kind.JOB).tolist()}
-    return [
-        source for source in _ids(groups, bare) if source not in hosting and tree.exists(source)
-    ]
+    """The sources that have no result of their own, and hold no job that has ended."""
+    open_ended = among(tree.statuses.array[groups], {Status.NONE, Status.UNFINISHED})
+    sources = _ids(groups, open_ended & (tree.kinds.array[groups] == Kind.SOURCE))
+    jobs = tree.of_kind(Kind.JOB).tolist()
+    ended = {tree.parent(job) for job in jobs if tree.status(job) is not Status.UNFINISHED}
+    return [source for source in sources if source not in ended and tree.exists(source)]
 
 
 def _holds(groups: JobGroups, group: int) -> bool:

@@ -201,7 +201,6 @@ class Log:
             apply_stated(self.tree)
             outcome = with_attempts(self.tree, conclude(self.tree, exit_status))
             outcome = with_attempt_groups(self.tree, outcome)
-            add_groups(self.tree, outcome.attempts)
             for group in outcome.failed_in_silence:
                 self.tree.set_status(group, Status.FAILED)
         except Exception as error:

@@ -1,12 +1,11 @@
-"""The errors of compilers, linkers and type checkers, and the lines with which tools give up.
+"""The errors of compilers, linkers and type checkers.
 
     cart.c:12:5: error: expected ';' before 'return'
     error[E0425]: cannot find value `total` in this scope
     cart.ts(3,7): error TS2322: Type 'string' is not assignable to type 'number'.
     cart.c:(.text+0x1c): undefined reference to `tax_rate'
-    make: *** [Makefile:8: cart.o] Error 1
 
-Neither proves a failure alone, since configure scripts and tests compile bad code on purpose.
+None proves a failure alone, since configure scripts and tests compile bad code on purpose.
 """
 
 from logtui.model import kinds, weights

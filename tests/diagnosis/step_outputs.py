@@ -84,6 +84,7 @@ ACROSS_STEPS = [
     ([step("pytest || touch red", RED), step("exit 1", EXIT)], "assert 2 == 3"),
     ([step("pytest || true", RED), step("deploy", DENIED + EXIT)], "denied"),
     ([step("./test", "error: old\n##[error]The runner has received a shutdown signal.\n")], "shutdown"),
+    ([step("lint", "error: a tab\n" + EXIT), step("check", "error: no tab\n" + EXIT)], "a tab"),
     # An error, then silence, then the time limit.
     ([step("./test", work(9) + "error: pthread_create: Resource temporarily unavailable\n" + TIMED_OUT)], "pthread"),
     ([step("./test", work(9) + "fatal: cannot reach the pantry\n" + CANCEL)], "pantry"),

@@ -48,7 +48,7 @@ def test_a_compiler_error_fails_a_bare_log(error):
     assert (failure.line, failure.weight) == (1, 60)
 
 
-def test_a_tool_that_gives_up_is_no_failure_beside_its_reason():
+def test_wrappers_come_after_what_they_wrap_and_only_once():
     log = fold("""
         cart.c:1:5: warning: unused variable 'error'
         cart.c:2:10: error: 'n' undeclared
@@ -56,7 +56,10 @@ def test_a_tool_that_gives_up_is_no_failure_beside_its_reason():
         make[1]: *** [all] Error 2
         make: *** [all] Error 2
     """)
-    assert causes(log) == [(2, "cart.c:2:10: error: 'n' undeclared")]
+    assert causes(log) == [
+        (2, "cart.c:2:10: error: 'n' undeclared"),
+        (5, "make: *** [all] Error 2"),
+    ]
 
 
 def test_a_bare_pip_that_gives_up_has_failed():

@@ -33,6 +33,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.errors.blocks.wordings import MAX_READ, Force, doubts_about, wording_of
 from logtui.parsers.errors.signatures.signature import Part, Tier
 from logtui.parsers.text.likeness import gist
+from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
 
 # Last words are among this many lines of the processes that may have failed. Other ranks carry on
@@ -40,11 +41,13 @@ from logtui.parsers.text.prefixes import body
 MAX_LINES = 300
 # Within this many lines of the end, a line that only reads like an error may be the reason.
 NEAR = 15
+RIGHT_ABOVE = 3
 # A job that printed nothing for this many seconds before its time limit had hung.
 MIN_SILENCE = 1800
 
 # These leave it to an earlier line to say why a call or a worker failed, or why the job hung.
 _UNEXPLAINED = frozenset({kinds.MPI_ERROR, kinds.NCCL_ERROR, kinds.WORKER_DIED, kinds.TIME_LIMIT})
+_SENTENCE = lazy(r"[A-Za-z]{2} \S++ \S")
 
 
 class LastWords(NamedTuple):
@@ -87,6 +90,8 @@ def _last_words(job: JobRanks, ranks: set[int]) -> list[Event]:
     ending = min(endings + ([] if ranks else job.errors), key=lambda event: event.line)
     candidates = list(_candidates(job, ending, ranks))
     best = _pick(job, candidates, ending.line)
+    if best is None and ending.kind == kinds.MPI_ABORT:
+        best = _last_sentence(candidates, ending.line)
     if best is None:
         return []
     before = "the silence" if ending.kind == kinds.TIME_LIMIT else "the first exit"
@@ -148,6 +153,15 @@ def _lines_before(job: JobRanks, ending: int, ranks: set[int]) -> Iterator[int]:
         if block.source == source:
             own = np.arange(max(block.first, start), min(block.stop, ending))[::-1]
             yield from own[wanted[speakers.of_line.array[own]]].tolist()
+
+
+def _last_sentence(candidates: list[LastWords], ending: int) -> LastWords | None:
+    """A program says why just before it calls MPI_Abort, in words of its own."""
+    worded = (words for words in candidates if any(map(str.isalpha, words.text)))
+    last = next(worded, None)
+    if last is None or ending - last.line > RIGHT_ABOVE or shows_progress(last.text.lower()):
+        return None
+    return last if _SENTENCE.search(last.text) else None
 
 
 def _pick(job: JobRanks, candidates: list[LastWords], ending: int) -> LastWords | None:

@@ -7,10 +7,8 @@ from functools import cached_property
 
 from logtui.diagnosis.sameness import message_shape
 from logtui.diagnosis.scoring.output import Landmarks, Output
-from logtui.model import kinds
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.slicing import pause
-from logtui.model.status import Kind
 from logtui.parsers.errors.blocks.block import ErrorBlock, read_block
 from logtui.parsers.errors.blocks.printed import Printed, without_prefixes
 from logtui.parsers.errors.blocks.vagueness import is_vague, says_why
@@ -73,13 +71,6 @@ class Candidate:
     @cached_property
     def is_telling(self) -> bool:
         return self.force >= Force.LIKELY and not self.is_vague and not self.passes_on
-
-    @property
-    def was_survived(self) -> bool:
-        """Whether it lies in a traceback that a parser has read, and that the job went on from."""
-        tree = self.output.tree
-        in_a_trace = tree.kind(tree.owner(self.block.head)) >= Kind.BLOCK
-        return in_a_trace and self.reported is None and self.wording.kind == kinds.EXCEPTION
 
     @cached_property
     def outermost(self) -> "Candidate":

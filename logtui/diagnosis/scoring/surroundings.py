@@ -16,6 +16,7 @@ RUN_LINES = 30
 # A summary that repeats an error is among this many last errors.
 _LAST_ERRORS = 8
 _TERM = lazy(r"[\w./-]{5,}")
+_TRAVIS_EXIT = 'The command "'
 _REPORTING = lazy(r"(?i)summary|report|result|comment|status|\becho\b")
 _ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|build|if)|exit 1")
 
@@ -91,6 +92,8 @@ def working_steps(candidate: Candidate) -> list[int]:
 def passed_later(candidate: Candidate) -> list[int]:
     """The steps that passed between the candidate's own and the last that failed."""
     tree, own = candidate.output.tree, candidate.output.group
+    if tree.lines.text(min(candidate.output.stop, len(tree.lines) - 1)).startswith(_TRAVIS_EXIT):
+        return []  # Travis runs on after any failed command, and fails the job for each
     last = max(working_steps(candidate), default=own)
     steps = tree.children(tree.parent(own)).tolist() if own < last else []
     passed = (s for s in steps if own < s < last and tree.status(s) is Status.PASSED)

@@ -55,7 +55,7 @@ _ASIDE = lazy(
     r"|(?i:(?:= )?(?:note: )?(?:for (?:more|further) |see (?:also|https?:)|run with |re-?run "
     r"|this error originates|use -v |a complete log|to see the full|-> \[help))"
 )
-_RAISED_AT = lazy(r"\S++\.py:\d++: \w++")  # the last line of pytest's traceback
+_RAISED_AT = lazy(r"[^\s:]++:\d++: \w++")  # the last line of pytest's traceback
 _LISTED = lazy(r"[-+*•] ")
 _ECHOED = lazy(r"\s*+\+ [a-z]")
 ENDS = lazy(
@@ -154,7 +154,7 @@ def _is_reason(words: str) -> bool:
     words = words[:MAX_READ]
     wording = wording_of(words)
     if wording.kind == kinds.EXCEPTION:
-        return not is_vague(words)
+        return not is_vague(words) and not _RAISED_AT.fullmatch(words)
     worded = wording.force >= Force.LIKELY or (wording is NEUTRAL and words.count(" ") > 4)
     return worded and says_why(words) and not doubts_about(words)
 

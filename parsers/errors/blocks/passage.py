@@ -59,6 +59,7 @@ class Passage:
         _, job, step, _ = envelope_at(tree.lines, line)
         self._columns = f"{job}\t{step}\t"  # `gh run view` has them on lines without a time too
         self._labels, labelled = self._labelled(line)
+        self._learned = self._learned_prefix(line)
         text = body(labelled)
         # Its rank may be known from its own words, and then the lines under it have none.
         self._unsigned = text == labelled
@@ -102,12 +103,19 @@ class Passage:
             if owner != self._owner and self._bound(owner) != self._bound(self._owner):
                 return
             text = labelled if listing else body(labelled)
-            speaks_for_it = speakers[line] == NOBODY or (self._labels and text == labelled)
+            labelled_alike = self._labels or (
+                self._learned and self._learned_prefix(line) == self._learned
+            )
+            speaks_for_it = speakers[line] == NOBODY or (labelled_alike and text == labelled)
             # torch's prefix is left off empty lines.
             anonymous = (speaks_for_it or listing) and (self._unsigned or not text.strip())
             if anonymous or speakers[line] == speakers[self._line]:
                 listing = self._unsigned and (listing or text.strip() == "Caused by:")
                 yield line, text
+
+    def _learned_prefix(self, line: int) -> bytes:
+        lines = self._tree.lines
+        return lines.raw(line).removesuffix(lines.unprefixed(line))
 
     def _bound(self, group: int) -> int:
         return next((g for g in self._tree.path(group) if self._tree.kind(g) in _BOUNDS), ROOT)

@@ -53,6 +53,7 @@ CHILD_FAILED = _row(
     r"did(?: not|n't) (?:run|exit|complete) successfully|error msb(?:8066|3073|6006)",
     r"finished with status 'error'|step for \S+ failed: \d|^failed: (?:\[code=\d+\]|\S+ *$)",
     r"(?:exited|died|terminated) (?:unexpectedly|abruptly)|hook declined|CalledProcessError: ",
+    r"^RuntimeError: \S+(?: \d+/\d+)? failed!",
 )
 RETRIES_FAILED = _row(
     "says that retries have run out", Force.NONE, kinds.GAVE_UP,
@@ -288,7 +289,9 @@ _WENT_WELL = lazy(
 # An echoed command, a CI marker, quoted source, a configure script's probe.
 _NO_MESSAGE = lazy(
     r"\++ (?!ERROR|exit )|\$ |> \S+@|##\[(?!error|warning)|\[command\]|\[Pipeline\] "
-    r"|\s*(?:,-|╭─)\[|\s*\d* +[|│] (?!ERROR|Error)|(?:\* )?checking |-- (?:Looking|Performing|Check)"
+    r"|\s*(?:,-|╭─)\[|\s*\d* +[|│] (?!ERROR|Error)"
+    r"|(?:\* )?checking |-- (?:Looking|Performing|Check)"
+    r"|\S+\.py:\d+: \w+$"  # the last line of pytest's traceback
     r"|.*ERROR: (?:-{10}|#\d+ \w+\(\) )"  # PETSc's rules and frames
     r"|\s+\+ (?:\w+ +: |FullyQualified)|.*\bRemoteException$|\S+: \S+\.ps1:\d+$|Line \|$"
 )

@@ -111,9 +111,8 @@ def test_a_ranks_failed_child_leads_the_connections_that_it_closed():
 
 def test_any_sentence_just_before_mpi_abort_is_given_with_it():
     abort = "MPI_ABORT was invoked on rank 2 in communicator MPI_COMM_WORLD\n"
-    assert failures("the mesh has 0 cells\n" + abort)[0].message.startswith(
-        "the mesh has 0 cells →"
-    )
+    found = failures("the mesh has 0 cells\n" + abort)
+    assert [failure.message for failure in found] == ["the mesh has 0 cells", abort.strip()]
     assert failures("the mesh has 0 cells\n" + steps(1) + abort)[0].line == 2
 
 
