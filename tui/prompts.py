@@ -41,7 +41,7 @@ class Mode:
         raise NotImplementedError
 
 
-class Question(Mode):
+class KeyChoice(Mode):
     """One key answers it. Any other cancels."""
 
     def __init__(self, question: str, answers: Mapping[str, Callable[[], None]]) -> None:
@@ -57,7 +57,7 @@ class Question(Mode):
         return cells.row([(f" {question} ", styles.BADGE_YELLOW)], width)
 
 
-class Confirm(Question):
+class Confirm(KeyChoice):
     def __init__(self, question: str, agreed: Callable[[], None], also: str = "") -> None:
         super().__init__(f"{question} y/n", dict.fromkeys(("y", "Y", also), agreed))
 

@@ -36,21 +36,21 @@ T = TypeVar("T")
 _ONLY_RESULTS = (kinds.EXIT_CODE, kinds.EXIT_STATUS, kinds.GAVE_UP, kinds.FAILED)
 
 
-class Choice(NamedTuple):
+class Ranking(NamedTuple):
     leading: list[FailureLine]  # the cause, and its rivals if it is a guess
     of_other_steps: list[FailureLine]  # the likeliest reason of each other failed step
 
 
-def choose(tree: Tree, places: Places, units: list[int], failures: list[FailureLine]) -> Choice:
+def choose(tree: Tree, places: Places, units: list[int], failures: list[FailureLine]) -> Ranking:
     """`units` are the failed steps, or the jobs and sources that have none.
 
     `failures` are those that parsers found, the foremost first.
     """
     if failures and failures[0].weight >= weights.CONFIGURED:
-        return Choice(failures[:1], [])
+        return Ranking(failures[:1], [])
     scored = score(Question.REASON, list(_candidates(tree, places, units, failures)))
     if not scored:
-        return Choice([], [])
+        return Ranking([], [])
     best, *others = _distinct(scored)
     chance = sum(each.chance for each in scored if _are_akin(best.candidate, each.candidate))
     guess = chance < SURE or _kind(best.candidate) == kinds.UNSTATED
@@ -62,7 +62,7 @@ def choose(tree: Tree, places: Places, units: list[int], failures: list[FailureL
     ]
     by_unit = {each.candidate.output.group: each for each in reversed([best, *others])}
     rest = (by_unit[unit] for unit in units if by_unit.get(unit, best) is not best)
-    return Choice(leading, [_failure(each, not each.candidate.reported) for each in rest])
+    return Ranking(leading, [_failure(each, not each.candidate.reported) for each in rest])
 
 
 def reason_within(

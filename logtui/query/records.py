@@ -12,7 +12,7 @@ from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
 from logtui.query import entries, groups
 from logtui.query.cluster.records import ClusterRecords
-from logtui.query.comparing.changes import Change, Changed, Changes, against
+from logtui.query.comparing.changes import Change, Changed, ChangesByKind, against
 from logtui.query.comparing.differences import differences_of
 from logtui.query.failures import describing
 from logtui.query.failures.reasons import main_reasons, seen_before, shared_words
@@ -61,7 +61,7 @@ class Records:
         }
 
     def _changes(self, kind: Kind) -> dict[str, Iterator[object]]:
-        changes = against(self._query, kind) if self._query.baseline else Changes()
+        changes = against(self._query, kind) if self._query.baseline else ChangesByKind()
         records = cache(Records)
 
         def record(what: Change, changed: Changed) -> object:

@@ -19,7 +19,12 @@ from logtui.query.comparing.changes import Change, against
 from logtui.query.failures import lint
 from logtui.query.failures.account import Account, line_text
 from logtui.query.failures.explaining import MAX_COST, explain
-from logtui.query.failures.reasons import Reason, distinct_reasons, seen_before, seen_in_words
+from logtui.query.failures.reasons import (
+    DistinctReason,
+    distinct_reasons,
+    seen_before,
+    seen_in_words,
+)
 from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
 from logtui.query.secrets.masking import Secrets
@@ -103,10 +108,10 @@ def _with_needs(row: _Row | None) -> Iterator[_Row]:
         row = row.needs
 
 
-def _ordered(query: Query) -> list[Reason]:
+def _ordered(query: Query) -> list[DistinctReason]:
     """With `--against`, what is new comes first."""
 
-    def is_old(reason: Reason) -> bool:
+    def is_old(reason: DistinctReason) -> bool:
         seen = seen_before(query, reason)
         return bool(seen and seen.runs)
 
@@ -158,7 +163,7 @@ class _Writer:
             where = query.where(odd.line)
             yield self._fact(_DETAIL if reasons else _NOTICE, "anomaly", f"{odd.message} ({where})")
 
-    def reason(self, reason: Reason, number: int, total: int) -> Iterator[_Row]:
+    def reason(self, reason: DistinctReason, number: int, total: int) -> Iterator[_Row]:
         account = Account(self._query, self._secrets, reason.first)
         weight = 1 if number == 1 else _LATER
         heading = self._heading(reason, account, f"Reason {number} of {total}")
@@ -223,14 +228,14 @@ class _Writer:
         rows = [self._log_row(n, len(last) - at, heading) for at, n in enumerate(last)]
         yield from [heading, *rows] if rows else ()
 
-    def _heading(self, reason: Reason, account: Account, title: str) -> _Row:
+    def _heading(self, reason: DistinctReason, account: Account, title: str) -> _Row:
         size = reason.size + (" alike" if reason.size and reason.varies else "")
         seen = seen_in_words(self._query, reason)
         facts = " · ".join(filter(None, [account.headline, size, seen]))
         trail = wording.shorten_start(account.trail, self._width)
         return _Row(_HEADING, f"\n{title}: {facts}" + (f"\nin: {trail}" if trail else ""))
 
-    def _others(self, reason: Reason) -> str:
+    def _others(self, reason: DistinctReason) -> str:
         query = self._query
         if len(reason.jobs) > 1:
             names = [query.jobs[job].name for job in reason.jobs if job != reason.first.job]

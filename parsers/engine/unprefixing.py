@@ -16,7 +16,7 @@ import numpy as np
 
 from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.text.learned.learning import Prefix, learn, learn_indent
-from logtui.parsers.text.learned.outlines import INDENT, Outline, is_promising, outline_of
+from logtui.parsers.text.learned.outlines import INDENT, PrefixOutline, is_promising, outline_of
 
 WINDOW = 128  # a prefix is learnt from this many lines
 MIN_STRETCH, MIN_WHOLE_LOG = 32, 3
@@ -92,7 +92,7 @@ class Unprefixer:
         self._edges: dict[int, bool] = {0: True}
         self._floor = 0  # no stretch can begin before it any more
         # For outlines that were tried in vain: when to try again, and how long that wait was.
-        self._waits: dict[Outline, tuple[int, int]] = {}
+        self._waits: dict[PrefixOutline, tuple[int, int]] = {}
         self._at_end = False
 
     def feed(self, data: bytes, lines: range, is_last: bool) -> Iterator[Chunk]:
@@ -186,7 +186,7 @@ class Unprefixer:
     def _stacked_at(self, line: int) -> int:
         return len([each for each in self._stretches if each.stop is None or each.stop > line])
 
-    def _is_promising(self, chunk: Chunk, probe: int, outline: Outline) -> bool:
+    def _is_promising(self, chunk: Chunk, probe: int, outline: PrefixOutline) -> bool:
         """Most runs of like lines are short, and two of the next lines show that."""
         index = probe - chunk.first
         for ahead in (7, 15, WINDOW):
@@ -205,7 +205,7 @@ class Unprefixer:
             window.append(raw)
         return learn_indent(window) if len(window) >= MIN_WHOLE_LOG else None
 
-    def _window(self, chunk: Chunk, start: int, outline: Outline) -> tuple[list[bytes], bool]:
+    def _window(self, chunk: Chunk, start: int, outline: PrefixOutline) -> tuple[list[bytes], bool]:
         """The first lines of a stretch, and whether it goes on for all that was looked at."""
         window: list[bytes] = []
         kept = 0
@@ -224,7 +224,7 @@ class Unprefixer:
             elif not self._at_end:
                 raise _Undecided
 
-    def _run_start(self, chunk: Chunk, probe: int, outline: Outline) -> int:
+    def _run_start(self, chunk: Chunk, probe: int, outline: PrefixOutline) -> int:
         """The first of the lines just before this one that are like it, but for short gaps."""
         start = probe
         for line in reversed(range(max(self._earliest_start(probe), chunk.first), probe)):
@@ -266,5 +266,5 @@ def _stride(probe: int) -> int:
     return min(max(probe // LINES_PER_STRIDE, MIN_STRIDE), MAX_STRIDE)
 
 
-def _outline(chunk: Chunk, line: int) -> Outline | None:
+def _outline(chunk: Chunk, line: int) -> PrefixOutline | None:
     return outline_of(chunk.data, chunk.offsets[line - chunk.first])

@@ -29,7 +29,7 @@ def test_one_plain_error_is_no_guess_and_has_no_rivals():
 
 def test_a_guess_comes_with_two_rivals_from_other_blocks():
     gap = "working\n" * 40
-    errors = ["cannot open the till", "cannot reach the shelf", "cannot seal the jar"]
+    errors = ["cannot stir a pot", "the lid is invalid", "the jar is missing"]
     output = "".join(f"{error}\n  {error}\n{gap}" for error in errors)
     failures = load(step(output)).outcome.failures[:3]
     assert all(failure.guess for failure in failures)

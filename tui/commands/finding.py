@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from logtui.model.failure import FailureLine
-from logtui.query.cluster.anomalies import Anomaly
+from logtui.query.cluster.anomalies import FoundAnomaly
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.rows.outline import Row, What
 from logtui.tui.commands.base import Base
@@ -108,7 +108,7 @@ class FindingCommands(Base):
         else:
             self._stop = max(stops.at_line.get(line, self._stop) + step, -1) % len(stops.all)
             target = stops.all[self._stop].target
-            if isinstance(target, Anomaly):
+            if isinstance(target, FoundAnomaly):
                 auto_cursor.go_to_anomaly(target)
             else:
                 auto_cursor.go_to_failure(target)

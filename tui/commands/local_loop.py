@@ -8,7 +8,7 @@ from logtui.model.status import BAD
 from logtui.model.tree import ROOT
 from logtui.sources.base import InputError
 from logtui.tui.commands.base import Base
-from logtui.tui.prompts import Confirm, Question
+from logtui.tui.prompts import Confirm, KeyChoice
 
 _INTERRUPTED = "interrupted the command; q quits"
 
@@ -61,7 +61,7 @@ class LocalLoopCommands(Base):
             return
         everything, failed = partial(self._start, command), partial(self._start, narrower)
         answers = {**dict.fromkeys(("R", "a", "enter"), everything), "f": failed}
-        self._viewer.mode = Question("Run again: R all tests, f only the failed", answers)
+        self._viewer.mode = KeyChoice("Run again: R all tests, f only the failed", answers)
 
     def _start(self, command: Sequence[str]) -> None:
         from logtui.tui.rerunning import next_run

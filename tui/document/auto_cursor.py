@@ -5,7 +5,7 @@ import time
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Kind
 from logtui.query import wording
-from logtui.query.cluster.anomalies import Anomaly
+from logtui.query.cluster.anomalies import FoundAnomaly
 from logtui.query.cluster.facts import shown_anomalies, watch_of
 from logtui.query.failures import describing
 from logtui.query.failures.explaining import explaining_lines
@@ -98,7 +98,7 @@ class AutoCursor:
         explaining = explaining_lines(document.query, failure, most) if most else []
         document.show_failure(failure.line, explaining)
 
-    def go_to_anomaly(self, anomaly: Anomaly) -> None:
+    def go_to_anomaly(self, anomaly: FoundAnomaly) -> None:
         self.pause()
         self._document.go_through_filter(Row(What.LINE, anomaly.line))
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from logtui.model.failure import FailureLine
-from logtui.query.cluster.anomalies import Anomaly
+from logtui.query.cluster.anomalies import FoundAnomaly
 from logtui.query.cluster.facts import shown_anomalies
 from logtui.query.failures.reasons import distinct_reasons, rivals_of
 from logtui.query.query import Query
@@ -14,7 +14,7 @@ _MAX_GROUPED_UNASKED = 2000
 
 
 class CursorStop(NamedTuple):
-    target: FailureLine | Anomaly
+    target: FailureLine | FoundAnomaly
     name: str  # "reason 2/3"
     alike: str = ""  # how many share it
 

@@ -10,7 +10,12 @@ from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind, Status
 from logtui.query import groups, wording
 from logtui.query.failures import describing, lint
-from logtui.query.failures.reasons import Reason, all_reasons, seen_in_words, shared_in_words
+from logtui.query.failures.reasons import (
+    DistinctReason,
+    all_reasons,
+    seen_in_words,
+    shared_in_words,
+)
 from logtui.query.query import Query
 from logtui.query.rows.row import Row, What
 from logtui.query.runs import run_summary
@@ -46,7 +51,7 @@ class FailureList:
         title = "Failures, causes first" if query.failures else "No failures"
         return Panel(title, entries, "f", _HINT)
 
-    def _reason(self, reason: Reason) -> Entry:
+    def _reason(self, reason: DistinctReason) -> Entry:
         query, first = self._query, reason.first
         is_cause = first.role is Role.CAUSE
         symbol = ("✗ ", styles.CAUSE) if is_cause else ("↳ ", styles.YELLOW)

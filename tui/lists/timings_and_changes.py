@@ -6,7 +6,7 @@ from functools import partial
 from logtui.model.status import Kind
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import known_facts
-from logtui.query.comparing.changes import Change, Changes, against
+from logtui.query.comparing.changes import Change, ChangesByKind, against
 from logtui.query.query import Query
 from logtui.query.rows.outline import Row, What
 from logtui.query.runs import run_summary
@@ -41,7 +41,7 @@ def durations(query: Query, go: GoToRow) -> Panel:
 def changes(query: Query, go: GoToRow) -> Panel:
     by_noun = {"test": against(query, Kind.TEST), "step": against(query, Kind.STEP)}
 
-    def members(changes: Changes, what: Change) -> list[Entry]:
+    def members(changes: ChangesByKind, what: Change) -> list[Entry]:
         entries = []
         for side, group in changes[what][:MAX_LISTED]:
             if side is not query:

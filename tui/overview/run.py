@@ -10,7 +10,12 @@ from logtui.model.jobs import JobResult
 from logtui.model.status import BAD, Kind, Status
 from logtui.query import groups, wording
 from logtui.query.failures import describing
-from logtui.query.failures.reasons import Reason, main_reasons, seen_in_words, shared_in_words
+from logtui.query.failures.reasons import (
+    DistinctReason,
+    main_reasons,
+    seen_in_words,
+    shared_in_words,
+)
 from logtui.query.rows.outline import Row, What
 from logtui.query.runs import jobs, run_summary
 from logtui.query.runs.setups import JobSetup, setup_of
@@ -61,7 +66,7 @@ def changes(scene: Scene) -> Iterator[Entry]:
         yield Entry([label("Ran on"), (facts, styles.DIM)], choose=go, key="setup")
 
 
-def _reason(scene: Scene, reason: Reason, count_width: int = 0) -> Entry:
+def _reason(scene: Scene, reason: DistinctReason, count_width: int = 0) -> Entry:
     first, count = reason.first, wording.plural(len(reason.jobs), "job")
     left = [(f"{count:>{count_width}}  ", styles.BOLD)]
     if shared := shared_in_words(scene.query, reason):

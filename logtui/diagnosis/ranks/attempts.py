@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from logtui.diagnosis.ranks.events import gather
 from logtui.diagnosis.ranks.hosts import on_their_hosts
 from logtui.diagnosis.ranks.judge import JUDGED_KINDS, by_stage, weigh
-from logtui.diagnosis.ranks.output import Output, time_of
+from logtui.diagnosis.ranks.output import AttemptOutput, time_of
 from logtui.diagnosis.ranks.restarts import by_attempt, may_be_restarted
 from logtui.diagnosis.ranks.survived import standing
 from logtui.model.outcome import AttemptResult, Outcome
@@ -37,7 +37,7 @@ def with_attempts(tree: Tree, outcome: Outcome) -> Outcome:
 
 
 def _attempts(
-    tree: Tree, stage: int, found: list[list[Output]], outcome: Outcome
+    tree: Tree, stage: int, found: list[list[AttemptOutput]], outcome: Outcome
 ) -> Iterator[AttemptResult]:
     # The source that reports the restarts has a part in each attempt. Others have one in the last.
     reporter = found[0][0].source
@@ -62,7 +62,7 @@ def _attempts(
         )
 
 
-def _last_step(outputs: list[Output]) -> tuple[int, int] | None:
+def _last_step(outputs: list[AttemptOutput]) -> tuple[int, int] | None:
     """The furthest of the sources' last steps, and its line."""
     reached = []
     for output in paced(outputs):
@@ -74,17 +74,17 @@ def _last_step(outputs: list[Output]) -> tuple[int, int] | None:
     return max(reached, default=None)
 
 
-def _up_to(ended: Output, last: list[Output]) -> list[Output]:
+def _up_to(ended: AttemptOutput, last: list[AttemptOutput]) -> list[AttemptOutput]:
     """What the other sources had printed when an attempt ended, if their clocks tell."""
     tree = ended.tree
     end = next(filter(None, (time_of(tree, event.line) for event in reversed(ended.events))), None)
 
-    def until_then(output: Output) -> Output:
+    def until_then(output: AttemptOutput) -> AttemptOutput:
         def time(line: int) -> float:
             before = next(output.progress(output.start, line + 1, backwards=True), None)
             return 0 if before is None else time_of(tree, before) or float("inf")
 
         count = bisect_right(range(output.start, output.stop), end or 0, key=time)
-        return Output(tree, output.source, output.start, output.start + count, [])
+        return AttemptOutput(tree, output.source, output.start, output.start + count, [])
 
     return [until_then(output) for output in last if output.source != ended.source]

@@ -38,7 +38,7 @@ _STDERR = lazy(r"(?:std|[._-])err(?:or)?(?:\.\w{1,4})?$|\.e\d{1,12}$")
 
 
 @dataclass
-class Output:
+class AttemptOutput:
     tree: Tree
     source: int
     start: int

@@ -13,7 +13,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from logtui.diagnosis.ranks.events import Event
-from logtui.diagnosis.ranks.output import Output
+from logtui.diagnosis.ranks.output import AttemptOutput
 from logtui.diagnosis.ranks.survived import AFTER_FATAL
 from logtui.model import kinds
 from logtui.model.slicing import paced
@@ -29,7 +29,7 @@ _RESUMES = lazy(r"\b(?:resum|restart|restor|load\w{0,3} (?:the |from )?checkpoin
 _LEFTOVER = lazy(r"FileNotFoundError|No such file|does not exist|already (?:exists|in use)")
 
 
-def by_attempt(tree: Tree, stage: int, events: list[Event]) -> list[list[Output]]:
+def by_attempt(tree: Tree, stage: int, events: list[Event]) -> list[list[AttemptOutput]]:
     """For each attempt, what each source printed in it. A job that started once has one."""
     outputs = _outputs(tree, stage, events)
     folders = {
@@ -47,7 +47,7 @@ def by_attempt(tree: Tree, stage: int, events: list[Event]) -> list[list[Output]
         if any(map(_is_ending, output.events)):
             elsewhere = len(divided[index]) < most or (output.is_stderr and stdout_progresses())
             divided[index] = list(_divide(output, elsewhere=True)) if elsewhere else divided[index]
-    found: list[list[Output]] = [[] for _ in range(max([1, most, *map(len, divided)]))]
+    found: list[list[AttemptOutput]] = [[] for _ in range(max([1, most, *map(len, divided)]))]
     for *earlier, last in divided:
         for attempt, part in zip(found, earlier, strict=False):
             attempt.append(part)
@@ -74,22 +74,22 @@ def has_own_cause(events: list[Event]) -> bool:
     return any(not _LEFTOVER.search(event.failure.message) for event in causes)
 
 
-def _outputs(tree: Tree, stage: int, events: list[Event]) -> list[Output]:
-    outputs: dict[int, Output] = {}
+def _outputs(tree: Tree, stage: int, events: list[Event]) -> list[AttemptOutput]:
+    outputs: dict[int, AttemptOutput] = {}
     for block in paced(tree.lines.blocks if stage == ROOT else ()):
         if not tree.lines.sources[block.source].superseded:
-            first = Output(tree, block.source, block.first, block.stop, [])
+            first = AttemptOutput(tree, block.source, block.first, block.stop, [])
             outputs.setdefault(block.source, first).stop = block.stop
     start, stop = tree.first(stage), tree.stops.get(stage) or tree.span(stage)[1]
     for event in paced(events):
         source = tree.lines.locate(event.line)[0]
-        output = outputs.setdefault(source, Output(tree, source, start, stop, []))
+        output = outputs.setdefault(source, AttemptOutput(tree, source, start, stop, []))
         output.events.append(event)
         output.stop = max(output.stop, event.line + 1)
     return [_with_the_report_last(output) for output in paced(outputs.values())]
 
 
-def _with_the_report_last(output: Output) -> Output:
+def _with_the_report_last(output: AttemptOutput) -> AttemptOutput:
     """LSF may put its account of a job's end before the job's output."""
     heads = [i for i, event in enumerate(output.events) if event.says(kinds.OUTPUT_FOLLOWS)]
     if not heads:
@@ -105,7 +105,7 @@ def _with_the_report_last(output: Output) -> Output:
 class _Gap(NamedTuple):
     """What lies between one line that reports an ending and the next."""
 
-    output: Output
+    output: AttemptOutput
     ending: Event
     events: list[Event]
     following: Event | None
@@ -119,7 +119,7 @@ class _Gap(NamedTuple):
         return next((e.line for e in self.events if e.says(kinds.LAUNCH, kinds.SUCCEEDED)), None)
 
 
-def _divide(output: Output, elsewhere: bool) -> Iterator[Output]:
+def _divide(output: AttemptOutput, elsewhere: bool) -> Iterator[AttemptOutput]:
     """`elsewhere`: another source shows that the job went on, though this one may not."""
     events, start, first = output.events, output.start, 0
     endings = [index for index, event in enumerate(paced(events)) if _is_ending(event)]

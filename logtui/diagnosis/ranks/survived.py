@@ -12,7 +12,7 @@ import numpy as np
 
 from logtui.diagnosis.progress import ends_happily, shows_progress
 from logtui.diagnosis.ranks.events import Event
-from logtui.diagnosis.ranks.output import Output
+from logtui.diagnosis.ranks.output import AttemptOutput
 from logtui.model import kinds
 from logtui.model.failure import Origin
 from logtui.model.slicing import paced
@@ -33,7 +33,7 @@ PARTING_LINES = 8
 _RAISED = lazy(r"[\w.]{1,200}Error: ")
 
 
-def standing(output: Output) -> list[Event]:
+def standing(output: AttemptOutput) -> list[Event]:
     """The events that the job did not survive."""
     events = [e for e in paced(output.events) if not e.says(kinds.LAUNCH, kinds.SUCCEEDED)]
     if output.is_stderr:  # no progress is seen there, so only the last logged exception counts
@@ -53,7 +53,7 @@ def standing(output: Output) -> list[Event]:
     return kept + _unsurvived(output, waiting, output.stop, confirmed=False)
 
 
-def ends_badly(output: Output, events: list[Event]) -> bool:
+def ends_badly(output: AttemptOutput, events: list[Event]) -> bool:
     """Whether these standing events prove that the job failed."""
     if any(event.fatal for event in events):
         return True
@@ -69,12 +69,14 @@ def ends_badly(output: Output, events: list[Event]) -> bool:
     return not (goes_on or output.is_stderr)
 
 
-def _lag(output: Output) -> int:
+def _lag(output: AttemptOutput) -> int:
     """Each of the other ranks may print a step or two more."""
     return 2 * int(output.tree.speakers.rank_by_speaker().max())
 
 
-def _unsurvived(output: Output, events: list[Event], stop: int, confirmed: bool) -> list[Event]:
+def _unsurvived(
+    output: AttemptOutput, events: list[Event], stop: int, confirmed: bool
+) -> list[Event]:
     """`confirmed`: a launcher reports a failure at `stop`."""
     if not events:
         return events
@@ -101,7 +103,7 @@ def _unsurvived(output: Output, events: list[Event], stop: int, confirmed: bool)
     return kept
 
 
-def _ended_its_rank(output: Output, event: Event) -> bool:
+def _ended_its_rank(output: AttemptOutput, event: Event) -> bool:
     """Others may go on for long, as where ranks seldom meet, but this one never spoke again."""
     if event.rank == NO_RANK or not event.uncaught:
         return False

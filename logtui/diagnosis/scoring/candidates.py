@@ -92,9 +92,9 @@ def candidates_in(output: Output, reported: Sequence[FailureLine] = ()) -> list[
         for each in _without_floods(heads, by_shape)
     }
     known: dict[int, tuple[str, Wording, FailureLine | None]] = {}
-    for failure in reversed(reported):
-        text = without_prefixes(output.tree.lines.text(failure.line)[: 2 * MAX_READ])[:MAX_READ]
-        known[failure.line] = text, wording_of(text), failure
+    for report in reversed(reported):
+        text = without_prefixes(output.tree.lines.text(report.line)[: 2 * MAX_READ])[:MAX_READ]
+        known[report.line] = text, wording_of(text), report
     whole = {each.line: each.text for each in heads}
 
     found: list[Candidate] = []

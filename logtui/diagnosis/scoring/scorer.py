@@ -77,6 +77,4 @@ def is_word(feature: str) -> bool:
 
 @cache
 def weights_for(question: Question) -> dict[str, float]:
-    weights: dict[str, float]
-    weights = orjson.loads(files(__package__).joinpath("weights.json").read_bytes())[question]
-    return weights
+    return dict(orjson.loads(files(__package__).joinpath("weights.json").read_bytes())[question])

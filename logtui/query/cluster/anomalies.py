@@ -31,7 +31,7 @@ _MAX_TIMED_STEPS = 400
 _OWN_RANK = lazy(rf"(?i)(?<![a-z_])(?:global_|)rank[ =:]{{0,2}}+({RANK})\b")
 
 
-class Anomaly(NamedTuple):
+class FoundAnomaly(NamedTuple):
     """`entries.Anomaly` is its public record."""
 
     kind: str
@@ -45,7 +45,7 @@ class Anomaly(NamedTuple):
 
 def in_metrics(
     tree: Tree, metrics: Sequence[Series], time_of: Callable[[int], float | None]
-) -> Iterator[Anomaly]:
+) -> Iterator[FoundAnomaly]:
     loss = next((each for each in metrics if each.name == LOSS), None)
     evaluations = [each for each in metrics if each.measure is Measure.EVALUATION_LOSS]
     # An evaluation's loss is often NaN or infinite until there has been one.
@@ -59,7 +59,7 @@ def in_metrics(
     )
 
 
-def _first_nan(tree: Tree, loss: Series) -> Anomaly | None:
+def _first_nan(tree: Tree, loss: Series) -> FoundAnomaly | None:
     # A bar that shows NaN and then a number on the same line was waiting for its first value.
     shown = {reading.line: reading.values[loss.printed_as] for reading in loss.readings}
     bad = [
@@ -81,7 +81,7 @@ def _first_nan(tree: Tree, loss: Series) -> Anomaly | None:
     else:
         then = ""
     message = f"{loss.name} is {remark}{then}"
-    return Anomaly("nan", first.line, ranks, _hosts(tree, ranks), message, loss.name, remark)
+    return FoundAnomaly("nan", first.line, ranks, _hosts(tree, ranks), message, loss.name, remark)
 
 
 def _rank_of(tree: Tree, reading: Reading) -> int:
@@ -109,7 +109,7 @@ def _is_of_training(speed: Series) -> bool:
     return 10 * len(with_steps) >= 9 * len(speed.readings)
 
 
-def _slowdown(speed: Series) -> Anomaly | None:
+def _slowdown(speed: Series) -> FoundAnomaly | None:
     firsts = [speed.readings[start] for start in speed.starts[:-1]]
     values = speed.by_step()
     kept = np.flatnonzero(_comparable(firsts) & np.isfinite(values) & (values > 0))
@@ -119,12 +119,12 @@ def _slowdown(speed: Series) -> Anomaly | None:
         return None
     at, factor = firsts[kept[found[0]]], found[1]
     remark = f"{'fell' if is_rate else 'rose'} {factor:.1f}x{_at(at)}"
-    return Anomaly("slowdown", at.line, (), (), f"{speed.name} {remark}", speed.name, remark)
+    return FoundAnomaly("slowdown", at.line, (), (), f"{speed.name} {remark}", speed.name, remark)
 
 
 def _slowdown_by_clock(
     loss: Series | None, time_of: Callable[[int], float | None]
-) -> Anomaly | None:
+) -> FoundAnomaly | None:
     if loss is None:
         return None
     firsts = [loss.readings[start] for start in loss.starts[:-1]]
@@ -143,7 +143,7 @@ def _slowdown_by_clock(
         return None
     at = paces[found[0]][0]
     remark = f"steps take {found[1]:.1f}x as long from step {at.turn.step:,}"
-    return Anomaly("slowdown", at.line, (), (), remark, loss.name, remark)
+    return FoundAnomaly("slowdown", at.line, (), (), remark, loss.name, remark)
 
 
 def _comparable(readings: list[Reading]) -> NDArray[np.bool_]:
@@ -172,7 +172,7 @@ def _lasting_rise(costs: NDArray[np.float64]) -> tuple[int, float] | None:
     return (split, factor) if factor >= MIN_FACTOR and apart and still else None
 
 
-def _straggler(tree: Tree, speed: Series) -> Anomaly | None:
+def _straggler(tree: Tree, speed: Series) -> FoundAnomaly | None:
     """Ranks that are slower than the rest at most of the steps that they print."""
     is_rate = speed.measure is Measure.RATE
     ratios: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)
@@ -201,7 +201,9 @@ def _straggler(tree: Tree, speed: Series) -> Anomaly | None:
     message = (
         f"{who} {'are' if ranks[1:] else 'is'} {factor:.1f}x slower than the rest, by {speed.name}"
     )
-    return Anomaly("straggler", min(n for _, n in late), ranks, hosts, message, speed.name, remark)
+    return FoundAnomaly(
+        "straggler", min(n for _, n in late), ranks, hosts, message, speed.name, remark
+    )
 
 
 def _at(reading: Reading) -> str:

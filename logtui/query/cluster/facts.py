@@ -12,7 +12,7 @@ from logtui.parsers.text.metric_names import Measure
 from logtui.parsers.text.progress import Progress
 from logtui.query import wording
 from logtui.query.cluster import anomalies, hosts
-from logtui.query.cluster.anomalies import Anomaly
+from logtui.query.cluster.anomalies import FoundAnomaly
 from logtui.query.cluster.metrics import LOSS, Series, metrics_of, readings_of
 from logtui.query.cluster.network import Network, network_of
 from logtui.query.cluster.skew import skews
@@ -31,7 +31,7 @@ class ClusterFacts(NamedTuple):
     hosts: tuple[tuple[str, list[int]], ...] = ()
     states: tuple[RankGroup, ...] = ()
     metrics: tuple[Series, ...] = ()
-    anomalies: tuple[Anomaly, ...] = ()  # in line order
+    anomalies: tuple[FoundAnomaly, ...] = ()  # in line order
     network: Network = Network([], [], [], [])
     clock_notes: tuple[str, ...] = ()
     to_exclude: tuple[str, ...] = ()  # the hosts to keep the next run off
@@ -124,7 +124,7 @@ def known_facts(log: Log) -> ClusterFacts:
     return watch.facts if watch.lines is log.lines else _NO_FACTS
 
 
-def shown_anomalies(query: Query) -> list[Anomaly]:
+def shown_anomalies(query: Query) -> list[FoundAnomaly]:
     """Those whose lines pass the filter."""
     selection, found = query.selection, known_facts(query.log).anomalies
     return [each for each in found if selection is None or selection.has_line(each.line)]
@@ -188,7 +188,7 @@ def _size(log: Log, host_count: int) -> str:
     return f"{who} on {hosts}" if host_count else who
 
 
-def _to_exclude(outcome: Outcome, found: list[Anomaly], host_count: int) -> tuple[str, ...]:
+def _to_exclude(outcome: Outcome, found: list[FoundAnomaly], host_count: int) -> tuple[str, ...]:
     blamed = [f.hosts for f in outcome.failures[:1] if hosts.points_at_the_machine(f, host_count)]
     odd = [each.hosts for each in found if each.kind != "nan"]
     named = next(filter(None, blamed + odd), ())

@@ -8,7 +8,7 @@ from logtui.model.slicing import paced
 from logtui.model.speakers import Speakers
 from logtui.parsers.ranks.network import Aspect, NetworkFact
 from logtui.query import wording
-from logtui.query.cluster.anomalies import Anomaly
+from logtui.query.cluster.anomalies import FoundAnomaly
 from logtui.query.cluster.hosts import name_hosts
 
 _SOCKET = "Socket"
@@ -31,7 +31,7 @@ class Network(NamedTuple):
     nics: list[Variant]  # their number, on the hosts with the usual transport
     channels: list[Variant]
 
-    def anomalies(self) -> Iterator[Anomaly]:
+    def anomalies(self) -> Iterator[FoundAnomaly]:
         for usual, odd in _against_the_first(self.transports):
             yield _oddity("transport", odd, f"{odd.value} on", usual.value, usual)
         for usual, odd in _against_the_first(self.nics):
@@ -46,9 +46,9 @@ def _against_the_first(variants: list[Variant]) -> list[tuple[Variant, Variant]]
     return [(variants[0], odd) for odd in variants[1:] if odd.hosts]
 
 
-def _oddity(kind: str, odd: Variant, words: str, instead: str, usual: Variant) -> Anomaly:
+def _oddity(kind: str, odd: Variant, words: str, instead: str, usual: Variant) -> FoundAnomaly:
     message = f"{words} {name_hosts(odd.hosts)}, but {instead} on {name_hosts(usual.hosts)}"
-    return Anomaly(kind, odd.line, (), odd.hosts, message)
+    return FoundAnomaly(kind, odd.line, (), odd.hosts, message)
 
 
 def network_of(speakers: Speakers, facts: dict[int, NetworkFact]) -> Network:

@@ -43,7 +43,7 @@ class Changed(NamedTuple):
     group: int
 
 
-class Changes(dict[Change, list[Changed]]):
+class ChangesByKind(dict[Change, list[Changed]]):
     def __init__(self) -> None:
         super().__init__({what: [] for what in Change})
         self.slowdowns: dict[int, str] = {}  # "1.0s → 9.5s"
@@ -53,11 +53,11 @@ class Changes(dict[Change, list[Changed]]):
             self[what].append(Changed(side, group))
 
 
-def against(new: Query, kind: Kind) -> Changes:
+def against(new: Query, kind: Kind) -> ChangesByKind:
     """The changes since the query's baseline, as far as they pass its filter."""
     assert new.baseline
     old = Query(new.baseline.log, new.filter._replace(only_new=False))
-    changes, counts = Changes(), CountedPasses(new, old)
+    changes, counts = ChangesByKind(), CountedPasses(new, old)
     ours, theirs = _to_compare(new.tree, old.tree, kind)
     # What one log lacks was added or removed only if that log names all that there are.
     same_tests = new.baseline.same_tests

@@ -26,61 +26,61 @@ MAX_NESTED = 200
 MIN_DUMP = 3
 
 
-class Printed(NamedTuple):
+class PrintedSetting(NamedTuple):
     name: str
     value: str
     line: int
 
 
 # By a key that is the same in every run: each different value, where it is first printed.
-Values = dict[str, dict[str, Printed]]
+Values = dict[str, dict[str, PrintedSetting]]
 
 _NAME = r"(@?[A-Za-z][\w./+-]{0,120}+)"
 _VERSION = r"v?(\d[\w.+:~!-]{0,60}+)"
 _DOTTED = r"v?(\d{1,9}+\.\d[\w.+-]{0,60}+)"
 
 
-class _Statement:
+class _Assignment:
     def __init__(self, marker: str, pattern: str) -> None:
         """`marker` is a pattern for Hyperscan. Each match of `pattern` is a name and a version."""
         self.marker, self.pattern = marker.encode(), lazy(pattern)
 
 
 # pip list; and conda list, with its build and channel.
-_TABLE = _Statement(
+_TABLE = _Assignment(
     r"\w  +[0-9]+\.[0-9]",
     rf"^ *+([A-Za-z][\w.-]{{0,120}}+)  ++{_DOTTED}(?: ++\w{{1,60}}+(?: ++[\w-]++)?)?$",
 )
 # Those whose change most often breaks a job come first.
 _VERSIONS = (
-    _Statement("Successfully installed ", r" ([A-Za-z][\w.-]{0,120})-(\d[\w.+!]{0,60}+)(?= |$)"),
-    _Statement("already satisfied: ", rf"satisfied: {_NAME}.* \({_VERSION}\)$"),  # pip
-    _Statement(r"\w==[0-9]", rf"^[ +]*+{_NAME}=={_VERSION}$"),  # uv, and pip freeze
+    _Assignment("Successfully installed ", r" ([A-Za-z][\w.-]{0,120})-(\d[\w.+!]{0,60}+)(?= |$)"),
+    _Assignment("already satisfied: ", rf"satisfied: {_NAME}.* \({_VERSION}\)$"),  # pip
+    _Assignment(r"\w==[0-9]", rf"^[ +]*+{_NAME}=={_VERSION}$"),  # uv, and pip freeze
     _TABLE,
-    _Statement(
+    _Assignment(
         r"\+[^ \n]* [^ \n]+ [^ \n]*[0-9]\.[0-9]+\.", rf"^\+ {_NAME} {_DOTTED}(?:$| \()"
     ),  # pnpm
     # Cargo, Go, Bundler, Poetry and Composer.
-    _Statement(
+    _Assignment(
         r"(Compiling|ownloading|Downloaded|Installing|Using)[^ \n]* [^ \n]+ [^ \n]*[0-9]\.[0-9]",
         r"^[ •-]*+(?:Compiling|go: downloading|Downloaded|Installing|Using) "
         rf"{_NAME} \(?{_DOTTED}(?:$|\)| \(| with)",
     ),
-    _Statement(
+    _Assignment(
         r"\.(jar|pom) \(", r"Downloaded.*/([\w.-]{1,120}+)/(\d[\w.-]{0,60}+)/\1-\2\."
     ),  # Maven
-    _Statement(
+    _Assignment(
         r" [0-9]\) [^ \n]+/|[0-9][0-9]\) [^ \n]+/",
         rf"(?<!\S)\d{{1,3}}\) ([\w+.-]{{1,60}}+)/{_VERSION}",
     ),  # modules
-    _Statement("Successfully set up ", rf"set up {_NAME} (?:version |\(){_DOTTED}"),
-    _Statement(
+    _Assignment("Successfully set up ", rf"set up {_NAME} (?:version |\(){_DOTTED}"),
+    _Assignment(
         r"[A-Za-z] [Vv]ersion[ :=.]+v?[0-9]|node: v",
         r"(?:^|INFO )(?!Current runner)([A-Za-z][\w+-]{0,40}+(?: [A-Za-z]{2,20}+)??)"
         rf"(?: [Vv]ersion[ :=.]++|(?<=^node): ){_DOTTED}",
     ),
-    _Statement("Download action ", r"repository '([^']{1,200}+)' \(SHA:([0-9a-f]{7})"),
-    _Statement("Setting up ", rf"^Setting up {_NAME}(?::\w++)? \({_VERSION}\)"),  # apt
+    _Assignment("Download action ", r"repository '([^']{1,200}+)' \(SHA:([0-9a-f]{7})"),
+    _Assignment("Setting up ", rf"^Setting up {_NAME}(?::\w++)? \({_VERSION}\)"),  # apt
 )
 _MARKERS = Matcher([statement.marker for statement in _VERSIONS], keep=True)
 
@@ -107,7 +107,7 @@ _IDENTIFIER = lazy(r"[a-z][a-z\d_.]*+|[A-Z][A-Z\d]*+_[A-Z\d_]++")
 
 
 def versions_in(lines: Lines, start: int, stop: int) -> Values:
-    found: list[tuple[int, Printed]] = []
+    found: list[tuple[int, PrintedSetting]] = []
     first = lines.block_index(start)
     for block in paced(lines.blocks[first : first + MAX_BLOCKS]):
         if block.first >= stop:
@@ -118,7 +118,7 @@ def versions_in(lines: Lines, start: int, stop: int) -> Values:
         for index, row in dict.fromkeys(zip(indexes, hits.ids.tolist(), strict=True)):
             if start <= (line := block.first + index) < stop:
                 pairs = _VERSIONS[row].pattern.findall(_payload(lines.clean(chunk.raw(index))))
-                found += ((row, Printed(name, version, line)) for name, version in pairs)
+                found += ((row, PrintedSetting(name, version, line)) for name, version in pairs)
     others = _in_other_tables([each for row, each in found if _VERSIONS[row] is _TABLE])
     values: Values = {}
     for _, each in sorted(found, key=lambda pair: pair[0]):
@@ -137,9 +137,9 @@ def settings_in(lines: Lines, start: int, stop: int) -> Values:
     return values
 
 
-def _in_other_tables(rows: list[Printed]) -> set[Printed]:
+def _in_other_tables(rows: list[PrintedSetting]) -> set[PrintedSetting]:
     """Sizes and times come in tables too, but only a table of versions has some like `1.26.4`."""
-    others: set[Printed] = set()
+    others: set[PrintedSetting] = set()
     for _, adjacent in groupby(enumerate(rows), lambda at: at[1].line - at[0]):
         table = [each for _, each in adjacent]
         if all(each.value.count(".") < 2 for each in table):
@@ -153,16 +153,16 @@ def _payload(text: str) -> str:
     return text[header.end() :] if header else text
 
 
-def _settings(texts: Iterator[tuple[int, str]]) -> Iterator[tuple[str, Printed]]:
-    rows: list[tuple[str, Printed]] = []  # on consecutive lines
+def _settings(texts: Iterator[tuple[int, str]]) -> Iterator[tuple[str, PrintedSetting]]:
+    rows: list[tuple[str, PrintedSetting]] = []  # on consecutive lines
     around: list[tuple[int, str]] = []  # the headings above them, with their indents
     for line, text in _unnested(texts):
         pairs = _PAIR.findall(text)
         if len(pairs) >= MIN_DUMP or _ONE_LINE_DUMP.search(text):
             names = (("".join(names), value) for *names, value in pairs)
-            yield from ((name, Printed(name, value, line)) for name, value in names)
+            yield from ((name, PrintedSetting(name, value, line)) for name, value in names)
         elif found := _FROM_ENVIRONMENT.search(text):
-            yield found[1], Printed(found[1], found[2], line)
+            yield found[1], PrintedSetting(found[1], found[2], line)
         elif row := _ROW.match(text):
             indent, name, value = len(row[1]), row[2], row[3].rstrip("}")
             around = [heading for heading in around if heading[0] < indent]
@@ -170,7 +170,7 @@ def _settings(texts: Iterator[tuple[int, str]]) -> Iterator[tuple[str, Printed]]
                 around.append((indent, name))
             elif value not in "[(" and ": " not in value:
                 key = ".".join([*(heading for _, heading in around), name])
-                rows.append((key, Printed(name, value, line)))
+                rows.append((key, PrintedSetting(name, value, line)))
         elif any(map(str.isalnum, text)) and not text.lstrip().startswith("- "):
             yield from _of_a_dump(rows)
             rows = []
@@ -187,7 +187,7 @@ def _unnested(texts: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         yield line, " " * start + text[start:]
 
 
-def _of_a_dump(rows: list[tuple[str, Printed]]) -> Iterator[tuple[str, Printed]]:
+def _of_a_dump(rows: list[tuple[str, PrintedSetting]]) -> Iterator[tuple[str, PrintedSetting]]:
     """Outside a dump, only `batch_size: 8` is a setting, and not `Note: slow` or `loss: 0.3`."""
     for key, each in rows:
         plain = _IDENTIFIER.fullmatch(each.name) and " " not in each.value

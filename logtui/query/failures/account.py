@@ -28,7 +28,7 @@ _LEVELS = {"E": "ERROR ", "W": "WARNING "}
 _BOOKKEEPING = ("echo ", "exit ", "set ", "cd ", "export ", "rm ", "return ", "trap ", "local ")
 
 
-class Row(NamedTuple):
+class AccountRow(NamedTuple):
     line: int | None  # None for a gap in a diff
     text: str
 
@@ -64,14 +64,16 @@ class Account:
         self.rerun = secrets.mask(command or "")
         self.explanation: Explanation = explain(query, failure)
 
-    def rows(self, most: int, width: int) -> list[Row]:
+    def rows(self, most: int, width: int) -> list[AccountRow]:
         """The lines that explain it, in order, and a row for each unchanged stretch between two."""
         lines, unchanged = sorted(list(self.explanation.costs)[:most]), self.explanation.unchanged
-        rows: list[Row] = []
+        rows: list[AccountRow] = []
         for before, line in zip([*lines[:1], *lines], lines, strict=False):
             if same := len(unchanged.intersection(range(before + 1, line)) if unchanged else ()):
-                rows.append(Row(None, f"… {same:,} lines, the same on both sides"))
-            rows.append(Row(line, line_text(self._secrets, line, width, line != self.failure.line)))
+                rows.append(AccountRow(None, f"… {same:,} lines, the same on both sides"))
+            rows.append(
+                AccountRow(line, line_text(self._secrets, line, width, line != self.failure.line))
+            )
         return rows
 
     def adds_to(self, texts: Iterable[str]) -> bool:
@@ -79,8 +81,10 @@ class Account:
         shown = " ".join(texts)
         return not all(word in shown for word in _WORD.findall(self.message))
 
-    def rival_rows(self, width: int) -> list[Row]:
-        return [Row(f.line, shorten_message(self._safe(f.message), width)) for f in self.rivals]
+    def rival_rows(self, width: int) -> list[AccountRow]:
+        return [
+            AccountRow(f.line, shorten_message(self._safe(f.message), width)) for f in self.rivals
+        ]
 
     def command(self) -> str:
         """The last one that the log shows in the failure's step, above it."""

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 _ROLES = list(Role)
 _RIVALS = 2
-_distinct: "WeakKeyDictionary[FailureIndex, list[Reason]]" = WeakKeyDictionary()
+_distinct: "WeakKeyDictionary[FailureIndex, list[DistinctReason]]" = WeakKeyDictionary()
 
 
-class Reason(NamedTuple):
+class DistinctReason(NamedTuple):
     """The failures that have one reason."""
 
     failures: list[FailureLine]  # likeliest first
@@ -58,7 +58,7 @@ class Reason(NamedTuple):
         return wording.plural(count, "test" if self.tests == count else "time") if count > 1 else ""
 
 
-def all_reasons(query: Query) -> list[Reason]:
+def all_reasons(query: Query) -> list[DistinctReason]:
     """Causes before symptoms and wrappers; among each, that of most jobs, or else of most tests."""
     alike: dict[ReasonKey, list[FailureLine]] = {}
     keys = Sameness().keys(query.tree, query.failures)
@@ -71,27 +71,27 @@ def all_reasons(query: Query) -> list[Reason]:
     return sorted(found, key=lambda r: (_ROLES.index(r.first.role), -max(r.tests, 1)))
 
 
-def _gathered(query: Query, failures: list[FailureLine]) -> Reason:
+def _gathered(query: Query, failures: list[FailureLine]) -> DistinctReason:
     tree, jobs = query.tree, query.jobs
     tests = [test for failure in failures if (test := query.test_of(failure)) is not None]
     if not query.is_run:
         files = {lint.file_of(query, each) for each in failures} if failures[1:] else {""}
         named_files = 0 if "" in files else len(files)
-        return Reason(failures, len(tests), [0] * len(jobs), False, named_files)
+        return DistinctReason(failures, len(tests), [0] * len(jobs), False, named_files)
     failed = {f.job: None for f in failures if fails_its_job(tree, jobs[f.job], f)}
     named = {(tree.name(test), tree.inherited(tree.backends, test)) for test in tests}
     showing = failed or {failure.job: None for failure in failures}
-    return Reason(failures, len(named), list(showing), bool(failed))
+    return DistinctReason(failures, len(named), list(showing), bool(failed))
 
 
-def distinct_reasons(query: Query) -> list[Reason]:
+def distinct_reasons(query: Query) -> list[DistinctReason]:
     """What there is to fix, the cause first: no symptom, exit code or rival of a guess."""
     if query.shown_index not in _distinct:  # the viewer asks for every frame
         _distinct[query.shown_index] = _distinct_reasons(query) if query.failures else []
     return _distinct[query.shown_index]
 
 
-def _distinct_reasons(query: Query) -> list[Reason]:
+def _distinct_reasons(query: Query) -> list[DistinctReason]:
     first, *others = main_reasons(query)
     if query.is_run:
         return [first, *(reason for reason in others if reason.fails_jobs)]
@@ -107,35 +107,35 @@ def rivals_of(query: Query, failure: FailureLine) -> list[FailureLine]:
     return [each for each in of_job[1 : 1 + _RIVALS] if each.role is not Role.WRAPPER]
 
 
-def main_reasons(query: Query) -> list[Reason]:
+def main_reasons(query: Query) -> list[DistinctReason]:
     """That of the first failure, and then the others that are not incidental."""
     found = sorted(all_reasons(query), key=lambda reason: reason.first is not query.failures[0])
     return found[:1] + [reason for reason in found[1:] if not _is_incidental(query, reason)]
 
 
-def _is_incidental(query: Query, reason: Reason) -> bool:
+def _is_incidental(query: Query, reason: DistinctReason) -> bool:
     """A lesser cause in jobs that each failed for another reason."""
     if not query.is_run or reason.fails_jobs or reason.first.role is not Role.CAUSE:
         return False
     return all(query.jobs[number].status is JobStatus.FAILED for number in reason.jobs)
 
 
-def seen_before(query: Query, reason: Reason) -> "SeenBefore | None":
+def seen_before(query: Query, reason: DistinctReason) -> "SeenBefore | None":
     baseline = query.baseline
     return baseline.history.of_reason(query.tree, reason.failures) if baseline else None
 
 
-def seen_in_words(query: Query, reason: Reason) -> str:
+def seen_in_words(query: Query, reason: DistinctReason) -> str:
     """ "new", "in 3 of 10 earlier runs", or "" with no `--against`."""
     return history.in_words(seen_before(query, reason))
 
 
-def shared_words(query: Query, reason: Reason) -> list[str]:
+def shared_words(query: Query, reason: DistinctReason) -> list[str]:
     """Those of its jobs' names that no green job's has, such as `rocm`."""
     return _name_words(query).shared_by(reason.jobs)
 
 
-def shared_in_words(query: Query, reason: Reason) -> str:
+def shared_in_words(query: Query, reason: DistinctReason) -> str:
     words = shared_words(query, reason)
     return " ".join(["all", *words]) if words else ""
 

@@ -11,7 +11,7 @@ from logtui.model.tree import ROOT
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import known_facts
 from logtui.query.comparing import history
-from logtui.query.failures.reasons import Reason, distinct_reasons
+from logtui.query.failures.reasons import DistinctReason, distinct_reasons
 from logtui.query.query import Query
 from logtui.query.runs import jobs
 from logtui.query.runs.setups import JobSetup, setup_of, times_of
@@ -43,13 +43,13 @@ class SetupChange(NamedTuple):
         return f"{self.before[start:]} → {self.now[start:]}"
 
 
-def leading_reasons(query: Query) -> tuple[list[Reason], list[Reason]]:
+def leading_reasons(query: Query) -> tuple[list[DistinctReason], list[DistinctReason]]:
     """Of many reasons, those that account for the failed jobs, and the rest.
 
     One job with dozens of failed tests would otherwise crowd out the other jobs.
     """
     found = _failing_reasons(query)
-    first, rest, accounted = list[Reason](), list[Reason](), set[int]()
+    first, rest, accounted = list[DistinctReason](), list[DistinctReason](), set[int]()
     for reason in found:
         repeats = len(found) > MAX_REASONS_AT_A_GLANCE and accounted.issuperset(reason.jobs)
         (rest if repeats else first).append(reason)
@@ -57,7 +57,7 @@ def leading_reasons(query: Query) -> tuple[list[Reason], list[Reason]]:
     return first, rest
 
 
-def _failing_reasons(query: Query) -> list[Reason]:
+def _failing_reasons(query: Query) -> list[DistinctReason]:
     return [reason for reason in distinct_reasons(query) if reason.fails_jobs]
 
 

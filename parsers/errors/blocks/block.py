@@ -105,7 +105,8 @@ def _caused(tree: Tree, outer: ErrorBlock, causes: list[Said], marked: bool = Tr
     if not causes:
         return outer._replace(last=last)
     *between, deepest = causes
-    inner = ErrorBlock(*[deepest.line] * 3, _uncut(tree, deepest.line, deepest.text))
+    line = deepest.line
+    inner = ErrorBlock(line, line, line, _uncut(tree, line, deepest.text))
     inner = _with_body(inner, "", Passage(tree, deepest.line), marked)
     # The cause around the deepest often names what the deepest only describes.
     parts = [inner.message.removesuffix(" {"), *(said.words for said in between[-1:])]

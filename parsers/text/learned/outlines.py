@@ -19,20 +19,20 @@ _CLOCK = lazy(rb"00:00:00|\b0{10}|0(?:\.0++s?|m?s)\]")
 _DELIMITER = lazy(rf"(?:[|:\]>)]|\xe2\x94\x82){COLOURS}(?= |\r*+$)".encode("latin-1"))
 
 
-class Outline(NamedTuple):
+class PrefixOutline(NamedTuple):
     """How a line begins, roughly."""
 
     has_clock: bool
     mark: bytes  # the first thing that is not a name
     names: bytes
 
-    def fits(self, other: "Outline | None") -> bool:
+    def fits(self, other: "PrefixOutline | None") -> bool:
         if other is None:
             return False
         return other.has_clock if self.has_clock else other.mark == self.mark
 
 
-def outline_of(data: bytes, start: int) -> Outline | None:
+def outline_of(data: bytes, start: int) -> PrefixOutline | None:
     """Of the line at `start`. None if it cannot have a prefix."""
     found = _OUTLINE.match(data, start)
     if not found:
@@ -40,7 +40,7 @@ def outline_of(data: bytes, start: int) -> Outline | None:
     clock, names, mark = found.groups()
     if mark == b":":  # `name: ` begins many plain lines, so the name must agree too
         mark = names.translate(None, b"0123456789")
-    return Outline(bool(clock), mark or b"0", names)
+    return PrefixOutline(bool(clock), mark or b"0", names)
 
 
 def is_promising(line: bytes, following: bytes) -> bool:
