@@ -170,7 +170,7 @@ class Runner(ToolParser):
                 self.attempts.passed_unseen(test)
 
     def time(self, group: int, took: str | None) -> None:
-        if (seconds := seconds_in(took)) is not None:
+        if took and (seconds := seconds_in(took)) is not None:
             self.tree.set_duration(group, seconds)
 
     # Bodies

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from logtui.model.status import Status
 from logtui.parsers.engine.rules import MAX_MATCHED
@@ -57,6 +58,7 @@ def common_start(one: Sequence[str], other: Sequence[str]) -> int:
     return next(differing, min(len(one), len(other)))
 
 
+@lru_cache(1024)  # most tests take the same few milliseconds
 def seconds_in(text: str | None) -> float | None:
     """`21 ms`, `5.2m` or `1 hour 3 mins`."""
     amounts = _AMOUNT.findall((text or "")[:100])

@@ -157,7 +157,8 @@ class Cargo(RustRunner):
 
     def _enter(self, name: str, line: Line) -> int:
         """The output from this line on is a test's."""
-        self.report_reason(line.number)
+        if self.body:
+            self.report_reason(line.number)
         self.current = test = self.test(name, Status.UNFINISHED, line.number, self.binary)
         self.scope.focus(test, line.number)
         return test

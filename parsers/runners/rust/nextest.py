@@ -54,6 +54,8 @@ class Nextest(RustRunner):
         name = f"{match['file']} {match['name']}"
         test = self.tests.get(name)
         if self.summary and (test or status not in BAD):
+            self.report_reason(at)
+            self.take(line, test or self.summary)
             self._read_output(test or self.summary, line)
             return
         if test is None:
@@ -98,7 +100,5 @@ class Nextest(RustRunner):
         self.current = None
 
     def _read_output(self, group: int, line: Line) -> None:
-        self.report_reason(line.number)
-        self.take(line, group)
         self.current = group if self.tree.status(group) in BAD else None
         self.scope.focus(self.current or self.summary or self.scope.top, line.number + 1)
