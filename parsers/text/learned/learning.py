@@ -45,8 +45,13 @@ _ALL_READ, _THEN_EVERY = 24, 4
 _HAVING_FIRST_PART, _HAVING_LATER_FIELD = 0.9, 0.98
 _MIN_BEGINNINGS = 3  # the lines of a log begin in several ways
 
-# The parsers of EasyBuild and BuildKit read these themselves.
-_OF_A_FORMAT = rf"== {DATE} |(?P<step>#\d{{1,3}}+ )[\w\[]"
+# The rows of a long green run begin alike: Playwright's, Vitest's, CTest's and Gradle's.
+_TEST_ROW = (
+    r" *+(?:(?:✓|↓) |ok ++\d++ \S|\[\d++/\d++\] (?:\[[^]]++\] › |\S++ › )|Start ++\d++: "
+    r"|\w++ > .* (?:PASSED|SKIPPED)\r?$)"
+)
+# Their parsers read those themselves, as do EasyBuild's and BuildKit's these.
+_OF_A_FORMAT = rf"{_TEST_ROW.encode().decode('latin-1')}|== {DATE} |(?P<step>#\d{{1,3}}+ )[\w\[]"
 # `[10:00:00]` only looks like UCX's header, and `(oak) ` like the start of Ray's.
 _LISTED = lazy(
     rf"(?!\[[\w.-]*?{TIME}\]|\([^()=]*+\)\s)(?:{OUTERMOST}|{HEADER}|{SIGNATURE}|{_OF_A_FORMAT})"
