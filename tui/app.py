@@ -24,7 +24,7 @@ from logtui.tui.viewer import Viewer
 # While work goes on, the screen is redrawn this often, or less if that takes long.
 PROGRESS_SECONDS = 0.1
 # While the first fold is all that goes on, only the counts change.
-FOLDING_SECONDS = 0.3
+FOLDING_SECONDS = 0.8
 # New lines wait this long for their folds, and are then drawn without.
 NEWS_SECONDS = 0.01
 # While work goes on, it gets at least this many times as long as drawing takes.

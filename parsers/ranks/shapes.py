@@ -23,6 +23,7 @@ from logtui.parsers.text.prefixes import ANY_CLOCK
 WIDTHS = (32, 64, 128)
 # For fewer lines than this, finding a shape's columns costs more than matching each line.
 MIN_LINES = 4
+_SLOT_BITS = 15
 
 # The start of a builder's label, an envelope, PALS's label or a clock, cut off by the window.
 _UNFINISHED = (
@@ -53,7 +54,7 @@ def cut_prefixes(
     array = np.frombuffer(data, np.uint8)
     lines, lengths = np.arange(len(starts) - 1), np.diff(starts)
     stamped = data[: len(FIXED_STAMP)].endswith(b"Z ")  # then the narrowest would see only that
-    for width in WIDTHS[stamped:]:
+    for width in WIDTHS[1:] if stamped else WIDTHS:
         lines = lines[starts[lines] + width <= len(data)]
         if len(lines) < MIN_LINES:
             return
@@ -61,16 +62,13 @@ def cut_prefixes(
         heads *= _first_columns(width).take(np.minimum(lengths[lines], width), axis=0)
         digits = heads - np.uint8(ord("0"))
         digits *= digits < 10
-        shapes, shape_of, counts = np.unique(
-            _hashes(heads - digits), return_inverse=True, return_counts=True
-        )
-        examples = np.empty(len(shapes), np.intp)
-        examples[shape_of] = np.arange(len(lines))
-        masks = np.zeros((len(shapes), width), np.uint8)
-        decided = np.zeros(len(shapes), bool)
-        pid_columns = np.full(len(shapes), -1)
-        for shape in np.flatnonzero(counts >= MIN_LINES).tolist():
-            if match := _decide(heads[examples[shape]].tobytes(), pattern):
+        shape_of, examples = _common_shapes(_hashes(heads - digits))
+        shapes = len(examples) + 1  # the last stands for all the rare ones
+        masks = np.zeros((shapes, width), np.uint8)
+        decided = np.zeros(shapes, bool)
+        pid_columns = np.full(shapes, -1)
+        for shape, example in enumerate(examples.tolist()):
+            if match := _decide(heads[example].tobytes(), pattern):
                 decided[shape] = True
                 for low, high in match.regs[1:]:
                     if low < high:
@@ -82,7 +80,23 @@ def cut_prefixes(
         heads *= masks.take(shape_of, axis=0)
         done = decided[shape_of]
         yield Cut(lines[done], _hashes(heads)[done], pid_columns[shape_of[done]])
-        lines = lines[~done & (counts >= MIN_LINES)[shape_of]]
+        lines = lines[~done & (shape_of < len(examples))]
+
+
+def _common_shapes(hashes: NDArray[np.uint64]) -> tuple[Numbers, Numbers]:
+    """A number for each line's shape, and a line of each common one. Rare ones share the last.
+
+    A table is quicker than sorting. A shape that loses its slot to another only counts as rare.
+    """
+    slots = (hashes >> (64 - _SLOT_BITS)).astype(np.intp)
+    last_in_slot = np.empty(1 << _SLOT_BITS, np.intp)
+    last_in_slot[slots] = np.arange(len(slots))
+    example_of = last_in_slot[slots]
+    is_like = hashes[example_of] == hashes
+    examples = np.flatnonzero(np.bincount(example_of[is_like]) >= MIN_LINES)
+    numbers = np.full(len(slots), len(examples))
+    numbers[examples] = np.arange(len(examples))
+    return np.where(is_like, numbers[example_of], len(examples)), examples
 
 
 def _decide(head: bytes, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:

@@ -124,7 +124,7 @@ def _parts(lines: list[str], claimed: Sequence[str], whole_log: bool) -> Iterato
     trusted = whole_log  # as of the start of the part
     for count in range(_MAX_FIELDS):
         field = first_field(rests)
-        if len(field.rests) < share * total or _has_meaning(field, rests, claimed):
+        if len(field.rests) < share * total or _has_meaning(field):
             return
         fields.append(field)
         rests = field.rests
@@ -134,7 +134,7 @@ def _parts(lines: list[str], claimed: Sequence[str], whole_log: bool) -> Iterato
             total, share, has_clock = len(rests), _HAVING_LATER_FIELD, True
         if len(rests) < _HAVING_FIRST_PART * total or not _may_end(fields, has_clock, whole_log):
             continue
-        if _begin_with_speakers(before, trusted):
+        if _begin_with_speakers(before, trusted) or _cover_claimed(fields, before, claimed):
             return
         gap, rests = spell_gap(field)
         yield spell_part(fields, has_clock, whole_log) + gap
@@ -175,19 +175,19 @@ def _may_end_in_word(fields: list[Field], words: list[Field], has_clock: bool) -
     return short or _are_wrapped(fields[-1].rests)
 
 
-def _has_meaning(field: Field, lines: list[str], claimed: Sequence[str]) -> bool:
-    if field.is_number:
-        return False
-    counts = Counter(field.texts).most_common(MAX_NAMES)
-    if 2 * sum(count for text, count in counts if _MEANINGFUL.search(text)) > len(field.texts):
-        return True
-    return any(_is_claimed(text, lines, claimed) for text, _ in counts)
+def _has_meaning(field: Field) -> bool:
+    sample = field.texts[:: len(field.texts) // 16 + 1]
+    return 2 * len(list(filter(_MEANINGFUL.search, sample))) > len(sample)
 
 
-def _is_claimed(text: str, lines: list[str], claimed: Sequence[str]) -> bool:
-    line = next(line for line in lines if text in line)
-    near = line[line.index(text) :][: len(text) + _LONGEST_CLAIMED]
-    return any(near.find(word) < len(text) for word in filter(near.__contains__, claimed))
+def _cover_claimed(fields: list[Field], lines: list[str], claimed: Sequence[str]) -> bool:
+    for field in (field for field in fields if not field.is_number):
+        for text, _ in Counter(field.texts).most_common(MAX_NAMES):
+            line = next(line for line in lines if text in line)
+            near = line[line.index(text) :][: len(text) + _LONGEST_CLAIMED]
+            if any(near.find(word) < len(text) for word in filter(near.__contains__, claimed)):
+                return True
+    return False
 
 
 def _begin_with_speakers(lines: list[str], trusted: bool) -> bool:
