@@ -63,7 +63,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     from logtui.config import ConfigError, load_setup
     from logtui.loading.database_cache import DatabaseCache
     from logtui.loading.ending_early import signals_end_input
-    from logtui.loading.log import Log
+    from logtui.loading.log import Log, begin_folding
     from logtui.parsers.engine.matcher import Matcher
     from logtui.query.comparing.baseline import Baseline
     from logtui.query.query import Query
@@ -76,6 +76,8 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     except ConfigError as error:
         raise UsageError(error) from None
     viewing = not options.report and not options.check and sys.stdout.isatty()
+    one_log = viewing and len(options.logs) == 1 and not options.follow
+    head_start = begin_folding(options.logs[0], setup) if one_log else None
     _exit_on_signals()
     notices = _find_last_green(options)
     earlier = [
@@ -92,6 +94,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     )
     inputs.notices += notices
     log = Log(cleanup.enter_context(closing(inputs)), setup)
+    log.folding.head_start = head_start
 
     if viewing:
         from logtui.tui.launch import view

@@ -8,6 +8,7 @@ parsers go on. So an append costs the same however many other sources there are.
 import copy
 from collections import deque
 from contextlib import ExitStack
+from contextvars import Context
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +26,8 @@ from logtui.parsers.text.envelope import plain
 from logtui.workers.sharing import share_out
 
 if TYPE_CHECKING:
+    from logtui.workers.head_start import HeadStart
+    from logtui.workers.pickling import Folded
     from logtui.workers.pool import Pool, WorkerFold
 
 # Each chunk has a fixed cost, so chunks are sized to take this long. Adding a group or reading a
@@ -56,6 +59,9 @@ class Folding:
         self.urgent: set[int] | None = None
         self.landed: dict[int, Outcome] = {}  # by source, each in that source's own line numbers
         self.dispatchers: dict[int, Dispatcher] = {}  # of the sources that may go on
+        self.head_start: HeadStart | None = None
+        # Its tree and number of lines. That is the source's ending; the blocks wait until it grows.
+        self._ahead: tuple[Folded, int, deque[int]] | None = None
         self._tree, self._lines, self._setup = tree, tree.lines, setup
         self._fold_in_worker = fold_in_worker
         self._unended: dict[int, Arrival] = {}
@@ -70,16 +76,22 @@ class Folding:
 
     def withdraw(self) -> None:
         """Take back the endings of the sources that are queued."""
+        if self._ahead and self.unfolded:
+            Context().run(self._catch_up)  # with no pause: the screen must not see the tree go
         for source in (*self._changing, *self.unfolded):
-            if ending := self._endings.pop(source, None):
-                self._tree.journal.rollback(ending.layer)
-                self._with_candidates.discard(source)
-                self._unended.setdefault(source, Arrival(open_line=ending.open_line))
-                if ending.added_groups and source not in self._changing:
-                    self._changing.append(source)
+            self._withdraw(source)
+
+    def _withdraw(self, source: int) -> None:
+        if ending := self._endings.pop(source, None):
+            self._tree.journal.rollback(ending.layer)
+            self._with_candidates.discard(source)
+            self._unended.setdefault(source, Arrival(open_line=ending.open_line))
+            if ending.added_groups and source not in self._changing:
+                self._changing.append(source)
 
     def fold(self, seconds: float = FOLD_SECONDS) -> None:
         """Fold all that is queued, in chunks that each take about so long."""
+        self._take_head_start()
         with ExitStack() as cleanup:
             if pool := self._start_workers():
                 cleanup.callback(pool.close)
@@ -103,6 +115,28 @@ class Folding:
     def provisional_candidates(self) -> list[FailureLine]:
         endings = map(self._endings.__getitem__, sorted(self._with_candidates))
         return [failure for ending in endings for failure in ending.candidates]
+
+    def _take_head_start(self) -> None:
+        started, self.head_start = self.head_start, None
+        sources = self._lines.sources
+        if not started or len(sources) != 1 or not self.unfolded or self._unended[0].ended:
+            return
+        self.has_begun = True
+        last = self._lines.blocks[-1]
+        size = last.offset + last.length
+        if folded := started.take(sources[0], size):
+            self._ahead, self.folded_bytes = (folded, last.stop, self.unfolded.pop(0)), size
+
+    def _catch_up(self) -> None:
+        """Fold here what the head start had folded, so that there are parsers to go on with."""
+        assert self._ahead
+        (*_, blocks), self._ahead = self._ahead, None
+        self._withdraw(0)
+        self.folded_bytes = 0
+        if blocks:
+            self._begin(0, blocks)
+        while blocks:
+            self._fold_chunk(blocks, FOLD_SECONDS, ended=False)
 
     def _start_workers(self) -> "Pool | None":
         order = sorted(self.unfolded, key=lambda source: source not in (self.urgent or ()))
@@ -138,11 +172,14 @@ class Folding:
             return False
         pause()
         first, last = (self._lines.blocks[self.unfolded[source][end]] for end in (0, -1))
-        graft_source(self._tree, folded.tree, first.first, last.stop)
+        self._graft(folded, first.first, last.stop)
         del self._unended[source]
+        return True
+
+    def _graft(self, folded: "Folded", start: int, stop: int) -> None:
+        graft_source(self._tree, folded.tree, start, stop)
         self.broken |= folded.broken
         self.notices |= folded.notices
-        return True
 
     def _fold_here(self, source: int, seconds: float, pool: "Pool | None") -> None:
         blocks = self.unfolded[source]
@@ -150,7 +187,7 @@ class Folding:
             self._begin(source, blocks)
         while blocks:
             pause()
-            self._fold_chunk(blocks, seconds)
+            self._fold_chunk(blocks, seconds, self._unended[source].ended)
             self.has_begun = True
             if pool:
                 pool.serve(0)
@@ -167,11 +204,10 @@ class Folding:
         name = plain(self._lines.sources[source].name)
         self.dispatchers[source] = Dispatcher(self._tree, source, name, first.first, self._setup)
 
-    def _fold_chunk(self, blocks: deque[int], seconds: float) -> None:
+    def _fold_chunk(self, blocks: deque[int], seconds: float, ended: bool) -> None:
         started, start = working_time(), blocks[0]
         chunk, stop = self._lines.joined(start, min(start + self._blocks_per_chunk, blocks[-1] + 1))
-        is_last = stop > blocks[-1] and self._unended[chunk.source].ended
-        self._feed(self.dispatchers[chunk.source], chunk, is_last)
+        self._feed(self.dispatchers[chunk.source], chunk, is_last=ended and stop > blocks[-1])
         for _ in range(start, stop):
             blocks.popleft()
         self.folded_bytes += chunk.length
@@ -182,7 +218,10 @@ class Folding:
     def _end_provisionally(self, source: int, open_line: Block | None) -> None:
         tree, size = self._tree, self._tree.size
         with tree.provisional() as layer, tree.candidates.set_aside() as candidates:
-            self._finish(copy.deepcopy(self.dispatchers[source]), open_line)
+            if self._ahead:
+                self._graft(self._ahead[0], 0, self._ahead[1])
+            else:
+                self._finish(copy.deepcopy(self.dispatchers[source]), open_line)
         self._endings[source] = _Ending(layer, candidates, open_line, tree.size > size)
         if candidates:
             self._with_candidates.add(source)

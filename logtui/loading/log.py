@@ -30,8 +30,9 @@ from logtui.parsers.engine.scope import CutShort
 from logtui.parsers.engine.setup import Setup
 from logtui.parsers.registry import BUILT_IN
 from logtui.parsers.text.envelope import clean, plain
-from logtui.sources.base import Inputs
+from logtui.sources.base import Inputs, Source
 from logtui.sources.disk import Descriptors, InPlace
+from logtui.workers.head_start import HeadStart, head_start
 
 STEP_SECONDS = ROUND_SECONDS = 0.01
 
@@ -235,20 +236,30 @@ class Log:
                     tree.give(block.first, block.stop, _still_open(tree, tree.owner(before)))
 
 
+def begin_folding(path: str, setup: Setup) -> HeadStart | None:
+    """For `Folding.head_start`. Call it before any thread is started."""
+    return head_start(path, lambda source: _fold_apart(source, setup)[0])
+
+
 def _fold_in_worker(
     setup: bytes, name: str, job: StatedJob | None, path: str, concluding: bool
 ) -> tuple[bytes, Outcome | None]:
     """Runs in a worker process: see `workers.pool`."""
-    from logtui.workers.pickling import Folded, pack
-
     with closing(Descriptors(1)) as descriptors:
         source = InPlace(descriptors.open(path))
         source.name, source.job = name, job
         os.remove(path)
-        log = Log(Inputs(name, [source]), pickle.loads(setup))
-        log.fold_whole()
-        folded = pack(Folded(log.tree, log.broken, log.folding.notices))  # concluding writes to it
+        folded, log = _fold_apart(source, pickle.loads(setup))
         return folded, log.load().outcome if concluding else None
+
+
+def _fold_apart(source: Source, setup: Setup) -> tuple[bytes, Log]:
+    """A pickled `Folded`, and the log, which has not yet concluded: that writes to the tree."""
+    from logtui.workers.pickling import Folded, pack
+
+    log = Log(Inputs(source.name, [source]), setup)
+    log.fold_whole()
+    return pack(Folded(log.tree, log.broken, log.folding.notices)), log
 
 
 def _still_open(tree: Tree, group: int) -> int:
