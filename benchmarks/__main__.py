@@ -14,6 +14,7 @@ from benchmarks import (
     cause,
     checkouts,
     comparing,
+    folding,
     following,
     going_to,
     overview,
@@ -25,7 +26,7 @@ from benchmarks import (
     workloads,
 )
 
-EVERYDAY_BYTES = 3_700_000
+EVERYDAY_BYTES, EVERYDAY_TESTS = 3_700_000, 1200
 
 
 class Bench:
@@ -66,7 +67,17 @@ def _against(bench: Bench) -> None:
 def _startup(bench: Bench) -> None:
     generated = workloads.GENERATED["A"]
     everyday = bench.options.file or workloads.write(generated, EVERYDAY_BYTES, bench.folder)
-    startup.measure(everyday.resolve(), bench.viewers, bench.runs)
+    if not bench.options.file:
+        os.utime(everyday, (0, 0))  # as a finished job's
+    tests = workloads.write_tests(EVERYDAY_TESTS, bench.folder)
+    startup.measure(everyday.resolve(), tests, bench.viewers, bench.runs)
+
+
+def _fold(bench: Bench) -> None:
+    paths = [workloads.write(each, max(bench.sizes), bench.folder) for each in bench.workloads]
+    folding.measure(paths, bench.viewers, bench.runs)
+    bare = workloads.write(workloads.GENERATED["A"], max(bench.sizes), bench.folder)
+    folding.measure_prefixes(bare, bench.runs)
 
 
 def _checkout(bench: Bench) -> None:
@@ -83,6 +94,7 @@ def _padded(bench: Bench) -> None:
 PARTS: dict[str, Callable[[Bench], None]] = {
     "viewing": _viewing,
     "cause": _cause,
+    "fold": _fold,
     "run": _run,
     "against": _against,
     "overview": lambda bench: overview.measure(max(bench.sizes), bench.folder, bench.runs),

@@ -56,6 +56,11 @@ def timed_report(path: Path, *flags: str | Path) -> tuple[float, float]:
     return _timed(HERE, (*_summary(path), *flags))
 
 
+def fold_seconds(path: Path) -> float:
+    """Of CPU time, start-up included."""
+    return _timed(HERE, ("-c", _FOLD, path))[1]
+
+
 def _summary(path: Path) -> Words:
     return "-m", "logtui", path, "--summary"
 

@@ -5,8 +5,8 @@ from statistics import median, quantiles
 
 
 class Results:
-    def __init__(self, title: str, reference: str = "lnav") -> None:
-        self._title, self._reference = title, reference
+    def __init__(self, title: str, *references: str) -> None:
+        self._title, self._references = title, references or ("lnav",)
         self._rows: defaultdict[str, dict[str, list[float]]] = defaultdict(dict)
 
     def add(self, measure: str, tool: str, value: float) -> None:
@@ -18,14 +18,18 @@ class Results:
 
     def print(self) -> None:
         tools = list(dict.fromkeys(tool for row in self._rows.values() for tool in row))
-        print(f"\n| {self._title} | {' | '.join(tools)} | logtui / {self._reference} |")
-        print("|---" * (len(tools) + 2) + "|")
+        ratios = [f"logtui / {reference}" for reference in self._references]
+        print(f"\n| {' | '.join((self._title, *tools, *ratios))} |")
+        print("|---" * (1 + len(tools) + len(ratios)) + "|")
         for measure, row in self._rows.items():
             middle = {tool: median(values) for tool, values in row.items()}
             cells = [_figure(middle[tool]) if tool in middle else "" for tool in tools]
-            comparable = "logtui" in middle and middle.get(self._reference)
-            ratio = f"{middle['logtui'] / middle[self._reference]:.2f}" if comparable else ""
-            print(f"| {measure} | {' | '.join(cells)} | {ratio} |", flush=True)
+            cells += (_ratio(middle.get("logtui"), middle.get(each)) for each in self._references)
+            print(f"| {measure} | {' | '.join(cells)} |", flush=True)
+
+
+def _ratio(own: float | None, other: float | None) -> str:
+    return f"{own / other:.2f}" if own is not None and other else ""
 
 
 def _figure(value: float) -> str:

@@ -58,6 +58,16 @@ def write(workload: Workload, size: int, folder: Path, failing_at: int | None = 
     return path
 
 
+def write_tests(count: int, folder: Path) -> Path:
+    """A small `pytest -v` log, in which one more test fails."""
+    passed = (
+        f"tests/test_cart.py::test_total[{n}] PASSED [{100 * n // count:3}%]" for n in range(count)
+    )
+    path = folder / f"{count}-tests.log"
+    path.write_text(_DENSE_HEAD + _text([*passed, *_dense_footer(failed=True)]))
+    return path
+
+
 def write_run(size: int, folder: Path) -> Path:
     """An unpacked GitHub run of jobs like A. The red ones fail at all depths, for a few reasons."""
     run = folder / f"run-{size // 10**6}MB"
