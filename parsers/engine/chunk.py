@@ -16,7 +16,7 @@ class Line:
         self.number = number  # in the document, from 0
         self.raw = raw
         self.text = clean(raw).rstrip(" ")  # a copy from a terminal pads its lines
-        self.in_stream = False  # its stream has runners of its own, so no others may see it
+        self.in_stream = False  # only its stream's own runners may read it
 
 
 class Chunk:

@@ -94,7 +94,7 @@ class Matcher(Shared):
         if not (self._keep and self.cache):
             return self._compile()
         # A database is made for one processor, and hosts may share a home folder.
-        made_of = hyperscan.__version__, platform.node(), self._flags, self._literal
+        made_of = platform.node(), self._flags, self._literal
         # As good a hash as `hashlib` has for this, and nothing to import.
         key = importlib.util.source_hash(repr((made_of, self._expressions)).encode()).hex()
         if kept := self.cache.load(key):

@@ -56,7 +56,7 @@ class Scope:
         self.retired: set[int] = set()  # see `retire`
         self._open: list[tuple[int, Hooks]] = []
         self._since = first  # lines from here on have not been given to `owner` yet
-        self.resumed = first  # the first line since which none has been another source's
+        self.resumed = first  # all lines from here on are this source's
         self._gaps = [(0, first)] if first else []  # the ranges of other sources' lines
 
     def peer(self, kind: type[P]) -> P | None:
@@ -199,7 +199,7 @@ class Scope:
             return
         self.close_inside(group, at)
         if self.top != group:
-            return  # a parser closed it on hearing of the inner ones
+            return  # a parser's `closed`, called for an inner group, has closed this one too
         _, parser = self._open.pop()
         self.top = self._open[-1][0] if self._open else self.root
         self.focus(self.top, at)

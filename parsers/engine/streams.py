@@ -12,128 +12,34 @@ Many lines only look labelled, so a stream is on trial until a runner finds some
 """
 
 from collections import Counter
-from collections.abc import Iterator
 from typing import ClassVar
 
 import numpy as np
 
-from logtui.model.containers import JournalDict, JournalNumbers
+from logtui.model.containers import JournalDict
 from logtui.model.grafting import graft
-from logtui.model.lines import Lines
 from logtui.model.status import Kind
-from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.dispatcher import Dispatcher
 from logtui.parsers.engine.indented_runs import IndentedRuns
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, Rule
 from logtui.parsers.engine.scope import CutShort, Scope
+from logtui.parsers.engine.stream_folding import SOURCE_ALONE, StreamFolding
 from logtui.parsers.text.envelope import simple_text, unwrapped
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.stream_labels import LABEL, MAX_NESTING, Piece, pieces, stream_of
 
 # A runner may print this many lines before its first sign, those of other streams included.
 LOOK_BACK = 200
-# A trial lasts for this many of the stream's lines.
-TRIAL_LINES = 8
 # A sign that has begun this many trials in vain mostly means something else in this log. From then
 # on it begins one only on a line that a runner can read, and that is not just like those.
 MAX_VAIN_TRIALS = 50
-# While a stream lives, Python sees every line. So one in which nothing is running ends after this
-# many lines, times the number of streams, have added nothing to it.
+# While a stream lives, Python looks at every line. So one in which nothing is running ends after
+# this many lines, times the number of streams, have added nothing to it.
 IDLE_LINES = 1000
 # At once. Each takes about 100 KB.
 MAX_STREAMS = 20_000
-# Half a line that waits for its other half.
-MAX_HELD = 8192
 _WORDS = lazy(r"[a-zA-Z]++|\d++|^")
 _NUMBERS = lazy(r"\d++")
-_SOURCE_ALONE = 2  # the size of a tree that has only ROOT and its source
-
-
-class StreamLines(Lines):
-    """A stream's lines without their label. They are read from the lines around it."""
-
-    def __init__(self, around: Tree) -> None:
-        super().__init__(around.lines.clean)
-        self._around = around.lines
-        self.depth: int = getattr(around.lines, "depth", 0) + 1
-        self.numbers = JournalNumbers(around.journal)
-        self.starts = JournalNumbers(around.journal)  # of the payload, within its line
-        self.held = JournalDict[int, str](around.journal)  # halves that came on earlier lines
-
-    def __len__(self) -> int:
-        return len(self.numbers.array)
-
-    def raw(self, line: int) -> bytes:
-        text = unwrapped(self._around.unprefixed(int(self.numbers.array[line])))
-        return (self.held.get(line, "") + text[self.starts.array[line] :]).encode()
-
-    def raws(self, start: int, stop: int) -> Iterator[bytes]:
-        return map(self.raw, range(start, min(stop, len(self))))
-
-
-class StreamFolding:
-    def __init__(self, scope: Scope, name: str, at: int) -> None:
-        self.lines = StreamLines(scope.tree)
-        self.tree = Tree(self.lines, scope.tree.journal)
-        self.dispatcher = Dispatcher(self.tree, scope.source, name, 0, scope.setup.for_streams())
-        self.around = scope.top  # it cannot outlast this group
-        self.is_apart = False  # from the groups that were open inside that
-        self.began = at
-        self.trials_left = TRIAL_LINES
-        self.sign = ""  # while on trial, the one that began it
-        self.groups_seen = 0
-        self._unread: list[tuple[int, int, str]] = []
-        self._held = ""
-        self._spaced = True  # Open MPI 5 puts a space after its tag, and 4 does not
-        self._guarded = False
-
-    def add(self, line: int, text: str, piece: Piece, ends_line: bool) -> None:
-        start = piece.start
-        if piece.kind == "mpi" and start < piece.stop:
-            self._spaced = self._spaced and text[start] == " "
-            if self._spaced:
-                start += 1
-        if not ends_line:
-            self._held = (self._held + text[start : piece.stop])[-MAX_HELD:]
-            return
-        if self._held:
-            self.lines.held[len(self.lines) + len(self._unread)] = self._held
-        self._unread.append((line, start, self._held + text[start:]))
-        self._held = ""
-
-    def add_whole(self, line: int, text: str, start: int) -> bool:
-        """False if it may be, or may end, half a line: `add` must then have it."""
-        payload = text[start:]
-        if self._held or (text[start - 2 : start] == "]:" and "]:" in payload):
-            return False
-        self._unread.append((line, start, payload))
-        return True
-
-    def read(self) -> None:
-        if self.tree.journal.recording and not self._guarded:
-            self._guarded = True
-            self.tree.guard_groups()
-        if self._unread:
-            numbers, starts, texts = zip(*self._unread, strict=True)
-            first, self._unread = len(self.lines), []
-            self.lines.numbers.extend(np.array(numbers))
-            self.lines.starts.extend(np.array(starts))
-            self.tree.reserve_lines(len(self.lines))
-            self.dispatcher.feed("\n".join((*texts, "")).encode(), first, len(texts))
-
-    @property
-    def _inner(self) -> list["StreamFolding"]:
-        streams = self.dispatcher.scope.peer(Streams)
-        return [stream for stream in streams.live.values() if not stream.sign] if streams else []
-
-    @property
-    def has_run(self) -> bool:
-        return self.tree.size > _SOURCE_ALONE or bool(self._inner)
-
-    @property
-    def is_running(self) -> bool:
-        return bool(self.dispatcher.scope.opened() or self._inner)
 
 
 class Streams(Parser):
@@ -270,7 +176,7 @@ class Streams(Parser):
         if stream.sign:
             stream.read()
             stream.trials_left -= 1
-            if stream.has_run:
+            if _has_run(stream):
                 stream.sign = ""
             elif not stream.trials_left:
                 self._end(name, line.number, at_end=False)
@@ -286,7 +192,7 @@ class Streams(Parser):
         for name, stream in list(self.live.items()):
             stream.read()
             grown, stream.groups_seen = stream.tree.size > stream.groups_seen, stream.tree.size
-            if stream.sign or not (grown or stream.is_running):
+            if stream.sign or not (grown or _is_running(stream)):
                 self._end(name, at, at_end=False)
 
     def _end(self, name: str, at: int, at_end: bool) -> None:
@@ -308,7 +214,21 @@ class Streams(Parser):
         if name not in self.folded:
             fold = tree.add(Kind.SECTION, fold, int(lines[0]), name)
             tree.stops[fold] = self.ended[name]
-        graft(tree, stream.tree, fold, lines, merged=_SOURCE_ALONE)
+        graft(tree, stream.tree, fold, lines, merged=SOURCE_ALONE)
+
+
+def _inner_streams(stream: StreamFolding) -> list[StreamFolding]:
+    """Those within it that are past their trial."""
+    streams = stream.dispatcher.scope.peer(Streams)
+    return [inner for inner in streams.live.values() if not inner.sign] if streams else []
+
+
+def _has_run(stream: StreamFolding) -> bool:
+    return stream.tree.size > SOURCE_ALONE or bool(_inner_streams(stream))
+
+
+def _is_running(stream: StreamFolding) -> bool:
+    return bool(stream.dispatcher.scope.opened() or _inner_streams(stream))
 
 
 def streams_of(runners: tuple[type[Parser], ...]) -> type[Streams]:

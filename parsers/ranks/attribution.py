@@ -22,7 +22,7 @@ from logtui.parsers.engine.bulk import Literals, numbers_at
 from logtui.parsers.engine.chunk import Chunk, Line, Numbers
 from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.engine.scope import Scope
-from logtui.parsers.ranks.labels import Labels
+from logtui.parsers.ranks.label_counts import Labels
 from logtui.parsers.ranks.roster import Roster
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import MAX_PID, MAX_RANK, RANK
@@ -42,7 +42,8 @@ _SIGNED = (
 )
 # What a program writes into its own lines: `[rank 3]`, `[Rank 3/8]`.
 _BRACKETED = ("[rank ", "[Rank ", "[RANK ")
-# DeepSpeed and Megatron print it for a few ranks only, and c10d's may be a rank in a subgroup.
+# A `[Rank 3]` that is ignored. DeepSpeed and Megatron print it for a few ranks only, and c10d's may
+# be a rank in a subgroup.
 _OF_A_LIBRARY = (
     *("log_dist] [Rank ", " iterations) memory "),
     *(": [Rank ", ":  [Rank ", "] Watchdog caught "),
@@ -62,7 +63,7 @@ WARNING = (
 _WARNINGS = Literals(WARNING)
 # Far more than are ever folded. Looking for the rest of a huge log's warnings would be wasted.
 MAX_WARNINGS_NOTED = 100_000
-# How many lines below it, or failing that above it, the announcement of a pid holds for.
+# `Started process 1 with pid 77` gives that pid its rank for this many lines around it.
 STARTED_REACH = 10_000
 
 
@@ -137,7 +138,7 @@ class Ranks(Parser):
         if len(with_pid := np.flatnonzero(codes.pids > 0)):
             lines, pids = lines[with_pid], codes.pids[with_pid]
             left = ~self._sign_by_pid(lines, pids, above=True)
-            left &= codes.libraries[with_pid] != 0  # only they print on stdout: see `finish`
+            left &= codes.libraries[with_pid] != 0  # only libraries print on stdout: see `finish`
             for rows, values in zip(self.unannounced, (lines, pids), strict=True):
                 rows.extend(values[left])
 
@@ -176,9 +177,8 @@ class Ranks(Parser):
         if not len(at):
             return np.zeros(len(lines), np.bool_)
         order = np.argsort(keys := announced << 32 | at)
-        nearest = order.take(
-            keys[order].searchsorted(pids << 32 | lines, "right") - above, mode="clip"
-        )
+        below = keys[order].searchsorted(pids << 32 | lines, "right")
+        nearest = order.take(below - 1 if above else below, mode="clip")
         distance = lines - at[nearest] if above else at[nearest] - lines
         holds: NDArray[np.bool_] = (
             (announced[nearest] == pids) & (distance >= 0) & (distance <= STARTED_REACH)

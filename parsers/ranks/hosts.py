@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from logtui.model.speakers import NO_RANK, Speakers
-from logtui.parsers.ranks.directory import NO_HOST
+from logtui.parsers.ranks.ranks_by_pid import NO_HOST
 from logtui.parsers.text.tags import Style, Tag, short_host
 
 Label = tuple[Style, str]

@@ -19,9 +19,9 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.ranks.attribution import Ranks
-from logtui.parsers.ranks.directory import RankClaim
 from logtui.parsers.ranks.hosts import Placement, place
 from logtui.parsers.ranks.learning import Evidence, learn
+from logtui.parsers.ranks.ranks_by_pid import RankClaim
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import HOST, PID, RANK
 from logtui.parsers.text.tags import Style, Tag, short_host
@@ -96,9 +96,10 @@ class Launchers(Parser):
         nodes = {host: list(map(int, _LISTED_RANK.findall(ranks))) for host, ranks in listed}
         self.local_ranks = next(iter(nodes.values())) if len(nodes) == 1 else []
         for host, ranks in nodes.items():
+            unnamed = host == "localhost" and len(nodes) == 1
             for rank in ranks:
                 self._mention(rank)
-                self._place(host * (host != "localhost" or len(nodes) > 1), rank)
+                self._place("" if unnamed else host, rank)
 
     @on(
         " spawned with command",

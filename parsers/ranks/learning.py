@@ -16,8 +16,8 @@ from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.ranks.attribution import Ranks
-from logtui.parsers.ranks.directory import Directory, RankClaim, only
-from logtui.parsers.ranks.labels import Labels
+from logtui.parsers.ranks.label_counts import Labels
+from logtui.parsers.ranks.ranks_by_pid import Directory, RankClaim, only
 from logtui.parsers.text.tags import NUMBERED, Style, Tag
 
 # A rank, or NO_RANK and what to call the process instead.
@@ -101,7 +101,7 @@ class _Processes:
             if tag.rank != NO_RANK:
                 made[test].append(RankClaim(tag.host, tag.pid, tag.rank))
         hosts[ROOT] = [host for found_in in list(hosts.values()) for host in found_in]
-        # A communicator too small for a rank that is stated elsewhere is not the whole world.
+        # If rank 9 is stated anywhere, an NCCL communicator of 8 ranks is only a subgroup.
         made[ROOT].append(RankClaim("", 0, max(tag.rank for tag in tags.values())))
         self._directories = {test: Directory(made[test], hosts[test]) for test in made}
 

@@ -11,8 +11,8 @@ from logtui.model.speakers import BACKENDS, NO_RANK, NOBODY
 from logtui.model.tree import Tree
 from logtui.parsers.engine.bulk import Sweep, numbers_at, span
 from logtui.parsers.engine.chunk import Chunk, Numbers
-from logtui.parsers.ranks.codes_by_key import CodesByKey
-from logtui.parsers.ranks.shapes import PID_OF_SIGNATURE, cut_prefixes
+from logtui.parsers.ranks.prefix_cache import CodesByKey
+from logtui.parsers.ranks.prefix_columns import PID_OF_SIGNATURE, cut_prefixes
 from logtui.parsers.text.envelope import without_escapes
 from logtui.parsers.text.json_rows import docker_line, parse
 from logtui.parsers.text.layers import (
@@ -68,7 +68,7 @@ MARKERS = Sweep(
     rf"\d\.[a-z][\w-]*\.[a-z][\w.-]*:{_BLANK}",
     r"\[\d{1,6}\] ",
     rf"localhost:{_BLANK}",
-    # By its start: the end, `] `, would slow the scan on every parametrised test's line.
+    # UCX's and Open MPI's `[oak2:4414`. With its `] `, every parametrised test would slow the scan.
     r"\[[\w.-]+:(?:\d{5}|\d+ *:[\w-]+[:\]])",
 )
 
@@ -98,7 +98,7 @@ class Roster(Shared):
         self._by_prefix = JournalDict[tuple[tuple[bytes, ...], bool], int](tree.journal)
         self._by_key = CodesByKey(tree.journal)
         self.saw_too_high = False  # a rank above MAX_RANK
-        self._dense = False  # as the last chunk was. It only chooses between equal ways
+        self._dense = False  # many of the last chunk's lines had a prefix; it affects only speed
 
     def tag(self, speaker: int) -> Tag:
         """Other parsers add speakers too, such as for a JSON record's rank."""

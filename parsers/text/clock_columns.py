@@ -46,7 +46,7 @@ def times_of_day(data: bytes, starts: NDArray[np.int64]) -> TimesOfDay:
     # The date and the hour, less any bytes of the line before; the column; and AM or PM.
     words = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
     afternoon = (text[at + 7] == ord("P")) & (after == ord(" "))
-    keys = (2 * columns + afternoon).astype(np.uint64)
+    keys = np.where(afternoon, 2 * columns + 1, 2 * columns).astype(np.uint64)
     for back in (13, 8):
         outside = 8 * np.clip(back - columns, 0, 8).astype(np.uint64)
         keys = (keys * _MIX ^ words[at - back] >> outside) * _MIX

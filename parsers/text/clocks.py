@@ -78,7 +78,7 @@ def read_stamp(text: str) -> ClockStamp | None:
     if hour > 23 or minute > 59:
         return None
     if found["half"]:
-        hour = hour % 12 + 12 * (found["half"] == " PM")
+        hour = hour % 12 + (12 if found["half"] == " PM" else 0)
     year = month = day = 0
     if found["year"]:
         year, month, day = map(int, found.group("year", "month", "day"))

@@ -74,9 +74,9 @@ OUTERMOST = (
 )
 
 # Headers come in two parts: a clock, which changes with every line, and a signature. No pattern
-# here may tell one digit from another: `ranks.shapes` relies on that.
+# here may tell one digit from another: `ranks.prefix_columns` relies on that.
 _SHARDS = r"(?:[A-Z_]{1,8}+(?<=P)\d{1,4}+ ?+){1,5}+\] "  # SGLang's `DP0 TP2] `
-# NCCL's may have any of strftime's forms. It is never behind PyTorch's prefix.
+# NCCL's clock may have any of strftime's forms. It never follows PyTorch's `[rank3]: `.
 ANY_CLOCK = (
     r"(?<!\]: )(?:(?:[\d\[(:.,/+TZ-]|Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug"
     r"|Sep|Oct|Nov|Dec|[AP]M|UTC|[A-Z]{2,3}+(?<=T)|(?<=\d)_){1,40}+[\])| ]{1,3}+){1,7}"
@@ -113,7 +113,7 @@ HEADER = (
 # A word and a colon begin many lines, so alone they are not taken for pdsh's prefix.
 _LONE_WORD = rf"(?={_PDSH}(?!\[|\(|{STAMP}|{_CTIME}|{_PALS}|(?:{ANY_CLOCK}|){_NCCL}))"
 _BODY = lazy(rf"(?:{_LONE_WORD}|{STACK})(?:{HEADER}|)")
-# All that only says who printed a line, where the gutter does.
+# What the viewer hides when its gutter already shows who printed the line.
 IN_GUTTER = rf"(?:{STACK})(?:(?:{ANY_CLOCK}|){_NCCL}(?:NCCL INFO |)|)"
 
 

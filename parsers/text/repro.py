@@ -35,4 +35,4 @@ def without_note(message: str) -> str:
     if not found:
         return message
     quote = before.partition(": ")[2][:1]
-    return before + quote * (quote in "'\"")
+    return before + quote if quote in "'\"" else before

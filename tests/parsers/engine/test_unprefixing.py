@@ -1,5 +1,6 @@
 """Any regular prefix gives the same tests, verdict and cause, though nothing lists it."""
 
+import random
 from functools import cache
 
 import pytest
@@ -138,3 +139,30 @@ def test_a_run_that_a_test_prints_indented_is_only_its_output():
     inner = prefixed(pytest_run({"test_a": "FAILED"}), KNOWN["indent"])
     outer = b"=== RUN   TestRunsPytest\n%s--- PASS: TestRunsPytest (0.10s)\nok  \tjam\t0.1s\n"
     assert counts(fold(outer % inner)) == {"passed": 1}
+
+
+def unprefixed_in_chunks(lines, sizes):
+    """The chunks come with other sources' lines between them."""
+    unprefixer, start, chunks = unprefixing.Unprefixer(tuple), 0, []
+    for turn, size in enumerate(sizes):
+        if part := lines[start : start + size]:
+            numbers = range(start + turn, start + turn + len(part))
+            chunks += unprefixer.feed(b"".join(part), numbers, is_last=False)
+        start += size
+    chunks += unprefixer.finish()
+    return b"".join(chunk.data for chunk in chunks)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_cutting_of_a_patchwork_of_prefixes_gives_the_same_lines(seed):
+    rng, data = random.Random(seed), b""
+    for _ in range(6):
+        lines = rng.choice(LOGS).read_bytes().splitlines(keepends=True)
+        piece = b"".join((lines * 9)[: rng.choice((5, 40, 200))])
+        for _ in range(rng.choice((0, 1, 1, 2))):
+            piece = prefixed(piece, rng.choice((*KNOWN.values(), invented(rng.random()))))
+        data += piece
+    lines = [line + b"\n" for line in data.removesuffix(b"\n").split(b"\n")]
+    whole = unprefixed_in_chunks(lines, [len(lines)])
+    assert all(map(bytes.endswith, lines, (line + b"\n" for line in whole.split(b"\n")[:-1])))
+    assert unprefixed_in_chunks(lines, rng.choices((1, 2, 7, 60), k=len(lines))) == whole

@@ -7,7 +7,7 @@ import pytest
 
 from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.ranks import roster
-from logtui.parsers.ranks.shapes import cut_prefixes
+from logtui.parsers.ranks.prefix_columns import cut_prefixes
 from logtui.parsers.text.envelope import clean
 from logtui.parsers.text.prefixes import CLOCK, MAX_RANK, SIGNATURE, STACK_IN_PARTS, body
 from logtui.parsers.text.tags import read_tag

@@ -1,7 +1,7 @@
 import numpy as np
 
 from logtui.model.journal import Journal
-from logtui.parsers.ranks.codes_by_key import CodesByKey
+from logtui.parsers.ranks.prefix_cache import CodesByKey
 
 
 def codes_of(cache, keys, offset=0):

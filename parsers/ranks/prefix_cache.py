@@ -1,4 +1,4 @@
-"""The roster's cache of what each prefix means, by the keys of `shapes.cut_prefixes`."""
+"""The roster's cache of what each prefix means, by the keys of `prefix_columns.cut_prefixes`."""
 
 from collections.abc import Callable
 from itertools import repeat
@@ -21,7 +21,7 @@ class CodesByKey(Shared):
     def __init__(self, journal: Journal) -> None:
         self.known = JournalDict[int, int](journal)
         self._journal = journal
-        # In the slot that a key's first bits name, the last such key that was used, and its code.
+        # A hash table without chains: a key's first bits pick its slot, and the latest key wins.
         self._slots: tuple[Keys, Numbers] | None = None
 
     def get(self, keys: Keys, work_out: Callable[[int], int]) -> Numbers:
