@@ -29,6 +29,7 @@ MAX_GAP = 4  # lines in a row without the prefix, among those that it is learnt 
 # Unless it is the whole log's, a prefix is forgotten after this many lines in a row without it.
 PATIENCE = 32
 _MAX_REMEMBERED = 256
+_MANY_LINES = 2000
 
 
 @dataclass
@@ -138,12 +139,16 @@ class Unprefixer:
                 versions.append(self._strip(stretch, versions[-1]))
         if self._at_end:
             return stop
-        # A later probe may find that its stretch began among the last lines.
-        next_line = min(probe, stop)
-        last = range(max(next_line - MAX_GAP - 1, self._first), next_line)
-        if any(_outline(versions[-1], line) for line in last):
-            return min(max(self._earliest_start(probe), self._first), next_line)
-        return next_line
+        return self._first_undecided(versions[-1], min(probe, stop), self._earliest_start(probe))
+
+    def _first_undecided(self, chunk: Chunk, stop: int, earliest: int) -> int:
+        """A later probe may find that its stretch began among the lines just before `stop`."""
+        if chunk.size > _MANY_LINES:  # holding a few too many is quicker than looking
+            return min(max(earliest, chunk.first), stop)
+        last = range(max(stop - MAX_GAP - 1, chunk.first), stop)
+        outlines = {outline for line in last if (outline := _outline(chunk, line))}
+        outlines |= {outline._replace(has_clock=False) for outline in outlines}
+        return min((_run_start(chunk, stop, earliest, each) for each in outlines), default=stop)
 
     def _earliest_start(self, probe: int) -> int:
         """It never goes down from one probe to the next."""
@@ -170,7 +175,8 @@ class Unprefixer:
             return None
         if not early and not self._is_promising(chunk, probe, outline):
             return None
-        start = probe if at_edge else self._run_start(chunk, probe, outline)
+        earliest = probe if at_edge else self._earliest_start(probe)
+        start = _run_start(chunk, probe, earliest, outline)
         window, to_the_end = self._window(chunk, start, outline)
         whole_log = self._edges.get(probe, start < HEADING_LINES)
         if len(window) < (MIN_WHOLE_LOG if whole_log and to_the_end else MIN_STRETCH):
@@ -224,16 +230,6 @@ class Unprefixer:
             elif not self._at_end:
                 raise _Undecided
 
-    def _run_start(self, chunk: Chunk, probe: int, outline: PrefixOutline) -> int:
-        """The first of the lines just before this one that are like it, but for short gaps."""
-        start = probe
-        for line in reversed(range(max(self._earliest_start(probe), chunk.first), probe)):
-            if outline.fits(_outline(chunk, line)):
-                start = line
-            elif start - line > MAX_GAP:
-                break
-        return start
-
     def _release(self, versions: list[Chunk], count: int) -> Iterator[Chunk]:
         whole, bare = versions[0], versions[-1]
         labels = (n for n, stretch in enumerate(self._stretches) if stretch.prefix.is_label)
@@ -258,6 +254,17 @@ class Unprefixer:
 def _stretch(prefix: Prefix, start: int, whole_log: bool) -> _Stretch:
     pattern = re.compile(rf"(?m)\n{prefix.source}".encode("latin-1"))
     return _Stretch(prefix, pattern, start, whole_log, start)
+
+
+def _run_start(chunk: Chunk, stop: int, earliest: int, outline: PrefixOutline) -> int:
+    """The first of the lines just before `stop` that have this outline, but for short gaps."""
+    start = stop
+    for line in reversed(range(max(earliest, chunk.first), stop)):
+        if outline.fits(_outline(chunk, line)):
+            start = line
+        elif start - line > MAX_GAP:
+            break
+    return start
 
 
 def _stride(probe: int) -> int:
