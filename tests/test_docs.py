@@ -1,10 +1,13 @@
-"""The manual's links lead somewhere, and its examples run."""
+"""The manual covers the interface, its links lead somewhere, and its examples run."""
 
+import json
 import re
 import shlex
+from dataclasses import fields, is_dataclass
 
 import pytest
 
+import logtui as package
 from logtui.arguments import parse
 from tests.support import PROJECT, SAMPLES
 
@@ -37,9 +40,42 @@ def test_links_lead_somewhere(page):
 def test_every_page_is_linked_and_every_sample_described():
     text = "".join(page.read_text() for page in PAGES)
     assert [page.name for page in PAGES[1:] if f"{page.name})" not in text] == []
-    assert [
-        s.name for s in SAMPLES if s.name not in (PROJECT / "docs" / "formats.md").read_text()
-    ] == []
+    described = (PROJECT / "sample_logs" / "README.md").read_text()
+    assert [sample.name for sample in SAMPLES if sample.name not in described] == []
+
+
+def names_in_code_spans(*pages):
+    spans = re.findall(r"`+[^`]+`+", "".join(page.read_text() for page in pages))
+    return set(re.findall(r"[\w-]+", " ".join(spans)))
+
+
+def test_every_flag_is_documented(capsys):
+    with pytest.raises(SystemExit):
+        parse(["--help"])
+    flags = set(re.findall(r"(?<!\S)--?[A-Za-z][\w-]*", capsys.readouterr().out))
+    assert "--excerpt" in flags
+    assert flags - names_in_code_spans(*PAGES) == {"-h"}
+
+
+def test_every_name_of_the_api_and_key_of_the_json_is_documented(logtui):
+    classes = filter(is_dataclass, (getattr(package, name) for name in package.__all__))
+    names = {*package.__all__, *(field.name for each in classes for field in fields(each))}
+    names.update(json.loads(logtui(str(SAMPLES[0]), "--json", "--grep", "error")))
+    assert names - names_in_code_spans(PROJECT / "docs" / "reports.md") == set()
+
+
+def test_the_files_that_contributors_are_sent_to_exist():
+    text = "".join((PROJECT / "docs" / p).read_text() for p in ("architecture.md", "extending.md"))
+    paths = re.findall(r"`((?:logtui|parsers|tui|tests|scripts)/[\w./]*)`", text)
+    missing = [path for path in paths if not (PROJECT / path).exists()]
+    assert missing == ["parsers/runners/probe.py"]  # the example
+
+
+def test_the_quoted_summary_is_what_is_printed(logtui, monkeypatch):
+    monkeypatch.chdir(PROJECT)
+    page = (PROJECT / "docs" / "distributed.md").read_text()
+    command, *quoted = re.search(r"(?s)```console\n\$ logtui (.*?)```", page)[1].splitlines()
+    assert set(quoted) - set(logtui(*command.split()).splitlines()) == {"..."}
 
 
 @pytest.mark.parametrize("command", COMMANDS)

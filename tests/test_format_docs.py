@@ -39,7 +39,7 @@ def test_the_configuration_page(tmp_path, monkeypatch):
 
 
 def test_the_parser_page():
-    page, module = examples("adding-a-parser.md"), {}
+    page, module = examples("extending.md"), {}
     exec(page["python"][0], module)
     setup = STRICT._replace(parsers=(*STRICT.parsers, module["Probe"]))
 
@@ -54,11 +54,11 @@ def test_the_parser_page():
 
 def test_the_parser_pages_signature():
     module = {}
-    exec(examples("adding-a-parser.md")["python"][1], module)
+    exec(examples("extending.md")["python"][1], module)
     assert module["TAPE"].pattern.search("E: tape jammed on rank 3")["rank"] == "3"
 
 
-def test_the_json_lines_page():
-    page = examples("json-lines.md")
+def test_the_json_lines_example():
+    page = examples("formats.md")
     rows = [clean(line.encode()) for line in page["log"][0].splitlines()]
     assert rows == page["text"][0].splitlines()
