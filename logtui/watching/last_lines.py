@@ -15,8 +15,8 @@ from logtui.parsers.text.progress import read_progress
 
 # A launcher's last report and a scheduler's epilogue fit in this many lines of a file.
 LAST_LINES = 200
-# An announced retry counts only among the very last lines.
-RETRY_LINES = 10
+# An announced retry counts only among so many last lines.
+VERY_LAST_LINES = 10
 # Of a file for each rank, those that were written to last are read.
 MAX_SOURCES = 16
 # Settings are printed at the start.
@@ -31,16 +31,32 @@ _RETRY = lazy(
     r"(?i)\b(?:will (?:be )?(?:restart|retr[yi]|requeue)|re(?:start|try|launch|submitt|queue?)ing"
     r"|(?:retry|restart|again) (?:in|after) \d|sleeping)"
 )
-_CLOSING = lazy(
-    r"(?i)\b(?:training|job|run|task|script|experiment|fit|all)\W{1,3}(?:(?:is|has) )?"
-    r"(?:complete|finished|done|ended|stopped)|\b(?:finished|completed|done|end of) training"
-    r"|total training time|train_runtime|\bend(?:ed)? (?:time|at)\b|final (?:model|checkpoint)"
+# Words that are said of the whole job.
+_FINISHED = lazy(
+    r"(?i)\b(?:training|job|script|experiment|benchmark)\W{1,3}(?:(?:is|has) )?"
+    r"(?:completed?|finished|done|ended)\b(?! (?:for|on|with) )|total training time"
+    r"|\b(?:finished|completed|done|end of) training\W*+(?:$|in |at |after )"
+    r"|saved (?:the )?final (?:model|checkpoint)|final (?:model|checkpoint) (?:\w++ )?saved"
     r"|wandb: (?:Find logs|Synced)"
+)
+# Words that often close a job's output, but may be said of one part of it.
+_CLOSING = lazy(
+    r"(?i)\b(?:training|run|task|fit|all|evaluation|inference)\W{1,3}(?:(?:is|has) )?"
+    r"(?:complete|finished|done|ended|stopped)|\bend(?:ed)? (?:time|at)\b"
     r"|(?:^|INFO|[\]:|-])\W{0,9}(?:done|finished|completed?|bye)"
     r"(?:\W*+$| (?:in|at|after|successfully)\b)"
+    r"|\btotal (?:\w++ )?(?:run)?time\b|train_runtime"
+    r"|stop(?:ping|ped)[ _]early|early stop(?:ping\W*+$|ped)"
+    r"|\bfinal[ _](?:\w++ )?(?:model|checkpoint|loss|accuracy|score|results?)\b"
+    r"|benchmark results?\b|\* \w++ metrics \*|wandb: Run summary|# Avg bus bandwidth"
     r"|resource_tracker: There appear|(?:Destroy|Abort) COMPLETE|shutdown complete"
-    r"|# Avg bus bandwidth"
 )
+_MORE_WORK = lazy(
+    r"(?i)\b(?:start|sav|load|upload|download|evaluat|validat|test|runn|launch|convert|copy|merg"
+    r"|writ|compil|tokeniz|prepar|export)ing\b"
+)
+_FULL = lazy(r"\b100(?:\.0+)?%|(?<![\w/.])([1-9]\d{1,11}+) ?(?:/|of) ?\1(?![\w/])")
+_EPOCH = lazy(r"(?i)\bepoch\b")
 _OUT_OF = lazy(r"(?i)(epoch\W{0,4})?(?<![\d/.])(\d{1,12}+) ?(?:/|of) {0,9}+(\d{1,12}+)(?![\w/])")
 _TOTAL_STEPS = lazy(
     r"(?i)(?<![a-z_])(?:max|total|num|train)[_ -](?:\w{1,12}[_ ])?(?:steps|iters|iterations)"
@@ -53,7 +69,8 @@ class Stop(IntEnum):
     """Where several are stated, the last of these counts."""
 
     UNEXPLAINED = auto()
-    CLOSED = auto()  # the last step of a stated total, or closing words
+    CLOSED = auto()  # the last step of a stated total, or closing words, though more may follow
+    FINISHED = auto()  # the job says that it is over, and announces no more work
     GAVE_UP = auto()  # a launcher or scheduler says that the job ended badly
     MAY_RETURN = auto()  # a retry is announced, or the scheduler took the nodes away
     QUEUED = auto()  # again, or for the first time
@@ -68,19 +85,9 @@ def read_last_lines(lines: Lines, floor: int) -> LastLines:
     """Lines before `floor` are left out: the job has gone on since."""
     stops, errors = [Stop.UNEXPLAINED], []
     for numbers in _ends(lines, floor):
-        own: list[Stop] = []
-        for number in numbers:
-            text = lines.text(number)[:_MAX_CHARACTERS]
-            if (progress := read_progress(text)) and progress.step is not None and progress.values:
-                own += [Stop.CLOSED] if _is_last_step(lines, text, progress.step) else []
-                break
-            own.append(Stop.QUEUED if not own and _SRUN_WAITS.search(text) else _stop_in(text))
-            # A retry that was announced before the job gave up has been tried already.
-            if len(own) <= RETRY_LINES and Stop.GAVE_UP not in own and _RETRY.search(text):
-                own.append(Stop.MAY_RETURN)
-            if _ERROR.search(text):
-                errors.append(number)
-        stops += own
+        texts = _since_last_step(lines, numbers)
+        stops += _stops_in(lines, texts)
+        errors += (n for n, text in zip(numbers, texts, strict=False) if _ERROR.search(text))
     return LastLines(
         max(stops), body(lines.text(max(errors))).strip()[:MAX_MESSAGE] if errors else ""
     )
@@ -98,6 +105,34 @@ def _ends(lines: Lines, floor: int) -> Iterator[list[int]]:
     return iter(ends.values())
 
 
+def _since_last_step(lines: Lines, numbers: list[int]) -> list[str]:
+    """The texts, the last first, back to that of the last step with a metric."""
+    texts = []
+    for number in numbers:
+        texts.append(lines.text(number)[:_MAX_CHARACTERS])
+        if (progress := read_progress(texts[-1])) and progress.step is not None and progress.values:
+            break
+    return texts
+
+
+def _stops_in(lines: Lines, texts: list[str]) -> list[Stop]:
+    """What these lines of one source state. The last line comes first."""
+    stops: list[Stop] = []
+    works_on = False
+    for age, text in enumerate(texts):
+        stop = Stop.QUEUED if age == 0 and _SRUN_WAITS.search(text) else _stop_in(text)
+        works_on |= bool(_MORE_WORK.search(text))
+        if stop is Stop.UNEXPLAINED and text is texts[-1] and _is_last_step(lines, text):
+            stop = Stop.FINISHED if Stop.CLOSED in stops else Stop.CLOSED  # as by a bare "Done."
+        elif stop is Stop.UNEXPLAINED and age == 0 and not works_on and _is_full_bar(text):
+            stop = Stop.CLOSED
+        stops.append(Stop.CLOSED if stop is Stop.FINISHED and works_on else stop)
+        # A retry that was announced before the job gave up has been tried already.
+        if age < VERY_LAST_LINES and Stop.GAVE_UP not in stops and _RETRY.search(text):
+            stops.append(Stop.MAY_RETURN)
+    return stops
+
+
 def _stop_in(text: str) -> Stop:
     payload = body(text)
     if _REQUEUED.search(payload):
@@ -107,7 +142,15 @@ def _stop_in(text: str) -> Stop:
     match = read(payload)
     if match and _gives_up(match.signature):
         return Stop.GAVE_UP
+    if _EPOCH.search(payload):  # "Epoch 3: training done" closes only that epoch
+        return Stop.UNEXPLAINED
+    if _FINISHED.search(payload):
+        return Stop.FINISHED
     return Stop.CLOSED if _CLOSING.search(payload) else Stop.UNEXPLAINED
+
+
+def _is_full_bar(text: str) -> bool:
+    return bool(_FULL.search(text)) and not _EPOCH.search(text)
 
 
 def _gives_up(signature: Signature) -> bool:
@@ -116,8 +159,11 @@ def _gives_up(signature: Signature) -> bool:
     return is_last_word or signature.kind in _GAVE_UP or signature.part is Part.STOP
 
 
-def _is_last_step(lines: Lines, text: str, step: int) -> bool:
+def _is_last_step(lines: Lines, text: str) -> bool:
     """Steps may count from 0. The end of an epoch is not the end, unless it is the last epoch."""
+    progress = read_progress(text)
+    if progress is None or (step := progress.step) is None:
+        return False
     counters = [(bool(epoch), int(at), int(of)) for epoch, at, of in _OUT_OF.findall(text)]
     if any(is_epoch and at < of - 1 for is_epoch, at, of in counters):
         return False

@@ -9,6 +9,7 @@ from enum import Enum, auto
 
 import numpy as np
 
+from logtui.diagnosis.verdict import INFERRED
 from logtui.loading.log import Log
 from logtui.model import kinds
 from logtui.model.failure import Origin
@@ -34,6 +35,8 @@ MIN_GRACE_SECONDS, MAX_GRACE_SECONDS = 10, 10 * 60
 GRACE_SHARE = 0.1
 # An uncaught exception may have been a child process's, which the job outlives.
 MIN_CRASH_GRACE_SECONDS = 2 * 60
+# A job that says it has finished may still save its work in silence.
+MIN_CLOSING_GRACE_SECONDS = 2 * 60
 # A requeued job may print for this long as it dies. Slurm waits longer to start it again.
 DYING_SECONDS = 90
 # A loss stays NaN once this many readings are, or three that span this many steps.
@@ -134,9 +137,12 @@ class JobWatch:
                 return State.STALLED  # the other ranks may be hanging on
             if too_long or self._outlasts(max(MIN_CRASH_GRACE_SECONDS, grace), 2):
                 return State.ENDED
+        is_finished = stop is Stop.FINISHED and not (may_go_on or self._has_failed)
+        if is_finished and self._outlasts(max(MIN_CLOSING_GRACE_SECONDS, grace), STALL_FACTOR):
+            return State.ENDED
         if not too_long:
             return State.GOING
-        return State.ENDED if stop is Stop.CLOSED else State.STALLED
+        return State.ENDED if stop in (Stop.CLOSED, Stop.FINISHED) else State.STALLED
 
     def _is_too_long(self, quiet: float) -> bool:
         if self._stall_seconds is not None:
@@ -157,7 +163,11 @@ class JobWatch:
         tree, outcome = self._log.tree, self._log.outcome
         if outcome is None or outcome.verdict is not Verdict.FAILED:
             return outcome is not None and outcome.verdict is Verdict.PASSED
-        if stop is Stop.GAVE_UP or any(f.kind in _STATED_KINDS for f in outcome.failures):
+        if stop is Stop.GAVE_UP:
+            return True
+        if self._is_only_inferred:
+            return False
+        if any(failure.kind in _STATED_KINDS for failure in outcome.failures):
             return True
         tests_failed = any(tree.counts(ROOT)[status] for status in BAD)
         return tests_failed and Status.UNFINISHED not in tree.statuses.array[: tree.size]
@@ -166,9 +176,14 @@ class JobWatch:
     def _has_failed(self) -> bool:
         return self._log.outcome is not None and self._log.outcome.verdict is Verdict.FAILED
 
+    @property
+    def _is_only_inferred(self) -> bool:
+        failures = self._log.outcome.failures if self._log.outcome else ()
+        return any(INFERRED in failure.evidence for failure in failures)
+
     def _crashed(self) -> bool:
         outcome, since = self._log.outcome, self.progress.last_step_line
-        if outcome is None or not self._has_failed:
+        if outcome is None or not self._has_failed or self._is_only_inferred:
             return False
         return any(f.origin is Origin.INTERPRETER and f.line >= since for f in outcome.failures)
 

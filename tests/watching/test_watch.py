@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from logtui.diagnosis.verdict import INFERRED
 from logtui.loading.log import Log
 from logtui.query.query import Query
 from logtui.reports.check import check
@@ -177,6 +178,14 @@ def test_other_changing_numbers_are_progress_unless_the_user_sets_the_time(stall
         ("max_steps=20\n" + steps(1, 20), 3),
         (steps(1, 20) + "Training complete.\n", 3),
         (steps(1, 20) + "2026-01-02 03:04:05,240 INFO done\n", 3),
+        (steps(1, 20) + "Total time: 0:08:44\n", 3),
+        (steps(1, 20) + "final test accuracy 0.91\n", 3),
+        (steps(1, 20) + "stopping early at step 20, loss 0.4\n", 3),
+        ("======= Serving Benchmark Result =======\nMean latency (ms): 31\n", 3),
+        ("scored 40/40 files\n", 3),
+        ("tiles: 100%|##########| 7/7 [00:01<00:00]\n", 3),
+        ("Loading shards: 100%|##########| 7/7 [00:01<00:00]\nbuilt the model\n", 1),
+        (steps(1, 20) + "Epoch: [3] Total time: 0:08:44\n", 1),
         (steps(1, 20) + "checkpoint done\n", 1),
         (steps(1, 15, of="/20"), 1),
         ("Done.\n" + steps(1, 20), 1),
@@ -187,6 +196,47 @@ def test_silence_after_the_last_step_or_closing_words_is_an_ending(text, status)
     job = Job("starting\n", stall=90)
     assert job.prints(text, then=80) is None
     assert (job.prints("", then=20), bool(job.waiter.stall)) == (status, status == 1)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "training finished\n",
+        "Saved the final model to out/\n",
+        "wandb: Find logs at: ./wandb/run-1/logs\n",
+        steps(6, 20, of="/20") + "Done.\n",
+    ],
+)
+def test_closing_words_end_the_wait_after_a_grace(job, words):
+    assert job.prints(words, then=100) is None
+    assert (job.prints("", then=30), job.waiter.stall) == (3, "")
+
+
+def test_the_grace_after_closing_words_grows_with_the_jobs_pauses(job):
+    assert job.prints(steps(6, 6), then=5 * MINUTE) is None
+    assert job.prints("training finished\n", then=19 * MINUTE) is None
+    assert job.prints("", then=2 * MINUTE) == 3
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "training finished\nevaluating on the test set\n",
+        "Epoch 2: training done\n",
+        "saving a checkpoint\nDone.\n",
+        steps(6, 20, of="/20"),
+    ],
+)
+def test_words_that_may_close_only_a_part_do_not_end_the_wait_early(job, words):
+    assert job.prints(words, then=25 * MINUTE) is None
+
+
+def test_a_verdict_that_is_only_inferred_does_not_end_the_wait_early(job):
+    assert (
+        job.prints("fatal: cannot open tiles.db\nERROR: giving up\nAborting.\n", 25 * MINUTE)
+        is None
+    )
+    assert INFERRED in job.log.outcome.failures[0].evidence
 
 
 def test_time_before_the_file_exists_is_no_stall():

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from logtui.loading.log import Log
 from logtui.sources.saved_forms.forms import HEAD_BYTES, PLAIN, Form, form_of
 from logtui.sources.saved_forms.restoring import Restorer
 from tests.sources.helpers import append, texts, write, zipped
@@ -99,6 +100,25 @@ def test_restoring_does_not_depend_on_where_the_pieces_end(form):
 @pytest.mark.parametrize("name", UNTOUCHED)
 def test_text_that_only_resembles_a_saved_form_is_left_alone(name):
     assert form_of(UNTOUCHED[name]) == PLAIN
+
+
+@pytest.mark.parametrize(
+    ("encoding", "line"),
+    [
+        ("cp1252", "“tiles” cost 5 € – l’été…"),
+        ("latin-1", "Größe überschritten, déjà vu"),
+        ("utf-16", "“tiles” ✓ 日本語"),
+    ],
+)
+def test_the_usual_encodings_keep_every_character(opened, encoding, line):
+    log = Log(opened(write("saved", f"first\r\n{line}\r\n".encode(encoding)))).load()
+    assert log.lines.text(1) == line
+
+
+@pytest.mark.parametrize("torn", [b"\xff", b"\xc3", b"\xe6\x97"])
+def test_a_torn_character_spoils_no_other(opened, torn):
+    log = Log(opened(write("saved", "test_é ✓ 日本語 ".encode() + torn + b"\n"))).load()
+    assert log.lines.text(0).startswith("test_é ✓ 日本語 ")
 
 
 def test_crs_stop_being_line_endings_once_an_lf_has_come():
