@@ -78,30 +78,36 @@ class Stop(IntEnum):
 
 class LastLines(NamedTuple):
     stop: Stop
+    closed: bool  # whatever else they say, they read like an ending
     error: str  # the last line that looks like one
 
 
 def read_last_lines(lines: Lines, floor: int) -> LastLines:
-    """Lines before `floor` are left out: the job has gone on since."""
+    """The job has gone on since the lines before `floor`, so what failed there does not count."""
     stops, errors = [Stop.UNEXPLAINED], []
     for numbers in _ends(lines, floor):
         texts = _since_last_step(lines, numbers)
-        stops += _stops_in(lines, texts)
-        errors += (n for n, text in zip(numbers, texts, strict=False) if _ERROR.search(text))
-    return LastLines(
-        max(stops), body(lines.text(max(errors))).strip()[:MAX_MESSAGE] if errors else ""
-    )
+        recent = {n: text for n, text in zip(numbers, texts, strict=False) if n >= floor}
+        stops += _stops_in(lines, list(recent.values()))
+        errors += (number for number, text in recent.items() if _ERROR.search(text))
+        # "saved the checkpoint of step 100" moves the floor past the last step.
+        if texts and _is_last_step(lines, texts[-1]):
+            stops.append(Stop.CLOSED)
+    error = body(lines.text(max(errors))).strip()[:MAX_MESSAGE] if errors else ""
+    return LastLines(max(stops), Stop.CLOSED in stops or Stop.FINISHED in stops, error)
 
 
 def _ends(lines: Lines, floor: int) -> Iterator[list[int]]:
-    """For each source, the numbers of its last lines from `floor` on, the last first."""
+    """For each source with lines from `floor` on, its last lines' numbers, the last first."""
     ends: dict[int, list[int]] = {}
     for block in reversed(lines.blocks):
-        if block.stop <= floor or (block.source not in ends and len(ends) == MAX_SOURCES):
+        if block.source not in ends and (block.stop <= floor or len(ends) == MAX_SOURCES):
             break
         if not lines.sources[block.source].superseded:
             own = ends.setdefault(block.source, [])
-            own += range(max(block.first, floor), block.stop)[::-1][: LAST_LINES - len(own)]
+            own += range(block.first, block.stop)[::-1][: LAST_LINES - len(own)]
+            if block.first <= floor and len(own) == LAST_LINES:
+                break
     return iter(ends.values())
 
 

@@ -142,7 +142,7 @@ class JobWatch:
             return State.ENDED
         if not too_long:
             return State.GOING
-        return State.ENDED if stop in (Stop.CLOSED, Stop.FINISHED) else State.STALLED
+        return State.ENDED if self._read_last_lines().closed else State.STALLED
 
     def _is_too_long(self, quiet: float) -> bool:
         if self._stall_seconds is not None:
