@@ -25,6 +25,7 @@ from logtui.parsers.text.patterns import lazy
 _DATA_SET = (
     r' with data set (?:#\d++|"[^"]*+(?:"[^"]*+"[^"]*+)*?"(?= \(|$))|#\d++|@.+?(?= with data |$)'
 )
+_DOUBT = "PHPUnit does not print whether its settings let warnings or risky tests fail the run."
 
 
 class PHPUnit(Runner):
@@ -60,6 +61,7 @@ class PHPUnit(Runner):
     @on(", Assertions: ", r"Tests: \d++, Assertions: \d++.*")
     def totals(self, line: Line, match: Match) -> None:
         self.conclude(line, totals_in(match[0]))
-        # These fail a run or not by settings that it does not print, and that new projects turn on.
         if self.outcome() is Status.PASSED and tally(match[0]).keys() & {"warnings", "risky"}:
             self.tree.set_status(self.session, Status.NONE)
+            if self.scope.top == self.scope.root:  # no CI system will say
+                self.tree.doubts[self.session] = _DOUBT

@@ -57,8 +57,10 @@ def test_a_check_fails_after_the_totals(words):
 
 @pytest.mark.parametrize("count", ["Risky: 1", "Warnings: 1"])
 def test_phpunit_does_not_say_whether_these_fail_the_run(count):
-    log = fold(f"PHPUnit 9.6.7 by Sebastian Bergmann.\n\nTests: 2, Assertions: 1, {count}.\n")
-    assert log.outcome.verdict != "passed"
+    log = fold(
+        f"PHPUnit 9.6.7 by Sebastian Bergmann.\nWARNINGS!\nTests: 2, Assertions: 1, {count}.\n"
+    )
+    assert log.outcome.verdict == "unknown"
 
 
 def test_nextest_is_cancelled_among_green_tests():
