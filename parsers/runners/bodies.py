@@ -23,7 +23,7 @@ _SAYS_NOTHING = lazy(
 )
 
 
-class Body(NamedTuple):
+class FailureBody(NamedTuple):
     groups: tuple[int | None, ...]  # those that it explains
     heading: PastLine  # with only the words that begin the reason, if it has any
     kind: str

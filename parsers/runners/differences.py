@@ -9,6 +9,7 @@ states, else the first change of its diff, else the first words at which its two
 """
 
 from itertools import dropwhile, islice, takewhile
+from textwrap import shorten
 from typing import NamedTuple
 
 from logtui.parsers.runners.words import common_start
@@ -56,18 +57,26 @@ def with_difference(message: str, lines: list[str]) -> str:
     compared = _comparison(message)
     if compared and len(message) <= SHORT_MESSAGE and not _ABBREVIATED.search(message):
         return message
-    first = " ".join(lines[0].split()) if lines else ""
-    title = first if first and message.startswith(first) else message
-    if in_title := _comparison(title):
-        title = _OPENING.sub("", in_title.before)
-    elif _SAYS_NOTHING.match(title) or (compared and len(compared.before) < len(title)):
-        title = _OPENING.sub("", compared.before) if compared else ""
-    if difference := _stated(lines) or _first_change(lines, " assert " in f" {message[:100]}"):
-        return f"{title.rstrip(':. ')}: {difference}" if title.strip() else difference
+    is_pytests = " assert " in f" {message[:SHORT_VALUE]}"
+    if difference := _stated(lines) or _first_change(lines, added_first=is_pytests):
+        title = _title(message, " ".join(lines[0].split()), compared)
+        return f"{title}: {difference}" if title else difference
     if compared and len(message) > SHORT_MESSAGE:
         left, right = _where_they_part(compared.left, compared.right)
         return f"{compared.before}{left}{compared.joint}{right}" if left != right else message
     return message
+
+
+def _title(message: str, first_line: str, compared: _Comparison | None) -> str:
+    """The start of a message, without its values or a diff's legend."""
+    title = first_line if message.startswith(first_line) else message
+    if in_title := _comparison(title):
+        title = _OPENING.sub("", in_title.before)
+    elif compared and len(compared.before) < len(title):
+        title = _OPENING.sub("", compared.before)
+    elif _SAYS_NOTHING.match(title):
+        return ""
+    return shorten(title.rstrip(":. "), SHORT_MESSAGE, placeholder="…")
 
 
 def _comparison(message: str) -> _Comparison | None:

@@ -17,7 +17,7 @@ from logtui.model.status import BAD, Kind, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.attempts import Attempts
-from logtui.parsers.runners.bodies import Body, body_lines, reason_in
+from logtui.parsers.runners.bodies import FailureBody, body_lines, reason_in
 from logtui.parsers.runners.differences import with_difference
 from logtui.parsers.runners.tool import PastLine, ToolParser
 from logtui.parsers.runners.words import seconds_in
@@ -44,7 +44,7 @@ class Runner(ToolParser):
         self.is_open = False
         self.run = 0
         self.attempts = Attempts(scope)
-        self.body: Body | None = None  # the one that is going by
+        self.body: FailureBody | None = None  # the one that is going by
         self.stop = 0  # the line after the latest that is known to be a closed session's
         self.forget()
 
@@ -179,12 +179,12 @@ class Runner(ToolParser):
         """The lines from this heading on are the last group's, and say why they all failed."""
         self.end_body(line.number)
         self.scope.focus(groups[-1], line.number)
-        self.body = Body(groups, PastLine(line.number, says), kind, weights.REASON)
+        self.body = FailureBody(groups, PastLine(line.number, says), kind, weights.REASON)
 
     def await_reason(self, line: Line, group: int | None, kind: str, weight: int) -> None:
         """The same, where the lines have their owner already."""
         self.report_reason(line.number)
-        self.body = Body((group,), PastLine(line.number, ""), kind, weight)
+        self.body = FailureBody((group,), PastLine(line.number, ""), kind, weight)
 
     def stray_error(self, line: Line, name: str, status: Status, says: str = "") -> None:
         """The heading of an error outside the tests."""

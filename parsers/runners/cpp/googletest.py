@@ -21,7 +21,7 @@ from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners import table
-from logtui.parsers.runners.bodies import Body
+from logtui.parsers.runners.bodies import FailureBody
 from logtui.parsers.runners.runner import Runner
 from logtui.parsers.runners.table import in_session
 from logtui.parsers.runners.tool import PastLine, past_lines
@@ -159,6 +159,8 @@ class GoogleTest(Runner):
         above = past_lines(self.scope, max(self.last_result, at - BRIEF_LINES) + 1, at)
         if headings := [number for number, text in above if FAILURE_HEADING.match(text)]:
             self.adopt(headings[-1], at, owner, test)
-            self.body = Body((None,), PastLine(headings[-1], ""), "assertion", weights.REASON)
+            self.body = FailureBody(
+                (None,), PastLine(headings[-1], ""), "assertion", weights.REASON
+            )
             self.report_reason(at)
         return test

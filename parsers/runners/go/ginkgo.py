@@ -21,7 +21,7 @@ from logtui.model.status import Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners import table
-from logtui.parsers.runners.bodies import Body
+from logtui.parsers.runners.bodies import FailureBody
 from logtui.parsers.runners.go.plain import Go
 from logtui.parsers.runners.runner import Runner
 from logtui.parsers.runners.table import in_session
@@ -121,7 +121,7 @@ class Ginkgo(Runner):
         early = self.early if line.text == _RULE else None
         self.scope.claim(early.number if early else heading, line.number, attempt)
         if early:
-            self.body = Body((attempt,), early, "", weights.REASON)
+            self.body = FailureBody((attempt,), early, "", weights.REASON)
         elif tagged:
             self.scope.focus(attempt, line.number)
             self.awaited = attempt

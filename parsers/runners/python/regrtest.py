@@ -75,9 +75,10 @@ class Regrtest(Host):
     @on((" failed", " crashed"), rf"test ({_FILE}) (?:failed|crashed)\b(?: -- (?!Traceback)(.+))?")
     def file_failed(self, line: Line, match: Match) -> None:
         if self.run and match[1] == self.name:
+            file = self.run.home  # a runner that stops may end it
             stop_runners(self.scope, line.number)
-            self.tree.set_status(self.run.home, Status.FAILED)
-            self.take(line, self.run.home)
+            self.tree.set_status(file, Status.FAILED)
+            self.take(line, file)
             if match[2]:
                 self.explain(line, kinds.TEST_FAILURE, weights.HINT)
 

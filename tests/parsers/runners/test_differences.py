@@ -151,6 +151,13 @@ def test_rusts_pretty_assertions_as_written_in_its_format():
     assert with_difference(lines[0], lines) == "assertion failed: size: 1 != size: 2"
 
 
+def test_a_long_title_leaves_room_for_the_difference():
+    lines = [f"AssertionError: {'too long ' * 99}", "At index 3 diff: 1 != 2"]
+    message = with_difference(lines[0], lines)
+    assert message.endswith("long…: At index 3 diff: 1 != 2")
+    assert len(message) < 200
+
+
 def test_a_list_is_no_diff():
     lines = ["AssertionError: these are late", "- plums", "- pears"]
     assert with_difference(lines[0], lines) == lines[0]

@@ -232,3 +232,12 @@ def test_a_phpunit_data_set_is_part_of_the_name(data_set, values):
         No card.
         """)
     assert list(statuses(log)) == [f"CartTest::testTax{data_set}"]
+
+
+def test_regrtest_may_begin_within_a_session_that_never_ends():
+    log = fold("""
+        === test session starts ===
+        0:00:00 load avg: 1.79 [1/1] test_cart
+        test test_cart failed -- no card
+        """)
+    assert log.outcome.verdict == "failed"
