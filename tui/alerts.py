@@ -33,10 +33,8 @@ class Alerts:
         """Returns what to send to the terminal, which is mostly nothing."""
         log, cursor = self._document.log, self._cursor
         is_followed = self._state or self._seen_running or cursor.live
-        if (
-            not (is_followed and cursor.loaded and log.indexed)
-            or time.monotonic() < self._next_look
-        ):
+        is_due = time.monotonic() >= self._next_look
+        if not (is_followed and is_due and cursor.loaded and log.indexed):
             return ""
         self._next_look = time.monotonic() + LOOK_SECONDS
         self._seen_running |= cursor.activity.grew
@@ -59,9 +57,8 @@ class Alerts:
         if watch.state is State.STALLED:
             return STALLED
         patience = min(max(RING_AFTER_SECONDS, 2 * watch.longest_pause), MAX_RING_AFTER_SECONDS)
-        if verdict is Verdict.FAILED and (
-            watch.quiet_seconds >= patience or watch.state is State.ENDED or self._state == "FAILED"
-        ):
+        has_stood = watch.quiet_seconds >= patience or self._state == "FAILED"
+        if verdict is Verdict.FAILED and (has_stood or watch.state is State.ENDED):
             return "FAILED"
         if watch.state is State.ENDED:
             return "PASSED" if verdict is Verdict.PASSED else "ENDED"

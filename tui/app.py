@@ -16,7 +16,7 @@ from logtui.tui.commands import Commands
 from logtui.tui.commands.base import AppServices
 from logtui.tui.keys import BY_KEY
 from logtui.tui.screen import bars
-from logtui.tui.screen.body import Body
+from logtui.tui.screen.body import ScreenBody
 from logtui.tui.screen.mouse import Mouse
 from logtui.tui.system import export, gc_tuning, job_control
 from logtui.tui.viewer import Viewer
@@ -46,12 +46,7 @@ class Canvas(Widget):
 
     def show(self, rows: tuple[Strip, ...]) -> None:
         old, self.rows = self.rows, rows
-        changed = [
-            y
-            for y, row in enumerate(rows)
-            if y >= len(old) or (row is not old[y] and row != old[y])
-        ]
-        if changed:
+        if changed := [y for y, row in enumerate(rows) if y >= len(old) or row != old[y]]:
             self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
 
     def render_line(self, y: int) -> Strip:
@@ -116,10 +111,9 @@ class LogApp(App[int]):
 
     def _use_viewer(self, viewer: Viewer) -> None:
         self.viewer = viewer
-        self._body = Body(viewer)
-        self._commands = Commands(
-            viewer, AppServices(self._copy, self.exit, self._lend, self._show)
-        )
+        self._body = ScreenBody(viewer)
+        services = AppServices(self._copy, self.exit, self._lend, self._show)
+        self._commands = Commands(viewer, services)
         self._mouse = Mouse(viewer, self._body, self._commands)
 
     def _start_pump(self) -> None:
@@ -163,7 +157,7 @@ class LogApp(App[int]):
         size = max(width, 1), max(height - self._body_top - 1, 1)
         self._body.resize(*size)
         viewer.sync()
-        viewer.overview.refresh(width)
+        viewer.overview.update(viewer.scene)
         body = self._body.paint(*size)
         top = [bars.verdict_bar(viewer, width), bars.breadcrumb(viewer, width)]
         self.canvas.show((*top[: self._body_top], *body, bars.status_bar(viewer, width)))

@@ -8,7 +8,7 @@ class Key(NamedTuple):
     keys: tuple[str, ...]  # a character, or Textual's name for the key
     meaning: str
     hint: str = ""  # for the bottom bar
-    jumps: bool = False  # Ctrl+o comes back from where it leads
+    jumps: bool = False  # Ctrl+o comes back from where it leads, as from any list's entry
 
     @property
     def shown(self) -> str:
@@ -43,10 +43,10 @@ SECTIONS = {
         Key("follow", ("F",), "follow the end; moving up pauses", "follow", jumps=True),
     ),
     "Jump": (
-        Key("go_to_name", ("T",), "go to a test, file, step or job", "go to", jumps=True),
+        Key("go_to_name", ("T",), "go to a test, file, step or job", "go to"),
         Key("go_to_line", (":",), "go to a line number or a time", jumps=True),
         Key("mark", ("m",), "mark this line, or unmark it"),
-        Key("list_marks", ("'",), "list the marks", jumps=True),
+        Key("list_marks", ("'",), "list the marks"),
         Key("jump_back", ("ctrl+o",), "back to before the last jump"),
         Key("jump_forward", ("tab",), "forward again"),
     ),
@@ -60,9 +60,9 @@ SECTIONS = {
     "Failures": (
         Key("next_failure", ("e",), "next reason, then anomaly", "next", jumps=True),
         Key("previous_failure", ("E",), "previous reason", jumps=True),
-        Key("list_failures", ("f",), "list failures, flaky tests, skips", "list", jumps=True),
-        Key("list_durations", ("d",), "durations: where the time went", jumps=True),
-        Key("list_changes", ("C",), "list changes since --against", jumps=True),
+        Key("list_failures", ("f",), "list failures, flaky tests, skips", "list"),
+        Key("list_durations", ("d",), "durations: where the time went"),
+        Key("list_changes", ("C",), "list changes since --against"),
     ),
     "Search and filter": (
         Key("search", ("/",), "search; Ctrl+r: regex or literal", "search", jumps=True),

@@ -13,6 +13,9 @@ from logtui.query.filtering.pattern import MAX_PATTERN, Pattern, PatternError
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 
+OnText = Callable[[str], object]
+_TURNED = {("&", "!"): "&!", ("&!", "backspace"): "&"}
+
 
 class Mode:
     """Something that takes all keys until it is `closed`."""
@@ -57,18 +60,16 @@ class KeyChoice(Mode):
         return cells.row([(f" {question} ", styles.BADGE_YELLOW)], width)
 
 
-class Confirm(KeyChoice):
-    def __init__(self, question: str, agreed: Callable[[], None], also: str = "") -> None:
-        super().__init__(f"{question} y/n", dict.fromkeys(("y", "Y", also), agreed))
+def confirm(question: str, agreed: Callable[[], None], also: str = "") -> KeyChoice:
+    return KeyChoice(f"{question} y/n", dict.fromkeys(("y", "Y", also), agreed))
 
 
 class Prompt(Mode):
-    def __init__(self, label: str, submit: Callable[[str], None], text: str = "") -> None:
+    def __init__(self, label: str, submit: OnText, changed: OnText = lambda text: None) -> None:
         """`submit` raises ValueError to keep the prompt open and say why."""
-        self.text = text
-        self.problem = ""
-        self._label, self._submit = label, submit
-        self._caret = len(text)
+        self.label, self.text, self.problem = label, "", ""
+        self._submit, self._changed = submit, changed
+        self._caret = 0
 
     def press(self, key: str) -> None:
         before, after = self.text[: self._caret], self.text[self._caret :]
@@ -110,24 +111,24 @@ class Prompt(Mode):
 
     def edit(self, before: str, after: str) -> None:
         self.text, self._caret, self.problem = before + after, len(before), ""
+        self._changed(self.text)
 
     def cancel(self) -> None:
         self.closed = True
+        self._changed("")
 
     def remarks(self) -> list[Piece]:
         return [(self.problem, styles.RED)]
 
-    def bottom_bar(self, width: int) -> Strip:
-        return self.bar(self.remarks(), width)
-
-    def bar(self, remarks: list[Piece], width: int) -> Strip:
+    def bottom_bar(self, width: int, remarks: list[Piece] | None = None) -> Strip:
+        remarks = remarks or self.remarks()
         right = cells.strip([(" ", styles.PLAIN), *cells.joined(remarks), (" ", styles.PLAIN)])
-        typed = len(self._label) + len(self.text) + 2
+        typed = len(self.label) + len(self.text) + 2
         right = cells.fit(right, min(right.cell_length, max(width - typed, width // 2)))
         room = width - right.cell_length
-        before = self.text[: self._caret][-max(room - len(self._label) - 3, 1) :]
+        before = self.text[: self._caret][-max(room - len(self.label) - 3, 1) :]
         left = [
-            (f" {self._label}", styles.BOLD),
+            (f" {self.label}", styles.BOLD),
             (before, styles.PLAIN),
             (self.text[self._caret : self._caret + 1] or " ", styles.CARET),
             (self.text[self._caret + 1 :], styles.PLAIN),
@@ -135,24 +136,11 @@ class Prompt(Mode):
         return Strip.join([cells.row(left, room), right])
 
 
-class NarrowPrompt(Prompt):
-    """The rows narrow as the words are typed."""
-
-    def __init__(self, narrow: Callable[[str], None]) -> None:
-        super().__init__("/", narrow)
-        self._narrow = narrow
-
-    def edit(self, before: str, after: str) -> None:
-        super().edit(before, after)
-        self._narrow(self.text)
-
-    def cancel(self) -> None:
-        super().cancel()
-        self._narrow("")
-
-
 class PatternPrompt(Prompt):
-    """Typed text is a regex. Pasted text, and a regex that is not valid, are literal."""
+    """Typed text is a regex. Pasted text, and a regex that is not valid, are literal.
+
+    As in less, a `!` typed first turns `&` into `&!`. A pasted one is text.
+    """
 
     def __init__(
         self,
@@ -163,16 +151,18 @@ class PatternPrompt(Prompt):
         done: Callable[[Pattern | None, bool], None],
     ) -> None:
         """`done` is given the pattern, and whether it was accepted."""
-        super().__init__(label, self._accept)
+        super().__init__(label, self._accept, self._compile)
         self._history, self._preview, self._count, self._done = history, preview, count, done
         self._recalled = len(history)
         self._literal = False
         self._pattern: Pattern | None = None
 
     def press(self, key: str) -> None:
-        if key == "ctrl+r":
+        if not self.text and (self.label, key) in _TURNED:
+            self.label = _TURNED[self.label, key]
+        elif key == "ctrl+r":
             self._literal = not self._literal
-            self._compile()
+            self._compile(self.text)
         elif key in ("up", "down") and self._history:
             self._recalled = (self._recalled + (-1 if key == "up" else 1)) % len(self._history)
             self._literal = self._history[self._recalled].literal
@@ -184,15 +174,13 @@ class PatternPrompt(Prompt):
         self._literal = True
         super().paste(text)
 
-    def edit(self, before: str, after: str) -> None:
-        super().edit(before, after)
-        self._compile()
-
     def cancel(self) -> None:
-        super().cancel()
+        self.closed = True
         self._done(None, False)
 
     def remarks(self) -> list[Piece]:
+        if self.label == "&" and not self.text:
+            return [("! hides", styles.DIM)]
         literal = self._pattern.literal if self._pattern else self._literal
         return [
             ("literal" if literal else "regex", styles.CYAN + styles.BOLD),
@@ -200,14 +188,14 @@ class PatternPrompt(Prompt):
             (self.problem, styles.YELLOW) if self.problem else ("Ctrl+r switches", styles.DIM),
         ]
 
-    def _compile(self) -> None:
+    def _compile(self, text: str) -> None:
         self._pattern, self.problem = None, ""
         try:
-            self._pattern = Pattern(self.text, self._literal) if self.text else None
+            self._pattern = Pattern(text, self._literal) if text else None
         except PatternError as error:
             self.problem = str(error)
-            if len(self.text) <= MAX_PATTERN:
-                self._pattern = Pattern(self.text, literal=True)
+            if len(text) <= MAX_PATTERN:
+                self._pattern = Pattern(text, literal=True)
         self._preview(self._pattern)
 
     def _accept(self, text: str) -> None:
@@ -216,19 +204,3 @@ class PatternPrompt(Prompt):
         if self._pattern:
             self._history.append(self._pattern)
         self._done(self._pattern, True)
-
-
-class FilterPrompt(PatternPrompt):
-    """As in less, a `!` typed first turns it round. A pasted one is text."""
-
-    hiding = False
-
-    def press(self, key: str) -> None:
-        if not self.text and key == ("backspace" if self.hiding else "!"):
-            self.hiding = not self.hiding
-            self._label = "&!" if self.hiding else "&"
-        else:
-            super().press(key)
-
-    def remarks(self) -> list[Piece]:
-        return super().remarks() if self.text or self.hiding else [("! hides", styles.DIM)]

@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from logtui.loading.log import STEP_SECONDS, Log
+from logtui.model.failure import FailureLine
 from logtui.parsers.engine.setup import Setup
 from logtui.query.comparing.baseline import Baseline
 from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
+from logtui.query.rows.row import Row, What
 from logtui.tui.alerts import Alerts
 from logtui.tui.document.auto_cursor import AutoCursor
 from logtui.tui.document.background_work import BackgroundWork
@@ -19,6 +21,7 @@ from logtui.tui.document.document import Document
 from logtui.tui.document.jumps import Jumps
 from logtui.tui.document.provisional import Provisional
 from logtui.tui.document.search import Search
+from logtui.tui.lists.scene import Scene
 from logtui.tui.notices import Notices
 from logtui.tui.overview.view import Overview
 from logtui.tui.prompts import Mode
@@ -72,6 +75,29 @@ class Viewer:
         self._line_counts: deque[int] = deque(maxlen=REDRAWS_IN_A_ROW)  # before each input
         self._first_slices = FIRST_SLICES
 
+    @property
+    def scene(self) -> Scene:
+        width = self.document.look.width - 2  # a fold's sign comes before a row
+        query, live = self.document.query, self.auto_cursor.live
+        return Scene(query, width, live, self.visit, self.visit_failure, self.ask)
+
+    def ask(self, mode: Mode) -> None:
+        self.mode = mode
+
+    def visit(self, row: Row) -> None:
+        """From a list, which may have been made before the file was replaced."""
+        self.overview.shown = False
+        self.jumps.may_jump()
+        if row.id < (len(self.log.lines) if row.what is What.LINE else self.log.tree.size):
+            self.auto_cursor.go(row, self.document.viewport.height // 3)
+            if row.what is What.GROUP:
+                self.document.folds.peeked.add(row)
+
+    def visit_failure(self, failure: FailureLine) -> None:
+        self.overview.shown = False
+        self.jumps.may_jump()
+        self.auto_cursor.go_to_failure(failure)
+
     def set_search(self, pattern: Pattern | None) -> None:
         self.search = Search(self.document, pattern) if pattern else None
         self.document.look.match = -1, 0
@@ -90,13 +116,8 @@ class Viewer:
         """What the screen shows of the input, apart from its lines."""
         inputs = self.log.inputs
         notices = len(inputs.notices), self.notices.shown
-        return (
-            inputs.busy,
-            inputs.running,
-            inputs.exit_status,
-            notices,
-            self.auto_cursor.last_written,
-        )
+        written = self.auto_cursor.last_written
+        return inputs.busy, inputs.running, inputs.exit_status, notices, written
 
     def poll(self) -> bool:
         """Take in new input, unless the last is still being folded; say whether there was any."""

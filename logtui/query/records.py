@@ -11,7 +11,7 @@ from logtui.model.status import STATUSES, Kind, Status
 from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
 from logtui.query import entries, groups
-from logtui.query.cluster.records import ClusterRecords
+from logtui.query.cluster.records import cluster_records
 from logtui.query.comparing.changes import Change, Changed, ChangesByKind, against
 from logtui.query.comparing.differences import differences_of
 from logtui.query.failures import describing
@@ -35,7 +35,7 @@ class Records:
     def facts(self) -> dict[str, Any]:
         """By their keys in the JSON and their names in a `Report`. Long lists are iterators."""
         query, tree = self._query, self._tree
-        cluster = ClusterRecords(query).by_key()  # first, since it may find the duration
+        cluster = cluster_records(query)  # first, since it may find the duration
         return {
             "verdict": query.verdict.value,
             "partial": query.log.partial,

@@ -1,19 +1,17 @@
 """What all commands work with."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from logtui.model.failure import FailureLine
 from logtui.query.failures import markdown
 from logtui.query.failures.rerun import rerun_command
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.secrets.masking import Secrets
-from logtui.tui.keys import BY_COMMAND
 from logtui.tui.lists.panel import Panel
-from logtui.tui.prompts import PatternPrompt
 from logtui.tui.viewer import Viewer
 
-_Prompt = TypeVar("_Prompt", bound=PatternPrompt)
+NEEDS_BASELINE = "nothing to compare with: start logtui with --against OLD.log"
 
 
 class AppServices(NamedTuple):
@@ -32,35 +30,8 @@ class Base:
         self._viewport = viewer.document.viewport
         self._auto_cursor = viewer.auto_cursor
         self._app = app
-        self._leave = app.leave
-        self._patterns: list[Pattern] = []
+        self._patterns: list[Pattern] = []  # those typed so far
         self._stop = -1  # the last that `e` went to
-
-    def run(self, command: str) -> None:
-        if BY_COMMAND[command].jumps:
-            self._viewer.jumps.may_jump()
-        getattr(self, command)()
-
-    def _ask_pattern(
-        self,
-        kind: type[_Prompt],
-        label: str,
-        done: Callable[[Pattern | None, bool], None],
-        keep: bool = True,
-    ) -> _Prompt:
-        """While it is typed, the pattern is the search, for its highlights and its count."""
-        viewer, before = self._viewer, self._viewer.search
-
-        def finished(pattern: Pattern | None, accepted: bool) -> None:
-            if not (keep and pattern):
-                viewer.search = before
-            done(pattern, accepted)
-
-        def count() -> str:
-            return viewer.search.describe() if viewer.search else ""
-
-        viewer.mode = prompt = kind(label, self._patterns, viewer.set_search, count, finished)
-        return prompt
 
     def _show(self, panel: Panel, if_empty: str) -> None:
         self._viewer.mode = panel if panel.size else None

@@ -1,16 +1,29 @@
-"""Commands for fixing and trying again: open the file, run the command again, interrupt it."""
+"""Commands for fixing and trying again: open the file, run the command again, interrupt it.
 
+No word of that command ever comes from a log.
+"""
+
+import os
+import re
 import signal
 from collections.abc import Sequence
 from functools import partial
 
-from logtui.model.status import BAD
+from logtui.loading.log import Log
+from logtui.model.status import BAD, Kind
 from logtui.model.tree import ROOT
+from logtui.query.comparing.baseline import Baseline
+from logtui.query.comparing.changes import Change, against
+from logtui.query.query import Query
 from logtui.sources.base import InputError
+from logtui.sources.opening import open_inputs
 from logtui.tui.commands.base import Base
-from logtui.tui.prompts import Confirm, KeyChoice
+from logtui.tui.prompts import KeyChoice, confirm
+from logtui.tui.viewer import Viewer
 
 _INTERRUPTED = "interrupted the command; q quits"
+# These take `pytest` as the name of a target or an environment, and would not pass an option on.
+_NOT_PASSING_OPTIONS = ("make", "just", "tox", "nox", "npm", "task", "invoke")
 
 
 class LocalLoopCommands(Base):
@@ -34,14 +47,23 @@ class LocalLoopCommands(Base):
             self._say("still saving")
         elif self._viewer.log.inputs.running:
             question = "The command is still running. Stop it and run it again?"
-            self._viewer.mode = Confirm(question, self._choose_tests)
+            self._viewer.mode = confirm(question, self._choose_tests)
         else:
             self._choose_tests()
+
+    def quit(self) -> None:
+        if self._viewer.start.command and self._viewer.log.inputs.running:
+            question = "The command is still running. Stop it and quit?"
+            self._viewer.mode = confirm(question, self._app.leave, "ctrl+c")
+        elif self._viewer.saving:
+            self._viewer.mode = confirm("Still saving. Quit anyway?", self._app.leave, "ctrl+c")
+        else:
+            self._app.leave()
 
     def interrupt(self) -> None:
         viewer, inputs = self._viewer, self._viewer.log.inputs
         if not viewer.start.command:
-            self.run("quit")
+            self.quit()
         elif inputs.running:
             inputs.send_signal(signal.SIGINT)
             # Do not report changes at the end: an interrupted run proves no fix.
@@ -52,7 +74,6 @@ class LocalLoopCommands(Base):
             self._say("the command has ended; R runs it again, and q quits")
 
     def _choose_tests(self) -> None:
-        from logtui.tui.rerunning import only_failed
 
         command, counts = self._viewer.start.command, self._viewer.log.tree.counts(ROOT)
         narrower = only_failed(command) if any(counts[status] for status in BAD) else None
@@ -64,9 +85,50 @@ class LocalLoopCommands(Base):
         self._viewer.mode = KeyChoice("Run again: R all tests, f only the failed", answers)
 
     def _start(self, command: Sequence[str]) -> None:
-        from logtui.tui.rerunning import next_run
 
         try:
-            self._app.show(next_run(self._viewer, command))
+            self._app.show(_next_run(self._viewer, command))
         except InputError as error:
             self._say(str(error))
+
+
+def only_failed(command: Sequence[str]) -> list[str] | None:
+    """For pytest, which keeps its own list of the tests that failed."""
+    names = [os.path.basename(word) for word in command]
+    if names[0] in _NOT_PASSING_OPTIONS or any("no:cacheprovider" in word for word in command):
+        return None
+    for index, name in enumerate(names):
+        an_options_value = index > 0 and re.fullmatch(r"--with|--extra|--group", names[index - 1])
+        if name in ("pytest", "py.test") and not an_options_value:
+            return [*command[: index + 1], "--lf", *command[index + 1 :]]
+    return None
+
+
+def _next_run(viewer: Viewer, command: Sequence[str]) -> Viewer:
+    """A viewer of a new run, against this one. Raises InputError if it cannot start."""
+    start, document = viewer.start, viewer.document
+    old = viewer.log.inputs
+    old.partial |= old.running
+    old.stop()
+    old.block()
+    log = Log(open_inputs([], command=command, live=True), start.setup)
+    for earlier in start.baseline.logs if start.baseline else ():
+        earlier.inputs.close()
+    baseline = Baseline(viewer.log)
+    whole = list(command) == list(start.command)
+    baseline.same_tests = whole and not start.only_failed
+    baseline.only_failed = not whole
+    # Keep the filters that hide noise. The others would hide the new run's progress.
+    quiet = document.filter.without(*(c for c in document.filter.stack if not c.hides))
+    wanted = start.wanted._replace(stack=quiet.stack)
+    new = Viewer(log, start._replace(wanted=wanted, baseline=baseline, only_failed=not whole))
+    new.document.look.wrap = document.look.wrap
+    new.on_end = _what_changed
+    return new
+
+
+def _what_changed(query: Query) -> str:
+    changes = against(query, Kind.TEST)
+    shown = (Change.FIXED, Change.NEWLY_FAILING, Change.STILL_FAILING, Change.NOT_RUN)
+    told = " · ".join(f"{len(changes[what]):,} {what.lower()}" for what in shown if changes[what])
+    return told and f"{told}; C lists them"

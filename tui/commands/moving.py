@@ -3,7 +3,9 @@
 from itertools import islice
 
 from logtui.parsers.jsonl import pretty
+from logtui.query.filtering.typed_time import NO_CLOCK
 from logtui.query.rows.outline import Row, What
+from logtui.query.times.clock import clock_of
 from logtui.tui.commands.base import Base
 from logtui.tui.drawing import styles
 from logtui.tui.lists.foldable import MAX_LISTED, Entry
@@ -46,9 +48,8 @@ class MovingCommands(Base):
     def right(self) -> None:
         look, painter = self._document.look, self._document.painter
         lines = [row.id for row, _ in self._viewport.lay_out() if row.what is What.LINE]
-        if not look.wrap and any(
-            painter.text(n).cells > look.shift + painter.text_width(n) for n in lines
-        ):
+        cut = (painter.text(n).cells > look.shift + painter.text_width(n) for n in lines)
+        if not look.wrap and any(cut):
             look.shift += look.width // 3
 
     def follow(self) -> None:
@@ -58,16 +59,16 @@ class MovingCommands(Base):
             self._auto_cursor.follow()
 
     def toggle(self) -> None:
-        row = self._document.cursor
+        row, outline = self._document.cursor, self._document.outline
         if row is None:
             return
         if row.what is not What.LINE:
-            self._set_open(row, not self._document.outline.is_open(row))
-        elif head := self._document.outline.fold_of(row):
+            self._set_open(row, not outline.is_open(row))
+        elif head := outline.fold_of(row):
             self._toggle_line_fold(head)
         elif record := pretty(self._viewer.log.lines.unprefixed(row.id)):
             self._show_record(record, self._document.query.where(row.id))
-        elif parent := self._document.outline.parent(row):
+        elif parent := outline.parent(row):
             self._go_up(parent)
             self._set_open(parent, False)
 
@@ -109,6 +110,16 @@ class MovingCommands(Base):
         self._document.by_time = self._viewport.may_end_early = False
         self._document.rebuild()
 
+    def by_time(self) -> None:
+        document, lines = self._document, self._viewer.log.lines
+        if not document.by_time and len(lines.sources) < 2:
+            self._say("there is only one file, so there is nothing to merge")
+        elif not document.by_time and not clock_of(lines).exists:
+            self._say(NO_CLOCK)
+        else:
+            document.by_time = not document.by_time
+            document.rebuild()
+
     def select(self) -> None:
         self._auto_cursor.pause()
         self._document.anchor = None if self._document.anchor else self._document.cursor
@@ -139,10 +150,7 @@ class MovingCommands(Base):
 
     def _show_record(self, record: str, title: str) -> None:
         width = max(self._document.look.width - 2, 8)
-        pieces = (
-            line[at : at + width]
-            for line in record.split("\n")
-            for at in range(0, len(line), width)
-        )
+        lines = record.split("\n")
+        pieces = (line[at : at + width] for line in lines for at in range(0, len(line), width))
         entries = [Entry([(piece, styles.PLAIN)]) for piece in islice(pieces, MAX_LISTED)]
         self._viewer.mode = TextPanel(title, entries)

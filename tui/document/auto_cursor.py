@@ -5,8 +5,7 @@ import time
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Kind
 from logtui.query import wording
-from logtui.query.cluster.anomalies import FoundAnomaly
-from logtui.query.cluster.facts import shown_anomalies, watch_of
+from logtui.query.cluster.facts import keeper_of, shown_anomalies
 from logtui.query.failures import describing
 from logtui.query.failures.explaining import explaining_lines
 from logtui.query.rows.outline import Row, What
@@ -28,7 +27,7 @@ class AutoCursor:
         self.announced: FailureLine | None = None  # a new failure that the user has not been to
         self.activity = Activity(time.monotonic())
         self._document = document
-        self._opening = not follow and line is None  # until a key is pressed
+        self.opening = not follow and line is None  # where it opens has yet to be chosen
         self._line = line
         self._to_end = self._interleaved = False
         self._at_first = document.log.failures  # those there at the start are not announced
@@ -56,19 +55,14 @@ class AutoCursor:
         seconds = time.time() - inputs.last_written
         return wording.ago(seconds) if seconds >= STALE_SECONDS else ""
 
-    @property
-    def opening(self) -> bool:
-        """Where the log opens has yet to be chosen."""
-        return self._opening
-
     def key_pressed(self) -> None:
-        self._opening = self._to_end = False
+        self.opening = self._to_end = False
         self._line = None
 
     def open_at_end(self) -> None:
         """Follow the input, and open on the cause when it ends, unless a key is pressed."""
         self.follow()
-        self._opening = True
+        self.opening = True
 
     def follow(self) -> None:
         self.following, self.paused_at = True, None
@@ -94,13 +88,13 @@ class AutoCursor:
         self.pause()
         self.announced = None
         # While the log is still opening, this is called for every frame.
-        most = 0 if self._opening else document.viewport.height // 2
+        most = 0 if self.opening else document.viewport.height // 2
         explaining = explaining_lines(document.query, failure, most) if most else []
         document.show_failure(failure.line, explaining)
 
-    def go_to_anomaly(self, anomaly: FoundAnomaly) -> None:
+    def go(self, row: Row, y: int | None = None) -> None:
         self.pause()
-        self._document.go_through_filter(Row(What.LINE, anomaly.line))
+        self._document.go_through_filter(row, y)
 
     def update(self) -> None:
         """Call it before each frame."""
@@ -109,7 +103,7 @@ class AutoCursor:
             self._tree, self.activity = log.tree, Activity(time.monotonic())
             self._known_tests, self._known_lines = set(), set()
             self.loaded, self.announced = False, None
-        if len(log.tree.superseded) > self._earlier_runs and not self._opening:
+        if len(log.tree.superseded) > self._earlier_runs and not self.opening:
             self._go_to_new_run()
         self._earlier_runs = len(log.tree.superseded)
         whole = log.outcome is not None and not log.inputs.busy
@@ -126,15 +120,16 @@ class AutoCursor:
         comparing = document.baseline is not None and not document.baseline.ready
         filtering = not all(marks.done for marks in document.marks)
         arriving = log.inputs.running or (self.following and not log.settled)
-        surveying = not document.query.all_failures and watch_of(log).outcome is None
-        if self._opening and whole and not (surveying or arriving or comparing or filtering):
-            self._open()
+        surveying = not document.query.all_failures and keeper_of(log).outcome is None
+        if self.opening and whole and not (surveying or arriving or comparing or filtering):
+            self.opening, self.following, self.announced = False, False, None
+            self._go_to_cause()
         elif self.following or self._to_end:
             self._interleave_sources()
             self._keep_failed_open()
             document.go_to_end()
             self._to_end = self._to_end and not whole
-        elif self._opening:
+        elif self.opening:
             self._go_to_cause()
 
     def _interleave_sources(self) -> None:
@@ -149,39 +144,28 @@ class AutoCursor:
     def _go_to_new_run(self) -> None:
         """The file was rewritten. If the cursor is in its old text, follow the new text."""
         document = self._document
-        around = (
-            self._tree.path(document.outline.group_of(document.cursor)) if document.cursor else ()
-        )
-        if self.following or not self._tree.superseded.isdisjoint(around):
+        if self.following or not self._tree.superseded.isdisjoint(self._tree.path(document.group)):
             for source in self._tree.superseded:
                 document.folds.chosen.pop(Row(What.GROUP, source), None)
             self.follow()
-
-    def _open(self) -> None:
-        self._opening = self.following = False
-        self.announced = None
-        self._go_to_cause()
 
     def _correct_provisional(self) -> None:
         """A user who has pressed a key is not moved, but is told if the cause is another."""
         query, shown = self._document.query, self._provisional
         self._provisional = None
         if shown and query.all_failures and (cause := query.all_failures[0]).line != shown.line:
-            self.announced = cause
-            self._announced_key = query.test_of(cause) or ~cause.line
+            self._announce(cause)
 
     def _go_to_cause(self) -> None:
         """Or to the top while there is none yet, and to the result if there is none at all."""
         document = self._document
         document.go_to_top()
-        shown = (
-            f for f in document.query.failures if document.outline.exists(Row(What.LINE, f.line))
-        )
-        if failure := next(shown, None):
+        failures, exists = document.query.failures, document.outline.exists
+        if failure := next((f for f in failures if exists(Row(What.LINE, f.line))), None):
             self.go_to_failure(failure)
         elif not document.query.all_failures and (odd := shown_anomalies(document.query)):
-            self.go_to_anomaly(odd[0])
-        elif not self._opening and not document.filter.active and len(document.log.lines):
+            self.go(Row(What.LINE, odd[0].line))
+        elif not self.opening and not document.filter.active and len(document.log.lines):
             row = Row(What.LINE, result_line(document.query))
             if Spot(row) not in document.viewport.lay_out():
                 document.go(row, document.viewport.height * 2 // 3)
@@ -197,11 +181,10 @@ class AutoCursor:
             self._document.go_through_filter(Row(What.LINE, line))
 
     def _notice_failures(self) -> None:
-        query = self._document.query
-        index = query.index
+        index, cause_before = self._document.query.index, self._cause_line
+        self._cause_line = index.failures[0].line if index.failures else None
         if not self.loaded:
             self._at_first = index
-            self._cause_line = index.failures[0].line if index.failures else None
             return
         # A test's failure moves from line to line as its report is printed, but is one failure.
         first = self._at_first
@@ -212,19 +195,18 @@ class AutoCursor:
         if self.announced:
             key = self._announced_key
             self.announced = index.of_test.get(key) or index.outside_tests_at.get(~key)
-        fresh = [
-            *map(index.of_test.__getitem__, tests),
-            *map(index.outside_tests_at.__getitem__, lines),
-        ]
+        fresh = [index.of_test[t] for t in tests] + [index.outside_tests_at[n] for n in lines]
         best = min(fresh, key=lambda failure: index.number[failure.line], default=None)
-        cause, before = index.failures[:1], self._cause_line
-        self._cause_line = cause[0].line if cause else None
         # In a hang, later lines shift the blame, also to a line that has been announced before.
-        if cause and not index.of_test and (self.announced or cause[0].line != before):
-            self.announced, self._announced_key = cause[0], ~cause[0].line
+        shifted = self.announced or self._cause_line != cause_before
+        if index.failures and not index.of_test and shifted:
+            self._announce(index.failures[0])
         elif best and (self.announced is None or best.role is Role.CAUSE):
-            self.announced = best
-            self._announced_key = query.test_of(best) or ~best.line
+            self._announce(best)
+
+    def _announce(self, failure: FailureLine) -> None:
+        self.announced = failure
+        self._announced_key = self._document.query.test_of(failure) or ~failure.line
 
     def announcement(self) -> str:
         failure = self.announced

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from logtui.loading.log import STEP_SECONDS
 from logtui.model.slicing import Sliced
-from logtui.query.cluster.facts import watch_of
+from logtui.query.cluster.facts import keeper_of
 from logtui.query.comparing.differences import differences_of, known_differences
 from logtui.tui.document.document import Document
 
@@ -15,7 +15,7 @@ _REST_PER_TURN, _MAX_REST_SECONDS = 5, 5.0
 
 class BackgroundWork:
     def __init__(self, document: Document) -> None:
-        log, watch = document.log, watch_of(document.log)
+        log, keeper = document.log, keeper_of(document.log)
         self._log, self._lines = log, log.lines
         self._tasks = (
             _Task(
@@ -23,11 +23,11 @@ class BackgroundWork:
                 lambda: document.order and document.order.update(),
             ),
             _Task(
-                lambda: log.outcome is not watch.outcome and not log.in_round,
-                lambda: watch.update(log),
+                lambda: log.outcome is not keeper.outcome and not log.in_round,
+                lambda: keeper.update(log),
             ),
             _Task(
-                lambda: _awaits_comparison(document) and log.outcome is watch.outcome,
+                lambda: _awaits_comparison(document) and log.outcome is keeper.outcome,
                 lambda: differences_of(log, document.baseline),
             ),
         )

@@ -1,11 +1,13 @@
 """The log as the user has arranged it: the filter, the folds and the cursor."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from logtui.loading.log import Log
 from logtui.model.outcome import Outcome
 from logtui.model.status import Kind
-from logtui.query.cluster.facts import watch_of
+from logtui.model.tree import ROOT
+from logtui.query.cluster.facts import keeper_of
 from logtui.query.comparing.baseline import Baseline
 from logtui.query.comparing.differences import known_differences
 from logtui.query.filtering.conditions import NEW_LINES, Condition, Inside, Matching
@@ -13,17 +15,10 @@ from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.line_masks import LineMask
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
+from logtui.query.rows.bookmarks import Bookmark
 from logtui.query.rows.line_fold_outline import LineFoldOutline
-from logtui.query.rows.outline import (
-    ALL_CLOSED,
-    ALL_OPEN,
-    FoldingOutline,
-    FoldState,
-    Outline,
-    Row,
-    What,
-)
-from logtui.query.rows.time_outline import TimeOutline
+from logtui.query.rows.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, FoldState, Outline
+from logtui.query.rows.row import Row, What
 from logtui.query.times.time_order import TimeOrder
 from logtui.tui.document.rows import Look, RowPainter
 from logtui.tui.document.viewport import Spot, Viewport
@@ -46,7 +41,7 @@ class Document:
         self.folds = self._unfiltered_folds = FoldState()
         self._scans: dict[Condition, LineMask | None] = {}
         self._built_from: object = None
-        self._withdrawn: dict[Row, tuple[Kind, int]] = {}  # each one's kind and first line
+        self._withdrawn: dict[Row, Bookmark] = {}
         # Where the cursor was when a filter displaced it, and where it was put.
         self._displaced: tuple[Row, Row | None] | None = None
         self.query = Query(log)
@@ -62,6 +57,10 @@ class Document:
     @property
     def line(self) -> int:
         return self.outline.line_of(self.cursor) if self.cursor else 0
+
+    @property
+    def group(self) -> int:
+        return self.outline.group_of(self.cursor) if self.cursor else ROOT
 
     @property
     def cursor_line(self) -> int:
@@ -99,6 +98,9 @@ class Document:
         self.anchor = None
         self.rebuild()
 
+    def change_filter(self, **parts: Any) -> None:
+        self.set_filter(self.filter._replace(**parts))
+
     def fold_all(self, is_open: bool) -> None:
         around = self.outline.ancestors(self.cursor) if self.cursor and not is_open else []
         if around:
@@ -114,7 +116,7 @@ class Document:
             rows = (self.cursor, *self.folds.chosen, *self.folds.peeked)
             rows = rows if self.query.tree is tree else ()
             self._withdrawn = {
-                row: (tree.kind(row.id), tree.first(row.id))
+                row: Bookmark.of(tree, row)
                 for row in rows
                 if row and row.what is What.GROUP and tree.is_provisional(row.id)
             }
@@ -140,9 +142,10 @@ class Document:
         self._built_from = self._inputs()
         scans = self._applied_scans()
         self.query = Query(self.log, self.applied, scans, self.baseline, self.provisional)
-        self.outline = (Outline if self.flat else LineFoldOutline)(self.query, self.folds)
-        if self.order:
-            self.outline = TimeOutline(self.query, self.folds, self.order)
+        if self.flat or self.order:
+            self.outline = Outline(self.query, self.folds, self.order)
+        else:
+            self.outline = LineFoldOutline(self.query, self.folds)
         self.painter.use(self.outline)
         self.viewport.outline = self.outline
         if self.anchor and not self.outline.exists(self.anchor):
@@ -151,12 +154,10 @@ class Document:
 
     def go(self, row: Row | None, y: int | None = None) -> None:
         """Jump to a row. The way to it opens, and what the last jump opened closes."""
+        if row and not self.outline.exists(row):
+            row = self.outline.nearest(self.outline.line_of(row))
         if row is None:
             return
-        if not self.outline.exists(row):
-            row = self.outline.nearest(self.outline.line_of(row))
-            if row is None:
-                return
         self._displaced = None
         peeked = self.folds.peeked
         explained, self.folds.explaining = self.folds.explaining, ()
@@ -170,13 +171,11 @@ class Document:
         else:
             self.viewport.place(row, self.viewport.height // 2 if y is None else y)
 
-    def go_through_filter(self, row: Row, y: int | None = None) -> bool:
-        """Jump even if the filter hides the row, by turning it off; say whether it was."""
-        hidden = self.applied.active and not FoldingOutline(self.query, self.folds).exists(row)
-        if hidden:
+    def go_through_filter(self, row: Row, y: int | None = None) -> None:
+        """Jump even if the filter hides the row, by turning it off."""
+        if self.applied.active and not FoldingOutline(self.query, self.folds).exists(row):
             self.set_filter(self.filter, filtering=False)
         self.go(row, y)
-        return hidden
 
     def show_failure(self, line: int, explaining: Sequence[int]) -> None:
         """In the upper half, among the lines that explain it. Those in between are folded."""
@@ -206,9 +205,8 @@ class Document:
         self.go(self.outline.nearest(len(self.log.lines)), self.viewport.height - 1)
         self.look.shift = shift
         if self.cursor:
-            self.viewport.place(
-                self.cursor, self.viewport.height, self.painter.height(self.cursor) - 1
-            )
+            last_part = self.painter.height(self.cursor) - 1
+            self.viewport.place(self.cursor, self.viewport.height, last_part)
 
     def _applied_scans(self) -> dict[Condition, LineMask]:
         return {c: scan for c in self.applied.conditions if (scan := self._scans.get(c))}
@@ -224,24 +222,13 @@ class Document:
 
     def _inputs(self) -> object:
         ready = self.baseline is not None and self.baseline.ready
-        followers = watch_of(self.log).version, self.order and self.order.version
-        return (
-            self.log.version,
-            followers,
-            ready,
-            id(known_differences(self.baseline).outcome),
-            self.provisional,
-            [marks.version for marks in self.marks],
-        )
+        compared = id(known_differences(self.baseline).outcome)
+        passes = [self.log.version, keeper_of(self.log).version, *(m.version for m in self.marks)]
+        return passes, self.order and self.order.version, ready, compared, self.provisional
 
     def _renumber(self) -> None:
-        tree, folds = self.log.tree, self.folds
-        renamed: dict[Row, Row] = {}
-        for row, (kind, first) in self._withdrawn.items():
-            around = tree.path(tree.owner(first)) if first < len(tree.lines) else ()
-            same = (g for g in around if (tree.kind(g), tree.first(g)) == (kind, first))
-            renamed[row] = next((Row(What.GROUP, g) for g in same), Row(What.LINE, first))
-        self._withdrawn = {}
+        renamed = {row: place.row(self.log.tree) for row, place in self._withdrawn.items()}
+        folds, self._withdrawn = self.folds, {}
         folds.chosen = {renamed.get(row, row): is_open for row, is_open in folds.chosen.items()}
         folds.peeked = {renamed.get(row, row) for row in folds.peeked}
         if self.cursor in renamed:

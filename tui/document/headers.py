@@ -12,6 +12,7 @@ from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, STATUSES, TROUBLE, Kind, Status
 from logtui.query import groups, wording
+from logtui.query.rows.name_search import job_headed_by
 from logtui.query.rows.outline import FoldingOutline, Row, What
 from logtui.query.runs import jobs, run_summary
 from logtui.tui.drawing import cells, styles
@@ -44,7 +45,9 @@ def header(outline: FoldingOutline, row: Row, width: int, live: bool) -> Strip:
     indent = " " * min(1 + 2 * len(outline.ancestors(row)), width // 4)
     lead = cells.strip([(f"{indent}{fold} ", styles.DIM), (f"{symbol} " if status else "", colour)])
     kind = outline.tree.kind(row.id)
-    took = wording.span(seconds) if seconds and seconds >= _shortest_shown(kind) else ""
+    # A container's time comes from stamps, which tell nothing about milliseconds.
+    shortest = 0.0005 if kind in (Kind.TEST, Kind.ATTEMPT) else 0.1
+    took = wording.span(seconds) if seconds and seconds >= shortest else ""
     timed = width >= _MIN_WIDTH_FOR_DURATIONS and kind < Kind.BLOCK
     tail = cells.strip([(took.rjust(_DURATION_WIDTH) if timed else "", styles.DIM)])
     middle = _middle(described, kind, width - lead.cell_length - tail.cell_length)
@@ -61,11 +64,9 @@ def _middle(described: _Description, kind: Kind, room: int) -> Strip:
     wanted = cells.width_of([(title, style), *kept]) + 2
     tally = [(text, count_style(status)) for status, text in wording.tally(counts)]
     vital = max(len([status for status in TROUBLE if counts[status]]), 1)
-    while tally and cells.width_of(cells.joined(tally)) > room - (
-        wanted if len(tally) > vital else min(wanted, _MIN_TITLE)
-    ):
-        tally.pop()
-    right = cells.strip([("  ", styles.PLAIN), *cells.joined(tally)] if tally else [])
+    vital_ones = cells.fitting(tally[:vital], room - min(wanted, _MIN_TITLE))
+    tally = max(cells.fitting(tally, room - wanted), vital_ones, key=len)
+    right = cells.strip([("  ", styles.PLAIN), *tally] if tally else [])
     room -= right.cell_length
     if kind >= Kind.BLOCK:  # a message: its start says most, and its details matter
         name = cells.strip([(title, style)])
@@ -79,17 +80,14 @@ def _middle(described: _Description, kind: Kind, room: int) -> Strip:
     return Strip.join([cells.fit(Strip.join([name, shown]), room), right])
 
 
-def _shortest_shown(kind: Kind) -> float:
-    """A container's time comes from stamps, which tell nothing about milliseconds."""
-    return 0.0005 if kind in (Kind.TEST, Kind.ATTEMPT) else 0.1
-
-
 def count_style(status: Status) -> Style:
     return styles.STATUS[status][1] + Style(bold=False) if status in TROUBLE else styles.DIM
 
 
 def _group(outline: FoldingOutline, row: Row) -> _Description:
     query, tree, group = outline.query, outline.tree, row.id
+    if job := job_headed_by(query, group):
+        return _job(outline, row, job)
     kind, status = tree.kind(group), query.status(group)
     details: list[Piece] = []
     title = groups.title(tree, group)
@@ -102,10 +100,10 @@ def _group(outline: FoldingOutline, row: Row) -> _Description:
         if roles and Role.CAUSE not in roles:
             status = Status.NONE
             details.append(("symptom" if Role.SYMPTOM in roles else "not the cause", styles.YELLOW))
-        if kind is Kind.ALIKE:
-            alike = len(tree.children(group)) or len(tree.own_lines(group))
-            if alike > 1:  # the others may lie in later attempts
-                details.append((f"{alike:,} alike", styles.CYAN))
+    if kind is Kind.ALIKE:
+        alike = len(tree.children(group)) or len(tree.own_lines(group))
+        if alike > 1:  # the others may lie in later attempts
+            details.append((f"{alike:,} alike", styles.CYAN))
     if kind is Kind.SOURCE:
         start, stop = tree.span(group)
         rank = tree.speakers.rank_of_line(start)
@@ -117,8 +115,6 @@ def _group(outline: FoldingOutline, row: Row) -> _Description:
         details.append((f"{tree.attempts[group]} attempts", styles.YELLOW))
     if kind is Kind.TEST and status not in (Status.PASSED, Status.FAILED, Status.SKIPPED):
         details.append((status.label, count_style(status)))
-    if query.is_run and (job := query.job_of(group)) and job.groups == (group,):
-        return _job(outline, row, job)
     if group in query.failure_of_test and not outline.is_open(row):
         details.append((query.failure_of_test[group].message, styles.RED))
     elif note := tree.notes.get(group):

@@ -70,10 +70,9 @@ class Provisional:
             self._document.provisional = outcome if outcome and outcome.failures else None
 
     def _outcome(self) -> Outcome | None:
-        if self.look and self.look.run:
+        look = self.look
+        if look and look.run:
             from logtui.first_look.jobs import jobs_so_far
 
-            return jobs_so_far(self._document.log, self.look.run)
-        return (
-            Outcome(Verdict.UNKNOWN, (self.look.cause,)) if self.look and self.look.cause else None
-        )
+            return jobs_so_far(self._document.log, look.run)
+        return Outcome(Verdict.UNKNOWN, (look.cause,)) if look and look.cause else None

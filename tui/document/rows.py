@@ -7,7 +7,6 @@ import numpy as np
 from textual.strip import Strip
 
 from logtui.model.failure import Role
-from logtui.model.lines import Lines
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
 from logtui.parsers.text.envelope import clean, envelope
@@ -18,7 +17,6 @@ from logtui.query.query import Query
 from logtui.query.rows.line_folds import LineFold
 from logtui.query.rows.logger_prefix import LoggerPrefix, logger_prefix, message_of
 from logtui.query.rows.outline import FoldingOutline, Outline, Row, What
-from logtui.query.rows.time_outline import TimeOutline
 from logtui.tui.document.headers import header
 from logtui.tui.document.notes import notes
 from logtui.tui.drawing import cells, styles
@@ -60,7 +58,7 @@ class RowPainter:
         self._query = outline.query
         self._line_folds = outline.line_folds
         self._number_width = max(len(str(len(outline.tree.lines))), 3) + 1
-        self._by_time = isinstance(outline, TimeOutline)
+        self._by_time = outline.order is not None
         is_flat = not isinstance(outline, FoldingOutline)
         sources = outline.query.log.lines.sources
         is_mixed = is_flat and any(source.name != sources[0].name for source in sources)
@@ -102,9 +100,7 @@ class RowPainter:
         else:
             body = self.text(line).shortened(width)
         if not part and (skipped or look.shift):
-            gutter = Strip.join(
-                [gutter.crop(0, gutter.cell_length - 1), cells.strip([("…", styles.DIM)])]
-            )
+            gutter = Strip.join([gutter.crop(0, gutter.cell_length - 1), cells.ELLIPSIS])
         return cells.fit(Strip.join([gutter, body]), look.width)
 
     def is_note(self, row: Row, part: int) -> bool:
@@ -198,8 +194,9 @@ class RowPainter:
         speakers, lines, width = self._query.tree.speakers, self._query.log.lines, self._rank_width
         speaker, name = speakers.of_line.cells[line], self._name(line)
         if self._names_sources and not name:
-            source = lines.locate(line)[0]
-            return " " + cells.squeeze(_stem(lines, source), width - 1).rjust(width - 1), styles.DIM
+            title = groups.source_title(lines, lines.locate(line)[0])
+            stem = title.removesuffix(".log").removesuffix(".txt")
+            return " " + cells.squeeze(stem, width - 1).rjust(width - 1), styles.DIM
         name = name or ("?" if width > 0 and bool(speakers.processes[speaker]) else "")
         rank = speakers.rank(speaker)
         return name.rjust(width), styles.of_rank(speaker if rank == NO_RANK else rank)
@@ -230,10 +227,6 @@ def _prefix(raw: bytes, in_gutter: bool, keep_clock: bool) -> LoggerPrefix:
     if len(raw) > MAX_STYLED_BYTES:
         return LoggerPrefix()
     return logger_prefix(clean(raw), in_gutter, keep_clock)
-
-
-def _stem(lines: Lines, source: int) -> str:
-    return groups.source_title(lines, source).removesuffix(".log").removesuffix(".txt")
 
 
 def _gutter_width(query: Query, names_sources: bool) -> int:

@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.query import wording
-from logtui.query.filtering.line_masks import LineMask, next_true
+from logtui.query.filtering.line_masks import LineMask
 from logtui.query.filtering.pattern import Pattern
-from logtui.query.rows.outline import Row, What
-from logtui.query.rows.time_outline import TimeOutline
+from logtui.query.rows.outline import LineNumbers, Row
 from logtui.tui.document.document import Document
 
 
@@ -16,47 +15,45 @@ class Search:
         self.pattern = pattern
         self.marks = LineMask(document.log, pattern.lines)
         self._document = document
-        self._pending: tuple[int, bool] | None = None  # from this line; backwards?
+        self._pending: tuple[bool, bool] | None = None  # the arguments of `seek`
 
     @property
     def done(self) -> bool:
         return self.marks.done and self._document.log.indexed
 
-    def hits(self, lines: slice = slice(None)) -> NDArray[np.bool_]:
+    def hits(self, lines: LineNumbers = slice(None)) -> NDArray[np.bool_]:
         """The matching lines that the filter shows."""
         selection, mask = self._document.query.selection, self.marks.mask[lines]
         return mask & selection.lines[lines] if selection else mask
 
     def seek(self, backwards: bool = False, from_here: bool = False) -> None:
-        document = self._document
-        past_cursor = document.cursor_line >= 0 and not from_here and not backwards
-        self._pending = document.line + 1 if past_cursor else document.line, backwards
+        """With `from_here`, the cursor's own line counts."""
+        self._pending = backwards, from_here
 
     def cancel_jump(self) -> None:
         self._pending = None
 
     def advance(self) -> str:
         """Make the jump that was asked for, if its target is known by now; say what happened."""
+        document, outline = self._document, self._document.outline
         if self._pending is None:
             return ""
-        start, backwards = self._pending
-        if isinstance(outline := self._document.outline, TimeOutline):
-            return self._advance_by_time(outline, start, backwards)
-        size = len(self._document.log.lines)
-        if backwards and self.marks.reached < start:
+        backwards, from_here = self._pending
+        place = outline.place_of(document.cursor) if document.cursor else 0
+        # In clock order the next match may be in any file, so all must have been searched.
+        if (outline.order and not self.done) or (backwards and self.marks.reached < place):
             return ""
-        before, after = (0, start), (start, size)
-        near, far = (before, after) if backwards else (after, before)
-        line, message = next_true(self.hits, *near, backwards), ""
-        if line is None:
-            if not self.done:
-                return ""
-            line = next_true(self.hits, *far, backwards)
+        if not backwards and (from_here or document.cursor_line < 0):
+            place -= 1
+        row, message = outline.find(self.hits, place, backwards), ""
+        if row is None and self.done:
+            self._pending = None
+            row = outline.find(self.hits, len(document.log.lines) if backwards else -1, backwards)
             message = f"continued from the {'end' if backwards else 'top'}"
-        self._pending = None
-        if line is None:
+        if row is None:
             return ""
-        self._show(line)
+        self._pending = None
+        self._show(row)
         return message
 
     def describe(self) -> str:
@@ -70,17 +67,8 @@ class Search:
             return f"{np.count_nonzero(hits[: document.line + 1]):,}/{count:,}{note}"
         return (wording.plural(count, "line") if count else "no match") + note
 
-    def _advance_by_time(self, outline: TimeOutline, start: int, backwards: bool) -> str:
-        """The next match may be in any file, so all must have been searched."""
-        if self.done:
-            self._pending, here = None, self._document.line
-            place = outline.place_of(Row(What.LINE, here)) + start - here
-            if row := outline.next_hit(self.hits(), place, backwards):
-                self._show(row.id)
-        return ""
-
-    def _show(self, line: int) -> None:
-        document, row = self._document, Row(What.LINE, line)
+    def _show(self, row: Row) -> None:
+        document, line = self._document, row.id
         text, width = document.painter.text(line), document.painter.text_width(line)
         document.look.match = line, text.first_match()
         document.go(row)

@@ -64,9 +64,8 @@ class Viewport:
             return
         margin = min(MARGIN, (self.height - 1) // 2)
         if backwards:
-            self.place(
-                row, max(self.y - self.spot.part - self._height_of(row), min(margin, self.y))
-            )
+            y = self.y - self.spot.part - self._height_of(row)
+            self.place(row, max(y, min(margin, self.y)))
         else:
             y = self.y + self._height_of(self.spot.row) - self.spot.part
             self.place(row, min(y, max(self.height - 1 - margin, self.y)))

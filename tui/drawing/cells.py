@@ -18,6 +18,7 @@ Piece: TypeAlias = tuple[str, Style]
 
 # No terminal is wider, and measuring a megabyte-long name would take a while.
 MAX_CHARACTERS = 2000
+ELLIPSIS = Strip([Segment("…", styles.DIM)])
 
 
 def strip(pieces: Iterable[Piece]) -> Strip:
@@ -32,10 +33,17 @@ def joined(pieces: Iterable[Piece], separator: str = " · ") -> list[Piece]:
     return [part for piece in pieces if piece[0] for part in ((separator, styles.DIM), piece)][1:]
 
 
+def fitting(pieces: Sequence[Piece], room: int, least: int = 0) -> list[Piece]:
+    """Joined, without as many of the last as it takes to fit."""
+    counts = range(len(pieces), least, -1)
+    count = next((n for n in counts if width_of(joined(pieces[:n])) <= room), least)
+    return joined(pieces[:count])
+
+
 def fit(line: Strip, width: int) -> Strip:
     """Pad to the width, or cut with an ellipsis."""
     if line.cell_length > width > 0:
-        return Strip.join([line.crop(0, width - 1), strip([("…", styles.DIM)])])
+        return Strip.join([line.crop(0, width - 1), ELLIPSIS])
     return line.adjust_cell_length(max(width, 0), styles.PLAIN)
 
 
@@ -57,9 +65,8 @@ def squeeze(name: str, width: int) -> str:
     if cell_len(name) <= width:
         return name
     head = max(width - 1, 0) * 2 // 5
-    return (
-        set_cell_size(name, head) + "…" + set_cell_size(name[::-1], max(width - 1 - head, 0))[::-1]
-    )
+    tail = set_cell_size(name[::-1], max(width - 1 - head, 0))[::-1]
+    return f"{set_cell_size(name, head)}…{tail}"
 
 
 def squeeze_test(title: str, width: int) -> str:
@@ -76,9 +83,6 @@ def highlighted(line: Strip, style: Style) -> Strip:
     """The row as a bar of one colour. Search matches keep their own."""
     keep = styles.MATCH.bgcolor
     return Strip(
-        [
-            Segment(text, own if own and keep and own.bgcolor == keep else (own or style) + style)
-            for text, own, _ in line
-        ],
-        line.cell_length,
+        Segment(text, own if own and keep and own.bgcolor == keep else (own or style) + style)
+        for text, own, _ in line
     )

@@ -1,6 +1,7 @@
 """One line's text as coloured cells: a window of it, or wrapped, with search matches marked."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ class LineText:
 
     def wrapped(self, index: int, width: int) -> Strip:
         starts = self._row_starts(width)
-        return self._whole.crop(starts[index], starts[index + 1])
+        return self.window(starts[index], starts[index + 1] - starts[index])
 
     def rest(self, index: int, width: int) -> Strip:
         """From the start of a wrapped row, with one cell too many if there is more."""
@@ -123,7 +124,7 @@ class LineText:
         text.expand_tabs(8)
         return Strip(Segment(s.text, styles.legible(s.style)) for s in text.render(_CONSOLE))
 
-    def _row_starts(self, width: int) -> list[int]:
+    def _row_starts(self, width: int) -> Sequence[int]:
         if width not in self._breaks:
             rest, starts = self._whole.text.rstrip(), [0]
             while rest or len(starts) == 1:
@@ -149,31 +150,19 @@ class LongLineText(LineText):
         lead = min(start, _MATCH_MARGIN)
         around = self._text[start - lead : start + width + _MATCH_MARGIN].replace("\t", " ")
         skipped = cell_len(around[:lead])
-        return self._paint(Text(around)).crop(
-            skipped, skipped + cell_len(around[lead : lead + width])
-        )
+        stop = skipped + cell_len(around[lead : lead + width])
+        return self._paint(Text(around)).crop(skipped, stop)
 
     def shortened(self, width: int) -> Strip:
         return self.window(0, width + 1)
-
-    def height(self, width: int) -> int:
-        return max(-(-len(self._text) // self._per_row(width)), 1)
-
-    def wrapped(self, index: int, width: int) -> Strip:
-        return self.window(index * self._per_row(width), self._per_row(width))
-
-    def rest(self, index: int, width: int) -> Strip:
-        return self.window(index * self._per_row(width), width + 1)
 
     def first_match(self) -> int:
         span = self._pattern.first_span(self._text) if self._pattern else None
         return span[0] if span else 0
 
-    def row_of(self, cell: int, width: int) -> int:
-        return cell // self._per_row(width)
-
-    def _per_row(self, width: int) -> int:
-        return width if self._text.isascii() else max(width // 2, 1)  # any may be wide
+    def _row_starts(self, width: int) -> Sequence[int]:
+        per_row = width if self._text.isascii() else max(width // 2, 1)  # any may be wide
+        return range(0, max(len(self._text), 1) + per_row, per_row)
 
 
 def _first_row(text: str, width: int) -> str:

@@ -9,40 +9,26 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind, Status
 from logtui.query import groups, wording
-from logtui.query.failures import describing, lint
-from logtui.query.failures.reasons import (
-    DistinctReason,
-    all_reasons,
-    seen_in_words,
-    shared_in_words,
-)
-from logtui.query.query import Query
-from logtui.query.rows.row import Row, What
+from logtui.query.failures import describing, lint, reasons
+from logtui.query.failures.reasons import DistinctReason
 from logtui.query.runs import run_summary
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
-from logtui.tui.lists.foldable import MAX_LISTED, Entry, heading
+from logtui.tui.lists.foldable import MAX_LISTED, Actions, Entry, heading
 from logtui.tui.lists.panel import Panel
-from logtui.tui.lists.timings_and_changes import GoToRow, group_entry
+from logtui.tui.lists.scene import Scene
 
 _NAME_WIDTH = 40
 _HINT = "Enter go there · l h unfold, fold · / find · y copy · Y rerun · Esc close"
 
 
 class FailureList:
-    def __init__(
-        self,
-        query: Query,
-        go: GoToRow,
-        go_to_failure: Callable[[FailureLine], object],
-        actions: Callable[[FailureLine], dict[str, Callable[[], str]]],
-    ) -> None:
-        self._query, self._go, self._go_to_failure = query, go, go_to_failure
-        self._actions = actions
+    def __init__(self, scene: Scene, actions: Callable[[FailureLine], Actions]) -> None:
+        self._scene, self._query, self._actions = scene, scene.query, actions
 
     def panel(self) -> Panel:
         query = self._query
-        entries = list(map(self._reason, all_reasons(query)[:MAX_LISTED]))
+        entries = list(map(self._reason, reasons.all_reasons(query)[:MAX_LISTED]))
         entries += self._by_file()
         for title, status in (("Flaky", Status.FLAKY), ("Unfinished", Status.UNFINISHED)):
             if tests := list(islice(query.groups(Kind.TEST, status), MAX_LISTED)):
@@ -57,18 +43,19 @@ class FailureList:
         symbol = ("✗ ", styles.CAUSE) if is_cause else ("↳ ", styles.YELLOW)
         message = (first.message, styles.PLAIN if is_cause else styles.DIM)
         role = "symptom" if first.role is Role.SYMPTOM else "", styles.DIM
-        seen = styles.seen(seen_in_words(query, reason))
+        seen = styles.seen(reasons.seen_in_words(query, reason))
         if reason.size:
-            size = wording.joined(", ", reason.size, shared_in_words(query, reason), reason.like)
+            shared = reasons.shared_in_words(query, reason)
+            size = wording.joined(", ", reason.size, shared, reason.like)
             left = [symbol, (f"{size}: ", styles.BOLD), message]
             members = partial(map, self._member, reason.failures[:MAX_LISTED])
-            return Entry(
-                left, cells.joined([role, seen]), inner=members, actions=self._actions(first)
-            )
+            right = cells.joined([role, seen])
+            return Entry(left, right, inner=members, actions=self._actions(first))
         test = query.test_of(first)
         name = "" if test is None else groups.title(query.tree, test)
-        job = run_summary.short_names(query).fit(self._job(first), _NAME_WIDTH)
-        name = job or cells.squeeze(name, _NAME_WIDTH)
+        name = self._scene.fit_job(self._job(first), _NAME_WIDTH) or cells.squeeze(
+            name, _NAME_WIDTH
+        )
         left = [symbol, (name and f"{name}: ", styles.BOLD), message]
         who = wording.ranks(first.ranks) if first.ranks else "", styles.DIM
         return self._failure(first, left, [who, role, seen])
@@ -78,8 +65,7 @@ class FailureList:
         subject, job = failure.message, self._job(failure)
         if test is not None:
             subject = groups.title(query.tree, test) if job else query.tree.name(test)
-        job = run_summary.short_names(query).fit(job, _NAME_WIDTH)
-        left = [(job, styles.CYAN), (subject, styles.PLAIN)]
+        left = [(self._scene.fit_job(job, _NAME_WIDTH), styles.CYAN), (subject, styles.PLAIN)]
         seen = "" if test is None else run_summary.test_seen(query, test)
         return self._failure(failure, cells.joined(left, " › "), [styles.seen(seen)])
 
@@ -87,7 +73,7 @@ class FailureList:
         query = self._query
         right = cells.joined([*remarks, (str(query.place(failure.line)[1]), styles.DIM)])
         words = " ".join([self._job(failure), describing.subject(query, failure), failure.message])
-        go = partial(self._go_to_failure, failure)
+        go = partial(self._scene.go_to_failure, failure)
         copies = partial(map, self._copy, failure.copies[:MAX_LISTED]) if failure.copies else None
         return Entry(left, right, go, copies, actions=self._actions(failure), words=words)
 
@@ -96,7 +82,7 @@ class FailureList:
         rank = self._query.tree.speakers.rank_of_line(line)
         left = [("again" if rank == NO_RANK else f"rank {rank}", styles.PLAIN)]
         right = [(self._query.where(line), styles.DIM)]
-        return Entry(left, right, partial(self._go, Row(What.LINE, line)))
+        return Entry(left, right, self._scene.going_to(line))
 
     def _job(self, failure: FailureLine) -> str:
         return self._query.jobs[failure.job].name if self._query.is_run else ""
@@ -121,7 +107,7 @@ class FailureList:
     def _with_attempts(self, test: int) -> Entry:
         query, tree = self._query, self._query.tree
         attempts = [g for g in tree.children(test).tolist() if tree.kind(g) is Kind.ATTEMPT]
-        entry = group_entry(query, test, self._go)
+        entry = self._scene.group_entry(test)
         seen = styles.seen(run_summary.test_seen(query, test))
         if not attempts:
             return entry._replace(right=cells.joined([seen, *entry.right]))
@@ -131,9 +117,9 @@ class FailureList:
 
     def _skips(self) -> Iterator[Entry]:
         """One row until it is unfolded: they are no failures, and their reasons can be many."""
-        if reasons := describing.skip_reasons(self._query):
-            tests = wording.plural(sum(count for _, count in reasons), "test")
-            text = f"Skipped: {tests}, {wording.plural(len(reasons), 'reason')}"
+        if counts := describing.skip_reasons(self._query):
+            tests = wording.plural(sum(count for _, count in counts), "test")
+            text = f"Skipped: {tests}, {wording.plural(len(counts), 'reason')}"
             yield Entry([(text, styles.DIM)], inner=self._skip_reasons)
 
     def _skip_reasons(self) -> list[Entry]:
@@ -149,4 +135,4 @@ class FailureList:
         ]
 
     def _groups(self, members: list[int]) -> list[Entry]:
-        return [group_entry(self._query, group, self._go) for group in members[:MAX_LISTED]]
+        return list(map(self._scene.group_entry, members[:MAX_LISTED]))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
+from types import MappingProxyType
 from typing import NamedTuple
 
 from textual.strip import Strip
@@ -13,6 +14,7 @@ from logtui.tui.drawing.cells import Piece
 # Nobody reads further down a list than this; the filters still reach the rest.
 MAX_LISTED = 5000
 
+Actions = Mapping[str, Callable[[], str]]  # by key; each gives a message
 _Path = tuple[Hashable, ...]  # an entry's key, after those of the entries that it is under
 
 
@@ -27,7 +29,7 @@ class Entry(NamedTuple):
     key: Hashable = None  # among its siblings; by it, the cursor and the folds outlast new input
     starts_open: bool = False
     words: str = ""  # for `/`: names in full, where the row has cut them
-    actions: Mapping[str, Callable[[], str]] = {}  # by key, in a panel; each gives a message
+    actions: Actions = MappingProxyType({})  # in a panel
     verb: str = "go there"  # what `choose` does, for the overview's hint
     copy: str = ""  # what `y` copies in the overview
 
@@ -65,6 +67,11 @@ class FoldableList:
 
     def row(self, index: int) -> ListRow:
         return self.rows[index]
+
+    @property
+    def place(self) -> str:
+        """Of the cursor, where not all rows are on screen."""
+        return f"{self.index + 1:,}/{self.size:,}" if self.size > self.height else ""
 
     @property
     def entry(self) -> Entry:

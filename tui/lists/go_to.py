@@ -5,13 +5,10 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from textual.strip import Strip
-
 from logtui.model.status import Kind
 from logtui.query import groups, wording
 from logtui.query.query import Query
-from logtui.query.rows.bookmarks import Bookmark
-from logtui.query.rows.name_search import NameSearch, own_title, setting
+from logtui.query.rows.name_search import NameSearch, job_headed_by, own_title, setting
 from logtui.query.rows.outline import Row, What
 from logtui.query.runs import run_summary
 from logtui.tui.document.document import Document
@@ -22,13 +19,12 @@ from logtui.tui.lists.panel import TypedPanel
 
 # Enter finishes a search this short at once, so that keys typed ahead act on its result.
 _ENTER_SECONDS = 0.08
-_MARGINS = 8  # of a row, with its symbol
+_MARGINS = 6  # of a row, with its symbol
 
 
 class GoTo(TypedPanel):
     def __init__(self, document: Document, go: Callable[[Row], None]) -> None:
         self._document, self._go = document, go
-        self._width = document.look.width
         self._entered = False  # and waiting for the search
         self.narrow("")
         super().__init__("Tests, files, steps and jobs", "go to: ")
@@ -64,17 +60,18 @@ class GoTo(TypedPanel):
             self.step()
 
     def row(self, index: int) -> ListRow:
-        return ListRow(self._entry(index))
-
-    def _entry(self, index: int) -> Entry:
         query, place = self._document.query, self._search.best[index].place
         tree, row = query.tree, place.row(query.tree)
+        go = partial(self._go, row)
         if row.what is What.LINE:
-            return Entry([(f"  {place.name}", styles.DIM)], choose=partial(self._choose, place))
-        symbol, style = _symbol(query, row.id)
+            return ListRow(Entry([(f"  {place.name}", styles.DIM)], choose=go))
+        job = job_headed_by(query, row.id)
+        symbol, style = (
+            styles.JOB_STATUS[job.status] if job else styles.STATUS[query.status(row.id)]
+        )
         title = own_title(query, row.id) or groups.title(tree, row.id)
         number = f"  {query.place(place.line)[1]:>5}"
-        room = self._width - len(number) - _MARGINS
+        room = self._document.look.width - len(number) - _MARGINS
         facts = _whereabouts(query, row.id)
         while len(facts) > 1 and len(" · ".join(facts)) > room - len(title):
             facts.pop()
@@ -82,11 +79,7 @@ class GoTo(TypedPanel):
         where = fit(" · ".join(facts), max(room - len(title), room // 3))
         squeeze = cells.squeeze_test if place.kind is Kind.TEST else cells.squeeze
         left = [(f"{symbol} ", style), *self._marked(squeeze(title, room - len(where)))]
-        return Entry(left, [(where + number, styles.DIM)], partial(self._choose, place))
-
-    def paint(self, width: int, height: int) -> list[Strip]:
-        self._width = width
-        return super().paint(width, height)
+        return ListRow(Entry(left, [(where + number, styles.DIM)], go))
 
     def remark(self) -> str:
         search = self._search
@@ -112,9 +105,6 @@ class GoTo(TypedPanel):
         settled = self._search.done and not self._began_early
         return settled or self.index > 0 or bool(best and best[0][:2] == (0, 0))
 
-    def _choose(self, place: Bookmark) -> None:
-        self._go(place.row(self._document.log.tree))
-
     def _marked(self, title: str) -> list[Piece]:
         words = "|".join(map(re.escape, self._search.words))
         parts = re.split(f"(?i)({words})", title) if words else [title]
@@ -126,10 +116,3 @@ def _whereabouts(query: Query, group: int) -> list[str]:
     tree = query.tree
     file = tree.enclosing(group, Kind.FILE) if tree.kind(group) is Kind.TEST else None
     return setting(query, group) + ([tree.name(file).rpartition("/")[2]] if file else [])
-
-
-def _symbol(query: Query, group: int) -> Piece:
-    job = query.job_of(group) if query.is_run else None
-    if job and job.groups == (group,):
-        return styles.JOB_STATUS[job.status]
-    return styles.STATUS[query.status(group)]

@@ -1,14 +1,13 @@
 """A list that rises over the bottom of the document, and takes the keys."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 
 from textual.strip import Strip
 
 from logtui.tui.drawing import cells, styles
 from logtui.tui.keys import BY_KEY
 from logtui.tui.lists.foldable import Entry, FoldableList
-from logtui.tui.prompts import Mode, NarrowPrompt, Prompt
+from logtui.tui.prompts import Mode, Prompt
 
 
 class Panel(FoldableList, Mode):
@@ -20,7 +19,7 @@ class Panel(FoldableList, Mode):
         self.title, self.hint = title, hint or self.hint
         self._closing_keys = ("escape", "q", "ctrl+c", key)
         self._message = ""  # until the next key
-        self._finding: NarrowPrompt | None = None
+        self._finding: Prompt | None = None
         self.fill(entries)
         usable = (i for i, row in enumerate(self.rows) if row.entry.choose or row.entry.inner)
         self.index = next(usable, 0)
@@ -32,7 +31,7 @@ class Panel(FoldableList, Mode):
     def press(self, key: str) -> None:
         self._message = ""
         if key == "/":
-            self._finding = NarrowPrompt(self.narrow)
+            self._finding = Prompt("/", self.narrow, self.narrow)
         elif key == "escape" and self.wanted:
             self.narrow("")
         elif key in self._closing_keys:
@@ -48,7 +47,7 @@ class Panel(FoldableList, Mode):
 
     def paint(self, width: int, height: int) -> list[Strip]:
         rows = super().paint(width, max(min(self.size, height - 1), 1))
-        place = f" {self.index + 1:,}/{self.size:,} ─" if self.size > self.height else ""
+        place = self.place and f" {self.place} ─"
         named = [("─ ", styles.DIM), (self.title, styles.BOLD)]
         if self.wanted:
             named.append((f" /{self.wanted}{'' if self.size else ': no match'}", styles.YELLOW))
@@ -64,7 +63,7 @@ class TypedPanel(Panel):
     """A list that is made anew as words are typed under it."""
 
     def __init__(self, title: str, label: str, key: str = "") -> None:
-        self.prompt = Prompt(label, lambda _: None)
+        self.prompt = Prompt(label, self._typed, self._typed)
         super().__init__(title, [], key)
 
     def remark(self) -> str:
@@ -75,21 +74,19 @@ class TypedPanel(Panel):
         if closing or key in ("up", "down", "pageup", "pagedown", "enter"):
             super().press(key)
         else:
-            self._edit(partial(self.prompt.press, key))
+            self.prompt.press(key)
+            self.closed = self.prompt.closed
 
     def paste(self, text: str) -> None:
-        self._edit(partial(self.prompt.paste, text))
+        self.prompt.paste(text)
 
     def bottom_bar(self, width: int) -> Strip:
-        return self.prompt.bar([(self.remark(), styles.DIM if self.size else styles.YELLOW)], width)
+        style = styles.DIM if self.size else styles.YELLOW
+        return self.prompt.bottom_bar(width, [(self.remark(), style)])
 
-    def _edit(self, change: Callable[[], None]) -> None:
-        before = self.prompt.text
-        change()
-        self.closed = self.prompt.closed
-        if self.prompt.text != before:
-            self.narrow(self.prompt.text)
-            self.index = 0
+    def _typed(self, text: str) -> None:
+        self.narrow(text)
+        self.index = 0
 
 
 class TextPanel(Panel):

@@ -1,6 +1,6 @@
 """The panels that list durations and changes. Choosing an entry jumps to it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from logtui.model.status import Kind
@@ -8,50 +8,42 @@ from logtui.query import groups, wording
 from logtui.query.cluster.facts import known_facts
 from logtui.query.comparing.changes import Change, ChangesByKind, against
 from logtui.query.query import Query
-from logtui.query.rows.outline import Row, What
 from logtui.query.runs import run_summary
 from logtui.query.times import timing
 from logtui.query.times.clock import clock_of
 from logtui.tui.drawing import styles
 from logtui.tui.lists.foldable import MAX_LISTED, Entry, heading
 from logtui.tui.lists.panel import Panel
+from logtui.tui.lists.scene import Scene
 
 _BAR_WIDTH = 12
-_JOB_WIDTH = 36
 _TIMED = (("Steps", Kind.STEP, 5), ("Files", Kind.FILE, 10), ("Tests", Kind.TEST, 20))
 _SILENCES = 5
 
-GoToRow = Callable[[Row], object]
 
-
-def durations(query: Query, go: GoToRow) -> Panel:
-    entries = _clock(query)
+def durations(scene: Scene) -> Panel:
+    query, entries = scene.query, _clock(scene.query)
     for title, kind, most in _TIMED:
         timed = timing.slowest(query, kind, most)
-        names = [_with_run(query, group) for _, group in timed]
-        entries += _bars(title, timed, names, What.GROUP, go)
-    quiet = timing.silences(query, _SILENCES)
-    lines = query.log.lines
-    names = [f"after {query.where(line)}: {lines.text(line)[:300]}" for _, line in quiet]
-    entries += _bars("Silences", quiet, names, What.LINE, go)
-    hint = "Enter go there · / find · Esc close"
-    return Panel("Where the time went", entries, "d", hint)
+        entries += _bars(title, timed, partial(_with_run, scene), scene.going_to_group)
+    silences = timing.silences(query, _SILENCES)
+    entries += _bars("Silences", silences, partial(_after, query), scene.going_to)
+    return Panel("Where the time went", entries, "d", "Enter go there · / find · Esc close")
 
 
-def changes(query: Query, go: GoToRow) -> Panel:
+def changes(scene: Scene) -> Panel:
+    query = scene.query
     by_noun = {"test": against(query, Kind.TEST), "step": against(query, Kind.STEP)}
 
-    def members(changes: ChangesByKind, what: Change) -> list[Entry]:
-        entries = []
+    def members(changes: ChangesByKind, what: Change) -> Iterator[Entry]:
         for side, group in changes[what][:MAX_LISTED]:
             if side is not query:
-                entries.append(Entry([(f"    {side.tree.name(group)}", styles.DIM)]))
+                yield Entry([(f"    {side.tree.name(group)}", styles.DIM)])
             elif what is Change.SLOWER:
                 times = [(changes.slowdowns[group], styles.YELLOW)]
-                entries.append(group_entry(query, group, go)._replace(right=times))
+                yield scene.group_entry(group)._replace(right=times)
             else:
-                entries.append(group_entry(query, group, go))
-        return entries
+                yield scene.group_entry(group)
 
     entries: list[Entry] = []
     for what in Change:
@@ -61,16 +53,6 @@ def changes(query: Query, go: GoToRow) -> Panel:
                 inner = partial(members, found, what)
                 entries.append(Entry(left, inner=inner, starts_open=not entries))
     return Panel("Changes", entries, "C")
-
-
-def group_entry(query: Query, group: int, go: GoToRow) -> Entry:
-    symbol, style = styles.STATUS[query.status(group)]
-    left = [(f"{symbol} ", style), (groups.title(query.tree, group), styles.PLAIN)]
-    line = query.place(query.tree.first(group))[1]
-    job = query.job_of(group) if query.is_run else None
-    where = run_summary.short_names(query).fit(job.name, _JOB_WIDTH) if job else str(line)
-    visit = partial(go, Row(What.GROUP, group))
-    return Entry(left, [(where, styles.DIM)], visit, words=job.name if job else "")
 
 
 def _clock(query: Query) -> list[Entry]:
@@ -84,27 +66,33 @@ def _clock(query: Query) -> list[Entry]:
     return [Entry([(label, styles.BOLD), (span, styles.PLAIN)]), *notes]
 
 
-def _with_run(query: Query, group: int) -> str:
+def _after(query: Query, line: int) -> str:
+    return f"after {query.where(line)}: {query.log.lines.text(line)[:300]}"
+
+
+def _with_run(scene: Scene, group: int) -> str:
     """One file or test can run many times; its job, backend and shard tell the runs apart."""
-    tree = query.tree
+    tree, job = scene.query.tree, scene.job_name(group)
     note = tree.notes.get(group) if tree.kind(group) is Kind.FILE else None
     facts = ", ".join(filter(None, [tree.inherited(tree.backends, group), note]))
     name = groups.title(tree, group) + (f" ({facts})" if facts else "")
-    job = query.job_of(group) if query.is_run else None
-    return f"{run_summary.short_names(query).fit(job.name, _JOB_WIDTH)} › {name}" if job else name
+    return f"{scene.fit_job(job)} › {name}" if job else name
 
 
 def _bars(
-    title: str, timed: Sequence[timing.Timed], names: Sequence[str], what: What, go: GoToRow
+    title: str,
+    timed: list[timing.Timed],
+    name: Callable[[int], str],
+    going_to: Callable[[int], Callable[[], object]],
 ) -> Iterator[Entry]:
     if timed:
         yield heading(title)
-    for (seconds, at), name in zip(timed, names, strict=True):
+    for seconds, at in timed:
         eighths = max(round(seconds / timed[0].seconds * _BAR_WIDTH * 8), 1)
         bar = "█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()
         left = [
             (f"{wording.exact_span(seconds):>10} ", styles.PLAIN),
             (bar.ljust(_BAR_WIDTH + 1), styles.CYAN),
-            (name, styles.PLAIN),
+            (name(at), styles.PLAIN),
         ]
-        yield Entry(left, choose=partial(go, Row(what, at)))
+        yield Entry(left, choose=going_to(at))

@@ -5,14 +5,13 @@ from functools import partial
 
 from logtui.query import wording
 from logtui.query.cluster import phrases, restarts
-from logtui.query.cluster.facts import known_facts, watch_of
+from logtui.query.cluster.facts import keeper_of, known_facts
 from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.metrics import Series
-from logtui.query.rows.outline import Row, What
 from logtui.tui.drawing import cells, styles
 from logtui.tui.lists.foldable import Entry
+from logtui.tui.lists.scene import LABEL_WIDTH, Scene, label
 from logtui.tui.overview.plot import Plot
-from logtui.tui.overview.scene import LABEL_WIDTH, Scene, label
 
 _MAX_SHOWN = 5
 _MAX_NAME, _MAX_REMARK = 18, 28
@@ -30,7 +29,7 @@ def anomalies(scene: Scene) -> Iterator[Entry]:
 
 def sparklines(scene: Scene) -> Iterator[Entry]:
     facts = known_facts(scene.query.log)
-    if watch_of(scene.query.log).outcome is None and not scene.query.is_run:
+    if keeper_of(scene.query.log).outcome is None and not scene.query.is_run:
         yield Entry([("reading the ranks and metrics…", styles.DIM)])
     few = len(facts.metrics) <= _MAX_SHOWN
     shown = list(facts.metrics) if few else phrases.leading(facts, _MAX_SHOWN)
@@ -58,8 +57,7 @@ def _rows(scene: Scene, metrics: Sequence[Series]) -> Iterator[Entry]:
             (course.ljust(course_width + 2), styles.PLAIN),
             (remarks.get(metric.name, ""), styles.WARNING),
         ]
-        plot = partial(_plot, scene, metric)
-        yield Entry(left, choose=plot, verb="plot", key=metric.name)
+        yield Entry(left, choose=partial(_plot, scene, metric), verb="plot", key=metric.name)
 
 
 def _sparkline(scene: Scene, metric: Series, width: int) -> Iterator[cells.Piece]:
@@ -75,4 +73,4 @@ def _sparkline(scene: Scene, metric: Series, width: int) -> Iterator[cells.Piece
 
 
 def _plot(scene: Scene, metric: Series) -> None:
-    scene.show(Plot(scene.query, metric, lambda line: scene.go(Row(What.LINE, line))))
+    scene.show(Plot(scene, metric))

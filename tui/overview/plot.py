@@ -1,10 +1,7 @@
 """One metric, as large as the screen. The cursor is on a column, which leads to its line."""
 
 import math
-from collections.abc import Callable
-from itertools import groupby
 
-from rich.style import Style
 from textual.strip import Strip
 
 from logtui.model.speakers import NO_RANK
@@ -12,10 +9,10 @@ from logtui.query import wording
 from logtui.query.cluster import phrases, restarts
 from logtui.query.cluster.facts import known_facts
 from logtui.query.cluster.metrics import Point, Series
-from logtui.query.query import Query
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.lists.panel import Panel
+from logtui.tui.lists.scene import Scene
 
 _AXIS = 10
 # The title, the steps and what is under the cursor.
@@ -28,19 +25,19 @@ _HALVES = {(False, False): " ", (True, False): "▄", (False, True): "▀", (Tru
 class Plot(Panel):
     hint = "← → move · H L further · Enter go there · s log scale · Esc close"
 
-    def __init__(self, query: Query, metric: Series, go: Callable[[int], object]) -> None:
-        self._query, self._metric, self._go = query, metric, go
+    def __init__(self, scene: Scene, metric: Series) -> None:
+        self._scene, self._query, self._metric = scene, scene.query, metric
         self._points: list[Point] = []
         super().__init__(metric.name, [], "o")
         self._restarts: set[int] = set()  # the points that follow one
         self._logarithmic = False
-        odd = (each for each in known_facts(query.log).anomalies if each.metric == metric.name)
-        lines = [reading.line for reading in metric.readings]
-        wanted = next(
-            (lines.index(each.line) for each in odd if each.line in lines), len(lines) - 1
+        odd = (
+            each for each in known_facts(scene.query.log).anomalies if each.metric == metric.name
         )
+        lines = [reading.line for reading in metric.readings]
+        wanted = next((lines.index(each.line) for each in odd if each.line in lines), -1)
         self._at = metric.readings[wanted].turn, lines[wanted]  # it outlasts new points
-        self._at_end = wanted == len(lines) - 1
+        self._at_end = wanted in (-1, len(lines) - 1)
 
     @property
     def size(self) -> int:
@@ -63,7 +60,7 @@ class Plot(Panel):
 
     def activate(self) -> None:
         self.closed = True
-        self._go(self._points[self.index].reading.line)
+        self._scene.going_to(self._points[self.index].reading.line)()
 
     def click(self, x: int, y: int) -> None:
         return
@@ -81,7 +78,7 @@ class Plot(Panel):
             self._steps(room),
             self._under_cursor(),
         ]
-        return [cells.row(pieces, width) for pieces in painted][:height]
+        return [cells.row(pieces, width).simplify() for pieces in painted][:height]
 
     def _follow(self, room: int) -> None:
         """A live log's metric grows under the plot."""
@@ -112,7 +109,7 @@ class Plot(Panel):
     def _row(
         self, level: int, rows: int, spans: list[range], owners: list[int], cursor: int
     ) -> list[Piece]:
-        def cell(column: int) -> tuple[str, Style]:
+        def cell(column: int) -> Piece:
             mark = _HALVES[2 * level in spans[column], 2 * level + 1 in spans[column]]
             if level == rows - 1 and self._points[owners[column]].broken:
                 return phrases.NOT_FINITE, styles.CAUSE
@@ -127,8 +124,7 @@ class Plot(Panel):
 
         labelled = level in (0, rows // 2, rows - 1) and self._metric.low is not None
         label = phrases.number(self._value_at(level / max(rows - 1, 1))) if labelled else ""
-        runs = groupby(map(cell, range(len(spans))), key=lambda piece: piece[1])
-        drawn = [("".join(text for text, _ in run), style) for style, run in runs]
+        drawn = map(cell, range(len(spans)))
         return [(f"{label[-_AXIS:]:>{_AXIS}}{'┤' if labelled else '│'}", styles.DIM), *drawn]
 
     def _value_at(self, share: float) -> float:
@@ -164,7 +160,4 @@ class Plot(Panel):
             f"{phrases.number(point.low)} to {phrases.number(point.high)} here" if spread else "",
         ]
         value = phrases.number(reading.values[self._metric.printed_as])
-        return [
-            (f"{value:>{_AXIS}}  ", styles.BOLD),
-            (" · ".join(filter(None, facts)), styles.PLAIN),
-        ]
+        return [(f"{value:>{_AXIS}}  ", styles.BOLD), (wording.joined(" · ", *facts), styles.PLAIN)]

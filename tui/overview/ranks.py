@@ -12,7 +12,7 @@ from logtui.query.cluster.states import BEHIND, FINISHED, NO_ERROR, Participant,
 from logtui.query.times.clock import clock_of
 from logtui.tui.drawing import cells, styles
 from logtui.tui.lists.foldable import Entry
-from logtui.tui.overview.scene import LABEL_WIDTH, Scene, label
+from logtui.tui.lists.scene import LABEL_WIDTH, Scene, label
 
 _MAX_STATES = 5
 
@@ -30,6 +30,7 @@ def states(scene: Scene) -> Iterator[Entry]:
 
 def network(scene: Scene) -> Iterator[Entry]:
     facts = known_facts(scene.query.log)
+    copy = exclusion(facts.to_exclude)
     if parts := phrases.network(facts.network):
         pieces = [
             (f"⚠ {text}", styles.WARNING) if differs else (text, styles.PLAIN)
@@ -45,13 +46,9 @@ def network(scene: Scene) -> Iterator[Entry]:
             )
             for piece, (text, each, differs) in zip(pieces, parts, strict=True)
         ]
-        while pieces[1:] and cells.width_of([label(""), *cells.joined(pieces)]) > scene.width:
-            pieces.pop()
-        left = [label("Network"), *cells.joined(pieces)]
-        copy = exclusion(facts.to_exclude)
+        left = [label("Network"), *cells.fitting(pieces, scene.width - LABEL_WIDTH, least=1)]
         yield Entry(left, choose=scene.going_to(line), inner=lambda: details, copy=copy, key=0)
     if facts.to_exclude and not (parts or facts.states):  # no other row offers it
-        copy = exclusion(facts.to_exclude)
         yield Entry([label("Exclude"), (copy, styles.PLAIN)], copy=copy)
     for number, note in enumerate(facts.clock_notes, 1):
         yield Entry([label("Clock" if number == 1 else ""), (note, styles.YELLOW)])
@@ -60,9 +57,7 @@ def network(scene: Scene) -> Iterator[Entry]:
 def _table(scene: Scene, groups: Sequence[RankGroup], title: str) -> Iterator[Entry]:
     log = scene.query.log
     clock, copy = clock_of(log.lines), exclusion(known_facts(log).to_exclude)
-    times = (
-        None if group.line is None else time_of(log.tree, clock, group.line) for group in groups
-    )
+    times = (time_of(log.tree, clock, group.line) for group in groups)
     table = [
         (
             f"{len(group.members):,}",

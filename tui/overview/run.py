@@ -9,19 +9,13 @@ from logtui.model.failure import FailureLine
 from logtui.model.jobs import JobResult
 from logtui.model.status import BAD, Kind, Status
 from logtui.query import groups, wording
-from logtui.query.failures import describing
-from logtui.query.failures.reasons import (
-    DistinctReason,
-    main_reasons,
-    seen_in_words,
-    shared_in_words,
-)
-from logtui.query.rows.outline import Row, What
+from logtui.query.failures import describing, reasons
+from logtui.query.failures.reasons import DistinctReason, main_reasons, seen_in_words
 from logtui.query.runs import jobs, run_summary
 from logtui.query.runs.setups import JobSetup, setup_of
 from logtui.tui.drawing import cells, styles
 from logtui.tui.lists.foldable import Entry
-from logtui.tui.overview.scene import LABEL_WIDTH, Scene, label
+from logtui.tui.lists.scene import LABEL_WIDTH, Scene, label
 
 # The first reason starts unfolded if all the others then still fit on a screen of 24 rows.
 ROWS_AT_FIRST = 19
@@ -34,17 +28,17 @@ def entries(scene: Scene) -> Iterator[Entry]:
     query = scene.query
     if not query.is_run:
         return
-    reasons, rest = run_summary.leading_reasons(query)
+    leading, rest = run_summary.leading_reasons(query)
     others = [*_other_jobs(scene), *_tests(scene)]
     if rest:
         more = [(f"{wording.plural(len(rest), 'more reason')} in those jobs", styles.RED)]
         inner = partial(map, partial(_reason, scene._replace(width=scene.width - 2)), rest)
         others.insert(0, Entry(more, inner=inner, key="more"))
-    count_width = max((len(wording.plural(len(each.jobs), "job")) for each in reasons), default=0)
-    room = ROWS_AT_FIRST - len(reasons) - len(others) - _MAX_MESSAGE_ROWS
-    for reason in reasons:
+    count_width = max((len(wording.plural(len(each.jobs), "job")) for each in leading), default=0)
+    room = ROWS_AT_FIRST - len(leading) - len(others) - _MAX_MESSAGE_ROWS
+    for reason in leading:
         row = _reason(scene, reason, count_width)
-        yield row._replace(starts_open=reason is reasons[0] and len(reason.jobs) <= room)
+        yield row._replace(starts_open=reason is leading[0] and len(reason.jobs) <= room)
     yield from others
 
 
@@ -58,18 +52,16 @@ def changes(scene: Scene) -> Iterator[Entry]:
             yield Entry([label("Reason"), styles.seen(seen)], choose=visit)
     for change in run_summary.setup_changes(query):
         what = " ".join([change.fact, run_summary.extent(query, change)]).strip()
-        left = [label("Changed"), (f"{what}: ", styles.YELLOW)]
-        left.append((change.in_words(), styles.PLAIN))
+        left = [label("Changed"), (f"{what}: ", styles.YELLOW), (change.in_words(), styles.PLAIN)]
         yield Entry(left, inner=partial(_jobs, scene, change.jobs), key=change.fact)
     if len(query.jobs) == 1 and (facts := setup_of(query.tree, query.jobs[0]).in_words()):
-        go = scene.going_to(0)
-        yield Entry([label("Ran on"), (facts, styles.DIM)], choose=go, key="setup")
+        yield Entry([label("Ran on"), (facts, styles.DIM)], choose=scene.going_to(0), key="setup")
 
 
 def _reason(scene: Scene, reason: DistinctReason, count_width: int = 0) -> Entry:
     first, count = reason.first, wording.plural(len(reason.jobs), "job")
     left = [(f"{count:>{count_width}}  ", styles.BOLD)]
-    if shared := shared_in_words(scene.query, reason):
+    if shared := reasons.shared_in_words(scene.query, reason):
         left.append((f"{shared}  ", styles.CYAN))
     left.append((f"like {first.message}" if reason.varies else first.message, styles.RED))
     right = [styles.seen(seen)] if (seen := seen_in_words(scene.query, reason)) else []
@@ -95,9 +87,7 @@ def _other_jobs(scene: Scene) -> Iterator[Entry]:
         style = styles.DIM if heading in run_summary.UNREMARKABLE else styles.YELLOW
         title = f"{heading}: {wording.plural(len(members), 'job')}  "
         more = _and_more(members)
-        name = run_summary.short_names(scene.query).fit(
-            members[0].name, scene.width - len(title + more)
-        )
+        name = scene.fit_job(members[0].name, scene.width - len(title + more))
         left = [(title, style), (name + more, styles.DIM)]
         yield Entry(left, inner=partial(_jobs, scene, members), key=heading)
 
@@ -127,7 +117,7 @@ def _job(
     if failures:
         row = row._replace(choose=partial(scene.go_to_failure, failures[0]))
     elif job.groups:
-        row = row._replace(choose=partial(scene.go, Row(What.GROUP, job.groups[0])))
+        row = row._replace(choose=scene.going_to_group(job.groups[0]))
     else:
         return row
     return row._replace(right=[(what + took, styles.DIM)], inner=partial(_setup, scene, job, row))
@@ -175,12 +165,11 @@ def _test(scene: Scene, results: list[int]) -> Entry:
     def inner() -> Iterator[Entry]:
         for test in results:
             for job in run_summary.jobs_of(query, [test]):
-                left = [(run_summary.short_names(query).fit(job, scene.width - 4), styles.PLAIN)]
-                go = partial(scene.go, Row(What.GROUP, test))
-                yield Entry(left, choose=go, words=job, key=test)
+                left = [(scene.fit_job(job, scene.width - 4), styles.PLAIN)]
+                yield Entry(left, choose=scene.going_to_group(test), words=job, key=test)
 
     count = wording.plural(len(run_summary.jobs_of(query, results)), "job"), styles.DIM
     right = cells.joined([count, styles.seen(run_summary.test_seen(query, results[0]))])
     shown = cells.squeeze_test(name, scene.width - cells.width_of(right) - 4)
-    go = partial(scene.go, Row(What.GROUP, results[0]))
+    go = scene.going_to_group(results[0])
     return Entry([(shown, styles.PLAIN)], right, go, inner, words=name, key=name)

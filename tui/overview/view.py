@@ -1,27 +1,24 @@
 """The overview on screen: the entries of its sections, and what the bottom bar says of them."""
 
-from collections.abc import Callable
-
+from logtui.query.query import Query
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.lists.foldable import FoldableList
-from logtui.tui.overview import cause, differences, metrics, ranks, restarts, run
-from logtui.tui.overview.scene import Scene
+from logtui.tui.lists.scene import Scene
+from logtui.tui.overview import job, metrics, ranks, run
 
 # From the top down. One with nothing to say gives no entries.
 SECTIONS = (
     run.entries,
-    cause.entries,
-    restarts.entries,
+    job.cause,
+    job.attempts,
     metrics.anomalies,
     ranks.states,
     ranks.network,
     metrics.sparklines,
     run.changes,
-    differences.entries,
+    job.differences,
 )
-# A gap and the fold's sign before a row, and a gap after it.
-MARGINS = 4
 
 
 class Overview(FoldableList):
@@ -30,15 +27,23 @@ class Overview(FoldableList):
     def __init__(self) -> None:
         super().__init__()
         self.shown = False
-        # Called with the width before each frame. The commands set it, since the rows run them.
-        self.refresh: Callable[[int], None] = lambda width: None
+        self._scene: Scene | None = None  # that the rows were made from
+        self._outcome: object = None
 
     @property
     def to_copy(self) -> str:
         """The cursor's row's text, or else the first that any row offers."""
         return self.entry.copy or next((row.entry.copy for row in self.rows if row.entry.copy), "")
 
-    def describe(self, scene: Scene) -> None:
+    def update(self, scene: Scene) -> None:
+        query, log = scene.query, scene.query.log
+        # Between new input and its conclusions, the last rows stay, so that they do not flicker.
+        concluded = log.settled or log.outcome is not self._outcome or query.provisional
+        if not self.shown or scene == self._scene or (self.rows and not concluded):
+            return
+        self._scene, self._outcome = scene, log.outcome
+        if query.filter.active:  # the overview is of the whole job
+            scene = scene._replace(query=Query(log, baseline=query.baseline))
         self.fill(
             entry._replace(key=(section, number if entry.key is None else entry.key))
             for section in SECTIONS
@@ -46,9 +51,8 @@ class Overview(FoldableList):
         )
 
     def state(self) -> list[Piece]:
-        place = f"{self.index + 1:,}/{self.size:,}" if self.size > self.height else ""
         narrowed = self.wanted and f"/{self.wanted}"
-        return [("overview", styles.CYAN), (narrowed, styles.YELLOW), (place, styles.DIM)]
+        return [("overview", styles.CYAN), (narrowed, styles.YELLOW), (self.place, styles.DIM)]
 
     def hints(self) -> list[tuple[str, str]]:
         """Keys and what they do here, most useful first. The last one always stays."""

@@ -2,6 +2,7 @@
 
 import time
 
+from rich.cells import cell_len
 from textual.strip import Strip
 
 from logtui.model.failure import FailureLine, Role
@@ -40,16 +41,13 @@ _PARTIAL: Piece = (" ⚠ input lost ", styles.BADGE_YELLOW)
 
 def verdict_bar(viewer: Viewer, width: int) -> Strip:
     log, tree = viewer.log, viewer.log.tree
-    query = viewer.document.query
+    document, query = viewer.document, viewer.document.query
     took = run_summary.duration(query)
     # The exit status waits for the verdict on the last lines, so that they appear together.
     status = log.inputs.exit_status if log.settled else None
     facts = [
         ("" if status is None else f"exit {status}", styles.CAUSE if status else styles.GREEN),
-        (
-            "by time" if viewer.document.order else ("flat" if viewer.document.flat else ""),
-            styles.CYAN,
-        ),
+        ("by time" if document.order else "flat" if document.flat else "", styles.CYAN),
         (wording.span(took) if took else "", styles.DIM),
         _last_written(viewer),
     ]
@@ -63,9 +61,7 @@ def verdict_bar(viewer: Viewer, width: int) -> Strip:
     vital = cells.joined(tally if query.is_run else tally[:-1])
     title = cells.squeeze(log.inputs.title, max(room - cells.width_of(vital), room // 3))
     room -= cells.width_of([(title, styles.BOLD)])
-    while tally and cells.width_of(cells.joined(tally)) > room:
-        tally.pop()
-    left = [_GAP, (title, styles.BOLD), _GAP, *badges, _GAP, *cells.joined(tally)]
+    left = [_GAP, (title, styles.BOLD), _GAP, *badges, _GAP, *cells.fitting(tally, room)]
     return cells.spread(left, right if room >= 0 else [], width)
 
 
@@ -98,25 +94,20 @@ def _badge(viewer: Viewer) -> Piece:
         return f" ◌ STALLED {viewer.alerts.watch.quiet_for} ", styles.BADGE_YELLOW
     if log.inputs.output_paused and log.inputs.tells_ending and log.inputs.running:
         return " … QUEUED ", styles.BADGE_BLUE
-    written_to = (
-        viewer.auto_cursor.live and verdict in _OPEN_ENDED and not viewer.auto_cursor.last_written
-    )
-    if verdict is not Verdict.FAILED and (log.inputs.running or written_to):
+    written_to = viewer.auto_cursor.live and not viewer.auto_cursor.last_written
+    if (log.inputs.running and verdict is Verdict.PASSED) or (
+        written_to and verdict in _OPEN_ENDED
+    ):
         return " ● RUNNING ", styles.BADGE_BLUE
     return _VERDICTS[verdict]
 
 
 def breadcrumb(viewer: Viewer, width: int) -> Strip:
-    document, cursor = viewer.document, viewer.document.cursor
-    tree = viewer.log.tree
-    group = document.outline.group_of(cursor) if cursor else ROOT
-    names = describing.trail(document.query, group)
-    # The job is never dropped: a run's jobs have the same steps and tests.
-    in_a_run = names and document.query.is_run
-    job = (
-        [run_summary.short_names(document.query).fit(names.pop(0), width // 2)] if in_a_run else []
-    )
-    room = width - 2 - sum(cells.width_of([(name, styles.PLAIN)]) + 3 for name in job)
+    document, tree = viewer.document, viewer.log.tree
+    names, job = describing.trail(document.query, document.group), []
+    if names and document.query.is_run:  # its jobs have the same steps and tests, so this stays
+        job = [viewer.scene.fit_job(names.pop(0), width // 2)]
+    room = width - 2 - sum(cell_len(name) + 3 for name in job)
     pieces = [(name, styles.CYAN) for name in job + _ends(names, room)]
     if not pieces or viewer.overview.shown:  # outside any group, say what kind of job this is
         facts = phrases.heading(known_facts(viewer.log), document.query.backends)
@@ -149,9 +140,8 @@ def status_bar(viewer: Viewer, width: int) -> Strip:
         del hints[-2]
     right = [*(piece for hint in hints for piece in hint), _GAP]
     roomy = width >= MIN_WIDTH_FOR_HELP and not viewer.message  # then even the state gives way
-    return cells.spread(
-        left, right if roomy or cells.width_of([*left, *right]) <= width else [], width
-    )
+    fits = roomy or cells.width_of([*left, *right]) <= width
+    return cells.spread(left, right if fits else [], width)
 
 
 def _readable(state: list[Piece], room: int) -> list[Piece]:
@@ -170,27 +160,20 @@ def _state(viewer: Viewer) -> list[Piece]:
     if viewer.overview.shown:
         label = "provisional" if document.provisional else "", styles.WARNING
         return [*viewer.overview.state(), label, *_live(viewer)]
+    news, shift = _announcement(viewer), document.look.shift
+    found = f"/{wording.shorten(search.pattern.text, 24)} {search.describe()}" if search else ""
+    clock_notes = known_facts(viewer.log).clock_notes[:1] if document.order else ()
+    comparing = document.baseline and not document.baseline.ready
     return [
-        (f" {text}; e goes to it " if (text := _announcement(viewer)) else "", styles.BADGE_RED),
-        ("selecting" if document.anchor is not None else "", styles.CYAN + styles.BOLD),
+        (news and f" {news}; e goes to it ", styles.BADGE_RED),
+        ("selecting" if document.anchor else "", styles.CYAN + styles.BOLD),
         *_live(viewer),
-        (
-            f"/{wording.shorten(search.pattern.text, 24)} {search.describe()}" if search else "",
-            styles.YELLOW,
-        ),
+        (found, styles.YELLOW),
         _filter(viewer),
-        (
-            known_facts(viewer.log).clock_notes[0]
-            if document.order and known_facts(viewer.log).clock_notes
-            else "",
-            styles.YELLOW,
-        ),
-        (
-            "reading the other log" if document.baseline and not document.baseline.ready else "",
-            styles.DIM,
-        ),
+        *((note, styles.YELLOW) for note in clock_notes),
+        ("reading the other log" if comparing else "", styles.DIM),
         _failure(viewer),
-        (f"→ {document.look.shift:,}" if document.look.shift > 0 else "", styles.DIM),
+        (f"→ {shift:,}" if shift else "", styles.DIM),
     ]
 
 
@@ -235,10 +218,8 @@ def _filter(viewer: Viewer) -> Piece:
     what = " · ".join(wording.shorten(text, longest) for text in parts)
     if working := [marks for marks in document.marks if not marks.done]:
         return f"{what}: filtering {working[0].progress:.0%}", styles.CYAN
-    return (
-        f"{what}: {selection.shown:,} shown, {len(selection.lines) - selection.shown:,} hidden",
-        styles.CYAN,
-    )
+    hidden = len(selection.lines) - selection.shown
+    return f"{what}: {selection.shown:,} shown, {hidden:,} hidden", styles.CYAN
 
 
 def _failure(viewer: Viewer) -> Piece:

@@ -10,13 +10,12 @@ from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.lists.panel import Panel
 from logtui.tui.screen import scrollbar
-from logtui.tui.system import export
 from logtui.tui.viewer import Viewer
 
 MAX_NOTICE_ROWS = 3
 
 
-class Body:
+class ScreenBody:
     def __init__(self, viewer: Viewer) -> None:
         self.spots: list[Spot] = []  # what is on each screen line, for the mouse
         self.panel_top = 0
@@ -47,8 +46,9 @@ class Body:
         document = self._viewer.document
         outline, cursor = document.outline, document.cursor
         assert cursor
-        ends = document.anchor and [export.position(outline, r) for r in (document.anchor, cursor)]
+        ends = document.anchor and [outline.position(r) for r in (document.anchor, cursor)]
         on_failure = document.cursor_line in document.query.failure_at
+        cursor_style = styles.CURSOR_ON_FAILURE if on_failure else styles.CURSOR
         bar, marks = self._scrollbar(), self._viewer.jumps.marks
         rows = []
         for y, (row, part) in enumerate(self.spots):
@@ -56,10 +56,8 @@ class Body:
             if marks and not part and Bookmark.of(outline.tree, row) in marks:
                 line = Strip.join([cells.strip([styles.MARK]), line.crop(1)])
             if row == cursor and not document.painter.is_note(row, part):
-                line = cells.highlighted(
-                    line, styles.CURSOR_ON_FAILURE if on_failure else styles.CURSOR
-                )
-            elif ends and min(ends) <= export.position(outline, row) <= max(ends):
+                line = cells.highlighted(line, cursor_style)
+            elif ends and min(ends) <= outline.position(row) <= max(ends):
                 line = cells.highlighted(line, styles.SELECTED)
             rows.append(Strip.join([line, cells.strip([(" ", styles.PLAIN), bar[y]])]))
         blank = (" " * (document.look.width + 1), styles.PLAIN)
@@ -74,10 +72,8 @@ class Body:
             self._marked = state, scrollbar.marks(document.query, hits, height)
         size = len(document.log.lines)
         after = outline.step(self.spots[-1].row)
-        top, bottom = (
-            outline.place_of(self.spots[0].row),
-            outline.place_of(after) if after else size,
-        )
+        top = outline.place_of(self.spots[0].row)
+        bottom = outline.place_of(after) if after else size
         marks = {} if document.order else self._marked[1]  # they are placed in file order
         return scrollbar.column(marks, top, bottom, size, height)
 
@@ -92,11 +88,8 @@ class Body:
         elif len(log.lines):
             text = f"{viewer.document.query.why_empty()}. Esc takes a filter off."
         else:
-            text = (
-                "waiting for output"
-                if viewer.auto_cursor.live or not log.inputs.sources
-                else "this log is empty"
-            )
+            waiting = viewer.auto_cursor.live or not log.inputs.sources
+            text = "waiting for output" if waiting else "this log is empty"
         lines = ["", *textwrap.wrap(text, max(width - 4, 1))]
         return [cells.row([(f"  {line}", styles.PLAIN)], width) for line in lines]
 

@@ -18,12 +18,8 @@ MIN_GROUPS_FOR_GO_TO = 10
 
 @lru_cache(1)
 def _has_overview(query: Query) -> bool:
-    several = query.is_run or len(query.log.lines.sources) > 1
-    return (
-        several
-        or bool(known_facts(query.log).metrics or known_facts(query.log).states)
-        or len(query.tree.speakers.ranks()) > 1
-    )
+    facts, several = known_facts(query.log), query.is_run or len(query.log.lines.sources) > 1
+    return several or bool(facts.metrics or facts.states) or len(query.tree.speakers.ranks()) > 1
 
 
 def _has_another_stop(document: Document) -> bool:

@@ -3,7 +3,7 @@
 from logtui.tui.commands import Commands
 from logtui.tui.lists.panel import Panel
 from logtui.tui.screen import scrollbar
-from logtui.tui.screen.body import Body
+from logtui.tui.screen.body import ScreenBody
 from logtui.tui.viewer import Viewer
 
 WHEEL_ROWS = 3
@@ -12,7 +12,7 @@ WHEEL_ROWS = 3
 class Mouse:
     """Positions count from the body's top left corner."""
 
-    def __init__(self, viewer: Viewer, body: Body, commands: Commands) -> None:
+    def __init__(self, viewer: Viewer, body: ScreenBody, commands: Commands) -> None:
         self._viewer, self._body, self._commands = viewer, body, commands
         self._document = viewer.document
         self._held: str | None = None  # "row" or "scrollbar"
@@ -24,13 +24,12 @@ class Mouse:
     def wheel(self, direction: int) -> None:
         if isinstance(self._viewer.mode, Panel):
             self._viewer.mode.move(direction * WHEEL_ROWS)
-            return
-        if self._viewer.overview.shown:
+        elif self._viewer.overview.shown:
             self._viewer.overview.move(direction * WHEEL_ROWS)
-            return
-        if direction < 0:
-            self._viewer.auto_cursor.pause()
-        self._document.viewport.scroll(direction * WHEEL_ROWS)
+        else:
+            if direction < 0:
+                self._viewer.auto_cursor.pause()
+            self._document.viewport.scroll(direction * WHEEL_ROWS)
 
     def down(self, x: int, y: int) -> None:
         mode, document = self._viewer.mode, self._document
@@ -43,12 +42,12 @@ class Mouse:
         elif 0 <= y < document.viewport.height:
             self._viewer.auto_cursor.pause()
             document.anchor = None
-            self._held = (
-                "scrollbar" if x > document.look.width else "row" if self._point(y) else None
-            )
-            if self._held == "scrollbar":
+            if x > document.look.width:
+                self._held = "scrollbar"
                 self._viewer.jumps.may_jump()
                 self.drag(y)
+            elif self._point(y):
+                self._held = "row"
 
     def drag(self, y: int) -> None:
         document, viewport = self._document, self._document.viewport

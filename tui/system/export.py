@@ -2,14 +2,14 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from io import BytesIO
-from itertools import chain, compress
+from itertools import compress
 from pathlib import Path
 
 from logtui.model.lines import Block, Lines
@@ -25,21 +25,11 @@ from logtui.sources.disk import identity
 MAX_COPIED_CHARACTERS = 1_000_000
 MAX_COPIED_LINES = 20_000
 _CLIPBOARD_SECONDS = 5
-_SAVED_AT_ONCE = 2000
-
-
-def in_order(outline: Outline, one: Row, other: Row) -> tuple[Row, Row]:
-    return (one, other) if position(outline, one) <= position(outline, other) else (other, one)
-
-
-def position(outline: Outline, row: Row) -> list[tuple[int, bool, int]]:
-    """A key that sorts rows as the screen does."""
-    way = [*reversed(outline.ancestors(row)), row]
-    return [(outline.place_of(r), r.what is not What.LINE, r.id) for r in way]
 
 
 def lines_of(outline: Outline, first: Row, last: Row) -> tuple[list[int], str]:
     """The lines from one row to the end of another, folded or not; and words for how many."""
+    first, last = sorted((first, last), key=outline.position)
     whole = outline
     if isinstance(outline, FoldingOutline):
         whole = FoldingOutline(outline.query, FoldState(ALL_OPEN))
@@ -86,8 +76,6 @@ def to_system_clipboard(text: str) -> None:
 
 
 def _feed(program: list[str], data: bytes) -> None:
-    import subprocess
-
     with suppress(OSError, subprocess.SubprocessError):
         quiet = subprocess.DEVNULL
         subprocess.run(program, input=data, stdout=quiet, stderr=quiet, timeout=_CLIPBOARD_SECONDS)
@@ -141,17 +129,8 @@ def _in_file_order(lines: Lines, shown: Mask | None) -> Iterator[list[bytes]]:
 
 
 def _by_time(order: TimeOrder, shown: Mask | None) -> Iterator[list[bytes]]:
-    """Each source keeps its own order, so each is read straight through."""
-    lines, numbers = order.lines, order.order
-    blocks = defaultdict(list)
-    for block in lines.blocks:
-        blocks[block.source].append(block)
-    read = partial(_own_bytes, lines)
-    readers = {source: chain.from_iterable(map(read, its)) for source, its in blocks.items()}
-    for start in range(0, len(numbers), _SAVED_AT_ONCE):
-        batch = numbers[start : start + _SAVED_AT_ONCE]
-        raws = [next(readers[lines.locate(line)[0]]) for line in batch.tolist()]
-        yield raws if shown is None else list(compress(raws, shown[batch]))
+    for batch in order.read(shown, partial(_own_bytes, order.lines)):
+        yield [raw for _, _, raw in batch]
 
 
 def _own_bytes(lines: Lines, block: Block) -> list[bytes]:

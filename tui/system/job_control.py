@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -29,8 +30,6 @@ def stop_job(inputs: Inputs) -> None:
 
 def run_in_foreground(words: list[str]) -> str:
     """Says what went wrong, if anything did."""
-    import subprocess
-
     # Ctrl+C is for the program. An ignored signal would stay ignored in it; a handled one does not.
     with _handled(lambda *_: None, "SIGINT", "SIGQUIT"):
         try:

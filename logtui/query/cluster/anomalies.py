@@ -6,7 +6,7 @@ A healthy job must have none, so each asks for a difference that nobody would di
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -30,6 +30,8 @@ MIN_READINGS = 3
 _MAX_TIMED_STEPS = 400
 _OWN_RANK = lazy(rf"(?i)(?<![a-z_])(?:global_|)rank[ =:]{{0,2}}+({RANK})\b")
 
+TimeOf = Callable[[int], float | None]  # a line
+
 
 class FoundAnomaly(NamedTuple):
     """`entries.Anomaly` is its public record."""
@@ -43,30 +45,24 @@ class FoundAnomaly(NamedTuple):
     remark: str = ""  # the message, for beside that metric's sparkline
 
 
-def in_metrics(
-    tree: Tree, metrics: Sequence[Series], time_of: Callable[[int], float | None]
-) -> Iterator[FoundAnomaly]:
+def in_metrics(tree: Tree, metrics: Sequence[Series], time_of: TimeOf) -> Iterator[FoundAnomaly]:
     loss = next((each for each in metrics if each.name == LOSS), None)
     evaluations = [each for each in metrics if each.measure is Measure.EVALUATION_LOSS]
     # An evaluation's loss is often NaN or infinite until there has been one.
     broken = [each for each in evaluations if math.isnan(each.values[-1]) and len(each.finite)]
     nans = (_first_nan(tree, each) for each in ([loss] if loss else []) + broken)
     speeds = _speeds(metrics)
-    slowdown = _slowdown(speeds[0]) if speeds else _slowdown_by_clock(loss, time_of)
+    slowdown = _slowdown_by_clock(loss, time_of) if loss and not speeds else None
     stragglers = (_straggler(tree, each) for each in speeds)
-    return filter(
-        None, [next(filter(None, nans), None), slowdown, next(filter(None, stragglers), None)]
-    )
+    for candidates in (nans, [slowdown, *map(_slowdown, speeds[:1])], stragglers):
+        yield from islice(filter(None, candidates), 1)
 
 
 def _first_nan(tree: Tree, loss: Series) -> FoundAnomaly | None:
     # A bar that shows NaN and then a number on the same line was waiting for its first value.
     shown = {reading.line: reading.values[loss.printed_as] for reading in loss.readings}
-    bad = [
-        reading
-        for reading in (loss.readings[at] for at in np.flatnonzero(~np.isfinite(loss.values)))
-        if not math.isfinite(shown[reading.line])
-    ]
+    not_finite = (loss.readings[at] for at in np.flatnonzero(~np.isfinite(loss.values)))
+    bad = [reading for reading in not_finite if not math.isfinite(shown[reading.line])]
     if not bad:
         return None
     first = bad[0]
@@ -93,25 +89,18 @@ def _rank_of(tree: Tree, reading: Reading) -> int:
 
 def _speeds(metrics: Sequence[Series]) -> list[Series]:
     """Throughputs before step times, which also rise when the batch grows."""
-    speeds = [
-        each
-        for each in metrics
-        if each.measure in (Measure.RATE, Measure.STEP_TIME)
-        and len(each) >= MIN_READINGS
-        and _is_of_training(each)
-    ]
+    speeds = [each for each in metrics if each.is_speed and _is_of_training(each)]
     return sorted(speeds, key=lambda each: (not is_model_rate(each.name), each.measure))
 
 
 def _is_of_training(speed: Series) -> bool:
     """A server's throughput follows its load, and a download's is no measure of the job."""
     with_steps = [reading for reading in speed.readings if reading.step is not None]
-    return 10 * len(with_steps) >= 9 * len(speed.readings)
+    return len(speed) >= MIN_READINGS and 10 * len(with_steps) >= 9 * len(speed.readings)
 
 
 def _slowdown(speed: Series) -> FoundAnomaly | None:
-    firsts = [speed.readings[start] for start in speed.starts[:-1]]
-    values = speed.by_step()
+    firsts, values = speed.firsts(), speed.by_step()
     kept = np.flatnonzero(_comparable(firsts) & np.isfinite(values) & (values > 0))
     is_rate = speed.measure is Measure.RATE
     found = _lasting_rise(1 / values[kept] if is_rate else values[kept])
@@ -122,12 +111,8 @@ def _slowdown(speed: Series) -> FoundAnomaly | None:
     return FoundAnomaly("slowdown", at.line, (), (), f"{speed.name} {remark}", speed.name, remark)
 
 
-def _slowdown_by_clock(
-    loss: Series | None, time_of: Callable[[int], float | None]
-) -> FoundAnomaly | None:
-    if loss is None:
-        return None
-    firsts = [loss.readings[start] for start in loss.starts[:-1]]
+def _slowdown_by_clock(loss: Series, time_of: TimeOf) -> FoundAnomaly | None:
+    firsts = loss.firsts()
     kept = [firsts[at] for at in np.flatnonzero(_comparable(firsts))]
     timed = [(r, t) for r in evenly(kept, _MAX_TIMED_STEPS) if (t := time_of(r.line)) is not None]
     paces = [
@@ -198,12 +183,9 @@ def _straggler(tree: Tree, speed: Series) -> FoundAnomaly | None:
     hosts = _hosts(tree, ranks)
     remark = f"{wording.ranks(ranks)} {factor:.1f}x slower"
     who = wording.ranks(ranks) + (f" on {name_hosts(hosts)}" if hosts else "")
-    message = (
-        f"{who} {'are' if ranks[1:] else 'is'} {factor:.1f}x slower than the rest, by {speed.name}"
-    )
-    return FoundAnomaly(
-        "straggler", min(n for _, n in late), ranks, hosts, message, speed.name, remark
-    )
+    verb, line = "are" if ranks[1:] else "is", min(line for _, line in late)
+    message = f"{who} {verb} {factor:.1f}x slower than the rest, by {speed.name}"
+    return FoundAnomaly("straggler", line, ranks, hosts, message, speed.name, remark)
 
 
 def _at(reading: Reading) -> str:

@@ -42,7 +42,7 @@ class ClusterFacts(NamedTuple):
 _NO_FACTS = ClusterFacts()
 
 
-class Watch:
+class FactKeeper:
     """Keeps a log's facts up with its outcome. What it has surveyed, it does not read again."""
 
     def __init__(self) -> None:
@@ -104,24 +104,23 @@ class Watch:
         )
 
 
-_WATCHES: WeakKeyDictionary[Log, Watch] = WeakKeyDictionary()
+_KEEPERS: WeakKeyDictionary[Log, FactKeeper] = WeakKeyDictionary()
 
 
-def watch_of(log: Log) -> Watch:
-    return _WATCHES.get(log) or _WATCHES.setdefault(log, Watch())
+def keeper_of(log: Log) -> FactKeeper:
+    return _KEEPERS.get(log) or _KEEPERS.setdefault(log, FactKeeper())
 
 
 def facts_of(log: Log) -> ClusterFacts:
-    """For a report, which can wait for them. The viewer updates the watch in slices."""
-    watch = watch_of(log)
-    watch.update(log)
-    return watch.facts
+    """Brought up to date. The viewer calls this in slices, and draws `known_facts` meanwhile."""
+    keeper_of(log).update(log)
+    return keeper_of(log).facts
 
 
 def known_facts(log: Log) -> ClusterFacts:
     """The latest that have been worked out, which may be none yet."""
-    watch = watch_of(log)
-    return watch.facts if watch.lines is log.lines else _NO_FACTS
+    keeper = keeper_of(log)
+    return keeper.facts if keeper.lines is log.lines else _NO_FACTS
 
 
 def shown_anomalies(query: Query) -> list[FoundAnomaly]:
@@ -149,10 +148,8 @@ def losses(query: Query) -> list[Series]:
 
 def _metrics(log: Log, survey: Survey) -> list[Series]:
     def gathered() -> list[Series]:
-        return metrics_of(
-            readings_of(log.tree, survey.progress),
-            len(log.lines.sources) - len(log.tree.superseded) == 1,
-        )
+        in_one_file = len(log.lines.sources) - len(log.tree.superseded) == 1
+        return metrics_of(readings_of(log.tree, survey.progress), in_one_file)
 
     metrics = gathered()
     spans = [

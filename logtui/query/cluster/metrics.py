@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -55,9 +55,11 @@ class Point(NamedTuple):
 
 
 class Series:
-    def __init__(self, name: str, readings: list[Reading]) -> None:
+    def __init__(self, name: str, readings: list[Reading], in_one_file: bool) -> None:
+        pause()
         self.name = self.printed_as = name
         self.measure = metric_names.measure(name) or Measure.LOSS
+        self.is_speed = self.measure in (Measure.RATE, Measure.STEP_TIME)
         self.readings = readings
         self.values = np.array([reading.values[name] for reading in readings])
         self.finite = np.flatnonzero(np.isfinite(self.values))
@@ -67,7 +69,10 @@ class Series:
         self.first = self.last = self.low = self.high = None
         if len(self.finite):
             finite = self.values[self.finite]
-            self.first, self.last = float(finite[0]), float(finite[-1])
+            ends = self.finite.tolist()
+            if in_one_file:  # go by the order of the lines, not of the steps
+                ends.sort(key=lambda at: readings[at].line)
+            self.first, self.last = float(self.values[ends[0]]), float(self.values[ends[-1]])
             self.low, self.high = float(finite.min()), float(finite.max())
 
     def __len__(self) -> int:
@@ -77,6 +82,10 @@ class Series:
     def shown_order(self) -> tuple[bool, Measure]:
         """The terms of a loss, of which there can be dozens, wait for the other known measures."""
         return self.measure in (Measure.LOSS, Measure.OTHER), self.measure
+
+    def firsts(self) -> list[Reading]:
+        """Each step's first reading."""
+        return [self.readings[start] for start in self.starts[:-1]]
 
     def by_step(self) -> NDArray[np.float64]:
         """Each step's mean over the ranks."""
@@ -103,9 +112,8 @@ class Series:
         broken = next((i for i, value in enumerate(values) if not math.isfinite(value)), None)
         furthest = high if high - middle >= middle - low else low
         at = values.index(furthest) if broken is None else broken
-        return Point(
-            middle, low, high, self.readings[start + at], broken is not None, self.readings[start]
-        )
+        telling, first = self.readings[start + at], self.readings[start]
+        return Point(middle, low, high, telling, broken is not None, first)
 
 
 def _is_later(before: Reading, reading: Reading) -> bool:
@@ -151,25 +159,13 @@ def metrics_of(readings: Sequence[Reading], in_one_file: bool) -> list[Series]:
             by_name[name] = _of_training(name, found)
     kept = {name: found for name, found in by_name.items() if _is_a_metric(name, found)}
     names = sorted(kept, key=lambda name: (metric_names.measure(name), -len(kept[name])))
-    metrics = list(_series(names[:MAX_METRICS], kept, in_one_file))
+    metrics = [Series(name, kept[name], in_one_file) for name in names[:MAX_METRICS]]
     if all(each.measure is Measure.OTHER for each in metrics):
         return []
     if main := _main_loss([each for each in metrics if each.measure is Measure.LOSS]):
         for each in metrics:
             each.name = LOSS if each is main else "other loss" if each.name == LOSS else each.name
     return sorted(metrics, key=lambda each: (each is not main, each.shown_order))
-
-
-def _series(
-    names: list[str], found: dict[str, list[Reading]], in_one_file: bool
-) -> Iterator[Series]:
-    for name in names:
-        pause()
-        series = Series(name, found[name])
-        if in_one_file and len(series.finite):  # go by the order of the lines, not of the steps
-            ends = sorted(series.finite.tolist(), key=lambda at: found[name][at].line)
-            series.first, series.last = series.values[[ends[0], ends[-1]]].tolist()
-        yield series
 
 
 def _of_training(name: str, readings: list[Reading]) -> list[Reading]:
@@ -184,27 +180,22 @@ def _of_training(name: str, readings: list[Reading]) -> list[Reading]:
     others = usual - {name}
 
     def is_usual(reading: Reading) -> bool:
+        if reading.step is not None or not math.isfinite(reading.values[name]):
+            return True
         shared = len(others.intersection(reading.values))
         return 2 * shared > len(others) if others else not stepped
 
-    return [
-        r
-        for r in readings
-        if r.step is not None or is_usual(r) or not math.isfinite(r.values[name])
-    ]
+    return list(filter(is_usual, readings))
 
 
 def _is_a_metric(name: str, readings: list[Reading]) -> bool:
     measure = metric_names.measure(name)
     if measure in (Measure.LOSS, Measure.EVALUATION_LOSS):
         # One that is printed once, with no step, is as likely to be a line of source code.
-        beside_others = any(
-            r.step is not None or r.turn.epoch or len(r.values) > 1 for r in readings
-        )
+        beside_others = any(reading.when or len(reading.values) > 1 for reading in readings)
         return beside_others or len({reading.values[name] for reading in readings}) > 1
-    return measure is not None and len(readings) >= (
-        _MIN_UNKNOWN if measure is Measure.OTHER else 2
-    )
+    least = _MIN_UNKNOWN if measure is Measure.OTHER else 2
+    return measure is not None and len(readings) >= least
 
 
 def _main_loss(losses: list[Series]) -> Series | None:

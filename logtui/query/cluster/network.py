@@ -32,23 +32,19 @@ class Network(NamedTuple):
     channels: list[Variant]
 
     def anomalies(self) -> Iterator[FoundAnomaly]:
-        for usual, odd in _against_the_first(self.transports):
-            yield _oddity("transport", odd, f"{odd.value} on", usual.value, usual)
-        for usual, odd in _against_the_first(self.nics):
+        for odd in self.transports[1:]:
+            yield from _oddity("transport", odd, odd.value, self.transports[0])
+        for odd in self.nics[1:]:
+            usual = self.nics[0]
             if int(odd.value) < int(usual.value) and len(odd.hosts) < len(usual.hosts):
-                few = wording.plural(int(odd.value), "NIC")
-                yield _oddity("transport", odd, f"{few} on", usual.value, usual)
-        for usual, odd in _against_the_first(self.versions):
-            yield _oddity("version", odd, f"version {odd.value} on", usual.value, usual)
+                yield from _oddity("transport", odd, wording.plural(int(odd.value), "NIC"), usual)
+        for odd in self.versions[1:]:
+            yield from _oddity("version", odd, f"version {odd.value}", self.versions[0])
 
 
-def _against_the_first(variants: list[Variant]) -> list[tuple[Variant, Variant]]:
-    return [(variants[0], odd) for odd in variants[1:] if odd.hosts]
-
-
-def _oddity(kind: str, odd: Variant, words: str, instead: str, usual: Variant) -> FoundAnomaly:
-    message = f"{words} {name_hosts(odd.hosts)}, but {instead} on {name_hosts(usual.hosts)}"
-    return FoundAnomaly(kind, odd.line, (), odd.hosts, message)
+def _oddity(kind: str, odd: Variant, words: str, usual: Variant) -> list[FoundAnomaly]:
+    message = f"{words} on {name_hosts(odd.hosts)}, but {usual.value} on {name_hosts(usual.hosts)}"
+    return [FoundAnomaly(kind, odd.line, (), odd.hosts, message)] if odd.hosts else []
 
 
 def network_of(speakers: Speakers, facts: dict[int, NetworkFact]) -> Network:

@@ -35,7 +35,7 @@ def sparkline(metric: Series, width: int) -> str:
     """A column shows the median of its steps, unless it has the lowest or the highest of all."""
     low, high = metric.low or 0, metric.high or 0
     # A speed is drawn from zero, or its jitter would look like a big change.
-    floor = min(low, 0) if metric.measure in (Measure.RATE, Measure.STEP_TIME) else low
+    floor = min(low, 0) if metric.is_speed else low
     bars = []
     for point in metric.points(width):
         value = high if point.high == high else low if point.low == low else point.value
@@ -77,9 +77,8 @@ def telling(states: Sequence[RankGroup], most: int) -> list[RankGroup]:
 
 def reached(group: RankGroup) -> str:
     step = "" if group.step is None else f"step {group.step:,}"
-    return wording.joined(", ", step, group.collective) or (
-        "no lines" if group.line is None else ""
-    )
+    reach = wording.joined(", ", step, group.collective)
+    return reach or ("no lines" if group.line is None else "")
 
 
 def who(group: RankGroup) -> str:
@@ -98,10 +97,9 @@ def network(found: Network) -> list[tuple[str, Variant, bool]]:
     """Each part in words, and whether it is one that differs."""
     odd = {each.line for each in found.anomalies()}
     parts = []
+    aspects = found.transports, found.nics, found.channels[:1], found.versions
     for variants, words in zip(
-        (found.transports, found.nics, found.channels[:1], found.versions),
-        ("{}", "{} NICs", "{} channels", "version {}"),
-        strict=True,
+        aspects, ("{}", "{} NICs", "{} channels", "version {}"), strict=True
     ):
         for each in variants:
             text = words.format(each.value).removesuffix("s" if each.value == "1" else "")

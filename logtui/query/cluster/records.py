@@ -1,72 +1,54 @@
 """The facts of a distributed job as the records of `entries`."""
 
-from collections.abc import Iterator
 from typing import Any
 
+from logtui.model.outcome import AttemptResult
 from logtui.query import entries
 from logtui.query.cluster import restarts
+from logtui.query.cluster.anomalies import FoundAnomaly
 from logtui.query.cluster.facts import facts_of
+from logtui.query.cluster.states import RankGroup
 from logtui.query.query import Query
 
 
-class ClusterRecords:
-    def __init__(self, query: Query) -> None:
-        self._query, self._facts = query, facts_of(query.log)
+def cluster_records(query: Query) -> dict[str, list[Any]]:
+    """Under the names that they have in the JSON and in a `Report`."""
+    facts = facts_of(query.log)
+    network = zip(("version", "transport", "nics", "channels"), facts.network, strict=True)
+    return {
+        "attempts": [_attempt(query, each) for each in restarts.attempts(query)],
+        "hosts": [entries.HostRanks(name, ranks) for name, ranks in facts.hosts],
+        "states": [_state(query, group) for group in facts.states],
+        "metrics": [
+            entries.Metric(m.name, m.first, m.last, m.low, m.high, len(m), m.printed_as)
+            for m in facts.metrics
+        ],
+        "anomalies": [_anomaly(query, each) for each in facts.anomalies],
+        "network": [
+            entries.NetworkSetting(name, each.value, list(each.hosts))
+            for name, variants in network
+            for each in variants
+        ],
+        "clock_notes": list(facts.clock_notes),
+    }
 
-    def by_key(self) -> dict[str, list[Any]]:
-        """Under the names that they have in the JSON and in a `Report`."""
-        return {
-            "attempts": list(self._attempts()),
-            "hosts": list(self._hosts()),
-            "states": list(self._states()),
-            "metrics": list(self._metrics()),
-            "anomalies": list(self._anomalies()),
-            "network": list(self._network()),
-            "clock_notes": list(self._facts.clock_notes),
-        }
 
-    def _attempts(self) -> Iterator[entries.Attempt]:
-        for attempt in restarts.attempts(self._query):
-            source, line = self._query.place(attempt.lines.start)
-            failure = attempt.failure
-            yield entries.Attempt(
-                status=attempt.verdict.value,
-                source=source,
-                line=line,
-                step=attempt.step,
-                message=failure.message if failure else None,
-                ranks=list(failure.ranks) if failure else [],
-                hosts=list(failure.hosts) if failure else [],
-            )
+def _attempt(query: Query, attempt: AttemptResult) -> entries.Attempt:
+    source, line = query.place(attempt.lines.start)
+    failure = attempt.failure
+    message = failure.message if failure else None
+    ranks, hosts = (list(failure.ranks), list(failure.hosts)) if failure else ([], [])
+    return entries.Attempt(attempt.verdict.value, source, line, attempt.step, message, ranks, hosts)
 
-    def _hosts(self) -> Iterator[entries.HostRanks]:
-        return (entries.HostRanks(name, ranks) for name, ranks in self._facts.hosts)
 
-    def _states(self) -> Iterator[entries.RankState]:
-        for group in self._facts.states:
-            source, line = (None, None) if group.line is None else self._query.place(group.line)
-            yield entries.RankState(
-                state=group.state,
-                ranks=group.ranks,
-                hosts=group.hosts,
-                step=group.step,
-                line=line,
-                source=source,
-                collective=group.collective or None,
-                processes=group.processes,
-            )
+def _state(query: Query, group: RankGroup) -> entries.RankState:
+    source, line = (None, None) if group.line is None else query.place(group.line)
+    collective = group.collective or None
+    return entries.RankState(
+        group.state, group.ranks, group.hosts, group.step, line, source, collective, group.processes
+    )
 
-    def _metrics(self) -> Iterator[entries.Metric]:
-        for m in self._facts.metrics:
-            yield entries.Metric(m.name, m.first, m.last, m.low, m.high, len(m), m.printed_as)
 
-    def _anomalies(self) -> Iterator[entries.Anomaly]:
-        for each in self._facts.anomalies:
-            source, line = self._query.place(each.line)
-            ranks, hosts = list(each.ranks), list(each.hosts)
-            yield entries.Anomaly(each.kind, line, source, ranks, hosts, each.message)
-
-    def _network(self) -> Iterator[entries.NetworkSetting]:
-        names = ("version", "transport", "nics", "channels")
-        for name, variants in zip(names, self._facts.network, strict=True):
-            yield from (entries.NetworkSetting(name, v.value, list(v.hosts)) for v in variants)
+def _anomaly(query: Query, odd: FoundAnomaly) -> entries.Anomaly:
+    source, line = query.place(odd.line)
+    return entries.Anomaly(odd.kind, line, source, list(odd.ranks), list(odd.hosts), odd.message)

@@ -1,6 +1,7 @@
 """Ranks by state: how each ended, and the last step and collective that it got to."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -103,9 +104,8 @@ def states_of(tree: Tree, outcome: Outcome, count: int) -> list[RankGroup]:
     """Among the first `count` lines. The largest group comes first."""
     speakers = tree.speakers
     by_speaker = members_of(tree)
-    everyone = sorted(
-        {who for who in by_speaker if who is not None}, key=lambda w: (isinstance(w, str), w)
-    )
+    members = {who for who in by_speaker if who is not None}
+    everyone = sorted(members, key=lambda who: (isinstance(who, str), who))
     if len(everyone) < 2:
         return []
     places = {who: place for place, who in enumerate(everyone)}
@@ -137,8 +137,10 @@ def states_of(tree: Tree, outcome: Outcome, count: int) -> list[RankGroup]:
     return sorted(found, key=lambda group: -len(group.members))
 
 
-def time_of(tree: Tree, clock: Clock, line: int) -> float | None:
+def time_of(tree: Tree, clock: Clock, line: int | None) -> float | None:
     """By the line's stamp, or by the last before it from the same speaker."""
+    if line is None:
+        return None
     start = max(line - _LINES_BACK, 0)
     said = tree.speakers.of_line.array[start : line + 1]
     own = np.flatnonzero(said == said[-1])[::-1][:_MAX_TRIES] + start
@@ -199,44 +201,43 @@ def _last_steps(
     left[-1] = 0  # nobody's lines
     reached: dict[int, Progress] = {}
     tries: Counter[int] = Counter()
-    stop = tree.lines.block_index(count - 1) + 1
-    while stop and left.any():
-        start = max(stop - MAX_BLOCKS_PER_CHUNK // 4, 0)
-        for block in reversed(_chunks(tree, start, stop)):
-            pause()
-            places = table[tree.speakers.of_line.array[block.first : min(block.stop, count)]]
-            sought = left[places] > 0
-            if not sought.any():
+    for block in _chunks_backwards(tree, count):
+        if not left.any():
+            break
+        pause()
+        places = table[tree.speakers.of_line.array[block.first : min(block.stop, count)]]
+        sought = left[places] > 0
+        if not sought.any():
+            continue
+        chunk = Chunk(tree.lines.data(block), block.first)
+        allowed = int(left[distinct(places)].sum())
+        skipped = int(chunk.starts[np.flatnonzero(sought)[-allowed:][0]])
+        ends = PROGRESS.find(chunk.data[skipped:]).ends + skipped
+        indexes = chunk.starts.searchsorted(ends) - 1
+        indexes = indexes[indexes < len(places)]
+        for index in paced(indexes[sought[indexes]][::-1].tolist()):
+            place = int(places[index])
+            # A traceback quotes source code, such as `f"shard-{step:04}"`.
+            if left[place] <= 0 or tree.kind(tree.owner(block.first + index)) is Kind.BLOCK:
                 continue
-            chunk = Chunk(tree.lines.data(block), block.first)
-            allowed = int(left[distinct(places)].sum())
-            skipped = int(chunk.starts[np.flatnonzero(sought)[-allowed:][0]])
-            indexes = (
-                chunk.starts.searchsorted(PROGRESS.find(chunk.data[skipped:]).ends + skipped) - 1
-            )
-            indexes = indexes[indexes < len(places)]
-            for index in paced(indexes[sought[indexes]][::-1].tolist()):
-                place = int(places[index])
-                # A traceback quotes source code, such as `f"shard-{step:04}"`.
-                if left[place] <= 0 or tree.kind(tree.owner(block.first + index)) is Kind.BLOCK:
-                    continue
-                steps = [p for p in read_draws(chunk.raw(index), 4) if p.step is not None]
-                tries[place] += 1
-                if steps:
-                    reached[place] = steps[-1]
-                if steps or tries[place] * len(totals) > _MAX_TRIES * max(len(totals), 1000):
-                    left[place] = 0
-            left = np.maximum(left - np.bincount(places, minlength=len(left)), 0)
-        stop = start
+            steps = [p for p in read_draws(chunk.raw(index), 4) if p.step is not None]
+            tries[place] += 1
+            if steps:
+                reached[place] = steps[-1]
+            if steps or tries[place] * len(totals) > _MAX_TRIES * max(len(totals), 1000):
+                left[place] = 0
+        left = np.maximum(left - np.bincount(places, minlength=len(left)), 0)
     return reached
 
 
-def _chunks(tree: Tree, start: int, stop: int) -> list[Block]:
-    chunks = []
-    while start < stop:
-        chunk, start = tree.lines.joined(start, stop)
-        chunks.append(chunk)
-    return chunks
+def _chunks_backwards(tree: Tree, count: int) -> Iterator[Block]:
+    size = MAX_BLOCKS_PER_CHUNK // 4
+    for stop in range(tree.lines.block_index(count - 1) + 1, 0, -size):
+        start, chunks = max(stop - size, 0), []
+        while start < stop:
+            chunk, start = tree.lines.joined(start, stop)
+            chunks.append(chunk)
+        yield from reversed(chunks)
 
 
 def _collective(text: str) -> str:

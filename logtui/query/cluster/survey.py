@@ -246,12 +246,7 @@ def lines_at(chunk: Block, data: bytes, ends: Iterable[int]) -> Iterator[tuple[i
     for end in ends:
         if end - 1 > stop:
             start = data.rfind(b"\n", 0, end - 1) + 1
-            far = start - counted > 4096  # numpy counts faster, and is slower to start
-            line += (
-                int(np.count_nonzero(view[counted:start] == ord("\n")))
-                if far
-                else data.count(b"\n", counted, start)
-            )
+            line += int(np.count_nonzero(view[counted:start] == ord("\n")))
             counted, stop = start, data.find(b"\n", end - 1)
             if line < chunk.stop:
                 yield line, data[start:stop]

@@ -24,10 +24,8 @@ class Bookmark(NamedTuple):
     def groups(self, tree: Tree) -> list[int]:
         """Those that it may stand for. One can be renamed when more of it has been read."""
         around = tree.path(tree.owner(self.line)) if self.line < len(tree.lines) else ()
-        plain = self._replace(what=What.GROUP)
-        if same := [
-            group for group in around if Bookmark.of(tree, Row(What.GROUP, group)) == plain
-        ]:
+        begun_here = (g for g in around if (tree.first(g), tree.kind(g)) == (self.line, self.kind))
+        if same := [group for group in begun_here if tree.name(group) == self.name]:
             return same
         there = np.flatnonzero(tree.firsts.array[: tree.size] == self.line).tolist()
         same_kind = [group for group in there if group and tree.kind(group) is self.kind]

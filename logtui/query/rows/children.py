@@ -33,7 +33,7 @@ class Level:
         if child is not None:
             index = self._index(child) + (-1 if backwards else 1)
         elif line is not None:
-            index = self._listed_before(line) - backwards
+            index = self._listed_before(line) - (1 if backwards else 0)
         else:
             index = len(self._children) - 1 if backwards else 0
         return int(self._children[index]) if 0 <= index < len(self._children) else None

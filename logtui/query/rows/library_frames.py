@@ -9,12 +9,13 @@ at Module._compile (node:internal/modules/cjs/loader:1364:14)       JavaScript a
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from logtui.parsers.errors.frames import PYTHON_FRAME
 from logtui.parsers.text.patterns import lazy
-from logtui.query.rows.source_places import closes_frame, within_library
+from logtui.query.rows.source_places import CLOSES_FRAME, within_library
 
 # Most stretches of a log have none of these, and are passed over at once.
 MARKERS = (b"-packages", b"node_modules", b"/python3", b"\\Lib\\", b"<frozen ", b"node:", b"\tat ")
-_PYTHON = lazy(r'[ |]*+File "([^"]++)", line \d|([^\s:]++):\d++: in ')
+_SHORT_STYLE = lazy(r"(?P<path>[^\s:]++):\d++: in ")
 _AT = lazy(r"\s++at (?:async )?+(\S.*+)")
 _AT_LIBRARY = lazy(
     r"node_modules[/\\](?:\.pnpm/[^/]{1,99}+/node_modules/)?+((?:@[\w.-]{1,99}+/)?+[\w.-]{1,99}+)"
@@ -48,18 +49,20 @@ def _package(path: str) -> str | None:
 def _indented_frames(texts: list[str]) -> Iterator[LibraryFrame]:
     """Python's own, and pytest's short style."""
     for index, text in enumerate(texts):
-        head = _PYTHON.match(text)
-        if head and (package := _package(head[1] or head[2])):
+        if package := _package(_path_of_frame(text)):
             stop = index + 1
             while stop < len(texts) and _indent(texts[stop]) > _indent(text):
                 stop += 1
             after = texts[stop] if stop < len(texts) else ""
-            goes_on = _PYTHON.match(after) or after.startswith(_LONG_STYLE_RULE)
-            if index and texts[index - 1].endswith(_NEWEST_FIRST):
-                innermost = True
-            else:
-                innermost = not goes_on and not _NEWEST_FIRST_FRAME.search(text)
-            yield LibraryFrame(range(index, stop), package, innermost)
+            goes_on = _path_of_frame(after) or after.startswith(_LONG_STYLE_RULE)
+            is_newest = index > 0 and texts[index - 1].endswith(_NEWEST_FIRST)
+            is_last = not goes_on and not _NEWEST_FIRST_FRAME.search(text)
+            yield LibraryFrame(range(index, stop), package, is_newest or is_last)
+
+
+def _path_of_frame(text: str) -> str:
+    found = PYTHON_FRAME.match(text) or _SHORT_STYLE.match(text)
+    return found["path"] if found else ""
 
 
 def _indent(text: str) -> int:
@@ -75,7 +78,7 @@ def _long_style_frames(texts: list[str]) -> Iterator[LibraryFrame]:
             start, running = index if text.startswith("_") else index + 1, None
         elif text.startswith(">"):
             running = index
-        elif closes_frame(text):
+        elif CLOSES_FRAME.match(text):
             if start is not None and running and (package := _package(text.partition(":")[0])):
                 raised = any(each.startswith("E ") for each in texts[running:index])
                 yield LibraryFrame(range(start, running if raised else index + 1), package)
@@ -86,6 +89,4 @@ def _at_frames(texts: list[str]) -> Iterator[LibraryFrame]:
     for index, text in enumerate(texts):
         if (frame := _AT.match(text)) and (found := _AT_LIBRARY.search(frame[1])):
             first = index == 0 or not _AT.match(texts[index - 1])
-            yield LibraryFrame(
-                range(index, index + 1), found[found.lastindex or 0], innermost=first
-            )
+            yield LibraryFrame(range(index, index + 1), found[found.lastindex or 0], first)

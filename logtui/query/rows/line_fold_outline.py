@@ -33,8 +33,7 @@ class LineFoldOutline(FoldingOutline):
         return head in folds.peeked or folds.chosen.get(head, folds.line_folds_open)
 
     def _fold_at(self, row: Row) -> LineFold | None:
-        is_line = row.what is What.LINE and row.id < self._size
-        if not is_line:
+        if row.what is not What.LINE or row.id >= self._size:
             return None
         between = self.line_folds.between(self.folds.explaining)
         return between.get(row.id) or self.line_folds.fold_at(row.id)

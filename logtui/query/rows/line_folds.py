@@ -99,7 +99,7 @@ class LineFolds:
         if any(marker in data for marker in library_frames.MARKERS):
             self._take_frames(inside, _frames(data))
         if any(marker in data for marker in diffs.MARKERS):
-            self._take_diffs(inside, *_diffs(data))
+            self._take_diffs(inside, data)
 
     def _take_frames(self, inside: dict[int, int], frames: list[LibraryFrame]) -> None:
         foldable: dict[int, LibraryFrame] = {}
@@ -113,9 +113,8 @@ class LineFolds:
             packages = ", ".join(dict.fromkeys(frame.package for frame in within))
             self._add(run, f"{wording.plural(len(within), 'library frame')} in {packages}")
 
-    def _take_diffs(
-        self, inside: dict[int, int], diff: dict[int, DiffLine], unchanged: set[int]
-    ) -> None:
+    def _take_diffs(self, inside: dict[int, int], data: bytes) -> None:
+        diff, unchanged = _diffs(data)
         self._diffs |= {inside[index]: each for index, each in diff.items() if index in inside}
         same = {inside[index] for index in unchanged if index in inside}
         for run in self._runs(inside.values(), same - self._folds.keys()):
@@ -130,7 +129,6 @@ class LineFolds:
         self._folds |= dict.fromkeys(lines, LineFold(lines, title))
 
 
-@lru_cache(32)
 def _texts(data: bytes) -> list[str]:
     return [message_of(clean(raw)) for raw in data.split(b"\n")]
 

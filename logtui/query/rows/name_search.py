@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.model.arrays import among
+from logtui.model.jobs import JobResult
 from logtui.model.status import BAD, TROUBLE, Kind
 from logtui.query import groups
 from logtui.query.query import Query
@@ -101,19 +102,22 @@ class NameSearch:
         spellings = (name, whole, own, own + name[len(whole) :], *own.rsplit(".", 1))
         if self._typed in spellings:
             return 0
-        return (
-            1
-            if "::" not in name or any(word in name.partition("::")[2] for word in self.words)
-            else 2
-        )
+        _, has_file, within = name.partition("::")
+        return 2 if has_file and not any(word in within for word in self.words) else 1
 
 
 def own_title(query: Query, group: int) -> str | None:
     """For a job or a log, whose group is named after its file."""
     if query.tree.kind(group) > Kind.JOB:
         return None
+    job = job_headed_by(query, group)
+    return job.name if job else groups.title(query.tree, group)
+
+
+def job_headed_by(query: Query, group: int) -> JobResult | None:
+    """In a run, the job that consists of just this group."""
     job = query.job_of(group) if query.is_run else None
-    return job.name if job and job.groups == (group,) else groups.title(query.tree, group)
+    return job if job and job.groups == (group,) else None
 
 
 def setting(query: Query, group: int) -> list[str]:

@@ -7,6 +7,8 @@ Inside a group, its own lines and its children are merged in line order. A stret
 all went well, beside one that did not, is *bundled* under one row: "41 files passed".
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,11 +19,15 @@ from logtui.query.query import Query
 from logtui.query.rows.children import Level
 from logtui.query.rows.line_folds import LineFold, LineFolds
 from logtui.query.rows.row import Row, What
+from logtui.query.times.time_order import TimeOrder
 
 __all__ = ["ALL_CLOSED", "ALL_OPEN", "FoldState", "FoldingOutline", "Outline", "Row", "What"]
 
 ALL_CLOSED = 0
 ALL_OPEN = len(Kind)
+
+LineNumbers = slice | NDArray[np.int32]
+LineTest = Callable[[LineNumbers], NDArray[np.bool_]]
 
 
 class FoldState:
@@ -41,22 +47,27 @@ class FoldState:
 
 
 class Outline:
-    """Every visible line in file order, with no groups: the flat view."""
+    """The flat view: every visible line, with no groups, in file order or else in clock order.
 
-    def __init__(self, query: Query, folds: FoldState) -> None:
+    A line's *place* is its index in that order.
+    """
+
+    def __init__(self, query: Query, folds: FoldState, order: TimeOrder | None = None) -> None:
         self.query = query
         self.tree = query.tree
         self.folds = folds
+        self.order = order
         self.line_folds = LineFolds(query)
         self._size = len(query.log.lines)
-        self._shown = query.selection.lines if query.selection else None
+        self._shown = (
+            query.selection.lines if query.selection else np.broadcast_to(True, self._size)
+        )
 
     def first(self) -> Row | None:
-        return self.nearest(0)
+        return self.from_place(0)
 
     def step(self, row: Row, backwards: bool = False) -> Row | None:
-        start, stop = (0, row.id) if backwards else (row.id + 1, self._size)
-        return self._visible_line(start, stop, backwards)
+        return self.find(self._shown.__getitem__, self.place_of(row), backwards)
 
     def after(self, row: Row) -> Row | None:
         """The row that follows this one and all that is inside it."""
@@ -64,13 +75,30 @@ class Outline:
 
     def nearest(self, line: int) -> Row | None:
         """The first line from here on that passes the filter, else the last before it."""
-        line = min(line, self._size)
-        return self._visible_line(line, self._size) or self._visible_line(0, line, backwards=True)
+        row = Row(What.LINE, min(line, self._size))
+        return row if self.exists(row) else self.from_place(self.place_of(row))
+
+    def from_place(self, place: int) -> Row | None:
+        is_shown = self._shown.__getitem__
+        return self.find(is_shown, place - 1) or self.find(is_shown, place, backwards=True)
+
+    def find(self, passes: LineTest, place: int, backwards: bool = False) -> Row | None:
+        """The first line after this place that passes, or the last before it."""
+        start, stop = (0, min(place, self._size)) if backwards else (place + 1, self._size)
+        if self.order is None:
+            line = next_true(passes, start, stop, backwards)
+            return None if line is None else Row(What.LINE, line)
+        lines = self.order.order
+
+        def passes_at(places: slice) -> NDArray[np.bool_]:
+            known = lines[places] < self._size  # the order may be newer than this outline
+            return known & passes(np.where(known, lines[places], 0))
+
+        found = next_true(passes_at, start, min(stop, len(lines)), backwards)
+        return None if found is None else Row(What.LINE, int(lines[found]))
 
     def exists(self, row: Row) -> bool:
-        if row.what is not What.LINE or row.id >= self._size:
-            return False
-        return self._shown is None or bool(self._shown[row.id])
+        return row.what is What.LINE and row.id < self._size and bool(self._shown[row.id])
 
     def parent(self, row: Row) -> Row | None:
         return None
@@ -104,21 +132,17 @@ class Outline:
         return row.id if row.what is What.LINE else self.tree.first(row.id)
 
     def place_of(self, row: Row) -> int:
-        """Where it comes among the lines, in this outline's order."""
-        return self.line_of(row)
+        return self.order.place(self.line_of(row)) if self.order else self.line_of(row)
+
+    def position(self, row: Row) -> list[tuple[int, bool, int]]:
+        """A key that sorts rows as the screen does."""
+        way = [*reversed(self.ancestors(row)), row]
+        return [(self.place_of(each), each.what is not What.LINE, each.id) for each in way]
 
     def group_of(self, row: Row) -> int:
         if row.what is What.LINE:
             return self.tree.owner(row.id)
         return row.id if row.what is What.GROUP else self.tree.parent(row.id)
-
-    def _visible_line(self, start: int, stop: int, backwards: bool = False) -> Row | None:
-        shown = self._shown
-        if shown is None:
-            line = None if start >= stop else stop - 1 if backwards else start
-        else:
-            line = next_true(shown.__getitem__, start, stop, backwards)
-        return None if line is None else Row(What.LINE, line)
 
 
 class FoldingOutline(Outline):
@@ -135,7 +159,8 @@ class FoldingOutline(Outline):
         return self.step(row) if row and row == self._hidden else row
 
     def step(self, row: Row, backwards: bool = False) -> Row | None:
-        found = self._previous(row) if backwards else self._next(row)
+        inner = self._edge(row, backwards) if self.is_open(row) and not backwards else None
+        found = self._previous(row) if backwards else inner or self.after(row)
         return self.step(found, backwards) if found and found == self._hidden else found
 
     def exists(self, row: Row) -> bool:
@@ -177,9 +202,6 @@ class FoldingOutline(Outline):
                 return sibling
             at = self._parent(at)
         return None
-
-    def _next(self, row: Row) -> Row | None:
-        return (self._edge(row, backwards=False) if self.is_open(row) else None) or self.after(row)
 
     def _previous(self, row: Row) -> Row | None:
         found = self._sibling(row, backwards=True)
@@ -236,11 +258,10 @@ class FoldingOutline(Outline):
         else:
             start = max(start, self.line_of(after) + 1) if after else start
             stop = stop if child is None else min(stop, self.tree.first(child) + 1)
-        owners, shown = self.tree.owners.array, self._shown
 
         def owned(lines: slice) -> NDArray[np.bool_]:
-            mine: NDArray[np.bool_] = owners[lines] == group
-            return mine if shown is None else mine & shown[lines]
+            mine: NDArray[np.bool_] = self.tree.owners.array[lines] == group
+            return mine & self._shown[lines] if self.query.selection else mine
 
         line = next_true(owned, start, min(stop, self._size), backwards)
         if line is not None:

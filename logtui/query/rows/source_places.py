@@ -35,7 +35,7 @@ _LIBRARY = lazy(
     r"|\\Lib\\(?!site-packages)|^<frozen |^/rustc/|/go/src/(?=runtime/|testing/))"
 )
 # In pytest's long style, a frame's place comes after its code. In the short one, " in f" follows.
-_CLOSES_FRAME = lazy(r"[^\s:]++:\d++:(?: [\w.]*+)?$")
+CLOSES_FRAME = lazy(r"[^\s:]++:\d++:(?: [\w.]*+)?$")
 
 
 class SourcePlace(NamedTuple):
@@ -57,10 +57,6 @@ def within_library(path: str) -> str | None:
     """For an installed package's or the language's own file, its path from the package on."""
     found = list(_LIBRARY.finditer(path))
     return path[found[-1].end() :] if found else None
-
-
-def closes_frame(text: str) -> bool:
-    return bool(_CLOSES_FRAME.match(text))
 
 
 def places_for(query: Query, row: Row) -> Iterator[SourcePlace]:
@@ -102,5 +98,5 @@ def _texts_around(query: Query, line: int) -> list[str]:
     above, below = ([tree.lines.text(n) for n in part] for part in (before, after))
     following = next((text for text in below if any(places_in(text))), "")
     # JavaScript's and Java's frames come after the message too.
-    comes_after = closes_frame(following) or following.lstrip().startswith(("at ", "-->"))
+    comes_after = CLOSES_FRAME.match(following) or following.lstrip().startswith(("at ", "-->"))
     return [below[0], following if comes_after else "", *above, *below[1:]]

@@ -4,7 +4,7 @@ A time is the wall clock as the log prints it, in seconds, as if it were UTC. Wh
 (the year, the date, which number is the month) is settled once, from a sample of the log.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
 from itertools import chain, pairwise
 from weakref import WeakKeyDictionary, proxy
@@ -45,8 +45,7 @@ class Clock:
         self.exists = bool(dated or self._undated or self._counted)
         self.has_dates = bool(dated or self._counted)
         self.zone = next((s.zone for s in dated if s.zone is not None), 0)
-        self._day_first, ambiguous = _order_of_dates(dated)
-        self.notes = [] if ambiguous is None else [self._on_dates(ambiguous)]
+        self._day_first, self.notes = _order_of_dates(dated)
         self._year = next((stamp.year for stamp in dated if stamp.year), 0)
         self.has_years = bool(self._year or self._counted)
         self._near: float | None = None
@@ -55,11 +54,10 @@ class Clock:
         # Otherwise the stamps are those of the start-up, or of some tool that the job ran.
         self.is_steady = _STEADY * self._timed >= self._sampled or self._counted
         self.stamped = range(min(stamped, default=0), max(stamped, default=0))  # in the sample
-        jumps = self._zone_jumps(stamped)
-        self.has_one_zone = not jumps
-        self.notes += [
-            f"stamps jump by {hours}h, so their time zones seem to differ" for hours in jumps[:1]
-        ]
+        jump = self._zone_jump(stamped)
+        self.has_one_zone = not jump
+        if jump:
+            self.notes.append(f"stamps jump by {jump}h, so their time zones seem to differ")
         self._offsets: dict[tuple[int, int], float] = {}
         self._ends: tuple[int, tuple[float, float] | None] = -1, None
 
@@ -107,10 +105,8 @@ class Clock:
 
     def first_of(self, source: int) -> float:
         """NaN if it has no stamp."""
-        for block in (block for block in self._lines.blocks if block.source == source):
-            if len(known := (times := self.times(block))[~np.isnan(times)]):
-                return float(known[0])
-        return _NONE
+        blocks = (block for block in self._lines.blocks if block.source == source)
+        return next(self._known_times(blocks), _NONE)
 
     def show(self, time: float, dated: bool = False) -> str:
         """With the date if that is asked for, or if the log runs over more than one day."""
@@ -126,51 +122,50 @@ class Clock:
         whole = (raws[1:] if offset > edge.offset else raws)[::way][:_END_LINES]
         if (time := next((t for t in map(self.read, whole) if t is not None), None)) is not None:
             return time
-        for times in map(self.times, blocks[::way][: _END_BLOCKS // len(self._lines.sources) + 2]):
-            if len(times := times[~np.isnan(times)]):
-                return float(times[::way][0])
-        return None
+        near = blocks[::way][: _END_BLOCKS // len(self._lines.sources) + 2]
+        return next(self._known_times(near, way), None)
+
+    def _known_times(self, blocks: Iterable[Block], way: int = 1) -> Iterator[float]:
+        for times in map(self.times, blocks):
+            yield from map(float, times[~np.isnan(times)][::way])
 
     def _sample(self) -> Iterator[tuple[int, ClockStamp]]:
         blocks = self._lines.blocks
         last = len(blocks) - 1
         spread = {last * n // (_SAMPLED_BLOCKS - 1) for n in range(_SAMPLED_BLOCKS) if blocks}
         for index in sorted(spread):
-            # A followed log has many small blocks.
-            small = blocks[index].length < 1024
-            block = (
-                self._lines.joined(index, min(index + 64, last + 1))[0] if small else blocks[index]
-            )
+            block = blocks[index]
+            if block.length < 1024:  # a followed log has many small blocks
+                block = self._lines.joined(index, min(index + 64, last + 1))[0]
             chunk = Chunk(self._lines.data(block), 0)
             timed = times_of_day(chunk.data, chunk.starts).indexes.tolist()
-            # The first few may have a stamp with no time of day, such as UCX's.
-            chosen = {
-                *timed[:: len(timed) // _SAMPLED_LINES + 1],
-                *range(min(chunk.size, _END_LINES)),
-            }
             self._sampled, self._timed = self._sampled + chunk.size, self._timed + len(timed)
-            stamps = (
-                (block.first + at, stamp_of(chunk.raw(at))) for at in sorted({*chosen, *timed[-1:]})
-            )
-            yield from ((line, stamp) for line, stamp in stamps if stamp)
+            # The first few may have a stamp with no time of day, such as UCX's.
+            first_few = range(min(chunk.size, _END_LINES))
+            for at in sorted(
+                {*first_few, *timed[:: len(timed) // _SAMPLED_LINES + 1], *timed[-1:]}
+            ):
+                if stamp := stamp_of(chunk.raw(at)):
+                    yield block.first + at, stamp
 
-    def _zone_jumps(self, stamped: dict[int, ClockStamp]) -> list[int]:
-        """In hours. A container is often on UTC while its scheduler is not."""
+    def _zone_jump(self, stamped: dict[int, ClockStamp]) -> int:
+        """In hours, or 0. A container is often on UTC while its scheduler is not."""
         known = [
             (self._lines.locate(line)[0], time, stamp.zone is None)
             for line, stamp in stamped.items()
             if (time := self.resolved(stamp)) is not None
         ]
-        # A jump forwards is a silence, unless only one of the two stamps says what its zone is.
-        jumps = (
-            time - later if local == local_too else abs(time - later)
-            for (source, time, local), (same, later, local_too) in pairwise(known)
-            if source == same
-        )
-        hours = ((round(jump / _HOUR), jump) for jump in jumps)
-        return [
-            n for n, jump in hours if 0 < n <= _MAX_ZONE and abs(jump - n * _HOUR) < _ZONE_SLACK
-        ]
+        for (source, time, local), (same, later, local_too) in pairwise(known):
+            # A jump forwards is a silence, unless only one of the two stamps says what its zone is.
+            jump = time - later if local == local_too else abs(time - later)
+            hours = round(jump / _HOUR)
+            if (
+                source == same
+                and 0 < hours <= _MAX_ZONE
+                and abs(jump - hours * _HOUR) < _ZONE_SLACK
+            ):
+                return hours
+        return 0
 
     def _offset(self, key: tuple[int, int], chunk: Chunk, index: int, seconds: float) -> float:
         """What to add to the time of day on lines with this key."""
@@ -178,11 +173,11 @@ class Clock:
             if len(self._offsets) > _MAX_KEYS:
                 self._offsets.clear()
             time = self.read(chunk.raw(index))
-            offset = _NONE if time is None else time - seconds
+            offset = _NONE
             # Zones differ by quarters of an hour. Any other difference is of two different times.
             if time is not None:
-                rounded = round(offset / 900) * 900
-                offset = rounded if abs(offset - rounded) < 1e-3 else _ASK
+                rounded = round((time - seconds) / 900) * 900
+                offset = rounded if abs(time - seconds - rounded) < 1e-3 else _ASK
             self._offsets[key] = offset
         return self._offsets[key]
 
@@ -201,10 +196,6 @@ class Clock:
             time = _midnight(year + round((self._near - time) / (365 * DAY)), month, day)
         return None if time is None else time + seconds
 
-    def _on_dates(self, stamp: ClockStamp) -> str:
-        order = "day/month" if self._day_first else "month/day"
-        return f"the date {stamp.month:02}/{stamp.day:02} is ambiguous, and is read as {order}"
-
 
 def _midnight(year: int, month: int, day: int) -> float | None:
     try:
@@ -213,20 +204,21 @@ def _midnight(year: int, month: int, day: int) -> float | None:
         return None
 
 
-def _order_of_dates(dated: list[ClockStamp]) -> tuple[bool, ClockStamp | None]:
-    """Whether the day comes first; and if nothing settles that, a stamp that shows the doubt."""
+def _order_of_dates(dated: list[ClockStamp]) -> tuple[bool, list[str]]:
+    """Whether the day comes first; and if nothing settles that, a note that says so."""
     doubtful = [stamp for stamp in dated if stamp.swappable and stamp.month != stamp.day]
     certain = {(stamp.month, stamp.day) for stamp in dated if not stamp.swappable}
     for stamp in doubtful:
         if stamp.month > 12 or (stamp.day, stamp.month) in certain:
-            return True, None
+            return True, []
         if stamp.day > 12 or (stamp.month, stamp.day) in certain:
-            return False, None
+            return False, []
     # Whichever number changes in the course of a job is the day.
     firsts, seconds = ({stamp[part] for stamp in doubtful} for part in (1, 2))
     if len(firsts) != len(seconds):
-        return len(firsts) > len(seconds), None
-    return False, next(iter(doubtful), None)
+        return len(firsts) > len(seconds), []
+    dates = [f"{stamp.month:02}/{stamp.day:02}" for stamp in doubtful[:1]]
+    return False, [f"the date {each} is ambiguous, and is read as month/day" for each in dates]
 
 
 _CLOCKS: WeakKeyDictionary[Lines, Clock] = WeakKeyDictionary()

@@ -5,8 +5,8 @@ shown so far. So a line with no clock stays with the one before, and a source wi
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,9 +41,10 @@ class TimeOrder:
     def done(self) -> bool:
         return self._read == (len(self.lines.blocks), self.lines.revision)
 
-    def place(self, line: int) -> int | None:
+    def place(self, line: int) -> int:
+        """Its index in the order. A line that has yet to be placed comes after those that are."""
         place = int(self._places[line]) if line < len(self._places) else 0
-        return place - 1 if place else None
+        return place - 1 if place else len(self.order)
 
     def at(self, time: float) -> int:
         """The index in the order of the first line from then on."""
@@ -64,32 +65,32 @@ class TimeOrder:
         return self
 
     def texts(self, shown: Mask | None) -> Iterator[list[tuple[int, int, str]]]:
-        """In batches, for each line that is shown: its source, its number there, and its text."""
-        lines, order = self.lines, self.order
-        sources = np.zeros(len(self._places), np.int32)
-        blocks = defaultdict(list)
-        for block in lines.blocks:
+        """As `read`, with each line's text."""
+        batches = self.read(shown, lambda block: self.lines.raws(block.first, block.stop))
+        return ([(s, n, self.lines.clean(raw)) for s, n, raw in batch] for batch in batches)
+
+    def read(
+        self, shown: Mask | None, split: Callable[[Block], Iterable[bytes]]
+    ) -> Iterator[list[tuple[int, int, bytes]]]:
+        """In batches, for each line that is shown: its source, its number there, and its bytes."""
+        order, sources = self.order, np.zeros(len(self._places), np.int32)
+        for block in self.lines.blocks:
             sources[block.first : block.stop] = block.source
-            blocks[block.source].append(block)
         # One reader for each source: a thousand of them would thrash the cache of blocks.
         readers = {
-            source: enumerate(chain.from_iterable(lines.raws(b.first, b.stop) for b in its), 1)
-            for source, its in blocks.items()
+            source: enumerate(chain.from_iterable(map(split, blocks)), 1)
+            for source, blocks in self.lines.blocks_by_source().items()
         }
         for start in range(0, len(order), _BATCH):
             batch = order[start : start + _BATCH]
-            wanted = [True] * len(batch) if shown is None else shown[batch].tolist()
             read = [(source, *next(readers[source])) for source in sources[batch].tolist()]
-            pairs = zip(read, wanted, strict=True)
-            yield [(source, n, lines.clean(raw)) for (source, n, raw), keep in pairs if keep]
+            yield read if shown is None else list(compress(read, shown[batch].tolist()))
 
     def _order_the_heads(self, clock: Clock, blocks: list[Block]) -> None:
         heads = [self._head(block) for block in paced(blocks)]
         times = [_running(clock.times(head)) for head in heads]
-        sizes = (self.lines.sources[head.source].size for head in heads)
-        cut_short = [
-            t[-1] for t, h, size in zip(times, heads, sizes, strict=True) if h.length < size
-        ]
+        sources, pairs = self.lines.sources, zip(heads, times, strict=True)
+        cut_short = [its[-1] for head, its in pairs if head.length < sources[head.source].size]
         all_times = np.concatenate(times)
         numbers = np.concatenate([np.arange(h.first, h.stop, dtype=np.int32) for h in heads])
         sure = np.count_nonzero(all_times <= min(cut_short, default=np.inf))
@@ -122,16 +123,14 @@ class TimeOrder:
         step = max(_WINDOW // 100, 1)
         sample = [self._times[s][start::step] for s, start in zip(sources, starts, strict=True)]
         cuts = np.sort(np.concatenate([_NO_TIMES, *sample]))[100::100]
-        edges = [
-            [start, *self._times[source].searchsorted(cuts).tolist(), len(self._times[source])]
+        edges = {
+            source: [start, *self._times[source].searchsorted(cuts).tolist(), None]
             for source, start in paced(zip(sources, starts, strict=True))
-        ]
+        }
         parts = [self.order[: sum(starts)]]
         for window in range(len(cuts) + 1 if sources else 0):
             pause()
-            spans = [
-                (s, slice(e[window], e[window + 1])) for s, e in zip(sources, edges, strict=True)
-            ]
+            spans = [(source, slice(*its[window : window + 2])) for source, its in edges.items()]
             times = np.concatenate([self._times[source][span] for source, span in spans])
             numbers = np.concatenate([self._numbers[source][span] for source, span in spans])
             parts.append(numbers[np.argsort(times, kind="stable")])

@@ -38,9 +38,7 @@ def slowest(query: Query, kind: Kind, most: int) -> list[Timed]:
                 ids = np.sort(ids[np.argpartition(tree.durations.array[ids], -most)[-most:]])
         candidates += ids.tolist()
     timed = (Timed(groups.duration(tree, group) or 0, group) for group in candidates)
-    return [
-        found for found in heapq.nlargest(most, timed, key=lambda t: t.seconds) if found.seconds
-    ]
+    return heapq.nlargest(most, (each for each in timed if each.seconds), key=lambda t: t.seconds)
 
 
 def silences(query: Query, most: int) -> list[Timed]:

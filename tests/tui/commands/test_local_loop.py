@@ -10,7 +10,7 @@ import pytest
 from logtui.loading.log import Log
 from logtui.sources.opening import open_inputs
 from logtui.tui.app import LogApp
-from logtui.tui.rerunning import only_failed
+from logtui.tui.commands.local_loop import only_failed
 from logtui.tui.system.editor import editor_words
 from tests.logs import RED_JOB
 from tests.tui.driving import viewing
