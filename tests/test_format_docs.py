@@ -53,9 +53,10 @@ def test_the_parser_page():
 
 
 def test_the_parser_pages_signature():
+    imports, row = examples("extending.md")["python"][1].split("\n\n")
     module = {}
-    exec(examples("extending.md")["python"][1], module)
-    assert module["TAPE"].pattern.search("E: tape jammed on rank 3")["rank"] == "3"
+    exec(imports, module)
+    assert eval(row, module).pattern.search("E: tape jammed on rank 3")["rank"] == "3"
 
 
 def test_the_json_lines_example():
