@@ -10,8 +10,9 @@ from pathlib import Path
 from benchmarks import workloads
 from logtui.first_look.look import FirstLook
 from logtui.loading.log import Log
+from logtui.model.lines import Source
 from logtui.model.status import Verdict
-from logtui.sources.base import Inputs, Source
+from logtui.sources.base import Inputs
 
 # By a log's verdict without the padding, which can make a job seem to have gone on from an error.
 _ROWS = {

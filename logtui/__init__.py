@@ -28,7 +28,7 @@ if TYPE_CHECKING:
         Step,
         Test,
     )
-    from logtui.sources.base import InputError
+    from logtui.sources.errors import InputError
 
 __all__ = [
     "Anomaly",
@@ -51,7 +51,7 @@ __all__ = [
     "read",
 ]
 __version__ = VERSION
-_HOMES = {"read": "logtui.api", "InputError": "logtui.sources.base"}
+_HOMES = {"read": "logtui.api", "InputError": "logtui.sources.errors"}
 
 
 def __getattr__(name: str) -> object:

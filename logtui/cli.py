@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
 from logtui.arguments import DEFAULT_BUDGET, UsageError, make_parser, parse
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 
 if TYPE_CHECKING:
     from logtui.query.filtering.filters import Filter

@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 
 from logtui.loading.log import Log
+from logtui.model.lines import Source
 from logtui.model.status import STATUSES, Kind
 from logtui.model.tree import ROOT
 from logtui.parsers.registry import BUILT_IN
 from logtui.query.query import Query
 from logtui.query.rows.outline import ALL_OPEN, FoldingOutline, FoldState, What
-from logtui.sources.base import Inputs, Source
+from logtui.sources.base import Inputs
 
 PROJECT = Path(__file__).parent.parent
 SAMPLES = sorted((PROJECT / "sample_logs").glob("*.log"))

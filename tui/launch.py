@@ -12,7 +12,7 @@ from contextlib import closing
 from logtui.loading.ending_early import stop_and_read
 from logtui.loading.log import Log
 from logtui.query.query import Query
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 from logtui.tui.alerts import RESTORE_TITLE
 from logtui.tui.app import LogApp
 from logtui.tui.system import gc_tuning

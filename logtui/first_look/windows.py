@@ -26,11 +26,11 @@ MAX_ENDS = 300
 class Sightings:
     """Where the markers are."""
 
-    def __init__(self, lines: Lines, stop: int) -> None:
-        """Blocks from `stop` on are left out."""
+    def __init__(self, lines: Lines) -> None:
+        """Blocks that come later are left out."""
         worth = worth_of_markers()
         self.new_failures = 0  # how often a verdict, or a new kind of failure, has been seen
-        self._lines, self._scanned, self._stop = lines, 0, stop
+        self._lines, self._scanned, self._stop = lines, 0, len(lines.blocks)
         self._worth = list(worth.values())
         self._matcher = Matcher(
             [marker.encode() for marker in worth], ONCE, literal=True, keep=True

@@ -21,7 +21,7 @@ from logtui.model.failure_index import FailureIndex
 from logtui.model.indexer import Indexer
 from logtui.model.jobs import StatedJob
 from logtui.model.journal import Layer
-from logtui.model.lines import Lines
+from logtui.model.lines import Lines, Source
 from logtui.model.outcome import Outcome
 from logtui.model.slicing import Sliced, working_time
 from logtui.model.status import Kind, Status, Verdict
@@ -30,7 +30,7 @@ from logtui.parsers.engine.scope import CutShort
 from logtui.parsers.engine.setup import Setup
 from logtui.parsers.registry import BUILT_IN
 from logtui.parsers.text.envelope import clean, plain
-from logtui.sources.base import Inputs, Source
+from logtui.sources.base import Inputs
 from logtui.sources.disk import Descriptors, InPlace
 from logtui.workers.head_start import HeadStart, head_start
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from logtui.model.lines import BLOCK_BYTES, Block, Lines, Readable
+from logtui.model.lines import BLOCK_BYTES, Block, Lines, Source
 
 # Only the newest blocks can be on screen, so only they are shown before they are folded.
 MAX_RECENT_BLOCKS = 100
@@ -53,7 +53,7 @@ class Indexer:
     def done(self) -> bool:
         return not self._behind
 
-    def poll(self, sources: Sequence[Readable]) -> bool:
+    def poll(self, sources: Sequence[Source]) -> bool:
         """Say whether any source has changed."""
         sizes, ended = [each.size for each in sources], [each.ended for each in sources]
         if sizes == self._sizes and ended == self._ended:

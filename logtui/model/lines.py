@@ -5,12 +5,13 @@ and, unless its block is cached, one read. Lines are numbered from 0 across all 
 order they arrived; `locate` gives the number that `grep -n` would.
 """
 
+from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from itertools import chain, repeat, takewhile
 from operator import attrgetter
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from logtui.model.jobs import StatedJob
 from logtui.model.journal import Column, Journal, Shared
@@ -26,23 +27,18 @@ _REDRAWS_KEPT = 2  # at each end; the last may be only half written
 GONE = b"[logtui: the text of this line is gone; its file was deleted or rewritten]"
 
 
-class Readable(Protocol):
-    @property
-    def name(self) -> str: ...
+class Source(ABC):
+    """One log's bytes. They only ever grow, and only during `Inputs.poll`."""
 
-    @property
-    def job(self) -> StatedJob | None: ...
+    name: str
+    size: int = 0  # bytes that can be read now
+    ended: bool = False  # no more will come, so an unterminated last line is final
+    superseded: bool = False  # its job has been run again into the same file; it has ended
+    job: StatedJob | None = None  # where it is known to be the log of one job of a run
 
-    @property
-    def size(self) -> int: ...
-
-    @property
-    def ended(self) -> bool: ...
-
-    @property
-    def superseded(self) -> bool: ...
-
-    def read(self, offset: int, length: int) -> bytes: ...
+    @abstractmethod
+    def read(self, offset: int, length: int) -> bytes:
+        """Never raises: bytes that have been lost come back short."""
 
 
 class Block(NamedTuple):
@@ -62,7 +58,7 @@ class Block(NamedTuple):
 class Lines(Shared):
     def __init__(self, clean: Callable[[bytes], str]) -> None:
         self.clean = clean
-        self.sources: list[Readable] = []
+        self.sources: list[Source] = []
         self.blocks: list[Block] = []
         self.cuts = Column(Journal(), "uint16")  # until a tree puts its own here
         self.revision = 0  # goes up whenever an open block is replaced

@@ -1,27 +1,19 @@
-"""The two things that the rest of logtui knows about input: a source, and a set of them."""
+"""All the sources of one document, and the feeds that bring them."""
 
-from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from logtui.model.jobs import StatedJob
+from logtui.model.lines import Source
 from logtui.model.status import Verdict
+from logtui.sources import limits
+from logtui.sources.disk import Descriptors
+from logtui.sources.errors import InputError
+from logtui.sources.spool import Spool
+from logtui.sources.waking import Waker
 
-
-class InputError(Exception):
-    """Input that cannot be read. The message is one line that names the cause."""
-
-
-class Source(ABC):
-    """One log's bytes. They only ever grow, and only during `Inputs.poll`."""
-
-    name: str
-    size: int = 0  # bytes that can be read now
-    ended: bool = False  # no more will come, so an unterminated last line is final
-    superseded: bool = False  # its job has been run again into the same file; it has ended
-    job: StatedJob | None = None  # where it is known to be the log of one job of a run
-
-    @abstractmethod
-    def read(self, offset: int, length: int) -> bytes:
-        """Never raises: bytes that have been lost come back short."""
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 class InMemory(Source):
@@ -33,10 +25,33 @@ class InMemory(Source):
         return self._data[offset : offset + length]
 
 
-class Inputs:
-    """All the sources of one document. This base class serves sources that never change."""
+class Feed:
+    """Something that the user named: a file, a folder, a pipe, a URL or a command."""
 
-    def __init__(self, title: str, sources: list[Source]) -> None:
+    busy = ""
+    running = False
+    finished = False  # it need not be polled again
+
+    def poll(self) -> None:
+        """Bring the inputs up to date."""
+
+    def wait(self) -> None:
+        """Return when `poll` will find the feed further on."""
+
+    def send_signal(self, number: int) -> None:
+        """To the command, if there is one, as a terminal would."""
+
+    def stop(self) -> None:
+        """End a command or a pipe. What has come can still be read. Any thread may call it."""
+
+    def close(self) -> None:
+        self.stop()
+
+
+class Inputs:
+    def __init__(
+        self, title: str, sources: list[Source], live: bool = False, max_bytes: int = 0
+    ) -> None:
         self.title = title
         self.sources = sources  # only appended to, until `generation` changes
         self.generation = 0  # goes up when bytes already read are gone, and all must be reread
@@ -51,30 +66,85 @@ class Inputs:
         self.tells_ending = False  # when `running` is over, so is the job, though files may remain
         self.stated_verdict: Verdict | None = None  # known from outside the text, as from Slurm
         self.may_have_failed = False  # set by the reader; a rewritten file then keeps counting
+        # The rest is for the feeds. See `open_inputs`.
+        self.live, self.max_bytes = live, max_bytes
+        self.room_for_copies = limits.MAX_COPIED_BYTES
+        most_open = limits.MAX_OPEN_FOLLOWED_FILES if live else limits.MAX_OPEN_FILES
+        self.descriptors, self.spool, self.waker = Descriptors(most_open), Spool(), Waker()
+        self._feeds: list[Feed] = []
+        self._unfinished: list[Feed] = []
+        self._unpacker: Executor | None = None
+
+    def tell(self, notice: str, lost: bool = False) -> None:
+        self.notices.append(notice)
+        self.partial |= lost
 
     def lose(self, notice: str) -> None:
         """Tell the user of input that is missing: cut off, too large or unreadable."""
-        self.notices.append(notice)
-        self.partial = True
+        self.tell(notice, lost=True)
 
-    def poll(self) -> None:
-        """Bring all the attributes, and those of the sources, up to date. Never blocks."""
+    def add(self, feed: Feed) -> None:
+        self._feeds.append(feed)
+        self._unfinished.append(feed)
+
+    def in_turn(self, work: Callable[[], None]) -> None:
+        """Do `work` on the one thread that unpacks files, after all that was asked for before."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        self._unpacker = self._unpacker or ThreadPoolExecutor(1)
+        self._unpacker.submit(work)
+
+    def replace(self, old: Source, new: Source | None) -> None:
+        index = self.sources.index(old)
+        self.sources[index : index + 1] = [new] if new else []
+        self.generation += 1
+
+    def poll(self, in_order: bool = False) -> None:
+        """Bring all the attributes, and those of the sources, up to date. Never blocks.
+
+        `in_order` stops at the first slow feed, so that a report has its sources in order.
+        """
+        if not self._unfinished:
+            return
+        self.waker.reset()
+        for feed in self._unfinished:
+            if in_order and (feed.busy or feed.running):
+                break
+            feed.poll()
+        self._unfinished = [feed for feed in self._unfinished if not feed.finished]
+        self.busy = next((feed.busy for feed in self._unfinished if feed.busy), "")
+        self.running = any(feed.running for feed in self._unfinished)
 
     def block(self) -> None:
         """Wait until nothing is `busy` or `running`, then poll. Raises InputError on failure."""
-        self.poll()
+        while True:
+            for feed in self._unfinished:
+                feed.wait()
+            self.poll()
+            if self.error:
+                raise InputError(self.error)
+            if not (self._unfinished and (self.busy or self.running)):
+                return
 
     async def changed(self) -> None:
         """Return when a poll may find something new."""
-        import asyncio
-
-        await asyncio.sleep(0.25)
+        await self.waker.woken()
 
     def send_signal(self, number: int) -> None:
-        """To the command, if there is one, as a terminal would."""
+        for feed in self._feeds:
+            feed.send_signal(number)
 
     def stop(self) -> None:
-        """End commands and pipes. What has come can still be read. Any thread may call it."""
+        for feed in self._feeds:
+            feed.stop()
 
     def close(self) -> None:
         """Stop threads and commands, and release files."""
+        while self._feeds:
+            self._feeds.pop().close()
+        self._unfinished, self.busy, self.running = [], "", False
+        if self._unpacker:
+            self._unpacker.shutdown(wait=False, cancel_futures=True)
+        self.waker.close()
+        self.descriptors.close()
+        self.spool.close()

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from contextlib import suppress
 from itertools import count, takewhile
 
-from logtui.sources.base import InputError, Source
+from logtui.model.lines import Source
 from logtui.sources.limits import MAX_OPEN_FOLDERS
 from logtui.sources.saved_forms.forms import HEAD_BYTES, Form, form_of
 
@@ -17,10 +17,6 @@ Identity = tuple[int, int]
 
 def identity(status: os.stat_result) -> Identity:
     return status.st_dev, status.st_ino
-
-
-def unreadable(name: str, error: OSError) -> InputError:
-    return InputError(f"{name}: {error.strerror or error}")
 
 
 def read_at(descriptor: int, offset: int, length: int) -> bytes:

@@ -6,8 +6,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from logtui.sources.base import InputError
-from logtui.sources.disk import unreadable
+from logtui.sources.errors import InputError, unreadable
 from logtui.sources.limits import MAX_FILES
 
 # Some file systems keep times so coarsely that a folder can change again within the same tick.
@@ -54,18 +53,15 @@ def is_left_out(path: str) -> bool:
     return any(part.startswith(".") for part in parts) and not _is_named_as_log(path)
 
 
-def loses_a_log(skipped: Sequence[str], why: str) -> bool:
-    """A binary file is no loss, unless its name says that it is a log, which is then damaged."""
-    return any(why != "binary" or _is_named_as_log(path) for path in skipped)
-
-
 def _is_named_as_log(path: str) -> bool:
     return path.lower().endswith(_LOG_ENDINGS) and os.path.basename(path) != "a.out"
 
 
-def skipped_notice(names: Sequence[str], why: str) -> str:
-    shown = ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
-    return f"skipped {len(names):,} {why} file{'s' if len(names) > 1 else ''}: {shown}"
+def skipped(paths: Sequence[str], why: str) -> tuple[str, bool]:
+    """The notice, and whether input is lost. A binary file is no loss, unless named as a log."""
+    shown = ", ".join(paths[:3]) + (", ..." if len(paths) > 3 else "")
+    notice = f"skipped {len(paths):,} {why} file{'s' if len(paths) > 1 else ''}: {shown}"
+    return notice, why != "binary" or any(map(_is_named_as_log, paths))
 
 
 class Listing:
@@ -77,26 +73,22 @@ class Listing:
         self._files: set[str] = set()
         self._real_folders = {os.path.realpath(root)}
         # For each folder: its time of change, and when that was first seen, or -1 if long ago.
-        self._folders: dict[str, tuple[int, float]] = {root: (-1, 0.0)}
+        self.folders: dict[str, tuple[int, float]] = {root: (-1, 0.0)}
         try:
             os.scandir(root).close()
         except OSError as error:
             raise unreadable(root, error) from error
 
-    @property
-    def folders(self) -> list[str]:
-        return list(self._folders)
-
     def folder_of(self, path: str) -> str:
         """The nearest that is known of those around a path under the root."""
-        while (parent := os.path.dirname(path)) != path and parent not in self._folders:
+        while (parent := os.path.dirname(path)) != path and parent not in self.folders:
             path = parent
-        return parent if parent in self._folders else self.root
+        return parent if parent in self.folders else self.root
 
     def new_files(self, within: Iterable[str] | None = None) -> list[str]:
         """The files that no earlier call gave. Only folders that have changed are read again."""
         found: list[str] = []
-        folders, now = deque(self._folders if within is None else within), time.monotonic()
+        folders, now = deque(self.folders if within is None else within), time.monotonic()
         links: deque[str] = deque()  # they come last, so that a folder keeps its own name
         while folders or links:
             folder = (folders or links).popleft()
@@ -112,7 +104,7 @@ class Listing:
 
     def _is_known_or_new(self, folder: str) -> bool:
         """False for a second way into a folder, and for a link back up, which makes a loop."""
-        if folder in self._folders:
+        if folder in self.folders:
             return True
         real = os.path.realpath(folder)
         starts = map(os.path.realpath, (self.root, os.path.dirname(folder)))
@@ -120,32 +112,32 @@ class Listing:
         if leads_up or real in self._real_folders:
             return False
         self._real_folders.add(real)
-        self._folders[folder] = -1, 0.0
+        self.folders[folder] = -1, 0.0
         return True
 
     def _may_have_changed(self, folder: str, now: float) -> bool:
         changed = os.stat(folder).st_mtime_ns
-        known, since = self._folders[folder]
+        known, since = self.folders[folder]
         if changed == known and since < 0:
             return False
         if changed != known:
             since = now
         settled = now - since > CLOCK_TICK_SECONDS
-        self._folders[folder] = changed, -1.0 if settled else since
+        self.folders[folder] = changed, -1.0 if settled else since
         return True
 
     def _read(self, folder: str, found: list[str], folders: deque[str], links: deque[str]) -> None:
         with os.scandir(folder) as entries:
             for entry in entries:
                 path = entry.path.removeprefix(os.curdir + os.sep)
-                if entry.name in _TOOL_FOLDERS or path in self._files or path in self._folders:
+                if entry.name in _TOOL_FOLDERS or path in self._files or path in self.folders:
                     continue
                 if os.path.isdir(path):
                     (links if entry.is_symlink() else folders).append(path)
                 elif _is_file_or_broken_link(path) and not is_left_out(self._within(path)):
                     self._files.add(path)
                     found.append(path)
-                if max(len(self._files), len(self._folders)) > MAX_FILES:
+                if max(len(self._files), len(self.folders)) > MAX_FILES:
                     raise InputError(
                         f"{self.root}: has more than {MAX_FILES:,} files; name the ones to read"
                     )

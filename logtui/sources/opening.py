@@ -6,20 +6,16 @@ What a plain file does not need is imported only when it is used, to keep start-
 import os
 import stat
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from logtui.sources.base import InputError, Inputs
-from logtui.sources.combined import CombinedInputs, Ready
-from logtui.sources.disk import READ_FLAGS, DiskFile, Identity, InPlace, read_at, unreadable
-from logtui.sources.folders import (
-    Listing,
-    in_reading_order,
-    is_named_as_data,
-    loses_a_log,
-    skipped_notice,
-)
+from logtui.model.lines import Source
+from logtui.sources.base import Feed, Inputs
+from logtui.sources.disk import READ_FLAGS, DiskFile, Identity, InPlace, read_at
+from logtui.sources.errors import BINARY, InputError, unreadable
+from logtui.sources.folders import Listing, in_reading_order, is_named_as_data, skipped
 from logtui.sources.limits import MAX_EXPANDED_BYTES
-from logtui.sources.saved_forms.forms import BINARY, PLAIN, Form
+from logtui.sources.saved_forms.forms import PLAIN, Form
 
 if TYPE_CHECKING:
     from logtui.sources.following.follower import Follower
@@ -44,18 +40,18 @@ def open_inputs(
     """
     targets = list(map(_with_scheme, targets))
     limit = MAX_EXPANDED_BYTES if max_bytes is None else max_bytes
-    document = CombinedInputs(_title(targets, command), live, limit)
+    inputs = Inputs(_title(targets, command), [], live, limit)
     try:
-        _Opener(document, wait and live).open_all(in_reading_order(targets))
+        _Opener(inputs, wait and live).open_all(in_reading_order(targets))
         if command:
             from logtui.sources.piped.command import Command
 
-            Command(document, command)
-        document.begin()
+            Command(inputs, command)
+        inputs.poll(in_order=True)
     except BaseException:
-        document.close()
+        inputs.close()
         raise
-    return document
+    return inputs
 
 
 def _with_scheme(target: str) -> str:
@@ -86,12 +82,22 @@ def _short_word(word: str) -> str:
     return os.path.basename(word) if os.path.isabs(word) and " " not in word else word
 
 
+class _Finished(Feed):
+    """A finished file. As a feed, it is added after the archives that were named before it."""
+
+    def __init__(self, inputs: Inputs, source: Source) -> None:
+        self._inputs, self._source = inputs, source
+
+    def poll(self) -> None:
+        self._inputs.sources.append(self._source)
+        self.finished = True
+
+
 class _Opener:
-    def __init__(self, document: CombinedInputs, wait: bool) -> None:
-        self._document, self._wait = document, wait
+    def __init__(self, inputs: Inputs, wait: bool) -> None:
+        self._inputs, self._wait = inputs, wait
         self._seen: set[Identity] = set()  # a file and a link to it are read once
         self._binary: list[str] = []
-        self._follower: Follower | None = None
 
     def open_all(self, targets: list[str]) -> None:
         for target in targets:
@@ -99,25 +105,22 @@ class _Opener:
         if self._binary == targets != []:
             raise InputError(f"{targets[0]}: {BINARY}")
         if self._binary:  # `logs/*` may well take in a checkpoint
-            self._document.notices.append(skipped_notice(self._binary, "binary"))
-            self._document.partial |= loses_a_log(self._binary, "binary")
+            self._inputs.tell(*skipped(self._binary, "binary"))
 
     def _open(self, target: str) -> None:
         try:
             if _is_url(target):
-                from logtui.sources.remote.downloads import download
-
-                download(self._document, target, _title([target], ()))
+                self._download(target)
             elif target.startswith("slurm:") and not os.path.exists(target):
                 from logtui.sources.slurm.job import SlurmJob
 
-                SlurmJob(self._document, target.removeprefix("slurm:"), self._open_job_file)
+                SlurmJob(self._inputs, target.removeprefix("slurm:"), self._open_job_file)
             elif target in _STDIN_PATHS:
                 if os.isatty(0):
                     raise InputError("standard input is a terminal; pipe a log in, or name a file")
                 self._open_pipe(STDIN, os.dup(0))  # at once: the viewer puts the terminal there
             elif self._wait and not os.path.exists(target):
-                self._following().await_path(target)
+                self._follower.follow(target, awaited=True)
             else:
                 self._open_path(target)
         except OSError as error:
@@ -130,36 +133,49 @@ class _Opener:
         elif not stat.S_ISREG(mode):
             self._open_pipe(path, os.open(path, READ_FLAGS))
         else:
-            self._document.descriptors.hold_folder(os.path.dirname(path))
+            self._inputs.descriptors.hold_folder(os.path.dirname(path))
             file, form = self._inspect(path)
             if form.binary:
                 self._binary.append(path)
             elif self._take(file, form, required=True):
-                self._following().follow(path)
+                self._follower.follow(path)
 
     def _open_job_file(self, path: str) -> None:
         """It may be late to appear on a shared file system."""
         try:
             self._open_path(path)
         except FileNotFoundError:
-            if self._document.live:
-                self._following().follow(path)
+            if self._inputs.live:
+                self._follower.follow(path)
         except OSError as error:
-            self._document.lose(str(unreadable(path, error)))
+            self._inputs.lose(str(unreadable(path, error)))
 
     def _open_pipe(self, name: str, descriptor: int) -> None:
         from logtui.sources.piped.pipes import read_pipe
 
-        read_pipe(self._document, name, descriptor)
+        read_pipe(self._inputs, name, descriptor)
+
+    def _download(self, url: str) -> None:
+        from logtui.sources.reader_thread import ReaderThread
+
+        def work() -> None:
+            # Imported on the thread, so that the viewer is up meanwhile.
+            from logtui.sources.remote.github.fetching import download
+
+            download(reader, url)
+
+        reader = ReaderThread(self._inputs, _title([url], ()), "connecting")
+        self._inputs.output_paused = True  # GitHub serves nothing of a job while it runs
+        reader.start(work)
 
     def _open_folder(self, root: str) -> None:
         listing = Listing(root)
         paths = listing.new_files()
-        self._document.descriptors.hold_folder(root)
+        self._inputs.descriptors.hold_folder(root)
         if any(path.endswith(".txt") for path in paths) and not listing.unreadable:
             from logtui.sources.unpacking.archives import read_unpacked_run
 
-            if read_unpacked_run(self._document, root, paths):
+            if read_unpacked_run(self._inputs, root, paths):
                 return
         binary, denied, followed, finished = [], list(listing.unreadable), [], []
         for path in paths:
@@ -174,31 +190,32 @@ class _Opener:
                 followed.append(path)
                 continue
             finished.append(file)
-        skipped = [(binary, "binary"), (denied, "unreadable")]
-        notices = [skipped_notice(names, why) for names, why in skipped if names]
+        notices = []
+        for names, why in ((binary, "binary"), (denied, "unreadable")):
+            if names:
+                self._inputs.tell(*skipped(names, why))
+                notices.append(self._inputs.notices[-1])
         if len(binary) + len(denied) - len(listing.unreadable) == len(paths):
             if not self._wait:
                 raise InputError("; ".join([f"{root}: has no logs in it", *notices]))
-            notices.append(f"waiting for logs to appear in {root}")
-        self._document.notices += notices
-        self._document.partial |= any(loses_a_log(*each) for each in skipped)
-        if self._document.live:
-            self._following().follow_folder(listing, followed, finished)
+            self._inputs.tell(f"waiting for logs to appear in {root}")
+        if self._inputs.live:
+            self._follower.follow_folder(listing, followed, finished)
 
     def _inspect(self, path: str) -> tuple[DiskFile, Form]:
-        descriptors = self._document.descriptors
+        descriptors = self._inputs.descriptors
         file = descriptors.open(path)
         read_at(descriptors.of(file), 0, 1)  # unlike `DiskFile.read`, this raises
         return file, file.form()
 
     def _take(self, file: DiskFile, form: Form, required: bool) -> bool:
         """Begin to read a finished file, or return True for one that should be followed."""
-        if self._document.live and form.is_text:
+        if self._inputs.live and form.is_text:
             return True
         if file.identity not in self._seen:
             self._seen.add(file.identity)
             if form == PLAIN:
-                self._document.add(Ready(self._document, InPlace(file)))
+                self._inputs.add(_Finished(self._inputs, InPlace(file)))
             else:
                 self._unpack(file.path, required=required)
         return False
@@ -209,14 +226,12 @@ class _Opener:
         from logtui.sources.reader_thread import ReaderThread
         from logtui.sources.unpacking.layers import read_file
 
-        reader = ReaderThread(self._document, path, "unpacking")
-        reader.required = required
+        reader = ReaderThread(self._inputs, path, "unpacking", required)
         reader.start(lambda: read_file(reader, path, shown), in_turn=True)
 
-    def _following(self) -> "Follower":
-        if self._follower is None:
-            from logtui.sources.following.follower import Follower
+    @cached_property
+    def _follower(self) -> "Follower":
+        from logtui.sources.following.follower import Follower
 
-            self._follower = Follower(self._document, self._unpack)
-            self._document.add(self._follower)
-        return self._follower
+        self._inputs.add(follower := Follower(self._inputs, self._unpack))
+        return follower

@@ -3,68 +3,50 @@
 import threading
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
-from logtui.sources.base import InputError, Source
-from logtui.sources.combined import CombinedInputs, Feed
+from logtui.model.lines import Source
+from logtui.sources.base import Feed, Inputs
+from logtui.sources.errors import InputError, Stopped
 from logtui.sources.limits import MAX_FILES, readable_size
-from logtui.sources.saved_forms.forms import BINARY
 from logtui.sources.spool import Spooled
 
 
-class Stopped(Exception):
-    """The document was closed while its thread was reading."""
-
-
-class Unreadable(InputError):
-    """One file is of no use, though others beside it may be."""
-
-
-class Binary(Unreadable):
-    def __init__(self) -> None:
-        super().__init__(BINARY)
-
-
 class ReaderThread(Feed):
-    def __init__(self, document: CombinedInputs, name: str, activity: str = "") -> None:
+    def __init__(
+        self, inputs: Inputs, name: str, activity: str = "", required: bool = True
+    ) -> None:
         """`activity` is what `busy` says at first. Without one, it is `running` instead."""
-        self.name = name
+        self.inputs, self.name = inputs, name
         self.activity = self.busy = activity
         self.running = not activity
-        self.required = True  # finding nothing to read is an error, not just a notice
-        self.document = document
-        self.stopped = False
-        self.ending = False  # a pipe is to end here, as if its writer had closed it
+        self.closed = False
+        self.stopped = False  # a pipe is to end here, as if its writer had closed it
+        self._required = required  # finding nothing to read is an error, not just a notice
         self._expanded = self._members = 0
         self._sources: list[Spooled] = []
-        self._arrived: deque[Source] = deque()  # those and any others, until the next poll
         self._growing: list[Spooled] = []
-        self._notices: deque[tuple[str, bool]] = deque()  # each, and whether it is of a loss
+        self._handed_over: deque[Callable[[], None]] = deque()  # what the next poll is to do
         self._error = ""
         self._done = threading.Event()
 
     def start(self, work: Callable[[], None], in_turn: bool = False) -> None:
-        self.document.add(self)
+        self.inputs.add(self)
         if in_turn:
-            self.document.in_turn(lambda: self._run(work))
+            self.inputs.in_turn(lambda: self._run(work))
         else:
             threading.Thread(target=self._run, args=[work], daemon=True).start()
 
     def poll(self) -> None:
-        document, done = self.document, self._done.is_set()
-        while self._arrived:
-            document.sources.append(new := self._arrived.popleft())
-            if isinstance(new, Spooled):
-                self._growing.append(new)
+        inputs, done = self.inputs, self._done.is_set()
+        while self._handed_over:
+            self._handed_over.popleft()()
         for source in self._growing:
             source.publish()
-        self._growing = [source for source in self._growing if not source.ended]
-        while self._notices:
-            notice, lost = self._notices.popleft()
-            document.notices.append(notice)
-            document.partial |= lost
+        self._growing[:] = [source for source in self._growing if not source.ended]
         self.busy = "" if done or self.running else self.activity
         if done:
-            document.error = document.error or self._error
+            inputs.error = inputs.error or self._error
             self.running, self.finished = False, True
 
     def wait(self) -> None:
@@ -72,47 +54,46 @@ class ReaderThread(Feed):
             pass
 
     def stop(self) -> None:
-        self.ending = True
+        self.stopped = True
 
     def close(self) -> None:
-        self.stopped = True
+        self.closed = self.stopped = True
 
     # The rest is for the thread.
 
     def new_source(self, name: str) -> Spooled:
         if self._sources:
             self._sources[-1].complete = True
-        self.add_source(Spooled(self.document.spool, name))
+        self.add_source(Spooled(self.inputs.spool, name))
         return self._sources[-1]
 
     def add_source(self, source: Source) -> None:
         """Unlike `new_source`, this does not mark the previous source as complete."""
         if isinstance(source, Spooled):
             self._sources.append(source)
-        self._arrived.append(source)
+            self._handed_over.append(partial(self._growing.append, source))
+        self._handed_over.append(partial(self.inputs.sources.append, source))
 
     def write(self, source: Spooled, data: bytes) -> None:
         self.check()
         if data:
             source.append(data)
-            self.document.waker.wake()
+            self.inputs.waker.wake()
 
-    def tell(self, notice: str) -> None:
-        self._notices.append((notice, False))
-        self.document.waker.wake()
+    def tell(self, notice: str, lost: bool = False) -> None:
+        self._handed_over.append(partial(self.inputs.tell, notice, lost))
+        self.inputs.waker.wake()
 
     def lose(self, notice: str) -> None:
-        """`tell`, where input is missing. See `Inputs.lose`."""
-        self._notices.append((notice, True))
-        self.document.waker.wake()
+        self.tell(notice, lost=True)
 
     def check(self) -> None:
-        if self.stopped:
+        if self.closed:
             raise Stopped
 
     def refuse_over_limit(self, size: int) -> None:
-        if size > self.document.max_bytes:
-            limit = readable_size(self.document.max_bytes)
+        if size > self.inputs.max_bytes:
+            limit = readable_size(self.inputs.max_bytes)
             raise InputError(f"expands to more than {limit}; raise the limit with --max-size")
 
     def count_expanded(self, size: int) -> None:
@@ -133,7 +114,7 @@ class ReaderThread(Feed):
             self.lose(f"{self.name}: {reason}; only the first {readable_size(kept)} are shown")
         else:
             self.lose(f"{self.name}: {reason}")
-            self._error = f"{self.name}: {reason}" if self.required else ""
+            self._error = f"{self.name}: {reason}" if self._required else ""
 
     def _run(self, work: Callable[[], None]) -> None:
         try:
@@ -151,4 +132,4 @@ class ReaderThread(Feed):
             for source in self._sources:
                 source.complete = True
             self._done.set()
-            self.document.waker.wake()
+            self.inputs.waker.wake()

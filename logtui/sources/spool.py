@@ -10,12 +10,9 @@ import threading
 from bisect import bisect_right
 from operator import itemgetter
 
-from logtui.sources.base import InputError, Source
+from logtui.model.lines import Source
 from logtui.sources.disk import read_at
-
-
-class NoRoom(InputError):
-    """The temporary file cannot grow."""
+from logtui.sources.errors import InputError, NoRoom
 
 
 class Spool:

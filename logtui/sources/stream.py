@@ -26,46 +26,44 @@ class Stream(io.RawIOBase):
         """`paused` says that the writer has gone quiet while someone is watching."""
         self.paused = paused
         self._pieces = filter(None, pieces)
-        self._held = b""
-        self._ahead: deque[bytes] = deque()
+        self._ahead: deque[bytes] = deque()  # looked at, but not yet consumed
         self._failure: Exception | None = None
 
     def head(self) -> bytes:
-        """Peek at the first bytes. An error in reading them is put off until they are consumed."""
-        try:
-            while len(self._held) < HEAD_BYTES:
-                if not too_short_to_tell(self._held) and self.paused():
-                    break
-                self._held += next(self._pieces)
-        except StopIteration:
-            pass
-        except Exception as error:
-            if not self._held:
-                raise
-            self._failure = error
-        return self._held[:HEAD_BYTES]
+        """Peek at the first bytes."""
+        head = b"".join(self._ahead)
+        while len(head) < HEAD_BYTES and (too_short_to_tell(head) or not self.paused()):
+            if not (piece := self._look_ahead()):
+                break
+            head += piece
+        if head:
+            self._ahead = deque([head])  # gzip takes its mark in one read
+        elif self._failure:
+            raise self._failure
+        return head[:HEAD_BYTES]
 
     def form(self) -> Form:
         return form_of(self.head(), self._after_head())
 
     def _after_head(self) -> Iterator[bytes]:
-        yield self._held[HEAD_BYTES:]
+        yield b"".join(self._ahead)[HEAD_BYTES:]
         size = 0
+        while size < MAX_AHEAD_BYTES and not self.paused() and (piece := self._look_ahead()):
+            size += len(piece)
+            yield piece
+
+    def _look_ahead(self) -> bytes:
+        """An error is put off until the bytes before it have been consumed."""
         try:
-            while size < MAX_AHEAD_BYTES and not self._failure and not self.paused():
-                self._ahead.append(next(self._pieces))
-                size += len(self._ahead[-1])
-                yield self._ahead[-1]
-        except StopIteration:
-            pass
+            if not self._failure and (piece := next(self._pieces, b"")):
+                self._ahead.append(piece)
+                return piece
         except Exception as error:
             self._failure = error
+        return b""
 
     def piece(self) -> bytes:
         """The next bytes, or none at the end."""
-        if self._held:
-            piece, self._held = self._held, b""
-            return piece
         if self._ahead:
             return self._ahead.popleft()
         if self._failure:
@@ -78,5 +76,7 @@ class Stream(io.RawIOBase):
     def readinto(self, buffer: "WriteableBuffer") -> int:
         view, piece = memoryview(buffer), self.piece()
         count = min(len(view), len(piece))
-        view[:count], self._held = piece[:count], piece[count:]
+        view[:count] = piece[:count]
+        if piece[count:]:
+            self._ahead.appendleft(piece[count:])
         return count

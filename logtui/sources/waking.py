@@ -10,6 +10,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 POLL_SECONDS = 0.25
 # watchfiles reports an event after one or two of these, and wakes up once in each when idle.
@@ -72,48 +73,42 @@ class Waker:
         self._watchers = []
         if os.environ.get("WATCHFILES_FORCE_POLLING"):
             return
-        for paths, watch in ((self.files, self._watch_files), (self.folders, self._watch_folders)):
+        files = [path for path in self.files if os.path.isdir(os.path.dirname(path) or os.curdir)]
+        for paths, are_folders in ((files, False), ([*self.folders], True)):
             if paths:
-                self._watchers.append(threading.Thread(target=watch, args=[[*paths]], daemon=True))
-                self._watchers[-1].start()
-        atexit.register(self.close)
+                watcher = threading.Thread(target=self._watch, args=[paths, are_folders])
+                watcher.daemon = True
+                watcher.start()
+                self._watchers.append(watcher)
+                atexit.register(self.close)
 
-    def _watch_files(self, paths: list[str]) -> None:
-        """Through their folders, since they may be replaced or not exist yet."""
-        spelt = {os.path.realpath(path): path for path in paths}
-        parents = list(filter(os.path.isdir, set(map(os.path.dirname, spelt))))
-        if parents:
-            self._watch(parents, spelt.get, recursive=False)
-
-    def _watch_folders(self, roots: list[str]) -> None:
-        starts = {os.path.join(os.path.realpath(root), ""): root for root in roots}
-
-        def spell(path: str) -> str | None:
-            for start, root in starts.items():
-                if path.startswith(start):
-                    path = os.path.join(root, path.removeprefix(start))
-                    return path.removeprefix(os.curdir + os.sep)
-            return None
-
-        self._watch(list(starts), spell, recursive=True)
-
-    def _watch(
-        self, folders: list[str], spell: Callable[[str], str | None], recursive: bool
-    ) -> None:
+    def _watch(self, paths: list[str], are_folders: bool) -> None:
+        """Files are watched through their folders, since they may be replaced or not exist yet."""
         import watchfiles
 
+        spelt = {os.path.realpath(path): path for path in paths}
+        folders = spelt if are_folders else set(map(os.path.dirname, spelt))
+        spell = partial(_within, spelt) if are_folders else spelt.get
         # Polling carries on alone if, say, the system has no watches left or a name is not UTF-8.
         with contextlib.suppress(OSError, RuntimeError, ValueError):
             for changes in watchfiles.watch(
-                *folders,
+                *filter(os.path.isdir, folders),
                 watch_filter=None,
                 debounce=EVENT_STEP_MS,
                 step=EVENT_STEP_MS,
                 stop_event=self._stop,
-                recursive=recursive,
+                recursive=are_folders,
                 force_polling=False,
                 ignore_permission_denied=True,
             ):
                 if paths := [path for _, real in changes if (path := spell(real))]:
                     self._changed.extend(sorted(paths))
                     self.wake()
+
+
+def _within(roots: dict[str, str], path: str) -> str | None:
+    """A real path, as spelt from the root that holds it."""
+    for real, root in roots.items():
+        if path.startswith(start := os.path.join(real, "")):
+            return os.path.join(root, path.removeprefix(start)).removeprefix(os.curdir + os.sep)
+    return None

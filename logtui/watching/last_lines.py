@@ -84,14 +84,14 @@ class LastLines(NamedTuple):
 
 def read_last_lines(lines: Lines, floor: int) -> LastLines:
     """The job has gone on since the lines before `floor`, so what failed there does not count."""
-    stops, errors = [Stop.UNEXPLAINED], []
+    stops = [Stop.UNEXPLAINED]
+    errors: list[int] = []
     for numbers in _ends(lines, floor):
         texts = _since_last_step(lines, numbers)
         recent = {n: text for n, text in zip(numbers, texts, strict=False) if n >= floor}
         stops += _stops_in(lines, list(recent.values()))
         errors += (number for number, text in recent.items() if _ERROR.search(text))
-        # "saved the checkpoint of step 100" moves the floor past the last step.
-        if texts and _is_last_step(lines, texts[-1]):
+        if _reads_as_ending(lines, texts):
             stops.append(Stop.CLOSED)
     error = body(lines.text(max(errors))).strip()[:MAX_MESSAGE] if errors else ""
     return LastLines(max(stops), Stop.CLOSED in stops or Stop.FINISHED in stops, error)
@@ -128,15 +128,27 @@ def _stops_in(lines: Lines, texts: list[str]) -> list[Stop]:
     for age, text in enumerate(texts):
         stop = Stop.QUEUED if age == 0 and _SRUN_WAITS.search(text) else _stop_in(text)
         works_on |= bool(_MORE_WORK.search(text))
-        if stop is Stop.UNEXPLAINED and text is texts[-1] and _is_last_step(lines, text):
-            stop = Stop.FINISHED if Stop.CLOSED in stops else Stop.CLOSED  # as by a bare "Done."
-        elif stop is Stop.UNEXPLAINED and age == 0 and not works_on and _is_full_bar(text):
-            stop = Stop.CLOSED
+        if Stop.CLOSED in stops and age == len(texts) - 1 and _is_last_step(lines, text):
+            stop = max(stop, Stop.FINISHED)  # a bare "Done." after the last step
         stops.append(Stop.CLOSED if stop is Stop.FINISHED and works_on else stop)
         # A retry that was announced before the job gave up has been tried already.
         if age < VERY_LAST_LINES and Stop.GAVE_UP not in stops and _RETRY.search(text):
             stops.append(Stop.MAY_RETURN)
     return stops
+
+
+def _reads_as_ending(lines: Lines, texts: list[str]) -> bool:
+    """Also before the floor, which final metrics or "saved step 100" move past the ending."""
+    if not texts:
+        return False
+    if _FULL.search(texts[0]) and not (_EPOCH.search(texts[0]) or _MORE_WORK.search(texts[0])):
+        return True
+    for text in texts[:VERY_LAST_LINES]:
+        if _stop_in(text) in (Stop.CLOSED, Stop.FINISHED):
+            return True
+        if (progress := read_progress(text)) and progress.step is not None:
+            break
+    return _is_last_step(lines, texts[-1])
 
 
 def _stop_in(text: str) -> Stop:
@@ -153,10 +165,6 @@ def _stop_in(text: str) -> Stop:
     if _FINISHED.search(payload):
         return Stop.FINISHED
     return Stop.CLOSED if _CLOSING.search(payload) else Stop.UNEXPLAINED
-
-
-def _is_full_bar(text: str) -> bool:
-    return bool(_FULL.search(text)) and not _EPOCH.search(text)
 
 
 def _gives_up(signature: Signature) -> bool:

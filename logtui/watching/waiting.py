@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from logtui.loading.log import Log
 from logtui.model.status import Verdict
 from logtui.query.cluster.facts import facts_of
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 from logtui.watching.watch import JobWatch, State, loss_stays_nan
 
 # Between two looks it sleeps this many times as long as a look takes, within these bounds.

@@ -12,7 +12,7 @@ import numpy as np
 from logtui.diagnosis.verdict import INFERRED
 from logtui.loading.log import Log
 from logtui.model import kinds
-from logtui.model.failure import Origin
+from logtui.model.failure import FailureLine, Origin
 from logtui.model.status import BAD, Status, Verdict
 from logtui.model.tree import ROOT
 from logtui.query import wording
@@ -128,8 +128,9 @@ class JobWatch:
             return State.GOING
         stop, too_long = self._read_last_lines().stop, self._is_too_long(quiet)
         grace = min(max(2 * self.longest_pause, watched * GRACE_SHARE), MAX_GRACE_SECONDS)
+        has_failed = self._verdict is Verdict.FAILED
         # A pipe, a command or Slurm will tell when it is over, so there is no hurry with those.
-        may_go_on = inputs.running or (stop is Stop.MAY_RETURN and self._has_failed)
+        may_go_on = inputs.running or (stop is Stop.MAY_RETURN and has_failed)
         if self._states_ending(stop) and (too_long or (quiet >= grace and not may_go_on)):
             return State.ENDED
         if self._crashed() and not may_go_on:
@@ -137,7 +138,7 @@ class JobWatch:
                 return State.STALLED  # the other ranks may be hanging on
             if too_long or self._outlasts(max(MIN_CRASH_GRACE_SECONDS, grace), 2):
                 return State.ENDED
-        is_finished = stop is Stop.FINISHED and not (may_go_on or self._has_failed)
+        is_finished = stop is Stop.FINISHED and not (may_go_on or has_failed)
         if is_finished and self._outlasts(max(MIN_CLOSING_GRACE_SECONDS, grace), STALL_FACTOR):
             return State.ENDED
         if not too_long:
@@ -160,32 +161,28 @@ class JobWatch:
         return self.quiet_seconds >= factor * self._stamped_pause
 
     def _states_ending(self, stop: Stop) -> bool:
-        tree, outcome = self._log.tree, self._log.outcome
-        if outcome is None or outcome.verdict is not Verdict.FAILED:
-            return outcome is not None and outcome.verdict is Verdict.PASSED
-        if stop is Stop.GAVE_UP:
-            return True
-        if self._is_only_inferred:
-            return False
-        if any(failure.kind in _STATED_KINDS for failure in outcome.failures):
+        tree = self._log.tree
+        if self._verdict is not Verdict.FAILED:
+            return self._verdict is Verdict.PASSED
+        if stop is Stop.GAVE_UP or any(f.kind in _STATED_KINDS for f in self._stated_failures()):
             return True
         tests_failed = any(tree.counts(ROOT)[status] for status in BAD)
-        return tests_failed and Status.UNFINISHED not in tree.statuses.array[: tree.size]
-
-    @property
-    def _has_failed(self) -> bool:
-        return self._log.outcome is not None and self._log.outcome.verdict is Verdict.FAILED
-
-    @property
-    def _is_only_inferred(self) -> bool:
-        failures = self._log.outcome.failures if self._log.outcome else ()
-        return any(INFERRED in failure.evidence for failure in failures)
+        is_over = tests_failed and Status.UNFINISHED not in tree.statuses.array[: tree.size]
+        return is_over and bool(self._stated_failures())
 
     def _crashed(self) -> bool:
-        outcome, since = self._log.outcome, self.progress.last_step_line
-        if outcome is None or not self._has_failed or self._is_only_inferred:
-            return False
-        return any(f.origin is Origin.INTERPRETER and f.line >= since for f in outcome.failures)
+        recent = (f for f in self._stated_failures() if f.line >= self.progress.last_step_line)
+        return any(failure.origin is Origin.INTERPRETER for failure in recent)
+
+    @property
+    def _verdict(self) -> Verdict:
+        return self._log.outcome.verdict if self._log.outcome else Verdict.UNKNOWN
+
+    def _stated_failures(self) -> tuple[FailureLine, ...]:
+        """Empty where the verdict is only inferred from the last lines: the job may well go on."""
+        outcome = self._log.outcome
+        failures = outcome.failures if outcome and outcome.verdict is Verdict.FAILED else ()
+        return () if any(INFERRED in failure.evidence for failure in failures) else failures
 
     def _read_last_lines(self) -> LastLines:
         lines, outcome = self._log.lines, self._log.outcome

@@ -16,9 +16,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from logtui.model.lines import Readable
+from logtui.model.lines import Source
 from logtui.model.slicing import pause
-from logtui.sources.base import Source
+from logtui.sources.base import InMemory
 from logtui.workers.sharing import usable_cores
 
 if TYPE_CHECKING:
@@ -29,14 +29,6 @@ MIN_BYTES, MAX_BYTES = 256 << 10, 8 << 20
 # If the file grows, it is folded again here. One that was written this recently probably will.
 QUIET_SECONDS = 5
 _WAIT_SECONDS = 0.005
-
-
-class _Snapshot(Source):
-    def __init__(self, name: str, data: bytes) -> None:
-        self.name, self.size, self.ended, self._data = name, len(data), True, data
-
-    def read(self, offset: int, length: int) -> bytes:
-        return self._data[offset : offset + length]
 
 
 class HeadStart:
@@ -50,13 +42,13 @@ class HeadStart:
                 os.close(self._pipe)
                 with open(path, "rb") as file, open(writing, "wb") as pipe:
                     data = file.read(MAX_BYTES)
-                    folded = fold(_Snapshot(path, data))
+                    folded = fold(InMemory(path, None, data))
                     pickle.dump((len(data), zlib.crc32(data), folded), pipe)
             finally:
                 os._exit(0)
         os.close(writing)
 
-    def take(self, source: Readable, size: int) -> "Folded | None":
+    def take(self, source: Source, size: int) -> "Folded | None":
         """Wait for the tree. None if none comes, or it is not of just these bytes of the source."""
         while not select.select([self._pipe], [], [], _WAIT_SECONDS)[0]:
             pause()

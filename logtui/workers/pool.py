@@ -19,7 +19,7 @@ from contextlib import contextmanager, redirect_stderr, suppress
 
 from loky import ProcessPoolExecutor
 
-from logtui.model.lines import Readable
+from logtui.model.lines import Source
 from logtui.model.outcome import Outcome
 from logtui.model.slicing import pause
 from logtui.parsers.engine.setup import Setup
@@ -39,7 +39,7 @@ class Pool:
 
     def __init__(
         self,
-        sources: Mapping[int, Readable],
+        sources: Mapping[int, Source],
         count: int,
         setup: Setup,
         fold: WorkerFold,

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Mapping
 
-from logtui.model.lines import Readable
+from logtui.model.lines import Source
 
 # Sending a smaller source, and grafting its tree, costs nearly as much as folding it.
 MIN_SOURCE_BYTES = 128 << 10
@@ -14,7 +14,7 @@ MIN_BYTES_PER_WORKER = 16 << 20
 MAX_WORKERS = 8
 
 
-def share_out(sources: Mapping[int, Readable]) -> tuple[dict[int, Readable], int]:
+def share_out(sources: Mapping[int, Source]) -> tuple[dict[int, Source], int]:
     """The count is 0 where one process is as quick."""
     shared = {index: each for index, each in sources.items() if each.size >= MIN_SOURCE_BYTES}
     sizes = sorted(source.size for source in shared.values())

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from logtui.sources import folders
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 from tests.sources.helpers import named, output_of, texts, write
 
 NOISE = random.Random(0).randbytes(5000)

@@ -179,6 +179,7 @@ def test_other_changing_numbers_are_progress_unless_the_user_sets_the_time(stall
         (steps(1, 20) + "Training complete.\n", 3),
         (steps(1, 20) + "2026-01-02 03:04:05,240 INFO done\n", 3),
         (steps(1, 20, of="/20") + "saved the checkpoint of iteration 20\n", 3),
+        (steps(1, 20) + "all done\nval_loss 0.31 val_acc 0.9\n", 3),
         (steps(1, 20) + "Total time: 0:08:44\n", 3),
         (steps(1, 20) + "final test accuracy 0.91\n", 3),
         (steps(1, 20) + "stopping early at step 20, loss 0.4\n", 3),

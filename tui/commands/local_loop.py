@@ -15,7 +15,7 @@ from logtui.model.tree import ROOT
 from logtui.query.comparing.baseline import Baseline
 from logtui.query.comparing.changes import Change, against
 from logtui.query.query import Query
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 from logtui.sources.opening import open_inputs
 from logtui.tui.commands.base import Base
 from logtui.tui.prompts import KeyChoice, confirm

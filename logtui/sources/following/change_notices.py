@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from logtui.sources.base import Inputs
-from logtui.sources.folders import loses_a_log, skipped_notice
+from logtui.sources.folders import skipped
 from logtui.sources.following.followed_text import FollowedText
 
 KEPT = "what was read before is kept"
@@ -12,29 +12,29 @@ _GONE = "deleted; text that was too large to copy is gone"
 
 
 class ChangeNotices:
-    def __init__(self, document: Inputs, text_at: Mapping[str, FollowedText | None]) -> None:
+    def __init__(self, inputs: Inputs, text_at: Mapping[str, FollowedText | None]) -> None:
         # Files that have left their paths. Until `send`, they may turn up at other ones.
         self.departed: list[tuple[str, FollowedText]] = []
         self.new_files: list[str] = []
-        self._document, self._text_at = document, text_at
+        self._inputs, self._text_at = inputs, text_at
         self._paths: defaultdict[str, list[str]] = defaultdict(list)  # by what became of them
 
     def add(self, path: str, change: str) -> None:
         self._paths[change].append(path)
 
     def skipped(self, path: str, why: str) -> None:
-        if (notice := skipped_notice([path], why)) not in self._document.notices:
-            self._document.notices.append(notice)
-            self._document.partial |= loses_a_log([path], why)
+        notice, lost = skipped([path], why)
+        if notice not in self._inputs.notices:
+            self._inputs.tell(notice, lost)
 
     def send(self) -> None:
         for path, text in self.departed:
             self.add(path, self._describe_departure(path, text))
         for change, paths in self._paths.items():
-            tell = self._document.lose if change == _GONE else self._document.notices.append
-            tell(f"{_first_of(paths)} {'were' if paths[1:] else 'was'} {change}")
+            verb = "were" if paths[1:] else "was"
+            self._inputs.tell(f"{_first_of(paths)} {verb} {change}", lost=change == _GONE)
         if self.new_files:
-            self._document.notices.append(f"new file: {_first_of(self.new_files)}")
+            self._inputs.tell(f"new file: {_first_of(self.new_files)}")
         self.departed, self.new_files = [], []
         self._paths.clear()
 

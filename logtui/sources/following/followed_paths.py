@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from logtui.sources.combined import CombinedInputs
+from logtui.sources.base import Inputs
 from logtui.sources.disk import DiskFile, Identity, identity
 from logtui.sources.folders import is_named_as_data
 from logtui.sources.following.change_notices import KEPT, ChangeNotices
@@ -27,13 +27,13 @@ Unpack = Callable[[str, Sequence[Fingerprint]], None]
 
 
 class FollowedPaths:
-    def __init__(self, document: CombinedInputs, unpack: Unpack) -> None:
+    def __init__(self, inputs: Inputs, unpack: Unpack) -> None:
         self.text_at: dict[str, FollowedText | None] = {}
         self.awaited: set[str] = set()  # the user is told when these appear
         self.unfinished: dict[str, str] = {}  # paths to look at again, and what `busy` says of each
-        self.notices = ChangeNotices(document, self.text_at)
+        self.notices = ChangeNotices(inputs, self.text_at)
         self.copies = Copies()
-        self._document, self._unpack = document, unpack
+        self._inputs, self._unpack = inputs, unpack
         self._text_in: dict[Identity, FollowedText] = {}  # by file
         self._texts_of: defaultdict[str, list[FollowedText]] = defaultdict(list)  # by log's path
         self._moved: dict[FollowedText, None] = {}  # off their paths, but may still be written to
@@ -45,10 +45,6 @@ class FollowedPaths:
         self._vacant: set[str] = set()  # a file that turns up at one of these is new
         self._known_copies: set[Identity] = set()
 
-    @property
-    def busy(self) -> str:
-        return next(filter(None, self.unfinished.values()), "")
-
     def expect(self, path: str) -> None:
         """A followed folder has a new file."""
         if path not in self.text_at:
@@ -57,7 +53,7 @@ class FollowedPaths:
 
     def skip(self, file: DiskFile) -> None:
         """Never read this file, also after it has been renamed."""
-        text = FollowedText(self._document, file)
+        text = FollowedText(self._inputs, file)
         self.text_at[file.path] = self._text_in[file.identity] = text
         text.skip()
         self._skipped.add(text)
@@ -72,7 +68,8 @@ class FollowedPaths:
                 self._update(text, status, path)
                 return True
             self._on_truncation(path, text)
-        elif text and status and self._move_to_longer_copy(path, text):
+        elif text and status and text.taken and text.is_deleted and self._move(text, path):
+            # rsync and editors replace a file with a copy that has more in it.
             self._update(text, status, path)
             return True
         elif text:
@@ -89,13 +86,10 @@ class FollowedPaths:
                 self._update(text, status)
             yield
 
-    def _move_to_longer_copy(self, path: str, text: FollowedText) -> bool:
-        """rsync and editors replace a file with a copy that has more in it."""
-        return bool(text.taken) and text.is_deleted and self._move_if_continued(text, path)
-
-    def _move_if_continued(self, text: FollowedText, path: str) -> bool:
+    def _move(self, text: FollowedText, path: str) -> bool:
+        """Go on with the text in the file at this path, if that continues it."""
         with suppress(OSError):
-            file = self._document.descriptors.open(path)
+            file = self._inputs.descriptors.open(path)
             if self._text_in.get(file.identity, text) is text and text.is_continued_by(file):
                 self._text_in.pop(text.file.identity, None)
                 self._text_in[file.identity] = text
@@ -127,7 +121,7 @@ class FollowedPaths:
         # A writer that goes on at its old offset leaves NULs before it.
         rotated = text.file.read(0, 1) == b"\0" or self.copies.show_rotation(path, text.written_ns)
         copies = self.copies.of(path, text.written_ns)
-        if any(self._move_if_continued(text, copy) for copy in copies):
+        if any(self._move(text, copy) for copy in copies):
             self._moved[text] = None
             if status := text.file.status():
                 self._update(text, status)
@@ -142,7 +136,7 @@ class FollowedPaths:
         else:
             text.discard()
             self.notices.add(path, "truncated; it was too large to keep, so it is read anew")
-            self._document.partial |= rotated
+            self._inputs.partial |= rotated
 
     def _retire(self, path: str, text: FollowedText) -> None:
         """Supersede a text, of which no rotated copy was found.
@@ -150,7 +144,7 @@ class FollowedPaths:
         The copy may lie anywhere, though, and a failure must not be forgotten over that. So a text
         that may hold one stays until the next text's first line shows that the job began again.
         """
-        if self._document.may_have_failed and path not in self._undecided:
+        if self._inputs.may_have_failed and path not in self._undecided:
             self._undecided[path] = text, text.head
         else:
             text.end(superseded=True)
@@ -163,12 +157,12 @@ class FollowedPaths:
             old.end(superseded=False)
             self.notices.add(path, "not begun as before, so the earlier text still counts")
         else:
-            self._document.partial = True
+            self._inputs.partial = True
 
     def _on_arrival(self, path: str, status: os.stat_result) -> bool:
         """Begin to read the file that is now at `path`, unless it has been read elsewhere."""
         try:
-            file = self._document.descriptors.open(path)
+            file = self._inputs.descriptors.open(path)
         except OSError:
             if os.path.exists(path):
                 self.notices.skipped(path, "unreadable")
@@ -186,7 +180,7 @@ class FollowedPaths:
         self._update(text, status, path)
         if path in self.awaited:
             self.awaited.remove(path)
-            self._document.notices.append(f"{path} has appeared")
+            self._inputs.tell(f"{path} has appeared")
         elif path in self._vacant and text.name == path and text.is_shown and is_new_path:
             self.notices.new_files.append(path)
         self._vacant.discard(path)
@@ -199,7 +193,7 @@ class FollowedPaths:
                 self._update(old, status)
             self._retire(file.path, old)
             self._moved.pop(old, None)
-        text = self._text_in[file.identity] = FollowedText(self._document, file)
+        text = self._text_in[file.identity] = FollowedText(self._inputs, file)
         self._texts_of[unrotated(file.path)].append(text)
         if file.path in self._vacant and is_named_as_data(file.path):
             text.skip()
@@ -220,7 +214,7 @@ class FollowedPaths:
         return is_copy
 
     def _update(self, text: FollowedText, status: os.stat_result, path: str = "") -> None:
-        document, changed = self._document, text.has_changed(status)
+        inputs, changed = self._inputs, text.has_changed(status)
         self.unfinished.pop(path, None)
         # Our own clock where the write was just seen, since a file server's may differ.
         written = time.time() if text.is_shown and not text.behind else status.st_mtime
@@ -228,7 +222,7 @@ class FollowedPaths:
         if path in self._undecided and text.has_first_line:
             self._decide(path, text)
         if text.form.is_text:
-            document.last_written = max(document.last_written or 0, written)
+            inputs.last_written = max(inputs.last_written or 0, written)
             if text.behind and path:
                 self.unfinished[path] = f"reading {text.taken * 100 // max(status.st_size, 1)}%"
         elif text in self._skipped:

@@ -1,48 +1,47 @@
 """One text that may still grow, wherever its file goes."""
 
 import os
+from functools import partial
 
-from logtui.sources.base import Source
-from logtui.sources.combined import CombinedInputs
+from logtui.sources.base import Inputs
 from logtui.sources.disk import DiskFile
+from logtui.sources.errors import NoRoom
 from logtui.sources.following.rotation import FINGERPRINT_BYTES, Fingerprint
 from logtui.sources.saved_forms.forms import HEAD_BYTES, PLAIN, Form
 from logtui.sources.saved_forms.restoring import Restorer
-from logtui.sources.spool import NoRoom, Spooled
+from logtui.sources.spool import Spooled
 
 # Text in another form is restored this much at a time, so that keys are answered in between.
 RESTORED_PER_POLL = 2 * 1024 * 1024
 
 
-class _FollowedSource(Source):
+class _FollowedSource(Spooled):
     """Read from its copy as far as there is one, and from the file after that."""
 
-    def __init__(self, file: DiskFile, copy: Spooled) -> None:
-        self.name, self.file, self.copy = copy.name, file, copy
+    file: DiskFile
 
     def read(self, offset: int, length: int) -> bytes:
         length = max(min(length, self.size - offset), 0)
-        data = self.copy.read(offset, length)
+        data = super().read(offset, length)
         if len(data) < length:
             data += self.file.read(offset + len(data), length - len(data))
         return data
 
 
 class FollowedText:
-    def __init__(self, document: CombinedInputs, file: DiskFile) -> None:
-        self.file = file
-        self.name = file.path
+    def __init__(self, inputs: Inputs, file: DiskFile) -> None:
+        self.file, self.name = file, file.path
         self.behind = False  # there is more than one poll could take
-        self._document = document
+        self.is_shown = False  # it is among the sources
+        self._inputs = inputs
         self._stamp = (-1, -1)
-        self.is_shown = False  # it is among the document's sources
         self._is_data = False
         self._start(PLAIN)
 
     @property
     def is_copied(self) -> bool:
         """Whether its text would outlast the file."""
-        return self._source.copy.written == self._source.size
+        return self._source.written == self._source.size
 
     @property
     def is_deleted(self) -> bool:
@@ -59,7 +58,7 @@ class FollowedText:
         return self._stamp[1]
 
     def fingerprint(self, any_thread: bool = False) -> Fingerprint:
-        read = self._source.copy.read if any_thread else self._source.read
+        read = partial(Spooled.read, self._source) if any_thread else self._source.read
         return Fingerprint(self.taken, self.head, self._last, read)
 
     def is_continued_by(self, file: DiskFile) -> bool:
@@ -100,7 +99,7 @@ class FollowedText:
 
     def discard(self) -> None:
         if self.is_shown:
-            self._document.replace(self._source, None)
+            self._inputs.replace(self._source, None)
         self.is_shown = False
         self._start(self.form)
 
@@ -109,32 +108,33 @@ class FollowedText:
         self.taken = 0  # bytes of the file
         self.head = self._last = b""  # the first and the last of those
         self._restorer = Restorer(form)
-        self._source = _FollowedSource(self.file, Spooled(self._document.spool, self.name))
+        self._source = _FollowedSource(self._inputs.spool, self.name)
+        self._source.file = self.file
 
     def _detect_form(self) -> None:
         """The first few bytes may mislead, so this is repeated until the head is whole."""
-        document, old, form = self._document, self._source, self.file.form()
+        inputs, old, form = self._inputs, self._source, self.file.form()
         if form != self.form:
             taken = self.taken
             self._start(form)
             if taken:
-                document.replace(old, self._source)
+                inputs.replace(old, self._source)
             else:
                 self._source = old
-            document.notices += [f"{self.name}: {notice}" for notice in self._restorer.notices]
+            inputs.notices += [f"{self.name}: {notice}" for notice in self._restorer.notices]
         if form.is_text and not self.is_shown:
             self.is_shown = True
-            document.sources.append(self._source)
+            inputs.sources.append(self._source)
 
     def _take_plain(self, size: int) -> None:
-        document, copy, count = self._document, self._source.copy, size - self.taken
-        if copy.written == self.taken and count <= document.room_for_copies:
+        inputs, copy, count = self._inputs, self._source, size - self.taken
+        if copy.written == self.taken and count <= inputs.room_for_copies:
             data = self.file.read(self.taken, count)
-            document.room_for_copies -= len(data)
+            inputs.room_for_copies -= len(data)
             try:
                 copy.append(data)
             except NoRoom:
-                document.room_for_copies = 0  # the file itself still has every byte
+                inputs.room_for_copies = 0  # the file itself still has every byte
             self._advance(data)
         else:
             start = max(size - FINGERPRINT_BYTES, 0)
@@ -149,11 +149,11 @@ class FollowedText:
         self._advance(data)
         self.behind = bool(data) and self.taken < size
         try:
-            self._source.copy.append(self._restorer.restore(data, flush=not self.behind))
+            self._source.append(self._restorer.restore(data, flush=not self.behind))
         except NoRoom as error:
-            self._document.lose(f"{self.name}: {error}; the rest is not shown")
+            self._inputs.lose(f"{self.name}: {error}; the rest is not shown")
             self._source.ended, self.behind = True, False
-        self._source.size = self._source.copy.written
+        self._source.size = self._source.written
 
     def _advance(self, data: bytes) -> None:
         self.taken += len(data)

@@ -8,10 +8,11 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
-from logtui.sources.base import InputError
-from logtui.sources.combined import CombinedInputs, Feed
+from logtui.sources.base import Feed, Inputs
 from logtui.sources.disk import READ_FLAGS, DiskFile
+from logtui.sources.errors import InputError
 from logtui.sources.folders import Listing
 from logtui.sources.following.followed_paths import FollowedPaths, Unpack
 
@@ -25,23 +26,21 @@ MAX_SECONDS_BETWEEN_SWEEPS = 5.0
 
 
 class Follower(Feed):
-    def __init__(self, document: CombinedInputs, unpack: Unpack) -> None:
-        self._document = document
-        self._paths = FollowedPaths(document, unpack)
+    def __init__(self, inputs: Inputs, unpack: Unpack) -> None:
+        self._inputs = inputs
+        self._paths = FollowedPaths(inputs, unpack)
         self._listings: list[Listing] = []
         self._due: dict[str, None] = {}  # paths to look at
         self._active: dict[str, None] = {}  # the paths that changed last, the latest last
         self._sweep: Iterator[None] | None = None
         self._sweep_seconds = self._next_sweep = 0.0
 
-    def follow(self, path: str) -> None:
+    def follow(self, path: str, awaited: bool = False) -> None:
         self._paths.text_at[path] = None
-        self._document.waker.files.add(path)
-
-    def await_path(self, path: str) -> None:
-        self.follow(path)
-        self._paths.awaited.add(path)
-        self._document.notices.append(f"waiting for {path} to appear")
+        self._inputs.waker.files.add(path)
+        if awaited:
+            self._paths.awaited.add(path)
+            self._inputs.tell(f"waiting for {path} to appear")
 
     def follow_folder(self, listing: Listing, logs: list[str], finished: list[DiskFile]) -> None:
         """The `finished` files have been read or skipped; renaming one must not bring it back."""
@@ -49,26 +48,30 @@ class Follower(Feed):
         self._paths.text_at |= dict.fromkeys(logs)
         for file in finished:
             self._paths.skip(file)
-        self._document.waker.folders.add(listing.root)
+        self._inputs.waker.folders.add(listing.root)
 
     def poll(self) -> None:
-        paths, waker = self._paths, self._document.waker
+        paths, waker = self._paths, self._inputs.waker
         changed = waker.changed_paths()
         if not waker.in_use or len(paths.text_at) <= MAX_REOPENED_FILES:
             for _ in self._look_at_all():
                 pass
         else:
-            self._list(path for path in changed if path not in paths.text_at)
+            unknown = [path for path in changed if path not in paths.text_at]
+            for listing in list(self._listings):
+                self._list_in(listing, set(map(listing.folder_of, unknown)))
             self._due |= {path: None for path in changed if path in paths.text_at}
             for path in list(self._active):
                 self._look(path, fresh=True)
-            self._look_at_due(time.perf_counter() + SLICE_SECONDS)
+            deadline = time.perf_counter() + SLICE_SECONDS
+            while self._due and time.perf_counter() < deadline:
+                self._look(next(iter(self._due)), fresh=False)
             self._sweep_on()
         self._due |= dict.fromkeys(paths.unfinished)
         paths.copies.forget()
         if not (self._sweep and paths.notices.departed):
             paths.notices.send()
-        self.busy = paths.busy
+        self.busy = next(filter(None, paths.unfinished.values()), "")
         if self.busy or self._sweep or len(self._due) > len(paths.unfinished):
             waker.wake()
 
@@ -89,7 +92,7 @@ class Follower(Feed):
         """Yields after each folder and file, so that the caller can spread the work."""
         paths = self._paths
         for listing in list(self._listings):
-            for folder in listing.folders:
+            for folder in list(listing.folders):
                 self._list_in(listing, [folder])
                 yield
         fresh = len(paths.text_at) <= MAX_REOPENED_FILES
@@ -98,14 +101,10 @@ class Follower(Feed):
             yield
         yield from paths.update_moved()
 
-    def _look_at_due(self, deadline: float) -> None:
-        while self._due and time.perf_counter() < deadline:
-            self._look(next(iter(self._due)), fresh=False)
-
     def _look(self, path: str, fresh: bool) -> None:
         paths = self._paths
         self._due.pop(path, None)
-        status = _fresh_status(path) if fresh else _status(path)
+        status = _status(path, fresh)
         if status and stat.S_ISDIR(status.st_mode) and path in paths.awaited:
             self._follow_awaited_folder(path)
         elif path in paths.text_at and paths.look(path, status):
@@ -120,19 +119,14 @@ class Follower(Feed):
         try:
             self._listings.append(Listing(path))
         except InputError as error:
-            self._document.lose(str(error))
-        self._document.waker.wake()
-
-    def _list(self, unknown: Iterable[str]) -> None:
-        paths = list(unknown)
-        for listing in list(self._listings):
-            self._list_in(listing, set(map(listing.folder_of, paths)))
+            self._inputs.lose(str(error))
+        self._inputs.waker.wake()
 
     def _list_in(self, listing: Listing, folders: Iterable[str]) -> None:
         try:
             found = listing.new_files(folders) if listing in self._listings else []
         except InputError as error:
-            self._document.lose(str(error))
+            self._inputs.lose(str(error))
             self._listings.remove(listing)
             return
         for path in found:
@@ -140,24 +134,11 @@ class Follower(Feed):
             self._due[path] = None
 
 
-def _status(path: str) -> os.stat_result | None:
-    try:
-        return os.stat(path)
-    except OSError:
-        return None
-
-
-def _fresh_status(path: str) -> os.stat_result | None:
-    status = _status(path)
-    if status is None or not stat.S_ISREG(status.st_mode):
-        return status
-    try:
-        descriptor = os.open(path, READ_FLAGS)
-    except OSError:
-        return status
-    try:
-        return os.fstat(descriptor)
-    except OSError:
-        return status
-    finally:
-        os.close(descriptor)
+def _status(path: str, fresh: bool) -> os.stat_result | None:
+    status = None
+    with suppress(OSError):
+        status = os.stat(path)
+        if fresh and stat.S_ISREG(status.st_mode):
+            with open(os.open(path, READ_FLAGS), "rb", buffering=0) as file:
+                status = os.fstat(file.fileno())
+    return status

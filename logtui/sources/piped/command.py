@@ -10,12 +10,11 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 
-from logtui.sources.base import InputError
-from logtui.sources.combined import CombinedInputs
+from logtui.sources.base import Inputs
+from logtui.sources.errors import InputError, NoRoom
 from logtui.sources.piped import supervisor
 from logtui.sources.piped.pipes import has_input
 from logtui.sources.reader_thread import ReaderThread
-from logtui.sources.spool import NoRoom
 from logtui.sources.stream import PIECE_BYTES
 
 # After the command has exited, its output is read to its end. A daemon may hold it open for ever,
@@ -30,11 +29,10 @@ _NO_PAGERS = dict.fromkeys(("PAGER", "GIT_PAGER", "GH_PAGER", "SYSTEMD_PAGER"), 
 
 
 class Command(ReaderThread):
-    def __init__(self, document: CombinedInputs, command: Sequence[str]) -> None:
-        super().__init__(document, " ".join(command))
+    def __init__(self, inputs: Inputs, command: Sequence[str]) -> None:
+        super().__init__(inputs, " ".join(command), required=False)
         if os.name != "posix":
             raise InputError("running a command needs Linux or macOS; pipe its output in instead")
-        self.required = False
         self._status: int | None = None
         self._ordering = threading.RLock()  # a signal's handler, or a timer, may give an order
         self._output, terminal = _open_terminal()
@@ -64,11 +62,11 @@ class Command(ReaderThread):
     def poll(self) -> None:
         super().poll()
         if self.finished:
-            self.document.exit_status = self._status
+            self.inputs.exit_status = self._status
 
     def send_signal(self, number: int) -> None:
         with self._ordering, contextlib.suppress(OSError):
-            if not self.stopped:
+            if not self.closed:
                 os.write(self._lifeline, bytes([number]))
 
     def stop(self) -> None:
@@ -80,9 +78,9 @@ class Command(ReaderThread):
             super().close()
             os.close(self._lifeline)
         self._await_supervisor()
-        if self.document.exit_status is None:
+        if self.inputs.exit_status is None:
             self._done.wait(_STATUS_SECONDS)
-            self.document.exit_status = self._status
+            self.inputs.exit_status = self._status
 
     def _await_supervisor(self) -> None:
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -93,13 +91,13 @@ class Command(ReaderThread):
         try:
             for piece in self._pieces():
                 # The output is read to its end whatever happens, or the command would block.
-                if not (full or self.stopped):
+                if not (full or self.closed):
                     try:
                         source.append(piece)
                     except NoRoom as error:
                         full = True
                         self.fail(error)
-                    self.document.waker.wake()
+                    self.inputs.waker.wake()
         finally:
             self._release()
 

@@ -4,15 +4,15 @@ import os
 import select
 from collections.abc import Iterator
 
-from logtui.sources.combined import CombinedInputs
+from logtui.sources.base import Inputs
+from logtui.sources.errors import NoRoom
 from logtui.sources.reader_thread import ReaderThread
-from logtui.sources.spool import NoRoom
 from logtui.sources.stream import PIECE_BYTES, Stream
 from logtui.sources.unpacking.layers import read_stream
 
 # After this much silence, the viewer shows what has come rather than wait to see its form.
 PAUSE_SECONDS = 0.02
-# How often a thread that waits for input looks whether the document has been closed.
+# How often a thread that waits for input looks whether it is to stop.
 STOP_CHECK_SECONDS = 0.25
 
 
@@ -20,14 +20,13 @@ def has_input(descriptor: int, seconds: float) -> bool:
     return bool(select.select([descriptor], [], [], seconds)[0])
 
 
-def read_pipe(document: CombinedInputs, name: str, descriptor: int) -> None:
+def read_pipe(inputs: Inputs, name: str, descriptor: int) -> None:
     """Takes over `descriptor`."""
-    reader = ReaderThread(document, name)
+    reader = ReaderThread(inputs, name)
     can_select = os.name == "posix"  # elsewhere a read blocks, and `select` takes only sockets
 
     def pieces() -> Iterator[bytes]:
-        while not reader.ending:
-            reader.check()
+        while not reader.stopped:
             if can_select and not has_input(descriptor, STOP_CHECK_SECONDS):
                 continue
             try:
@@ -37,9 +36,10 @@ def read_pipe(document: CombinedInputs, name: str, descriptor: int) -> None:
             if not piece:
                 return
             yield piece
+        reader.check()
 
     def paused() -> bool:
-        return document.live and not (can_select and has_input(descriptor, PAUSE_SECONDS))
+        return inputs.live and not (can_select and has_input(descriptor, PAUSE_SECONDS))
 
     def work() -> None:
         try:

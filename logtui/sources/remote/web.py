@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping
 import httpx
 import socksio
 
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError, Unreadable
 from logtui.sources.limits import readable_size
-from logtui.sources.reader_thread import ReaderThread, Unreadable
+from logtui.sources.reader_thread import ReaderThread
 from logtui.sources.stream import Stream
 from logtui.sources.unpacking.layers import read_stream
 from logtui.version import VERSION
@@ -64,13 +64,13 @@ class Web:
             raise InputError(f"is not a valid URL ({error})") from error
         raise InputError(f"redirects more than {MAX_REDIRECTS} times")
 
-    def read(self, url: str, name: str) -> None:
+    def read(self, url: str) -> None:
         with self.get(url, {}) as response:
             stream = Stream(self.pieces(response))
             is_html = response.headers.get("content-type", "").startswith("text/html")
             if is_html and stream.head().lstrip().startswith(b"<"):
                 raise InputError("is a web page; give the address of a raw log, a job or a run")
-            read_stream(self.reader, name, stream)
+            read_stream(self.reader, self.reader.name, stream)
 
     def pieces(self, response: httpx.Response, shows_progress: bool = True) -> Iterator[bytes]:
         length = response.headers.get("content-length", "")

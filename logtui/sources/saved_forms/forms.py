@@ -14,7 +14,6 @@ MIN_HOLE_BYTES = 64
 # A data format has a control byte sooner than this.
 MIN_TEXT_BYTES = 64
 HARD_SPACE = "\xa0".encode()
-BINARY = "is a binary file, not a log"
 
 _PACKINGS = {
     b"\x1f\x8b\x08": "gzip",

@@ -6,7 +6,7 @@ import re
 import subprocess
 from typing import NamedTuple
 
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 
 CLIENT_SECONDS = 30
 _ENDED = (

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 
 from logtui.model.status import Verdict
-from logtui.sources.base import InMemory, InputError
-from logtui.sources.combined import CombinedInputs, Feed
+from logtui.sources.base import Feed, InMemory, Inputs
+from logtui.sources.errors import InputError
 from logtui.sources.slurm.clients import Task, UnknownJob, find_tasks
 
 # Each question is work for the whole cluster's controller, so they get rarer as the job goes on.
@@ -15,47 +15,41 @@ MIN_POLL_SECONDS, MAX_POLL_SECONDS, POLL_SHARE = 1.0, 30.0, 0.05
 
 
 class SlurmJob(Feed):
-    def __init__(
-        self, document: CombinedInputs, job: str, open_file: Callable[[str], None]
-    ) -> None:
-        self._document, self._job, self._open_file = document, job, open_file
+    def __init__(self, inputs: Inputs, job: str, open_file: Callable[[str], None]) -> None:
+        self._inputs, self._job, self._open_file = inputs, job, open_file
         self._tasks = find_tasks(job)
         self._opened: set[str] = set()
         self._stopped = threading.Event()
         self._forgotten = False
         if not any(task.has_files for task in self._tasks):
-            if not document.live:
+            if not inputs.live:
                 raise InputError(f"slurm:{job}: the job is still queued; add -f to wait for it")
-            document.notices.append(f"job {job} is queued; waiting for it to start")
+            inputs.tell(f"job {job} is queued; waiting for it to start")
         self._open_files(self._tasks)
-        document.tells_ending = True
-        self.running = document.live and not all(task.has_ended for task in self._tasks)
+        inputs.tells_ending = True
+        self.running = inputs.live and not all(task.has_ended for task in self._tasks)
         if self.running:
             threading.Thread(target=self._keep_asking, daemon=True).start()
-        document.add(self)
+        inputs.add(self)
 
     def poll(self) -> None:
-        document, tasks = self._document, self._tasks
+        inputs, tasks = self._inputs, self._tasks
         self._open_files(tasks)
-        document.output_paused = not any(task.state in ("RUNNING", "COMPLETING") for task in tasks)
+        inputs.output_paused = not any(task.state in ("RUNNING", "COMPLETING") for task in tasks)
         if self.running and not all(t.has_ended for t in tasks) and not self._stopped.is_set():
             return
         # One more poll comes between the ending and its report, for the files' last lines.
         if self.running and not self.busy:
             self.busy = "reading"
-            document.waker.wake()
+            inputs.waker.wake()
             return
         self.busy, self.running, self.finished = "", False, True
         self._state_ending(tasks)
 
     def send_signal(self, number: int) -> None:
-        """It ends the watching, and never reaches the job."""
-        self._stopped.set()
+        self.stop()  # it ends the watching, and never reaches the job
 
     def stop(self) -> None:
-        self._stopped.set()
-
-    def close(self) -> None:
         self._stopped.set()
 
     def _open_files(self, tasks: list[Task]) -> None:
@@ -65,29 +59,29 @@ class SlurmJob(Feed):
                 self._open_file(path)
 
     def _state_ending(self, tasks: list[Task]) -> None:
-        document, ended = self._document, [task for task in tasks if task.has_ended]
+        inputs, ended = self._inputs, [task for task in tasks if task.has_ended]
         # In scontrol's own words, which the parsers know. Good endings first: they excuse nothing.
         ended.sort(key=lambda task: task.state != "COMPLETED")
         rows = (
             f"JobState={task.state} ExitCode={task.exit_code} JobId={task.id}\n" for task in ended
         )
         if text := "".join(rows).encode(errors="replace"):
-            document.sources.append(InMemory(f"slurm:{self._job}", None, text))
+            inputs.sources.append(InMemory(f"slurm:{self._job}", None, text))
         if any(task.state != "COMPLETED" for task in ended):
-            document.stated_verdict = Verdict.FAILED
+            inputs.stated_verdict = Verdict.FAILED
         elif len(ended) < len(tasks):
-            document.stated_verdict = Verdict.INCOMPLETE
-        elif document.stated_verdict in (None, Verdict.PASSED):
-            document.stated_verdict = Verdict.PASSED
+            inputs.stated_verdict = Verdict.INCOMPLETE
+        elif inputs.stated_verdict in (None, Verdict.PASSED):
+            inputs.stated_verdict = Verdict.PASSED
         if self._forgotten:
-            document.notices.append(f"Slurm has forgotten job {self._job}, and how it ended")
+            inputs.tell(f"Slurm has forgotten job {self._job}, and how it ended")
         elif len(ended) < len(tasks):
-            document.notices.append(f"job {self._job} has not ended; this is its log so far")
-        names = {source.name for source in document.sources}
+            inputs.tell(f"job {self._job} has not ended; this is its log so far")
+        names = {source.name for source in inputs.sources}
         missing = [path for path in sorted(self._opened - names) if not os.path.exists(path)]
         if missing or not self._opened:
             where = f"at {missing[0]}" if missing else "where Slurm can tell"
-            document.lose(f"the output of job {self._job} is not {where}")
+            inputs.lose(f"the output of job {self._job} is not {where}")
 
     def _keep_asking(self) -> None:
         began, rest = time.monotonic(), MIN_POLL_SECONDS
@@ -102,6 +96,6 @@ class SlurmJob(Feed):
             else:
                 listed = {task.id for task in found}
                 self._tasks = found + [t for t in self._tasks if t.has_ended and t.id not in listed]
-            self._document.waker.wake()
+            self._inputs.waker.wake()
             rest = (time.monotonic() - began) * POLL_SHARE
             rest = min(max(rest, MIN_POLL_SECONDS), MAX_POLL_SECONDS)

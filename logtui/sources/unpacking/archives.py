@@ -1,20 +1,18 @@
 """ZIP and tar archives. A member's name is only a label: nothing is ever written under it."""
 
 import os
-import struct
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Self
 
-from logtui.sources.base import InputError
-from logtui.sources.combined import CombinedInputs
-from logtui.sources.folders import is_left_out, loses_a_log, natural, skipped_notice
-from logtui.sources.reader_thread import Binary, ReaderThread, Stopped, Unreadable
+from logtui.sources.base import Inputs
+from logtui.sources.errors import Binary, InputError, Stopped, Unreadable
+from logtui.sources.folders import is_left_out, natural, skipped
+from logtui.sources.reader_thread import ReaderThread
 from logtui.sources.spool import Spooled
 from logtui.sources.stream import PIECE_BYTES, Stream, pieces_of
 from logtui.sources.unpacking.job_logs import read_jobs
@@ -24,16 +22,13 @@ from logtui.sources.unpacking.run_layout import Member, RunJob, find_jobs
 ReadMember = Callable[[str, Stream], None]
 
 _NO_ZIP = (zipfile.BadZipFile, NotImplementedError, ValueError, OSError)
-_LOCAL_MARK = b"PK\x03\x04"
-# The mark, the method, the packed size, and the lengths of the name and of the extra field.
-_LOCAL_HEADER = struct.Struct("<4s4xH8xI4xHH")
 
 
 def read_zip(reader: ReaderThread, name: str, file: IO[bytes], read: ReadMember) -> None:
     try:
         archive = zipfile.ZipFile(file)
     except _NO_ZIP:
-        members = list(_salvage(reader, file))
+        members = _salvage(reader, file)
         if not any(member.size for member in members):
             raise Unreadable("the ZIP is cut off or damaged") from None
         reader.lose(f"{name}: the ZIP is cut off or damaged; showing what could be recovered")
@@ -109,7 +104,7 @@ def read_tar(reader: ReaderThread, name: str, stream: Stream, read: ReadMember) 
         raise Unreadable("the tar archive is cut off or damaged") from error
 
 
-def read_unpacked_run(document: CombinedInputs, root: str, paths: list[str]) -> bool:
+def read_unpacked_run(inputs: Inputs, root: str, paths: list[str]) -> bool:
     """Read a folder as a run's ZIP, if that is what it was: its files repeat one another."""
 
     def content(path: str) -> Iterator[bytes]:
@@ -118,7 +113,7 @@ def read_unpacked_run(document: CombinedInputs, root: str, paths: list[str]) -> 
 
     def member(path: str) -> Member:
         name = os.path.relpath(path, root).replace(os.sep, "/")
-        file = document.descriptors.open(path)
+        file = inputs.descriptors.open(path)
         return Member(name, file.size_when_opened, partial(content, path), file)
 
     try:
@@ -127,7 +122,7 @@ def read_unpacked_run(document: CombinedInputs, root: str, paths: list[str]) -> 
         return False
     if not jobs or others:
         return False
-    reader = ReaderThread(document, root, "unpacking")
+    reader = ReaderThread(inputs, root, "unpacking")
     reader.start(lambda: read_jobs(reader, jobs), in_turn=True)
     return True
 
@@ -161,8 +156,7 @@ def _read_members(
             reader.lose(f"{path}: {error}")
         found = True
     if binary:
-        say = reader.lose if loses_a_log(binary, "binary") else reader.tell
-        say(skipped_notice(binary, "binary"))
+        reader.tell(*skipped(binary, "binary"))
     return found
 
 
@@ -182,41 +176,21 @@ def _unzip(
         raise Unreadable(f"cannot be unpacked ({error})") from error
 
 
-def _salvage(reader: ReaderThread, file: IO[bytes]) -> Iterator[Member]:
-    """The members of a ZIP that has lost its directory, found by the header before each."""
+def _salvage(reader: ReaderThread, file: IO[bytes]) -> list[Member]:
+    """The members of a ZIP that has lost its directory, as far as they can be read."""
+    from stream_unzip import UnzipError, stream_unzip
+
     file.seek(0)
-    while len(header := file.read(_LOCAL_HEADER.size)) == _LOCAL_HEADER.size:
-        mark, method, size, name_length, extra_length = _LOCAL_HEADER.unpack(header)
-        if mark != _LOCAL_MARK or method not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            return
-        reader.count_members(1)
-        name = file.read(name_length).decode(errors="replace")
-        file.seek(extra_length, os.SEEK_CUR)
-        copy = Spooled(reader.document.spool, name)
-        for piece in _inflate(file) if method else _take(file, size):
-            reader.count_expanded(len(piece))
-            copy.append(piece)
-        if not name.endswith("/"):
-            yield Member(name, copy.written, partial(_spooled_pieces, copy))
-        # Up to 24 bytes of sizes and checksum may come before the next header.
-        position = file.tell()
-        file.seek(position + max(file.read(24 + len(_LOCAL_MARK)).find(_LOCAL_MARK), 0))
-
-
-def _inflate(file: IO[bytes]) -> Iterator[bytes]:
-    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
-    while not inflater.eof and (data := inflater.unconsumed_tail or file.read(4096)):
-        try:
-            yield inflater.decompress(data, PIECE_BYTES)
-        except zlib.error:
-            return
-    file.seek(-len(inflater.unused_data), os.SEEK_CUR)
-
-
-def _take(file: IO[bytes], size: int) -> Iterator[bytes]:
-    while piece := file.read(min(size, PIECE_BYTES)):
-        size -= len(piece)
-        yield piece
+    copies = []
+    with suppress(UnzipError):
+        for name, _, pieces in stream_unzip(pieces_of(file)):
+            reader.count_members(1)
+            copies.append(copy := Spooled(reader.inputs.spool, name.decode(errors="replace")))
+            for piece in pieces:
+                reader.count_expanded(len(piece))
+                copy.append(piece)
+    files = (copy for copy in copies if not copy.name.endswith("/"))
+    return [Member(copy.name, copy.written, partial(_spooled_pieces, copy)) for copy in files]
 
 
 def _spooled_pieces(copy: Spooled) -> Iterator[bytes]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from logtui.model.jobs import JobStatus, StatedJob
 from logtui.sources.disk import InPlace
-from logtui.sources.reader_thread import ReaderThread, Unreadable
+from logtui.sources.errors import Unreadable
+from logtui.sources.reader_thread import ReaderThread
 from logtui.sources.unpacking.run_layout import Member, RunJob
 
 # How `system.txt` ends for a job whose `if:` kept it from running.

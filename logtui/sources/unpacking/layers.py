@@ -5,14 +5,19 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
+from typing import cast
 
-from logtui.sources.base import InputError
+from logtui.sources.errors import BINARY, Binary, InputError, Stopped, Unreadable
 from logtui.sources.following.rotation import Fingerprint
 from logtui.sources.limits import MAX_NESTING
-from logtui.sources.reader_thread import Binary, ReaderThread, Stopped, Unreadable
+from logtui.sources.reader_thread import ReaderThread
 from logtui.sources.saved_forms.forms import form_of
 from logtui.sources.saved_forms.restoring import Restorer
 from logtui.sources.stream import PIECE_BYTES, Stream, pieces_of
+
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+_MODULES = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma", "zstd": _ZSTD}
 
 
 def read_file(reader: ReaderThread, path: str, shown: Sequence[Fingerprint] = ()) -> None:
@@ -38,7 +43,7 @@ def read_file(reader: ReaderThread, path: str, shown: Sequence[Fingerprint] = ()
 def read_stream(reader: ReaderThread, name: str, stream: Stream, depth: int = 0) -> None:
     form = stream.form()
     if form.binary:
-        raise Binary
+        raise Binary(BINARY)
     if form.is_text:
         _read_text(reader, name, stream, Restorer(form))
     elif depth >= MAX_NESTING:
@@ -96,20 +101,4 @@ def _decompress(reader: ReaderThread, file: io.BufferedIOBase, packing: str) -> 
 
 
 def _decompressor(stream: Stream | io.BufferedReader, packing: str) -> io.BufferedIOBase:
-    if packing == "gzip":
-        import gzip
-
-        return gzip.GzipFile(fileobj=stream)
-    if packing == "bzip2":
-        import bz2
-
-        return bz2.BZ2File(stream)
-    if packing == "xz":
-        import lzma
-
-        return lzma.LZMAFile(stream)  # type: ignore[arg-type]
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-    return zstd.ZstdFile(stream)
+    return cast(io.BufferedIOBase, import_module(_MODULES[packing]).open(stream))

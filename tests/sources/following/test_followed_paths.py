@@ -11,8 +11,8 @@ from logtui.loading.log import Log
 from logtui.model.lines import GONE
 from logtui.model.status import Verdict
 from logtui.query.query import Query
-from logtui.sources import combined
-from logtui.sources.following import followed_paths as tails
+from logtui.sources import limits
+from logtui.sources.following import followed_paths
 from logtui.tui.system.export import saving
 from tests.sources.helpers import append, numbered, texts, until, write, zipped
 from tests.sources.test_lost_input import GREEN, RED
@@ -27,7 +27,7 @@ STEP = (
 
 @pytest.fixture(autouse=True)
 def _archives_are_read_at_once(monkeypatch):
-    monkeypatch.setattr(tails, "ARCHIVE_QUIET_SECONDS", 0)
+    monkeypatch.setattr(followed_paths, "ARCHIVE_QUIET_SECONDS", 0)
 
 
 def all_text(inputs):
@@ -140,7 +140,7 @@ def test_a_copy_that_goes_its_own_way_is_read(opened):
 
 
 def test_a_log_too_large_to_copy_goes_on_in_its_rotated_copy(opened, monkeypatch):
-    monkeypatch.setattr(combined, "MAX_COPIED_BYTES", 0)
+    monkeypatch.setattr(limits, "MAX_COPIED_BYTES", 0)
     inputs = opened(write(LOG, numbered(300)), live=True)
     shutil.copy(LOG, f"{LOG}.1")
     write(LOG, b"new\n")
@@ -173,8 +173,8 @@ def test_data_files_in_a_folder_are_skipped(opened, late, name, data):
 @pytest.fixture
 def many_files(monkeypatch):
     """More than can be held open, and none of them copied."""
-    monkeypatch.setattr(combined, "MAX_COPIED_BYTES", 0)
-    monkeypatch.setattr(combined, "MAX_OPEN_FOLLOWED_FILES", 8)
+    monkeypatch.setattr(limits, "MAX_COPIED_BYTES", 0)
+    monkeypatch.setattr(limits, "MAX_OPEN_FOLLOWED_FILES", 8)
     return [write(f"logs/rank{rank}.log", b"from rank %d\n" % rank) for rank in range(40)]
 
 
@@ -226,7 +226,7 @@ def test_a_copy_into_a_nearby_folder_is_a_rotation(opened, copy):
 def test_a_failure_outlasts_a_rotation_to_anywhere(
     opened, monkeypatch, deleted, room, verdict, start
 ):
-    monkeypatch.setattr(combined, "MAX_COPIED_BYTES", room)
+    monkeypatch.setattr(limits, "MAX_COPIED_BYTES", room)
     log = catch_up(Log(opened(write(LOG, start + RED), live=True), STRICT))
     if deleted:
         os.remove(LOG)

@@ -6,9 +6,8 @@ import random
 import pytest
 
 from logtui.loading.log import Log
-from logtui.sources import combined, waking
-from logtui.sources.following import followed_paths as tails
-from logtui.sources.following import followed_text as tail
+from logtui.sources import limits, waking
+from logtui.sources.following import followed_paths, followed_text
 from logtui.sources.following import follower as following
 from tests.sources.helpers import PATIENCE_SECONDS, append, named, numbered, texts, until, write
 from tests.support import SAMPLES, STRICT, catch_up, cut, facts, load
@@ -43,7 +42,7 @@ def test_regrowth_is_seen_behind_the_same_beginning(opened):
 
 
 def test_a_file_too_large_to_keep_is_read_anew_after_truncation(opened, monkeypatch):
-    monkeypatch.setattr(combined, "MAX_COPIED_BYTES", 100)
+    monkeypatch.setattr(limits, "MAX_COPIED_BYTES", 100)
     job = opened(write("job.log", b"first\n"), live=True)
     append("job.log", numbered(200))
     log = catch_up(Log(job, STRICT))
@@ -117,7 +116,7 @@ def test_new_files_in_a_folder_are_read_once_and_rotated_ones_not_again(opened):
 
 
 def test_an_archive_that_appears_is_read_when_it_stops_growing(opened, monkeypatch):
-    monkeypatch.setattr(tails, "ARCHIVE_QUIET_SECONDS", 0)
+    monkeypatch.setattr(followed_paths, "ARCHIVE_QUIET_SECONDS", 0)
     job = opened("job.log.gz", live=True, wait=True)
     for piece in cut(gzip.compress(numbered(100)), 4, seed=0):
         append("job.log.gz", piece)
@@ -134,7 +133,7 @@ def test_utf_16_is_followed_from_its_first_byte(opened):
 
 
 def test_a_large_file_in_another_form_is_restored_over_several_polls(opened, monkeypatch):
-    monkeypatch.setattr(tail, "RESTORED_PER_POLL", 10_001)
+    monkeypatch.setattr(followed_text, "RESTORED_PER_POLL", 10_001)
     job = opened(write("job.log", numbered(5000).decode().encode("utf-16")), live=True)
     assert job.busy.startswith("reading ")
     job.block()
@@ -174,13 +173,13 @@ async def test_polling_wakes_the_viewer_without_events(job, monkeypatch):
 @pytest.fixture
 def looks(monkeypatch):
     """The paths that have been looked at."""
-    paths, look = [], tails.FollowedPaths.look
+    paths, look = [], followed_paths.FollowedPaths.look
 
     def noting(self, path, status):
         paths.append(path)
         return look(self, path, status)
 
-    monkeypatch.setattr(tails.FollowedPaths, "look", noting)
+    monkeypatch.setattr(followed_paths.FollowedPaths, "look", noting)
     return paths
 
 

@@ -3,7 +3,7 @@ import sys
 import psutil
 import pytest
 
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 from logtui.sources.piped import command
 from tests.sources.helpers import numbered, python, texts, until, write
 

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from logtui.sources import waking
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 from tests.sources.helpers import PATIENCE_SECONDS, numbered, output_of, python, texts, until, write
 
 # A limit on the size of files makes a write fail as a full disk does.

@@ -12,7 +12,7 @@ from logtui.arguments import parse
 from logtui.loading.log import Log
 from logtui.query.query import Query
 from logtui.query.records import Records
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 from logtui.sources.remote.github import fetching
 from logtui.sources.remote.github.addresses import Page, page_at
 from scripts.samples.matrix_run import Ending, MatrixJob, log_of

@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 from logtui.sources.remote.github import api as github
 from tests.sources.helpers import named, numbered, texts, until, write
 from tests.sources.test_lost_input import LOG, checked

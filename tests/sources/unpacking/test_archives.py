@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from logtui.sources import reader_thread
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 from logtui.sources.spool import Spooled
 from tests.sources.helpers import named, numbered, tarred, texts, write, zipped
 from tests.support import CORPUS, needs_corpus

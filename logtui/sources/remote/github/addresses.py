@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
+from logtui.sources.errors import InputError
+
 _REPOSITORY = r"/(?P<repository>[\w-]+/(?!\.\.?/)[\w.-]+)/"
 _RUN = r"actions/runs/(?P<run>\d+(?:/attempts/\d+)?)"
 _COMMIT = r"(?P<commit>[0-9a-f]{7,40})"
@@ -43,7 +45,10 @@ class Page(NamedTuple):
 
 def page_at(url: str) -> Page | None:
     """None for any other address, which is then fetched as it is and without a token."""
-    parts = urlsplit(url)
+    try:
+        parts = urlsplit(url)
+    except ValueError as error:
+        raise InputError(f"is not a valid URL ({error})") from error
     start, paths = _HOSTS.get(parts.netloc.lower(), ("", ()))
     matches = (re.fullmatch(f"{start}{path}/?", parts.path, re.ASCII) for path in paths)
     if not (match := next(filter(None, matches), None)):

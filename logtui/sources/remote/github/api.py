@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 import httpx
 
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 from logtui.sources.remote.web import Refused, Web
 
 API = "https://api.github.com"
@@ -40,6 +40,14 @@ class RateLimited(InputError):
 
 class SignInNeeded(InputError):
     """There is no token, or it will not do."""
+
+
+@contextmanager
+def documented_answers() -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise InputError("GitHub's answer is not what its API documents") from error
 
 
 def find_token() -> str:

@@ -6,16 +6,21 @@ a re-run it holds only the jobs that ran again. So the list of jobs says what th
 
 import threading
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable
-from contextlib import suppress
-from queue import SimpleQueue
+from contextlib import closing, suppress
 
 from logtui.model.jobs import JobStatus, StatedJob, as_file_name
-from logtui.sources.base import InputError
-from logtui.sources.reader_thread import Stopped
-from logtui.sources.remote.github.addresses import Page
-from logtui.sources.remote.github.api import Api, NotFound, RateLimited, SignInNeeded
+from logtui.sources.errors import InputError, Stopped
+from logtui.sources.reader_thread import ReaderThread
+from logtui.sources.remote.github.addresses import Page, page_at
+from logtui.sources.remote.github.api import (
+    Api,
+    NotFound,
+    RateLimited,
+    SignInNeeded,
+    documented_answers,
+)
 from logtui.sources.remote.github.listing import RED, JobListing, ListedJob, Lister
 from logtui.sources.remote.web import Web
 from logtui.sources.spool import Spool, Spooled
@@ -29,6 +34,15 @@ AT_ONCE = 4
 # The log of a job that has just ended may take a moment to be served. This many looks are made.
 LOOKS_FOR_A_NEW_LOG = 3
 _NAP_SECONDS = 0.05
+
+
+def download(reader: ReaderThread, url: str) -> None:
+    """A GitHub page through the API, and any other URL as it is, without a token."""
+    with closing(Web(reader)) as web:
+        if page := page_at(url):
+            Actions(web, page).read()
+        else:
+            web.read(url)
 
 
 class JobLog(Spooled):
@@ -53,22 +67,20 @@ class Actions:
         self._reader, self._page = web.reader, page
         self._api = Api(web, page.repository)
         self._lister = Lister(self._api, page)
-        self._live = web.reader.document.live
+        self._live = web.reader.inputs.live
         self._logs: dict[int, JobLog] = {}
         self._refusal: InputError | None = None  # a rate limit or bad token: stop asking
         self._any_read = False
 
+    @documented_answers()
     def read(self) -> None:
-        try:
-            listing = self._lister.listing()
-            self._announce(listing)
-            self._take(listing, just_ended=False)
-            while self._live and not (listing.ended and not self._waiting()):
-                self._reader.running = True
-                listing = self._list_again()
-                self._take(listing, just_ended=True)
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            raise InputError("GitHub's answer is not what its API documents") from error
+        listing = self._lister.listing()
+        self._announce(listing)
+        self._take(listing, just_ended=False)
+        while self._live and not (listing.ended and not self._waiting()):
+            self._reader.running = True
+            listing = self._list_again()
+            self._take(listing, just_ended=True)
 
     def _announce(self, listing: JobListing) -> None:
         reader, jobs = self._reader, [job for job in listing.jobs if job.began]
@@ -85,9 +97,8 @@ class Actions:
             raise InputError("the run is still going; GitHub serves a job's log once it has ended")
         elif not self._page.job:
             # With no unfinished job in the list, nothing else would keep it from passing.
-            say = reader.lose if ended == len(jobs) else reader.tell
             shown = f"the {ended} of its {len(jobs)} jobs that have ended"
-            say(f"the run is still going; showing {shown}")
+            reader.tell(f"the run is still going; showing {shown}", lost=ended == len(jobs))
 
     def _take(self, listing: JobListing, just_ended: bool) -> None:
         """Read what can be read of the jobs that have not been."""
@@ -110,7 +121,7 @@ class Actions:
             log.listed = listed.get(log.listed.id, replaced)
         for job in listed.values():
             if job.id not in self._logs:
-                self._logs[job.id] = JobLog(self._reader.document.spool, job, bool(self._page.job))
+                self._logs[job.id] = JobLog(self._reader.inputs.spool, job, bool(self._page.job))
                 self._reader.add_source(self._logs[job.id])
 
     def _waiting(self) -> list[JobLog]:
@@ -127,13 +138,12 @@ class Actions:
         return log.listed.began and (not green or bool(self._page.job or self._page.run))
 
     def _fetch(self, logs: list[JobLog]) -> None:
-        queue: SimpleQueue[JobLog | None] = SimpleQueue()
-        for each in (*logs, *[None] * AT_ONCE):
-            queue.put(each)
+        queue = deque(logs)
 
         def work() -> None:
-            while log := queue.get():
-                self._fetch_one(log)
+            with suppress(IndexError):
+                while True:
+                    self._fetch_one(queue.popleft())
 
         # Daemons, unlike a pool's threads, do not keep a stalled download from being quit.
         threads = [threading.Thread(target=work, daemon=True) for _ in logs[:AT_ONCE]]
@@ -199,7 +209,7 @@ class Actions:
         log.complete = self._any_read = True
         # From the first red job on there is something to see, so the viewer is not kept waiting.
         reader.running |= self._live and log.stated.status in RED and not self._page.job
-        reader.document.waker.wake()
+        reader.inputs.waker.wake()
 
     def _account_for(self, logs: list[JobLog], just_ended: bool) -> None:
         """These jobs have ended, but no log came. Give up on each, unless it may yet come."""
@@ -217,7 +227,7 @@ class Actions:
         if lost:
             more = f" and {len(lost) - 1:,} more" if len(lost) > 1 else ""
             self._reader.lose(f"no log of {lost[0].name}{more}: {reasons[lost[0]]}")
-        self._reader.document.waker.wake()
+        self._reader.inputs.waker.wake()
 
     def _may_come(self, log: JobLog, just_ended: bool) -> bool:
         if isinstance(log.problem, RateLimited):
@@ -254,7 +264,7 @@ class Actions:
                 self._refusal = error
 
     def _check(self) -> None:
-        if self._reader.stopped or self._reader.ending:
+        if self._reader.stopped:
             raise Stopped
 
 

@@ -1,34 +1,27 @@
 """`--against last-green`: the latest green run of the same workflow."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from urllib.parse import urlencode
 
-from logtui.sources.base import InputError
-from logtui.sources.combined import CombinedInputs
+from logtui.sources.base import Inputs
+from logtui.sources.errors import InputError
 from logtui.sources.reader_thread import ReaderThread
 from logtui.sources.remote.github.addresses import Page, page_at
-from logtui.sources.remote.github.api import Api, Json
+from logtui.sources.remote.github.api import Api, Json, documented_answers
 from logtui.sources.remote.github.listing import Lister
 from logtui.sources.remote.web import Web
 
 
 def last_green(targets: Sequence[str]) -> str:
     """The address of that run, or of its job of the same name. Raises InputError."""
-    try:
+    page = None
+    with suppress(InputError):
         page = page_at(f"https://{targets[0].split('://')[-1]}") if len(targets) == 1 else None
-    except ValueError:
-        page = None
     if page is None:
         raise InputError("--against last-green needs one address of a run, job or commit on GitHub")
-    with (
-        closing(CombinedInputs("", live=False, max_bytes=0)) as document,
-        closing(Web(ReaderThread(document, ""))) as web,
-    ):
-        try:
-            path = _green_path(Api(web, page.repository), page)
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            raise InputError("GitHub's answer is not what its API documents") from error
+    with closing(Web(ReaderThread(Inputs("", []), ""))) as web, documented_answers():
+        path = _green_path(Api(web, page.repository), page)
     return f"https://github.com/{page.repository}/actions/runs/{path}"
 
 
