@@ -16,7 +16,7 @@ from logtui.query.query import Query
 from logtui.query.rows.row import Row, What
 from logtui.tui.alerts import Alerts
 from logtui.tui.document.auto_cursor import AutoCursor
-from logtui.tui.document.background_work import BackgroundWork
+from logtui.tui.document.background_work import background_tasks
 from logtui.tui.document.document import Document
 from logtui.tui.document.jumps import Jumps
 from logtui.tui.document.provisional import Provisional
@@ -59,7 +59,8 @@ class Viewer:
         self.start = start
         self.document = Document(log, start.wanted, start.baseline)
         self.document.by_time = start.by_time
-        self.background = BackgroundWork(self.document)
+        self._tasks = background_tasks(self.document)
+        self._tree = log.tree
         self.auto_cursor = AutoCursor(self.document, start.follow, start.line)
         self.alerts = Alerts(self.document, self.auto_cursor, start.stall)
         self.provisional = Provisional(self.document)
@@ -141,7 +142,8 @@ class Viewer:
     def rest_seconds(self) -> float | None:
         """How long the next round has still to wait, if it is waiting."""
         left = self._rest_until - time.monotonic()
-        rests = [None if self.log.settled or left <= 0 else left, *self.background.rests]
+        rests = [task.rest_seconds for task in self._tasks]
+        rests.append(None if self.log.settled or left <= 0 else left)
         return min(filter(None, rests), default=None)
 
     @property
@@ -169,6 +171,7 @@ class Viewer:
 
     def sync(self) -> None:
         """Bring the document, the cursor and any pending jump up to date with the work done."""
+        self._forget_replaced()
         self.provisional.update()
         self.document.refresh()
         opening = self.auto_cursor.opening
@@ -183,6 +186,13 @@ class Viewer:
         self.document.look.live = self.auto_cursor.live
         self.document.look.pattern = self.search.pattern if self.search else self.document.pattern
 
+    def _forget_replaced(self) -> None:
+        if self._tree is not self.log.tree:  # the file was replaced, and is read anew
+            self._tree = self.log.tree
+            self.provisional, self.jumps = Provisional(self.document), Jumps(self.document)
+            for task in self._tasks:
+                task.cancel()
+
     @property
     def _ended(self) -> bool:
         baseline = self.document.baseline
@@ -191,6 +201,7 @@ class Viewer:
 
     def _next_step(self) -> Callable[[], object] | None:
         """What the user is waiting for comes before folding."""
+        self._forget_replaced()
         log, baseline = self.log, self.document.baseline
         if not log.indexed:
             return log.index
@@ -204,8 +215,8 @@ class Viewer:
             for marks in self.document.marks:
                 if not marks.done:
                     return marks.step
-        if task := self.background.next_step():
-            return task
+        if task := next((task for task in self._tasks if task.has_step), None):
+            return task.step
         if self.provisional.has_work:
             return self.provisional.step
         if self.saving and not log.in_round and (log.outcome or log.folded):

@@ -26,7 +26,7 @@ Weights = dict[str, float]
 Floats = NDArray[np.float64]
 
 
-class Table:
+class FeatureMatrix:
     """The features of all the cases' answers, as a sparse matrix."""
 
     def __init__(self, cases: Sequence[Case], names: Sequence[str]) -> None:
@@ -73,7 +73,7 @@ def fit(question: Question, cases: Sequence[Case]) -> Weights:
     pull = np.array([PULL_ON_WORDS if is_word(name) else PULL_ON_SIGNS for name in names])
     side = np.sign([leanings.get(name, 0) for name in names])
 
-    table, sizes = Table(cases, names), Counter(case.project for case in cases)
+    table, sizes = FeatureMatrix(cases, names), Counter(case.project for case in cases)
     written = np.array([case.project == WRITTEN for case in cases])
     # A project's many like logs count for less.
     importance = np.where(written, 0.5, [sizes[case.project] ** -0.5 for case in cases])
@@ -92,7 +92,7 @@ def fit(question: Question, cases: Sequence[Case]) -> Weights:
 
 
 def chances_in(case: Case, weights: Weights) -> Floats:
-    return Table([case], list(weights)).chances(np.array(list(weights.values())))
+    return FeatureMatrix([case], list(weights)).chances(np.array(list(weights.values())))
 
 
 def _leanings(question: Question) -> dict[str, int]:

@@ -13,45 +13,7 @@ from logtui.tui.document.document import Document
 _REST_PER_TURN, _MAX_REST_SECONDS = 5, 5.0
 
 
-class BackgroundWork:
-    def __init__(self, document: Document) -> None:
-        log, keeper = document.log, keeper_of(document.log)
-        self._log, self._lines = log, log.lines
-        self._tasks = (
-            _Task(
-                lambda: document.order is not None and not document.order.done,
-                lambda: document.order and document.order.update(),
-            ),
-            _Task(
-                lambda: log.outcome is not keeper.outcome and not log.in_round,
-                lambda: keeper.update(log),
-            ),
-            _Task(
-                lambda: _awaits_comparison(document) and log.outcome is keeper.outcome,
-                lambda: differences_of(log, document.baseline),
-            ),
-        )
-
-    @property
-    def rests(self) -> list[float | None]:
-        return [task.rest_seconds for task in self._tasks]
-
-    def next_step(self) -> Callable[[], None] | None:
-        """While this gives a step, the log must not start another round of folding."""
-        if self._log.lines is not self._lines:  # the file was replaced, and is read anew
-            self._lines = self._log.lines
-            for task in self._tasks:
-                task.cancel()
-        return next((task.step for task in self._tasks if task.has_step), None)
-
-
-def _awaits_comparison(document: Document) -> bool:
-    log, baseline = document.log, document.baseline
-    is_stale = known_differences(baseline).outcome is not log.outcome
-    return baseline is not None and baseline.ready and is_stale and not log.in_round
-
-
-class _Task:
+class BackgroundTask:
     def __init__(self, is_due: Callable[[], bool], work: Callable[[], object]) -> None:
         self._is_due, self._work = is_due, work
         self._turn: Sliced | None = None
@@ -80,3 +42,26 @@ class _Task:
         if self._turn:
             self._turn.cancel()
         self._turn = None
+
+
+def background_tasks(document: Document) -> list[BackgroundTask]:
+    """While one of them has a step, the log must not start another round of folding."""
+    log, baseline, keeper = document.log, document.baseline, keeper_of(document.log)
+
+    def awaits_order() -> bool:
+        return document.order is not None and not document.order.done
+
+    def awaits_facts() -> bool:
+        return log.outcome is not keeper.outcome and not log.in_round
+
+    def awaits_comparison() -> bool:
+        can_compare = (
+            baseline is not None and baseline.ready and not (log.in_round or awaits_facts())
+        )
+        return can_compare and known_differences(baseline).outcome is not log.outcome
+
+    return [
+        BackgroundTask(awaits_order, lambda: document.order and document.order.update()),
+        BackgroundTask(awaits_facts, lambda: keeper.update(log)),
+        BackgroundTask(awaits_comparison, lambda: differences_of(log, baseline)),
+    ]

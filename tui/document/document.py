@@ -231,6 +231,9 @@ class Document:
         folds, self._withdrawn = self.folds, {}
         folds.chosen = {renamed.get(row, row): is_open for row, is_open in folds.chosen.items()}
         folds.peeked = {renamed.get(row, row) for row in folds.peeked}
+        if self._displaced:  # by a frame that was drawn in the middle of the round
+            wanted, instead = self._displaced
+            self._displaced = renamed.get(wanted, wanted), instead
         if self.cursor in renamed:
             self.viewport.spot = Spot(renamed[self.cursor])
 
@@ -244,22 +247,33 @@ class Document:
         if wanted is None:
             row = outline.first()
         elif not outline.exists(wanted):
-            gone = wanted.what is not What.LINE and not self.log.tree.exists(wanted.id)
-            first_member = Row(What.GROUP, wanted.id)
-            if wanted.what is What.BUNDLE and outline.exists(first_member):
-                row = first_member
-            else:
-                row = outline.nearest(len(self.log.lines) if gone else outline.line_of(wanted))
-                row = row or outline.first()
-                if wanted.what is What.GROUP or self.applied.active:
-                    row = self._outermost_closed(row)
-            self._displaced = None if gone else (wanted, row)
+            row = self._stand_in(wanted)
+            if self._line_of(wanted) is not None:
+                self._displaced = wanted, row
         if row and reveal:
             outline.reveal(row)
         elif row:
             row = self._outermost_closed(row)
         if row != viewport.cursor:
             viewport.place(row)
+
+    def _stand_in(self, missing: Row) -> Row | None:
+        outline, line = self.outline, self._line_of(missing)
+        if missing.what is What.BUNDLE and outline.exists(first := Row(What.GROUP, missing.id)):
+            return first
+        row = outline.nearest(len(self.log.lines) if line is None else line) or outline.first()
+        return (
+            self._outermost_closed(row)
+            if missing.what is What.GROUP or self.applied.active
+            else row
+        )
+
+    def _line_of(self, row: Row) -> int | None:
+        """None for a group that is gone for good."""
+        if row in self._withdrawn:
+            return self._withdrawn[row].line
+        exists = row.what is What.LINE or self.log.tree.exists(row.id)
+        return self.outline.line_of(row) if exists else None
 
     def _outermost_closed(self, row: Row | None) -> Row | None:
         """The row that stands for this one on screen."""

@@ -21,16 +21,10 @@ class Jumps:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._tree = document.log.tree
-        self._marks: set[Bookmark] = set()
+        self.marks: set[Bookmark] = set()
         self._behind: deque[_Origin] = deque(maxlen=MAX_JUMPS)
         self._ahead: deque[_Origin] = deque()
         self._leaving: _Origin | None = None
-
-    @property
-    def marks(self) -> set[Bookmark]:
-        self._forget_replaced()
-        return self._marks
 
     def may_jump(self) -> None:
         self._leaving = self._here()
@@ -43,7 +37,6 @@ class Jumps:
 
     def retrace(self, forwards: bool) -> bool:
         """Say whether there was anywhere to go."""
-        self._forget_replaced()
         document, here = self._document, self._here()
         source, sink = (self._ahead, self._behind) if forwards else (self._behind, self._ahead)
         while source and here and source[-1].place == here.place:
@@ -64,9 +57,3 @@ class Jumps:
             return None
         place = Bookmark.of(document.log.tree, document.cursor)
         return _Origin(place, document.viewport.y, document.applied)
-
-    def _forget_replaced(self) -> None:
-        if self._tree is not self._document.log.tree:  # the file was replaced, and is read anew
-            self._tree, self._leaving = self._document.log.tree, None
-            for places in (self._marks, self._behind, self._ahead):
-                places.clear()

@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+from logtui.model.failure import FailureLine
 from logtui.query import wording
 from logtui.query.cluster.facts import known_facts
 from logtui.query.failures import describing
@@ -26,19 +27,24 @@ def notes(query: Query, line: int, width: int, cut_to: str) -> list[Piece]:
     rows = []
     if cut_to and says_more(failure.message[: _MAX_MESSAGE_ROWS * width], cut_to):
         rows = _wrapped(f"↳ {failure.message}", width, _MAX_MESSAGE_ROWS)
-    sentences = [failure.evidence, failure.hint]
     for rival in rivals_of(query, failure):
         where = f"↳ or {wording.shorten(query.where(rival.line), width // 3)}: "
         rows.append((where + shorten_message(rival.message, width - len(where)), styles.CYAN))
-    if failure.guess and not failure.ranks:  # with ranks, it says why they are suspected
-        sentences.remove(failure.evidence)
-    for sentence in sentences:
+    # Rivals take the place of the evidence, unless that says why some ranks are suspected.
+    evidence = "" if _is_contested(query, failure) and not failure.ranks else failure.evidence
+    for sentence in (evidence, failure.hint):
         if says_more(sentence, failure.message):
             rows += _wrapped(f"↳ {sentence}", width)
     beside = (f for f in query.all_failures if f.line == line) if failure.table else ()
     for text, differs in (row for other in beside for row in describing.table_lines(other)):
         rows.append((f"  {text}", styles.WARNING if differs else styles.CYAN))
     return rows
+
+
+def _is_contested(query: Query, failure: FailureLine) -> bool:
+    """Whether it is a guess in a job whose first failure has rivals."""
+    first = (each for each in query.failures if each.job == failure.job)
+    return failure.guess and bool(rivals_of(query, next(first, failure)))
 
 
 def says_more(sentence: str, said: str) -> bool:

@@ -22,7 +22,7 @@ class Provisional:
     def __init__(self, document: Document) -> None:
         self.look: FirstLook | None = None  # until the whole log has been folded
         self._document = document
-        self._tree = document.log.tree
+        document.provisional = None
         self._began = time.monotonic()
         self._made_from: object = None
 
@@ -31,7 +31,7 @@ class Provisional:
         log = self._document.log
         if log.outcome or log.folded or log.inputs.busy or log.inputs.running:
             return False
-        if self.look and self._tree is log.tree:
+        if self.look:
             return not self.look.done
         slow = time.monotonic() - self._began > PATIENCE_SECONDS and log.progress < 0.5
         return slow or self._backlog >= MIN_BYTES
@@ -52,8 +52,7 @@ class Provisional:
         from logtui.first_look.look import FirstLook
 
         log = self._document.log
-        if self.look is None or self._tree is not log.tree:
-            self.look, self._tree = FirstLook(log), log.tree
+        self.look = self.look or FirstLook(log)
         self.look.step()
         if run := self.look.run:
             log.folding.urgent = red_sources(run)
@@ -61,7 +60,7 @@ class Provisional:
     def update(self) -> None:
         """Call it before each frame."""
         log = self._document.log
-        if log.outcome or self._tree is not log.tree:
+        if log.outcome:
             self.look = None
         look, folding = self.look, log.folding
         state = look and (look.cause, look.run and (len(folding.landed), len(folding.unfolded)))

@@ -17,7 +17,7 @@ RED = Style(color="red")
 GREEN = Style(color="green")
 YELLOW = Style(color="yellow")
 CYAN = Style(color="cyan")
-CAUSE = RED + BOLD
+CAUSE = Style(color="red", bold=True, dim=False)
 WARNING = YELLOW + BOLD
 FOUND = BOLD + UNDERLINE
 CARET = Style(reverse=True)
@@ -72,8 +72,8 @@ _RANKS = [Style(color=f"color({n})") for n in (33, 172, 35, 170, 37, 136, 105, 7
 
 
 def legible(style: Style | None) -> Style:
-    """Tools print asides in black, which a dark terminal would not show."""
-    if style and style.color and style.color.number == 0 and not style.bgcolor:
+    """Tools print asides in black or bright black, which a dark terminal would not show."""
+    if style and style.color and style.color.number in (0, 8) and not style.bgcolor:
         return style + GREYED
     return style or PLAIN
 

@@ -8,7 +8,7 @@ from logtui.model.failure import Role
 from logtui.query.cluster import restarts
 from logtui.query.comparing.differences import Difference, known_differences
 from logtui.tui.document.notes import says_more
-from logtui.tui.drawing import styles
+from logtui.tui.drawing import cells, styles
 from logtui.tui.lists.foldable import Entry
 from logtui.tui.lists.scene import LABEL_WIDTH, Scene, label
 
@@ -47,11 +47,12 @@ def attempts(scene: Scene) -> Iterator[Entry]:
 def _attempts(scene: Scene) -> Iterator[Entry]:
     for number, attempt in enumerate(restarts.attempts(scene.query), 1):
         left = [(f"attempt {number}  ", styles.BOLD), (restarts.course(attempt), styles.PLAIN)]
-        line = attempt.lines.start
-        if attempt.failure:
-            left.append((f"  {attempt.failure.message}", styles.RED))
-            line = attempt.failure.line
-        yield Entry(left, choose=scene.going_to(line), key=("attempt", number))
+        failure = attempt.failure
+        go = scene.going_to(failure.line if failure else attempt.lines.start)
+        reason = [(f"  {failure.message}", styles.RED)] if failure else []
+        if cells.width_of([*left, *reason]) <= scene.width - 2:
+            left, reason = left + reason, []
+        yield from (Entry(row, choose=go) for row in (left, reason) if row)
 
 
 def differences(scene: Scene) -> Iterator[Entry]:

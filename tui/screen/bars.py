@@ -76,10 +76,13 @@ def _counts(query: Query) -> list[Piece]:
 
 
 def _last_written(viewer: Viewer) -> Piece:
-    """Only where the job may still be running, and so may be stuck or long dead."""
+    """Only where the job may still be running, and the badge does not say that it is stuck."""
     ago, verdict = viewer.auto_cursor.last_written, viewer.document.query.verdict
     unended = verdict is Verdict.INCOMPLETE or (verdict in _OPEN_ENDED and viewer.auto_cursor.live)
-    return f"last written {ago}" if ago and unended else "", styles.YELLOW
+    return (
+        f"last written {ago}" if ago and unended and not viewer.alerts.stall else "",
+        styles.YELLOW,
+    )
 
 
 def _badge(viewer: Viewer) -> Piece:
@@ -231,7 +234,7 @@ def _failure(viewer: Viewer) -> Piece:
     if failure:
         facts = [stop.name if stop else "", _kind(failure), "a guess" if failure.guess else ""]
         if stop and stop.alike:
-            facts.append(f"{stop.alike} alike")
+            facts.append(stop.alike if stop.alike.endswith("times") else f"{stop.alike} alike")
         style = styles.RED if failure.role is Role.CAUSE else styles.YELLOW
         return " · ".join(filter(None, facts)), style
     if stop:

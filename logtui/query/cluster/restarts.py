@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from logtui.model.outcome import AttemptResult
+from logtui.model.status import Verdict
 from logtui.query import wording
 from logtui.query.cluster.hosts import ranks_by_host
 from logtui.query.cluster.metrics import Point
@@ -31,7 +32,8 @@ def course(attempt: AttemptResult) -> str:
     ranks, hosts = (attempt.failure.ranks, attempt.failure.hosts) if attempt.failure else ((), ())
     words = attempt.verdict.value
     if attempt.step is not None:
-        words += f" at step {attempt.step:,}"
+        ending = "reached" if attempt.verdict is Verdict.UNKNOWN else f"{words} at"
+        words = f"{ending} step {attempt.step:,}"
     if who := [wording.ranks(ranks), *hosts[:1]] if ranks else hosts[:1]:
         words += f" on {', '.join(who)}"
     return words

@@ -5,7 +5,6 @@ the names of the batches that hold every word.
 """
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +22,8 @@ from logtui.query.rows.row import Row, What
 MAX_KEPT = 200
 _BATCH = 1024
 _CALM = dict.fromkeys(TROUBLE, 1) | dict.fromkeys(BAD, 0)
-_NAMED_KINDS: tuple[Kind, ...] = (Kind.JOB, Kind.STEP, Kind.SECTION, Kind.FILE, Kind.TEST)
+_CONTENTS: tuple[Kind, ...] = (Kind.JOB, Kind.STEP, Kind.FILE)  # listed while nothing is typed
+_NAMED_KINDS = (*_CONTENTS, Kind.SECTION, Kind.TEST)
 
 
 class NamedGroup(NamedTuple):
@@ -50,25 +50,18 @@ class NameSearch:
         jobs = (job.name for job in query.jobs if query.is_run)
         self._settings = " ".join({*jobs, *query.tree.backends.values()}).lower()
         self._sieve = [w.encode() for w in self.words if w.isascii() and w not in self._settings]
-        self._batches = self._each_batch()
+        self._kinds = _NAMED_KINDS if self.words else _CONTENTS
+        if len(query.log.lines.sources) > 1:
+            self._kinds += (Kind.SOURCE,)
+        self._next = 1
 
     def step(self) -> None:
-        batch = next(self._batches, None)
-        if batch is None:
-            self.done = True
-        elif self._may_match(batch):
+        tree, start = self._tree, self._next
+        self._next = min(start + _BATCH, tree.size)
+        batch = np.flatnonzero(among(tree.kinds.array[start : self._next], self._kinds)) + start
+        if len(batch) and self._may_match(batch):
             self._take(batch.tolist())
-
-    def _each_batch(self) -> Iterator[NDArray[np.intp]]:
-        tree, start = self._tree, 1
-        kinds = (*_NAMED_KINDS, Kind.SOURCE) if len(tree.lines.sources) > 1 else _NAMED_KINDS
-        if not self.words:  # a table of contents
-            kinds = tuple(kind for kind in kinds if kind not in (Kind.SECTION, Kind.TEST))
-        while start < tree.size:
-            stop = min(start + _BATCH, tree.size)
-            self.progress = start / tree.size
-            yield np.flatnonzero(among(tree.kinds.array[start:stop], kinds)) + start
-            start = stop
+        self.progress, self.done = start / tree.size, self._next >= tree.size
 
     def _may_match(self, batch: NDArray[np.intp]) -> bool:
         data = self._tree.bytes_holding_names(batch).lower() if self._sieve else b""

@@ -32,7 +32,7 @@ async def test_it_draws_before_the_log_is_read_and_a_key_cancels_the_jump():
     app = LogApp(Viewer(log, Start()))
     async with app.run_test() as pilot:
         ui = Driver(app, pilot)
-        await ui.until(lambda: "Run pip install" in ui.screen)
+        await ui.until(lambda: "✓ Run pip install" in ui.screen)
         assert "downloading 1.0 MB" in ui.rows[0]
         assert "FAILED" not in ui.rows[0]
         await ui.press("j")
@@ -155,6 +155,15 @@ async def test_an_open_traceback_stays_open_when_later_groups_are_added():
         assert "OSError: 2" in ui.cursor
 
 
+async def test_an_unfinished_log_says_when_it_was_last_written(tmp_path):
+    path = tmp_path / "job.log"
+    path.write_text(SESSION)
+    os.utime(path, (time.time() - 3.2 * 3600,) * 2)
+    with closing(open_inputs([str(path)], live=True)) as inputs:
+        async with viewing(Log(inputs, STRICT)) as ui:
+            assert "last written 3h ago" in ui.rows[0]
+
+
 async def test_a_file_written_long_ago_is_not_running_until_it_grows(tmp_path):
     path = tmp_path / "job.log"
     path.write_text(SESSION)
@@ -162,7 +171,7 @@ async def test_a_file_written_long_ago_is_not_running_until_it_grows(tmp_path):
     with closing(open_inputs([str(path)], live=True)) as inputs:
         async with viewing(Log(inputs, STRICT), follow=True) as ui:
             await ui.until(lambda: "STALLED 3h 12m" in ui.rows[0])
-            assert "last written 3h ago" in ui.rows[0]
+            assert "last written" not in ui.rows[0]  # it would say the same again
             with path.open("a") as file:
                 file.write("t.py::test_a PASSED\n")
             await ui.until(lambda: "RUNNING" in ui.rows[0])

@@ -14,6 +14,7 @@ QUIET = b"".join(b"copied tile %d of the atlas\n" % n for n in range(30_000))
 START = b"Current runner version: '2.325.0'\n##[group]Run make\nmake\n##[endgroup]\n"
 EARLY = b"cart.c:12:5: error: expected ';' before 'return'\n"
 LATE = b"till.c:40:1: error: unknown type name 'coin'\n"
+NEXT_STEP = b"##[error]Process completed with exit code 2.\n##[group]Run make till\n##[endgroup]\n"
 END = b"##[error]Process completed with exit code 2.\nCleaning up orphan processes\n"
 
 
@@ -24,9 +25,9 @@ def every_log_is_big(monkeypatch):
 
 @pytest.fixture
 def misled(monkeypatch):
-    """A log in which the first look sees only the later of two errors."""
+    """A log in which the first look sees only the later of two failed steps."""
     monkeypatch.setattr(windows, "BUDGET", 2)
-    return held(START + QUIET + EARLY + QUIET + LATE + END)
+    return held(START + QUIET + EARLY + NEXT_STEP + QUIET + LATE + END)
 
 
 class Held(Log):
