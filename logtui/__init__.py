@@ -10,6 +10,7 @@ from logtui.version import VERSION
 
 if TYPE_CHECKING:
     from logtui.api import read
+    from logtui.query.comparing.history import SeenBefore
     from logtui.query.entries import (
         Anomaly,
         Attempt,
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
         RankState,
         Reason,
         Report,
-        SeenBefore,
         SettingChange,
         Step,
         Test,

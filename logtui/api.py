@@ -10,7 +10,7 @@ from logtui.loading.log import Log
 from logtui.query.comparing.baseline import Baseline
 from logtui.query.entries import Changes, Report
 from logtui.query.query import Query
-from logtui.query.records import Records
+from logtui.query.records import facts
 from logtui.query.secrets.masking import Secrets
 from logtui.sources.opening import open_inputs
 
@@ -32,9 +32,10 @@ def read(
         )
         log.load()
         query = Query(log, baseline=Baseline(*others).load_for(log) if others else None)
-        facts, secrets = Records(query).facts(), Secrets(query, show_secrets)
-        names = (field.name for field in fields(Report) if field.name in facts)
-        report = Report(**{name: _whole(facts[name]) for name in names})
+        found = facts(query, secrets := Secrets(query, show_secrets))
+        report = Report(
+            **{f.name: _whole(found[f.name]) for f in fields(Report) if f.name in found}
+        )
         return replace(secrets.record(report), secrets_masked=secrets.count)
 
 

@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import NoReturn
 
 from logtui.version import VERSION
@@ -146,7 +147,7 @@ def make_parser() -> argparse.ArgumentParser:
     reports.add_argument(
         "--budget",
         metavar="CHARACTERS",
-        type=_budget,
+        type=partial(_count, least=SMALLEST_BUDGET),
         help=f"the most that --excerpt prints; {DEFAULT_BUDGET:,} by default",
     )
     reports.add_argument(
@@ -155,15 +156,9 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _count(text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number of lines")
-    return int(text)
-
-
-def _budget(text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", text) or int(text) < SMALLEST_BUDGET:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number from {SMALLEST_BUDGET} up")
+def _count(text: str, least: int = 0) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text) or int(text) < least:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from {least} up")
     return int(text)
 
 

@@ -12,7 +12,6 @@ from logtui.arguments import DEFAULT_BUDGET, UsageError, make_parser, parse
 from logtui.sources.errors import InputError
 
 if TYPE_CHECKING:
-    from logtui.query.filtering.filters import Filter
     from logtui.query.query import Query
 
 INTERRUPTED = 130
@@ -29,7 +28,7 @@ def main(words: Sequence[str] | None = None) -> int:
             options = parse(sys.argv[1:] if words is None else words)
             status = _run(options, cleanup)
     except (UsageError, InputError) as error:
-        _complain(_masked(str(error)))
+        _complain(str(error))
         return 2
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -60,21 +59,18 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         options.logs = ["-"]
     gc.set_threshold(GC_THRESHOLD_WHILE_IMPORTING)
     _import_numpy()
-    from logtui.config import ConfigError, load_setup
+    from logtui.config import load_setup
     from logtui.loading.database_cache import DatabaseCache
     from logtui.loading.ending_early import signals_end_input
     from logtui.loading.log import Log, begin_folding
     from logtui.parsers.engine.matcher import Matcher
     from logtui.query.comparing.baseline import Baseline
+    from logtui.query.filtering.flags import read_filter
     from logtui.query.query import Query
     from logtui.sources.opening import open_inputs
 
     Matcher.cache = DatabaseCache()
-    wanted = _filter(options)
-    try:
-        setup = load_setup(options.config)
-    except ConfigError as error:
-        raise UsageError(error) from None
+    wanted, setup = read_filter(vars(options)), load_setup(options.config)
     viewing = not options.report and not options.check and sys.stdout.isatty()
     one_log = viewing and len(options.logs) == 1 and not options.follow
     head_start = begin_folding(options.logs[0], setup) if one_log else None
@@ -102,13 +98,10 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
 
         files = (*options.logs, *options.against)
         start = Start(wanted, baseline, options.follow, options.line, options.command, files, setup)
-        return view(
-            log,
-            start._replace(
-                stall=options.stall, by_time=options.by_time, show_secrets=options.show_secrets
-            ),
-            lambda query: _print(_report(options, query)),
+        start = start._replace(
+            stall=options.stall, by_time=options.by_time, show_secrets=options.show_secrets
         )
+        return view(log, start, lambda query: _print(_report(options, query)))
 
     gc.freeze()
     gc.set_threshold(GC_THRESHOLD)
@@ -148,7 +141,7 @@ def _check(query: "Query", stall: str) -> int:
 
     status, why = check(query)
     if stall or why:
-        _complain(_masked(stall or why))
+        _complain(stall or why)
     return status
 
 
@@ -160,15 +153,6 @@ def _import_numpy() -> None:
         import numpy  # noqa: F401
 
         del os.environ[name]  # a command that we run must not inherit it
-
-
-def _filter(options: Namespace) -> "Filter":
-    from logtui.query.filtering.flags import read_filter
-
-    try:
-        return read_filter(vars(options))
-    except ValueError as error:
-        raise UsageError(error) from None
 
 
 def _report(options: Namespace, query: "Query") -> Iterable[str]:
@@ -195,17 +179,15 @@ def _report(options: Namespace, query: "Query") -> Iterable[str]:
     # These two have no place of their own for notices.
     empty = query.selection and not query.selection.shown
     for notice in query.log.notices + ([query.why_empty()] if empty else []):
-        _complain(notice if options.show_secrets else _masked(notice))
+        _complain(notice, options.show_secrets)
     if options.by_time or options.since or options.until:
         from logtui.query.cluster.facts import facts_of
 
         for note in facts_of(query.log).clock_notes:
             _complain(note)
-    return (
-        junit.render(query, options.show_secrets)
-        if name == "junit"
-        else lines.render(query, options.line_number, options.by_time)
-    )
+    if name == "junit":
+        return junit.render(query, options.show_secrets)
+    return lines.render(query, options.line_number, options.by_time)
 
 
 def _print(pieces: Iterable[str]) -> None:
@@ -231,13 +213,10 @@ def _exit_on_signals() -> None:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
 
 
-def _masked(message: str) -> str:
+def _complain(message: str, show_secrets: bool = False) -> None:
     from logtui.query.secrets.shapes import masked
 
-    return masked(message)
-
-
-def _complain(message: str) -> None:
+    message = message if show_secrets else masked(message)
     shown = "".join(character if character.isprintable() else "?" for character in message)
     if sys.stderr:  # or `print` would put it into the report
         print(f"logtui: {shown}", file=sys.stderr)

@@ -6,13 +6,14 @@ import sys
 from logtui.parsers.engine.setup import Setup
 from logtui.parsers.registry import BUILT_IN
 from logtui.parsers.text.envelope import plain
+from logtui.sources.base import InputError
 
 LOCAL_FILE = ".logtui.toml"
 # The current folder may be a stranger's clone. Real files are a few kilobytes.
 MAX_CONFIG_BYTES = 256 * 1024
 
 
-class ConfigError(Exception):
+class ConfigError(InputError):
     """One line that names the file, and the key where there is one."""
 
 

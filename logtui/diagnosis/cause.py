@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 from logtui.diagnosis.places import Places
-from logtui.diagnosis.sameness import message_shape
 from logtui.diagnosis.scoring.candidates import Candidate, candidates_in
 from logtui.diagnosis.scoring.output import MAX_LINES, Output
 from logtui.diagnosis.scoring.scorer import Question, Scored, score
@@ -19,6 +18,7 @@ from logtui.parsers.errors.blocks.shortening import fit, undecorated
 from logtui.parsers.errors.blocks.vagueness import says_why
 from logtui.parsers.errors.blocks.wordings import NEUTRAL, Force
 from logtui.parsers.errors.signatures.matching import read_message
+from logtui.parsers.text.likeness import message_shape
 
 # From this chance, the cause is no guess. docs/causes.md has how often it is then right.
 SURE = 0.8

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.ranks.harmless import Seems, only_seems
 from logtui.diagnosis.ranks.stated_success import closing_reports
-from logtui.diagnosis.sameness import message_shape
 from logtui.diagnosis.scoring.candidates import Candidate, candidates_in
 from logtui.diagnosis.scoring.output import Output
 from logtui.diagnosis.scoring.scorer import Question, score
@@ -19,6 +18,7 @@ from logtui.model.tree import ROOT, Tree
 from logtui.parsers.errors.blocks.printed import without_prefixes
 from logtui.parsers.errors.blocks.wordings import BUILD_FAILED, MAX_READ, NEUTRAL, Force, wording_of
 from logtui.parsers.errors.signatures.matching import read_message
+from logtui.parsers.text.likeness import message_shape
 from logtui.parsers.text.patterns import lazy
 
 # From these chances of failure, a job does not count as passed; has failed; and has failed even

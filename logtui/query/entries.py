@@ -3,15 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from logtui.query.comparing.history import SeenBefore
+
 _Entry = TypeVar("_Entry")
-
-
-@dataclass(frozen=True, slots=True)
-class SeenBefore:
-    """In how many of the earlier runs."""
-
-    runs: int
-    of: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """A log seen through a filter, and perhaps against another log. All views start here."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from logtui.diagnosis.run import commonest_first
 from logtui.loading.log import Log
+from logtui.model.arrays import slices
 from logtui.model.failure import FailureLine, Role
 from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobResult
-from logtui.model.lines import Block
 from logtui.model.outcome import Outcome
 from logtui.model.speakers import BACKENDS
 from logtui.model.status import STATUSES, Kind, Status, Verdict
@@ -22,7 +22,7 @@ from logtui.query.comparing.baseline import Baseline
 from logtui.query.filtering.conditions import Condition
 from logtui.query.filtering.filters import Filter, describe_ranks
 from logtui.query.filtering.line_masks import LineMask
-from logtui.query.filtering.selection import Selection, backend_mask, slices
+from logtui.query.filtering.selection import Selection, backend_mask
 
 
 class Query:
@@ -48,13 +48,6 @@ class Query:
     @property
     def verdict(self) -> Verdict:
         return self.log.outcome.verdict if self.log.outcome else Verdict.UNKNOWN
-
-    @property
-    def notices(self) -> list[str]:
-        """With those of the earlier runs: what is "new" may only be lost from one of them."""
-        earlier = self.baseline.logs if self.baseline else ()
-        theirs = (f"in the earlier run: {notice}" for log in earlier for notice in log.notices)
-        return [*self.log.notices, *theirs]
 
     @cached_property
     def selection(self) -> Selection | None:
@@ -82,6 +75,11 @@ class Query:
 
     def job_of(self, group: int) -> JobResult | None:
         return next(filter(None, map(self._job_at.get, self.tree.path(group))), None)
+
+    def job_name(self, group: int) -> str:
+        """Only in a run: a lone job goes without saying."""
+        job = self.job_of(group) if self.is_run else None
+        return job.name if job else ""
 
     @cached_property
     def job_names(self) -> set[str]:
@@ -143,21 +141,13 @@ class Query:
     def failure_at(self) -> dict[int, FailureLine]:
         return self.index.at_line
 
-    @property
-    def failure_number(self) -> dict[int, int]:
-        return self.shown_index.number
-
-    @property
-    def failing(self) -> set[int]:
-        return self.index.failing
-
     def test_of(self, failure: FailureLine) -> int | None:
         return self.tree.enclosing(failure.group or ROOT, Kind.TEST)
 
     # Groups and lines
 
     def status(self, group: int) -> Status:
-        return groups.status(self.tree, group, self.failing)
+        return groups.status(self.tree, group, self.index.failing)
 
     def ids(self, kind: Kind, status: Status | None = None) -> Iterator[NDArray[np.intp]]:
         """The groups of a kind that pass the filter, a slice at a time."""
@@ -182,21 +172,6 @@ class Query:
             counts += np.bincount(self.tree.statuses.array[tests], minlength=len(STATUSES))
         return list(map(int, counts))
 
-    def texts(self) -> Iterator[list[str]]:
-        """The displayed text of the lines that pass the filter, in file order, block by block."""
-        return (texts for _, _, texts in self.numbered_texts())
-
-    def numbered_texts(self) -> Iterator[tuple[Block, Sequence[int], list[str]]]:
-        """The same, with each block and the lines' indexes in it."""
-        lines = self.log.lines
-        selection = self.selection
-        for block in sorted(lines.blocks, key=lambda block: (block.source, block.offset)):
-            if selection is None:
-                yield block, range(block.size), list(lines.texts(block.first, block.stop))
-            elif shown := np.flatnonzero(selection.lines[block.first : block.stop]).tolist():
-                raws = list(lines.raws(block.first, block.stop))
-                yield block, shown, [lines.clean(raws[at]) for at in shown if at < len(raws)]
-
     def place(self, line: int) -> tuple[str, int]:
         """A line's source, and its number there."""
         source, number = self.log.lines.locate(line)
@@ -208,12 +183,9 @@ class Query:
         source, number = self.log.lines.locate(line)
         if self.is_run and self.log.lines.sources[source].job:
             return f"{self._job_of_source.get(source, self.place(line)[0])}:{number}"
-        several = len(self.log.lines.sources) > 1
-        return (
-            f"{groups.source_title(self.log.lines, source)}:{number}"
-            if several
-            else f"line {number}"
-        )
+        if len(self.log.lines.sources) > 1:
+            return f"{groups.source_title(self.log.lines, source)}:{number}"
+        return f"line {number}"
 
     def is_new(self, line: int) -> bool:
         return bool(self.baseline and self.baseline.new_lines(self.log.lines.raw(line) + b"\n"))

@@ -1,8 +1,8 @@
 """Turns groups and failures into the records of `entries`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Any
 
 from logtui.model.failure import FailureLine
@@ -12,173 +12,163 @@ from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
 from logtui.query import entries, groups
 from logtui.query.cluster.records import cluster_records
-from logtui.query.comparing.changes import Change, Changed, ChangesByKind, against
+from logtui.query.comparing.changes import Change, ChangesByKind, against
 from logtui.query.comparing.differences import differences_of
 from logtui.query.failures import describing
-from logtui.query.failures.reasons import main_reasons, seen_before, shared_words
+from logtui.query.failures.reasons import DistinctReason, main_reasons, seen_before, shared_words
 from logtui.query.failures.rerun import rerun_command
+from logtui.query.notices import doubts, notices
 from logtui.query.query import Query
 from logtui.query.runs import jobs, run_summary
 from logtui.query.runs.setups import setup_of
+from logtui.query.secrets.masking import Secrets
 
 
 def by_label(counts: list[int]) -> dict[str, int]:
     return {status.label: counts[status] for status in STATUSES if status}
 
 
-class Records:
-    def __init__(self, query: Query) -> None:
-        self._query = query
-        self._tree = query.tree
-        self._around = lru_cache(256)(self._file_backend_and_job)
+def facts(query: Query, secrets: Secrets) -> dict[str, Any]:
+    """By their keys in the JSON and their names in a `Report`. Long lists are iterators."""
+    cluster = cluster_records(query)  # first, since it may find the duration
+    differences = differences_of(query.log, query.baseline)
+    return {
+        "verdict": query.verdict.value,
+        "partial": query.log.partial,
+        "lines": len(query.log.lines),
+        "duration": run_summary.duration(query),
+        "counts": by_label(query.tree.counts(ROOT)),
+        "ranks": query.tree.speakers.ranks(),
+        "backends": query.backends,
+        "skip_reasons": [{"reason": r, "count": n} for r, n in describing.skip_reasons(query)],
+        "config": query.log.setup.config_file,
+        "notices": notices(query) + doubts(query, secrets),
+        "broken_parsers": list(query.log.broken),
+        "jobs": (_job(query, job) for job in run_summary.shown_jobs(query)),
+        "reasons": (_reason(query, reason) for reason in main_reasons(query)),
+        **cluster,
+        "steps": (_step(query, step) for step in query.groups(Kind.STEP)),
+        "files": (_file(query, file) for file in query.groups(Kind.FILE)),
+        "tests": map(partial(_test, query, around=cache(_around)), query.groups(Kind.TEST)),
+        "failures": (_failure(query, failure) for failure in query.failures),
+        "changes": _changes(query, Kind.TEST),
+        "step_changes": _changes(query, Kind.STEP),
+        "setting_changes": (
+            entries.SettingChange(name, was, now, *query.place(line))
+            for name, was, now, line in (*differences.settings, *differences.versions)
+        ),
+    }
 
-    def facts(self) -> dict[str, Any]:
-        """By their keys in the JSON and their names in a `Report`. Long lists are iterators."""
-        query, tree = self._query, self._tree
-        cluster = cluster_records(query)  # first, since it may find the duration
-        return {
-            "verdict": query.verdict.value,
-            "partial": query.log.partial,
-            "lines": len(tree.lines),
-            "duration": run_summary.duration(query),
-            "counts": by_label(tree.counts(ROOT)),
-            "ranks": tree.speakers.ranks(),
-            "backends": query.backends,
-            "skip_reasons": [{"reason": r, "count": n} for r, n in describing.skip_reasons(query)],
-            "config": query.log.setup.config_file,
-            "notices": query.notices,
-            "broken_parsers": list(query.log.broken),
-            "jobs": map(self._job, run_summary.shown_jobs(query)),
-            "reasons": self._reasons(),
-            **cluster,
-            "steps": map(self._step, query.groups(Kind.STEP)),
-            "files": map(self._file, query.groups(Kind.FILE)),
-            "tests": map(self._test, query.groups(Kind.TEST)),
-            "failures": map(self._failure, query.failures),
-            "changes": self._changes(Kind.TEST),
-            "step_changes": self._changes(Kind.STEP),
-            "setting_changes": self._setting_changes(),
-        }
 
-    def _changes(self, kind: Kind) -> dict[str, Iterator[object]]:
-        changes = against(self._query, kind) if self._query.baseline else ChangesByKind()
-        records = cache(Records)
-
-        def record(what: Change, changed: Changed) -> object:
-            side, group = changed
+def _changes(query: Query, kind: Kind) -> dict[str, Iterator[object]]:
+    def records(what: Change) -> Iterator[object]:
+        for side, group in changes[what]:
             if kind is Kind.STEP:
-                return records(side)._step(group)
-            test = records(side)._test(group)
-            if what is Change.FIXED and side is not self._query:  # now it is only counted
-                return replace(test, status=Status.PASSED.label, message=None)
-            return test
+                yield _step(side, group)
+            elif what is Change.FIXED and side is not query:  # now it is only counted
+                yield replace(_test(side, group), status=Status.PASSED.label, message=None)
+            else:
+                yield _test(side, group)
 
-        return {what.name.lower(): map(partial(record, what), changes[what]) for what in Change}
+    changes = against(query, kind) if query.baseline else ChangesByKind()
+    return {what.name.lower(): records(what) for what in Change}
 
-    def _reasons(self) -> Iterator[entries.Reason]:
-        query = self._query
-        for reason in main_reasons(query):
-            source, line = query.place(reason.first.line)
-            yield entries.Reason(
-                message=reason.first.message,
-                jobs=[query.jobs[number].name for number in reason.jobs],
-                tests=reason.tests,
-                seen_before=seen_before(query, reason),
-                role=reason.first.role.value,
-                shared_words=shared_words(query, reason),
-                source=source,
-                line=line,
-            )
 
-    def _file(self, file: int) -> entries.File:
-        tree = self._tree
-        source, line = self._query.place(tree.first(file))
-        backend, took = tree.inherited(tree.backends, file), groups.duration(tree, file)
-        return entries.File(tree.name(file), self._status(file), backend, line, took, source)
+def _reason(query: Query, reason: DistinctReason) -> entries.Reason:
+    first, names = reason.first, [query.jobs[number].name for number in reason.jobs]
+    seen, shared = seen_before(query, reason), shared_words(query, reason)
+    place = query.place(first.line)
+    return entries.Reason(
+        first.message, names, reason.tests, seen, first.role.value, shared, *place
+    )
 
-    def _setting_changes(self) -> Iterator[entries.SettingChange]:
-        found = differences_of(self._query.log, self._query.baseline)
-        for name, was, now, line in (*found.settings, *found.versions):
-            yield entries.SettingChange(name, was, now, *self._query.place(line))
 
-    def _step(self, step: int) -> entries.Step:
-        tree = self._tree
-        source, line = self._query.place(tree.first(step))
-        took, job = groups.duration(tree, step), self._name_of(step, Kind.JOB)
-        job = job or (self._job_name(step) if self._query.is_run else None)
-        return entries.Step(tree.name(step), self._status(step), line, took, job, source)
+def _file(query: Query, file: int) -> entries.File:
+    tree = query.tree
+    source, line = query.place(tree.first(file))
+    backend, took = tree.inherited(tree.backends, file), groups.duration(tree, file)
+    return entries.File(tree.name(file), _status(query, file), backend, line, took, source)
 
-    def _test(self, test: int) -> entries.Test:
-        tree = self._tree
-        file, backend, job = self._around(tree.parent(test))
-        failure, baseline = self._query.failure_of_test.get(test), self._query.baseline
-        source, line = self._query.place(tree.first(test))
-        return entries.Test(
-            id=tree.name(test),
-            file=file,
-            status=tree.status(test).label,
-            run=tree.run(test),
-            attempts=tree.attempts.get(test, 1),
-            duration=tree.duration(test),
-            backend=tree.backends.get(test, backend),
-            line=line,
-            message=failure.message if failure else tree.notes.get(test),
-            source=source,
-            job=job,
-            seen_before=baseline.history.of_test(tree, test) if baseline else None,
-        )
 
-    def _job(self, job: JobResult) -> entries.Job:
-        query, tree = self._query, self._tree
-        setup, before = setup_of(tree, job), run_summary.setup_before(query, job)
-        return entries.Job(
-            name=job.name,
-            status=job.status.value,
-            source=plain(tree.lines.sources[job.source].name),
-            line=query.place(tree.first(job.groups[0]))[1] if job.groups else None,
-            duration=jobs.duration(tree, job),
-            log_missing=job.log_missing,
-            commit=setup.commit,
-            runner=setup.runner,
-            image=setup.image,
-            changed=None if before is None else setup.changes_since(before),
-        )
+def _step(query: Query, step: int) -> entries.Step:
+    tree = query.tree
+    source, line = query.place(tree.first(step))
+    job = _name_of(query, step, Kind.JOB) or query.job_name(step) or None
+    took = groups.duration(tree, step)
+    return entries.Step(tree.name(step), _status(query, step), line, took, job, source)
 
-    def _failure(self, failure: FailureLine) -> entries.Failure:
-        source, line = self._query.place(failure.line)
-        table, test = failure.table, self._query.test_of(failure)
-        return entries.Failure(
-            line=line,
-            source=source,
-            message=failure.message,
-            kind=failure.kind,
-            role=failure.role.value,
-            ranks=sorted(failure.ranks),
-            test=self._name_of(failure.group or ROOT, Kind.TEST),
-            evidence=failure.evidence or None,
-            copies=len(failure.copies),
-            table=[list(row) for row in (table.header, *table.rows)] if table else None,
-            new=self._query.is_new(failure.line) if self._query.baseline else None,
-            job=self._query.jobs[failure.job].name if self._query.jobs else None,
-            rerun=None if test is None else rerun_command(self._tree, test),
-            hosts=list(failure.hosts),
-            hint=failure.hint or None,
-            guess=failure.guess,
-            transient=failure.transient,
-        )
 
-    def _status(self, container: int) -> str:
-        """One that ended with nothing said against it has passed."""
-        return (self._query.status(container) or Status.PASSED).label
+def _around(query: Query, parent: int) -> tuple[str | None, ...]:
+    """The file, backend and job that a group's tests share."""
+    job, backend = query.job_of(parent), query.tree.inherited(query.tree.backends, parent)
+    return _name_of(query, parent, Kind.FILE), backend, job.name if job else None
 
-    def _name_of(self, group: int, kind: Kind) -> str | None:
-        found = self._tree.enclosing(group, kind)
-        return None if found is None else self._tree.name(found)
 
-    def _job_name(self, group: int) -> str | None:
-        job = self._query.job_of(group)
-        return job.name if job else None
+def _test(
+    query: Query, test: int, around: Callable[..., tuple[str | None, ...]] = _around
+) -> entries.Test:
+    tree, failure = query.tree, query.failure_of_test.get(test)
+    file, backend, job = around(query, tree.parent(test))
+    source, line = query.place(tree.first(test))
+    return entries.Test(
+        id=tree.name(test),
+        file=file,
+        status=tree.status(test).label,
+        run=tree.run(test),
+        attempts=tree.attempts.get(test, 1),
+        duration=tree.duration(test),
+        backend=tree.backends.get(test, backend),
+        line=line,
+        message=failure.message if failure else tree.notes.get(test),
+        source=source,
+        job=job,
+        seen_before=query.baseline.history.of_test(tree, test) if query.baseline else None,
+    )
 
-    def _file_backend_and_job(self, parent: int) -> tuple[str | None, str | None, str | None]:
-        backend = self._tree.inherited(self._tree.backends, parent)
-        return self._name_of(parent, Kind.FILE), backend, self._job_name(parent)
+
+def _job(query: Query, job: JobResult) -> entries.Job:
+    setup, before = setup_of(query.tree, job), run_summary.setup_before(query, job)
+    return entries.Job(
+        name=job.name,
+        status=job.status.value,
+        source=plain(query.log.lines.sources[job.source].name),
+        line=query.place(query.tree.first(job.groups[0]))[1] if job.groups else None,
+        duration=jobs.duration(query.tree, job),
+        log_missing=job.log_missing,
+        changed=None if before is None else setup.changes_since(before),
+        **setup._asdict(),
+    )
+
+
+def _failure(query: Query, failure: FailureLine) -> entries.Failure:
+    source, line = query.place(failure.line)
+    table, test = failure.table, query.test_of(failure)
+    return entries.Failure(
+        line=line,
+        source=source,
+        message=failure.message,
+        kind=failure.kind,
+        role=failure.role.value,
+        ranks=sorted(failure.ranks),
+        test=None if test is None else query.tree.name(test),
+        evidence=failure.evidence or None,
+        copies=len(failure.copies),
+        table=[list(row) for row in (table.header, *table.rows)] if table else None,
+        new=query.is_new(failure.line) if query.baseline else None,
+        job=query.jobs[failure.job].name if query.jobs else None,
+        rerun=None if test is None else rerun_command(query.tree, test),
+        hosts=list(failure.hosts),
+        hint=failure.hint or None,
+        guess=failure.guess,
+        transient=failure.transient,
+    )
+
+
+def _status(query: Query, container: int) -> str:
+    """One that ended with nothing said against it has passed."""
+    return (query.status(container) or Status.PASSED).label
+
+
+def _name_of(query: Query, group: int, kind: Kind) -> str | None:
+    found = query.tree.enclosing(group, kind)
+    return None if found is None else query.tree.name(found)

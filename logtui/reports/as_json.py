@@ -2,22 +2,20 @@
 
 from collections.abc import Iterator
 
-import orjson
-
 from logtui.query.query import Query
-from logtui.query.records import Records, by_label
+from logtui.query.records import by_label, facts
 from logtui.query.secrets.masking import Secrets
 
 SCHEMA = 1
 
 
 def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
-    secrets, facts = Secrets(query, show_secrets), Records(query).facts()
+    found = facts(query, secrets := Secrets(query, show_secrets))
     if query.selection:
         counts = by_label(query.shown_counts())
-        facts["filtered"] = {"lines": query.selection.shown, "counts": counts}
+        found["filtered"] = {"lines": query.selection.shown, "counts": counts}
     yield f'{{"schema":{SCHEMA}'
-    for key, value in facts.items():
+    for key, value in found.items():
         yield f',\n"{key}":'
         yield from _pieces(value, secrets)
     yield f',\n"secrets_masked":{secrets.count}}}\n'
@@ -33,7 +31,7 @@ def _pieces(value: object, secrets: Secrets) -> Iterator[str]:
     elif isinstance(value, Iterator):
         yield "["
         for index, entry in enumerate(value):
-            yield (",\n" if index else "\n") + orjson.dumps(secrets.record(entry)).decode()
+            yield (",\n" if index else "\n") + secrets.json(entry)
         yield "]"
     else:
-        yield orjson.dumps(secrets.record(value)).decode()
+        yield secrets.json(value)

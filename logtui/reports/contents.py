@@ -22,6 +22,7 @@ from logtui.query.failures.reasons import (
     seen_in_words,
     shared_in_words,
 )
+from logtui.query.notices import notices
 from logtui.query.query import Query
 from logtui.query.runs import run_summary
 from logtui.query.runs.setups import setup_of
@@ -51,8 +52,8 @@ class Head(NamedTuple):
 def head(query: Query, secrets: Secrets) -> Head:
     size, took = facts_of(query.log).size, run_summary.duration(query)
     facts = [size, wording.plural(len(query.log.lines), "line"), wording.span(took) if took else ""]
-    notices = [config_notice(query), *query.notices]
-    notes = [*(("note", notice) for notice in notices), ("filter", _filter(query))]
+    notes = [("note", notice) for notice in (config_notice(query), *notices(query))]
+    notes.append(("filter", _filter(query)))
     return Head(
         plain(secrets.mask(query.log.inputs.title)),
         " · ".join(text for _, text in run_summary.headline(query)) if query.is_run else "",
@@ -67,16 +68,12 @@ def config_notice(query: Query) -> str:
 
 
 def _filter(query: Query) -> str:
-    selection = query.selection
-    if selection is None:
+    if (selection := query.selection) is None:
         return ""
     shown = [text for _, text in wording.tally(query.shown_counts())]
     shown.append(wording.plural(selection.shown, "line"))
-    text = (
-        f"{query.filter.describe()}: {', '.join(shown)}"
-        if selection.groups.any()
-        else query.why_empty()
-    )
+    passing = f"{query.filter.describe()}: {', '.join(shown)}"
+    text = passing if selection.groups.any() else query.why_empty()
     return wording.joined("; ", text, describing.hidden_cause(query))
 
 
@@ -85,7 +82,7 @@ def sections(query: Query, secrets: Secrets, most: int, most_minor: int) -> Iter
     changed = _setup_changes(query)
     found = [
         *(_run(query, most) if query.is_run else _failures(query, most)),
-        *_lint(query, most),
+        *(_counted(heading, counts, most) for heading, counts in lint.counts(query).items()),
         *_no_verdict(query, secrets, most_minor),
         *cluster.sections(query, most),
         changed,
@@ -104,23 +101,14 @@ def _run(query: Query, most: int) -> Iterator[Section]:
     first, rest = run_summary.leading_reasons(query)
     items = []
     for reason in [*first, *rest][:most]:
-        size, names = (
-            wording.plural(len(reason.jobs), "job"),
-            [query.jobs[n].name for n in reason.jobs],
-        )
-        label = _label(
-            size, shared_in_words(query, reason), seen_in_words(query, reason), reason.like
-        )
+        names = [query.jobs[number].name for number in reason.jobs]
+        size, shared = wording.plural(len(names), "job"), shared_in_words(query, reason)
+        label = _label(size, shared, seen_in_words(query, reason), reason.like)
         items.append(Item(label, reason.first.message, under=names))
     yield Section("Reasons", items, len(first) + len(rest))
     for heading, members in run_summary.apart(query).items():
         if heading not in run_summary.UNREMARKABLE:
             yield first_of(heading, [Item("", job.name) for job in members], most)
-
-
-def _lint(query: Query, most: int) -> Iterator[Section]:
-    rules, files = lint.by_rule_and_file(query)
-    yield from (_counted("By rule", rules, most), _counted("By file", files, most))
 
 
 def _counted(heading: str, counts: list[tuple[str, int]], most: int) -> Section:
@@ -232,8 +220,7 @@ def _changes(query: Query, most: int, most_minor: int) -> Iterator[Section]:
 
 def _slowest(query: Query, most: int) -> Section:
     def named(group: int) -> str:
-        job = query.job_of(group) if query.is_run else None
-        return (f"{job.name} › " if job else "") + groups.title(query.tree, group)
+        return wording.joined(" › ", query.job_name(group), groups.title(query.tree, group))
 
     items = [
         Item(f"{wording.exact_span(seconds)} {kind.name.lower()}", named(group))

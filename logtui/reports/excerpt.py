@@ -155,10 +155,9 @@ class _Writer:
             changes = against(query, Kind.TEST)
             counts = [f"{len(changes[what]):,} {what.lower()}" for what in Change if changes[what]]
             yield self._fact(_NOTICE, "changes", ", ".join(counts) or "none in tests")
-        for label, found in zip(("by rule", "by file"), lint.by_rule_and_file(query), strict=True):
-            if found:
-                counts = [f"{count:,} {name}" for name, count in found]
-                yield self._fact(_NOTICE, label, listed(counts, _LINT_NAMED))
+        for label, found in lint.counts(query).items():
+            if counts := [f"{count:,} {name}" for name, count in found]:
+                yield self._fact(_NOTICE, label.lower(), listed(counts, _LINT_NAMED))
         for odd in facts_of(query.log).anomalies:
             where = query.where(odd.line)
             yield self._fact(_DETAIL if reasons else _NOTICE, "anomaly", f"{odd.message} ({where})")
@@ -175,10 +174,10 @@ class _Writer:
             if text:
                 yield self._fact(cost, label, text, own, width)
 
-        lines = account.rows(len(account.explanation.costs), self._width)
+        costs = account.costs
+        lines = list(account.rows(len(costs), self._width))
         if (command := account.command()) not in account.trail:
             yield from fact(weight, "command", command)
-        costs = account.explanation.costs
         surely_shown = [n for n in costs if costs[n] <= (_ASIDE if number == 1 else 0)]
         if account.adds_to(map(self._secrets.line, surely_shown)):
             yield from fact(own.cost, "reason", account.message, 2 * self._width // weight)
@@ -192,7 +191,7 @@ class _Writer:
                 yield _Row(costs[line] * weight, self._numbered(line, text), line, needs)
         yield from (_Row(weight, f"  {text}", needs=own) for text, _ in account.table)
         yield from fact(weight * 2, "why", account.evidence, _WIDEST)
-        yield from fact(weight * 2, "hint", account.hint)
+        yield from fact(weight * 2, "hint", reason.first.hint)
         yield from fact(_DETAIL * weight, "also in", self._others(reason))
         if account.rerun:  # it is never shortened
             yield _Row(_DETAIL * weight, f"rerun: {account.rerun}", needs=own)
@@ -231,7 +230,7 @@ class _Writer:
     def _heading(self, reason: DistinctReason, account: Account, title: str) -> _Row:
         size = reason.size + (" alike" if reason.size and reason.varies else "")
         seen = seen_in_words(self._query, reason)
-        facts = " · ".join(filter(None, [account.headline, size, seen]))
+        facts = wording.joined(" · ", account.headline, size, seen)
         trail = wording.shorten_start(account.trail, self._width)
         return _Row(_HEADING, f"\n{title}: {facts}" + (f"\nin: {trail}" if trail else ""))
 

@@ -1,10 +1,10 @@
 """`--junit`: JUnit XML with one case a test, and reruns in the form that Surefire gave them."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from html import escape
-
-import numpy as np
+from itertools import groupby
 
 from logtui.model.failure import FailureLine, Role
 from logtui.model.jobs import JobStatus
@@ -30,48 +30,43 @@ _TAGS = {
 
 
 def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
-    secrets = Secrets(query, show_secrets)
-    outside = _outside_tests(query)
-    totals = query.shown_counts()
+    tree, secrets = query.tree, Secrets(query, show_secrets)
+    cases, outside = _Cases(query, secrets), _outside_tests(query)
+    totals = Counter(dict(enumerate(query.shown_counts())))
     totals[Status.FAILED] += len(outside)
     # Or a log that is cut off between two tests would be all green.
     is_red = query.verdict in (Verdict.FAILED, Verdict.INCOMPLETE) and not query.selection
-    is_unexplained = is_red and not any(totals[status] for status in (*BAD, Status.UNFINISHED))
-    if is_unexplained:
+    if is_unexplained := is_red and not any(totals[s] for s in (*BAD, Status.UNFINISHED)):
         totals[Status.ERROR] += 1
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites{_totals(totals)}>\n'
-    cases = _Cases(query, secrets)
-    for parent, tests in _by_parent(query):
-        counts = np.bincount(query.tree.statuses.array[tests], minlength=len(Status)).tolist()
-        file = query.tree.enclosing(parent, Kind.FILE)
-        name = secrets.mask(query.tree.name(parent if file is None else file))
-        title = secrets.mask(_in_job(query, parent, name))
-        yield f"  <testsuite name={_quote(title)}{_totals(counts)}>\n"
-        yield from (cases.case(int(test), name) for test in tests)
-        yield "  </testsuite>\n"
+    for parent, run in groupby(sorted(query.groups(Kind.TEST), key=tree.parent), tree.parent):
+        tests, name = (
+            list(run),
+            secrets.mask(tree.name(tree.enclosing(parent, Kind.FILE) or parent)),
+        )
+        each = (cases.of_test(test, name) for test in tests)
+        yield from _suite(cases.in_job(parent, name), map(tree.status, tests), each)
     if outside:
-        counts = _counted(Status.FAILED, len(outside))
-        yield f'  <testsuite name="outside any test"{_totals(counts)}>\n'
-        for failure in outside:
-            owner = describing.subject(query, failure) or query.place(failure.line)[0]
-            owner = secrets.mask(_in_job(query, failure.group or ROOT, secrets.mask(owner)))
-            name = secrets.mask(f"{failure.kind} at {query.where(failure.line)}")
-            yield f"    <testcase classname={_quote(owner)} name={_quote(name)}>"
-            yield cases.result("failure", failure.message, failure) + "</testcase>\n"
-        yield "  </testsuite>\n"
+        failed = [Status.FAILED] * len(outside)
+        yield from _suite("outside any test", failed, map(cases.outside_tests, outside))
     if is_unexplained:
-        yield f'  <testsuite name="the log"{_totals(_counted(Status.ERROR, 1))}>\n'
         error = cases.result("error", f"the log's verdict is {query.verdict}", None)
-        yield f'    <testcase classname="the log" name="verdict">{error}</testcase>\n'
-        yield "  </testsuite>\n"
+        yield from _suite("the log", [Status.ERROR], [_case("the log", "verdict", error)])
     for note in filter(None, [config_notice(query), secrets.note]):
         yield f"  <!-- {_text(note).replace('--', '-&#45;')} -->\n"
     yield "</testsuites>\n"
 
 
-def _in_job(query: Query, group: int, name: str) -> str:
-    job = query.job_of(group) if query.is_run else None
-    return f"{job.name} › {name}" if job and job.name != name else name
+def _suite(name: str, statuses: Iterable[int], cases: Iterable[str]) -> Iterator[str]:
+    yield f"  <testsuite name={_quote(name)}{_totals(Counter(statuses))}>\n"
+    yield from cases
+    yield "  </testsuite>\n"
+
+
+def _case(owner: str, name: str, inside: str, seconds: float | None = None) -> str:
+    time = "" if seconds is None else f' time="{seconds:.3f}"'
+    start = f"    <testcase classname={_quote(owner)} name={_quote(name)}{time}"
+    return f"{start}>{inside}</testcase>\n" if inside else f"{start}/>\n"
 
 
 def _outside_tests(query: Query) -> list[FailureLine]:
@@ -87,14 +82,6 @@ def _outside_tests(query: Query) -> list[FailureLine]:
     ]
 
 
-def _by_parent(query: Query) -> Iterator[tuple[int, np.ndarray]]:
-    tests = np.concatenate([ids.astype(np.int32) for ids in query.ids(Kind.TEST)])
-    tests = tests[np.argsort(query.tree.parents.array[tests], kind="stable")]
-    for run in np.split(tests, np.flatnonzero(np.diff(query.tree.parents.array[tests])) + 1):
-        if len(run):
-            yield query.tree.parent(int(run[0])), run
-
-
 class _Cases:
     def __init__(self, query: Query, secrets: Secrets) -> None:
         self._query, self._secrets = query, secrets
@@ -104,12 +91,20 @@ class _Cases:
             group = tree.owner(failure.line) if failure.group is None else failure.group
             self._of_attempt[tree.enclosing(group or ROOT, Kind.ATTEMPT)] = failure
 
-    def case(self, test: int, suite: str) -> str:
+    def in_job(self, group: int, name: str) -> str:
+        job = self._query.job_name(group)
+        return self._secrets.mask(f"{job} › {name}" if job and job != name else name)
+
+    def outside_tests(self, failure: FailureLine) -> str:
+        query, mask = self._query, self._secrets.mask
+        owner = mask(describing.subject(query, failure) or query.place(failure.line)[0])
+        name = mask(f"{failure.kind} at {query.where(failure.line)}")
+        result = self.result("failure", failure.message, failure)
+        return _case(self.in_job(failure.group or ROOT, owner), name, result)
+
+    def of_test(self, test: int, suite: str) -> str:
         tree = self._query.tree
-        status, seconds = tree.status(test), tree.duration(test)
-        owner, name = _split_id(self._secrets.mask(tree.name(test)), suite)
-        time = "" if seconds is None else f' time="{seconds:.3f}"'
-        inside = ""
+        status, inside = tree.status(test), ""
         if tag := _TAGS.get(status):
             failure = self._query.failure_of_test.get(test)
             message = failure.message if failure else tree.notes.get(test, status.label)
@@ -120,8 +115,8 @@ class _Cases:
             for attempt in attempts[:-1]:
                 failure = self._of_attempt.get(attempt)
                 inside += self.result(tag, failure.message if failure else "failed", failure)
-        start = f"    <testcase classname={_quote(owner)} name={_quote(name)}{time}"
-        return f"{start}>{inside}</testcase>\n" if inside else f"{start}/>\n"
+        owner, name = _split_id(self._secrets.mask(tree.name(test)), suite)
+        return _case(owner, name, inside, tree.duration(test))
 
     def result(self, tag: str, message: str, failure: FailureLine | None) -> str:
         body = ""
@@ -146,16 +141,12 @@ def _split_id(test_id: str, suite: str) -> tuple[str, str]:
     return (owner, name + bracket + parameters) if dotted else (suite, test_id)
 
 
-def _counted(status: Status, count: int) -> list[int]:
-    return [count if each is status else 0 for each in Status]
-
-
-def _totals(counts: list[int]) -> str:
-    tags = {"failure": 0, "error": 0, "skipped": 0}
+def _totals(counts: Counter[int]) -> str:
+    tags = Counter[str]()
     for status, tag in _TAGS.items():
         tags[tag] += counts[status]
     failed = f'failures="{tags["failure"]}" errors="{tags["error"]}"'
-    return f' tests="{sum(counts)}" {failed} skipped="{tags["skipped"]}"'
+    return f' tests="{counts.total()}" {failed} skipped="{tags["skipped"]}"'
 
 
 def _text(text: str) -> str:

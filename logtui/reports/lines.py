@@ -12,7 +12,15 @@ def render(query: Query, numbered: bool = False, by_time: bool = False) -> Itera
     if by_time and several:
         yield from _by_time(query, numbered)
         return
-    for block, indexes, texts in query.numbered_texts():
+    lines, selection = query.log.lines, query.selection
+    for block in sorted(lines.blocks, key=lambda block: (block.source, block.offset)):
+        if selection is None:
+            indexes, texts = list(range(block.size)), list(lines.texts(block.first, block.stop))
+        elif indexes := selection.lines[block.first : block.stop].nonzero()[0].tolist():
+            raws = list(lines.raws(block.first, block.stop))
+            texts = [lines.clean(raws[at]) for at in indexes]
+        else:
+            continue
         if numbered:
             source, first = query.place(block.first)
             lead = f"{source}:" if several else ""

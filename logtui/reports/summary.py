@@ -66,18 +66,19 @@ def _cause(query: Query, account: Account, lines: int, width: int, paint: Paint)
     yield f"{paint(account.heading, _BOLD)}  {' · '.join(facts)}"
     if account.trail:
         yield "  " + wording.shorten_start(account.trail, width - 2)
-    digits = len(str(query.place(max(account.explanation.costs))[1]))
-    rows = account.rows(lines, width - digits - 5) if lines > 1 else []
-    if account.adds_to(row.text for row in rows):
+    digits = len(str(query.place(max(account.costs))[1]))
+    rows = list(account.rows(lines, width - digits - 5)) if lines > 1 else []
+    if account.adds_to(text for _, text in rows):
         yield from wrapped(account.message, _RED)
     for line, text in rows:
         number = "" if line is None else query.place(line)[1]
         colour = _RED if line == account.failure.line else ""
         yield paint(f"  {number:>{digits}} │ ", _DIM) + paint(plain(text), colour)
-    for rival, row in zip(account.rivals, account.rival_rows(width - digits - 14), strict=True):
-        yield f"  {paint(f'or line {query.place(rival.line)[1]}:', _DIM)} {row.text}"
+    for rival in account.rivals:
+        text = shorten_message(rival.message, width - digits - 14)
+        yield f"  {paint(f'or line {query.place(rival.line)[1]}:', _DIM)} {text}"
     yield from wrapped(account.evidence, "")
-    yield from wrapped(account.hint and f"hint: {account.hint}", _DIM)
+    yield from wrapped(account.failure.hint and f"hint: {account.failure.hint}", _DIM)
     for text, differs in account.table:
         yield "    " + paint(text, _YELLOW if differs else "")
     if account.rerun:

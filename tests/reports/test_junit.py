@@ -114,3 +114,9 @@ def test_a_log_that_is_cut_off_between_tests_is_not_all_green(logtui):
     xml = logtui(log[: log.index(b"tests/test_a.py::b")], "--junit")
     assert 'tests="2" failures="0" errors="1"' in xml
     assert "verdict is incomplete" in xml
+
+
+def test_a_failed_tests_lines_are_found_without_climbing_from_every_line(logtui, monkeypatch):
+    """With thousands of failures, that took most of the report's time."""
+    monkeypatch.delattr("logtui.query.failures.explaining._are_in")
+    assert "E   " in logtui(pytest_run({"test_a": "FAILED"}), "--junit")

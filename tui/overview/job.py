@@ -56,11 +56,13 @@ def _attempts(scene: Scene) -> Iterator[Entry]:
 
 
 def differences(scene: Scene) -> Iterator[Entry]:
-    for heading, found in known_differences(scene.query.baseline).by_heading().items():
+    known = known_differences(scene.query.baseline)
+    for heading, found in known.by_heading().items():
         yield from (_difference(scene, each) for each in found[:MAX_SHOWN])
         if rest := found[MAX_SHOWN:]:
             more = [label("Changed"), (f"{len(rest):,} more {heading.lower()}", styles.DIM)]
             yield Entry(more, inner=partial(map, partial(_difference, scene), rest), key=heading)
+    yield from (Entry([label("Note"), (notice, styles.DIM)]) for notice in known.notices)
 
 
 def _difference(scene: Scene, difference: Difference) -> Entry:

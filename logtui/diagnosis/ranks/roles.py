@@ -5,7 +5,7 @@ from logtui.model import kinds
 from logtui.model.slicing import paced
 from logtui.model.speakers import NO_RANK, NOBODY
 from logtui.parsers.errors.signatures.signature import Part, Tier
-from logtui.parsers.text.likeness import shape
+from logtui.parsers.text.likeness import message_shape
 
 WAITS = frozenset({kinds.TIMEOUT, kinds.STORE_TIMEOUT, kinds.STUCK})
 STOPPING = "the job was already being stopped"
@@ -137,11 +137,13 @@ def gather_alike(events: list[Event]) -> list[Alike]:
     """In the order of their first lines."""
     alike: dict[tuple[Part, str, str], list[Event]] = {}
     # A traceback that was cut off ends in the exception that another's begins with.
-    outer = {shape(i.message): e.failure.message for e in paced(events) for i in e.failure.chain}
+    outer = {
+        message_shape(i.message): e.failure.message for e in paced(events) for i in e.failure.chain
+    }
     for event in paced(events):
         if event.part is not Part.NOTE:
-            words = "" if event.known else shape(event.failure.message)
-            words = shape(outer[words]) if words in outer and event.ranks else words
+            words = "" if event.known else message_shape(event.failure.message)
+            words = message_shape(outer[words]) if words in outer and event.ranks else words
             alike.setdefault((event.part, event.kind, words), []).append(event)
     return [Alike(same) for same in paced(alike.values())]
 

@@ -17,7 +17,7 @@ from logtui.model import kinds
 from logtui.model.failure import Origin
 from logtui.model.slicing import paced
 from logtui.model.speakers import NO_RANK
-from logtui.parsers.text.likeness import shape
+from logtui.parsers.text.likeness import message_shape
 from logtui.parsers.text.patterns import lazy
 
 # Lines of progress that show an error to be survived: one that need not be fatal, ...
@@ -92,7 +92,7 @@ def _unsurvived(
         after = own = _count_after(progress, event.line)
         if event.rank != NO_RANK:
             own = sum(_count_after(by_rank[rank], event.line) for rank in (event.rank, NO_RANK))
-        words = shape(event.failure.message)
+        words = message_shape(event.failure.message)
         routine = own > 0 and words in outlived and not (confirmed or event.fatal)
         handled = own >= AFTER_HANDLED and not (event.fatal or event.uncaught)
         survived = after >= enough or routine or handled

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from logtui.diagnosis.sameness import message_shape
 from logtui.diagnosis.scoring.output import Landmarks, Output
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.slicing import pause
@@ -22,6 +21,7 @@ from logtui.parsers.errors.blocks.wordings import (
     passes_on,
     wording_of,
 )
+from logtui.parsers.text.likeness import message_shape
 from logtui.parsers.text.patterns import lazy
 
 # Of a flood of errors of one force, the first and the last are read. The rest cannot come first.

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from logtui.loading.folding import MAX_BLOCKS_PER_CHUNK
 from logtui.model import kinds
-from logtui.model.arrays import distinct
+from logtui.model.arrays import distinct, slices
 from logtui.model.failure import Role
 from logtui.model.lines import Block
 from logtui.model.outcome import Outcome
@@ -21,7 +21,6 @@ from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.progress import Progress
 from logtui.query.cluster.survey import PROGRESS, read_draws
-from logtui.query.filtering.selection import slices
 from logtui.query.times.clock import Clock
 
 Who = int | str  # a rank, or a process whose rank is not known

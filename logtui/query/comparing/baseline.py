@@ -3,15 +3,13 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-import numpy as np
-
 from logtui.loading.log import Log
-from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.engine.matcher import Matcher
+from logtui.parsers.text.likeness import shape
 from logtui.parsers.text.patterns import lazy
 from logtui.query.comparing.history import History
-from logtui.query.comparing.line_shapes import shape, shapes_of
-from logtui.query.filtering.line_masks import LineMask
+from logtui.query.comparing.line_shapes import LineShapes
+from logtui.query.filtering.line_masks import LineMask, marked_lines
 
 # Compiling a sieve for more kinds of line than this takes longer than it saves.
 MAX_SIFTED_FOR = 300
@@ -20,8 +18,6 @@ _WORD = lazy(r"[A-Za-z]{2,40}")
 
 
 class Baseline:
-    """Shapes are slow to work out, so lines that differ only in their digits share one."""
-
     def __init__(self, *logs: Log) -> None:
         self.logs = logs
         self.log = logs[-1]  # the one that lines, tests and steps are compared with
@@ -29,14 +25,15 @@ class Baseline:
         self.only_failed = False  # the new run is of the tests that failed in the last
         for log in logs:
             log.poll()
-        self._shapes = set(shapes_of(b"\n"))  # a blank line never counts as new
-        self._digitless = {hash(b"")}
-        self._sought: set[int] = set()
+        self._shapes = LineShapes()
+        self._seen = set(self._shapes.of(b"\n"))  # a blank line never counts as new
         self._pass = LineMask(self.log, self._learn)
+        self._sifted = False  # in place of that pass
 
     @property
     def ready(self) -> bool:
-        return all(log.settled and not _arriving(log) for log in self.logs) and self._pass.done
+        are_read = all(log.settled and not _arriving(log) for log in self.logs)
+        return are_read and (self._sifted or self._pass.done)
 
     @property
     def has_work(self) -> bool:
@@ -63,50 +60,30 @@ class Baseline:
         for log in self.logs:
             log.load()
         raws = {new.lines.raw(f.line) for f in new.outcome.failures} if new.outcome else set()
-        self._sought = set(shapes_of(b"".join(raw + b"\n" for raw in raws)))
         sieves = {_sieve(raw, new.lines.clean(raw)) for raw in raws}
-        if all(sieves) and len(sieves) <= MAX_SIFTED_FOR:
-            matcher = Matcher(sorted(sieves))
-            self._pass = LineMask(self.log, lambda data: self._learn_sifted(matcher, data))
-        self._pass.finish()
+        self._sifted = all(sieves) and len(sieves) <= MAX_SIFTED_FOR
+        if not self._sifted:
+            self._pass.finish()
+            return self
+        sought, lines = set(self._shapes.of(b"\n".join([*raws, b""]))), self.log.lines
+        for line, _ in marked_lines(lines, Matcher(sorted(sieves)), range(len(lines))):
+            self._learn(lines.raw(line) + b"\n")
+            if sought <= self._seen:
+                break
         return self
 
     def new_lines(self, data: bytes) -> list[int]:
         """Which of these whole raw lines have a shape that the other log lacks."""
-        keys, unseen = self._unseen(data)
-        shapes = zip(unseen, _shapes(unseen.values()), strict=True)
-        new = {key for key, found in shapes if found not in self._shapes}
-        return [index for index, key in enumerate(keys) if key in new] if new else []
+        new = set(shapes := self._shapes.of(data)) - self._seen
+        return [index for index, found in enumerate(shapes) if found in new] if new else []
 
     def _learn(self, data: bytes) -> Iterable[int]:
-        _, unseen = self._unseen(data)
-        self._digitless.update(unseen)
-        self._shapes.update(_shapes(unseen.values()))
+        self._seen.update(self._shapes.of(data))
         return ()
-
-    def _learn_sifted(self, sieve: Matcher, data: bytes) -> Iterable[int]:
-        if not self._sought <= self._shapes and len(ends := sieve.find(data).ends):
-            chunk = Chunk(data, 0)
-            indexes = (np.searchsorted(chunk.starts, ends) - 1).tolist()
-            self._learn(b"\n".join([*map(chunk.raw, dict.fromkeys(indexes)), b""]))
-        return ()
-
-    def _unseen(self, data: bytes) -> tuple[list[int], dict[int, bytes]]:
-        """A hash of each line without its digits, and a line for each hash not yet learnt."""
-        keys = list(map(hash, data.translate(None, b"0123456789").split(b"\n")[:-1]))
-        if not (unseen := set(keys) - self._digitless):
-            return keys, {}
-        lines = dict(zip(keys, data.split(b"\n"), strict=False))
-        return keys, {key: lines[key] for key in unseen}
 
 
 def _arriving(log: Log) -> bool:
     return bool(log.inputs.busy or log.inputs.running)
-
-
-def _shapes(raws: Iterable[bytes]) -> list[int]:
-    data = b"\n".join([*raws, b""])
-    return shapes_of(data) if data else []
 
 
 def _sieve(raw: bytes, text: str) -> bytes:

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from logtui.model.arrays import among, distinct
 from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT, Tree
+from logtui.parsers.text.likeness import lasting_name
 from logtui.query import groups, wording
 from logtui.query.comparing.counted_passes import CountedPasses, shared_job
-from logtui.query.comparing.line_shapes import lasting_name
 from logtui.query.comparing.name_hashes import name_hashes
 from logtui.query.query import Query
 
@@ -23,6 +23,7 @@ SLOWER_SECONDS = 1.0
 _ROUNDING = 0.01  # durations are stored less exactly than they are compared
 _WENT_WELL = (Status.NONE, Status.PASSED, Status.FLAKY, Status.XPASSED)
 
+_Hashes = NDArray[np.int64]
 _ByKey = dict[tuple[str, str, str | None], list[int]]  # name, file or job, backend
 
 
@@ -117,40 +118,31 @@ def _to_compare(new: Tree, old: Tree, kind: Kind) -> tuple[_ByKey, _ByKey]:
     ours, theirs = new.of_kind(kind), old.of_kind(kind)
     if kind is Kind.TEST:
         now, before = _hashes(new, ours), _hashes(old, theirs)
-        took = new.durations.array[ours]
-        slow = took >= SLOWER_SECONDS - _ROUNDING
-        least = _least_of_each(now[slow], before, old.durations.array[theirs])
-        enough = np.maximum(least * SLOWER_FACTOR, least + SLOWER_SECONDS)
-        slow[slow] = took[slow] >= enough - _ROUNDING
+        slower = _may_be_slower(now, new.durations.array[ours], before, old.durations.array[theirs])
         notable = np.concatenate(
             (
-                now[among(new.statuses.array[ours], BAD) | slow],
-                before[among(old.statuses.array[theirs], BAD)],
-                _on_one_side(now, before),
+                now[among(new.statuses.array[ours], BAD) | slower | ~np.isin(now, before)],
+                before[among(old.statuses.array[theirs], BAD) | ~np.isin(before, now)],
             )
         )
         ours, theirs = ours[np.isin(now, notable)], theirs[np.isin(before, notable)]
     return _by_key(new, ours), _by_key(old, theirs)
 
 
-def _least_of_each(
-    wanted: NDArray[np.int64], keys: NDArray[np.int64], seconds: NDArray[np.float32]
-) -> NDArray[np.float32]:
-    """For a key that is not there, any value: it is notable anyway."""
-    if not (len(wanted) and len(keys)):
-        return np.zeros(len(wanted), np.float32)
-    order = np.lexsort((seconds, keys))
-    least: NDArray[np.float32] = seconds[order].take(keys[order].searchsorted(wanted), mode="clip")
-    return least
+def _may_be_slower(
+    now: _Hashes, took: NDArray[np.float32], before: _Hashes, then: NDArray[np.float32]
+) -> NDArray[np.bool_]:
+    """Than the quickest of its namesakes. Of a test that has none, the answer means nothing."""
+    slow: NDArray[np.bool_] = took >= SLOWER_SECONDS - _ROUNDING
+    if slow.any() and len(before):
+        order = np.lexsort((then, before))
+        least = then[order].take(before[order].searchsorted(now[slow]), mode="clip")
+        enough = np.maximum(least * SLOWER_FACTOR, least + SLOWER_SECONDS)
+        slow[slow] = took[slow] >= enough - _ROUNDING
+    return slow
 
 
-def _on_one_side(one: NDArray[np.int64], other: NDArray[np.int64]) -> NDArray[np.int64]:
-    sides = [np.sort(one), np.sort(other)]
-    one, other = (side[np.diff(side, prepend=side[:1] - 1) != 0] for side in sides)  # each once
-    return np.setxor1d(one, other, assume_unique=True)
-
-
-def _hashes(tree: Tree, tests: NDArray[np.intp]) -> NDArray[np.int64]:
+def _hashes(tree: Tree, tests: NDArray[np.intp]) -> _Hashes:
     parents = tree.parents.array[tests]
     contexts = np.zeros(tree.size, np.int64)
     for parent in distinct(parents):

@@ -7,8 +7,8 @@ import numpy as np
 
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT
+from logtui.parsers.text.likeness import lasting_name
 from logtui.parsers.text.patterns import lazy
-from logtui.query.comparing.line_shapes import lasting_name
 from logtui.query.query import Query
 
 # pytest's `-x` and Ctrl+C. It says so just above its footer.
@@ -21,8 +21,8 @@ _Place = tuple[str, str | None]  # a job, and a file of it or None for all of it
 
 def shared_job(query: Query, group: int, other: Query) -> str:
     """The name of the group's job, if the other run has it too."""
-    job = query.job_of(group) if query.is_run and other.is_run else None
-    return job.name if job and job.name in other.job_names else ""
+    name = query.job_name(group)
+    return name if other.is_run and name in other.job_names else ""
 
 
 class CountedPasses:
@@ -49,9 +49,8 @@ class CountedPasses:
             return False
         if (now[_NO_RESULT] > before[_NO_RESULT]).any():
             return False
-        if now[
-            list(BAD)
-        ].any():  # the run may have stopped there, short of tests that it had before
+        if now[list(BAD)].any():
+            # The run may have stopped there, short of tests that it had before.
             return bool(now.sum() == before.sum()) and not self._new.stopped_early(place[0])
         return bool(now.sum() >= before.sum())
 

@@ -17,7 +17,12 @@ from logtui.query.cluster.metrics import Series
 from logtui.query.cluster.phrases import number
 from logtui.query.comparing.baseline import Baseline
 from logtui.query.comparing.settings import Values, settings_in, versions_in
+from logtui.query.filtering.line_masks import first_blocks
 from logtui.query.secrets.shapes import secrets_in
+
+# A job installs and configures before it works, so only its start is read: this many blocks of
+# 64 KB for versions, and this many lines for settings, which are far slower to find.
+MAX_BLOCKS, MAX_LINES = 1024, 20_000
 
 # By the last word of its name. A model's id is a choice, unlike a job's.
 _ALWAYS_DIFFERS = lazy(
@@ -48,6 +53,7 @@ class Differences(NamedTuple):
     settings: Sequence[Difference] = ()
     versions: Sequence[Difference] = ()
     metrics: Sequence[Difference] = ()  # at the last step that both runs printed
+    notices: Sequence[str] = ()  # of what was left unread
     outcome: Outcome | None = None  # of the new log, when they were worked out
 
     def by_heading(self) -> dict[str, Sequence[Difference]]:
@@ -71,17 +77,19 @@ def differences_of(log: Log, baseline: Baseline | None) -> Differences:
 
 def _compare(old: Log, new: Log) -> Differences:
     versions: dict[tuple[str, ...], Difference] = {}
+    notices: set[str] = set()
     for before, now in _spans(old, new):
-        for each in _versions(versions_in(old.lines, *before), versions_in(new.lines, *now)):
+        for each in _versions(_versions_of(old, before, notices), _versions_of(new, now, notices)):
             versions.setdefault(each[:3], each)
     said = " ".join(f.message for f in new.outcome.failures[:3]).lower() if new.outcome else ""
     named_first = sorted(versions.values(), key=lambda each: each.name.lower() not in said)
-    settings = _settings(_settings_of(old), _settings_of(new))
+    settings = _settings(_settings_of(old, notices), _settings_of(new, notices))
     taken = {each.line for each in named_first}
     return Differences(
         [each for each in settings if each.line not in taken],
         named_first,
         list(_metrics(facts_of(old).metrics, facts_of(new).metrics)),
+        sorted(notices),
         new.outcome,
     )
 
@@ -98,6 +106,13 @@ def _spans(old: Log, new: Log) -> Iterator[tuple[tuple[int, int], tuple[int, int
             yield line_range(old.tree, by_name[job.name]), line_range(new.tree, job.groups[0])
 
 
+def _versions_of(log: Log, span: tuple[int, int], notices: set[str]) -> Values:
+    read = first_blocks(log.lines, range(*span), MAX_BLOCKS)
+    if read != range(*span):
+        notices.add(f"versions are compared only in a job's first {MAX_BLOCKS // 16} MB")
+    return versions_in(log.lines, read)
+
+
 def _versions(old: Values, new: Values) -> Iterator[Difference]:
     """A log may name several versions of one package. It changed if one of them is new."""
     for key, versions in new.items():
@@ -107,14 +122,16 @@ def _versions(old: Values, new: Values) -> Iterator[Difference]:
             yield Difference(added[-1].name, was[-1], added[-1].value, added[-1].line)
 
 
-def _settings_of(log: Log) -> Values:
+def _settings_of(log: Log, notices: set[str]) -> Values:
     """Those before the first step of training. A CI job's are mostly ids, and are left out."""
     metrics = facts_of(log).metrics
     is_run = log.outcome is not None and len(log.outcome.jobs) > 1
     if is_run or (len(log.tree.of_kind(Kind.STEP)) and not metrics):
         return {}
     steps = (r.line for series in metrics for r in series.readings if r.step is not None)
-    return settings_in(log.lines, 0, min(steps, default=len(log.lines)))
+    if (stop := min(steps, default=len(log.lines))) > MAX_LINES:
+        notices.add(f"settings are compared only in a log's first {MAX_LINES:,} lines")
+    return settings_in(log.lines, min(stop, MAX_LINES))
 
 
 def _settings(old: Values, new: Values) -> Iterator[Difference]:

@@ -2,9 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-import numpy as np
+from dataclasses import dataclass
 
 from logtui.diagnosis.sameness import Sameness
 from logtui.loading.log import Log
@@ -13,13 +11,18 @@ from logtui.model.failure import FailureLine
 from logtui.model.jobs import JobResult
 from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import Tree
-from logtui.query.comparing.line_shapes import lasting_name
+from logtui.parsers.text.likeness import lasting_name
 from logtui.query.runs.setups import JobSetup, setup_of
 
-if TYPE_CHECKING:
-    from logtui.query.entries import SeenBefore
-
 _FAILED_OR_FLAKY = BAD | {Status.FLAKY}
+
+
+@dataclass(frozen=True, slots=True)
+class SeenBefore:
+    """In how many of the earlier runs."""
+
+    runs: int
+    of: int
 
 
 class History:
@@ -39,19 +42,14 @@ class History:
             self._jobs |= {job.name: (tree, job) for job in jobs}
             self._only_job = (tree, jobs[0]) if len(jobs) == 1 else None
 
-    def of_reason(self, tree: Tree, failures: Sequence[FailureLine]) -> "SeenBefore":
+    def of_reason(self, tree: Tree, failures: Sequence[FailureLine]) -> SeenBefore:
         runs = max(self._reasons[shape] for shape in self._shapes(tree, failures))
-        return self._seen_in(runs)
+        return SeenBefore(runs, self._of)
 
-    def of_test(self, tree: Tree, test: int) -> "SeenBefore | None":
+    def of_test(self, tree: Tree, test: int) -> SeenBefore | None:
         if tree.status(test) not in _FAILED_OR_FLAKY:
             return None
-        return self._seen_in(self._tests[lasting_name(tree.name(test))])
-
-    def _seen_in(self, runs: int) -> "SeenBefore":
-        from logtui.query.entries import SeenBefore  # making its dataclasses shows in start-up
-
-        return SeenBefore(runs, self._of)
+        return SeenBefore(self._tests[lasting_name(tree.name(test))], self._of)
 
     def setup_before(self, job: JobResult, alone: bool) -> JobSetup | None:
         """One log against another is the same job, whatever their files are called."""
@@ -62,7 +60,7 @@ class History:
         return {key.shape for key in self._sameness.keys(tree, failures)}
 
 
-def in_words(seen: "SeenBefore | None") -> str:
+def in_words(seen: SeenBefore | None) -> str:
     if seen is None:
         return ""
     if not seen.runs:
@@ -71,5 +69,5 @@ def in_words(seen: "SeenBefore | None") -> str:
 
 
 def _in_trouble(tree: Tree) -> list[int]:
-    troubled = np.flatnonzero(among(tree.statuses.array[: tree.size], _FAILED_OR_FLAKY))
-    return [group for group in troubled.tolist() if tree.kind(group) is Kind.TEST]
+    tests = tree.of_kind(Kind.TEST)
+    return list(map(int, tests[among(tree.statuses.array[tests], _FAILED_OR_FLAKY)]))

@@ -1,28 +1,22 @@
-"""A line's shape: its text with numbers, hashes, paths and times taken out."""
+"""The shapes of many raw lines, as numbers."""
 
-from logtui.diagnosis.sameness import PATHS_DATES_AND_HASHES, evened
+from collections.abc import Callable
+
 from logtui.parsers.text.envelope import clean
-from logtui.parsers.text.patterns import lazy
-
-_CHANGING = lazy(rf"{PATHS_DATES_AND_HASHES}|\d++")
-_TEMP_OR_SHARD = lazy(
-    r" \(?\d{1,4}/\d{1,4}\)?$|(?i:[ ,_-]{0,8}+\(?shard[ _=-]?\d{1,4}(?:(?:/| of )\d{1,4})?\)?)"
-    r"|(?<![A-Za-z])tmp[a-z0-9_]{8}(?![a-z0-9])|(?<=tmp\.)\w{10}|pytest-\d++|0x[0-9a-f]{6,}+"
-    r"|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=@)[0-9a-f]{40}"
-)
+from logtui.parsers.text.likeness import shape
 
 
-def shape(text: str) -> str:
-    """Also works on many lines at once, and keeps their newlines."""
-    return evened(_CHANGING.sub("#", text))
+class LineShapes:
+    """Shapes are slow to work out, so lines that differ only in their digits share one."""
 
+    def __init__(self, text_of: Callable[[bytes], str] = clean) -> None:
+        self._text_of = text_of
+        self._known: dict[int, int] = {}
 
-def shapes_of(data: bytes) -> list[int]:
-    """A hash of the shape of each of these whole raw lines."""
-    text = "\n".join(map(clean, data.split(b"\n")[:-1]))
-    return [hash(line.strip()) for line in shape(text).split("\n")]
-
-
-def lasting_name(name: str) -> str:
-    """The name of a test, file or step without what differs from run to run."""
-    return _TEMP_OR_SHARD.sub("", name)
+    def of(self, data: bytes) -> list[int]:
+        """One for each of these whole lines."""
+        keys = list(map(hash, data.translate(None, b"0123456789").split(b"\n")[:-1]))
+        if new := set(keys).difference(self._known):
+            raws = dict(zip(keys, data.split(b"\n"), strict=False))
+            self._known |= {key: hash(shape(self._text_of(raws[key])).strip()) for key in new}
+        return list(map(self._known.__getitem__, keys))

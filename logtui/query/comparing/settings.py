@@ -4,20 +4,15 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
-
 from logtui.model.lines import Lines
 from logtui.model.slicing import paced
-from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.engine.matcher import Matcher
 from logtui.parsers.text.layers import TIME
 from logtui.parsers.text.metric_names import Measure, measure
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
+from logtui.query.filtering.line_masks import marked_lines
 
-# A job installs and configures before it works, so only its start is read: this many blocks of
-# 64 KB for versions, and this many lines for settings, which are far slower to find.
-MAX_BLOCKS, MAX_LINES = 1024, 20_000
 # One line can list a whole environment.
 MAX_LINE = 50_000
 # pprint's nesting is looked for this far into a line.
@@ -38,51 +33,33 @@ Values = dict[str, dict[str, PrintedSetting]]
 _NAME = r"(@?[A-Za-z][\w./+-]{0,120}+)"
 _VERSION = r"v?(\d[\w.+:~!-]{0,60}+)"
 _DOTTED = r"v?(\d{1,9}+\.\d[\w.+-]{0,60}+)"
-
-
-class _Assignment:
-    def __init__(self, marker: str, pattern: str) -> None:
-        """`marker` is a pattern for Hyperscan. Each match of `pattern` is a name and a version."""
-        self.marker, self.pattern = marker.encode(), lazy(pattern)
-
-
 # pip list; and conda list, with its build and channel.
-_TABLE = _Assignment(
-    r"\w  +[0-9]+\.[0-9]",
-    rf"^ *+([A-Za-z][\w.-]{{0,120}}+)  ++{_DOTTED}(?: ++\w{{1,60}}+(?: ++[\w-]++)?)?$",
-)
-# Those whose change most often breaks a job come first.
-_VERSIONS = (
-    _Assignment("Successfully installed ", r" ([A-Za-z][\w.-]{0,120})-(\d[\w.+!]{0,60}+)(?= |$)"),
-    _Assignment("already satisfied: ", rf"satisfied: {_NAME}.* \({_VERSION}\)$"),  # pip
-    _Assignment(r"\w==[0-9]", rf"^[ +]*+{_NAME}=={_VERSION}$"),  # uv, and pip freeze
-    _TABLE,
-    _Assignment(
-        r"\+[^ \n]* [^ \n]+ [^ \n]*[0-9]\.[0-9]+\.", rf"^\+ {_NAME} {_DOTTED}(?:$| \()"
-    ),  # pnpm
+_TABLE = rf"^ *+([A-Za-z][\w.-]{{0,120}}+)  ++{_DOTTED}(?: ++\w{{1,60}}+(?: ++[\w-]++)?)?$"
+# A marker for Hyperscan, and a pattern of which each match is a name and a version. Those whose
+# change most often breaks a job come first.
+_VERSIONS = {
+    "Successfully installed ": r" ([A-Za-z][\w.-]{0,120})-(\d[\w.+!]{0,60}+)(?= |$)",
+    "already satisfied: ": rf"satisfied: {_NAME}.* \({_VERSION}\)$",  # pip
+    r"\w==[0-9]": rf"^[ +]*+{_NAME}=={_VERSION}$",  # uv, and pip freeze
+    r"\w  +[0-9]+\.[0-9]": _TABLE,
+    r"\+[^ \n]* [^ \n]+ [^ \n]*[0-9]\.[0-9]+\.": rf"^\+ {_NAME} {_DOTTED}(?:$| \()",  # pnpm
     # Cargo, Go, Bundler, Poetry and Composer.
-    _Assignment(
-        r"(Compiling|ownloading|Downloaded|Installing|Using)[^ \n]* [^ \n]+ [^ \n]*[0-9]\.[0-9]",
+    r"(Compiling|ownloading|Downloaded|Installing|Using)[^ \n]* [^ \n]+ [^ \n]*[0-9]\.[0-9]": (
         r"^[ •-]*+(?:Compiling|go: downloading|Downloaded|Installing|Using) "
-        rf"{_NAME} \(?{_DOTTED}(?:$|\)| \(| with)",
+        rf"{_NAME} \(?{_DOTTED}(?:$|\)| \(| with)"
     ),
-    _Assignment(
-        r"\.(jar|pom) \(", r"Downloaded.*/([\w.-]{1,120}+)/(\d[\w.-]{0,60}+)/\1-\2\."
-    ),  # Maven
-    _Assignment(
-        r" [0-9]\) [^ \n]+/|[0-9][0-9]\) [^ \n]+/",
-        rf"(?<!\S)\d{{1,3}}\) ([\w+.-]{{1,60}}+)/{_VERSION}",
-    ),  # modules
-    _Assignment("Successfully set up ", rf"set up {_NAME} (?:version |\(){_DOTTED}"),
-    _Assignment(
-        r"[A-Za-z] [Vv]ersion[ :=.]+v?[0-9]|node: v",
+    r"\.(jar|pom) \(": r"Downloaded.*/([\w.-]{1,120}+)/(\d[\w.-]{0,60}+)/\1-\2\.",  # Maven
+    r"[ 0-9][0-9]\) [^ \n]+/": rf"(?<!\S)\d{{1,3}}\) ([\w+.-]{{1,60}}+)/{_VERSION}",  # modules
+    "Successfully set up ": rf"set up {_NAME} (?:version |\(){_DOTTED}",
+    r"[A-Za-z] [Vv]ersion[ :=.]+v?[0-9]|node: v": (
         r"(?:^|INFO )(?!Current runner)([A-Za-z][\w+-]{0,40}+(?: [A-Za-z]{2,20}+)??)"
-        rf"(?: [Vv]ersion[ :=.]++|(?<=^node): ){_DOTTED}",
+        rf"(?: [Vv]ersion[ :=.]++|(?<=^node): ){_DOTTED}"
     ),
-    _Assignment("Download action ", r"repository '([^']{1,200}+)' \(SHA:([0-9a-f]{7})"),
-    _Assignment("Setting up ", rf"^Setting up {_NAME}(?::\w++)? \({_VERSION}\)"),  # apt
-)
-_MARKERS = Matcher([statement.marker for statement in _VERSIONS], keep=True)
+    "Download action ": r"repository '([^']{1,200}+)' \(SHA:([0-9a-f]{7})",
+    "Setting up ": rf"^Setting up {_NAME}(?::\w++)? \({_VERSION}\)",  # apt
+}
+_MARKERS = Matcher([marker.encode() for marker in _VERSIONS], keep=True)
+_PATTERNS = [lazy(pattern) for pattern in _VERSIONS.values()]
 
 # pdsh's host before an indented dump; a logger's clock, name and level.
 _HEADER = lazy(
@@ -106,45 +83,32 @@ _OPENING = lazy(r"(?:^|(?<=': ))\{(?=')")
 _IDENTIFIER = lazy(r"[a-z][a-z\d_.]*+|[A-Z][A-Z\d]*+_[A-Z\d_]++")
 
 
-def versions_in(lines: Lines, start: int, stop: int) -> Values:
-    found: list[tuple[int, PrintedSetting]] = []
-    first = lines.block_index(start)
-    for block in paced(lines.blocks[first : first + MAX_BLOCKS]):
-        if block.first >= stop:
-            break
-        chunk = Chunk(lines.data(block), block.first)
-        hits = _MARKERS.find(chunk.data)
-        indexes = (np.searchsorted(chunk.starts, hits.ends) - 1).tolist()
-        for index, row in dict.fromkeys(zip(indexes, hits.ids.tolist(), strict=True)):
-            if start <= (line := block.first + index) < stop:
-                pairs = _VERSIONS[row].pattern.findall(_payload(lines.clean(chunk.raw(index))))
-                found += ((row, PrintedSetting(name, version, line)) for name, version in pairs)
-    others = _in_other_tables([each for row, each in found if _VERSIONS[row] is _TABLE])
+def versions_in(lines: Lines, span: range) -> Values:
+    found: list[list[PrintedSetting]] = [[] for _ in _PATTERNS]
+    for line, row in marked_lines(lines, _MARKERS, span):
+        pairs = _PATTERNS[row].findall(_payload(lines.text(line)))
+        found[row] += (PrintedSetting(name, version, line) for name, version in pairs)
     values: Values = {}
-    for _, each in sorted(found, key=lambda pair: pair[0]):
-        if each in others:
-            continue
-        values.setdefault(each.name.lower().replace("_", "-"), {}).setdefault(each.value, each)
+    for pattern, rows in zip(_VERSIONS.values(), found, strict=True):
+        for each in _of_versions(rows) if pattern is _TABLE else rows:
+            values.setdefault(each.name.lower().replace("_", "-"), {}).setdefault(each.value, each)
     return values
 
 
-def settings_in(lines: Lines, start: int, stop: int) -> Values:
+def settings_in(lines: Lines, stop: int) -> Values:
     values: Values = {}
-    texts = map(_payload, lines.texts(start, min(stop, start + MAX_LINES)))
-    for key, each in _settings(enumerate(paced(texts), start)):
+    for key, each in _settings(enumerate(paced(map(_payload, lines.texts(0, stop))))):
         value = each.value.strip("'\"")
         values.setdefault(key, {}).setdefault(value, each._replace(value=value))
     return values
 
 
-def _in_other_tables(rows: list[PrintedSetting]) -> set[PrintedSetting]:
+def _of_versions(rows: list[PrintedSetting]) -> Iterator[PrintedSetting]:
     """Sizes and times come in tables too, but only a table of versions has some like `1.26.4`."""
-    others: set[PrintedSetting] = set()
     for _, adjacent in groupby(enumerate(rows), lambda at: at[1].line - at[0]):
         table = [each for _, each in adjacent]
-        if all(each.value.count(".") < 2 for each in table):
-            others.update(table)
-    return others
+        if any(each.value.count(".") >= 2 for each in table):
+            yield from table
 
 
 def _payload(text: str) -> str:

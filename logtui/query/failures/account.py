@@ -1,7 +1,7 @@
 """All that the reports and `y` tell of one failure, with its secrets masked."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind
@@ -9,7 +9,7 @@ from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
 from logtui.parsers.text.patterns import lazy
 from logtui.query.failures import describing
-from logtui.query.failures.explaining import Explanation, explain
+from logtui.query.failures.explaining import explain
 from logtui.query.failures.reasons import rivals_of
 from logtui.query.failures.rerun import rerun_command
 from logtui.query.failures.shortening import shorten_message
@@ -26,11 +26,6 @@ _NAME = 100  # characters of a step's or a test's
 _LONGEST_KEPT_PREFIX = 30
 _LEVELS = {"E": "ERROR ", "W": "WARNING "}
 _BOOKKEEPING = ("echo ", "exit ", "set ", "cd ", "export ", "rm ", "return ", "trap ", "local ")
-
-
-class AccountRow(NamedTuple):
-    line: int | None  # None for a gap in a diff
-    text: str
 
 
 def line_text(secrets: Secrets, line: int, width: int, is_context: bool = True) -> str:
@@ -52,39 +47,28 @@ class Account:
         names = describing.trail(query, failure.group or ROOT)
         self.trail = " › ".join(dict.fromkeys(shorten_message(self._safe(n), _NAME) for n in names))
         self.message = self._safe(failure.message)
-        self.hint = failure.hint
-        self.rivals = rivals_of(query, failure)
+        self.rivals = [f._replace(message=self._safe(f.message)) for f in rivals_of(query, failure)]
         self.evidence = "" if self.rivals else self._safe(failure.evidence)
         # Several mismatches can share a line, and each has a table.
         beside = (each for each in query.failures if each.table and each.line == failure.line)
         rows = (row for each in beside for row in describing.table_lines(each))
         self.table = [(self._safe(text), differs) for text, differs in rows]
         test = query.test_of(failure)
-        command = None if test is None else rerun_command(query.tree, test)
-        self.rerun = secrets.mask(command or "")
-        self.explanation: Explanation = explain(query, failure)
+        self.rerun = "" if test is None else secrets.mask(rerun_command(query.tree, test) or "")
+        self.costs, self._unchanged = explain(query, failure)
 
-    def rows(self, most: int, width: int) -> list[AccountRow]:
-        """The lines that explain it, in order, and a row for each unchanged stretch between two."""
-        lines, unchanged = sorted(list(self.explanation.costs)[:most]), self.explanation.unchanged
-        rows: list[AccountRow] = []
-        for before, line in zip([*lines[:1], *lines], lines, strict=False):
-            if same := len(unchanged.intersection(range(before + 1, line)) if unchanged else ()):
-                rows.append(AccountRow(None, f"… {same:,} lines, the same on both sides"))
-            rows.append(
-                AccountRow(line, line_text(self._secrets, line, width, line != self.failure.line))
-            )
-        return rows
+    def rows(self, most: int, width: int) -> Iterator[tuple[int | None, str]]:
+        """The lines that explain it, in order. A row without a line is a gap in a diff."""
+        lines = sorted(list(self.costs)[:most])
+        for before, line in pairwise([*lines[:1], *lines]):
+            if same := len([each for each in self._unchanged if before < each < line]):
+                yield None, f"… {same:,} lines, the same on both sides"
+            yield line, line_text(self._secrets, line, width, line != self.failure.line)
 
     def adds_to(self, texts: Iterable[str]) -> bool:
         """Whether the message says more than these do."""
         shown = " ".join(texts)
         return not all(word in shown for word in _WORD.findall(self.message))
-
-    def rival_rows(self, width: int) -> list[AccountRow]:
-        return [
-            AccountRow(f.line, shorten_message(self._safe(f.message), width)) for f in self.rivals
-        ]
 
     def command(self) -> str:
         """The last one that the log shows in the failure's step, above it."""

@@ -4,19 +4,19 @@ Each line near the failure gets a cost, which is about how many lines a reader w
 first. Whoever has room for ten lines takes the ten cheapest.
 """
 
-from collections.abc import Iterator
 from math import inf, log2
 from typing import NamedTuple
 
 import numpy as np
 
+from logtui.model.arrays import among
 from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind
-from logtui.model.tree import ROOT
+from logtui.model.tree import ROOT, Tree
 from logtui.parsers.text.diffs import diff_lines, unchanged_stretches
+from logtui.parsers.text.likeness import shape
 from logtui.parsers.text.patterns import lazy
-from logtui.query.comparing.line_shapes import shape
 from logtui.query.query import Query
 from logtui.query.rows import library_frames
 from logtui.query.rows.logger_prefix import message_of
@@ -32,6 +32,7 @@ _INTERLEAVING = 50
 _MAX_READ = 400
 # What it adds to lie outside the failure's own traceback or test.
 _OUTSIDE = 6
+_HOLDERS = (Kind.ATTEMPT, Kind.TEST, Kind.STEP, Kind.JOB, Kind.SOURCE)
 
 _ERROR_WORDS = lazy(
     r"(?i)(?<![\w/.=-])(?<!\b0 )(?<!no )(?:errors?+|err!|fail(?:ed|ures?+|s|ing)?+|fatal|panic"
@@ -130,14 +131,14 @@ def _indent(text: str) -> int:
 def _lines_around(query: Query, failure: FailureLine) -> list[int]:
     """Those of its speaker that pass the filter, within its test, or else its step or source."""
     tree, line = query.tree, failure.line
-    holder = next(_holders(query, tree.owner(line)), ROOT)
+    holder = next((g for g in tree.path(tree.owner(line)) if tree.kind(g) in _HOLDERS), ROOT)
     in_a_test = tree.kind(holder) in (Kind.TEST, Kind.ATTEMPT)
     above = _FAR_REACH if failure.role is Role.WRAPPER or failure.guess else _REACH
     below = _FAR_REACH if in_a_test or failure.guess else _REACH
     start = max(line - above * _INTERLEAVING, 0)
     around = slice(start, min(line + below * _INTERLEAVING, len(tree.lines)))
     owners, speakers = tree.owners.array[around], tree.speakers.of_line.array[around]
-    wanted = _are_inside(query, owners, holder)
+    wanted = among(owners, _family(tree, holder)) if in_a_test else _are_in(tree, owners, holder)
     if tree.speakers.is_known(speaker := speakers[line - start]):
         rank = tree.speakers.rank(speaker)
         same = speakers == speaker
@@ -150,14 +151,14 @@ def _lines_around(query: Query, failure: FailureLine) -> list[int]:
     return list(map(int, near[max(at - above, 0) : at + below + 1]))
 
 
-def _holders(query: Query, group: int) -> Iterator[int]:
-    kinds = (Kind.ATTEMPT, Kind.TEST, Kind.STEP, Kind.JOB, Kind.SOURCE)
-    return (each for each in query.tree.path(group) if query.tree.kind(each) in kinds)
+def _family(tree: Tree, group: int) -> list[int]:
+    children = tree.children(group).tolist() if tree.has_children(group) else []
+    return [group, *(each for child in children for each in _family(tree, child))]
 
 
-def _are_inside(query: Query, groups: np.ndarray, holder: int) -> np.ndarray:
+def _are_in(tree: Tree, groups: np.ndarray, holder: int) -> np.ndarray:
     inside: np.ndarray = groups == holder
     while groups.any():
-        groups = query.tree.parents.array[groups]
+        groups = tree.parents.array[groups]
         inside |= groups == holder
     return inside

@@ -1,7 +1,6 @@
 """The errors of linters and compilers, which come by the dozen: their rules and their files."""
 
 from collections import Counter
-from typing import NamedTuple
 
 from logtui.model import kinds
 from logtui.model.failure import FailureLine
@@ -19,11 +18,6 @@ _RULE = lazy(
 _FILE_FIRST = lazy(r"([^\s:]++\.\w{1,9}+): ")  # where the file was named above the line
 
 
-class LintCounts(NamedTuple):
-    by_rule: list[tuple[str, int]]  # the commonest first
-    by_file: list[tuple[str, int]]
-
-
 def rule_of(failure: FailureLine) -> str:
     found = _RULE.search(failure.message) if failure.kind in _KINDS else None
     return found[found.lastindex or 0] if found else ""
@@ -39,10 +33,8 @@ def file_of(query: Query, failure: FailureLine) -> str:
     return places[0].path if places else named[1] if named else ""
 
 
-def by_rule_and_file(query: Query) -> LintCounts:
-    """Both lists are empty unless there are several errors."""
+def counts(query: Query) -> dict[str, list[tuple[str, int]]]:
+    """By rule and by file, the commonest first. Nothing unless there are several errors."""
     found = [(rule_of(each), file) for each in query.failures if (file := file_of(query, each))]
-    if len(found) < 2:
-        return LintCounts([], [])
-    rules = Counter(rule for rule, _ in found if rule)
-    return LintCounts(rules.most_common(), Counter(file for _, file in found).most_common())
+    rules, files = Counter(rule for rule, _ in found if rule), Counter(file for _, file in found)
+    return {"By rule": rules.most_common(), "By file": files.most_common()} if found[1:] else {}

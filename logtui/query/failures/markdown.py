@@ -21,16 +21,16 @@ def blocks(query: Query, secrets: Secrets, failure: FailureLine) -> Iterator[str
     yield f"### {account.heading}: {code(account.headline)}"
     where = code(account.where) + (f" in {code(account.trail)}" if account.trail else "")
     yield where + (", new in this run" if account.is_new else "")
-    rows = account.rows(MAX_LINES, MAX_WIDTH)
-    if account.adds_to(secrets.line(row.line) for row in rows if row.line is not None):
+    rows = list(account.rows(MAX_LINES, MAX_WIDTH))
+    if account.adds_to(secrets.line(line) for line, _ in rows if line is not None):
         yield code(account.message)
-    yield _fence([row.text for row in rows])
-    for rival, row in zip(account.rivals, account.rival_rows(MAX_WIDTH), strict=True):
-        yield f"Or else {code(secrets.mask(query.where(rival.line)))}: {code(row.text)}"
+    yield _fence([text for _, text in rows])
+    for rival in account.rivals:
+        yield f"Or else {code(secrets.mask(query.where(rival.line)))}: {code(rival.message)}"
     if account.evidence:
         yield code(account.evidence)
-    if account.hint:
-        yield f"Hint: {code(account.hint)}"
+    if failure.hint:
+        yield f"Hint: {code(failure.hint)}"
     if account.table:
         yield _fence([shorten_message(text, MAX_WIDTH) for text, _ in account.table])
     if account.rerun:

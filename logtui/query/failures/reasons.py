@@ -1,7 +1,7 @@
 """Failures grouped by their reason: 45 tests that fail alike are one thing to fix."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from logtui.diagnosis.run import fails_its_job
@@ -14,9 +14,6 @@ from logtui.query.comparing import history
 from logtui.query.failures import lint
 from logtui.query.query import Query
 from logtui.query.runs.jobs import NameWords
-
-if TYPE_CHECKING:
-    from logtui.query.entries import SeenBefore
 
 _ROLES = list(Role)
 _RIVALS = 2
@@ -86,17 +83,15 @@ def _gathered(query: Query, failures: list[FailureLine]) -> DistinctReason:
 
 def distinct_reasons(query: Query) -> list[DistinctReason]:
     """What there is to fix, the cause first: no symptom, exit code or rival of a guess."""
-    if query.shown_index not in _distinct:  # the viewer asks for every frame
-        _distinct[query.shown_index] = _distinct_reasons(query) if query.failures else []
-    return _distinct[query.shown_index]
-
-
-def _distinct_reasons(query: Query) -> list[DistinctReason]:
-    first, *others = main_reasons(query)
-    if query.is_run:
-        return [first, *(reason for reason in others if reason.fails_jobs)]
-    doubted = [each for each in rivals_of(query, first.first) if query.test_of(each) is None]
-    return [first, *(r for r in others if r.first.role is Role.CAUSE and r.first not in doubted)]
+    if query.failures and query.shown_index not in _distinct:  # the viewer asks for every frame
+        first, *others = main_reasons(query)
+        if query.is_run:
+            others = [reason for reason in others if reason.fails_jobs]
+        else:
+            doubted = [f for f in rivals_of(query, first.first) if query.test_of(f) is None]
+            others = [r for r in others if r.first.role is Role.CAUSE and r.first not in doubted]
+        _distinct[query.shown_index] = [first, *others]
+    return _distinct.get(query.shown_index, [])
 
 
 def rivals_of(query: Query, failure: FailureLine) -> list[FailureLine]:
@@ -120,7 +115,7 @@ def _is_incidental(query: Query, reason: DistinctReason) -> bool:
     return all(query.jobs[number].status is JobStatus.FAILED for number in reason.jobs)
 
 
-def seen_before(query: Query, reason: DistinctReason) -> "SeenBefore | None":
+def seen_before(query: Query, reason: DistinctReason) -> history.SeenBefore | None:
     baseline = query.baseline
     return baseline.history.of_reason(query.tree, reason.failures) if baseline else None
 

@@ -3,11 +3,14 @@
 import re
 import shlex
 from collections.abc import Callable
+from itertools import takewhile
 
 from logtui.model.status import Kind
 from logtui.model.tree import Tree
 from logtui.parsers.text.envelope import plain
+from logtui.parsers.text.patterns import lazy
 
+_ASSIGNMENT = lazy(r"[A-Za-z_][A-Za-z0-9_]*+=")
 _UNIMPORTED = "unittest.loader._FailedTest."
 _GRADLE_SET_UP = ("classMethod", "initializationError", "executionError")
 
@@ -43,15 +46,9 @@ def _split(command: str) -> list[str]:
 
 def _quoted(words: list[str]) -> list[str]:
     """Leading NAME=value words stay assignments."""
-    quoted = []
-    leading = True
-    for word in words:
-        assignment = re.fullmatch(r"([A-Za-z_][A-Za-z0-9_]*=)(.*)", word) if leading else None
-        leading = assignment is not None
-        quoted.append(
-            assignment[1] + shlex.quote(assignment[2]) if assignment else shlex.quote(word)
-        )
-    return quoted
+    settings = [word.partition("=") for word in takewhile(_ASSIGNMENT.match, words)]
+    leading = [f"{name}={shlex.quote(value)}" for name, _, value in settings]
+    return [*leading, *map(shlex.quote, words[len(leading) :])]
 
 
 def _escaped(name: str) -> str:

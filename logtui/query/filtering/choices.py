@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logtui.model.arrays import slices
 from logtui.model.failure import Role
 from logtui.model.speakers import BACKENDS, NO_RANK
-from logtui.query.filtering.selection import backend_mask, run_backends, slices
+from logtui.query.filtering.selection import backend_mask, run_backends
 from logtui.query.query import Query
 
 

@@ -1,6 +1,6 @@
 """The filters that stack: each is one more condition that a line must meet.
 
-A new kind of filter is a subclass of `Condition` and a row in `filter_flags`. The viewer and every
+A new kind of filter is a subclass of `Condition` and a row in `flags`. The viewer and every
 report then apply it, name it, and take it off again.
 """
 
@@ -16,8 +16,9 @@ from logtui.model.failure import FailureLine
 from logtui.model.speakers import Speakers
 from logtui.model.tree import Tree
 from logtui.parsers.text.envelope import plain
+from logtui.parsers.text.likeness import shape
 from logtui.query import groups, wording
-from logtui.query.comparing.line_shapes import shape, shapes_of
+from logtui.query.comparing.line_shapes import LineShapes
 from logtui.query.filtering.line_masks import LineMask
 from logtui.query.filtering.pattern import MAX_PATTERN, Pattern
 from logtui.query.rows.bookmarks import Bookmark
@@ -96,7 +97,8 @@ class NotShapedLike(Condition):
     hides = True
 
     def __init__(self, log: Log, line: int) -> None:
-        self._hash = shapes_of(log.lines.raw(line) + b"\n")[0]
+        self._shapes = LineShapes()
+        self._hash = self._shapes.of(log.lines.raw(line) + b"\n")[0]
         self._shape = shape(log.lines.text(line)).strip()
         # Shapes are slow to work out, so only lines with this one's longest word are asked.
         word = max(self._shape.replace("#", " ").split(), key=len, default="")
@@ -111,7 +113,7 @@ class NotShapedLike(Condition):
     def _alike(self, data: bytes) -> list[int]:
         raws = data.split(b"\n")[:-1]
         asked = list(self._sieve.lines(data) if self._sieve else range(len(raws)))
-        hashes = shapes_of(b"".join(raws[index] + b"\n" for index in asked))
+        hashes = self._shapes.of(b"".join(raws[index] + b"\n" for index in asked))
         return [index for index, found in zip(asked, hashes, strict=False) if found == self._hash]
 
 

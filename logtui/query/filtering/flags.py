@@ -9,13 +9,9 @@ from logtui.query.filtering.filters import Filter, parse_backends, parse_ranks, 
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.filtering.typed_time import Since, Until
 from logtui.query.runs.jobs import OfJobs
+from logtui.sources.base import InputError
 
 # Each flag's reader. It raises ValueError, with a line for the user.
-_FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
-    "status": ("statuses", parse_statuses),
-    "rank": ("ranks", parse_ranks),
-    "backend": ("backends", parse_backends),
-}
 _CONDITIONS: dict[str, Callable[[str], Condition]] = {
     "job": lambda text: OfJobs(Pattern(text)),
     "range": InRange,
@@ -29,15 +25,17 @@ _CONDITIONS: dict[str, Callable[[str], Condition]] = {
 
 def read_filter(flags: Mapping[str, Any]) -> Filter:
     """A flag's value is None, a text, or a list of texts if it may be repeated."""
-    fields = {
-        field: value
-        for flag, (field, read) in _FIELDS.items()
-        for value in _read(flags, flag, read)
-    }
     stack = [each for flag, read in _CONDITIONS.items() for each in _read(flags, flag, read)]
-    wanted = Filter(**fields, stack=tuple(stack), unique=flags["unique"], context=flags["context"])
+    wanted = Filter(
+        statuses=frozenset(*_read(flags, "status", parse_statuses)),
+        ranks=frozenset(*_read(flags, "rank", parse_ranks)),
+        backends=frozenset(*_read(flags, "backend", parse_backends)),
+        stack=tuple(stack),
+        unique=flags["unique"],
+        context=flags["context"],
+    )
     if wanted.unique and not wanted.picks_speakers:
-        raise ValueError("--unique goes with --rank or --host")
+        raise InputError("--unique goes with --rank or --host")
     return wanted
 
 
@@ -46,4 +44,4 @@ def _read(flags: Mapping[str, Any], flag: str, read: Callable[[str], Any]) -> li
     try:
         return [read(text) for text in ([given] if isinstance(given, str) else given or ())]
     except ValueError as error:
-        raise ValueError(f"--{flag}: {error}") from None
+        raise InputError(f"--{flag}: {error}") from None

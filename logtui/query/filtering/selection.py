@@ -1,12 +1,12 @@
 """Which lines and groups pass a filter, worked out on whole columns."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logtui.loading.log import Log
-from logtui.model.arrays import among
+from logtui.model.arrays import among, slices
 from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import BACKENDS
 from logtui.model.status import BAD, STATUSES, Kind
@@ -14,9 +14,6 @@ from logtui.model.tree import ROOT, Tree
 from logtui.query.filtering.conditions import Condition, Mask
 from logtui.query.filtering.context import with_context
 from logtui.query.filtering.filters import Filter
-
-# Columns are worked on in slices of this many cells, so that temporary arrays stay small.
-SLICE = 1 << 18
 
 
 class Selection:
@@ -97,10 +94,6 @@ class Selection:
         if found:
             every = np.logical_and.reduce(found)
             self.lines = with_context(log.lines, every, self.lines, wanted.context)
-
-
-def slices(size: int) -> Iterator[slice]:
-    return (slice(start, min(start + SLICE, size)) for start in range(0, size, SLICE))
 
 
 def backend_mask(backends: frozenset[str]) -> Mask:

@@ -1,7 +1,7 @@
 """Who is different: the lines of some ranks or hosts whose shape no other one printed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import compress
 
@@ -12,7 +12,7 @@ from logtui.loading.log import Log
 from logtui.model.lines import Block
 from logtui.model.speakers import Speakers
 from logtui.parsers.text.prefixes import body
-from logtui.query.comparing.line_shapes import shape
+from logtui.query.comparing.line_shapes import LineShapes
 from logtui.query.filtering.conditions import Condition, Mask, OfSpeakers
 from logtui.query.filtering.line_masks import LineMask
 
@@ -52,8 +52,7 @@ class _UniqueMarks(LineMask):
         self._sides_of = sides
         self._sides = np.zeros(0, np.uint8)  # by line
         self._outcome: object = None  # as of which they are known
-        # Shapes are slow to work out, so lines that differ only in their digits share one.
-        self._shapes: dict[bytes, int] = {}
+        self._shapes = LineShapes(lambda raw: body(log.lines.clean(raw)))
         self._of_others: set[int] = set()
         self._marked: defaultdict[int, list[int]] = defaultdict(list)  # lines, by shape
 
@@ -73,24 +72,16 @@ class _UniqueMarks(LineMask):
         return super().done
 
     def _mark(self, block: Block) -> None:
-        data, sides = self._log.lines.data(block), self._sides[block.first : block.stop]
-        keys = data.translate(None, b"0123456789").split(b"\n")
-        if new := set(keys).difference(self._shapes):
-            self._learn(new, dict(zip(keys, data.split(b"\n"), strict=True)))
-        mask = self.mask
+        shapes = self._shapes.of(self._log.lines.data(block))
+        sides, mask = self._sides[block.first : block.stop], self.mask
         mask[block.first : block.stop] = False
-        theirs = {self._shapes[key] for key in set(compress(keys, (sides == OTHERS).tobytes()))}
-        if block.open:  # half a line has a shape of its own
-            theirs = set()
-        self._of_others |= theirs
-        for found in theirs.intersection(self._marked):
-            mask[self._marked.pop(found)] = False
-        for index in np.flatnonzero(sides[: len(keys)] == OWN).tolist():
-            if (found := self._shapes[keys[index]]) not in self._of_others:
+        if not block.open:  # half a line has a shape of its own
+            theirs = set(compress(shapes, (sides == OTHERS).tobytes()))
+            self._of_others |= theirs
+            for found in theirs.intersection(self._marked):
+                mask[self._marked.pop(found)] = False
+        for index in np.flatnonzero(sides[: len(shapes)] == OWN).tolist():
+            if shapes[index] not in self._of_others:
                 mask[block.first + index] = True
                 if not block.open:
-                    self._marked[found].append(block.first + index)
-
-    def _learn(self, keys: Iterable[bytes], raws: dict[bytes, bytes]) -> None:
-        clean = self._log.lines.clean
-        self._shapes.update((key, hash(shape(body(clean(raws[key]))).strip())) for key in keys)
+                    self._marked[shapes[index]].append(block.first + index)

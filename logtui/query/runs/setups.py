@@ -1,6 +1,7 @@
 """What a CI system's log tells of its job: the commit, the runner, the image, and when it ran."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
@@ -8,15 +9,18 @@ from logtui.diagnosis.jobs import line_range
 from logtui.model.jobs import JobResult
 from logtui.model.lines import Lines
 from logtui.model.tree import Tree
-from logtui.parsers.text.patterns import lazy
+from logtui.parsers.engine.matcher import Matcher
+from logtui.query.filtering.line_masks import first_blocks, marked_lines
 from logtui.query.groups import first_and_last_stamp
 
-# Of 64 KB each. Fetching a large repository's branches can print a megabyte before the checkout.
+# Fetching a large repository's branches can print a megabyte before the checkout.
 MAX_BLOCKS = 24
+# The first may be only the end of a block that began in the job before.
+_EARLY_BLOCKS = 2
 # One image's tag may be a digest, and a name from the log can be of any length.
 MAX_VALUE = 200
 _SHORT_COMMIT = 7
-_TRIES = 3  # lines with a marker, in each block
+_MAX_READ = 2000
 
 _T = TypeVar("_T")
 
@@ -41,11 +45,11 @@ class JobSetup(NamedTuple):
         return [name for name, value in self.shown().items() if then.get(name, value) != value]
 
 
-class _Statement:
-    def __init__(self, fact: str, marker: str, pattern: str, early: bool = False) -> None:
-        """The pattern sees the marked line and the next. `early`: only in the log's first block."""
-        self.fact, self.marker, self.early = fact, marker.encode(), early
-        self.pattern = lazy(pattern)
+class _Statement(NamedTuple):
+    fact: str
+    marker: str
+    pattern: str  # it sees the marked line and the next
+    early: bool = False  # only in the job's first blocks
 
 
 _SHA = r"([0-9a-f]{7,40})\b"
@@ -66,6 +70,7 @@ _STATEMENTS = (
     _Statement("image", "executor with image ", r"Using \w+ executor with image (\S+)", early=True),
     _Statement("image", "Image: ", r"Image: (\S+)(?:\nVersion: (\S+))?", early=True),
 )
+_MARKERS = Matcher([each.marker.encode() for each in _STATEMENTS], literal=True, keep=True)
 # Each new conclusion would otherwise read a part of every job again.
 _known: WeakKeyDictionary[Lines, dict[object, Any]] = WeakKeyDictionary()
 
@@ -88,37 +93,12 @@ def _read_once(read: Callable[[Lines, int, int], _T], tree: Tree, job: JobResult
 
 
 def _read(lines: Lines, start: int, stop: int) -> JobSetup:
-    facts: dict[str, str] = {}
-    wanted = list(_STATEMENTS)
-    for number, data in enumerate(_first_blocks(lines, start, stop)):
-        # The first may be only the end of a block that began in the job before.
-        wanted = [each for each in wanted if number < 2 or not each.early]
-        for statement in wanted.copy():
-            if statement in wanted and (value := _value(lines, statement, data)):
-                facts[statement.fact] = value[:MAX_VALUE]
-                worse = wanted[wanted.index(statement) :]
-                wanted = [s for s in wanted if s not in worse or s.fact != statement.fact]
-    return JobSetup(**facts)
-
-
-def _first_blocks(lines: Lines, start: int, stop: int) -> Iterator[bytes]:
-    first = lines.block_index(start)
-    for block in lines.blocks[first : first + MAX_BLOCKS]:
-        if block.first >= stop or block.source != lines.blocks[first].source:
-            return
-        if start <= block.first and block.stop <= stop:
-            yield lines.data(block)
-        else:
-            yield b"\n".join([*lines.raws(max(start, block.first), min(stop, block.stop)), b""])
-
-
-def _value(lines: Lines, statement: _Statement, data: bytes) -> str:
-    at = -1
-    for _ in range(_TRIES):
-        if (at := data.find(statement.marker, at + 1)) < 0:
-            break
-        begin = data.rfind(b"\n", 0, at) + 1
-        pair = data[begin : begin + 2000].split(b"\n")[:2]
-        if match := statement.pattern.match("\n".join(map(lines.clean, pair))):
-            return " ".join(filter(None, match.groups()))
-    return ""
+    span, values = range(start, stop), dict[int, str]()
+    early = first_blocks(lines, span, _EARLY_BLOCKS)
+    for line, row in marked_lines(lines, _MARKERS, first_blocks(lines, span, MAX_BLOCKS)):
+        is_own = lines.locate(line)[0] == lines.locate(start)[0]
+        if is_own and row not in values and (line in early or not _STATEMENTS[row].early):
+            pair = "\n".join(lines.texts(line, line + 2))[:_MAX_READ]
+            if match := re.match(_STATEMENTS[row].pattern, pair):
+                values[row] = " ".join(filter(None, match.groups()))[:MAX_VALUE]
+    return JobSetup(**{_STATEMENTS[row].fact: values[row] for row in sorted(values, reverse=True)})

@@ -4,9 +4,10 @@ Parsers and the diagnosis have already cut long messages, perhaps through a secr
 secret has no known shape. So the ends of such a text are looked up in the lines that it came from.
 """
 
-import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import Any, TypeVar, cast
 
 import orjson
@@ -54,26 +55,27 @@ class Secrets:
 
     def mask(self, text: str, line: int | None = None) -> str:
         """Give the `line` of a text that was cut, unless it is a failure's or a step's own."""
-        if self._show:
-            return text
         line = self._line_of.get(text, line)
-        halves = () if line is None else self._halves(text, line)
-        return self._without(text, [*_whole(text, secrets_in(text)), *halves])
+        return self._without(text, () if line is None else self._halves(text, line))
 
     def line(self, line: int, whole: bool = False) -> str:
         """A line of the log. One of a private key is known only by the lines around it."""
         text = self._query.log.lines.text(line)
         text = text if whole else _ends(text)
-        if self._show:
-            return text
-        return self._without(text, [*_whole(text, secrets_in(text)), *self._key_line(line, text)])
+        return self._without(text, self._key_line(line, text))
+
+    def json(self, record: object) -> str:
+        data = orjson.dumps(record)
+        return (
+            orjson.dumps(self._walk(orjson.loads(data))) if self._suspect(data) else data
+        ).decode()
 
     def record(self, record: _Value) -> _Value:
         """A dataclass, list or dict, with every text in it masked."""
-        if self._show:
-            return record
-        is_suspect = self._sources_hold_secrets or may_hold_secret(orjson.dumps(record))
-        return cast("_Value", self._walk(record)) if is_suspect else record
+        return cast("_Value", self._walk(record)) if self._suspect(orjson.dumps(record)) else record
+
+    def _suspect(self, data: bytes) -> bool:
+        return not self._show and (self._sources_hold_secrets or may_hold_secret(data))
 
     def _walk(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -82,13 +84,18 @@ class Secrets:
             return list(map(self.record, value))
         if isinstance(value, dict):
             return {key: self._walk(each) for key, each in value.items()}
-        if dataclasses.is_dataclass(value) and not isinstance(value, type):
-            names = (field.name for field in dataclasses.fields(value))
-            return type(value)(*(self._walk(getattr(value, name)) for name in names))
+        if hasattr(value, "__dataclass_fields__"):
+            return type(value)(*(self._walk(getattr(value, f.name)) for f in fields(value)))
         return value
 
-    def _without(self, text: str, found: list[_Found]) -> str:
-        done = 0
+    def _without(self, text: str, others: Iterable[_Found]) -> str:
+        """`others` are the secrets that the text alone does not show."""
+        if self._show:
+            return text
+        found, done = [(low, high, text[low:high]) for low, high in secrets_in(text)], 0
+        found += others
+        if not found:
+            return text
         for start, stop, secret in sorted(found, key=lambda each: (each[0], -len(each[2]))):
             if start >= done:  # and not another view of the last one
                 self._masked.add(secret)
@@ -98,16 +105,13 @@ class Secrets:
     def _halves(self, text: str, line: int) -> Iterator[_Found]:
         source, spans = self._around(line // _REACH)
         for part in _UNCUT.finditer(text) if spans else ():
-            for at in (part.start(), max(part.end() - _ANCHOR, part.start())):
-                anchor = text[at : min(at + _ANCHOR, part.end())]
-                for shift in (at - place for place in _places(anchor, source)):
-                    for low, high in spans:
-                        start, stop = max(low + shift, part.start()), min(high + shift, part.end())
-                        if (
-                            start < stop
-                            and text[start:stop] == source[start - shift : stop - shift]
-                        ):
-                            yield start, stop, source[low:high]
+            first, last = part.span()
+            anchors = {first: part[0][:_ANCHOR], max(last - _ANCHOR, first): part[0][-_ANCHOR:]}
+            shifts = [at - place for at in anchors for place in _places(anchors[at], source)]
+            for shift, (low, high) in product(shifts, spans):
+                start, stop = max(low + shift, first), min(high + shift, last)
+                if start < stop and text[start:stop] == source[start - shift : stop - shift]:
+                    yield start, stop, source[low:high]
 
     @cached_property
     def _line_of(self) -> dict[str, int]:
@@ -157,10 +161,6 @@ def _ends(text: str) -> str:
         return text
     head, tail = text[:_END], text[-_END:]
     return f"{head.rpartition(' ')[0] or head} … {tail.partition(' ')[2] or tail}"
-
-
-def _whole(text: str, spans: list[Span]) -> Iterator[_Found]:
-    return ((start, stop, text[start:stop]) for start, stop in spans)
 
 
 def _places(anchor: str, text: str) -> Iterator[int]:

@@ -76,20 +76,9 @@ _SHAPES = (
         rf"(?:{_QUOTE})?+({_VALUE})",
     ),
 )
-_ROWS = [(words.split(), lazy(pattern)) for words, pattern in _SHAPES]
+_PATTERNS = [lazy(pattern) for _, pattern in _SHAPES]
 
-_NAME_WORDS = [
-    "token",
-    "secret",
-    "passw",
-    "passp",
-    "_pass",
-    "-pass",
-    "pwd",
-    "_auth",
-    "credential",
-    "key",
-]
+_NAME_WORDS = "token secret passw passp _pass -pass pwd _auth credential key"
 _NAMED = lazy(
     rf"(?<![\w.-])(?=(?P<name>[\w.-]{{1,99}}+))[\w.-]{{0,90}}{_NAMES}(?![\w.-])(?:{_QUOTE}\]?+)?+"
     r"(?P<link> {0,30}+(?:=>|:=|=(?!=)|:(?!:)) {0,30}+| \.{3,99}+ | )"
@@ -110,26 +99,31 @@ _AFTER_A_WORD = lazy(r"(?<=[a-z] )")
 
 
 @cache
-def _any_word() -> Any:
-    """Most text has none of the words. RE2 sees that several times faster than `re` does."""
+def _sieve() -> Any:
+    """Tells which rows' words a text has. RE2 sees that several times faster than `re` does."""
     import re2
 
-    words = (word for row in (_NAME_WORDS, *(words for words, _ in _ROWS)) for word in row)
-    return re2.compile(f"(?i){'|'.join(map(re2.escape, words))}".encode())
+    sieve = re2.Set.SearchSet()
+    for words in (*(words for words, _ in _SHAPES), _NAME_WORDS):
+        sieve.Add(f"(?i){'|'.join(map(re2.escape, words.split()))}")
+    sieve.Compile()
+    return sieve
 
 
 def may_hold_secret(data: bytes) -> bool:
-    return _any_word().search(data) is not None
+    return bool(_sieve().Match(data))
 
 
 def secrets_in(text: str) -> list[Span]:
     """They may overlap."""
-    if not may_hold_secret(text.encode(errors="replace")):
-        return []
-    lower = text.lower()
-    patterns = (pattern for words, pattern in _ROWS if any(word in lower for word in words))
-    found = (match for pattern in patterns for match in pattern.finditer(text))
-    return [*(m.span(1) for m in found if not _NO_VALUE.match(m[1].strip())), *_named_values(text)]
+    spans: list[Span] = []
+    for row in _sieve().Match(text.encode(errors="replace")) or ():
+        if row < len(_PATTERNS):
+            found = _PATTERNS[row].finditer(text)
+            spans += (each.span(1) for each in found if not _NO_VALUE.match(each[1].strip()))
+        else:
+            spans += _named_values(text)
+    return spans
 
 
 def masked(text: str, spans: list[Span] | None = None) -> str:

@@ -1,7 +1,10 @@
 """Whether a GitHub job failed, where no exit code says so. The logs are written in the format."""
 
+import json
+
 import pytest
 
+from logtui import read
 from logtui.cli import main
 from tests.parsers.ci.test_github import gh
 from tests.support import causes, fold, outline
@@ -113,6 +116,16 @@ def test_a_job_in_doubt_shows_its_error_and_says_why(tmp_path, capsys):
     summary = capsys.readouterr().out
     assert "“Run shop/lint@v1” marked an error, but later steps ran" in summary
     assert "a.js:1 x is unused" in summary
+
+
+def test_programs_are_told_of_the_doubt_and_its_error(tmp_path, capsys):
+    (path := tmp_path / "job.log").write_text(text := job(MARKED, script("make")))
+    line = text.partition("x is unused")[0].count("\n") + 1
+    main([str(path), "--json"])
+    [notice] = json.loads(capsys.readouterr().out)["notices"]
+    assert "“Run shop/lint@v1” marked an error, but later steps ran" in notice
+    assert notice.endswith(f"line {line}: a.js:1 x is unused")
+    assert read(path).notices == [notice]
 
 
 async def test_the_viewer_opens_on_that_error():

@@ -129,3 +129,15 @@ async def test_the_overview_says_it_too_and_leads_to_the_line():
 
 def test_without_an_earlier_run_nothing_changed(logtui):
     assert json.loads(logtui(NEW, "--json"))["setting_changes"] == []
+
+
+@pytest.mark.parametrize(
+    ("limit", "notice"), [("MAX_BLOCKS", "versions are compared"), ("MAX_LINES", "settings are")]
+)
+def test_a_limit_on_what_is_compared_is_stated(logtui, monkeypatch, limit, notice):
+    log = ("so it goes " * 20 + "\n").encode() * 1000
+    assert json.loads(logtui(log, "--against", log, "--json"))["notices"] == []
+    monkeypatch.setattr(f"logtui.query.comparing.differences.{limit}", 1)
+    [said] = json.loads(logtui(log, "--against", log, "--json"))["notices"]
+    assert said.startswith(notice)
+    assert said in logtui(log, "--against", log, "--summary")

@@ -7,7 +7,8 @@ from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
 from logtui.query.failures.rerun import rerun_command
 from logtui.query.query import Query
-from logtui.query.records import Records
+from logtui.query.records import facts
+from logtui.query.secrets.masking import Secrets
 from tests.support import fold
 
 ANY = "-Dsurefire.failIfNoSpecifiedTests=false"
@@ -141,6 +142,6 @@ def test_pytorchs_own_command_is_the_rerun_and_no_part_of_the_message(raised, me
         "=== test session starts ===\ntest_tiles.py::test_split FAILED [100%]\n"
         f"=== FAILURES ===\n___ test_split ___\n{traceback}=== 1 failed in 0.10s ===\n".encode()
     )
-    [failure] = Records(Query(log)).facts()["failures"]
+    [failure] = facts(query := Query(log), Secrets(query))["failures"]
     assert failure.message == message
     assert failure.rerun == "TILES_SLOW=1 python test_tiles.py -k test_split"

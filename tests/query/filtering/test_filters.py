@@ -6,12 +6,13 @@ from logtui.query.filtering.conditions import Matching
 from logtui.query.filtering.filters import Filter, parse_backends, parse_ranks, parse_statuses
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
+from logtui.reports import lines
 from tests.logs import RANKED, RED_JOB
 from tests.support import PROJECT, load
 
 
 def shown(log, **parts):
-    return [text for texts in Query(load(log), Filter(**parts)).texts() for text in texts]
+    return "".join(lines.render(Query(load(log), Filter(**parts)))).splitlines()
 
 
 def test_typed_lists_are_read():

@@ -4,6 +4,7 @@ import pytest
 
 from logtui.query.filtering.filters import Filter
 from logtui.query.query import Query
+from logtui.reports import lines
 from tests.support import follow
 from tests.tui.driving import viewing
 
@@ -61,5 +62,5 @@ def test_a_followed_line_is_unique_until_another_rank_prints_it():
     for log in follow([JOB, b"[rank1]: loading shard from a sl", b"ow disk\n", b"[rank2]: ouch\n"]):
         marks = marks or {each: each.scan(log) for each in wanted.conditions}
         query = Query(log, wanted, {each: scan.finish() for each, scan in marks.items()})
-        shown.append([text for texts in query.texts() for text in texts])
+        shown.append("".join(lines.render(query)).splitlines())
     assert shown == [[f"[rank2]: {ODD}"], [f"[rank2]: {ODD}"], [], ["[rank2]: ouch"]]

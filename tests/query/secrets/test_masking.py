@@ -3,6 +3,7 @@
 import json
 import sys
 
+import orjson
 import pytest
 
 import logtui as api
@@ -96,3 +97,11 @@ async def test_what_is_copied_is_masked(keys, monkeypatch):
         assert "***" in ui.app.clipboard, ui.screen
         assert not pieces_in(ui.app.clipboard)
         assert "masked" in ui.screen
+
+
+def test_each_harmless_test_is_serialised_once(logtui, monkeypatch):
+    """A log can name millions."""
+    dumped, dumps = [], orjson.dumps
+    monkeypatch.setattr(orjson, "dumps", lambda value: dumped.append(value) or dumps(value))
+    logtui(pytest_run({f"test_{n}": "PASSED" for n in range(50)}), "--json")
+    assert len([value for value in dumped if isinstance(value, api.Test)]) == 50

@@ -79,4 +79,4 @@ def test_other_text_stays(text):
 
 
 def test_no_shape_backtracks_badly():
-    assert not any(worst_pump(pattern._source, True) for _, pattern in shapes._ROWS)
+    assert not any(worst_pump(pattern._source, True) for pattern in shapes._PATTERNS)

@@ -11,7 +11,6 @@ from logtui import cli
 from logtui.arguments import parse
 from logtui.loading.log import Log
 from logtui.query.query import Query
-from logtui.query.records import Records
 from logtui.sources.errors import InputError
 from logtui.sources.remote.github import fetching
 from logtui.sources.remote.github.addresses import Page, page_at
@@ -248,7 +247,7 @@ def test_a_run_that_is_still_going_has_not_passed(hub, report, listed):
 def jobs_now(log):
     log.poll()
     catch_up(log)
-    return {job.name: job.status for job in Records(Query(log)).facts()["jobs"]}
+    return {job.name: job.status.value for job in Query(log).jobs}
 
 
 async def test_in_the_viewer_logs_join_as_their_jobs_end(hub, opened):

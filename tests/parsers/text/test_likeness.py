@@ -1,6 +1,6 @@
 import pytest
 
-from logtui.diagnosis.sameness import message_shape
+from logtui.parsers.text.likeness import message_shape
 
 
 @pytest.mark.parametrize(
