@@ -20,7 +20,7 @@ class Dispatcher:
         self.scope = Scope(tree, source, name, first, setup)
         self.broken = self.scope.broken
         self._setup = setup
-        self._unprefixer = Unprefixer(setup.claimed_words) if setup.learns_prefixes else None
+        self._unprefixer = Unprefixer(setup) if setup.learns_prefixes else None
         self._stop = first
         self._dispatched = 0  # lines of the current chunk
         self._awake = frozenset(i for i, parser in enumerate(setup.parsers) if not parser.signs)

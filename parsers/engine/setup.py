@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from logtui.parsers.engine.hooks import Hooks, Rule
+from logtui.parsers.engine.hooks import MAX_MATCHED, Hooks, Rule
 
 
 class Setup(NamedTuple):
@@ -29,11 +29,20 @@ class Setup(NamedTuple):
         rules = (rule for runner in runners for rule in runner.rules if not rule.raw)
         return [rule for rule in rules if any(marker in line for marker in rule.markers)]
 
+    def rules_reading(self, text: str) -> list[Rule]:
+        """Those of `runners_rules` that match."""
+        return [rule for rule in self.runners_rules(text) if _matches(rule, text)]
+
     def claimed_words(self) -> tuple[str, ...]:
         return _claimed_words(self.parsers)  # type: ignore[arg-type]  # classes do hash
 
     def __deepcopy__(self, memo: object) -> "Setup":
         return self
+
+
+def _matches(rule: Rule, text: str) -> bool:
+    find = rule.pattern.search if rule.anywhere else rule.pattern.match
+    return find(text, 0, MAX_MATCHED) is not None
 
 
 @cache

@@ -138,9 +138,8 @@ class Streams(Parser):
 
     def _is_readable(self, payload: str) -> bool:
         """Whether a runner has a rule for it, or it has a further label."""
-        rules = self.scope.setup.runners_rules(payload)
-        finds = [rule.pattern.search if rule.anywhere else rule.pattern.match for rule in rules]
-        return any(find(payload, 0, MAX_MATCHED) for find in (LABEL.match, *finds))
+        labelled = LABEL.match(payload, 0, MAX_MATCHED)
+        return bool(labelled or self.scope.setup.rules_reading(payload))
 
     def _has_room(self) -> bool:
         if len(self.live) >= MAX_STREAMS:

@@ -9,13 +9,13 @@ back until that is known. So the result does not depend on how the bytes were cu
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from logtui.parsers.engine.chunk import Chunk
-from logtui.parsers.text.learned.learning import Prefix, learn, learn_indent
+from logtui.parsers.text.learned.learning import Formats, Prefix, learn, learn_indent
 from logtui.parsers.text.learned.outlines import INDENT, PrefixOutline, is_promising, outline_of
 
 WINDOW = 128  # a prefix is learnt from this many lines
@@ -82,8 +82,8 @@ class _Undecided(Exception):
 class Unprefixer:
     """Within this class, lines are numbered from the start of the source."""
 
-    def __init__(self, claimed: Callable[[], Sequence[str]]) -> None:
-        self._claimed = claimed  # see `learn`
+    def __init__(self, formats: Formats) -> None:
+        self._formats = formats
         self._stretches: list[_Stretch] = []  # outermost first
         self._held = b""
         self._first = 0  # of the held lines
@@ -178,11 +178,11 @@ class Unprefixer:
         earliest = probe if at_edge else self._earliest_start(probe)
         start = _run_start(chunk, probe, earliest, outline)
         window, to_the_end = self._window(chunk, start, outline)
-        whole_log = self._edges.get(probe, start < HEADING_LINES)
+        whole_log = self._edges.get(probe, start < HEADING_LINES)  # but for a heading
         if len(window) < (MIN_WHOLE_LOG if whole_log and to_the_end else MIN_STRETCH):
             return None
         whole_log &= to_the_end
-        if prefix := learn(window, self._claimed(), whole_log):
+        if prefix := learn(window, self._formats, whole_log and at_edge):
             return _stretch(prefix, start, whole_log)
         if len(self._waits) >= _MAX_REMEMBERED:
             del self._waits[next(iter(self._waits))]

@@ -13,10 +13,11 @@ What means something is left on the line: a level such as `ERROR`, and whatever 
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from logtui.parsers.text.envelope import clean
 from logtui.parsers.text.layers import DATE, DATED_ENVELOPE, FIXED_STAMP, STAMP, TIME
 from logtui.parsers.text.learned.fields import (
     ENVELOPE,
@@ -40,18 +41,13 @@ _MAX_READ = 1200  # of a line, with its envelope
 _LONGEST_CLAIMED = 40
 # The first lines of a stretch tend to be the most varied, so all of those are read.
 _ALL_READ, _THEN_EVERY = 24, 4
-# MOST lines must have the clock. Without one, more must have the first part; and of those with
-# that, nearly all each later field.
-_HAVING_FIRST_PART, _HAVING_LATER_FIELD = 0.9, 0.98
+# MOST lines must have a clock, and this many a prefix without one. Of those that have the first
+# part, all must have each later field: a runner's rows begin alike too, but its heading does not.
+_HAVING_FIRST_PART = 0.9
 _MIN_BEGINNINGS = 3  # the lines of a log begin in several ways
 
-# The rows of a long green run begin alike: Playwright's, Vitest's, CTest's and Gradle's.
-_TEST_ROW = (
-    r" *+(?:(?:✓|↓) |ok ++\d++ \S|\[\d++/\d++\] (?:\[[^]]++\] › |\S++ › )|Start ++\d++: "
-    r"|\w++ > .* (?:PASSED|SKIPPED)\r?$)"
-)
-# Their parsers read those themselves, as do EasyBuild's and BuildKit's these.
-_OF_A_FORMAT = rf"{_TEST_ROW.encode().decode('latin-1')}|== {DATE} |(?P<step>#\d{{1,3}}+ )[\w\[]"
+# The parsers of EasyBuild and BuildKit read these themselves.
+_OF_A_FORMAT = rf"== {DATE} |(?P<step>#\d{{1,3}}+ )[\w\[]"
 # `[10:00:00]` only looks like UCX's header, and `(oak) ` like the start of Ray's.
 _LISTED = lazy(
     rf"(?!\[[\w.-]*?{TIME}\]|\([^()=]*+\)\s)(?:{OUTERMOST}|{HEADER}|{SIGNATURE}|{_OF_A_FORMAT})"
@@ -60,8 +56,17 @@ _MEANINGFUL = lazy(r"(?i)(?<![a-z])rank|(?<![\w.-])(?:err|warn|fatal|fail|crit|p
 _LOGGER = lazy(rf"\{{|\[?(?:{QUIET_LEVEL}|{DATE})")
 _DATED = lazy(DATED_ENVELOPE)
 _ENVELOPE = lazy(f"(?m)^{ENVELOPE}")
+_USUAL_ENDS = [mark.encode().decode("latin-1") for mark in "|:>│┃»"]
 # Labels that launchers and plain wrappers both use.
 _PLAIN_LABELS = ("builder", "pod", "service", "node", "srun", "mpich", "pals", "container")
+
+
+class Formats(Protocol):
+    """What the parsers know. A prefix never takes from a line what one of them needs."""
+
+    def claimed_words(self) -> Sequence[str]: ...
+
+    def rules_reading(self, text: str) -> Sequence[Hashable]: ...
 
 
 class Prefix(NamedTuple):
@@ -78,16 +83,13 @@ def learn_indent(raws: Sequence[bytes]) -> Prefix | None:
     return Prefix(_envelope_of(raws) + min(indents).decode(), is_indent=True)
 
 
-def learn(raws: Sequence[bytes], claimed: Sequence[str], whole_log: bool) -> Prefix | None:
-    """No prefix covers one of the `claimed` words, which parsers look for.
-
-    Plain output has many short runs of like lines, so those of a `whole_log` need less to count.
-    """
+def learn(raws: Sequence[bytes], formats: Formats, whole_log: bool) -> Prefix | None:
+    """Plain output has many runs of like lines, so those that begin a `whole_log` need less."""
     sample = [*raws[:_ALL_READ], *raws[_ALL_READ::_THEN_EVERY]]
     lines = [_ENVELOPE.sub("", raw[:_MAX_READ].decode("latin-1"), 1) for raw in sample]
     if whole_log and (label := _only_label(lines)):
         return Prefix(_envelope_of(raws) + label, is_label=True)
-    parts = list(_parts(lines, claimed, whole_log))
+    parts = list(_parts(lines, formats, whole_log))
     if not parts:
         return None
     return Prefix(_envelope_of(raws) + "(?:".join(parts) + "|)" * (len(parts) - 1))
@@ -116,30 +118,32 @@ def _only_label(lines: list[str]) -> str:
     return source if len(rests) == len(lines) and is_log else ""
 
 
-def _parts(lines: list[str], claimed: Sequence[str], whole_log: bool) -> Iterator[str]:
+def _parts(lines: list[str], formats: Formats, whole_log: bool) -> Iterator[str]:
     """Patterns, each of which ends where the prefix may."""
     fields: list[Field] = []  # of the part that is being read
     before = rests = lines  # the lines at the start of that part, and after its fields
-    total, share, has_clock = len(lines), MOST, False
+    needed, has_clock = MOST * len(lines), False
     trusted = whole_log  # as of the start of the part
     for count in range(_MAX_FIELDS):
         field = first_field(rests)
-        if len(field.rests) < share * total or _has_meaning(field):
+        if len(field.rests) < needed or _has_meaning(field):
             return
         fields.append(field)
         rests = field.rests
         if not has_clock and (count >= _MAX_FIELDS_WITHOUT_CLOCK or field.is_text):
             return
         if not has_clock and field.is_clock:
-            total, share, has_clock = len(rests), _HAVING_LATER_FIELD, True
-        if len(rests) < _HAVING_FIRST_PART * total or not _may_end(fields, has_clock, whole_log):
+            needed, has_clock = len(rests), True
+        if not has_clock and len(rests) < _HAVING_FIRST_PART * len(before):
             continue
-        if _begin_with_speakers(before, trusted) or _cover_claimed(fields, before, claimed):
-            return
+        on_every_line = whole_log and len(rests) == len(lines)
+        if not _may_end(fields, has_clock, on_every_line):
+            continue
         gap, rests = spell_gap(field)
-        yield spell_part(fields, has_clock, whole_log) + gap
-        fields, before, trusted = [], rests, whole_log or has_clock
-        total, share = len(rests), _HAVING_LATER_FIELD
+        if _begin_with_speakers(before, trusted) or _is_needed(fields, before, rests, formats):
+            return
+        yield spell_part(fields, has_clock, on_every_line) + gap
+        fields, before, needed, trusted = [], rests, len(rests), whole_log or has_clock
         if _most(rests, _DATED):  # a log within a log
             return
 
@@ -159,6 +163,8 @@ def _may_end(fields: list[Field], has_clock: bool, whole_log: bool) -> bool:
     if not has_clock and not whole_log:
         named = any(field.kind in ("word", "[") for field in fields)
         return named and last.is_delimiter and last.is_spaced and _are_wrapped(last.rests)
+    if not has_clock and last.is_mark and last.kind not in _USUAL_ENDS:  # `✘ `, or a list's `1) `
+        return _are_wrapped(last.rests)
     words = [field for field in fields if field.is_word]
     if last.is_delimiter and not is_word_and_colon(fields):
         return sum(field.is_text for field in words) <= 1
@@ -167,10 +173,12 @@ def _may_end(fields: list[Field], has_clock: bool, whole_log: bool) -> bool:
 
 def _may_end_in_word(fields: list[Field], words: list[Field], has_clock: bool) -> bool:
     """With no delimiter, or only a colon, it takes more to tell a name from the first word."""
-    if any(field.is_text for field in words) or fields[-1].next_character in {*">-\xe2"}:
+    if any(field.is_text for field in words) or fields[-1].next_character:
         return False
     if any(len(field.shapes) > 1 and not (has_clock and field.is_name) for field in words):
         return False
+    if words and not has_clock and not fields[-1].is_delimiter:
+        return _are_wrapped(fields[-1].rests) or _most(fields[-1].rests, _DATED)
     short = len(fields) <= 2 and all(field.is_name for field in words)
     return short or _are_wrapped(fields[-1].rests)
 
@@ -178,6 +186,20 @@ def _may_end_in_word(fields: list[Field], words: list[Field], has_clock: bool) -
 def _has_meaning(field: Field) -> bool:
     sample = field.texts[:: len(field.texts) // 16 + 1]
     return 2 * len(list(filter(_MEANINGFUL.search, sample))) > len(sample)
+
+
+def _is_needed(fields: list[Field], before: list[str], after: list[str], formats: Formats) -> bool:
+    """Whether a parser looks for one of these fields, or can read the lines only with them."""
+    if _cover_claimed(fields, before, formats.claimed_words()):
+        return True
+    return bool(_usual_rules(before, formats) - _usual_rules(after, formats))
+
+
+def _usual_rules(lines: list[str], formats: Formats) -> set[Hashable]:
+    """The runners' rules that read many of these lines."""
+    texts = [clean(line.encode("latin-1")) for line in lines[:: len(lines) // 8 + 1]]
+    counts = Counter(rule for text in texts for rule in formats.rules_reading(text))
+    return {rule for rule, count in counts.items() if 3 * count > len(texts)}
 
 
 def _cover_claimed(fields: list[Field], lines: list[str], claimed: Sequence[str]) -> bool:

@@ -12,6 +12,7 @@ from tests.ranked import who
 from tests.support import (
     RECORDED,
     SAMPLES,
+    STRICT,
     causes,
     counts,
     cut,
@@ -143,7 +144,7 @@ def test_a_run_that_a_test_prints_indented_is_only_its_output():
 
 def unprefixed_in_chunks(lines, sizes):
     """The chunks come with other sources' lines between them."""
-    unprefixer, start, chunks = unprefixing.Unprefixer(tuple), 0, []
+    unprefixer, start, chunks = unprefixing.Unprefixer(STRICT), 0, []
     for turn, size in enumerate(sizes):
         if part := lines[start : start + size]:
             numbers = range(start + turn, start + turn + len(part))
@@ -166,3 +167,19 @@ def test_any_cutting_of_a_patchwork_of_prefixes_gives_the_same_lines(seed):
     whole = unprefixed_in_chunks(lines, [len(lines)])
     assert all(map(bytes.endswith, lines, (line + b"\n" for line in whole.split(b"\n")[:-1])))
     assert unprefixed_in_chunks(lines, rng.choices((1, 2, 7, 60), k=len(lines))) == whole
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        (" RUN  v4.1.0 /src\n", " × src/a.test.js > {word} {n} {n}ms"),
+        ("", "  ✘  {n} [{word}] › a.spec.js:{n}:3 › cart {n} ({n}ms)"),
+        ("", "test_total ({word}{n}.CartTest) ... FAIL"),
+    ],
+    ids=["Vitest", "Playwright", "unittest"],
+)
+@pytest.mark.parametrize("prefix", [lambda n: "", KNOWN["ts"]], ids=["bare", "ts"])
+def test_a_runners_own_rows_are_no_prefix(heading, row, prefix):
+    words = "adds", "pays", "ships", "rounds"
+    rows = joined(row.format(n=n, word=words[n % 4]) for n in range(1, 141))
+    assert counts(fold(prefixed(heading.encode() + rows, prefix))) == {"failed": 140}
