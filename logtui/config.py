@@ -6,7 +6,7 @@ import sys
 from logtui.parsers.engine.setup import Setup
 from logtui.parsers.registry import BUILT_IN
 from logtui.parsers.text.envelope import plain
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 
 LOCAL_FILE = ".logtui.toml"
 # The current folder may be a stranger's clone. Real files are a few kilobytes.

@@ -73,28 +73,21 @@ def duration(tree: Tree, group: int) -> float | None:
     """What the runner printed; else, for a container, the time between its stamps."""
     if (printed := tree.duration(group)) is not None or tree.kind(group) >= Kind.TEST:
         return printed
-    if group == ROOT:
-        return elapsed(tree.lines, 0, len(tree.lines))
-    still_open = tree.status(group) is Status.UNFINISHED or tree.kind(group) is Kind.SOURCE
-    stop = tree.stops.get(group, len(tree.lines) if still_open else 0)
-    return elapsed(tree.lines, tree.first(group), stop)
-
-
-def elapsed(lines: Lines, start: int, stop: int) -> float | None:
-    times = first_and_last_stamp(lines, start, stop)
+    is_open = tree.status(group) is Status.UNFINISHED or tree.kind(group) is Kind.SOURCE
+    stop = len(tree.lines) if is_open or group == ROOT else 0
+    times = first_and_last_stamp(tree.lines, tree.first(group), tree.stops.get(group, stop))
     return round(times[1] - times[0], 3) if times else None
 
 
 def first_and_last_stamp(lines: Lines, start: int, stop: int) -> tuple[float, float] | None:
+    def first(numbers: range) -> float | None:
+        times = (envelope_at(lines, number).time for number in numbers[:STAMP_REACH])
+        return next((time for time in times if time is not None), None)
+
     span = range(start, min(stop, len(lines)))
-    began = first_stamp(lines, span[:STAMP_REACH])
-    ended = None if began is None else first_stamp(lines, span[::-1][:STAMP_REACH])
+    began = first(span)
+    ended = None if began is None else first(span[::-1])
     return None if began is None or ended is None or ended < began else (began, ended)
-
-
-def first_stamp(lines: Lines, numbers: range) -> float | None:
-    times = (envelope_at(lines, number).time for number in numbers)
-    return next((time for time in times if time is not None), None)
 
 
 def printers(tree: Tree, group: int) -> str:
@@ -106,7 +99,7 @@ def printers(tree: Tree, group: int) -> str:
     ranks = {speakers.rank(speaker) for speaker in who} - {NO_RANK}
     others = sorted({speakers.processes[s] for s in who if speakers.rank(s) == NO_RANK})
     named = ", ".join(others) if len(others) <= 2 else f"{len(others):,} processes"
-    return ", ".join(filter(None, [wording.ranks(ranks) if ranks else "", named]))
+    return wording.joined(", ", wording.ranks(ranks) if ranks else "", named)
 
 
 def trail(tree: Tree, group: int) -> list[str]:

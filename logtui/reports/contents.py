@@ -141,19 +141,19 @@ def _no_verdict(query: Query, secrets: Secrets, most: int) -> Iterator[Section]:
     if query.verdict is not Verdict.UNKNOWN or query.selection is not None:
         return
     yield first_of("Ending", [Item("", why) for why in why_unknown(query)], most)
-    leads, items = last_errors(tree), []
-    for line, text, survived, count in leads[:most]:
+    errors, items = last_errors(tree), []
+    for line, text, survived, count in errors[:most]:
         times = f"{count:,} ×" if count > 1 else ""
         label = _label(query.where(line), times, "survived" if survived else "")
         items.append(Item(label, text, line=line))
-    yield Section("Errors", items, len(leads))
+    yield Section("Errors", items, len(errors))
     last = range(max(len(tree.lines) - BLANK_LINES, 0), len(tree.lines))
     worded = [line for line in last if any(map(str.isalnum, body(tree.lines.text(line))))]
     yield one_row("Last line", secrets.line(worded[-1]).strip() if worded else "")
 
 
 def _label(*words: str) -> str:
-    text = ", ".join(filter(None, words))
+    text = wording.joined(", ", *words)
     return text and f"{text}:"
 
 
@@ -190,9 +190,8 @@ def test_items(query: Query, tests: Sequence[int], most: int) -> tuple[list[Item
         names = run_summary.jobs_of(query, members) if query.is_run else []
         tried = f"{tree.attempts[test]} attempts" if test in tree.attempts else ""
         size = f"{len(names):,} jobs" if len(names) > 1 else tried
-        items.append(
-            Item(_label(size, run_summary.test_seen(query, test)), tree.name(test), "", names)
-        )
+        label = _label(size, run_summary.test_seen(query, test))
+        items.append(Item(label, tree.name(test), under=names))
     return items, len(gathered) + len(tests[MAX_GATHERED:])
 
 

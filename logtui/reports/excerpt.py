@@ -16,13 +16,13 @@ from logtui.parsers.text.envelope import plain
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import facts_of
 from logtui.query.comparing.changes import Change, against
+from logtui.query.comparing.history import NEW
 from logtui.query.failures import lint
 from logtui.query.failures.account import Account, line_text
 from logtui.query.failures.explaining import MAX_COST, explain
 from logtui.query.failures.reasons import (
     DistinctReason,
     distinct_reasons,
-    seen_before,
     seen_in_words,
 )
 from logtui.query.failures.shortening import shorten_message
@@ -54,13 +54,17 @@ class _Row:
     line: int | None = None  # of the log
     needs: "_Row | None" = None  # it is kept only with that one
 
+    def with_needs(self) -> "set[_Row]":
+        return {self, *(self.needs.with_needs() if self.needs else ())}
+
 
 def render(
     query: Query, budget: int, logs: Sequence[str] = (), show_secrets: bool = False
 ) -> Iterator[str]:
     """`logs` are as the user named them, for the command that shows more."""
     secrets = Secrets(query, show_secrets)
-    reasons = _ordered(query)
+    # With `--against`, what is new comes first.
+    reasons = sorted(distinct_reasons(query), key=lambda r: seen_in_words(query, r) != NEW)
     writer = _Writer(query, secrets, min(max(budget // 20, _NARROWEST), _WIDEST))
     rows = list(writer.head(len(reasons)))
     sections = [
@@ -92,7 +96,7 @@ def _cheapest(rows: list[_Row], room: int) -> set[_Row]:
     for row in sorted(rows, key=lambda row: row.cost):
         if row.cost > MAX_COST or (row.line is not None and row.line in lines):
             continue
-        wanted = set(_with_needs(row)) - kept
+        wanted = row.with_needs() - kept
         if (size := sum(len(each.text) + 1 for each in wanted)) <= room:
             room -= size
             kept |= wanted
@@ -100,22 +104,6 @@ def _cheapest(rows: list[_Row], room: int) -> set[_Row]:
         elif row.cost > _ASIDE:  # or short, idle lines would fill the rest
             break
     return kept
-
-
-def _with_needs(row: _Row | None) -> Iterator[_Row]:
-    while row:
-        yield row
-        row = row.needs
-
-
-def _ordered(query: Query) -> list[DistinctReason]:
-    """With `--against`, what is new comes first."""
-
-    def is_old(reason: DistinctReason) -> bool:
-        seen = seen_before(query, reason)
-        return bool(seen and seen.runs)
-
-    return sorted(distinct_reasons(query), key=is_old)
 
 
 def _last_line(query: Query, failure: FailureLine) -> int:
@@ -200,7 +188,7 @@ class _Writer:
 
     def ending(self, cause: FailureLine | None) -> Iterator[_Row]:
         """What followed the cause, and the last output. With no cause, any errors too."""
-        query = self._query
+        query, tree = self._query, self._query.tree
         if cause:
             told = {reason.first.line for reason in distinct_reasons(query)}
             rest = [f for f in query.failures if f.job == cause.job and f.line not in told]
@@ -210,22 +198,18 @@ class _Writer:
                 wrappers = [cause._replace(line=_last_line(query, cause), chain=())]
             for symptom in symptoms[:1]:
                 yield from self._around(symptom, "Then", _ASIDE, MAX_COST)
-            for wrapper in wrappers[:1] if cause.guess or query.test_of(cause) is None else ():
-                yield from self._around(
-                    wrapper, "Ending", 2, _LATER if cause.guess else _AFTER_A_SURE_CAUSE
-                )
+            weight = _LATER if cause.guess else _AFTER_A_SURE_CAUSE
+            if wrappers and (cause.guess or query.test_of(cause) is None):
+                yield from self._around(wrappers[0], "Ending", 2, weight)
             return
         if query.verdict is not Verdict.PASSED and not query.selection:
-            heading = _Row(_HEADING, "\nLast errors")
-            errors = [self._log_row(e.line, 0, heading) for e in last_errors(query.tree)[:_NAMED]]
-            yield from [heading, *reversed(errors)] if errors else ()
-        shown = (
-            query.selection.lines.nonzero()[0] if query.selection else range(len(query.log.lines))
-        )
-        heading = _Row(_HEADING, "\nLast lines")
-        last = [int(line) for line in shown[-_LAST_LINES:]]
-        rows = [self._log_row(n, len(last) - at, heading) for at, n in enumerate(last)]
-        yield from [heading, *rows] if rows else ()
+            yield (heading := _Row(_HEADING, "\nLast errors"))
+            errors = reversed(last_errors(tree)[:_NAMED])
+            yield from (self._log_row(error.line, 0, heading) for error in errors)
+        shown = query.selection.lines.nonzero()[0] if query.selection else range(len(tree.lines))
+        last = shown[-_LAST_LINES:]
+        yield (heading := _Row(_HEADING, "\nLast lines"))
+        yield from (self._log_row(int(n), len(last) - at, heading) for at, n in enumerate(last))
 
     def _heading(self, reason: DistinctReason, account: Account, title: str) -> _Row:
         size = reason.size + (" alike" if reason.size and reason.varies else "")
@@ -244,8 +228,7 @@ class _Writer:
         return listed(names, _NAMED)
 
     def _around(self, failure: FailureLine, title: str, cost: float, weight: int) -> Iterator[_Row]:
-        heading = _Row(_HEADING, f"\n{title}")
-        yield heading
+        yield (heading := _Row(_HEADING, f"\n{title}"))
         for line, extra in sorted(explain(self._query, failure).costs.items()):
             if extra * weight <= MAX_COST - cost:
                 total = max(cost, 0) + extra * weight if extra else cost

@@ -122,6 +122,5 @@ def _fitted(item: Item, width: int) -> str:
 def _names(names: Sequence[str], width: int) -> str:
     """As many as fit, and at least the start of one."""
     texts = (plain(listed(names, most)) for most in range(min(len(names), width), 0, -1))
-    return next(
-        (t for t in texts if len(t) <= width), wording.shorten(plain(listed(names, 1)), width)
-    )
+    fallback = wording.shorten(plain(listed(names, 1)), width)
+    return next((text for text in texts if len(text) <= width), fallback)

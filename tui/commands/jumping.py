@@ -5,7 +5,7 @@ from functools import partial
 from logtui.model.failure import FailureLine
 from logtui.query import groups
 from logtui.query.cluster.anomalies import FoundAnomaly
-from logtui.query.filtering.typed_time import NO_CLOCK, Moment, line_at
+from logtui.query.filtering.typed_time import NO_CLOCK, TypedTime, line_at
 from logtui.query.rows.bookmarks import Bookmark
 from logtui.query.rows.outline import Row, What
 from logtui.query.times.clock import clock_of
@@ -75,7 +75,7 @@ class JumpingCommands(Base):
             self._auto_cursor.go_to_line(source, int(digits))
             return
         try:
-            moment = Moment(text)
+            moment = TypedTime(text)
         except ValueError:
             raise ValueError("type a line number, or a time such as 10:05 or +10m") from None
         time, outline = moment.on(clock_of(lines)), self._document.outline

@@ -66,7 +66,7 @@ def against(new: Query, kind: Kind) -> ChangesByKind:
     new_is_whole = _names_all(new, kind, counts) and (same_tests or kind is not Kind.TEST)
     for key in ours | theirs:
         now, before = ours.get(key, []), theirs.get(key, [])
-        twins = _twins(new, now, old, before)
+        twins = _pair_up(new, now, old, before)
         for group in now:
             twin = twins.get(group, before[-1] if before else None)
             if new.status(group) in BAD:
@@ -93,11 +93,11 @@ def _names_all(query: Query, kind: Kind, counts: CountedPasses) -> bool:
     """A job that failed or was cut off may never have reached its later steps and tests."""
     if kind is not Kind.TEST:
         return query.verdict is Verdict.PASSED
-    is_cut_off = query.verdict is Verdict.INCOMPLETE or counts.stopped_early()
+    is_cut_off = query.verdict is Verdict.INCOMPLETE or counts.new.stopped_early()
     return not is_cut_off and not _has_unnamed_passes(query)
 
 
-def _twins(new: Query, now: list[int], old: Query, before: list[int]) -> dict[int, int]:
+def _pair_up(new: Query, now: list[int], old: Query, before: list[int]) -> dict[int, int]:
     """Pairs namesakes in order. In a job that both runs have, they pair only with each other."""
     waiting: defaultdict[str, deque[int]] = defaultdict(deque)
     for group in before:

@@ -27,9 +27,9 @@ def shared_job(query: Query, group: int, other: Query) -> str:
 
 class CountedPasses:
     def __init__(self, new: Query, old: Query) -> None:
-        self._new, self._old = _Places(new, old), _Places(old, new)
+        self.new, self._old = _Counts(new, old), _Counts(old, new)
         self._only_failed = bool(new.baseline and new.baseline.only_failed)
-        self._by_file = cache(lambda job: self._new.has_files(job) and self._old.has_files(job))
+        self._by_file = cache(lambda job: self.new.has_files(job) and self._old.has_files(job))
         self._prove = cache(self._all_ran)
 
     def prove_a_pass(self, test: int) -> bool:
@@ -37,12 +37,9 @@ class CountedPasses:
         job, file = self._old.place_of(test)
         return self._prove((job, file if self._by_file(job) else None))
 
-    def stopped_early(self) -> bool:
-        return self._new.stopped_early()
-
     def _all_ran(self, place: _Place) -> bool:
-        now, before = self._new.counts(place), self._old.counts(place)
-        unnamed = now - self._new.named(place)
+        now, before = self.new.counts(place), self._old.counts(place)
+        unnamed = now - self.new.named(place)
         if self._only_failed:
             before = np.where(np.isin(np.arange(len(before)), list(BAD)), before, 0)
         if not unnamed[Status.PASSED] or unnamed[list(BAD)].any():
@@ -51,11 +48,11 @@ class CountedPasses:
             return False
         if now[list(BAD)].any():
             # The run may have stopped there, short of tests that it had before.
-            return bool(now.sum() == before.sum()) and not self._new.stopped_early(place[0])
+            return bool(now.sum() == before.sum()) and not self.new.stopped_early(place[0])
         return bool(now.sum() >= before.sum())
 
 
-class _Places:
+class _Counts:
     """One log's tests, counted by job and by file."""
 
     def __init__(self, query: Query, other: Query) -> None:

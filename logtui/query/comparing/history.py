@@ -14,6 +14,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.text.likeness import lasting_name
 from logtui.query.runs.setups import JobSetup, setup_of
 
+NEW = "new"
 _FAILED_OR_FLAKY = BAD | {Status.FLAKY}
 
 
@@ -64,7 +65,7 @@ def in_words(seen: SeenBefore | None) -> str:
     if seen is None:
         return ""
     if not seen.runs:
-        return "new"
+        return NEW
     return "in the earlier run" if seen.of == 1 else f"in {seen.runs} of {seen.of} earlier runs"
 
 

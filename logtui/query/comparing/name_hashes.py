@@ -20,21 +20,10 @@ def name_hashes(tree: Tree, tests: NDArray[np.intp]) -> NDArray[np.int64]:
     while done < len(firsts):
         block = lines.blocks[lines.block_index(int(firsts[done]))]
         inside = slice(done, done := int(firsts.searchsorted(np.int32(block.stop))))
-        hashes[places[inside]] = _of_lines(
-            lines.data(block), firsts[inside] - block.first, block.size
-        )
+        raws = lines.data(block).split(b"\n")
+        if len(raws) == block.size + 1:  # or its text is gone
+            named = map(raws.__getitem__, (firsts[inside] - block.first).tolist())
+            hashes[places[inside]] = list(map(hash, _ID.findall(b"\n".join([*named, b""]))))
     rest = np.flatnonzero(hashes == 0)
     hashes[rest] = [hash(tree.name(test).encode()) for test in tests[rest].tolist()]
     return hashes
-
-
-def _of_lines(data: bytes, wanted: NDArray[np.int32], count: int) -> NDArray[np.int64] | int:
-    """Of some of these `count` lines."""
-    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1
-    if len(ends) != count:  # its text is gone
-        return 0
-    if 2 * len(wanted) > count:
-        return np.fromiter(map(hash, _ID.findall(data)), np.int64)[wanted]
-    spans = zip(np.append(0, ends)[wanted].tolist(), ends[wanted].tolist(), strict=True)
-    few = b"".join(data[start:stop] for start, stop in spans)
-    return np.fromiter(map(hash, _ID.findall(few)), np.int64)

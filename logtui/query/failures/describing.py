@@ -77,6 +77,6 @@ def table_lines(failure: FailureLine) -> list[tuple[str, bool]]:
     lines = []
     for index, row in enumerate(rows, -1):
         differs = index in failure.table.marked
-        cells = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=False))
+        cells = "  ".join(map(str.ljust, row, widths))
         lines.append((f"{cells}  ← differs" if differs else cells.rstrip(), differs))
     return lines

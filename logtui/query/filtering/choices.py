@@ -65,9 +65,7 @@ def backend_choices(query: Query) -> list[Choice]:
     for backend in query.backends:
         wanted = backend_mask(frozenset({backend}))
         lines = int(pairs[wanted[:, None] | wanted[None, :]].sum())
-        failed = (
-            wanted[by_group[owners[f.line]]] or wanted[libraries[f.line]]
-            for f in query.all_failures
-        )
-        choices.append(Choice(backend, lines, len(list(filter(None, failed)))))
+        places = [failure.line for failure in query.all_failures]
+        failed = wanted[by_group[owners[places]]] | wanted[libraries[places]]
+        choices.append(Choice(backend, lines, int(np.count_nonzero(failed))))
     return choices

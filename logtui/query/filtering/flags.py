@@ -9,7 +9,7 @@ from logtui.query.filtering.filters import Filter, parse_backends, parse_ranks, 
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.filtering.typed_time import Since, Until
 from logtui.query.runs.jobs import OfJobs
-from logtui.sources.base import InputError
+from logtui.sources.errors import InputError
 
 # Each flag's reader. It raises ValueError, with a line for the user.
 _CONDITIONS: dict[str, Callable[[str], Condition]] = {

@@ -25,7 +25,7 @@ class LineMask:
         self._lines = log.lines
         self._revision = log.lines.revision
         self._revised: list[int] = []  # blocks to look at again
-        self._blocks_per_chunk = 1
+        self._stride = 1  # blocks in a chunk
         self.version = 0
 
     @property
@@ -60,13 +60,11 @@ class LineMask:
         while self._revised and time.perf_counter() < deadline:
             self._mark(lines.blocks[self._revised.pop()])
         while self._next < len(lines.blocks) and (started := time.perf_counter()) < deadline:
-            stop = min(self._next + self._blocks_per_chunk, len(lines.blocks))
+            stop = min(self._next + self._stride, len(lines.blocks))
             chunk, self._next = lines.joined(self._next, stop)
             self._mark(chunk)
             quick = time.perf_counter() - started < STEP_SECONDS / 4
-            self._blocks_per_chunk = (
-                min(self._blocks_per_chunk * 2, MAX_BLOCKS_PER_CHUNK) if quick else 1
-            )
+            self._stride = min(self._stride * 2, MAX_BLOCKS_PER_CHUNK) if quick else 1
         self.version += 1
 
     def finish(self) -> "LineMask":
@@ -106,14 +104,10 @@ def next_true(
     """The first (or last) line of a range that passes, at a cost that grows with its distance."""
     window = 64
     while start < stop:
-        low, high = (
-            (max(stop - window, start), stop) if backwards else (start, min(start + window, stop))
-        )
-        passed = test(slice(low, high))
-        if passed.any():
-            return (
-                high - 1 - int(passed[::-1].argmax()) if backwards else low + int(passed.argmax())
-            )
+        low = max(stop - window, start) if backwards else start
+        high = min(low + window, stop)
+        if len(passed := np.flatnonzero(test(slice(low, high)))):
+            return low + int(passed[-1 if backwards else 0])
         start, stop = (start, low) if backwards else (high, stop)
         window = min(window * 8, 1 << 18)
     return None

@@ -56,9 +56,7 @@ class Pattern:
     def lines(self, data: bytes) -> Iterator[int]:
         """Which of these whole raw lines match, as indexes."""
         matches = self._test()
-        for index, raw in self._candidates(data):
-            if matches(clean(raw)):
-                yield index
+        return (index for index, raw in self._candidates(data) if matches(clean(raw)))
 
     def _test(self) -> Callable[[str], object]:
         text, search = self.text, self._regex.search
@@ -94,7 +92,7 @@ class Pattern:
             chunk = Chunk(data, 0)
             starts = chunk.starts if bare is data else Chunk(bare, 0).starts
             for index in dict.fromkeys((np.searchsorted(starts, ends) - 1).tolist()):
-                yield index, data[chunk.offsets[index] : chunk.offsets[index + 1] - 1]
+                yield index, chunk.raw(index)
 
     @cached_property
     def _sieve(self) -> Matcher | None:

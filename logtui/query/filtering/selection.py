@@ -26,13 +26,16 @@ class Selection:
     ) -> None:
         """`failures` are those outside tests. `scanned` has the marks of each condition."""
         tree = log.tree
-        self.lines: Mask = np.zeros(len(tree.lines), np.bool_)
+        self.lines: Mask = np.ones(len(tree.lines), np.bool_)
         self.groups: Mask = np.zeros(tree.size, np.bool_)
         # Runs of another backend. Their headers show above any line of a wanted library.
         self.other_runs: Mask | None = None
         self._by_group: list[Mask] = []  # what each part of the filter says of whole groups
 
-        self._start_from_statuses(tree, wanted, failures)
+        if wanted.statuses:
+            self._keep_groups(tree, _groups_by_status(tree, wanted, failures))
+        for failure in failures if wanted.statuses & BAD else ():
+            self.lines[[n for n in (failure.line, *failure.copies) if n < len(self.lines)]] = True
         if wanted.ranks:
             self._keep(tree.speakers.among(wanted.ranks), tree.speakers.of_line.array)
         if wanted.backends:
@@ -51,15 +54,6 @@ class Selection:
 
     def has_group(self, group: int) -> bool:
         return group < len(self.groups) and bool(self.groups[group])
-
-    def _start_from_statuses(
-        self, tree: Tree, wanted: Filter, failures: Sequence[FailureLine]
-    ) -> None:
-        self.lines[:] = True
-        if wanted.statuses:
-            self._keep_groups(tree, _groups_by_status(tree, wanted, failures))
-        for failure in failures if wanted.statuses & BAD else ():
-            self.lines[[n for n in (failure.line, *failure.copies) if n < len(self.lines)]] = True
 
     def _keep(self, table: Mask, column: NDArray[np.integer]) -> None:
         """Keep the lines for whose value in a column the table says yes."""

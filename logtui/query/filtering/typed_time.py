@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from datetime import UTC, datetime
+from calendar import monthrange
 
 import numpy as np
 
@@ -26,7 +26,7 @@ _STAMP = (
 _MAX_SCANNED = 256
 
 
-class Moment:
+class TypedTime:
     def __init__(self, text: str) -> None:
         self.text = text = text.strip()
         self.length = 1.0  # `--until 10:05:30` takes in all of that second
@@ -58,22 +58,14 @@ class Moment:
         seconds = stamp.seconds + (0 if stamp.zone is None else clock.zone - stamp.zone)
         # The first such time in the log; or else whichever is nearer, before it or after it.
         later = first + (seconds - first) % DAY
-        return (
-            later - DAY
-            if later - last > first - (later - DAY) or later > first + DAY - 1
-            else later
-        )
+        is_before = later - last > first - (later - DAY) or later > first + DAY - 1
+        return later - DAY if is_before else later
 
 
 def _exists(year: int, month: int, day: int, *time: int, dated: bool) -> bool:
-    hour, minute, second = time
-    try:
-        datetime(
-            year or 2000, month if dated else 1, day if dated else 1, hour, minute, second, 0, UTC
-        )
-    except ValueError:
-        return False
-    return not year or 1970 < year < 3000
+    is_date = 1 <= month <= 12 and 1 <= day <= monthrange(year or 2000, month)[1]
+    is_time = all(number < limit for number, limit in zip(time, (24, 60, 60), strict=True))
+    return (is_date or not dated) and is_time and (not year or 1970 < year < 3000)
 
 
 class Since(Condition):
@@ -82,10 +74,10 @@ class Since(Condition):
     word = "since"
 
     def __init__(self, text: str) -> None:
-        self.moment = Moment(text)
+        self.time = TypedTime(text)
 
     def describe(self) -> str:
-        return f"{self.word} {self.moment.text}"
+        return f"{self.word} {self.time.text}"
 
     def scan(self, log: Log) -> LineMask:
         return _TimeMask(log, self)
@@ -95,21 +87,20 @@ class Since(Condition):
 
     def why_empty(self, log: Log) -> str:
         clock = clock_of(log.lines)
-        ends, bound = clock.ends(), self.moment.on(clock)
+        ends, bound = clock.ends(), self.time.on(clock)
         if ends is None or bound is None:
             return NO_CLOCK
-        span = (
-            f"it runs from {clock.show(ends[0], dated=True)} to {clock.show(ends[1], dated=True)}"
-        )
-        inside = self.keeps(np.array(ends), bound).any()
-        return "" if inside else f"this log has no line {self.describe()}; {span}"
+        if self.keeps(np.array(ends), bound).any():
+            return ""
+        first, last = (clock.show(end, dated=True) for end in ends)
+        return f"this log has no line {self.describe()}; it runs from {first} to {last}"
 
 
 class Until(Since):
     word = "until"
 
     def keeps(self, times: np.ndarray, bound: float) -> np.ndarray:
-        return times < bound + self.moment.length - 1e-6
+        return times < bound + self.time.length - 1e-6
 
 
 class _TimeMask(LineMask):
@@ -125,7 +116,7 @@ class _TimeMask(LineMask):
         if clock is not self._clock and (clock.exists or self._clock is None):
             # A followed log's first stamps may have settled the date anew.
             self._clock, self._latest, self._next = clock, {}, 0
-            self._bound = self._condition.moment.on(clock)
+            self._bound = self._condition.time.on(clock)
         super().step()
 
     def _mark(self, block: Block) -> None:

@@ -144,6 +144,4 @@ def duration(query: Query) -> float | None:
         took = groups.duration(query.tree, ROOT)
         return known_facts(query.log).duration if took is None else took
     spans = [times for job in query.jobs if (times := times_of(query.tree, job))]
-    if not spans:
-        return None
-    return round(max(ended for _, ended in spans) - min(began for began, _ in spans), 3)
+    return round(max(map(max, spans)) - min(map(min, spans)), 3) if spans else None

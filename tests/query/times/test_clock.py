@@ -9,7 +9,7 @@ import pytest
 from logtui import cli
 from logtui.loading.log import Log
 from logtui.query.filtering.filters import Filter
-from logtui.query.filtering.typed_time import Moment, Since, Until, line_at
+from logtui.query.filtering.typed_time import Since, TypedTime, Until, line_at
 from logtui.query.query import Query
 from logtui.query.times import time_order, timing
 from logtui.query.times.clock import clock_of
@@ -115,7 +115,7 @@ def test_until_and_both():
 @pytest.mark.parametrize("text", ["", "soon", "25:00", "2026-02-30", "10", "9" * 30 + "m"])
 def test_what_is_no_time(text):
     with pytest.raises(ValueError, match="is not a time such as"):
-        Moment(text)
+        TypedTime(text)
 
 
 def test_an_empty_range_says_what_the_log_has():
@@ -136,7 +136,7 @@ def test_a_silence_and_a_time_in_a_log_too_long_to_scan(monkeypatch):
     rows = (f"2026-04-12 {t // 3600:02}:{t // 60 % 60:02}:{t % 60:02} {'x' * 40}\n" for t in times)
     log = load("".join(rows).encode())
     assert timing.silences(Query(log), 1) == [(900, 7000)]
-    assert line_at(log.lines, 0, Moment("01:00").on(clock_of(log.lines))) == 7001
+    assert line_at(log.lines, 0, TypedTime("01:00").on(clock_of(log.lines))) == 7001
 
 
 def stamped(name, times):
