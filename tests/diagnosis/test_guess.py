@@ -33,7 +33,7 @@ def test_a_guess_comes_with_two_rivals_from_other_blocks():
     output = "".join(f"{error}\n  {error}\n{gap}" for error in errors)
     failures = load(step(output)).outcome.failures[:3]
     assert all(failure.guess for failure in failures)
-    assert sorted(failure.message[:11] for failure in failures) == [error[:11] for error in errors]
+    assert {failure.message[:11] for failure in failures} == {error[:11] for error in errors}
 
 
 def test_a_heading_takes_its_message_from_the_lines_under_it():

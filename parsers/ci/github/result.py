@@ -83,8 +83,8 @@ class JobSigns:
             tree.doubts[job] = doubt
         else:
             tree.set_status(job, self.earlier)
-            if self._final_action and self._final_action == self.unmarked:
-                tree.unjudged[self.unmarked] = tree.stops.get(self.unmarked, tree.first(job))
+            if action := self._final_action:
+                tree.unjudged[action] = tree.stops.get(action, tree.first(job))
 
     @property
     def _final_action(self) -> int:
