@@ -13,15 +13,15 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
-from logtui.parsers.errors.blocks.block import led_to
+from logtui.parsers.errors.blocks.block import led_to, read_block
 from logtui.parsers.errors.blocks.shortening import fit, undecorated
 from logtui.parsers.errors.blocks.vagueness import says_why
-from logtui.parsers.errors.blocks.wordings import NEUTRAL, Force
+from logtui.parsers.errors.blocks.wordings import NEUTRAL, Force, passes_on
 from logtui.parsers.errors.signatures.matching import read_message
 from logtui.parsers.text.likeness import message_shape
 
 # From this chance, the cause is no guess. docs/causes.md has how often it is then right.
-SURE = 0.8
+SURE = 0.93
 RIVALS = 2
 # Of many failed steps or files, the first and the last few are searched.
 MAX_SEARCHED = 8
@@ -106,7 +106,7 @@ def _in_unit(tree: Tree, places: Places, unit: int, failures: list[FailureLine])
     exits = [f.line for f in failures if f.kind == kinds.EXIT_CODE and f.group == unit]
     stop = min([tree.stops.get(unit, len(tree.lines)), *exits])
     failures = [f for f in failures if f.role is not Role.WRAPPER or f.kind not in _ONLY_RESULTS]
-    if failures and _is_settled(places, failures):
+    if failures and _is_settled(tree, places, failures):
         return candidates_in(Output(tree, places, unit, stop, 0), failures[:1])
     found = candidates_in(Output(tree, places, unit, stop), _first_and_last(failures, MAX_REPORTED))
     explained = any(failure.role is not Role.WRAPPER for failure in failures)
@@ -121,12 +121,13 @@ def _in_unit(tree: Tree, places: Places, unit: int, failures: list[FailureLine])
     return list(filter(may_be_it, found))
 
 
-def _is_settled(places: Places, failures: list[FailureLine]) -> bool:
+def _is_settled(tree: Tree, places: Places, failures: list[FailureLine]) -> bool:
     """Whether a test runner has said what failed, or the processes of a job have been compared."""
     first = failures[0]
     of_a_test = first.kind in (kinds.TEST_FAILURE, kinds.FAILED) and first.role is Role.CAUSE
     if of_a_test or any(places[f.group].test for f in failures):
-        return True
+        # Unless it only says that a process failed, whose output may lie outside the test's.
+        return not passes_on(read_block(tree, first).message)
     if first.ranks or first.copies or first.table or first.guess or first.role is Role.SYMPTOM:
         return True
     matches = (read_message(failure.message) for failure in _first_and_last(failures, MAX_REPORTED))

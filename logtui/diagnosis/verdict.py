@@ -66,7 +66,7 @@ def failed_in_silence(tree: Tree) -> frozenset[int]:
     failed: set[int] = set()
     for group, stop in tree.unjudged.items():
         around = {g for g in tree.path(group) if g == group or tree.status(g) is Status.PASSED}
-        if endings.chance_of_failure(tree, Places(tree, around), group, stop) >= endings.DOUBTFUL:
+        if endings.chance_of_failure(tree, Places(tree, around), group, stop) >= endings.LIKELY:
             failed |= around
     return frozenset(failed)
 

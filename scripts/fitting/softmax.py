@@ -12,7 +12,7 @@ from logtui.parsers.errors.blocks.wordings import DOUBTS, NEUTRAL, WORDINGS
 from scripts.fitting.cases import WRITTEN, Case
 
 # How hard a weight is pulled to where it starts: a sign's to its leaning, and a word's to zero.
-PULL_ON_SIGNS, PULL_ON_WORDS = 2.0, 0.3
+PULL_ON_SIGNS, PULL_ON_WORDS = 4.0, 0.3
 POINTS_PER_LEANING = 0.4
 # A word that fewer projects use says more about them than about failures.
 MIN_PROJECTS = 4

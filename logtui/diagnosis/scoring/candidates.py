@@ -8,7 +8,7 @@ from functools import cached_property
 from logtui.diagnosis.scoring.output import Landmarks, Output
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.slicing import pause
-from logtui.parsers.errors.blocks.block import ErrorBlock, read_block
+from logtui.parsers.errors.blocks.block import LED_TO, ErrorBlock, read_block
 from logtui.parsers.errors.blocks.printed import Printed, without_prefixes
 from logtui.parsers.errors.blocks.vagueness import is_vague, says_why
 from logtui.parsers.errors.blocks.wordings import (
@@ -60,7 +60,7 @@ class Candidate:
 
     @cached_property
     def is_vague(self) -> bool:
-        return is_vague(self.block.message)
+        return is_vague(self.block.message.partition(LED_TO)[0])
 
     @cached_property
     def passes_on(self) -> bool:

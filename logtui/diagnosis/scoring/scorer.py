@@ -1,4 +1,4 @@
-"""Adds up the weights of a candidate's signs and words. `scripts/fit_scorer.py` fits them."""
+"""Adds up the weights of a candidate's signs and words. `scripts/fitting` fits them."""
 
 import math
 from collections.abc import Sequence
@@ -16,9 +16,12 @@ from logtui.parsers.text.patterns import lazy
 
 BIAS = "is a candidate"
 
-_PATH = lazy(r"\S*[/\\]\S*")
+_PATH = lazy(r"(?<!\S)[^\s/\\]*+[/\\]\S*+")
 _WORD = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-_MAX_WORDS = 30
+_MAX_WORDS = 50
+_FILLERS = lazy(
+    r"an|and|are|as|at|be|but|by|for|from|has|have|in|is|its?|of|on|or|that|the|this|to|was|with"
+)
 
 
 class Question(StrEnum):
@@ -65,14 +68,22 @@ def features(question: Question, candidate: Candidate) -> dict[str, float]:
     asked = (sign for sign in SIGNS if getattr(sign, question))
     found = {sign.name: amount for sign in asked if (amount := float(sign.amount(candidate)))}
     found |= {row.name: 1.0 for row in (candidate.wording, *candidate.doubts)} | {BIAS: 1.0}
-    words = [word.lower() for word in _WORD.findall(_PATH.sub(" ", candidate.text))[:_MAX_WORDS]]
-    own = {f"={word}" for word in words} | {f"^{word}" for word in words[:1]}
-    return found | {word: len(own) ** -0.5 for word in sorted(own)}
+    first = _words(candidate.text)
+    own = {f"={word}" for word in first} | {f"^{word}" for word in first[:1]}
+    body = {f"+{word}" for word in _words(candidate.block.message) if word not in first}
+    for words in (own, body):  # many words count for little more than a few
+        found |= {word: len(words) ** -0.5 for word in sorted(words)}
+    return found
+
+
+def _words(text: str) -> list[str]:
+    words = (word.lower() for word in _WORD.findall(_PATH.sub(" ", text))[:_MAX_WORDS])
+    return [word for word in words if not _FILLERS.fullmatch(word)]
 
 
 def is_word(feature: str) -> bool:
-    """`=word` is anywhere in the line, and `^word` begins it."""
-    return feature[0] in "=^"
+    """`=word` is in a block's first line, `^word` begins it, and `+word` is in its body."""
+    return feature[0] in "=^+"
 
 
 @cache

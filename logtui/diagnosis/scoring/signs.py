@@ -104,7 +104,7 @@ SIGNS = (
     Sign("has a body", 1, 1, ">>error: no till\n  in the shop",
          lambda c: c.block.last > c.block.head),
     Sign("names what caused it", 2, 0, ">>Error: no pool\nCaused by: no route",
-         lambda c: c.has_inner_reason),
+         lambda c: c.has_inner_reason and not c.is_vague),
     Sign("has a stack trace", 0, 1, ">>Error: no pool\n  at open (pool.js:9:3)",
          lambda c: any(map(is_frame, around.lines_below(c, 3)))),
     Sign("points into source code", 1, 1, ">>error: no such jar\n  stir(jar)\n       ^",

@@ -42,7 +42,7 @@ def _row(name: str, force: Force, kind: str, sample: str, *patterns: str) -> Wor
 
 
 # fmt: off
-# These three say that something failed, and leave it to other lines to say why.
+# These say that something failed, and leave it to other lines to say why.
 CHILD_FAILED = _row(
     "passes on a command's exit status", Force.NONE, kinds.GAVE_UP,
     "Command 'cp' returned non-zero exit status 1.",
@@ -79,9 +79,14 @@ BUILD_FAILED = _row(
     r"dependenc(?:y|ies) (?:of .{1,200} )?failed|encountered error while|^error: exception\(",
     r"^[\W\d]*(?:\w+ ){0,2}(?:terminated with error|aborting)\W*$|held broken packages",
     r"^error: failed (?:to build|building) (?:'|installable|wheel)|^rake aborted!",
-    r"\bsee (?:\w+ ){0,3}above|error while loading conftest",
+    r"error while loading conftest",
 )
-GIVING_UP = (CHILD_FAILED, RETRIES_FAILED, BUILD_FAILED)
+POINTS_ELSEWHERE = _row(
+    "points to other output for the reason", Force.NONE, kinds.GAVE_UP,
+    "Compilation error. See the log for details",
+    r"(?i)(?:error|fail).{0,200}\b(?:see|check) (?:\w+ ){0,3}(?:above|logs?)\b",
+)
+GIVING_UP = (CHILD_FAILED, RETRIES_FAILED, BUILD_FAILED, POINTS_ELSEWHERE)
 TALLY = _row(
     "counts failures, or heads a list of them", Force.NONE, kinds.GAVE_UP,
     "4 examples, 1 failure",
@@ -362,6 +367,8 @@ def _has(row: Wording, text: str) -> bool:
     match = row.pattern.search(text)
     if match is None or row.kind != kinds.GAVE_UP:
         return match is not None
+    if row is POINTS_ELSEWHERE:
+        return not says_why(text)
     # `Build failed: the key has expired` does more than pass a failure on.
     _, colon, last_clause = text[match.end() :].rpartition(": ")
     return not (colon and says_why(last_clause) and not row.pattern.search(last_clause))
