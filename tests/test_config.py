@@ -183,3 +183,12 @@ def test_with_no_file_nothing_is_imported():
     code = "import sys, logtui.config as c; c.load_setup(None); print({'re2', 'tomllib', 'orjson'} & set(sys.modules))"
     code = f"import sys; sys.path.insert(0, {str(PROJECT)!r}); {code}"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_an_ignored_error_does_not_make_a_log_pass(configure):
+    green = "===== test session starts =====\nt.py::test_a PASSED\n===== 1 passed in 0.10s =====\n"
+    crash = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\nKeyError: 1\n'
+    everything = configure("version = 1\n[[ignore]]\npattern = '.'")
+    assert fold(green + crash).outcome.verdict == "failed"
+    assert fold(green + crash, everything).outcome.verdict == "unknown"
+    assert fold(green, everything).outcome.verdict == "passed"

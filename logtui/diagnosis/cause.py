@@ -39,6 +39,7 @@ _ONLY_RESULTS = (kinds.EXIT_CODE, kinds.EXIT_STATUS, kinds.GAVE_UP, kinds.FAILED
 class Ranking(NamedTuple):
     leading: list[FailureLine]  # the cause, and its rivals if it is a guess
     of_other_steps: list[FailureLine]  # the likeliest reason of each other failed step
+    findings: list[FailureLine]  # all of a linter's, where the cause is one of them
 
 
 def choose(tree: Tree, places: Places, units: list[int], failures: list[FailureLine]) -> Ranking:
@@ -47,11 +48,14 @@ def choose(tree: Tree, places: Places, units: list[int], failures: list[FailureL
     `failures` are those that parsers found, the foremost first.
     """
     if failures and failures[0].weight >= weights.CONFIGURED:
-        return Ranking(failures[:1], [])
+        return Ranking(failures[:1], [], [])
     scored = score(Question.REASON, list(_candidates(tree, places, units, failures)))
     if not scored:
-        return Ranking([], [])
-    best, *others = _distinct(scored)
+        return Ranking([], [], [])
+    # A linter's findings are one reason, which begins at the first.
+    alike = (each for each in scored if _are_findings(scored[0].candidate, each.candidate))
+    first = min(alike, key=lambda each: each.candidate.block.head, default=scored[0])
+    best, *others = _distinct([first, *scored])
     chance = sum(each.chance for each in scored if _are_akin(best.candidate, each.candidate))
     guess = chance < SURE or _kind(best.candidate) == kinds.UNSTATED
     apart = (each for each in others if not _are_akin(best.candidate, each.candidate))
@@ -62,7 +66,8 @@ def choose(tree: Tree, places: Places, units: list[int], failures: list[FailureL
     ]
     by_unit = {each.candidate.output.group: each for each in reversed([best, *others])}
     rest = (by_unit[unit] for unit in units if by_unit.get(unit, best) is not best)
-    return Ranking(leading, [_failure(each, not each.candidate.reported) for each in rest])
+    of_other_steps = [_failure(each, not each.candidate.reported) for each in rest]
+    return Ranking(leading, of_other_steps, _findings_like(best.candidate))
 
 
 def reason_within(
@@ -178,7 +183,35 @@ def _are_akin(best: Candidate, other: Candidate) -> bool:
     """Whether to choose the other would come to the same."""
     if best.outermost is other.outermost or abs(best.block.line - other.block.line) <= SAME_PLACE:
         return True
-    return message_shape(best.block.message) == message_shape(other.block.message)
+    same = message_shape(best.block.message) == message_shape(other.block.message)
+    return same or _are_findings(best, other)
+
+
+def _are_findings(one: Candidate, other: Candidate) -> bool:
+    """Whether both are complaints about places in files, from one run of one tool."""
+    alike = (
+        one.output is other.output and one.wording is other.wording and _kind(one) == _kind(other)
+    )
+    if (
+        not alike
+        or one.wording.kind != kinds.DIAGNOSTIC
+        or min(one.force, other.force) < Force.LIKELY
+    ):
+        return False
+    return not one.output.endings.between(*sorted((one.block.head, other.block.head)))
+
+
+def _findings_like(first: Candidate) -> list[FailureLine]:
+    if first.reported or not _are_findings(first, first):
+        return []
+    owner = first.output.tree.owner
+    return [
+        FailureLine(
+            line, text.strip(), kinds.DIAGNOSTIC, weight=weights.NO_REASON, group=owner(line)
+        )
+        for line, text, wording in first.output.printed
+        if wording is first.wording and line > first.block.head
+    ]
 
 
 def _kind(candidate: Candidate) -> str:

@@ -49,7 +49,12 @@ class LastError(NamedTuple):
 
 
 def chance_of_failure(
-    tree: Tree, places: Places, group: int, stop: int, skipped: Collection[int] = ()
+    tree: Tree,
+    places: Places,
+    group: int,
+    stop: int,
+    skipped: Collection[int] = (),
+    with_ignored: bool = False,
 ) -> float:
     """That the output of a group before `stop` ends in failure. No line of `skipped` counts."""
     start = max(tree.first(group), stop - LAST_LINES)
@@ -66,12 +71,17 @@ def chance_of_failure(
         outlived = candidate.block.head < candidate.output.last_pass
         return candidate.wording is not NEUTRAL and not (harmless or judged or outlived)
 
-    found = filter(counts, candidates_in(Output(tree, places, group, stop, LAST_LINES)))
+    output = Output(tree, places, group, stop, LAST_LINES, with_ignored=with_ignored)
+    found = filter(counts, candidates_in(output))
     return sum(each.chance for each in score(Question.ENDING, list(found)))
 
 
 def chances_of_failure(
-    tree: Tree, places: Places, sources: list[int], reported: list[FailureLine]
+    tree: Tree,
+    places: Places,
+    sources: list[int],
+    reported: list[FailureLine],
+    with_ignored: bool = False,
 ) -> Iterator[float]:
     """For each source. Whether the job outlived a traceback or a signature is already known."""
     judged = {failure.line for failure in paced(reported) if _is_judged(failure)}
@@ -79,7 +89,7 @@ def chances_of_failure(
     reports = {tree.owner(report.line): report.line for report in closing_reports(reported)}
     for source in sources:
         stop = reports.get(source) or tree.stops.get(source, len(tree.lines))
-        yield chance_of_failure(tree, places, source, stop, judged)
+        yield chance_of_failure(tree, places, source, stop, judged, with_ignored)
 
 
 def ends_in_success(tree: Tree, places: Places, source: int) -> bool:

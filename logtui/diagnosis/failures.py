@@ -24,7 +24,7 @@ OWN_LINES, CHILDS_LINES = 2000, 150
 
 _ONLY_A_RESULT = lazy(r": (?:[Ff]ailed|error|crashed)$")
 _ROLES = list(Role)
-_LISTED_ONCE = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.ANNOTATION)
+_LISTED_ONCE = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.DIAGNOSTIC, kinds.ANNOTATION)
 
 
 def list_failures(
@@ -44,7 +44,8 @@ def list_failures(
     failures = _with_failed_files(tree, standing + _unexplained(tree, unexcused, standing))
     failures = _in_order(places, units, failures)
     deferred = _deferred_tests(tree, places, units, bad, reported)
-    chosen, of_other_steps = cause.choose(tree, places, units, failures + deferred[:1])
+    chosen, of_other_steps, findings = cause.choose(tree, places, units, failures + deferred[:1])
+    failures += findings
     if chosen and places[chosen[0].group].excused:
         failures = deferred + failures
     else:
@@ -169,7 +170,9 @@ def _each_once(tree: Tree, places: Places, failures: list[FailureLine]) -> Itera
         if failure.table:  # one line can hold several mismatches
             keys = {(failure.line, failure.table)}
         elif failure.kind in _LISTED_ONCE and test is None:
-            keys.add((unit, failure.message))
+            # Rust and Ruff give the place on the next line.
+            below = "".join(tree.lines.texts(failure.line + 1, failure.line + 2))
+            keys.add((unit, failure.message, below.partition("--> ")[2]))
         elif failure.role is Role.WRAPPER and test is None and group in explained:
             repeats = failure is not outermost[unit] or unit in around_steps
             if repeats or failure.kind == kinds.FAILED:

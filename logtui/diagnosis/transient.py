@@ -10,6 +10,7 @@ _MAY_PASS = lazy(
     r"|connection (?:reset by|timed out)|(?:tls handshake|i/o|gateway|read) time-?d? ?out"
     r"|service unavailable|bad gateway|too ?many ?requests|rate limit|network is unreachable"
     r"|(?:http|status|code|error)\W{1,3}(?:429|50[234])\b|socket hang up|early eof"
+    r"|stream error: stream id"
 )
 _WILL_NOT = lazy(
     r"(?i)command not found|no module named|cannot find module|\b(?:syntax|indentation|name)error\b"

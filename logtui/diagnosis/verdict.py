@@ -57,6 +57,8 @@ def conclude_job(
         return Outcome(verdict if exit_status == 0 else Verdict.UNKNOWN)
     if verdict is Verdict.UNKNOWN and _states_success(tree, places, sources, reported):
         verdict = Verdict.PASSED
+    if tree.ignores:  # which may keep an error from failing a job, but cannot make the job pass
+        chances = list(endings.chances_of_failure(tree, places, sources, reported, True))
     doubted = exit_status is None and max(chances, default=0) >= endings.DOUBTFUL
     return Outcome(Verdict.UNKNOWN if doubted and verdict is Verdict.PASSED else verdict)
 
@@ -66,7 +68,10 @@ def failed_in_silence(tree: Tree) -> frozenset[int]:
     failed: set[int] = set()
     for group, stop in tree.unjudged.items():
         around = {g for g in tree.path(group) if g == group or tree.status(g) is Status.PASSED}
-        if endings.chance_of_failure(tree, Places(tree, around), group, stop) >= endings.LIKELY:
+        if (
+            endings.chance_of_failure(tree, Places(tree, around), group, stop, with_ignored=True)
+            >= endings.LIKELY
+        ):
             failed |= around
     return frozenset(failed)
 

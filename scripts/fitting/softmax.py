@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from logtui.diagnosis.scoring.scorer import BIAS, Question, is_word
 from logtui.diagnosis.scoring.signs import SIGNS
+from logtui.model import kinds
 from logtui.parsers.errors.blocks.wordings import DOUBTS, NEUTRAL, WORDINGS
 from scripts.fitting.cases import WRITTEN, Case
 
@@ -102,6 +103,8 @@ def _leanings(question: Question) -> dict[str, int]:
 
 def _starts_of_wordings(question: Question) -> Weights:
     starts = {row.name: float(row.force) for row in (*WORDINGS, NEUTRAL)}
+    # A full disk or memory explains the errors around it.
+    starts |= {row.name: 5.0 for row in WORDINGS if row.kind in (kinds.DISK_FULL, "out-of-memory")}
     if question is Question.ENDING:
         starts |= {row.name: 3.0 for row in WORDINGS if not row.force} | {BIAS: -2.0}
     return starts

@@ -62,3 +62,32 @@ def test_a_message_is_listed_once_and_without_what_relayed_it():
     gap = "working\n" * 40
     log = load(step(f"#7 1.5 fatal: no till\n{gap}#8 2.5 fatal: no till\n{gap}"))
     assert [message for _, message in causes(log)[:-1]] == ["fatal: no till"]
+
+
+def test_all_of_a_linters_findings_are_listed_from_the_first():
+    findings = [f"shop/m{n % 3}.py:{n}:1: F401 'lid{n}' imported but unused" for n in range(1, 71)]
+    failures = load(step("\n".join(findings) + "\n")).outcome.failures[:-1]
+    assert (failures[0].message, failures[0].guess) == (findings[0], False)
+    assert sorted(failure.message for failure in failures) == sorted(findings)
+
+
+def test_equal_findings_at_different_places_are_each_listed():
+    output = "".join(f"F401 `os` imported but unused\n --> m{n}.py:1:8\n\n" for n in range(12))
+    assert len(load(step(output + output)).outcome.failures[:-1]) == 12
+
+
+@pytest.mark.parametrize(
+    ("output", "transient"),
+    [
+        ("curl: (22) The requested URL returned error: 503", True),
+        ("Error: read ECONNRESET", True),
+        ("toomanyrequests: You have reached your pull rate limit", True),
+        ("##[error]The runner has received a shutdown signal.", True),
+        ("a.c:1:1: error: no such type", False),
+        ("cp: cannot stat 'jam': No such file or directory", False),
+        ("AssertionError: expected 'Service Unavailable' to equal 'OK'", None),
+        ("error: the jar is not valid", None),
+    ],
+)
+def test_whether_a_rerun_may_pass(output, transient):
+    assert load(step(f"{output}\n")).outcome.failures[0].transient is transient

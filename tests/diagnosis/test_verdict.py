@@ -1,8 +1,10 @@
 import pytest
 
+from logtui.diagnosis.run import conclude
 from logtui.loading.log import Log
 from logtui.sources.base import Inputs
-from tests.support import STRICT, Memory, causes, fold
+from tests.diagnosis.examples import REASONS
+from tests.support import SAMPLES, STRICT, Memory, causes, fold, load
 
 RED = """\
 ============ test session starts ============
@@ -166,3 +168,17 @@ def test_a_stock_phrase_gains_the_values_under_it():
         "expect(received).toBe(expected) Expected: 3 Received: 2",
         "expect(received).toBe(expected)",
     ]
+
+
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
+def test_concluding_writes_nothing_into_the_tree(path):
+    tree = load(path.read_bytes()).tree
+    with tree.journal.layer() as changes:
+        conclude(tree)
+    assert changes == []
+
+
+def test_a_childs_exit_only_passes_on_what_the_child_printed():
+    (first, *rest) = fold(REASONS["a pool's worker, wrapped"][0].encode()).outcome.failures
+    assert first.message == "ValueError: all pans are busy"
+    assert [failure.role for failure in rest] == ["wrapper"]

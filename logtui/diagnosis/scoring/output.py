@@ -57,11 +57,15 @@ class Output:
         stop: int,
         most: int = MAX_LINES,
         only: Callable[[int], bool] = lambda line: True,
+        with_ignored: bool = False,
     ) -> None:
         self.tree, self.places, self.group, self.stop = tree, places, group, stop
         self.start = max(tree.first(group), stop - most)
         self.is_cut = self.start > tree.first(group)
-        self.printed = read_printed(paced(self._own_lines(only)))
+        own = (each for each in self._own_lines() if only(each[0]))
+        if tree.ignores and not with_ignored:
+            own = (each for each in own if not tree.is_ignored(each[0]))
+        self.printed = read_printed(paced(own))
 
     @cached_property
     def messages(self) -> Landmarks:
@@ -119,11 +123,11 @@ class Output:
     def _landmarks(self, is_one: Callable[[Printed], bool]) -> Landmarks:
         return Landmarks([each.line for each in paced(self.printed) if is_one(each)])
 
-    def _own_lines(self, only: Callable[[int], bool]) -> Iterator[tuple[int, str]]:
+    def _own_lines(self) -> Iterator[tuple[int, str]]:
         tree = self.tree
         owners = tree.owners.array[self.start : self.stop].tolist()
         wanted = {owner for owner in set(owners) if self.places.is_output_of(owner, self.group)}
         raws = tree.lines.all_unprefixed(self.start, self.stop)
         for line, (owner, raw) in enumerate(zip(owners, raws, strict=False), self.start):
-            if owner in wanted and only(line) and not tree.is_ignored(line):
+            if owner in wanted:
                 yield line, tree.lines.clean(raw[:_MAX_BYTES])
