@@ -37,7 +37,8 @@ _ALARM = (
 )
 _SUCCEEDED = lazy(
     r"(?:\[INFO\] )?BUILD SUCCESS(?:FUL)?\b|\*\* (?:BUILD|TEST|ARCHIVE) SUCCEEDED \*\*"
-    r"|Build succeeded\b|(?i:\W*all (?:\d++ )?tests passed\W*$)"
+    r"|Build succeeded\b|Status: successful$"  # MSBuild and sbuild
+    r"|(?i:\W*+(?:all (?:\d++ )?tests passed|build (?:completed|finished) successfully)\W*+$)"
 )
 
 

@@ -120,4 +120,5 @@ NOT_RED = [
     "the script returned non-zero exit status 1\n" + WORK * 8,
     "ERROR: no pears are left\nthe script returned non-zero exit status 1\n" + WORK * 8 + "Done\n",
     "cannot open the till\nbye\n",
+    "proxy | 404 no such file\n",
 ]

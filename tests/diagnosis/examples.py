@@ -2,6 +2,7 @@
 
 import textwrap
 
+from tests.diagnosis import service_outputs
 from tests.diagnosis.ending_outputs import ENDINGS, NOT_RED, RED, WORK
 from tests.diagnosis.nested_outputs import WRAPPED
 from tests.diagnosis.step_outputs import ACROSS_STEPS, EXIT, WITHIN_A_STEP, step
@@ -34,6 +35,7 @@ REASONS = {
         for tool, output in ENDINGS.items()
     },
     **{f"{name}, wrapped": (failed_step(output), text) for name, (output, text) in WRAPPED.items()},
+    **{f"service {name}": marked(log) for name, log in service_outputs.RED.items()},
     **{f"step {n}": (failed_step(output), text) for n, (output, text) in enumerate(WITHIN_A_STEP)},
     **{f"job {n}": (job(*steps), text) for n, (steps, text) in enumerate(ACROSS_STEPS)},
 }
@@ -41,6 +43,8 @@ REASONS = {
 # By name, a log with no CI system, and whether it has failed.
 VERDICTS = {
     **{tool: (REASONS[f"{tool}, with no CI"][0], True) for tool in ENDINGS},
+    **{f"red {name}": (marked(log)[0], True) for name, log in service_outputs.RED.items()},
+    **{f"green {name}": (log, False) for name, log in service_outputs.GREEN.items()},
     **{f"red {n}": (WORK + ending, True) for n, ending in enumerate(RED)},
     **{f"not red {n}": (WORK + ending, False) for n, ending in enumerate(NOT_RED)},
 }

@@ -10,6 +10,7 @@ from logtui.sources.base import Inputs
 from tests.diagnosis.ending_outputs import ENDINGS, WORK
 from tests.diagnosis.examples import VERDICTS
 from tests.diagnosis.ranks.test_schedulers import lsf
+from tests.diagnosis.service_outputs import sbuild
 from tests.jobs import LAUNCH, failures, raised, steps
 from tests.support import STRICT, Memory, fold
 
@@ -24,6 +25,7 @@ def test_a_verdict_from_the_last_lines_says_so(tool):
     [
         ("[INFO] BUILD SUCCESS\n[INFO] ------\n[INFO] Total time: 3 s\n", "passed"),
         ("BUILD SUCCESSFUL in 3s\n9 actionable tasks: 9 executed\n", "passed"),
+        (sbuild("I: Built successfully\n", "successful", ""), "passed"),
         ("BUILD SUCCESSFUL in 3s\n" + WORK, "unknown"),
         ("BUILD SUCCESSFUL in 3s\nError: the upload was refused\n", "failed"),
         ("BUILD FAILED in 3s\n" + WORK * 4 + "BUILD SUCCESSFUL in 3s\n", "unknown"),

@@ -15,6 +15,7 @@ from logtui.model import kinds
 from logtui.model.failure import Origin, Role
 from logtui.parsers.errors.blocks.vagueness import is_heading, says_why
 from logtui.parsers.errors.blocks.wordings import (
+    BUILD_FAILED,
     CARRIED_ON,
     MAX_READ,
     REMARK,
@@ -124,8 +125,6 @@ SIGNS = (
     # The other errors.
     Sign("follows a plain error", -1, 1, "error: no till\n>>cannot sell",
          lambda c: any(map(_is_plain, around.earlier(c)))),
-    Sign("comes right after another error", -1, 0, "cannot open it\n>>cannot sell",
-         lambda c: any(o.is_telling for o in around.earlier(c, 5))),
     Sign("follows an error of its sort", -1, 0, "error: no till\n>>error: no sale",
          lambda c: any(_is_like(c, o) for o in around.earlier(c))),
     Sign("is followed by more errors", 1, 1, ">>error: no till\nerror: no sale",
@@ -138,8 +137,6 @@ SIGNS = (
     Sign("is the first of its sort", 2, 0, ">>error: no till",
          lambda c: c.force is Force.PLAIN and not any(
              _is_like(c, o) for o in around.earlier(c, _ANYWHERE))),
-    Sign("is the first to say why", 1, 0, ">>error: no till",
-         lambda c: c.is_telling and not any(_rivals(c, o) for o in around.earlier(c, _ANYWHERE))),
     Sign("is the last to say why", 2, 1, ">>error: no till",
          lambda c: c.is_telling and not any(_rivals(c, o) for o in around.later(c, _ANYWHERE))),
     Sign("comes after many of its sort", -2, 0, "error: no till\n>>error: no sale",
@@ -150,8 +147,6 @@ SIGNS = (
          lambda c: len(c.copies.lines) >= 5),
     Sign("has been survived before", -1, -6, "error: no till\nstep 1\n>>error: no till",
          lambda c: c.output.progress.between(c.copies.lines[0], c.block.head) > 0),
-    Sign("is repeated near the end", 1, 0, ">>error: bad lemon price\nfatal: lemon price",
-         around.share_repeated),
     # What the command did before and afterwards.
     Sign("is far from the end", -1, -3, ">>error: no till\n" + _WORK,
          lambda c: _tenfolds(around.messages_until(c))),
@@ -182,7 +177,8 @@ SIGNS = (
          lambda c: c.force < Force.PLAIN
          and c.output.progress.between(c.block.head - 10, c.block.head) > 0),
     Sign("is followed by closing words", 0, -5, ">>error: no till\nDone",
-         lambda c: c.output.closing_words.after(c.block.last) > 0),
+         lambda c: c.wording is not BUILD_FAILED  # a build service prints those after any build
+         and c.output.closing_words.after(c.block.last) > 0),
     Sign("is taken back", -4, -2, ">>error: no till\n...ignoring",
          lambda c: c.output.retries.between(c.block.head, c.block.last + 2) > 0),
     Sign("is a try of a retry that gave up", 12, 0, ">>error: no till, retrying\nToo many retries",

@@ -8,14 +8,10 @@ from logtui.diagnosis.scoring.output import Landmarks
 from logtui.model import kinds
 from logtui.model.status import BAD, Status
 from logtui.parsers.ci.titles import is_housekeeping
-from logtui.parsers.errors.blocks.wordings import Force
 from logtui.parsers.text.patterns import lazy
 
 # Errors with no more lines than this between them are one run.
 RUN_LINES = 30
-# A summary that repeats an error is among this many last errors.
-_LAST_ERRORS = 8
-_TERM = lazy(r"[\w./-]{5,}")
 _TRAVIS_EXIT = 'The command "'
 _REPORTING = lazy(r"(?i)summary|report|result|comment|status|\becho\b")
 _ABOUT_TESTS = lazy(r"(?i)test|result|outcome|junit|status|fail (?:the |job|build|if)|exit 1")
@@ -58,16 +54,6 @@ def messages_until(candidate: Candidate, landmarks: Landmarks | None = None) -> 
 def quiet_after(candidate: Candidate) -> int:
     """How many lines of ordinary output follow it."""
     return messages_until(candidate, candidate.output.errors)
-
-
-def share_repeated(candidate: Candidate) -> float:
-    """The share of its terms that one of the last errors has too, as a summary would."""
-    terms = set(_TERM.findall(candidate.block.message[:200]))
-    if len(terms) < 2:
-        return 0
-    last = [o for o in later(candidate, candidate.output.stop) if o.force is not Force.WEAK]
-    shared = (terms.intersection(_TERM.findall(o.block.message)) for o in last[-_LAST_ERRORS:])
-    return max(map(len, shared), default=0) / len(terms)
 
 
 def is_in_a_failed_part(candidate: Candidate) -> bool:

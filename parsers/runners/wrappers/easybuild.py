@@ -216,7 +216,7 @@ class EasyBuild(StagedBuild):
 def _failure(line: int, message: str, wraps: bool) -> FailureLine:
     failure = FailureLine(line, _SOURCE.sub("", message[:1000]), "build-error", proof=True)
     if message.endswith(_OUTPUT_FOLLOWS):  # any error in that output says more
-        return failure._replace(weight=weights.WEAKEST_GUESS)
+        return failure._replace(weight=weights.HEADING)
     return failure._replace(role=Role.WRAPPER if wraps else Role.CAUSE, weight=weights.TOOL_ERROR)
 
 

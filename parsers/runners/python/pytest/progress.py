@@ -141,7 +141,7 @@ class PytestProgress(PytestBounds):
             session.crashed_workers[match[1]] = line.number
             self.scope.focus(session.group, line.number)
             # The run may hang from here on, and never print its report.
-            self.explain(line, "crash", weights.CERTAIN, message=match[0])
+            self.explain(line, "crash", weights.SUMMARY_ROW, message=match[0])
 
     @on((".py ", ".py\n"), rf"(?P<file>{PATH_WORD}(?<=\.py))(?: |$)")
     @on((".rst ", ".txt ", ".md "), r"(?P<file>[\w./\\-]+\.(?:rst|txt|md)) (?=[.FEsxX]++ *+\[)")
