@@ -51,5 +51,5 @@ def _claimed_words(parsers: tuple[type[Hooks], ...]) -> tuple[str, ...]:
     words = [sign for parser in parsers for sign in parser.signs]
     words += (m for p in parsers if not p.signs for rule in p.rules for m in rule.markers)
     return tuple(
-        {word.lstrip() for word in words if sum(map(str.isalpha, word)) > 3 or "##" in word}
+        {word.lstrip(" :],") for word in words if sum(map(str.isalpha, word)) > 3 or "##" in word}
     )

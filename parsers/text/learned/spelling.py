@@ -65,7 +65,7 @@ def _needs_exact_words(fields: list[Field], has_clock: bool, whole_log: bool) ->
         return False
     if is_word_and_colon(fields) or not fields[-1].is_delimiter:
         return True
-    return not has_clock and len(fields) <= 3 and (fields[-1].kind == ":" or not whole_log)
+    return not has_clock and len(fields) <= 3 and not whole_log
 
 
 def _spell(field: Field, exact: bool) -> str:

@@ -183,3 +183,13 @@ def test_a_runners_own_rows_are_no_prefix(heading, row, prefix):
     words = "adds", "pays", "ships", "rounds"
     rows = joined(row.format(n=n, word=words[n % 4]) for n in range(1, 141))
     assert counts(fold(prefixed(heading.encode() + rows, prefix))) == {"failed": 140}
+
+
+def test_a_word_that_parsers_look_for_may_follow_the_prefix():
+    trace = b'Traceback (most recent call last):\n  File "a.py", line 1, in f\nKeyError: 7\n'
+    assert texts(fold(prefixed(trace, KNOWN["journalctl"]))) == lines_of(trace)
+
+
+def test_a_name_in_brackets_may_change_later():
+    log = fold(prefixed(CHATTER * 2, lambda n: "(oak) :: " if n < 200 else "(elm) :: "))
+    assert texts(log) == lines_of(CHATTER * 2)
