@@ -16,7 +16,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.errors.blocks.block import led_to, read_block
 from logtui.parsers.errors.blocks.shortening import fit, undecorated
 from logtui.parsers.errors.blocks.vagueness import says_why
-from logtui.parsers.errors.blocks.wordings import NEUTRAL, Force, passes_on
+from logtui.parsers.errors.blocks.wordings import ADVICE, NEUTRAL, Force, passes_on
 from logtui.parsers.errors.signatures.matching import read_message
 from logtui.parsers.text.likeness import message_shape
 
@@ -59,7 +59,7 @@ def choose(tree: Tree, places: Places, units: list[int], failures: list[FailureL
     chance = sum(each.chance for each in scored if _are_akin(best.candidate, each.candidate))
     guess = chance < SURE or _kind(best.candidate) == kinds.UNSTATED
     apart = (each for each in others if not _are_akin(best.candidate, each.candidate))
-    rivals = [each for each in apart if _kind(each.candidate) != kinds.UNSTATED][:RIVALS]
+    rivals = [each for each in apart if _is_a_rival(each.candidate)][:RIVALS]
     leading = [
         _with_neighbour(_failure(best, guess), best, others),
         *(_failure(rival, True) for rival in rivals if guess),
@@ -165,6 +165,11 @@ def _distinct(scored: list[Scored]) -> list[Scored]:
     return kept
 
 
+def _is_a_rival(candidate: Candidate) -> bool:
+    only_advises = ADVICE in candidate.doubts and not says_why(candidate.text)
+    return _kind(candidate) != kinds.UNSTATED and not only_advises
+
+
 def _with_neighbour(failure: FailureLine, best: Scored, others: list[Scored]) -> FailureLine:
     """Two likely errors on neighbouring lines are one report, and either may hold the reason."""
     block = best.candidate.block
@@ -210,8 +215,13 @@ def _findings_like(first: Candidate) -> list[FailureLine]:
             line, text.strip(), kinds.DIAGNOSTIC, weight=weights.NO_REASON, group=owner(line)
         )
         for line, text, wording in first.output.printed
-        if wording is first.wording and line > first.block.head
+        if wording is first.wording and line > first.block.head and not _is_a_note(first, text)
     ]
+
+
+def _is_a_note(first: Candidate, text: str) -> bool:
+    """Go indents `other declaration of f` under its error, and others write `note:`."""
+    return ": note: " in text or (text[:1].isspace() and not first.text[:1].isspace())
 
 
 def _kind(candidate: Candidate) -> str:

@@ -54,7 +54,11 @@ def exact_span(seconds: float) -> str:
 
 
 def tally(counts: Sequence[int]) -> list[tuple[Status, str]]:
-    return [(s, f"{counts[s]:,} {s.label}") for s in STATUS_ORDER if counts[s]]
+    return [(status, _counted(counts[status], status)) for status in STATUS_ORDER if counts[status]]
+
+
+def _counted(count: int, status: Status) -> str:
+    return plural(count, "error") if status is Status.ERROR else f"{count:,} {status.label}"
 
 
 def ranges(numbers: Iterable[int], most: int | None = MAX_RANGES) -> str:

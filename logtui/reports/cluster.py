@@ -33,7 +33,9 @@ def sections(query: Query, most: int) -> Iterator[Section]:
     network = (f"⚠ {text}" if odd else text for text, _, odd in phrases.network(facts.network))
     yield one_row("Network", " · ".join(network))
     metrics = [
-        Item("", each.name, f"{phrases.course(each)}  {phrases.sparkline(each, _SPARKLINE)}")
+        Item(
+            "", each.name, f"{phrases.course(each)}  {phrases.sparkline(each, _SPARKLINE)}".rstrip()
+        )
         for each in phrases.leading(facts, min(most, 4))
     ]
     yield first_of("Metrics", metrics)

@@ -161,8 +161,9 @@ def _failures(query: Query, most: int) -> Iterator[Section]:
     rivals = rivals_of(query, query.failures[0]) if query.failures else []
     reasons = [r for r in all_reasons(query) if r.first.role is not Role.WRAPPER]
     reasons = [reason for reason in reasons if reason.first not in rivals]
-    if len(reasons) == 1 and len(reasons[0].failures) == 1 and not query.baseline:
-        return  # the cause, which has been shown in full
+    causes = [reason for reason in reasons if reason.first.role is Role.CAUSE] or reasons[:1]
+    if len(causes) == 1 and len(causes[0].failures) == 1 and not query.baseline:
+        reasons.remove(causes[0])  # it has been shown in full
     items = []
     for reason in reasons[:most]:
         first = reason.first

@@ -77,9 +77,11 @@ def render(
 
     def foot(reasons_left: int, lines_left: int, masked: int) -> str:
         left = [wording.plural(reasons_left, "reason")] if reasons_left else []
-        left.append(wording.plural(lines_left, "line"))
-        note = f" {wording.plural(masked, 'secret')} masked." if masked else ""
-        return f"\nLeft out: {', '.join(left)}.{note}\n{more}"
+        if lines_left:
+            left.append(wording.plural(lines_left, "line"))
+        omitted = f"Left out: {', '.join(left)}." if left else ""
+        note = f"{wording.plural(masked, 'secret')} masked." if masked else ""
+        return "\n" + wording.joined("\n", wording.joined(" ", omitted, note), more)
 
     size = len(query.log.lines)
     kept = _cheapest(rows, budget - len(foot(len(reasons), size, secrets.count)))

@@ -91,3 +91,8 @@ def test_equal_findings_at_different_places_are_each_listed():
 )
 def test_whether_a_rerun_may_pass(output, transient):
     assert load(step(f"{output}\n")).outcome.failures[0].transient is transient
+
+
+def test_a_note_under_a_finding_is_not_another():
+    output = "./a.go:5:6: f redeclared in this block\n\t./a.go:3:6: other declaration of f\n"
+    assert [line for line, _ in causes(load(step(output)))[:-1]] == [4]

@@ -63,8 +63,6 @@ def _rows(scene: Scene, metrics: Sequence[Series]) -> Iterator[Entry]:
 def _sparkline(scene: Scene, metric: Series, width: int) -> Iterator[cells.Piece]:
     marked = restarts.marked(restarts.attempts(scene.query), metric.points(width))
     bars = phrases.sparkline(metric, width)
-    if len(set(bars)) == 1 and phrases.NOT_FINITE not in bars:  # a flat one would say nothing
-        bars = ""
     for index, bar in enumerate(bars.ljust(width + 2)):
         if index in marked and bar != phrases.NOT_FINITE:
             yield restarts.MARK, styles.WARNING

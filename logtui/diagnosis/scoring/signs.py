@@ -85,7 +85,7 @@ _NEXT = "##[group]Run {}\n##[endgroup]\n"
 # fmt: off
 SIGNS = (
     # What it says.
-    Sign("says why", 2, 1, ">>error: access denied",
+    Sign("names what is wrong", 2, 1, ">>error: access denied",
          lambda c: says_why(c.block.message) and c.wording.kind != kinds.TEST_FAILURE),
     Sign("says only that something failed", -1, 0, ">>error: the deployment failed",
          lambda c: c.is_vague and c.wording.kind != kinds.TEST_FAILURE),
@@ -97,12 +97,12 @@ SIGNS = (
     Sign("is a logger's record", -1, -1, ">>03:04:05 ERROR no till", _has_a_time),
     Sign("is indented", -1, -1, ">>  cannot open the till",
          lambda c: c.text[:1].isspace()),
-    Sign("is long", 1, 0, ">>cannot open " + "the till, " * 30,
+    Sign("is spelt out at length", 1, 0, ">>cannot open " + "the till, " * 30,
          lambda c: len(c.text) > 250),
     # Its block.
-    Sign("is a heading", 1, 1, ">>Fatal error:\nthe box is too small",
+    Sign("heads a report", 1, 1, ">>Fatal error:\nthe box is too small",
          lambda c: is_heading(c.text.strip())),
-    Sign("has a body", 1, 1, ">>error: no till\n  in the shop",
+    Sign("has details under it", 1, 1, ">>error: no till\n  in the shop",
          lambda c: c.block.last > c.block.head),
     Sign("names what caused it", 2, 0, ">>Error: no pool\nCaused by: no route",
          lambda c: c.has_inner_reason and not c.is_vague),
@@ -114,7 +114,7 @@ SIGNS = (
          lambda c: c.outer is not None and REMARK in c.outer.doubts),
     Sign("is a detail of another error", -1, -1, "error: access denied\n>>  cannot go on",
          lambda c: c.outer is not None and _is_plain(c.outer)),
-    Sign("lies inside a wrapper", 1, 0, "error: it has failed\n  at a (b.js:1:2)\n>>  error: no cc",
+    Sign("lies inside a vaguer error", 1, 0, "error: it has failed\n  at a (b.js:1:2)\n>>  error: no cc",
          lambda c: c.outer is not None and (c.outer.passes_on or c.outer.is_vague)),
     Sign("is in another's message", -2, 0, "Fatal error:\n>>  cannot find cc",
          lambda c: c.outer is not None and c.text.strip()[:60] in c.outer.block.message),
@@ -129,15 +129,15 @@ SIGNS = (
          lambda c: any(_is_like(c, o) for o in around.earlier(c))),
     Sign("is followed by more errors", 1, 1, ">>error: no till\nerror: no sale",
          lambda c: any(map(_is_plain, around.later(c)))),
-    Sign("comes just before a wrapper", 1, 2, ">>no till\npanic: exit status 1",
+    Sign("is passed on by the next error", 1, 2, ">>no till\npanic: exit status 1",
          lambda c: not c.is_vague and any(o.passes_on for o in around.later(c, 3))),
     Sign("says less than an error near it", -2, 0, "no such jar\n>>error: packing failed",
          lambda c: (c.is_vague or c.passes_on) and any(
              o.is_telling for o in (*around.earlier(c, 20), *around.later(c, 5)))),
-    Sign("is the first of its sort", 2, 0, ">>error: no till",
+    Sign("is the first such error", 2, 0, ">>error: no till",
          lambda c: c.force is Force.PLAIN and not any(
              _is_like(c, o) for o in around.earlier(c, _ANYWHERE))),
-    Sign("is the last to say why", 2, 1, ">>error: no till",
+    Sign("has no plainer error after it", 2, 1, ">>error: no till",
          lambda c: c.is_telling and not any(_rivals(c, o) for o in around.later(c, _ANYWHERE))),
     Sign("comes after many of its sort", -2, 0, "error: no till\n>>error: no sale",
          lambda c: _tenfolds(sum(o.wording is c.wording for o in c.siblings[: c.index]))),

@@ -41,7 +41,8 @@ def sparkline(metric: Series, width: int) -> str:
         value = high if point.high == high else low if point.low == low else point.value
         level = round(share(value, floor, high) * (len(_BARS) - 1)) if not point.broken else 0
         bars.append(NOT_FINITE if point.broken else _BARS[level])
-    return "".join(bars)
+    is_flat = len(set(bars)) == 1 and NOT_FINITE not in bars  # which would say nothing
+    return "" if is_flat else "".join(bars)
 
 
 def share(value: float, low: float, high: float) -> float:
