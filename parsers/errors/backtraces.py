@@ -21,6 +21,7 @@ from logtui.model.speakers import NOBODY
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
+from logtui.parsers.errors.frames import PYTHON_FRAME
 from logtui.parsers.errors.traces import Trace, TraceReader
 from logtui.parsers.text.likeness import gist
 from logtui.parsers.text.patterns import lazy
@@ -37,7 +38,6 @@ _UCX_FRAME = lazy(r"(\d{1,4}+) ++(?:0x[0-9a-f]++ (.{1,2000}?)\(\)(?: |$)|(\S++))
 _GLIBC_FRAME = lazy(r"(?:[^()\s]{0,1000}/|)([^()\s/]{1,200}+)\(([^+)]{0,1000}+)(\+0x[0-9a-f]++|)\)")
 _MPI_FRAME = lazy(r"\[ ?\d{1,3}\] (?:\[[\d,]++\]<\w++>:)?(.*)")
 _C10_FRAME = lazy(r"frame #\d{1,4}+: (.{1,2000}?)(?: \+ 0x| \(0x|$)|<omitting python frames>")
-_PYTHON_FRAME = lazy(r'File "(?:[^"]{0,1000}/|)([^"/]++)", line (\d++) in (.++)')
 _PYTHON_THREAD = ("Thread 0x", "Current thread", "Stack (most", "Garbage-collecting", "<no Python")
 _HANDLER = lazy(
     r"ucs_(?:debug|handle|error|fatal|log)|opal_(?:backtrace|show)|show_stackframe"
@@ -80,8 +80,7 @@ class Backtraces(TraceReader[Backtrace]):
 
     @on("Caught signal ", r":(\d{1,9})\] Caught signal \d++ \(([\w ]{1,40})", anywhere=True)
     def caught(self, line: Line, match: Match) -> None:
-        caught = self.stream(line.number), match[2]
-        self.signals[int(match[1])] = caught
+        self.signals[int(match[1])] = self.stream(line.number), match[2]
 
     @on("==== backtrace", r"==== backtrace (?:\(tid: *+(\d{1,9})\) )?====", anywhere=True)
     def ucx(self, line: Line, match: Match) -> None:
@@ -157,8 +156,8 @@ class Backtraces(TraceReader[Backtrace]):
             self.end(stream)
 
     def _python_line(self, trace: Backtrace, stream: int, line: int, text: str) -> None:
-        if frame := _PYTHON_FRAME.match(text):
-            where = f"{frame[3]} ({frame[1]}:{frame[2]})"
+        if frame := PYTHON_FRAME.match(text):
+            where = f"{frame['function']} ({frame['path'].rpartition('/')[2]}:{frame['line']})"
             self.take(trace, stream, line, trace.frame(where) if trace.crashed_thread else "")
         elif text.startswith(_PYTHON_THREAD):
             trace.crashed_thread = not text.startswith("Thread")

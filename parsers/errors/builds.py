@@ -29,27 +29,17 @@ _ABOVE_A_PLACE = lazy(r"(?:error(?:\[[a-z-]++\])?|invalid-syntax|unformatted): |
 # MSBuild words the exit of a custom step, a command or a tool like a compiler's error.
 _CHILD_EXITED = "MSB(?:8066|3073|6006)"
 
-# Markers, and a pattern for the line without its prefixes.
-Table = tuple[tuple[tuple[str, ...], str], ...]
-
-# fmt: off
-_REJECTIONS: Table = (
-    (("error: ", "error\n", "error TS", "error C", "error MSB", "error NETSDK"),
-     rf"{_LEAD}({_PLACE}(?: ?:| -) (?:fatal )?error(?! {_CHILD_EXITED})"
-     r"(?: [A-Z]{1,6}\d{1,5})?: .*)"),
-    (("error[E",), rf"{_LEAD}(error\[E\d{{4}}\]: .*)"),
-    ((".java:[", ".scala:"),
-     rf"\[(?:ERROR|error)\] ({_FILE}:(?:\[\d++,\d++\]|\d++:(?:\d++:)?) .*)"),
-    ((".kt:",), rf"e: ((?:file://)?{_FILE}:.*)"),
+_MARKERS = (
+    *("error: ", "error\n", "error TS", "error C", "error MSB", "error NETSDK", "error[E"),
+    *(".java:[", ".scala:", ".kt:"),
 )
-# fmt: on
-
-
-def _markers(table: Table) -> tuple[str, ...]:
-    return tuple(marker for markers, _ in table for marker in markers)
-
-
-_REJECTION = lazy("|".join(pattern for _, pattern in _REJECTIONS))
+_REJECTION = lazy(
+    rf"{_LEAD}({_PLACE}(?: ?:| -) (?:fatal )?error(?! {_CHILD_EXITED})"  # C, TypeScript, MSBuild
+    r"(?: [A-Z]{1,6}\d{1,5})?: .*)"
+    rf"|{_LEAD}(error\[E\d{{4}}\]: .*)"  # Rust
+    rf"|\[(?:ERROR|error)\] ({_FILE}:(?:\[\d++,\d++\]|\d++:(?:\d++:)?) .*)"  # Maven, sbt
+    rf"|e: ((?:file://)?{_FILE}:.*)"  # Kotlin
+)
 _POINTER = lazy(rf"{_LEAD}--> {_PLACE}")
 
 
@@ -59,10 +49,10 @@ class Builds(Parser):
         self.in_a_row = 0
         self.last = 0, 0  # the latest report's line, and the group that was open
 
-    @on(_markers(_REJECTIONS), "")
+    @on(_MARKERS, "")
     def compile_error(self, line: Line, match: Match) -> None:
         if found := _REJECTION.match(body(line.text[:MAX_MATCHED])):
-            self._rejected(line.number, found[found.lastindex or 0])
+            self._report(line.number, found[found.lastindex or 0])
 
     @on("--> ", "")
     def rust_place(self, line: Line, match: Match) -> None:
@@ -70,39 +60,23 @@ class Builds(Parser):
         if line.number and _POINTER.match(body(line.text[:MAX_MATCHED])):
             above = body(self.tree.lines.text(line.number - 1))
             if _ABOVE_A_PLACE.match(above):
-                self._rejected(line.number - 1, above)
+                self._report(line.number - 1, above)
 
     @on(
-        (
-            "undefined reference to ",
-            "error LNK",
-            "Undefined symbols for ",
-            "multiple definition of ",
-        ),
+        ("undefined reference to ", "multiple definition of ", "error LNK", "Undefined symbols "),
         r": (?:undefined reference to|multiple definition of) [`'‘]|error LNK\d{4}: "
         r"|^Undefined symbols for architecture",
         anywhere=True,
     )
     def link_error(self, line: Line, match: Match) -> None:
         evidence = "The linker cannot resolve this symbol."
-        self._report(
-            FailureLine(
-                line.number,
-                body(line.text),
-                kinds.LINK_ERROR,
-                weight=weights.STATED,
-                evidence=evidence,
-            )
-        )
+        self._report(line.number, body(line.text), kinds.LINK_ERROR, evidence)
 
-    def _rejected(self, line: int, message: str) -> None:
-        self._report(FailureLine(line, message, kinds.COMPILE_ERROR, weight=weights.STATED))
-
-    def _report(self, failure: FailureLine) -> None:
+    def _report(self, at: int, text: str, kind: str = kinds.COMPILE_ERROR, why: str = "") -> None:
         line, top = self.last
-        if failure.line - line > QUIET_LINES or top != self.scope.top:
+        if at - line > QUIET_LINES or top != self.scope.top:
             self.in_a_row = 0
         self.in_a_row += 1
         if self.in_a_row <= MAX_IN_A_ROW:
-            self.last = failure.line, self.scope.top
-            self.tree.report(failure)
+            self.last = at, self.scope.top
+            self.tree.report(FailureLine(at, text, kind, weight=weights.STATED, evidence=why))

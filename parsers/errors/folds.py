@@ -58,7 +58,7 @@ class Folds(Parser):
 
     def _has_several_processes(self, ranks: Ranks) -> bool:
         launchers = self.scope.peer(Launchers)
-        if launchers and launchers.evidence - {Evidence.OTHER_NUMBERING}:
+        if launchers and launchers.evidence - {Evidence.NUMBERING}:
             return True
         speakers = self.tree.speakers
         known = filter(speakers.is_known, ranks.roster.tags)

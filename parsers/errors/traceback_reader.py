@@ -16,13 +16,13 @@ from typing import NamedTuple
 
 from logtui.model.failure import MAX_MESSAGE, Inner, Origin
 from logtui.model.speakers import NOBODY
+from logtui.parsers.errors.frames import PYTHON_FRAME
 from logtui.parsers.errors.traces import Trace
 from logtui.parsers.text.likeness import gist
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import RANK
 
 HEADING = "Traceback (most recent call last)"
-FRAME = r'File "[^"]{1,1000}+", line \d{1,9}+(?:, in |\s*+$)'
 # An unknown prefix on each line, such as a logger's, is followed if it is no longer than this.
 MAX_LEAD = 200
 # An exception's message is followed for this many lines, which leaves room for a C++ backtrace.
@@ -36,9 +36,7 @@ _AFTER_HEADING = lazy(
     rf':\s*+(?:$|\(RANK (?P<rank>{RANK})\)|.{{0,3}}File "|.{{0,300}}Traceback \(most)'
     r"|\s*+$|(?P<box> [─-]++)"
 )
-_FRAME = lazy(
-    rf"{FRAME}(?P<function>.*)|Cell In ?\[\d++\], line |File \S{{1,1000}}:\d{{1,9}}+(?:, in |$)"
-)
+_IPYTHON_FRAME = lazy(r"Cell In ?\[\d++\], line |File \S{1,1000}:\d{1,9}+(?:, in |$)")
 _BOXED_FRAME = lazy(r"[│|] \S{0,300}?(?:\.py|>):\d{1,9}+ in (\S++)")
 _BOX_END = lazy(r"[╰└+][─-]{20}")
 _OUTERMOST = ("<module>", "_run_module_as_main", "_bootstrap")
@@ -160,7 +158,7 @@ class Traceback(Trace):
             if self.headed and not self._just_stated:  # else those still owed were lost
                 self._owed += words.count(HEADING)
                 self.add(line)
-        elif _FRAME.match(words) or words.startswith('File "'):
+        elif _IPYTHON_FRAME.match(words) or words.startswith('File "'):
             self._frame(text)
             self.add(line, words)
         elif words and indent > self._indent and self._room:
@@ -175,10 +173,10 @@ class Traceback(Trace):
         return True
 
     def _frame(self, text: str) -> None:
-        frame = _FRAME.match(text.strip())
+        frame = PYTHON_FRAME.fullmatch(text.strip())
         self._indent = len(text) - len(text.lstrip())
         self._after_frame, self._just_stated, self._room = True, False, MAX_SOURCE_LINES
-        self._wrapped |= frame is None and ", in " not in text
+        self._wrapped |= frame is None and 'File "' in text and ", in " not in text
         self.outermost = self.outermost or (frame and frame["function"]) or "?"
 
     def _continues_source(self, line: int, words: str) -> bool:
@@ -223,7 +221,9 @@ def opened_by(line: int, text: str, stream: int = NOBODY) -> Traceback | None:
     """The traceback that begins on this line, with a heading or with a frame."""
     lead, heading, rest = text.partition(HEADING)
     if not heading:
-        if not text.lstrip().startswith('File "') or not _FRAME.match(text.lstrip()):
+        frame = PYTHON_FRAME.fullmatch(text.strip())
+        # faulthandler's frames, which have no comma before their function, are `backtraces`'.
+        if not frame or frame[0][0] == "|" or (frame["function"] and ", in " not in text):
             return None
         trace = Traceback(line, stream, headed=False)
         trace._frame(text)

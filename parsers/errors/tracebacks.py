@@ -16,7 +16,6 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.errors.traceback_reader import (
-    FRAME,
     HEADING,
     MAX_LEAD,
     Stage,
@@ -65,18 +64,17 @@ class Tracebacks(TraceReader[Traceback]):
     def aside(self, line: Line, match: Match) -> None:
         self.asides[self.stream(line.number)] = line.number, match[1] == "ignored"
 
-    @on(" terminated with the f", rf"Process ({RANK}) terminated with the f", anywhere=True)
     @on(
-        " exited with error code ",
-        rf"Process ({RANK}) exited with error code \d++ and exc",
+        (" terminated with the f", " exited with error code ", " timed out with traceback"),
+        rf"Process ({RANK}) (?:terminated with the f|timed out with traceback"
+        r"|exited with error code \d++ and exc)",
         anywhere=True,
     )
-    @on(" timed out with traceback", rf"Process ({RANK}) timed out with traceback", anywhere=True)
     def relay(self, line: Line, match: Match) -> None:
         self.relayed = line.number, int(match[1])
 
     @on(HEADING, r"Traceback \(most recent call last\)", anywhere=True)
-    @on('File "', FRAME, anywhere=True)
+    @on('File "', 'File "', anywhere=True)
     def opening(self, line: Line, match: Match) -> None:
         stream = self.stream(line.number)
         trace = None if self.is_taken(line) else opened_by(line.number, body(line.text), stream)

@@ -9,6 +9,7 @@
 A backend that run_test.py's banner gives stands. Then come the log's statements, then names.
 """
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 
@@ -20,7 +21,7 @@ from logtui.model.containers import JournalNumbers
 from logtui.model.speakers import BACKENDS
 from logtui.model.status import Kind
 from logtui.parsers.engine.chunk import Chunk, Line
-from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.rules import Match, Parser, Rule, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.ranks.attribution import BACKEND_CLASS, REPORT_PATH, Ranks
 from logtui.parsers.ranks.roster import library_code
@@ -42,19 +43,39 @@ _STATED = lazy(rf"test-reports/dist-({_ANY})\b|{_STATEMENT}")
 _IN_FILE_NAME = lazy(rf"(?<![a-z])({_ANY})(?![a-z])")
 _IN_CLASS_NAME = lazy(r"(Gloo|Nccl|Rccl|Ucc|Xccl|Mpi|[NRX]CCL|UCC|(?<![A-Z])MPI)(?![a-z])")
 _ID_PARTS = lazy(r"::|[./]")
-_NCCL_ERRORS = tuple(
-    f"nccl{kind}Error: " for kind in ("UnhandledCuda", "System", "Internal", "Remote")
+# The library that prints a line, the line's markers, and its pattern if they are not enough.
+# fmt: off
+_LIBRARY_LINES = (
+    ("gloo", ("gloo/",), r"gloo/[\w/]{1,80}+\.(?:cc|h):\d++\]"),
+    ("gloo", ("[Gloo] Rank ", "instance of 'gloo::"), ""),
+    ("nccl", ("NCCL version ", "NCCL error"), r"(?<![a-z] )NCCL (?:version \d|error)"),
+    ("nccl", (" is using nccl==", "WorkNCCL(", "ncclUnhandledCudaError: ", "ncclSystemError: ",
+              "ncclInternalError: ", "ncclRemoteError: "), ""),
+    ("rccl", ("RCCL version",), r"RCCL version ++(?:: )?\d"),
+    ("mpi", (" noticed that ", " detected that "),
+     r"(?:mpirun|mpiexec|prterun) (?:noticed|detected) that "),
+    ("mpi", ("Primary job ",), r"Primary job ++terminated"),
+    ("mpi", ("MPI startup(): ", "MPI_ABORT was", "called MPI_Abort", "MPICH ERROR",
+             "BAD TERMINATION OF ONE", "Fatal error in PMPI_", "Fatal error in MPI_",
+             "An error occurred in MPI_"), ""),
+    ("ucc", ("TorchUCC: ",), ""),
 )
-_MPI_ERRORS = (
-    *("MPI_ABORT was", "called MPI_Abort", "MPICH ERROR", "BAD TERMINATION OF ONE"),
-    *("Fatal error in PMPI_", "Fatal error in MPI_", "An error occurred in MPI_"),
-)
+# fmt: on
 # RCCL calls itself NCCL. These give it away, on a line of its own.
 _ROCM = ("librccl", "ROCr version", "HIP version", "/hipify/")
 _NCCL, _RCCL = library_code("nccl"), library_code("rccl")
 
 
+def _rule(library: str, markers: tuple[str, ...], pattern: str) -> Rule:
+    def printed(parser: "Backends", line: Line, match: Match) -> None:
+        parser.printed_by(line.number, library)
+
+    return Rule(markers, lazy(pattern or "|".join(map(re.escape, markers))), True, False, printed)
+
+
 class Backends(Parser):
+    rules = tuple(_rule(*row) for row in _LIBRARY_LINES)
+
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.statements = JournalNumbers(self.tree.journal)
@@ -63,53 +84,20 @@ class Backends(Parser):
 
     # Lines
 
-    @on("gloo/", r"gloo/[\w/]{1,80}+\.(?:cc|h):\d++\]", anywhere=True)
-    @on(("[Gloo] ", "'gloo::"), r"\[Gloo\] Rank |instance of 'gloo::", anywhere=True)
-    def gloo(self, line: Line, match: Match) -> None:
-        self._printed_by(line, "gloo")
-
-    @on(("NCCL version ", "NCCL error"), r"(?<![a-z] )NCCL (?:version \d|error)", anywhere=True)
-    @on(" is using nccl==", r" is using nccl==\d", anywhere=True)  # vLLM, SGLang
-    @on("WorkNCCL(", r"WorkNCCL\(", anywhere=True)
-    @on(_NCCL_ERRORS, "|".join(_NCCL_ERRORS), anywhere=True)
-    def nccl(self, line: Line, match: Match) -> None:
-        self._printed_by(line, "rccl" if self.rccl else "nccl")
-
-    @on(
-        (" noticed that ", " detected that "),
-        r"(?:mpirun|mpiexec|prterun) (?:noticed|detected) that ",
-        anywhere=True,
-    )
-    @on("MPI startup(): ", r"MPI startup\(\): ", anywhere=True)
-    @on("Primary job ", r"Primary job ++terminated", anywhere=True)
-    @on(_MPI_ERRORS, "|".join(_MPI_ERRORS), anywhere=True)
-    def mpi(self, line: Line, match: Match) -> None:
-        self._printed_by(line, "mpi")
-
-    @on("TorchUCC: ", r"TorchUCC: ", anywhere=True)
-    def ucc(self, line: Line, match: Match) -> None:
-        self._printed_by(line, "ucc")
-
-    @on("RCCL version", r"RCCL version ++(?:: )?\d", anywhere=True)
-    def rccl_banner(self, line: Line, match: Match) -> None:
-        self._printed_by(line, "rccl")
-        self._is_rccl()
-
     @on(_ROCM, "|".join(_ROCM), anywhere=True)
     def rocm(self, line: Line, match: Match) -> None:
         if self.tree.speakers.library_of_line.cells[line.number] == _NCCL:
-            self._is_rccl()
+            self.printed_by(line.number, "rccl")
 
     def survey(self, chunk: Chunk, start: int, stop: int) -> None:
         self.stop = chunk.first + stop
         if self.rccl:
             self._relabel(chunk.first + start)
 
-    def _printed_by(self, line: Line, library: str) -> None:
-        self.tree.speakers.library_of_line.put(line.number, library_code(library))
-
-    def _is_rccl(self) -> None:
-        if not self.rccl:
+    def printed_by(self, line: int, library: str) -> None:
+        code = _RCCL if library == "nccl" and self.rccl else library_code(library)
+        self.tree.speakers.library_of_line.put(line, code)
+        if library == "rccl" and not self.rccl:
             self.rccl = True
             self._relabel(self.first)
 
@@ -126,12 +114,8 @@ class Backends(Parser):
     def finish(self, at: int) -> None:
         if ranks := self.scope.peer(Ranks):
             self.scope.flush(at)
-            self._from_statements(
-                np.array(
-                    distinct(np.append(self.statements.array, ranks.noted[REPORT_PATH].array)),
-                    np.int32,
-                )
-            )
+            lines = np.append(self.statements.array, ranks.noted[REPORT_PATH].array)
+            self._from_statements(np.sort(lines))
             self._from_names(ranks)
 
     def _from_statements(self, lines: NDArray[np.int32]) -> None:

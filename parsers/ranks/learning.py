@@ -30,7 +30,7 @@ class Evidence(Enum):
     LAUNCHER = auto()  # any launcher's report on a rank
     SLURM = auto()
     PDSH = auto()
-    OTHER_NUMBERING = auto()  # lines are numbered by `ctest -V`, or as the frames of a backtrace
+    NUMBERING = auto()  # lines are numbered by `ctest -V`, or as the frames of a backtrace
 
 
 def learn(ranks: Ranks, claims: list[tuple[int, RankClaim]], evidence: set[Evidence]) -> None:
@@ -178,7 +178,7 @@ class _Labelled:
     def _is_believed(self, style: Style, counts: Labels, evidence: set[Evidence]) -> bool:
         if style is Style.NODE:
             return Evidence.PDSH in evidence and counts.widespread(style)
-        if style is Style.SRUN and Evidence.OTHER_NUMBERING in evidence:
+        if style is Style.SRUN and Evidence.NUMBERING in evidence:
             return False
         if style in (Style.POD, Style.SHARD) or any(
             style is stacked for stacked, _ in self._stacked

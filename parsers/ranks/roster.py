@@ -1,7 +1,7 @@
 """One source's speakers: one for each distinct tag, found through a cache of raw prefixes."""
 
 import re
-from functools import partial
+from itertools import repeat
 
 import numpy as np
 
@@ -11,25 +11,12 @@ from logtui.model.speakers import BACKENDS, NO_RANK, NOBODY
 from logtui.model.tree import Tree
 from logtui.parsers.engine.bulk import Sweep, numbers_at, span
 from logtui.parsers.engine.chunk import Chunk, Numbers
-from logtui.parsers.ranks.prefix_cache import CodesByKey
 from logtui.parsers.ranks.prefix_columns import PID_OF_SIGNATURE, cut_prefixes
 from logtui.parsers.text.envelope import without_escapes
 from logtui.parsers.text.json_rows import docker_line, parse
-from logtui.parsers.text.layers import (
-    COLUMNS,
-    DAMAGED_MARK,
-    DATE,
-    ENVELOPE,
-    uncaptured,
-)
+from logtui.parsers.text.layers import COLUMNS, DAMAGED_MARK, DATE, ENVELOPE, uncaptured
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.prefixes import (
-    CLOCK,
-    MAX_PID,
-    MAX_RANK,
-    SIGNATURE,
-    STACK_IN_PARTS,
-)
+from logtui.parsers.text.prefixes import CLOCK, MAX_PID, MAX_RANK, SIGNATURE, STACK_IN_PARTS
 from logtui.parsers.text.tags import NUMBERED, Tag, read_tag
 
 # About 30 MB, and room for 4,096 ranks with several threads and loggers each.
@@ -96,7 +83,7 @@ class Roster(Shared):
         self._speakers = JournalDict(tree.journal, {Tag(): NOBODY})
         # Packed `Codes`, by raw stack and signature, and by the keys of `cut_prefixes`.
         self._by_prefix = JournalDict[tuple[tuple[bytes, ...], bool], int](tree.journal)
-        self._by_key = CodesByKey(tree.journal)
+        self._by_key = JournalDict[int, int](tree.journal)
         self.saw_too_high = False  # a rank above MAX_RANK
         self._dense = False  # many of the last chunk's lines had a prefix; it affects only speed
 
@@ -133,13 +120,17 @@ class Roster(Shared):
         return lines[found], Codes(codes[found], pids[found])
 
     def _codes(self, data: bytes, starts: Numbers, keep_pids: bool) -> tuple[Numbers, Numbers]:
-        if len(self._by_prefix) + len(self._by_key.known) > MAX_CACHED_PREFIXES:
+        if len(self._by_prefix) + len(self._by_key) > MAX_CACHED_PREFIXES:
             self._by_prefix.clear()
-            self._by_key.known.clear()
+            self._by_key.clear()
         codes, pids = np.full((2, len(starts) - 1), -1)
         for lines, keys, columns in cut_prefixes(data, starts, PREFIX, keep_pids):
-            work_out = partial(self._code_at, data, starts[lines], keep_pids)
-            codes[lines] = self._by_key.get(keys, work_out)
+            found = np.fromiter(map(self._by_key.get, keys.tolist(), repeat(-1)), np.int64)
+            for index in np.flatnonzero(found < 0).tolist():
+                if (key := int(keys[index])) not in self._by_key:
+                    self._by_key[key] = self._match(data, int(starts[lines[index]]), keep_pids)[0]
+                found[index] = self._by_key[key]
+            codes[lines] = found
             if len(having := np.flatnonzero(columns >= 0)):
                 offsets = starts[lines[having]] + columns[having]
                 pids[lines[having]] = numbers_at(data, offsets, MAX_PID)
@@ -147,9 +138,6 @@ class Roster(Shared):
             matched = [self._match(data, start, keep_pids) for start in starts[rest].tolist()]
             codes[rest], pids[rest] = zip(*matched, strict=True)
         return codes, pids
-
-    def _code_at(self, data: bytes, starts: Numbers, keep_pids: bool, index: int) -> int:
-        return self._match(data, int(starts[index]), keep_pids)[0]
 
     def _match(self, data: bytes, start: int, keep_pids: bool) -> tuple[int, int]:
         match = PREFIX.match(data, start)
