@@ -1,8 +1,5 @@
 """Where the ranks only report symptoms: which rank the others were waiting for."""
 
-from collections import defaultdict
-from statistics import median_high
-
 from logtui.diagnosis.ranks import mismatch
 from logtui.diagnosis.ranks.job_ranks import JobRanks
 from logtui.diagnosis.ranks.roles import Alike
@@ -13,12 +10,7 @@ from logtui.model.slicing import paced
 from logtui.model.speakers import NO_RANK
 from logtui.parsers.text.patterns import lazy
 
-# Ranks that are in step can be a few collectives apart, since they queue them ahead.
-FAR_BEHIND = 10
-
 _WORK = lazy(r"ast enqueued NCCL work: (-?\d{1,18}), last completed NCCL work: (-?\d{1,18})")
-_NUMBER = lazy(r"(?:WorkNCCL\(SeqNum=|last completed NCCL work: )(-?\d{1,18})")
-_GROUP = lazy(r"\[PG (?:ID \d++ PG GUID |)(\w++)")
 
 Suspects = tuple[set[int], str]  # the ranks, and what they did
 
@@ -41,7 +33,7 @@ def _suspects(job: JobRanks, alike: Alike) -> Suspects:
         return named, f"{name_ranks(named)} did not answer"
     if alike.kind == kinds.STUCK:
         return set(alike.ranks), alike.head.evidence
-    return _idle(job) or _far_behind(job) or _silent(job, alike)
+    return _idle(job) or _silent(job)
 
 
 def _idle(job: JobRanks) -> Suspects | None:
@@ -59,44 +51,12 @@ def _idle(job: JobRanks) -> Suspects | None:
     return None
 
 
-def _far_behind(job: JobRanks) -> Suspects | None:
-    """The few ranks whose collective number is far below that of the rest of their group."""
-    for reached in _numbers_by_group(job):
-        usual = median_high(reached.values())
-        behind = {rank for rank, number in reached.items() if number <= usual - FAR_BEHIND}
-        if behind and 2 * len(behind) < len(reached):
-            number = max(reached[rank] for rank in behind)
-            return behind, f"{name_ranks(behind)} stopped at collective {number:,} of {usual:,}"
-    return None
-
-
-def _numbers_by_group(job: JobRanks) -> list[dict[int, int]]:
-    """Each process group counts for itself. A time-out's group is named on a later line."""
-    numbers: dict[int, int] = {}
-    groups: dict[int, str] = {}
-    for event in paced(job.events):
-        if event.rank != NO_RANK and event.kind in (kinds.TIMEOUT, kinds.WORK_COUNT):
-            if number := _NUMBER.search(event.failure.message):
-                numbers.setdefault(event.rank, int(number[1]))
-            if event.kind == kinds.WORK_COUNT and (group := _GROUP.search(event.failure.message)):
-                groups.setdefault(event.rank, group[1])
-    by_group: defaultdict[str, dict[int, int]] = defaultdict(dict)
-    for rank, reached in numbers.items():
-        by_group[groups.get(rank, "0")][rank] = reached
-    return sorted(by_group.values(), key=len, reverse=True)
-
-
-def _silent(job: JobRanks, alike: Alike) -> Suspects:
+def _silent(job: JobRanks) -> Suspects:
     loud = job.loud - {NO_RANK}
     # Ray prints only one of the lines that many workers share.
     if not loud or any("across cluster]" in event.failure.message for event in job.errors):
         return set(), ""
     silent = job.everyone() - loud
-    if alike.kind == kinds.CONNECTION_CLOSED:
-        silent -= job.stopped
-    if len(silent) > 1:
-        # A rank that exited with an error was not hanging, though its words are not here.
-        silent -= {rank for event in job.exits for rank in event.ranks}
     if not silent:
         return set(), ""
     why = f"{name_ranks(silent)} printed no error"
@@ -108,6 +68,6 @@ def _odd_collective(alike: Alike) -> mismatch.Comparison | None:
     running: dict[int, mismatch.Fingerprint] = {}
     for event in paced(alike.events):
         _, found, work = event.failure.message.partition("WorkNCCL(")
-        if found and event.rank != NO_RANK and event.rank not in running:
-            running[event.rank] = mismatch.fingerprint(work)
+        if found and event.rank != NO_RANK:
+            running.setdefault(event.rank, mismatch.fingerprint(work))
     return mismatch.compare(running)

@@ -24,10 +24,6 @@ class JobRanks:
         self.tree, self.events, self.stage = tree, events, stage
         self.errors = [e for e in events if not e.launcher and e.part in (Part.CAUSE, Part.SYMPTOM)]
         self.loud = {event.rank for event in self.errors}  # with NO_RANK if some speaker is unknown
-        # Those that the launcher had to stop were alive until then.
-        self.stopped = {
-            rank for event in events if event.kind == kinds.TERMINATED for rank in event.ranks
-        }
         self.exits = [event for event in events if event.kind in kinds.EXITS]
 
     def everyone(self) -> set[int]:

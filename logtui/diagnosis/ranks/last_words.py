@@ -4,7 +4,6 @@
 MPI_ABORT was invoked on rank 3 in communicator MPI_COMM_WORLD
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -33,7 +32,6 @@ from logtui.model.tree import Tree
 from logtui.parsers.errors.blocks.wordings import MAX_READ, Force, doubts_about, wording_of
 from logtui.parsers.errors.signatures.signature import Part, Tier
 from logtui.parsers.text.likeness import gist
-from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
 
 # Last words are among this many lines of the processes that may have failed. Other ranks carry on
@@ -41,19 +39,17 @@ from logtui.parsers.text.prefixes import body
 MAX_LINES = 300
 # Within this many lines of the end, a line that only reads like an error may be the reason.
 NEAR = 15
-RIGHT_ABOVE = 3
 # A job that printed nothing for this many seconds before its time limit had hung.
 MIN_SILENCE = 1800
 
 # These leave it to an earlier line to say why a call or a worker failed, or why the job hung.
 _UNEXPLAINED = frozenset({kinds.MPI_ERROR, kinds.NCCL_ERROR, kinds.WORKER_DIED, kinds.TIME_LIMIT})
-_SENTENCE = lazy(r"[A-Za-z]{2} \S++ \S")
 
 
 class LastWords(NamedTuple):
     line: int
     text: str
-    theirs: bool  # it is among the last lines of a rank that is known to have ended or hung
+    theirs: bool  # its rank is known to have ended or hung
 
 
 def with_last_words(tree: Tree, events: list[Event], stage: int) -> list[Event]:
@@ -90,8 +86,6 @@ def _last_words(job: JobRanks, ranks: set[int]) -> list[Event]:
     ending = min(endings + ([] if ranks else job.errors), key=lambda event: event.line)
     candidates = list(_candidates(job, ending, ranks))
     best = _pick(job, candidates, ending.line)
-    if best is None and ending.kind == kinds.MPI_ABORT:
-        best = _last_sentence(candidates, ending.line)
     if best is None:
         return []
     before = "the silence" if ending.kind == kinds.TIME_LIMIT else "the first exit"
@@ -121,18 +115,15 @@ def _candidates(job: JobRanks, ending: Event, ranks: set[int]) -> Iterator[LastW
         silence = _silence_before(job, ending.line)
         hung = silence is not None and silence >= MIN_SILENCE
         patience = 1 if hung or silence is None else 0
-    printed_later: Counter[int] = Counter()
     for line in islice(_lines_before(job, ending.line, ranks), MAX_LINES):
         rank, text = tree.speakers.rank_of_line(line), body(tree.lines.text(line))[:MAX_MESSAGE]
-        printed_later[rank] += bool(text.strip())
         if rank not in ranks and shows_progress(text.lower()):
             patience -= 1
         wanted = rank in ranks or (rank not in waited and patience > 0)
         # The tracebacks here are those that the job survived.
         passed_over = line in taken or tree.kind(tree.owner(line)) is Kind.BLOCK
         if wanted and not (passed_over or tree.is_ignored(line) or only_seems(Seems.ERROR, text)):
-            theirs = (hung or rank in ranks) and printed_later[rank] <= NEAR
-            yield LastWords(line, text.strip(), theirs)
+            yield LastWords(line, text.strip(), hung or rank in ranks)
 
 
 def _silence_before(job: JobRanks, ending: int) -> float | None:
@@ -155,25 +146,13 @@ def _lines_before(job: JobRanks, ending: int, ranks: set[int]) -> Iterator[int]:
             yield from own[wanted[speakers.of_line.array[own]]].tolist()
 
 
-def _last_sentence(candidates: list[LastWords], ending: int) -> LastWords | None:
-    """A program says why just before it calls MPI_Abort, in words of its own."""
-    worded = (words for words in candidates if any(map(str.isalpha, words.text)))
-    last = next(worded, None)
-    if last is None or ending - last.line > RIGHT_ABOVE or shows_progress(last.text.lower()):
-        return None
-    return last if _SENTENCE.search(last.text) else None
-
-
 def _pick(job: JobRanks, candidates: list[LastWords], ending: int) -> LastWords | None:
     """The likeliest of the lines that are worded plainly enough for where they stand."""
-    copies = Counter(gist(words.text) for words in candidates if ending - words.line <= NEAR)
 
     def may_be_it(words: LastWords) -> bool:
         text = words.text[:MAX_READ]
-        if "NCCL WARN " in text:
-            return True
         force = Force.NONE if doubts_about(text) else wording_of(text).force
-        if words.theirs or copies[gist(words.text)] > 1:
+        if words.theirs:
             return force >= Force.WEAK
         return force >= (Force.LIKELY if ending - words.line <= NEAR else Force.PLAIN)
 

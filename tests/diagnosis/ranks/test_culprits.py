@@ -168,20 +168,6 @@ def test_the_rank_that_never_started_the_collective_is_the_suspect():
     assert lead(watchdog(0) + watchdog(7) + idle)[2] == (5,)
 
 
-def test_a_rank_that_is_far_behind_outweighs_a_silent_one():
-    others = watchdog(0, 900) + watchdog(3, 900) + watchdog(4, 901)
-    first = failures(others + watchdog(2, 40))[0]
-    assert first.ranks == (2,)
-    assert "rank 2 stopped at collective 40 of 900 and is the suspect" in first.evidence
-    assert lead(others + watchdog(2, 899))[2] == (1,)
-
-
-def test_the_numbers_of_another_process_group_are_not_behind():
-    count = "[rank2]:[E102 03:04:05.000000000 ProcessGroupNCCL.cpp:1] [PG ID 1 PG GUID 5 Rank 0] last enqueued NCCL work: 41, last completed NCCL work: 39.\n"
-    log = watchdog(0, 900) + watchdog(3, 900) + watchdog(4, 900) + watchdog(2, 40) + count
-    assert lead(log)[2] == (1,)
-
-
 def test_the_silent_rank_is_found_among_the_highest_ranks():
     # One node's log, of a job of the largest size.
     assert lead(watchdog(999_996) + watchdog(999_997) + watchdog(999_999))[2] == (999_998,)

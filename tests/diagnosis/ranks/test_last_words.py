@@ -42,12 +42,6 @@ def test_errors_during_the_teardown_follow_the_last_words_but_lead_without_them(
     assert failures(late)[0].message == "OSError: handle is closed"
 
 
-def test_a_weak_line_counts_where_several_processes_repeat_it():
-    line = "mesh check failed\n"
-    assert failures(line + EXITED)[0].line == 1
-    assert failures(line * 2 + EXITED)[0].line == 0
-
-
 def test_an_error_that_the_job_went_on_from_is_not_its_last_words():
     assert failures("error: no cache\n" + steps(30) + EXITED)[0].line == 31
 
@@ -107,13 +101,6 @@ def test_a_ranks_failed_child_leads_the_connections_that_it_closed():
     log = "cp: cannot stat 'jam': No such file\n" + failed + raised(CLOSED, 0)
     first = failures(log + torchrun({0: 1, 1: 1}))[0]
     assert (first.line, first.role, first.ranks) == (0, "cause", (1,))
-
-
-def test_any_sentence_just_before_mpi_abort_is_given_with_it():
-    abort = "MPI_ABORT was invoked on rank 2 in communicator MPI_COMM_WORLD\n"
-    found = failures("the mesh has 0 cells\n" + abort)
-    assert [failure.message for failure in found] == ["the mesh has 0 cells", abort.strip()]
-    assert failures("the mesh has 0 cells\n" + steps(1) + abort)[0].line == 2
 
 
 def test_a_crash_takes_no_reason_from_the_chatter_before_it():
