@@ -4,7 +4,7 @@
     {"time": "03:04:09", "level": "error", "rank": 3, "msg": "loss is not finite", "loss": NaN}
     {"test": "resume", "status": "failed", "duration": 1.5, "msg": "no checkpoint"}
 
-`jsonl_record` says how a record is displayed, and `runners.go_json` reads `go test -json`.
+`text.json_rows` says how a record is displayed, and `runners.go.events` reads `go test -json`.
 """
 
 import numpy as np
@@ -17,6 +17,7 @@ from logtui.model.tree import Tree
 from logtui.parsers.engine.chunk import Chunk, Line
 from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.engine.scope import CutShort, Scope
+from logtui.parsers.ranks.roster import library_code
 from logtui.parsers.text.envelope import clean, decode, plain, without_escapes
 from logtui.parsers.text.json_rows import (
     LEVELS,
@@ -96,14 +97,10 @@ class JsonLines(Parser):
                 if rank != NO_RANK:
                     lines.append(index)
                     who.append(self.speakers[rank])
-                if has_backend:
-                    self._backend(chunk.first + index, _field(record, BACKEND_KEYS))
+                if has_backend and (name := str(_field(record, BACKEND_KEYS)).lower()) in BACKENDS:
+                    self.tree.speakers.library_of_line.put(chunk.first + index, library_code(name))
         if lines:
             self.tree.speakers.of_line.fill(np.array(lines) + chunk.first, np.array(who))
-
-    def _backend(self, line: int, name: object) -> None:
-        if type(name) is str and name.lower() in BACKENDS:
-            self.tree.speakers.library_of_line.put(line, BACKENDS.index(name.lower()) + 1)
 
     @on(_MARKERS, "")
     def record(self, line: Line, match: Match) -> None:
@@ -120,9 +117,8 @@ class JsonLines(Parser):
             if record.get("$report_type") != "CollectReport" or status in BAD:
                 self._test(line, plain(test), status, record.get("duration"))
         elif level is Severity.FATAL and not self.tree.is_ignored(line.number):
-            self.tree.report(
-                self._failure(line, kinds.ERROR_RECORD, weights.UNCAUGHT)._replace(proof=True)
-            )
+            fatal = self._failure(line, kinds.ERROR_RECORD, weights.UNCAUGHT)
+            self.tree.report(fatal._replace(proof=True))
         elif level is Severity.ERROR or (status in BAD and level is Severity.INFO):
             error = self._failure(line, kinds.ERROR_RECORD, weights.MARKED)
             self.errors = [*self.errors[1 - MAX_ERRORS_KEPT :], error]
@@ -145,7 +141,7 @@ class JsonLines(Parser):
         if isinstance(seconds, int | float) and 0 <= seconds < 1e9:
             tree.set_duration(test, (tree.duration(test) or 0) + seconds)
         if status in BAD:
-            tree.report(self._failure(line, "test-failure", weights.REASON))
+            tree.report(self._failure(line, kinds.TEST_FAILURE, weights.REASON))
 
     def _failure(self, line: Line, kind: str, weight: int) -> FailureLine:
         rank = self.tree.speakers.rank_of_line(line.number)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from logtui.diagnosis.places import Places
-from logtui.diagnosis.ranks.harmless import Seems, only_seems
+from logtui.diagnosis.ranks.harmless import AFTER_DEATH, NO_ERROR
 from logtui.diagnosis.ranks.stated_success import closing_reports
 from logtui.diagnosis.scoring.candidates import Candidate, candidates_in
 from logtui.diagnosis.scoring.output import Output
@@ -66,7 +66,7 @@ def chance_of_failure(
 
     def counts(candidate: Candidate) -> bool:
         heads = candidate, candidate.outermost
-        harmless = any(only_seems(seems, head.text) for seems in Seems for head in heads)
+        harmless = any(each.search(head.text) for each in (AFTER_DEATH, NO_ERROR) for head in heads)
         lines = [head.block.head for head in heads]
         judged = any(line in skipped or tree.owner(line) in traces for line in lines)
         outlived = candidate.block.head < candidate.output.last_pass

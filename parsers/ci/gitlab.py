@@ -32,7 +32,7 @@ class GitLab(CiSystem):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.sections: list[tuple[str, int, int]] = []  # the open ones: name, group, start time
+        self.started: dict[str, int] = {}  # the time of each open section
         self.steps: list[tuple[str, int]] = []
         self.untitled: int | None = None
 
@@ -70,29 +70,24 @@ class GitLab(CiSystem):
         self.fail((decisive or others or [self.job])[-1], line.number, match[1])
         self._conclude(line.number)
 
-    def closed(self, group: int, at: int) -> None:
-        if self.sections and self.sections[-1][1] == group:
-            self.sections.pop()
-
     def _start(self, name: str, time: int, title: str, at: int) -> None:
         self.begin_job()
-        if self.sections:
+        if self.folds:
             section = self.scope.open(self, Kind.SECTION, title or name, at)
         else:
             self.scope.close_inside(self.job, at)
             section = self.scope.open(self, Kind.STEP, title or name, at)
             self.steps = [*self.steps[-MAX_STEPS:], (name, section)]
-        self.sections.append((name, section, time))
+        self.folds.append((name, section))
+        self.started[name] = time
         if not title:
             self.untitled = section
             self.scope.watch(self, True)
 
     def _end(self, name: str, time: int, at: int) -> None:
-        for opened, section, started in reversed(self.sections):
-            if opened == name:
-                self.tree.set_duration(section, max(time - started, 0))
-                self.scope.close(section, at)
-                return
+        if section := dict(self.folds).get(name):
+            self.tree.set_duration(section, max(time - self.started.pop(name, time), 0))
+            self.scope.close(section, at)
 
     def _conclude(self, at: int) -> None:
         self.scope.close_inside(self.job, at)

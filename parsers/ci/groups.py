@@ -37,7 +37,7 @@ class Groups(Parser):
         self.begin(match[1], line.number)
         return True
 
-    def begin(self, title: str, at: int) -> int:
+    def begin(self, title: str, at: int) -> None:
         scope = self.scope
         title = title.strip() or "group"
         self._end_inside_run(at)
@@ -46,12 +46,11 @@ class Groups(Parser):
             section = self.tree.add(Kind.SECTION, scope.owner, at, title)
             self.inside_run = section, scope.owner
             scope.focus(section, at)
-            return section
+            return
         if self.section is not None:
             self.unended.append(self.section)
             scope.close(self.section, at)
         self.section = scope.open(self, Kind.SECTION, title, at)
-        return self.section
 
     @on(markers.literals("endgroup"), markers.END_GROUP)
     def end_group(self, line: Line, match: Match) -> bool:

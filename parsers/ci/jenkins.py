@@ -22,11 +22,11 @@ from logtui.parsers.ci.titles import is_housekeeping
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.engine.scope import MAX_DEPTH, Scope
+from logtui.parsers.text.clocks import DAY
 from logtui.parsers.text.envelope import envelope_at
 
 # The `[Pipeline]` lines at each end of a stage may have no timestamp.
 MAX_UNSTAMPED = 12
-DAY = 24 * 3600
 
 
 class Jenkins(CiSystem):
@@ -148,9 +148,8 @@ class Jenkins(CiSystem):
         began = self._time(range(start, min(start + MAX_UNSTAMPED, at)))
         ended = self._time(range(at - 1, max(at - MAX_UNSTAMPED, start) - 1, -1))
         if began is not None and ended is not None:
-            self.tree.set_duration(
-                group, ended - began if ended >= began else (ended - began) % DAY
-            )
+            seconds = ended - began
+            self.tree.set_duration(group, seconds if seconds >= 0 else seconds % DAY)
 
     def _begin_stage(self, name: str, at: int) -> None:
         if len(self.stages) >= MAX_DEPTH // 2:

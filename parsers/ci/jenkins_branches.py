@@ -82,11 +82,8 @@ class JenkinsBranches(Parser):
             return
         self.tree.set_status(branch, Status.FAILED)
         self.scope.claim(at, at + 1, branch)
-        if (
-            not self.named
-            and start > self.last_branch
-            and self.tree.parent(branch) == self.scope.top
-        ):
+        printed_last = not self.named and start > self.last_branch
+        if printed_last and self.tree.parent(branch) == self.scope.top:
             adopt(self.scope, branch, start, stop)
 
     def _end_branches(self, at: int) -> None:

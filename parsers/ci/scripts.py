@@ -9,7 +9,6 @@
 None of it is output, so no other parser may read it.
 """
 
-from collections.abc import Iterator
 from itertools import takewhile
 
 from logtui.model.tree import Tree
@@ -42,21 +41,10 @@ class EchoedScripts(Parser):
         return True
 
 
-def commands(tree: Tree, section: int, stop: int) -> Iterator[str]:
-    """The lines of the script, without the settings after it."""
-    return takewhile(lambda text: not _is_shell(text), _echoed(tree, section, stop))
-
-
-def runs_a_shell(tree: Tree, section: int) -> bool:
-    """Whether the step is a `run:`, as opposed to an action."""
-    stop = tree.stops.get(section, tree.first(section))
-    return any(map(_is_shell, _echoed(tree, section, stop)))
-
-
-def _echoed(tree: Tree, section: int, stop: int) -> Iterator[str]:
+def echoed(tree: Tree, section: int) -> tuple[list[str], bool]:
+    """A script's lines without its settings, and whether a shell runs it, and not an action."""
     start = tree.first(section) + 1
-    return tree.lines.texts(start, min(stop, start + MAX_READ_BACK))
-
-
-def _is_shell(text: str) -> bool:
-    return text.startswith("shell: ")
+    stop = min(tree.stops.get(section, start), start + MAX_READ_BACK)
+    texts = list(tree.lines.texts(start, stop))
+    commands = list(takewhile(lambda text: not text.startswith("shell: "), texts))
+    return commands, len(commands) < len(texts)

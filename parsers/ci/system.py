@@ -64,26 +64,17 @@ _CODE_MEANINGS = {
 }
 
 
-def _meaning_of_code(message: str) -> str:
-    code = _CODE.search(message, 0, 2000)
-    meaning = code and _CODE_MEANINGS.get(code[1])
-    return f"Exit code {code[1]} {meaning}." if code and meaning else ""
-
-
 def stated(line: int, message: str) -> FailureLine:
     """The failure that a CI system's own error message stands for."""
     reasons = () if _FROM_A_TOOL.match(message) else _REASONS
     for pattern, kind, role, weight, evidence in reasons:
         if pattern.search(message, 0, 2000):
-            why = evidence or _meaning_of_code(message)
-            return FailureLine(line, message, kind, role, weight, evidence=why)
-    return FailureLine(
-        line,
-        message,
-        kinds.ANNOTATION,
-        weight=weights.MARKED,
-        evidence="The CI system marks this error.",
-    )
+            code = None if evidence else _CODE.search(message, 0, 2000)
+            if code and code[1] in _CODE_MEANINGS:
+                evidence = f"Exit code {code[1]} {_CODE_MEANINGS[code[1]]}."
+            return FailureLine(line, message, kind, role, weight, evidence=evidence)
+    why = "The CI system marks this error."
+    return FailureLine(line, message, kinds.ANNOTATION, weight=weights.MARKED, evidence=why)
 
 
 def adopt(scope: Scope, group: int, start: int, stop: int) -> None:
@@ -122,6 +113,7 @@ class CiSystem(Parser):
         super().__init__(scope)
         self.job = scope.root
         self.step: int | None = None
+        self.folds: list[tuple[str, int]] = []  # open groups that a marker will end, by its name
         self.failed = False
         self.hosting = False  # this system has begun a job, and not ended it
 
@@ -130,9 +122,26 @@ class CiSystem(Parser):
         return self.job if self.step is None else self.step
 
     @property
+    def innermost(self) -> int:
+        return self.folds[-1][1] if self.folds else self.current
+
+    @property
     def is_guest(self) -> bool:
         """Whether another system is running the job."""
         return not self.hosting and any(other.hosting for other in self.scope.peers(CiSystem))
+
+    def closed(self, group: int, at: int) -> None:
+        if self.folds and self.innermost == group:
+            self.folds.pop()
+
+    def open_late(self, kind: Kind, parent: int, name: str, start: int, seen: int) -> int:
+        """Open a group at `start`, although the lines up to `seen` have been folded already."""
+        self.scope.close_inside(parent, seen)
+        group = self.tree.add(kind, parent, start, name, Status.UNFINISHED)
+        if start < seen:
+            adopt(self.scope, group, start, seen)
+        self.scope.enter(self, group, seen)
+        return group
 
     def begin_job(self) -> None:
         """From here, the log is incomplete until `end_job`."""

@@ -15,7 +15,6 @@ from logtui.model.status import Status
 from logtui.parsers.ci.system import CiSystem, stated
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
-from logtui.parsers.engine.scope import Scope
 
 # A broken build can fail every test of a suite.
 MAX_UNEXPECTED = 50
@@ -26,11 +25,8 @@ _WORKER = r"\[taskcluster [^\]]{1,40}+\] ++"
 
 class Taskcluster(CiSystem):
     signs = ("[taskcluster ", "[taskcluster:error]")
-
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.exited_well = False
-        self.unexpected = 0
+    exited_well = False
+    unexpected = 0  # results so far
 
     @on(
         ("] Task ID: ", "=== Task Starting"), rf"{_WORKER}(?:Task ID: |=== Task Starting)", raw=True
@@ -72,13 +68,5 @@ class Taskcluster(CiSystem):
     def unexpected_result(self, line: Line, match: Match) -> None:
         self.unexpected += 1
         if self.unexpected <= MAX_UNEXPECTED and self.tree.status(self.job) is not Status.PASSED:
-            message = line.text[match.start() :]
-            self.tree.report(
-                FailureLine(
-                    line.number,
-                    message,
-                    kinds.TEST_FAILURE,
-                    weight=weights.REASON,
-                    evidence=_UNEXPECTED,
-                )
-            )
+            failure = FailureLine(line.number, line.text[match.start() :], kinds.TEST_FAILURE)
+            self.tree.report(failure._replace(weight=weights.REASON, evidence=_UNEXPECTED))

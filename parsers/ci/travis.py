@@ -14,7 +14,7 @@ shell itself, through `set -e` or `exit`, the log just stops.
 
 from logtui.model.status import Kind, Status
 from logtui.parsers.ci.groups import in_a_runner
-from logtui.parsers.ci.system import CiSystem, adopt
+from logtui.parsers.ci.system import CiSystem
 from logtui.parsers.ci.titles import MAX_TITLE
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
@@ -39,7 +39,6 @@ class Travis(CiSystem):
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.folds: list[tuple[str, int]] = []  # the open ones
         self.timer: str | None = None  # of the running command
         self.titled = False
         self.quoted: int | None = None  # the line of a `The command "` that is not yet closed
@@ -53,9 +52,11 @@ class Travis(CiSystem):
                 self._start_fold(name, line.number)
             elif kind == "fold":
                 self._end_fold(name, line.number + 1 if index == len(markers) else line.number)
-            elif edge == "start":
-                self._start_command(name, line.number)
-            elif name == self.timer:
+            elif edge == "start" and self.timer is None:
+                if not self.folds:
+                    self._begin("command", line.number)
+                self.timer = name
+            elif edge == "end" and name == self.timer:
                 self._end_command(int(nanoseconds or 0) / 1e9, line.number)
         self._title(line)
 
@@ -77,11 +78,8 @@ class Travis(CiSystem):
     def exited(self, line: Line, match: Match) -> None:
         step = self.step
         if step is None:  # the markers were stripped
-            self.scope.close_inside(self.job, line.number)
-            name = line.text[: match.start()].partition('The command "')[2] or "command"
-            step = self.step = self.tree.add(Kind.STEP, self.job, self.stop, name[:MAX_TITLE])
-            adopt(self.scope, step, self.stop, line.number)
-            self.scope.enter(self, step, line.number)
+            name = line.text[: match.start()].partition('The command "')[2][:MAX_TITLE] or "command"
+            step = self.step = self.open_late(Kind.STEP, self.job, name, self.stop, line.number)
         self.scope.close_inside(step, line.number)
         if int(match[1]):
             at = line.number if self.quoted is None else self.quoted
@@ -123,8 +121,7 @@ class Travis(CiSystem):
             self.tree.unjudged[self.current] = at
 
     def closed(self, group: int, at: int) -> None:
-        if self.folds and self.folds[-1][1] == group:
-            self.folds.pop()
+        super().closed(group, at)
         if group == self.step:
             self.timer, self.quoted, self.stop = None, None, at
 
@@ -146,12 +143,6 @@ class Travis(CiSystem):
             self.end_step(at)
         elif fold is not None:
             self.scope.close(fold, at)
-
-    def _start_command(self, timer: str, at: int) -> None:
-        if self.timer is None:
-            if not self.folds:
-                self._begin("command", at)
-            self.timer = timer
 
     def _end_command(self, seconds: float, at: int) -> None:
         """The step stays open, for the line that gives its exit code."""

@@ -77,8 +77,8 @@ class Tracebacks(TraceReader[Traceback]):
     @on('File "', 'File "', anywhere=True)
     def opening(self, line: Line, match: Match) -> None:
         stream = self.stream(line.number)
-        trace = None if self.is_taken(line) else opened_by(line.number, body(line.text), stream)
-        if trace is None:
+        trace = opened_by(line.number, body(line.text), stream)
+        if trace is None or line.number == self.taken:
             return
         announced, rank = self.relayed
         if rank != NO_RANK and announced == line.number - 1 and (ranks := self.scope.peer(Ranks)):
@@ -111,18 +111,16 @@ class Tracebacks(TraceReader[Traceback]):
 
     def follow(self, trace: Traceback, stream: int, line: int, text: str) -> None:
         setting, latest = self.settings[stream], trace.raised[-1:]
-        marked = trace.stage is Stage.MESSAGE and self._has_mark(line, setting.mark)
+        marked = False
+        if setting.mark and trace.stage is Stage.MESSAGE:
+            shown = self.tree.lines.text(line)[: len(setting.mark) + MAX_LEAD]
+            marked = setting.mark in without_digits(f"{shown} ")
         if not trace.follow(line, text, marked):
             self.end(stream)
         elif trace.lines[-1] == line:
             self.heard(trace, stream, line)
             if trace.raised[-1:] != latest and not setting.ignored:
                 self._report(trace, setting)
-
-    def _has_mark(self, line: int, mark: str) -> bool:
-        return bool(mark) and mark in without_digits(
-            self.tree.lines.text(line)[: len(mark) + MAX_LEAD] + " "
-        )
 
     def _report(self, trace: Traceback, setting: Setting) -> None:
         line, message, chain = trace.raised[-1]

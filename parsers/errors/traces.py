@@ -48,7 +48,7 @@ class TraceReader(Generic[T], Parser):
         super().__init__(scope)
         self.blocks = JournalList[TraceBlock](self.tree.journal)
         self.open: dict[int, T] = {}  # by stream, the longest silent first
-        self._taken = -1  # the last line added to a trace
+        self.taken = -1  # the last line added to a trace
 
     def follow(self, trace: T, stream: int, line: int, text: str) -> None:
         """Add the line to the trace, end the trace, or pass the line over."""
@@ -72,9 +72,6 @@ class TraceReader(Generic[T], Parser):
     def stream(self, line: int) -> int:
         return self.tree.speakers.of_line.cells[line]  # type: ignore[no-any-return]
 
-    def is_taken(self, line: Line) -> bool:
-        return line.number == self._taken
-
     def begin(self, trace: T, stream: int, line: int) -> None:
         self.end(stream)
         self.take(trace, stream, line)
@@ -84,7 +81,7 @@ class TraceReader(Generic[T], Parser):
         self.heard(trace, stream, line)
 
     def heard(self, trace: T, stream: int, line: int) -> None:
-        trace.latest = self._taken = line
+        trace.latest = self.taken = line
         self.open.pop(stream, None)
         self.open[stream] = trace
         self.scope.watch(self, True)
@@ -99,5 +96,4 @@ class TraceReader(Generic[T], Parser):
         if trace.speaker != stream:
             for line in trace.lines:
                 self.tree.speakers.of_line.put(line, trace.speaker)
-        block = TraceBlock(tuple(trace.lines), trace.name, trace.likeness)
-        self.blocks.append(block)
+        self.blocks.append(TraceBlock(tuple(trace.lines), trace.name, trace.likeness))

@@ -2,17 +2,19 @@
 
 from itertools import takewhile
 
+import numpy as np
+
 from logtui.diagnosis.ranks import mismatch
+from logtui.diagnosis.ranks.events import Event
 from logtui.diagnosis.ranks.hangs import blame_symptom
 from logtui.diagnosis.ranks.job_ranks import JobRanks
 from logtui.diagnosis.ranks.roles import Alike
-from logtui.diagnosis.ranks.unlabelled import ranks_behind
 from logtui.diagnosis.ranks.wording import NO_REASON, name_ranks, sentence, verb
 from logtui.model import kinds
 from logtui.model.arrays import distinct
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.slicing import paced
-from logtui.model.speakers import NO_RANK
+from logtui.model.speakers import NO_RANK, NOBODY
 from logtui.model.status import Kind
 from logtui.model.tree import Tree
 from logtui.parsers.errors.signatures.signature import SIGNAL_WORD, Part
@@ -25,8 +27,12 @@ TIE = "with no majority, either side may be wrong"
 MAX_MISMATCHES = 8
 # A backtrace follows within this many lines of the last process to announce its signal.
 BACKTRACE_WITHIN = 200
+# A process says which rank has which device among its first lines.
+MAX_SET_UP_LINES = 2000
 
 _BACKTRACE = lazy(rf"{SIGNAL_WORD} in (?P<function>.+)")
+_THREADS_DEVICE = lazy(r":\d++:\d++ \[(\d{1,3})\] ")
+_RANKS_DEVICE = lazy(r"rank (\d{1,7}) n[rR]anks \d++ cudaDev (\d{1,3})\b(?!.{0,99}parent)")
 _STALLED = lazy(r"(?:^|:)(\d{1,7})!?: \[")
 
 
@@ -69,7 +75,7 @@ def _who_did(alike: Alike, ranks: list[int], failure: FailureLine) -> str:
 
 
 def _blame_cause(job: JobRanks, alike: Alike, failure: FailureLine) -> FailureLine:
-    ranks = _stalled(job.tree, alike) if alike.kind == kinds.STALL else ranks_behind(job, alike)
+    ranks = _stalled(job.tree, alike) if alike.kind == kinds.STALL else _ranks_behind(job, alike)
     # One node's ranks, such as 4-7, are not the job's.
     shared = len(ranks) > 1 and ranks[0] == 0 and job.everyone().issubset(ranks)
     evidence = sentence(
@@ -80,6 +86,30 @@ def _blame_cause(job: JobRanks, alike: Alike, failure: FailureLine) -> FailureLi
         _crashed_in(job.tree, alike),
     )
     return failure._replace(ranks=tuple(ranks), evidence=evidence, hosts=_named_hosts(job, alike))
+
+
+def _ranks_behind(job: JobRanks, alike: Alike) -> list[int]:
+    """Lines with no rank belong to those that a launcher saw exit, if these have no other lines."""
+    if alike.ranks or alike.head.signature.outside:
+        return alike.ranks
+    if ranks := _rank_of_device(job.tree, alike.head):
+        return ranks
+    exits, own = job.left_silently(), set(alike.events)
+    ranks = sorted({rank for event in exits for rank in event.ranks})
+    unsigned = (e for e in job.errors if e.rank == NO_RANK and e not in own)
+    rivals = (e for e in unsigned if e.known or e.part is not Part.CAUSE)
+    return [] if len(ranks) > 1 and any(e.line < exits[-1].line for e in rivals) else ranks
+
+
+def _rank_of_device(tree: Tree, event: Event) -> list[int]:
+    """One process can drive several devices, with a rank for each. NCCL's lines give the device."""
+    device = _THREADS_DEVICE.search(tree.lines.text(event.line)[:MAX_MESSAGE])
+    if not device or event.speaker == NOBODY:
+        return []
+    own = np.flatnonzero(tree.speakers.of_line.array[: event.line] == event.speaker)
+    texts = (tree.lines.text(line)[:MAX_MESSAGE] for line in own[:MAX_SET_UP_LINES].tolist())
+    rank_on = {found[2]: int(found[1]) for found in map(_RANKS_DEVICE.search, texts) if found}
+    return [rank_on[device[1]]] if len(rank_on) > 1 and device[1] in rank_on else []
 
 
 def _stalled(tree: Tree, alike: Alike) -> list[int]:

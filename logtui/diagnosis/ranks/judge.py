@@ -82,9 +82,7 @@ def _judge_job(tree: Tree, stage: int, candidates: list[FailureLine]) -> list[Fa
     twins = [failure for failure in paced(others) if failure.line in lines]
     proof = proof or any(failure.proof for failure in (*twins, *(e.failure for e in events)))
     judged[0] = judged[0]._replace(proof=proof)
-    if judged[0].role is Role.WRAPPER and any(
-        e.signature.is_of_the_job and e.fatal for e in events
-    ):
+    if judged[0].role is Role.WRAPPER and any(e.fatal for e in events):
         # The workers' last words have been searched, so this is all that there is to show.
         judged[0] = judged[0]._replace(role=Role.SYMPTOM)
     return judged + [failure for failure in paced(others) if failure.line not in lines]
@@ -120,7 +118,7 @@ def _failure(alike: Alike) -> FailureLine:
     if head.is_root and role is Role.CAUSE:
         weight = weights.ROOT_CAUSE + head.tier
     elif not head.known and role is head.failure.role:
-        weight = min(weight, head.failure.weight) if head.launcher else head.failure.weight
+        weight = head.failure.weight
     return head.failure._replace(kind=kind, role=role, weight=weight, copies=alike.copies())
 
 

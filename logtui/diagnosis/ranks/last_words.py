@@ -13,7 +13,7 @@ import numpy as np
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.progress import shows_progress
 from logtui.diagnosis.ranks.events import Event
-from logtui.diagnosis.ranks.harmless import Seems, only_seems
+from logtui.diagnosis.ranks.harmless import NO_ERROR
 from logtui.diagnosis.ranks.job_ranks import JobRanks
 from logtui.diagnosis.ranks.output import time_of
 from logtui.diagnosis.ranks.roles import STOPPING, WAITS
@@ -122,7 +122,7 @@ def _candidates(job: JobRanks, ending: Event, ranks: set[int]) -> Iterator[LastW
         wanted = rank in ranks or (rank not in waited and patience > 0)
         # The tracebacks here are those that the job survived.
         passed_over = line in taken or tree.kind(tree.owner(line)) is Kind.BLOCK
-        if wanted and not (passed_over or tree.is_ignored(line) or only_seems(Seems.ERROR, text)):
+        if wanted and not (passed_over or tree.is_ignored(line) or NO_ERROR.search(text)):
             yield LastWords(line, text.strip(), hung or rank in ranks)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from logtui.diagnosis.progress import shows_progress
 from logtui.diagnosis.ranks.events import Event
-from logtui.diagnosis.ranks.harmless import Seems, only_seems
+from logtui.diagnosis.ranks.harmless import AFTER_DEATH
 from logtui.model.arrays import distinct
 from logtui.model.failure import MAX_MESSAGE
 from logtui.model.lines import Block, Lines
@@ -94,7 +94,7 @@ class AttemptOutput:
         if self.tree.kind(self.tree.owner(line)) is Kind.BLOCK:
             return ""
         text = body(self.tree.lines.text(line)[:MAX_MESSAGE]).strip()
-        return "" if only_seems(Seems.ALIVE, text) else text.lower()
+        return "" if AFTER_DEATH.match(text) else text.lower()
 
 
 def time_of(tree: Tree, line: int) -> float | None:

@@ -106,17 +106,10 @@ class _Gap(NamedTuple):
     """What lies between one line that reports an ending and the next."""
 
     output: AttemptOutput
-    ending: Event
+    lines: tuple[int, int]
     events: list[Event]
     following: Event | None
-
-    @property
-    def lines(self) -> tuple[int, int]:
-        return self.ending.line + 1, self.following.line if self.following else self.output.stop
-
-    @property
-    def launch(self) -> int | None:
-        return next((e.line for e in self.events if e.says(kinds.LAUNCH, kinds.SUCCEEDED)), None)
+    launch: int | None
 
 
 def _divide(output: AttemptOutput, elsewhere: bool) -> Iterator[AttemptOutput]:
@@ -129,9 +122,12 @@ def _divide(output: AttemptOutput, elsewhere: bool) -> Iterator[AttemptOutput]:
     reporters: set[object] = set()
     for index, end in paced(pairwise([*endings, len(events)])):
         following = events[end] if end < len(events) else None
-        gap = _Gap(output, events[index], events[index + 1 : end], following)
-        said[gap.ending.signature.kind] += 1
-        reporters.add(_reporter(output.tree, gap.ending))
+        ending, between = events[index], events[index + 1 : end]
+        launch = next((e.line for e in between if e.says(kinds.LAUNCH, kinds.SUCCEEDED)), None)
+        lines = ending.line + 1, following.line if following else output.stop
+        gap = _Gap(output, lines, between, following, launch)
+        said[ending.signature.kind] += 1
+        reporters.add(_reporter(output.tree, ending))
         next_reporter = following and _reporter(output.tree, following)
         again = next_reporter is not None and next_reporter in reporters
         if said[kinds.RETRY]:  # Ray gives the error after saying that it will retry

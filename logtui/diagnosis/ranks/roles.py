@@ -10,11 +10,6 @@ from logtui.parsers.text.likeness import message_shape
 WAITS = frozenset({kinds.TIMEOUT, kinds.STORE_TIMEOUT, kinds.STUCK})
 STOPPING = "the job was already being stopped"
 
-# These explain a time-out, even where they are reported after it.
-_BEHIND_A_WAIT = frozenset(
-    {kinds.HARDWARE, kinds.DEVICE_ERROR, kinds.DEVICE_ASSERT, kinds.COLLECTIVE_MISMATCH}
-    | {kinds.NETWORK_ERROR, kinds.COMMUNICATION_ERROR}
-)
 _POSSIBLE_CAUSES = (Part.CAUSE, Part.EITHER)
 
 
@@ -50,7 +45,6 @@ def settle(events: list[Event]) -> None:
     _excuse_clean_up(events)
     _suspect_sigterm(events)
     _settle_stops(events)
-    _excuse_aborts(events)
     out_of_memory = any(event.kind == kinds.OOM_KILL for event in events)
     sure = any(event.part is Part.CAUSE for event in events)
     doubtful = [event for event in events if event.part is Part.EITHER]
@@ -91,19 +85,6 @@ def _suspect_sigterm(events: list[Event]) -> None:
             if event.kind == kinds.TERMINATED and event.pid not in sent:
                 event.part, event.tier = Part.EITHER, Tier.USUAL
                 event.evidence = "the signal came from outside the launcher"
-
-
-def _excuse_aborts(events: list[Event]) -> None:
-    """A watchdog takes its process down, which can crash, throw or be killed on the way."""
-    waited: set[int] = set()
-    for event in paced(events):
-        if event.kind in WAITS and event.fatal:
-            waited.update((event.rank, NO_RANK))
-        elif waited and event.part in _POSSIBLE_CAUSES and not event.signature.outside:
-            unexplained = not event.known and "what():" in event.failure.message
-            its_own = waited.issuperset(event.ranks) if event.ranks else unexplained
-            if its_own and event.kind not in _BEHIND_A_WAIT:
-                event.demote(Part.SYMPTOM, "the watchdog was already ending this process")
 
 
 def _settle_stops(events: list[Event]) -> None:

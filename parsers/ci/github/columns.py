@@ -10,7 +10,6 @@ from logtui.model.status import Kind, Status
 from logtui.parsers.ci import markers
 from logtui.parsers.ci.github.result import JobSigns
 from logtui.parsers.ci.github.steps import FIRST_LINES, LAST_STEPS, MAX_LOOK_BACK, GitHub
-from logtui.parsers.ci.system import adopt
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.engine.scope import Scope
@@ -64,10 +63,7 @@ class GitHubColumns(Parser):
         if first and name == self.scope.name:  # a run's ZIP has a source for each job
             return
         self.tree.set_status(root, Status.NONE)
-        github.job = self.tree.add(Kind.JOB, root, start, name, Status.UNFINISHED)
-        if start < at:
-            adopt(self.scope, github.job, start, at)
-        self.scope.enter(github, github.job, at)
+        github.job = github.open_late(Kind.JOB, root, name, start, at)
 
     def _end_job(self, github: GitHub, at: int) -> None:
         """A job whose last step is missing is unfinished, as it would be at the end of the log."""

@@ -12,7 +12,8 @@
     Post job cleanup.
     Cleaning up orphan processes
 
-There are no step markers: a step begins at a `Run` group, which holds only its script.
+There are no step markers: a step begins at a `Run` group, which holds only its script. `folds`
+are the open parts of composite actions.
 """
 
 from logtui.model import kinds
@@ -20,8 +21,8 @@ from logtui.model.status import Kind, Status
 from logtui.parsers.ci import markers
 from logtui.parsers.ci.github.result import JobSigns
 from logtui.parsers.ci.groups import Groups
-from logtui.parsers.ci.scripts import SCRIPT, EchoedScripts, commands, runs_a_shell
-from logtui.parsers.ci.system import CiSystem, adopt, stated
+from logtui.parsers.ci.scripts import SCRIPT, EchoedScripts, echoed
+from logtui.parsers.ci.system import CiSystem, stated
 from logtui.parsers.ci.titles import is_housekeeping, is_telling, script_title
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
@@ -76,8 +77,6 @@ class GitHub(CiSystem):
         self.in_shell: tuple[int | None, bool] = None, False  # a script, and if a shell runs it
         self.untitled = False  # the open step awaits a better name from its script
         self.heading: tuple[int, str] | None = None  # a `Run` group that may or may not be a step
-        self.run_fold: int | None = None  # one that was taken for a script's own fold
-        self.actions: list[tuple[str, int]] = []  # the open parts of composite actions, by id
 
     @on(FIRST_LINES, "|".join(FIRST_LINES))
     def set_up(self, line: Line, match: Match) -> None:
@@ -118,20 +117,8 @@ class GitHub(CiSystem):
             self._hide_after(line)
             return True
         elif groups := self.scope.peer(Groups):
-            self.run_fold = groups.begin(f"Run {command}", at)
+            groups.begin(f"Run {command}", at)
         return False
-
-    @on(" {0}", r"shell: .* \{0\}")
-    def shell(self, line: Line, match: Match) -> None:
-        """A `Run` fold that names a shell is a step's script after all."""
-        section = self.run_fold
-        if section == self.scope.top:
-            self.scope.close(section, line.number)
-            self._next_step(self.tree.name(section), self.tree.first(section))
-            self.tree.rename(section, SCRIPT)
-            self.tree.move(section, self.scope.top)
-            self.scope.enter(self, section, self.tree.first(section))
-            self.script = section
 
     @on(markers.literals("endgroup"), markers.END_GROUP)
     def end_group(self, line: Line, match: Match) -> bool:
@@ -145,9 +132,9 @@ class GitHub(CiSystem):
     @on("##[start-action ", r"##\[start-action display=(.*);id=([^;\]]*+)\]")
     def start_action(self, line: Line, match: Match) -> bool:
         self._own_the_start(line.number)
-        self.scope.close_inside(self._innermost, line.number)
+        self.scope.close_inside(self.innermost, line.number)
         action = self.scope.open(self, Kind.SECTION, match[1], line.number)
-        self.actions.append((match[2], action))
+        self.folds.append((match[2], action))
         return True
 
     @on(
@@ -156,10 +143,10 @@ class GitHub(CiSystem):
     )
     def end_action(self, line: Line, match: Match) -> bool:
         status = _CONCLUSIONS.get(match[2], Status.FAILED)
-        action = dict(self.actions).get(match[1])
+        action = dict(self.folds).get(match[1])
         if action is None:  # an excerpt that starts inside it
             self._own_the_start(line.number)
-            action = self._innermost
+            action = self.innermost
         self.scope.close_inside(action, line.number)
         self.tree.set_status(action, status)
         if action == self.step:
@@ -209,7 +196,7 @@ class GitHub(CiSystem):
 
     @on("Post job cleanup.", r"Post job cleanup\.")
     def post_step(self, line: Line, match: Match) -> None:
-        if not self.named and not self.actions:
+        if not self.named and not self.folds:
             self._next_step("Post job cleanup", line.number)
         self.so_far.began_post_step(self.current)
 
@@ -226,10 +213,10 @@ class GitHub(CiSystem):
     def closed(self, group: int, at: int) -> None:
         if group == self.script and self.untitled and self.step is not None:
             self.untitled = False
-            if title := script_title(commands(self.tree, group, at)):
+            if title := script_title(echoed(self.tree, group)[0]):
                 self.tree.rename(self.step, f"Run {title}")
-        elif self.actions and group == self.actions[-1][1]:
-            self.actions.pop()
+        elif self.folds and group == self.innermost:
+            self.folds.pop()
             if self.tree.status(group) is Status.FAILED:
                 self._fail(self.so_far.failed)
 
@@ -246,7 +233,7 @@ class GitHub(CiSystem):
     def step_failed(self, line: int, message: str) -> None:
         failure = stated(line, message)
         self._own_the_start(line)
-        self.scope.close_inside(self._innermost, line)
+        self.scope.close_inside(self.innermost, line)
         self._fail(self.so_far.failed)
         if failure.kind == kinds.CANCELLED:
             self.so_far.cancelled.append(self.current)
@@ -261,15 +248,15 @@ class GitHub(CiSystem):
         self.tree.report(failure._replace(proof=True))
 
     def begin_script(self, command: str, at: int) -> None:
-        if _HOOK.match(command) or self.actions:
-            self.scope.close_inside(self._innermost, at)
+        if _HOOK.match(command) or self.folds:
+            self.scope.close_inside(self.innermost, at)
         elif self.named:
             self.scope.close_inside(self.current, at)
             self.untitled = self.tree.name(self.current) == f"Run {command}"
         else:
             self._next_step(f"Run {command}", at)
             self.untitled = True
-        if self.actions or (is_telling(command) and not command.endswith("\\")):
+        if self.folds or (is_telling(command) and not command.endswith("\\")):
             self.untitled = False
         if ACTION.match(command):
             self.so_far.ran_action(self.current, command)
@@ -284,13 +271,8 @@ class GitHub(CiSystem):
         return is_open
 
     def begin_step_late(self, name: str, start: int, seen: int) -> int:
-        """Begin a step at `start`, although the lines up to `seen` have been folded already."""
         self.end_step(seen)
-        self.scope.close_inside(self.job, seen)
-        self.step = self.tree.add(Kind.STEP, self.job, start, name, Status.UNFINISHED)
-        if start < seen:
-            adopt(self.scope, self.step, start, seen)
-        self.scope.enter(self, self.step, seen)
+        self.step = self.open_late(Kind.STEP, self.job, name, start, seen)
         self.began, self.script, self.untitled = True, None, False
         if name == SET_UP:
             self.so_far.has_set_up = True
@@ -299,13 +281,9 @@ class GitHub(CiSystem):
         self.begin_job()
         return self.step
 
-    @property
-    def _innermost(self) -> int:
-        return self.actions[-1][1] if self.actions else self.current
-
     def _in_a_shell(self) -> bool:
         if self.in_shell[0] != self.script:
-            shell = self.script is not None and runs_a_shell(self.tree, self.script)
+            shell = self.script is not None and echoed(self.tree, self.script)[1]
             self.in_shell = self.script, shell
         return self.in_shell[1]
 
@@ -314,8 +292,8 @@ class GitHub(CiSystem):
         return text in self.tree.lines.texts(start, at)
 
     def _fail(self, steps: set[int]) -> None:
-        self.tree.set_status(self._innermost, Status.FAILED)
-        if self.actions:  # a part of a composite action may yet be tolerated by its `conclusion`
+        self.tree.set_status(self.innermost, Status.FAILED)
+        if self.folds:  # a part of a composite action may yet be tolerated by its `conclusion`
             return
         steps.add(self.current)
         self.failed = True

@@ -115,10 +115,6 @@ DEVICES = (
     either(kinds.DEVICE_ERROR, "init.cc:4 NCCL WARN Cuda failure 'invalid argument'",
         ("NCCL WARN Cuda failure", "NCCL WARN HIP failure"),
         evidence="a device call inside NCCL failed"),
-    either(kinds.DEVICE_ERROR, "RuntimeError: CUDA error: CUBLAS_STATUS_EXECUTION_FAILED",
-        ("CUBLAS_STATUS_", "CUDNN_STATUS_"),
-        r"(?:CUDA|cuDNN) error: CU[A-Z]{3,4}_STATUS_(?:EXECUTION_F|ALLOC_F|NOT_INIT|INTERNAL)",
-        tier=Tier.VAGUE, evidence="this often follows a kernel's fault or a full device"),
 )
 
 # What a dying process, or its shell, says. The signal decides the kind: see `signals`.

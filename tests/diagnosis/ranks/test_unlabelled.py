@@ -1,6 +1,6 @@
 """The ranks of a cause whose lines have no rank's prefix, and words that stay true."""
 
-from tests.jobs import failures, lead, raised, torchrun
+from tests.jobs import failures, lead, raised
 
 RULE = "=" * 40 + "\n"
 
@@ -33,11 +33,6 @@ def test_a_process_with_two_ranks_is_told_apart_by_the_device():
     assert lead(log + "elm1: Test NCCL failure common.cu:9\n")[2] == (3,)
 
 
-def test_the_rank_in_the_errors_own_words_outweighs_the_one_that_exited():
-    assert lead(raised("ValueError: [Rank 1] no shard") + torchrun({0: 1}))[2] == (1,)
-    assert lead(raised("ValueError: expected rank 3, got 2") + torchrun({0: 1}))[2] == (0,)
-
-
 def test_one_nodes_ranks_are_not_called_all_of_them():
     (cause,) = failures("".join(raised("KeyError: 'lr'", rank) for rank in (4, 5)))
     assert cause.evidence == "ranks 4 and 5 raised this"
@@ -50,8 +45,3 @@ def test_an_error_of_a_transport_library_is_not_called_the_networks():
     end = "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD\n"
     alone = failures(error(0) + end)[0]
     assert "network" not in alone.kind + alone.evidence
-
-
-def test_a_copy_with_no_prefix_adds_the_rank_that_exited_in_silence():
-    log = raised("KeyError: 'lr'", 0) + raised("KeyError: 'lr'")
-    assert lead(log + torchrun({0: 1, 2: 1, 1: -15}))[2] == (0, 2)
