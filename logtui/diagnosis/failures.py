@@ -7,7 +7,7 @@ from logtui.diagnosis.hints import with_hint
 from logtui.diagnosis.places import Places, innermost, with_outer
 from logtui.diagnosis.sameness import Sameness
 from logtui.model import kinds, weights
-from logtui.model.failure import FailureLine, Role
+from logtui.model.failure import FailureLine, Origin, Role
 from logtui.model.slicing import paced, paced_sort
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, Kind, Status
@@ -21,6 +21,8 @@ from logtui.parsers.text.patterns import lazy
 MAX_READ, MAX_SEARCHED = 500, 30
 # A test's own output is searched this far back, and a rank's for what its child process printed.
 OWN_LINES, CHILDS_LINES = 2000, 150
+# After a crash, the other workers may finish a test or two before all falls silent.
+LINES_BEFORE_SILENCE = 10
 
 _ONLY_A_RESULT = lazy(r": (?:[Ff]ailed|error|crashed)$")
 _ROLES = list(Role)
@@ -42,7 +44,7 @@ def list_failures(
     units = innermost(tree, [places[group].unit for group in failed])
     unexcused = [group for group in bad if not places[group].excused]
     failures = _with_failed_files(tree, standing + _unexplained(tree, unexcused, standing))
-    failures = _in_order(places, units, failures)
+    failures = _in_order(places, units, _with_late_stops(tree, places, failures))
     deferred = _deferred_tests(tree, places, units, bad, reported)
     chosen, of_other_steps, findings = cause.choose(tree, places, units, failures + deferred[:1])
     failures += findings
@@ -60,6 +62,20 @@ def list_failures(
     listed[:MAX_SEARCHED] = [_with_own_reason(tree, places, f) for f in listed[:MAX_SEARCHED]]
     listed[:MAX_READ] = map(with_hint, _different_first(tree, listed[:MAX_READ]))
     return listed
+
+
+def _with_late_stops(tree: Tree, places: Places, failures: list[FailureLine]) -> list[FailureLine]:
+    """A cancel or a time limit is not the cause if a failure was the last thing before it."""
+    stops = [f.line for f in failures if f.kind in kinds.STOPS and not places[f.group].test]
+
+    def has_failed(failure: FailureLine) -> bool:
+        if (test := places[failure.group].test) is not None:
+            return tree.status(test) in BAD  # and is not merely the one that was interrupted
+        return failure.kind == kinds.EXCEPTION and failure.origin is Origin.INTERPRETER
+
+    lines = {f.line for f in failures if has_failed(f)} if stops else set()
+    late = {at for at in stops if not lines.isdisjoint(range(at - LINES_BEFORE_SILENCE, at))}
+    return [f._replace(role=Role.SYMPTOM) if f.line in late else f for f in failures]
 
 
 def _in_order(places: Places, units: list[int], failures: list[FailureLine]) -> list[FailureLine]:

@@ -75,12 +75,13 @@ def _unsurvived(
     """`confirmed`: a launcher reports a failure at `stop`."""
     if not events:
         return events
-    enough = max(AFTER_CONFIRMED if confirmed else AFTER_FATAL, _lag(output))
+    lag = _lag(output)
+    enough = max(AFTER_CONFIRMED if confirmed else AFTER_FATAL, lag)
     progress = sorted(islice(output.progress(events[0].line + 1, stop, backwards=True), enough))
 
     def is_survived(event: Event) -> bool:
         after = len(progress) - bisect_right(progress, event.line)
-        needed = enough if event.fatal or event.uncaught else AFTER_HANDLED
+        needed = enough if event.fatal or event.uncaught else max(AFTER_HANDLED, lag)
         return after >= needed and not event.failure.proof
 
     return [event for event in paced(events) if not is_survived(event)]

@@ -16,6 +16,7 @@ adds the failed step to the name, so names are matched by their place in the sou
 """
 
 from collections import Counter
+from copy import copy
 
 from logtui.model import weights
 from logtui.model.containers import JournalDict
@@ -54,6 +55,22 @@ class Playwright(Runner):
         table.header(" using ", r"Running \d++ tests? using \d++ worker"),
         table.divider(_SOURCES, rf"\[\d++/\d++\] (?:\(retries\) )?{_TEST}"),
     )
+    interrupted: "Playwright | None" = None  # as it was when another run's header cut in
+
+    def begin(self, at: int) -> None:
+        if self.is_open:
+            self.interrupted = copy(self)
+        super().begin(at)
+
+    def _resume(self, at: int) -> None:
+        """If the run that was cut into goes on, it leads: the other may be a test's own output."""
+        outer = self.interrupted
+        if outer and self.tree.parent(outer.session) == self.scope.top and not self.is_open:
+            for index, failure in enumerate(self.tree.candidates):
+                if failure.group and self.session in self.tree.path(failure.group):
+                    self.tree.candidates[index] = failure._replace(weight=weights.EARLIER_REASON)
+            vars(self).update(vars(outer), interrupted=None, body=None)
+            self.scope.enter(self, self.session, at)
 
     def forget(self) -> None:
         super().forget()
@@ -88,6 +105,7 @@ class Playwright(Runner):
 
     @on(_SOURCES, rf" *+\d++\) {_TEST}")
     def heading(self, line: Line, match: Match) -> None:
+        self._resume(line.number)
         self.begin_unless_current(line.number)
         self.last_heading = test = self._find(self.without_heading, match, Status.FAILED, line)
         _remember(self.not_in_totals, match["place"], test)
@@ -113,6 +131,8 @@ class Playwright(Runner):
 
     @on(tuple(_TOTALS), rf"(?:  )?(\d{{1,9}}) ({'|'.join(_TOTALS)})(?: \(([\d.]++[a-z]++)\))?$")
     def total(self, line: Line, match: Match) -> None:
+        if not self.trail(line):
+            self._resume(line.number)
         if self.is_open:
             self.conclude(line, {})
             self._excuse_expected_failures()

@@ -161,6 +161,29 @@ def test_phpunits_warnings_fail_no_test():
     assert (log.outcome.verdict, counts(log)) == ("unknown", {"passed": 2})
 
 
+INNER_PLAYWRIGHT = (
+    """\
+Running 3 tests using 1 worker
+··
+Running 1 test using 1 worker
+  ✘  1 [firefox] › inner.spec.js:4:3 › spills (14ms)
+  1) [firefox] › inner.spec.js:4:3 › spills
+    Error: on purpose
+  1 failed
+    [firefox] › inner.spec.js:4:3 › spills
+"""
+    + "other output\n" * 4
+)
+
+
+def test_a_playwright_run_that_a_test_started_does_not_lead():
+    report = "  1) [node] › jam.spec.js:9:3 › sets\n    Error: runny\n  1 failed\n  2 passed (1s)\n"
+    messages = [message for _, message in causes(fold(INNER_PLAYWRIGHT + report))]
+    assert messages == ["Error: runny", "Error: on purpose"]
+    # The two may only have run side by side, so the one that passed does not excuse the other.
+    assert fold(INNER_PLAYWRIGHT + "  3 passed (1s)\n").outcome.verdict == "failed"
+
+
 def test_a_playwright_run_that_timed_out_says_so():
     log = fold("""
         Running 3 tests using 1 worker
