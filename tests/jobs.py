@@ -32,14 +32,14 @@ def first_exit(rank, code):
     return f"E{AGENT} failed (exitcode: {code}) local_rank: {rank} (pid: {100 + rank}) of binary: python\n"
 
 
-def torchrun(codes, unsent=()):
+def torchrun(codes):
     """The agent's report on workers with these exit codes. It blames the first."""
     rows = "".join(
         f"  host      : elm1\n  rank      : {rank} (local_rank: {rank})\n  exitcode  : {code} (pid: {100 + rank})\n"
         for rank, code in codes.items()
     )
     error = "torch.distributed.elastic.multiprocessing.errors.ChildFailedError: "
-    stopped = [100 + rank for rank, code in codes.items() if code == -15 and rank not in unsent]
+    stopped = [100 + rank for rank, code in codes.items() if code == -15]
     sent = "".join(f"W{AGENT} Sending process {pid} closing signal SIGTERM\n" for pid in stopped)
     return sent + first_exit(*next(iter(codes.items()))) + raised(error) + rows
 

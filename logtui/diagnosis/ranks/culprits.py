@@ -17,7 +17,7 @@ from logtui.model.slicing import paced
 from logtui.model.speakers import NO_RANK, NOBODY
 from logtui.model.status import Kind
 from logtui.model.tree import Tree
-from logtui.parsers.errors.signatures.signature import SIGNAL_WORD, Part
+from logtui.parsers.errors.signatures.signature import FIELDS, Part
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
 
@@ -30,7 +30,7 @@ BACKTRACE_WITHIN = 200
 # A process says which rank has which device among its first lines.
 MAX_SET_UP_LINES = 2000
 
-_BACKTRACE = lazy(rf"{SIGNAL_WORD} in (?P<function>.+)")
+_BACKTRACE = lazy(rf"{FIELDS['<signal word>']} in (?P<function>.+)")
 _THREADS_DEVICE = lazy(r":\d++:\d++ \[(\d{1,3})\] ")
 _RANKS_DEVICE = lazy(r"rank (\d{1,7}) n[rR]anks \d++ cudaDev (\d{1,3})\b(?!.{0,99}parent)")
 _STALLED = lazy(r"(?:^|:)(\d{1,7})!?: \[")

@@ -43,7 +43,6 @@ def _process(event: Event) -> object:
 def settle(events: list[Event]) -> None:
     """Leave each event a cause, a symptom, a wrapper or a note."""
     _excuse_clean_up(events)
-    _suspect_sigterm(events)
     _settle_stops(events)
     out_of_memory = any(event.kind == kinds.OOM_KILL for event in events)
     sure = any(event.part is Part.CAUSE for event in events)
@@ -73,18 +72,6 @@ def _excuse_clean_up(events: list[Event]) -> None:
         if event.kind == kinds.KILLED and cleaned_up:
             event.kind = kinds.TERMINATED
             event.demote(Part.WRAPPER)
-
-
-def _suspect_sigterm(events: list[Event]) -> None:
-    """torchrun announces each SIGTERM that it sends, so any other came from outside."""
-    if any(e.part is Part.STOP or e.kind in WAITS or e.tasks for e in events):
-        return
-    if any(event.says(kinds.FIRST_EXIT) for event in events):
-        sent = {None, *(e.pid for e in events if e.says(kinds.TEARDOWN, kinds.FORCED))}
-        for event in paced(events):
-            if event.kind == kinds.TERMINATED and event.pid not in sent:
-                event.part, event.tier = Part.EITHER, Tier.USUAL
-                event.evidence = "the signal came from outside the launcher"
 
 
 def _settle_stops(events: list[Event]) -> None:

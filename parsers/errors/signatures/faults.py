@@ -3,21 +3,10 @@
 from functools import partial
 
 from logtui.model import kinds
-from logtui.parsers.errors.signatures.signature import (
-    HOST,
-    LEAVE_NODE,
-    MORE_MEMORY,
-    PID,
-    RANK,
-    RANKS,
-    SIGNAL,
-    SIGNAL_WORD,
-    Tier,
-    cause,
-    either,
-    stop,
-    symptom,
-)
+from logtui.parsers.errors.signatures.signature import Tier, cause, either, stop, symptom, wrapper
+
+LEAVE_NODE = "Leave that node out of the next run, and report it to whoever runs the cluster."
+MORE_MEMORY = "Ask for more memory, or run fewer processes and data loaders on each node."
 
 _full_device = partial(
     cause,
@@ -64,7 +53,7 @@ MEMORY = (
         hint="Raise Node's limit with NODE_OPTIONS=--max-old-space-size=MEGABYTES.", fatal=True),
     oom_kill("slurmstepd: error: Detected 2 oom-kill event(s) in StepId=7.0 cgroup.",
         ("oom_kill event", "oom-kill event", "ut of memory: Kill"),
-        rf"(?:slurmstepd-{HOST}: error: )?Detected [1-9]\d{{0,8}} oom.kill event"
+        r"(?:slurmstepd-<host>: error: )?Detected [1-9]\d{0,8} oom.kill event"
         r"|ut of memory: Kill(?:ed)? process",
         tier=Tier.PRECISE, evidence="the host's memory ran out, and the kernel killed a process"),
     oom_kill("      Reason:       OOMKilled",
@@ -117,33 +106,50 @@ DEVICES = (
         evidence="a device call inside NCCL failed"),
 )
 
-# What a dying process, or its shell, says. The signal decides the kind: see `signals`.
+# What a dying process, or its shell, says. The signal decides the kind: see `DEATHS`.
 CRASHES = (
     _crash("Caught signal 7 (Bus error: nonexistent physical address)",
-        ("Caught signal ",), rf"Caught signal (?:number )?(?=(?:[4678]|11) ){SIGNAL} \(?[A-Z]"),
+        ("Caught signal ",), r"Caught signal (?:number )?(?=(?:[4678]|11) )<signal> \(?[A-Z]"),
     _crash("Signal: Floating point exception (8)",
-        ("Signal: ",), rf"(?:^|\] )Signal: [A-Z][a-z -]{{3,30}} \({SIGNAL}\)"),
+        ("Signal: ",), r"(?:^|\] )Signal: [A-Z][a-z -]{3,30} \(<signal>\)"),
     _crash("Fatal Python error: Segmentation fault",
-        ("Fatal Python error: ",), rf"Fatal Python error: {SIGNAL_WORD}"),
+        ("Fatal Python error: ",), r"Fatal Python error: <signal word>"),
     cause("segfault", "*** SIGSEGV received at time=1700000000 on cpu 3 ***",
         ("received at time=", "Segfault encountered"),
-        rf"\*\*\* (?!SIGINT){SIGNAL} received at time=|!!! Segfault encountered", fatal=True),
+        r"\*\*\* (?!SIGINT)<signal> received at time=|!!! Segfault encountered", fatal=True),
     _crash("Program received signal SIGSEGV: Segmentation fault - invalid memory reference.",
         ("forrtl: severe", "Program received signal SIG"),
-        rf"(?:forrtl: severe \(\d{{1,4}}\):|Program received signal) {SIGNAL}?"),
+        r"(?:forrtl: severe \(\d{1,4}\):|Program received signal) <signal>?"),
     cause("crash", "RuntimeError: DataLoader worker (pid 88) is killed by signal: Bus error.",
         ("is killed by signal: ",),
-        rf"worker \(pid \d{{1,9}}\) is killed by signal: {SIGNAL_WORD}"),
+        r"worker \(pid \d{1,9}\) is killed by signal: <signal word>"),
     _crash("run.sh: line 4:   311 Killed                  python fit.py",
         ("Segmentation fault", "Bus error", "Illegal instruction", "Floating point exception",
          "Killed", "Aborted"),
-        rf"(?:^|(?:it/s|s/it)\]|: line \d{{1,6}}: +{PID} ){SIGNAL_WORD}"
+        r"(?:^|(?:it/s|s/it)\]|: line \d{1,6}: +<pid> )<signal word>"
         r"(?(pid)\b|(?:: \d\d?)? *+(?:\(core dumped\)|$))"),
     # Ray then runs the task again, so later errors may only be the retry's.
     cause(kinds.WORKER_DIED, "(raylet) A worker died or was killed while executing a task by an",
         ("A worker died or was killed",), tier=Tier.VAGUE, outside=True,
         evidence="Ray lists the same possible reasons for every death"),
 )
+
+# What a death by each signal means, whichever signature reported it.
+DEATHS = {
+    4: cause("crash", "Illegal instruction", (),
+        evidence="SIGILL often means that the code was built for another CPU"),
+    6: wrapper(kinds.ABORTED, "Aborted", (), tier=Tier.USUAL,
+        evidence="the reason for an abort is usually printed before it"),
+    7: cause("crash", "Bus error", (),
+        evidence="SIGBUS often means that /dev/shm, or the disk of a mapped file, is full"),
+    8: cause("crash", "Floating point exception", (),
+        evidence="SIGFPE is usually an integer division by zero"),
+    9: either(kinds.KILLED, "Killed", (), tier=Tier.PRECISE,
+        evidence="no reason was found, but memory often ran out",
+        hint="Look for the OOM killer in `dmesg`, or in the scheduler's accounting."),
+    11: cause("segfault", "Segmentation fault", ()),
+    15: wrapper(kinds.TERMINATED, "srun: error: oak1: task 0: Terminated", (), tier=Tier.WEAK),
+}
 
 COLLECTIVES = (
     cause(kinds.COLLECTIVE_MISMATCH, "RuntimeError: Detected mismatch between collectives on ranks",
@@ -152,16 +158,16 @@ COLLECTIVES = (
         hint="Look for a branch or a batch size that depends on the rank.", transient=False,
         fatal=True),
     cause(kinds.COLLECTIVE_MISMATCH, "error msg: Culprit rank 22; Error type: SIZE_OR_SYNTAX_MISMA",
-        ("Culprit rank ",), rf"Culprit rank {RANK}; Error type: (?!COLLECTIVE_STATE)",
+        ("Culprit rank ",), r"Culprit rank <rank>; Error type: (?!COLLECTIVE_STATE)",
         evidence="the flight recorder says so",
         hint="Look for a branch or a batch size that depends on the rank.", transient=False,
         fatal=True, outside=True),
     _absent("missing ranks: {2, 5}",
-        ("Culprit rank ", "missing ranks: "), rf"(?:Culprit rank |missing ranks: [{{\[]){RANKS}",
+        ("Culprit rank ", "missing ranks: "), r"(?:Culprit rank |missing ranks: [{\[])<ranks>",
         evidence="the flight recorder says so", fatal=True),
     _absent("[2, 5] finished collective #8, but didn't join collective #9 (count from 1)",
         ("but didn't join collective", "are the lagging ranks"),
-        rf"\[{RANKS}\] (?:finished collective #\d++, but didn't join|are the lagging ranks)",
+        r"\[<ranks>\] (?:finished collective #\d++, but didn't join|are the lagging ranks)",
         evidence="NCCL's desync report says so"),
     _size_mismatch("  what():  [enforce fail at pair.cc:4] op.preamble.length <= op.nbytes. 9 vs 8",
         ("op.preamble.length <= op.nbytes", "distributed collective mismatch"),
@@ -175,13 +181,13 @@ COLLECTIVES = (
         ("DDP expects same model", "of the same param in process 0"),
         evidence="the ranks built different models", transient=False),
     either(kinds.BARRIER, "[Rank 0]: Ranks 2, 5 failed to pass monitoredBarrier in 900 ms",
-        ("failed to pass monitoredBarrier",), rf"Ranks? {RANKS} failed to pass monitoredBarrier",
+        ("failed to pass monitoredBarrier",), r"Ranks? <ranks> failed to pass monitoredBarrier",
         evidence="no reason for that was found", outside=True),
     either(kinds.STALL, "Missing ranks:", ("Missing ranks:",), r"^Missing ranks:",
         evidence="Horovod waited for tensors that were never submitted", outside=True),
     cause("bad-result", "RuntimeError: Rank 9, node elm1, device 1, step 4: Unexpected result nan",
         ("Unexpected result ", "found NaN in local"),
-        rf"Rank {RANK}(?:, node [^,]{{1,100}}, device \d{{1,3}}, .{{0,40}}Unexpected result"
+        r"Rank <rank>(?:, node [^,]{1,100}, device \d{1,3}, .{0,40}Unexpected result"
         r"|: found NaN in local)",
         evidence="a check on the computed values failed"),
 )

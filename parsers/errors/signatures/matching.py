@@ -4,11 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from logtui.parsers.errors.signatures.faults import FAULTS
+from logtui.parsers.errors.signatures.faults import DEATHS, FAULTS
 from logtui.parsers.errors.signatures.launchers import LAUNCHERS, RETRIES
 from logtui.parsers.errors.signatures.schedulers import REPORTS, STOPS
-from logtui.parsers.errors.signatures.signals import DEATHS
-from logtui.parsers.errors.signatures.signature import RANKS, SIGNAL_WORDS, Signature
+from logtui.parsers.errors.signatures.signature import SIGNAL_WORDS, Signature
 from logtui.parsers.errors.signatures.symptoms import SYMPTOMS
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.tags import short_host
@@ -51,7 +50,7 @@ def read(text: str) -> SignatureMatch | None:
     for marker, signature in _BY_MARKER:
         if marker in text:
             at = text.find(marker)
-            reach = LIST_REACH if RANKS in signature.source else REACH
+            reach = LIST_REACH if "<ranks>" in signature.source else REACH
             if match := signature.pattern.search(text, max(at - reach, 0), at + reach):
                 return None if _SOURCE_CODE.match(text) else _reading(signature, match)
     return None

@@ -8,13 +8,8 @@ from dataclasses import replace
 from functools import partial
 
 from logtui.model import kinds
-from logtui.parsers.errors.signatures.faults import oom_kill
+from logtui.parsers.errors.signatures.faults import LEAVE_NODE, oom_kill
 from logtui.parsers.errors.signatures.signature import (
-    CODE,
-    HOST,
-    LEAVE_NODE,
-    SIGNAL,
-    SIGNAL_WORD,
     Tier,
     cause,
     either,
@@ -26,7 +21,7 @@ from logtui.parsers.errors.signatures.signature import (
 )
 
 _STEP = r"\*\*\* (?:JOB|STEP) \S{1,40} ON \S{1,100} "
-_TASKS = rf"srun: error: {HOST}: tasks? (?P<task>[\d,-]++): "
+_TASKS = r"srun: error: <host>: tasks? <tasks>: "
 _STATE = r"^\W{0,4}(?:Job ?State(?:=|: )|State: (?=\w{1,20} \(exit code))"
 _KILLED = "PBS: job killed: "
 
@@ -52,10 +47,10 @@ def _states(*names: str) -> tuple[str, ...]:
 STOPS = (
     _node_failure("srun: error: Node failure on elm2",
         ("DUE TO NODE FAILURE", "Node failure on ", *_states("NODE_FAIL"), "TERM_ZOMBIE"),
-        rf"DUE TO NODE FAILURE|Node failure on {HOST}|{_STATE}NODE_FAIL|^TERM_ZOMBIE: ",
+        rf"DUE TO NODE FAILURE|Node failure on <host>|{_STATE}NODE_FAIL|^TERM_ZOMBIE: ",
         restarts=True),
     _node_failure("=>> PBS: job killed: node 1 (elm2) requested job die, code 1099",
-        (" requested job die",), rf"{_KILLED}node \d++ \({HOST}\) requested job die"),
+        (" requested job die",), rf"{_KILLED}node \d++ \(<host>\) requested job die"),
     cause(kinds.HARDWARE, "*** JOB 7 ON elm1 UNCORRECTABLE MEMORY ERROR AT 2026-01-02T03:04:05 ***",
         ("UNCORRECTABLE MEMORY ERROR",), rf"{_STEP}UNCORRECTABLE",
         evidence="the host's memory failed", hint=LEAVE_NODE, transient=True, fatal=True,
@@ -97,7 +92,7 @@ SLURM = (
         ("Out Of Memory",), rf"{_TASKS}Out Of Memory",
         evidence="the host's memory ran out, and the kernel killed a process"),
     exited("srun: error: elm1: tasks 4-6,9: Exited with exit code 2",
-        ("srun: error: ",), rf"{_TASKS}(?:Exited with exit code {CODE}|{SIGNAL_WORD})"),
+        ("srun: error: ",), rf"{_TASKS}(?:Exited with exit code <code>|<signal word>)"),
     note(kinds.TEARDOWN, "srun: launch/slurm: _step_signal: Terminating StepId=7.0",
         ("srun: Terminating ", "_step_signal: Terminating ", "srun: Job step aborted",
          "srun: Force Terminated", "srun: forcing job termination")),
@@ -119,7 +114,7 @@ OTHERS = (
         ("> Done",), r"^Subject: Job \S{1,40}: <.*> Done$"),
     exited("Exited with exit code 3.",
         ("Exited with exit code ", "Exited with signal termination"),
-        rf"^Exited with (?:exit code {CODE}|signal termination: (?:{SIGNAL})?)"),
+        r"^Exited with (?:exit code <code>|signal termination: (?:<signal>)?)"),
     note(kinds.OUTPUT_FOLLOWS, "The output (if any) follows:", ("The output (if any) follows:",)),
     # PBS leaves the epilogue to each site. These are `qstat -f`'s words, and the usual table's.
     _job_failed("   Exit Status:        3",
@@ -127,7 +122,7 @@ OTHERS = (
     succeeded("Exit_status=0",
         ("Exit_status", "Exit Status:  "), r"^\s*+Exit(?:_status ?= ?| Status:  ++)0\b"),
     exited("elm1.example.org: shepherd died from signal 15",
-        ("shepherd died from signal",), rf"\S: shepherd died from signal {SIGNAL}"),
+        ("shepherd died from signal",), r"\S: shepherd died from signal <signal>"),
     _job_failed("Job 'raysubmit_7' failed",
         ("' failed", "Job entrypoint command failed"),
         r"(?:^|-- )Job '\S{1,100}' failed$|Job entrypoint command failed with exit code"),
@@ -135,9 +130,9 @@ OTHERS = (
         ("' succeeded",), r"(?:^|-- )Job '\S{1,100}' succeeded$"),
     exited("flux-job: task(s) exited with exit code 2",
         ("flux-job: task(s) ",),
-        rf"flux-job: task\(s\) (?:exited with exit code (?!0){CODE}|{SIGNAL_WORD})"),
+        r"flux-job: task\(s\) (?:exited with exit code (?!0)<code>|<signal word>)"),
     exited("command terminated with exit code 2",
-        ("command terminated with exit code",), rf"^command terminated with exit code {CODE}"),
+        ("command terminated with exit code",), r"^command terminated with exit code <code>"),
 )
 # fmt: on
 

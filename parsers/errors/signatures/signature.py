@@ -35,8 +35,7 @@ class Signature:
     kind: str
     sample: str  # a line in the tool's format, which a test holds this row to
     markers: tuple[str, ...]  # every matching line holds one of these literals
-    # Searched for near the marker; by default, the markers themselves. These groups are read:
-    # `rank` (those that the line is about), `task` (Slurm's), `host`, `pid`, `signal` and `code`.
+    # Searched for near the marker; by default, the markers themselves. It may hold `FIELDS`.
     source: str = ""
     tier: Tier = Tier.USUAL
     evidence: str = ""  # what it means, for the user
@@ -49,7 +48,8 @@ class Signature:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        return lazy(self.source or "|".join(map(re.escape, self.markers)))
+        source = self.source or "|".join(map(re.escape, self.markers))
+        return lazy(re.sub("|".join(FIELDS), lambda field: FIELDS[field[0]], source))
 
     @property
     def is_of_the_job(self) -> bool:
@@ -68,12 +68,6 @@ exited = partial(wrapper, kinds.WORKER_EXIT, fatal=True)
 gave_up = partial(wrapper, kinds.LAUNCHER, tier=Tier.WEAK, fatal=True)
 succeeded = partial(note, kinds.SUCCEEDED)
 
-RANK = r"(?P<rank>\d{1,7})"
-RANKS = r"(?P<rank>\d{1,7}(?:(?:-|, ?)\d{1,7})*+)"
-HOST = r"(?P<host>[\w.-]{1,200}+)"
-PID = r"(?P<pid>\d{1,9})"
-CODE = r"(?P<code>-?\d{1,3})\b"
-SIGNAL = r"(?P<signal>\d{1,2}\b|SIG[A-Z]{2,6})"
 # How shells and Slurm spell the signals that end a process.
 SIGNAL_WORDS = {
     "Illegal instruction": 4,
@@ -84,7 +78,14 @@ SIGNAL_WORDS = {
     "Segmentation fault": 11,
     "Terminated": 15,
 }
-SIGNAL_WORD = f"(?P<signal>{'|'.join(SIGNAL_WORDS)})"
-
-LEAVE_NODE = "Leave that node out of the next run, and report it to whoever runs the cluster."
-MORE_MEMORY = "Ask for more memory, or run fewer processes and data loaders on each node."
+# What a pattern can read from its line. Ranks and tasks are those that the line is about.
+FIELDS = {
+    "<rank>": r"(?P<rank>\d{1,7})",
+    "<ranks>": r"(?P<rank>\d{1,7}(?:(?:-|, ?)\d{1,7})*+)",
+    "<tasks>": r"(?P<task>[\d,-]++)",
+    "<host>": r"(?P<host>[\w.-]{1,200}+)",
+    "<pid>": r"(?P<pid>\d{1,9})",
+    "<code>": r"(?P<code>-?\d{1,3})\b",
+    "<signal>": r"(?P<signal>\d{1,2}\b|SIG[A-Z]{2,6})",
+    "<signal word>": f"(?P<signal>{'|'.join(SIGNAL_WORDS)})",
+}

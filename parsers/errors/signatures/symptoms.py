@@ -3,15 +3,7 @@
 from functools import partial
 
 from logtui.model import kinds
-from logtui.parsers.errors.signatures.signature import (
-    RANK,
-    Tier,
-    cause,
-    either,
-    note,
-    symptom,
-    wrapper,
-)
+from logtui.parsers.errors.signatures.signature import Tier, cause, either, note, symptom, wrapper
 
 _timeout = partial(
     symptom, kinds.TIMEOUT, evidence="a collective waited for a rank that never joined it"
@@ -48,7 +40,7 @@ SYMPTOMS = (
         ("ast enqueued NCCL work: ",)),
     _store_timeout("[6] is setting up NCCL communicator and retrieving ncclUniqueId from [0] via",
         ("is setting up NCCL communicator",),
-        rf"is setting up NCCL communicator and retrieving ncclUniqueId from \[{RANK}\]",
+        r"is setting up NCCL communicator and retrieving ncclUniqueId from \[<rank>\]",
         evidence="the first rank of the group was slow or dead"),
     _store_timeout("Timed out after 61 seconds waiting for clients. 6/8 clients joined.",
         (" clients joined", "The client socket has timed out"),

@@ -75,11 +75,6 @@ def test_a_silent_death_is_found_in_the_table(code, kind):
     assert lead(log) == (kind, "cause", (1,))
 
 
-def test_a_worker_that_got_a_sigterm_that_torchrun_did_not_send_is_the_cause():
-    log = raised(CLOSED, 0) + torchrun({0: 1, 1: -15, 2: -15}, unsent=[1])
-    assert lead(log) == ("terminated", "cause", (1,))
-
-
 def test_sigkill_is_out_of_memory_only_where_the_log_says_so():
     log = torchrun({1: -9})
     assert lead(log) == ("killed", "cause", (1,))

@@ -3,8 +3,8 @@
 import pytest
 
 from logtui.diagnosis.ranks.wording import name_ranks
+from logtui.parsers.errors.signatures.faults import DEATHS
 from logtui.parsers.errors.signatures.matching import MAX_LISTED, SIGNATURES, numbers, read
-from logtui.parsers.errors.signatures.signals import DEATHS
 
 LINES = {
     "out-of-memory": [
