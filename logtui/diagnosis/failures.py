@@ -44,7 +44,7 @@ def list_failures(
     units = innermost(tree, [places[group].unit for group in failed])
     unexcused = [group for group in bad if not places[group].excused]
     failures = _with_failed_files(tree, standing + _unexplained(tree, unexcused, standing))
-    failures = _in_order(places, units, _with_late_stops(tree, places, failures))
+    failures = _in_order(places, units, _with_late_stops(places, failures))
     deferred = _deferred_tests(tree, places, units, bad, reported)
     chosen, of_other_steps, findings = cause.choose(tree, places, units, failures + deferred[:1])
     failures += findings
@@ -64,13 +64,13 @@ def list_failures(
     return listed
 
 
-def _with_late_stops(tree: Tree, places: Places, failures: list[FailureLine]) -> list[FailureLine]:
+def _with_late_stops(places: Places, failures: list[FailureLine]) -> list[FailureLine]:
     """A cancel or a time limit is not the cause if a failure was the last thing before it."""
     stops = [f.line for f in failures if f.kind in kinds.STOPS and not places[f.group].test]
 
     def has_failed(failure: FailureLine) -> bool:
-        if (test := places[failure.group].test) is not None:
-            return tree.status(test) in BAD  # and is not merely the one that was interrupted
+        if places[failure.group].test is not None:  # but not the one that the stop cut short
+            return failure.kind not in (kinds.FAILED, kinds.INTERRUPTED)
         return failure.kind == kinds.EXCEPTION and failure.origin is Origin.INTERPRETER
 
     lines = {f.line for f in failures if has_failed(f)} if stops else set()

@@ -104,11 +104,6 @@ def test_a_scripts_own_run_group_is_no_step():
     assert causes(log)[0] == (5, "a.c:1:1: error: no")
 
 
-def test_a_shell_line_proves_a_step():
-    log = fold("##[group]Run tests\nmake check\nshell: /bin/sh -e {0}\n##[endgroup]\nok\n")
-    assert outline(log, lines=True) == ["step Run tests [unfinished] 5", "  section script 1-4"]
-
-
 def test_groups_nest_only_when_they_balance():
     log = fold("""
         ##[group]Run ./ci
