@@ -5,6 +5,7 @@ error. How many it takes depends on how sure it is that the error ended a proces
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from itertools import islice
 
 from logtui.diagnosis.progress import ends_happily, shows_progress
@@ -13,6 +14,8 @@ from logtui.diagnosis.ranks.output import AttemptOutput
 from logtui.model import kinds
 from logtui.model.failure import Origin
 from logtui.model.slicing import paced
+from logtui.model.speakers import NO_RANK
+from logtui.parsers.text.likeness import message_shape
 from logtui.parsers.text.patterns import lazy
 
 # Lines of progress that show an error to be survived: one that need not be fatal, ...
@@ -75,13 +78,28 @@ def _unsurvived(
     """`confirmed`: a launcher reports a failure at `stop`."""
     if not events:
         return events
-    lag = _lag(output)
-    enough = max(AFTER_CONFIRMED if confirmed else AFTER_FATAL, lag)
+    enough = max(AFTER_CONFIRMED if confirmed else AFTER_FATAL, _lag(output))
     progress = sorted(islice(output.progress(events[0].line + 1, stop, backwards=True), enough))
+    by_rank: defaultdict[int, list[int]] = defaultdict(list)
+    for line in paced(progress):
+        by_rank[output.tree.speakers.rank_of_line(line)].append(line)
 
-    def is_survived(event: Event) -> bool:
-        after = len(progress) - bisect_right(progress, event.line)
-        needed = enough if event.fatal or event.uncaught else max(AFTER_HANDLED, lag)
-        return after >= needed and not event.failure.proof
+    kept = []
+    outlived: set[str] = set()
+    for event in paced(events):
+        after = own = _count_after(progress, event.line)
+        if event.rank != NO_RANK:
+            own = sum(_count_after(by_rank[rank], event.line) for rank in (event.rank, NO_RANK))
+        words = message_shape(event.failure.message)
+        routine = own > 0 and words in outlived and not (confirmed or event.fatal)
+        handled = own >= AFTER_HANDLED and not (event.fatal or event.uncaught)
+        survived = after >= enough or routine or handled
+        if not survived or event.failure.proof:
+            kept.append(event)
+        else:
+            outlived.add(words)
+    return kept
 
-    return [event for event in paced(events) if not is_survived(event)]
+
+def _count_after(lines: list[int], line: int) -> int:
+    return len(lines) - bisect_right(lines, line)
