@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logtui.parsers.engine.chunk import Chunk
-from logtui.parsers.text.learned.learning import Formats, Prefix, learn, learn_indent
+from logtui.parsers.text.learned.learning import KnownFormats, Prefix, learn, learn_indent
 from logtui.parsers.text.learned.outlines import INDENT, PrefixOutline, is_promising, outline_of
 
 WINDOW = 128  # a prefix is learnt from this many lines
@@ -82,7 +82,7 @@ class _Undecided(Exception):
 class Unprefixer:
     """Within this class, lines are numbered from the start of the source."""
 
-    def __init__(self, formats: Formats) -> None:
+    def __init__(self, formats: KnownFormats) -> None:
         self._formats = formats
         self._stretches: list[_Stretch] = []  # outermost first
         self._held = b""

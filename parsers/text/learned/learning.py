@@ -61,7 +61,7 @@ _USUAL_ENDS = [mark.encode().decode("latin-1") for mark in "|:>│┃»"]
 _PLAIN_LABELS = ("builder", "pod", "service", "node", "srun", "mpich", "pals", "container")
 
 
-class Formats(Protocol):
+class KnownFormats(Protocol):
     """What the parsers know. A prefix never takes from a line what one of them needs."""
 
     def claimed_words(self) -> Sequence[str]: ...
@@ -83,7 +83,7 @@ def learn_indent(raws: Sequence[bytes]) -> Prefix | None:
     return Prefix(_envelope_of(raws) + min(indents).decode(), is_indent=True)
 
 
-def learn(raws: Sequence[bytes], formats: Formats, whole_log: bool) -> Prefix | None:
+def learn(raws: Sequence[bytes], formats: KnownFormats, whole_log: bool) -> Prefix | None:
     """Plain output has many runs of like lines, so those that begin a `whole_log` need less."""
     sample = [*raws[:_ALL_READ], *raws[_ALL_READ::_THEN_EVERY]]
     lines = [_ENVELOPE.sub("", raw[:_MAX_READ].decode("latin-1"), 1) for raw in sample]
@@ -118,7 +118,7 @@ def _only_label(lines: list[str]) -> str:
     return source if len(rests) == len(lines) and is_log else ""
 
 
-def _parts(lines: list[str], formats: Formats, whole_log: bool) -> Iterator[str]:
+def _parts(lines: list[str], formats: KnownFormats, whole_log: bool) -> Iterator[str]:
     """Patterns, each of which ends where the prefix may."""
     fields: list[Field] = []  # of the part that is being read
     before = rests = lines  # the lines at the start of that part, and after its fields
@@ -188,14 +188,16 @@ def _has_meaning(field: Field) -> bool:
     return 2 * len(list(filter(_MEANINGFUL.search, sample))) > len(sample)
 
 
-def _is_needed(fields: list[Field], before: list[str], after: list[str], formats: Formats) -> bool:
+def _is_needed(
+    fields: list[Field], before: list[str], after: list[str], formats: KnownFormats
+) -> bool:
     """Whether a parser looks for one of these fields, or can read the lines only with them."""
     if _cover_claimed(fields, before, formats.claimed_words()):
         return True
     return bool(_usual_rules(before, formats) - _usual_rules(after, formats))
 
 
-def _usual_rules(lines: list[str], formats: Formats) -> set[Hashable]:
+def _usual_rules(lines: list[str], formats: KnownFormats) -> set[Hashable]:
     """The runners' rules that read many of these lines."""
     texts = [clean(line.encode("latin-1")) for line in lines[:: len(lines) // 8 + 1]]
     counts = Counter(rule for text in texts for rule in formats.rules_reading(text))
