@@ -177,7 +177,7 @@ def _with_neighbour(failure: FailureLine, best: Scored, others: list[Scored]) ->
         near = block.head - SAME_PLACE <= other.candidate.block.head <= block.last + SAME_PLACE
         likely = other.chance >= best.chance * NEIGHBOURS_SHARE and other.candidate.is_telling
         same_sort = other.candidate.wording is best.candidate.wording
-        if near and likely and not same_sort:
+        if near and likely and not same_sort and not best.candidate.reported:
             return failure._replace(
                 message=fit([failure.message, other.candidate.block.message], "; ")
             )

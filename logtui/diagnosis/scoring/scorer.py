@@ -16,7 +16,6 @@ from logtui.parsers.text.patterns import lazy
 
 BIAS = "is a candidate"
 
-_PATH = lazy(r"(?<!\S)[^\s/\\]*+[/\\]\S*+")
 _WORD = lazy(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _MAX_WORDS = 50
 _FILLERS = lazy(
@@ -77,7 +76,8 @@ def features(question: Question, candidate: Candidate) -> dict[str, float]:
 
 
 def _words(text: str) -> list[str]:
-    words = (word.lower() for word in _WORD.findall(_PATH.sub(" ", text))[:_MAX_WORDS])
+    prose = " ".join(part for part in text.split() if "/" not in part and "\\" not in part)
+    words = (word.lower() for word in _WORD.findall(prose)[:_MAX_WORDS])
     return [word for word in words if not _FILLERS.fullmatch(word)]
 
 
