@@ -55,7 +55,7 @@ _ASIDE = lazy(
     r"|(?i:(?:= )?(?:note: )?(?:for (?:more|further) |see (?:also|https?:)|run with |re-?run "
     r"|this error originates|use -v |a complete log|to see the full|-> \[help))"
 )
-_RAISED_AT = lazy(r"[^\s:]++:\d++: \w++")  # the last line of pytest's traceback
+_RAISED_AT = lazy(r"[^:]++:\d++: \w++")  # the last line of pytest's traceback
 _LISTED = lazy(r"[-+*•] ")
 _ECHOED = lazy(r"\s*+\+ [a-z]")
 ENDS = lazy(

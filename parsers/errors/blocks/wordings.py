@@ -296,7 +296,7 @@ _NO_MESSAGE = lazy(
     r"\++ (?!ERROR|exit )|\$ |> \S+@|##\[(?!error|warning)|\[command\]|\[Pipeline\] "
     r"|\s*(?:,-|╭─)\[|\s*\d* +[|│] (?!ERROR|Error)"
     r"|(?:\* )?checking |-- (?:Looking|Performing|Check)"
-    r"|\S+\.py:\d+: \w+$"  # the last line of pytest's traceback
+    r"|[^:]+\.py:\d+: \w+$"  # the last line of pytest's traceback
     r"|.*ERROR: (?:-{10}|#\d+ \w+\(\) )"  # PETSc's rules and frames
     r"|\s+\+ (?:\w+ +: |FullyQualified)|.*\bRemoteException$|\S+: \S+\.ps1:\d+$|Line \|$"
 )

@@ -52,7 +52,9 @@ _OF_A_FORMAT = rf"== {DATE} |(?P<step>#\d{{1,3}}+ )[\w\[]"
 _LISTED = lazy(
     rf"(?!\[[\w.-]*?{TIME}\]|\([^()=]*+\)\s)(?:{OUTERMOST}|{HEADER}|{SIGNATURE}|{_OF_A_FORMAT})"
 )
-_MEANINGFUL = lazy(r"(?i)(?<![a-z])rank|(?<![\w.-])(?:err|warn|fatal|fail|crit|panic)|error|except")
+_MEANINGFUL = lazy(
+    r"(?i)(?<![a-z])(?:rank|loss|epoch)|(?<![\w.-])(?:err|warn|fatal|fail|crit|panic)|error|except"
+)
 _LOGGER = lazy(rf"\{{|\[?(?:{QUIET_LEVEL}|{DATE})")
 _DATED = lazy(DATED_ENVELOPE)
 _ENVELOPE = lazy(f"(?m)^{ENVELOPE}")
@@ -216,7 +218,8 @@ def _cover_claimed(fields: list[Field], lines: list[str], claimed: Sequence[str]
 
 def _begin_with_speakers(lines: list[str], trusted: bool) -> bool:
     """Whether these begin with what tells who printed them, or which stream they are of."""
-    sample = [without_colour(line) for line in lines[:: len(lines) // 16 + 1]]
+    # The first lines are read in a row, since every second line of two streams is of one.
+    sample = [without_colour(line) for line in (*lines[:8], *lines[8 :: len(lines) // 16 + 1])]
     listed = [found for found in map(_LISTED.match, sample) if found]
     if 4 * len(listed) > len(sample):
         return not _is_counter(listed, lines)
