@@ -119,7 +119,7 @@ class JsonLines(Parser):
         elif level is Severity.FATAL and not self.tree.is_ignored(line.number):
             fatal = self._failure(line, kinds.ERROR_RECORD, weights.UNCAUGHT)
             self.tree.report(fatal._replace(proof=True))
-        elif level is Severity.ERROR or (status in BAD and level is Severity.INFO):
+        elif level is Severity.ERROR or _tells_of_an_error(record, status):
             error = self._failure(line, kinds.ERROR_RECORD, weights.MARKED)
             self.errors = [*self.errors[1 - MAX_ERRORS_KEPT :], error]
 
@@ -147,6 +147,14 @@ class JsonLines(Parser):
         rank = self.tree.speakers.rank_of_line(line.number)
         ranks = () if rank == NO_RANK else (rank,)
         return FailureLine(line.number, line.text, kind, weight=weight, ranks=ranks)
+
+
+def _tells_of_an_error(record: Record, status: Status | None) -> bool:
+    """By its status or, as a server's answer does, by an `error` object in place of a level."""
+    key, level = level_name(record)
+    if status in BAD and LEVELS.get(level, Severity.INFO) is Severity.INFO:
+        return True
+    return key is None and type(record.get("error")) is dict and bool(record["error"])
 
 
 def as_rank(value: object) -> int:

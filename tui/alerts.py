@@ -28,6 +28,7 @@ class Alerts:
         self._state = ""  # none until the log is followed
         self._has_rung = False
         self._next_look = 0.0
+        self._first_size: int | None = None  # of the log, at the first look
 
     def update(self) -> str:
         """Returns what to send to the terminal, which is mostly nothing."""
@@ -37,7 +38,8 @@ class Alerts:
         if not (is_followed and is_due and cursor.loaded and log.indexed):
             return ""
         self._next_look = time.monotonic() + LOOK_SECONDS
-        self._seen_running |= cursor.activity.grew
+        self._first_size = log.size if self._first_size is None else self._first_size
+        self._seen_running |= cursor.activity.grew or log.size != self._first_size
         self.watch.update(time.time())
         before, self._state = self._state, self._current_state()
         self.stall = self.watch.describe_stall(known_facts(log)) if self._state == STALLED else []

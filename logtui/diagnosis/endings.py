@@ -15,8 +15,16 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.slicing import paced
 from logtui.model.status import Kind
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.errors.blocks.printed import without_prefixes
-from logtui.parsers.errors.blocks.wordings import BUILD_FAILED, MAX_READ, NEUTRAL, Force, wording_of
+from logtui.parsers.errors.blocks.printed import Printed, without_prefixes
+from logtui.parsers.errors.blocks.wordings import (
+    BUILD_FAILED,
+    MAX_READ,
+    NEUTRAL,
+    Force,
+    doubts_about,
+    is_message,
+    wording_of,
+)
 from logtui.parsers.errors.signatures.matching import read_message
 from logtui.parsers.text.likeness import message_shape
 from logtui.parsers.text.patterns import lazy
@@ -40,6 +48,8 @@ _SUCCEEDED = lazy(
     r"|Build succeeded\b|Status: successful$"  # MSBuild and sbuild
     r"|(?i:\W*+(?:all (?:\d++ )?tests passed|build (?:completed|finished) successfully)\W*+$)"
 )
+# `tool: some words`, or a place in a file.
+_COMPLAINT = lazy(r"^[a-z][\w./-]{1,80}+: [A-Za-z'\"./]\S*+ \S++ \S|\bline \d")
 
 
 class LastError(NamedTuple):
@@ -101,9 +111,17 @@ def ends_in_success(tree: Tree, places: Places, source: int) -> bool:
     for each in reversed(last):
         if _SUCCEEDED.match(each.text):
             return not Output(tree, places, source, stop).endings.lines
-        if each.wording is not NEUTRAL:
+        if may_complain(each):
             break
     return False
+
+
+def may_complain(printed: Printed) -> bool:
+    """Whether a line after a good ending could be the next command's error, in any words."""
+    text = printed.text[:MAX_READ]
+    if not is_message(text) or doubts_about(text):
+        return False
+    return printed.wording is not NEUTRAL or bool(_COMPLAINT.search(text))
 
 
 def giving_up(tree: Tree, source: int) -> FailureLine | None:

@@ -15,6 +15,7 @@ from logtui.model.outcome import Outcome
 from logtui.model.slicing import paced
 from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT, Tree
+from logtui.parsers.errors.blocks.printed import read_printed
 from logtui.parsers.text.envelope import envelope_at
 
 # A runner's closing words, such as a line on coverage, are no more than this.
@@ -49,6 +50,8 @@ def conclude_job(
     chances = list(endings.chances_of_failure(tree, places, sources, reported))
     enough = endings.PLAIN if exit_status == 0 or verdict is Verdict.INCOMPLETE else endings.LIKELY
     failed = [source for source, chance in zip(sources, chances, strict=True) if chance >= enough]
+    if verdict is Verdict.INCOMPLETE:
+        failed = [s for s in failed if _has_given_up(tree, s, standing)]
     if failed:
         standing += filter(None, (endings.giving_up(tree, source) for source in failed))
         failures = list_failures(tree, places, failed, bad, standing, reported)
@@ -74,6 +77,14 @@ def failed_in_silence(tree: Tree) -> frozenset[int]:
         ):
             failed |= around
     return frozenset(failed)
+
+
+def _has_given_up(tree: Tree, source: int, standing: list[FailureLine]) -> bool:
+    """A CI job's log may be cut anywhere, so it takes a failed build to fail it before its end."""
+    if not envelope_at(tree.lines, tree.first(source)).time:
+        return True
+    own = (failure for failure in standing if source in tree.path(failure.group or ROOT))
+    return bool(endings.giving_up(tree, source)) or any(f.kind in kinds.BUILD for f in own)
 
 
 def _as_inferred(failure: FailureLine) -> FailureLine:
@@ -103,10 +114,15 @@ def _stated_verdict(tree: Tree, places: Places, groups: JobGroups) -> Verdict:
 def _ends_the_job(tree: Tree, part: int) -> bool:
     """A test run or a build that passed says nothing of what an unknown service ran after it."""
     source = tree.enclosing(part, Kind.SOURCE) or ROOT
-    after = tree.stops.get(source, len(tree.lines)) - tree.stops.get(part, tree.span(part)[1])
+    start, stop = tree.stops.get(part, tree.span(part)[1]), tree.stops.get(source, len(tree.lines))
     # A CI system stamps its jobs' lines, unlike a tool such as rpmbuild.
-    hosted = tree.kind(part) is Kind.JOB and envelope_at(tree.lines, tree.first(part)).time
-    return bool(hosted) or after <= MAX_LINES_AFTER_PASS
+    if tree.kind(part) is Kind.JOB and envelope_at(tree.lines, tree.first(part)).time:
+        return True
+    if stop - start > MAX_LINES_AFTER_PASS:
+        return False
+    return not any(
+        map(endings.may_complain, read_printed(enumerate(tree.lines.texts(start, stop))))
+    )
 
 
 def _states_success(

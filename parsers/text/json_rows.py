@@ -24,6 +24,8 @@ MESSAGE_KEYS = ("message", "msg", "@m", "@message", "MESSAGE", "event", "text", 
 
 # Numbers in this range are seconds since 1970 (2001 to 2286); others count from the job's start.
 _EPOCH_SECONDS = 1e9, 1e10
+# A field that is longer than this goes last, or it would push the others off the screen.
+_LONG_FIELD = 300
 _DIM, _RESET = "\x1b[2m", "\x1b[0m"
 
 
@@ -126,7 +128,8 @@ def _log_row(record: Record) -> str:
         parts.append(f"{_COLOURS[LEVELS.get(level, Severity.INFO)]}{level.upper()}{_RESET}")
         del record[level_key]
     message = next((record.pop(key) for key in MESSAGE_KEYS if type(record.get(key)) is str), "")
-    fields = " ".join([f"{key}={_value(value)}" for key, value in record.items()])
+    pairs = [f"{key}={_value(value)}" for key, value in record.items()]
+    fields = " ".join(sorted(pairs, key=lambda pair: len(pair) > _LONG_FIELD))
     if message:
         parts.append(message.rstrip())
     if fields:

@@ -91,6 +91,9 @@ RED = [
     "ERROR: dataset shard 7 is corrupt, giving up\n",
     steps(30) + "ERROR: dataset shard 7 is corrupt, giving up\n",
     "press: error: no crates\n",
+    "cp: cannot stat 'jam': No such file or directory\n",
+    GREEN + "ls: cannot access 'jam': No such file or directory\n",
+    "usage: press [-h]\npress: error: unrecognized arguments: --x\n",
     "cart.c:(.text+0x1c): undefined reference to `tax_rate'\n",
 ]
 

@@ -7,10 +7,11 @@ from logtui.loading.log import Log
 from logtui.query.query import Query
 from logtui.reports import summary
 from logtui.sources.base import Inputs
-from tests.diagnosis.ending_outputs import ENDINGS, WORK
-from tests.diagnosis.examples import VERDICTS
+from tests.diagnosis.ending_outputs import ENDINGS, GREEN, WORK
+from tests.diagnosis.examples import VERDICTS, job
 from tests.diagnosis.ranks.test_schedulers import lsf
 from tests.diagnosis.service_outputs import sbuild
+from tests.diagnosis.step_outputs import step
 from tests.jobs import LAUNCH, failures, raised, steps
 from tests.support import STRICT, Memory, fold
 
@@ -111,3 +112,28 @@ def test_stdout_may_be_saved_after_an_error_and_its_wrapper():
     assert fold(error + wrapper + WORK * 8).outcome.failures[0].message == error.strip()
     assert fold(wrapper + WORK * 8).outcome.verdict == "unknown"
     assert fold(error + wrapper + WORK * 8 + "Done\n").outcome.verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("last", "passes"),
+    [
+        ("vet: ./m.go:2:14: x declared but not used", False),
+        ("Expecting property name enclosed in double quotes: line 2 column 1 (char 2)", False),
+        ("coverage 71% is below the required 80%", False),
+        ("gen: the table is empty", False),
+        ("Done in 3.2s.", True),
+        ("warning: could not save the cache", True),
+        ("me@oak:~/jam$ ", True),
+    ],
+)
+def test_green_tests_pass_no_log_whose_next_command_complains(last, passes):
+    assert (fold(f"{GREEN}{last}\n").outcome.verdict == "passed") is passes
+
+
+@pytest.mark.parametrize(
+    ("last", "verdict"),
+    [("TypeError: no jar", "incomplete"), ("a.c:1:1: error: no jar", "failed")],
+)
+def test_only_a_failed_build_fails_a_ci_job_that_is_cut_off(last, verdict):
+    cut = job(step("./ci", f"{last}\n")).rpartition("2026")[0]
+    assert fold(cut).outcome.verdict == verdict

@@ -140,3 +140,12 @@ def test_a_huge_record_is_read_and_one_past_the_limit_is_no_pass(monkeypatch):
     log = load(record + green)
     assert log.outcome.verdict != "passed"
     assert "was not read" in log.notices[0]
+
+
+@pytest.mark.parametrize(
+    "fields", ['"level": "error", "error": "quota exceeded"', '"error": {"why": "quota exceeded"}']
+)
+def test_a_huge_record_begins_with_its_reason(fields):
+    log = fold(f'uploading\n{{"data": {list(range(9000))}, {fields}}}\n')
+    assert log.outcome.failures[0].line == 1
+    assert "quota exceeded" in log.lines.text(1)[:60]

@@ -57,7 +57,7 @@ class Driver:
                 await asyncio.sleep(0.002)
 
     async def settle(self):
-        await self.until(lambda: not self.viewer.busy)
+        await self.until(lambda: not self.viewer.busy or self.app.return_code is not None)
 
     async def press(self, *keys):
         """Not through Pilot, which waits for the process to be idle after each key."""

@@ -30,6 +30,7 @@ from logtui.parsers.text.patterns import lazy
 _RED = lazy(RED)
 _TIME = lazy(TIME)
 _ROW = lazy(r"\s*+[|│┃](?:[^|│┃]++[|│┃]){2}")
+_TOOL = lazy(r"(?!error|fatal|warn)[a-z./-][\w./-]{1,60}+: ")
 _ANYWHERE = math.inf
 # The kinds that say who printed a failure, and not what went wrong.
 _GENERAL = {kinds.EXCEPTION, kinds.ANNOTATION, kinds.ERROR_RECORD, kinds.FAILED, *kinds.BUILD}
@@ -93,6 +94,8 @@ SIGNS = (
          lambda c: c.passes_on),
     Sign("is a table's row", -2, -2, ">>│ pear │ error: not found │",
          lambda c: bool(_ROW.match(c.text))),
+    Sign("begins with a tool's name", 1, 3, ">>cp: cannot stat 'jam'",
+         lambda c: c.force >= Force.LIKELY and bool(_TOOL.match(c.text))),
     Sign("is in red", 1, 1, ">>\x1b[31mcannot open the till\x1b[0m", _is_red),
     Sign("is a logger's record", -1, -1, ">>03:04:05 ERROR no till", _has_a_time),
     Sign("is indented", -1, -1, ">>  cannot open the till",

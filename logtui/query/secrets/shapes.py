@@ -19,6 +19,8 @@ _REST = r"[\w-]*+(?:\.\.\.[\w-]++)?+"
 _QUOTE = r"""\\{0,3}+["']"""
 # Up to a space or a quote, but not into the next `&name=` or `,name=`, nor a closing bracket.
 _VALUE = r"""(?:[^\s"'`&,;\\)\]}…]|[&,;)\]}](?=\w{1,99}+(?![=:])))++"""
+# Between an option and its value: on a command line, or in a list of words as Python prints it.
+_NEXT_WORD = rf"(?: |{_QUOTE}, ?+)"
 _NAMES = (
     r"(?i:token|secret|passw(?:or)?d|passphrase|(?<=[_-])(?:pass|pwd)|_auth|credential"
     r"|(?:api|access|account|secret|private|signing|encryption|license|master)[_-]?+key(?:_base)?+)"
@@ -55,7 +57,7 @@ _SHAPES = (
     ),
     (
         "sig= signature= key=",
-        r"[?&](?i:sig|(?:x-amz-|x-goog-|)signature|key)=([\w%+/=.~-]{16,}+)",
+        r"[?&](?i:sig|(?:x-amz-|x-goog-|)signature|key(?==[\w%+/=.~-]{16}))=([\w%+/=.~-]{6,}+)",
     ),
     (
         "authorization",
@@ -67,11 +69,17 @@ _SHAPES = (
     ("cookie", rf"""(?i:cookie)(?:{_QUOTE})?+: (?:{_QUOTE})?+[\w.-]{{1,99}}+=([^"'\n…]{{8,}}+)"""),
     (
         "curl",
-        rf" (?:-u ?+|--(?:proxy-)?user[ =])(?:{_QUOTE})?+[^\s:]{{1,200}}+:(?!//)({_VALUE})",
+        rf"""[ '"](?:-u(?:{_NEXT_WORD})?+|--(?:proxy-)?user(?:=|{_NEXT_WORD}))(?:{_QUOTE})?+"""
+        rf"[^\s:]{{1,200}}+:(?!//)({_VALUE})",
+    ),
+    (
+        "curl",
+        rf"""[ '"](?:-b|--cookie){_NEXT_WORD}(?:{_QUOTE})?+[\w.-]{{1,99}}+=([^"'\s…]{{6,}}+)""",
     ),
     (
         "login sshpass mysql",
-        r"(?:(?: login|sshpass)(?: \S{1,200}+){0,6}? -p ?+"
+        rf"""(?:(?:[ '"]login|sshpass)['",]{{0,2}}+(?: \S{{1,200}}+){{0,6}}? """
+        rf"""['"]?+-p(?:{_NEXT_WORD})?+"""
         r"|mysql\w{0,9}+(?: \S{1,200}+){0,8}? -p)"
         rf"(?:{_QUOTE})?+({_VALUE})",
     ),
@@ -81,7 +89,7 @@ _PATTERNS = [lazy(pattern) for _, pattern in _SHAPES]
 _NAME_WORDS = "token secret passw passp _pass -pass pwd _auth credential key"
 _NAMED = lazy(
     rf"(?<![\w.-])(?=(?P<name>[\w.-]{{1,99}}+))[\w.-]{{0,90}}{_NAMES}(?![\w.-])(?:{_QUOTE}\]?+)?+"
-    r"(?P<link> {0,30}+(?:=>|:=|=(?!=)|:(?!:)) {0,30}+| \.{3,99}+ | )"
+    r"(?P<link> {0,30}+(?:=>|:=|=(?!=)|:(?!:)) {0,30}+| \.{3,99}+ |,?+ )"
     rf"""(?:b?(?:{_QUOTE})(?P<quoted>(?:(?<=')[^'\n…]++|[^"\n…]++))|(?P<bare>{_VALUE}))"""
 )
 # A tokenizer's and a parser's tokens, a test's name, and GitHub's permission.
@@ -149,7 +157,7 @@ def _is_secret(found: re.Match[str], value: str) -> bool:
     name, link = found["name"], found["link"]
     if _OTHER_NAME.fullmatch(name) or _NO_VALUE.match(value):
         return False
-    if link == " ":
+    if link in (" ", ", "):
         return name.startswith("--") and (bool(found["quoted"]) or not _WORD_OR_CODE.match(value))
     if name.lower().endswith("token") and len(value) < _SHORTEST_TOKEN:
         return False
