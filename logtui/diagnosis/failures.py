@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from logtui.diagnosis import cause
 from logtui.diagnosis.hints import with_hint
+from logtui.diagnosis.known_failures import deferred_tests, known_failures
 from logtui.diagnosis.places import Places, innermost, with_outer
 from logtui.diagnosis.sameness import Sameness
 from logtui.model import kinds, weights
-from logtui.model.failure import FailureLine, Origin, Role
+from logtui.model.failure import FailureLine, Role
 from logtui.model.slicing import paced, paced_sort
 from logtui.model.speakers import NO_RANK
-from logtui.model.status import BAD, Kind, Status
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.errors.blocks.block import led_to, read_block
 from logtui.parsers.errors.blocks.wordings import passes_on
@@ -21,8 +21,6 @@ from logtui.parsers.text.patterns import lazy
 MAX_READ, MAX_SEARCHED = 500, 30
 # A test's own output is searched this far back, and a rank's for what its child process printed.
 OWN_LINES, CHILDS_LINES = 2000, 150
-# After a crash, the other workers may finish a test or two before all falls silent.
-LINES_BEFORE_SILENCE = 10
 
 _ONLY_A_RESULT = lazy(r": (?:[Ff]ailed|error|crashed)$")
 _ROLES = list(Role)
@@ -42,10 +40,8 @@ def list_failures(
     `reported` is all that parsers found, and `standing` what the job did not survive of that.
     """
     units = innermost(tree, [places[group].unit for group in failed])
-    unexcused = [group for group in bad if not places[group].excused]
-    failures = _with_failed_files(tree, standing + _unexplained(tree, unexcused, standing))
-    failures = _in_order(places, units, _with_late_stops(places, failures))
-    deferred = _deferred_tests(tree, places, units, bad, reported)
+    failures = known_failures(tree, places, units, bad, standing)
+    deferred = deferred_tests(tree, places, units, bad, reported)
     chosen, of_other_steps, findings = cause.choose(tree, places, units, failures + deferred[:1])
     failures += findings
     if chosen and places[chosen[0].group].excused:
@@ -62,95 +58,6 @@ def list_failures(
     listed[:MAX_SEARCHED] = [_with_own_reason(tree, places, f) for f in listed[:MAX_SEARCHED]]
     listed[:MAX_READ] = map(with_hint, _different_first(tree, listed[:MAX_READ]))
     return listed
-
-
-def _with_late_stops(places: Places, failures: list[FailureLine]) -> list[FailureLine]:
-    """A cancel or a time limit is not the cause if a failure was the last thing before it."""
-    stops = [f.line for f in failures if f.kind in kinds.STOPS and not places[f.group].test]
-
-    def has_failed(failure: FailureLine) -> bool:
-        if places[failure.group].test is not None:  # but not the one that the stop cut short
-            return failure.kind not in (kinds.FAILED, kinds.INTERRUPTED)
-        return failure.kind == kinds.EXCEPTION and failure.origin is Origin.INTERPRETER
-
-    lines = {f.line for f in failures if has_failed(f)} if stops else set()
-    late = {at for at in stops if not lines.isdisjoint(range(at - LINES_BEFORE_SILENCE, at))}
-    return [f._replace(role=Role.SYMPTOM) if f.line in late else f for f in failures]
-
-
-def _in_order(places: Places, units: list[int], failures: list[FailureLine]) -> list[FailureLine]:
-    """Causes, symptoms, wrappers; then by step, by how their parsers weigh them, and by line."""
-    position = {unit: index for index, unit in enumerate(units)}
-
-    def order(failure: FailureLine) -> tuple[int, ...]:
-        place = places[failure.group]
-        step = position.get(place.unit, len(units)) if places.is_step(place.unit) else 0
-        return _ROLES.index(failure.role), step, -failure.weight, failure.line
-
-    return paced_sort(failures, order)
-
-
-def _unexplained(tree: Tree, bad: list[int], failures: list[FailureLine]) -> list[FailureLine]:
-    """A failure for each failed test or container in which no parser found one."""
-    explained = with_outer(tree, (failure.group or ROOT for failure in failures))
-    added = []
-    for group in innermost(tree, [g for g in bad if tree.kind(g) is not Kind.ATTEMPT]):
-        if group not in explained:
-            status = tree.status(group) if tree.status(group) in BAD else Status.FAILED
-            failure = FailureLine(
-                tree.first(group), f"{tree.name(group)}: {status.label}", kinds.FAILED
-            )
-            added.append(
-                failure._replace(
-                    role=Role.CAUSE if tree.kind(group) is Kind.TEST else Role.WRAPPER,
-                    weight=weights.NO_REASON,
-                    proof=True,
-                    group=group,
-                    evidence=_why_unexplained(tree, group),
-                )
-            )
-    return added
-
-
-def _with_failed_files(tree: Tree, failures: list[FailureLine]) -> list[FailureLine]:
-    """A test file that failed with nothing failed inside it is a cause of its own."""
-    explained = with_outer(tree, (f.group or ROOT for f in failures if f.role is not Role.WRAPPER))
-    result = []
-    for failure in paced(failures):
-        group = failure.group or ROOT
-        if tree.kind(group) is Kind.FILE and group not in explained and tree.status(group) in BAD:
-            explained.add(group)
-            failure = failure._replace(role=Role.CAUSE, weight=weights.FAILED_FILE)
-        result.append(failure)
-    return result
-
-
-def _why_unexplained(tree: Tree, group: int) -> str:
-    run = next((around for around in tree.path(group) if around in tree.runners), ROOT)
-    if tree.kind(group) is Kind.TEST and tree.status(run) is Status.UNFINISHED:
-        return "No reason yet: the run has not reached its report."
-    return "No reason was found."
-
-
-def _deferred_tests(
-    tree: Tree, places: Places, units: list[int], bad: list[int], reported: list[FailureLine]
-) -> list[FailureLine]:
-    """The failed tests of earlier steps that exited 0: a later step may fail the job over them."""
-    if not units or not places.is_step(last := units[-1]):
-        return []
-
-    def is_deferred(group: int | None) -> bool:
-        step, test, excused, excused_within_step = places[group]
-        earlier = tree.parent(step) == tree.parent(last) and tree.first(step) < tree.first(last)
-        return excused and earlier and test is not None and not excused_within_step
-
-    tests = [group for group in bad if tree.kind(group) is Kind.TEST and is_deferred(group)]
-    found = (
-        [f for f in reported if is_deferred(f.group) and f.kind != kinds.SPOTTED] if tests else []
-    )
-    why = f"Its own step went on, but “{tree.name(last)[:80]}” then failed the job."
-    found = _in_order(places, [], found + _unexplained(tree, tests, found))
-    return [failure._replace(evidence=why) for failure in found]
 
 
 def _with_its_block(tree: Tree, failure: FailureLine) -> FailureLine:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from logtui.diagnosis.scoring.output import Landmarks, Output
 from logtui.model.failure import MAX_MESSAGE, FailureLine
-from logtui.model.slicing import pause
+from logtui.model.slicing import paced
 from logtui.parsers.errors.blocks.block import LED_TO, ErrorBlock, read_block
 from logtui.parsers.errors.blocks.printed import Printed, without_prefixes
 from logtui.parsers.errors.blocks.vagueness import is_vague, says_why
@@ -87,21 +87,17 @@ def candidates_in(output: Output, reported: Sequence[FailureLine] = ()) -> list[
     heads = _heads(output)
     for each in heads:
         by_shape[message_shape(each.text[:MAX_READ])].append(each.line)
-    starts = {
-        each.line: (each.text[:MAX_READ], each.wording, None)
-        for each in _without_floods(heads, by_shape)
-    }
-    known: dict[int, tuple[str, Wording, FailureLine | None]] = {}
-    for report in reversed(reported):
-        text = without_prefixes(output.tree.lines.text(report.line)[: 2 * MAX_READ])[:MAX_READ]
-        known[report.line] = text, wording_of(text), report
-    whole = {each.line: each.text for each in heads}
+    texts = {each.line: each.text for each in _without_floods(heads, by_shape)}
+    reports = {report.line: report for report in reversed(reported)}
+    for line in reports:
+        texts[line] = without_prefixes(output.tree.lines.text(line)[: 2 * MAX_READ])
 
     found: list[Candidate] = []
     around: list[Candidate] = []
-    for line, (text, wording, failure) in sorted({**starts, **known}.items()):
-        pause()
-        start = failure or FailureLine(line, whole[line].strip()[:MAX_MESSAGE], wording.kind)
+    for line, whole in paced(sorted(texts.items())):
+        text, failure = whole[:MAX_READ], reports.get(line)
+        wording = wording_of(text)
+        start = failure or FailureLine(line, whole.strip()[:MAX_MESSAGE], wording.kind)
         copies = Landmarks(by_shape.get(message_shape(text)) or [line])
         block = read_block(output.tree, start)
         candidate = Candidate(output, block, text, wording, failure, copies, found, len(found))
