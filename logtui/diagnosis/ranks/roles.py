@@ -10,6 +10,11 @@ from logtui.parsers.text.likeness import message_shape
 WAITS = frozenset({kinds.TIMEOUT, kinds.STORE_TIMEOUT, kinds.STUCK})
 STOPPING = "the job was already being stopped"
 
+# These explain a time-out, even where they are reported after it.
+_BEHIND_A_WAIT = frozenset(
+    {kinds.HARDWARE, kinds.DEVICE_ERROR, kinds.DEVICE_ASSERT, kinds.COLLECTIVE_MISMATCH}
+    | {kinds.NETWORK_ERROR, kinds.COMMUNICATION_ERROR}
+)
 _POSSIBLE_CAUSES = (Part.CAUSE, Part.EITHER)
 
 
@@ -44,6 +49,7 @@ def settle(events: list[Event]) -> None:
     """Leave each event a cause, a symptom, a wrapper or a note."""
     _excuse_clean_up(events)
     _settle_stops(events)
+    _excuse_aborts(events)
     out_of_memory = any(event.kind == kinds.OOM_KILL for event in events)
     sure = any(event.part is Part.CAUSE for event in events)
     doubtful = [event for event in events if event.part is Part.EITHER]
@@ -72,6 +78,19 @@ def _excuse_clean_up(events: list[Event]) -> None:
         if event.kind == kinds.KILLED and cleaned_up:
             event.kind = kinds.TERMINATED
             event.demote(Part.WRAPPER)
+
+
+def _excuse_aborts(events: list[Event]) -> None:
+    """A watchdog takes its process down, which can crash, throw or be killed on the way."""
+    waited: set[int] = set()
+    for event in paced(events):
+        if event.kind in WAITS and event.fatal:
+            waited.update((event.rank, NO_RANK))
+        elif waited and event.part in _POSSIBLE_CAUSES and not event.signature.outside:
+            unexplained = not event.known and "what():" in event.failure.message
+            its_own = waited.issuperset(event.ranks) if event.ranks else unexplained
+            if its_own and event.kind not in _BEHIND_A_WAIT:
+                event.demote(Part.SYMPTOM, "the watchdog was already ending this process")
 
 
 def _settle_stops(events: list[Event]) -> None:

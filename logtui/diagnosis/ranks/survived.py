@@ -8,6 +8,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import islice
 
+import numpy as np
+
 from logtui.diagnosis.progress import ends_happily, shows_progress
 from logtui.diagnosis.ranks.events import Event
 from logtui.diagnosis.ranks.output import AttemptOutput
@@ -94,11 +96,22 @@ def _unsurvived(
         routine = own > 0 and words in outlived and not (confirmed or event.fatal)
         handled = own >= AFTER_HANDLED and not (event.fatal or event.uncaught)
         survived = after >= enough or routine or handled
-        if not survived or event.failure.proof:
+        if not survived or event.failure.proof or (confirmed and _ended_its_rank(output, event)):
             kept.append(event)
         else:
             outlived.add(words)
     return kept
+
+
+def _ended_its_rank(output: AttemptOutput, event: Event) -> bool:
+    """Others may go on for long, as where ranks seldom meet, but this one never spoke again."""
+    if event.rank == NO_RANK or not event.uncaught:
+        return False
+    speakers = output.tree.speakers
+    own = speakers.rank_by_speaker() == event.rank
+    later = speakers.of_line.array[event.line + PARTING_LINES + 1 : output.stop]
+    # A rank that survived is soon heard from, so look near before looking far.
+    return not any(own[part].any() for part in np.split(later, [10**3, 10**5]))
 
 
 def _count_after(lines: list[int], line: int) -> int:

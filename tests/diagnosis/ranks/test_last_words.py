@@ -63,6 +63,19 @@ def test_in_a_hang_only_a_rank_that_did_not_time_out_has_last_words():
     assert lead("[rank1]: error: cannot read shard 4\n" + hang) == ("error", "cause", (1,))
 
 
+@pytest.mark.parametrize(
+    "abort",
+    [
+        "  what():  [Rank 0] NCCL watchdog thread terminated with exception: it has given up\n",
+        "  what():  the process group is gone\n",
+        raised("RuntimeError: the step failed", 0),
+        torchrun({0: -11, 2: -6}),
+    ],
+)
+def test_the_watchdogs_own_abort_is_not_the_cause(abort):
+    assert lead(watchdog(0) + watchdog(2) + abort) == ("timeout", "symptom", (1,))
+
+
 def test_after_a_time_out_another_ranks_error_or_a_devices_fault_is_still_the_cause():
     hang = watchdog(0) + watchdog(2)
     assert lead(hang + raised("KeyError: 'lr'", 1)) == ("exception", "cause", (1,))

@@ -117,3 +117,10 @@ def test_an_appended_run_takes_over():
     assert failures(log + steps(1)) == ()
     assert lead(log + raised("TypeError: no", 0) + torchrun({0: 1}))[2] == (0,)
     assert lead(log + raised("FileNotFoundError: last.pt", 0) + torchrun({0: 1}))[2] == (1,)
+
+
+def test_a_rank_that_never_speaks_again_did_not_survive_however_long_the_others_go_on():
+    exited = "srun: error: oak2: task 1: Exited with exit code 1\n"
+    died = raised("KeyError: 'lr'", 1) + steps(300, "[rank0]: ")
+    assert lead(died + exited) == ("exception", "cause", (1,))
+    assert lead(died + steps(300, "[rank1]: ") + exited)[0] != "exception"
