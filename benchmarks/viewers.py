@@ -13,7 +13,7 @@ from benchmarks.terminal import Terminal
 VERDICT = "FAILED|PASSED|INCOMPLETE|UNKNOWN"
 # Words of the logs, or of logtui's headers for them, that no viewer's own chrome has.
 ANY_TEXT = (
-    r"Set up job|steps passed|runner version|\d{4}-\d\d-\d\dT.*Z |pytest|::test_|INFO step"
+    r"Set up job|steps passed|runner version|\d{4}-\d\d-\d\dT.*Z |pytest|::test_|step \d+ loss"
     r"|uploading part"
 )
 

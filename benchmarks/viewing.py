@@ -90,7 +90,7 @@ def _keys(terminal: Terminal, results: Results) -> None:
         return seconds
 
     terminal.until(ANY_TEXT)
-    terminal.press("+", "g")  # the cause may be near the end, where there is nothing to scroll to
+    terminal.press("+")
     terminal.rest(0.2)
     loading = timed("NPage", "j", "j", "k", while_loading=True)
     results.add_95th("key to frame while loading, p95 ms", "logtui", loading)
