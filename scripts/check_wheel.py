@@ -31,7 +31,7 @@ def sources() -> set[str]:
     return {
         f"{installed}/{path.relative_to(PROJECT / folder).as_posix()}"
         for folder, installed in FOLDERS.items()
-        for pattern in ("*.py", "*.tcss", "py.typed")
+        for pattern in ("*.py", "*.json", "*.tcss", "py.typed")
         for path in (PROJECT / folder).rglob(pattern)
     }
 
