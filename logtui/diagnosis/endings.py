@@ -40,8 +40,9 @@ LINES_AFTER_GIVING_UP = 20  # with advice, too
 
 # An ending in failure has one of these words. It spares a folder of healthy logs a closer look.
 _ALARM = (
-    r"(?i)err|fail|fatal|exception|panic|abort|kill|fault|denied|exit|return code|memory|space"
-    r"|not found|no such|can.?not|can't|could.?n|unable|invalid|undefined|E: |\*\*\*|✖|✗|✘|❌"
+    r"(?i)error|err[!_]|fail|fatal|exception|panic|abort|kill|segmentation|denied|exit|return code"
+    r"|of memory|allocate memory|memory exh|no space|not found|no such|can.?not|can't|could.?n"
+    r"|unable|invalid|undefined|\bE: |\*\*\*|✖|✗|✘|❌"
 )
 _SUCCEEDED = lazy(
     r"(?:\[INFO\] )?BUILD SUCCESS(?:FUL)?\b|\*\* (?:BUILD|TEST|ARCHIVE) SUCCEEDED \*\*"
