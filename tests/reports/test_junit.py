@@ -50,11 +50,11 @@ def cases(xml, suite_filter=lambda name: True):
 
 def assert_agrees_with_json(logtui, path):
     xml, report = logtui(path, "--junit"), json.loads(logtui(path, "--json"))
-    tests = cases(xml, lambda name: name != "outside any test")
+    tests = cases(xml, lambda name: name not in ("outside any test", "the log"))
     assert Counter(case[2] if case[2:] else None for case in tests) == Counter(
         RESULTS.get(t["status"]) for t in report["tests"]
     )
-    if report["verdict"] == "failed":
+    if report["verdict"] in ("failed", "incomplete"):
         assert any(case[2:] in (("Failure",), ("Error",)) for case in cases(xml))
 
 

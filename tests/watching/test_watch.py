@@ -12,7 +12,7 @@ from logtui.sources.base import Inputs
 from logtui.watching.waiting import Waiter
 from scripts.record_slurm import RECORDINGS
 from tests.sources.test_lost_input import GREEN, RED
-from tests.support import CORPUS, STRICT, Memory, as_bytes, needs_corpus
+from tests.support import CORPUS, STRICT, Memory, as_bytes, load, needs_corpus
 
 MINUTE, HOUR = 60, 3600
 TRACEBACK = """\
@@ -278,6 +278,8 @@ def test_no_healthy_log_of_the_corpus_raises_an_alarm_and_each_failed_one_does(f
         if path.is_file() and verdicts:
             early, status = replay(path.read_bytes())
             false_alarm = "failed" not in verdicts and early and status == 1
-            if false_alarm or (verdicts == ["failed"] and status != 1):
+            # A failed job that states no ending may have no verdict, but must not pass.
+            wanted = (1, 3) if load(path.read_bytes()).outcome.verdict == "unknown" else (1,)
+            if false_alarm or (verdicts == ["failed"] and status not in wanted):
                 wrong.append(row["file"])
     assert wrong == []
