@@ -23,7 +23,6 @@ MAX_READ, MAX_SEARCHED = 500, 30
 OWN_LINES, CHILDS_LINES = 2000, 150
 
 _ONLY_A_RESULT = lazy(r": (?:[Ff]ailed|error|crashed)$")
-_ROLES = list(Role)
 _LISTED_ONCE = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.DIAGNOSTIC, kinds.ANNOTATION)
 
 
@@ -53,7 +52,7 @@ def list_failures(
     if chosen:
         chosen[1:] = (_as_follower(places, rival) for rival in chosen[1:])
         rest = [_as_follower(places, failure) for failure in paced(rest)]
-    rest = paced_sort(chosen[1:] + rest, lambda failure: _ROLES.index(failure.role))
+    rest = paced_sort(chosen[1:] + rest, lambda failure: failure.role.order)
     listed = list(_each_once(tree, places, chosen[:1] + rest))
     listed[:MAX_SEARCHED] = [_with_own_reason(tree, places, f) for f in listed[:MAX_SEARCHED]]
     listed[:MAX_READ] = map(with_hint, _different_first(tree, listed[:MAX_READ]))

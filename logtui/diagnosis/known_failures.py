@@ -10,8 +10,6 @@ from logtui.model.tree import ROOT, Tree
 # After a crash, the other workers may finish a test or two before all falls silent.
 LINES_BEFORE_SILENCE = 10
 
-_ROLES = list(Role)
-
 
 def known_failures(
     tree: Tree, places: Places, units: list[int], bad: list[int], standing: list[FailureLine]
@@ -64,7 +62,7 @@ def _in_order(places: Places, units: list[int], failures: list[FailureLine]) -> 
     def order(failure: FailureLine) -> tuple[int, ...]:
         place = places[failure.group]
         step = position.get(place.unit, len(units)) if places.is_step(place.unit) else 0
-        return _ROLES.index(failure.role), step, -failure.weight, failure.line
+        return failure.role.order, step, -failure.weight, failure.line
 
     return paced_sort(failures, order)
 

@@ -22,7 +22,6 @@ from logtui.model.status import Kind, Verdict
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.text.repro import without_note
 
-_ROLES = list(Role)
 _STATUS_OF_VERDICT = {
     Verdict.FAILED: JobStatus.FAILED,
     Verdict.PASSED: JobStatus.PASSED,
@@ -160,7 +159,7 @@ def commonest_first(
 
     def order(key: ReasonKey) -> tuple[int, int, int]:
         failed, seen = standings[key]
-        return _ROLES.index(key.role), -len(failed), 0 if failed else -len(seen)
+        return key.role.order, -len(failed), 0 if failed else -len(seen)
 
     place = {key: index for index, key in enumerate(sorted(standings, key=order))}
     ranked = sorted(zip(keys, failures, strict=True), key=lambda pair: place[pair[0]])

@@ -14,6 +14,14 @@ class Role(StrEnum):
     SYMPTOM = "symptom"  # follows from another failure: a closed connection, a timeout
     WRAPPER = "wrapper"  # only passes a failure on: "exit code 1", `make: ***`
 
+    @property
+    def order(self) -> int:
+        """Failures are listed by role, as the roles are here."""
+        return _ROLES.index(self)
+
+
+_ROLES = list(Role)
+
 
 class Origin(StrEnum):
     """Who printed an exception's traceback."""

@@ -15,7 +15,6 @@ from logtui.query.failures import lint
 from logtui.query.query import Query
 from logtui.query.runs.jobs import NameWords
 
-_ROLES = list(Role)
 _RIVALS = 2
 _distinct: "WeakKeyDictionary[FailureIndex, list[DistinctReason]]" = WeakKeyDictionary()
 
@@ -65,7 +64,7 @@ def all_reasons(query: Query) -> list[DistinctReason]:
     found = [_gathered(query, failures) for failures in alike.values()]
     if query.is_run:  # its failures are in that order already
         return found
-    return sorted(found, key=lambda r: (_ROLES.index(r.first.role), -max(r.tests, 1)))
+    return sorted(found, key=lambda r: (r.first.role.order, -max(r.tests, 1)))
 
 
 def _gathered(query: Query, failures: list[FailureLine]) -> DistinctReason:
