@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CORPUS := ../shared/corpus
+# The tests start logtui hundreds of times, and compiling it takes longer than most of those runs.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo follow quick test corpus lint wheel benchmark screenshot man
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from logtui.parsers.engine.setup import Setup
+from logtui.parsers.engine.setup import Format, Setup
 from logtui.parsers.registry import BUILT_IN
 from logtui.parsers.text.envelope import plain
 from logtui.sources.errors import InputError
@@ -26,7 +26,7 @@ def load_setup(path: str | None) -> Setup:
 
     import tomllib
 
-    from logtui.parsers.custom import parsers_for
+    from logtui.parsers.custom import parser_for
     from logtui.parsers.custom_format import Mistake, read_formats
 
     try:
@@ -42,8 +42,8 @@ def load_setup(path: str | None) -> Setup:
     except (ValueError, RecursionError) as error:
         problem = f"is not valid TOML: {error}"
     else:
-        parsers = (*parsers_for(formats), *BUILT_IN.parsers)
-        return BUILT_IN._replace(parsers=parsers, config_file=plain(path))
+        own = Format(parser_for(formats))
+        return BUILT_IN._replace(formats=(own, *BUILT_IN.formats), config_file=plain(path))
     raise ConfigError(plain(f"{path}: {problem}"))
 
 

@@ -29,8 +29,8 @@ _TOKEN = lazy(
 )
 
 
-def parsers_for(formats: Formats) -> tuple[type[Parser], ...]:
-    return (type("Configured", (Custom,), {"formats": formats, "scouts": _scouts(formats)}),)
+def parser_for(formats: Formats) -> type[Parser]:
+    return type("Configured", (Custom,), {"formats": formats, "scouts": _scouts(formats)})
 
 
 class Custom(Parser):

@@ -72,8 +72,6 @@ _TOO_LONG = CutShort(f"a JSON record of more than {MAX_RECORD:,} bytes was not r
 
 
 class JsonLines(Parser):
-    signs = ('{"',)
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.speakers = RankSpeakers(self.tree)

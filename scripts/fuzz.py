@@ -27,7 +27,7 @@ import atheris
 with atheris.instrument_imports(include=["logtui"]):
     from logtui.loading.log import Log
     from logtui.parsers.engine.matcher import ONCE, Matcher
-    from logtui.parsers.registry import PARSERS
+    from logtui.parsers.registry import FORMATS
     from logtui.query.query import Query
     from logtui.reports import as_json, junit, markdown, summary
 
@@ -145,8 +145,8 @@ def pieces(path: Path, count: int, wanted: Matcher) -> Iterator[bytes]:
 
 
 def words() -> list[bytes]:
-    markers = (marker for parser in PARSERS for rule in parser.rules for marker in rule.markers)
-    signs = (sign for parser in PARSERS for sign in parser.signs)
+    markers = (marker for each in FORMATS for rule in each.parser.rules for marker in rule.markers)
+    signs = (sign for each in FORMATS for sign in each.signs)
     return sorted({word.encode() for word in itertools.chain(markers, signs)})
 
 

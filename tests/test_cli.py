@@ -173,3 +173,12 @@ def test_a_command_that_fails_in_silence_has_failed():
     report = json.loads(run("--json", "--", sys.executable, "-c", "raise SystemExit(4)").stdout)
     assert report["verdict"] == "failed"
     assert report["notices"] == ["the command printed nothing, and exited with 4"]
+
+
+def test_a_log_imports_only_the_formats_that_it_shows():
+    code = "import sys, logtui; logtui.read(sys.argv[1]); print(*sys.modules)"
+    command = [sys.executable, "-c", code, PROJECT / "sample_logs" / "pytest.log"]
+    done = subprocess.run(command, capture_output=True, env=ENVIRONMENT, text=True, check=True)
+    imported = {name.removeprefix("logtui.parsers.") for name in done.stdout.split()}
+    assert "runners.python.pytest" in imported
+    assert not imported & {"ci.gitlab", "ci.jenkins", "runners.java", "runners.rust"}

@@ -6,6 +6,7 @@ from collections import defaultdict
 import pytest
 
 from logtui.config import ConfigError, load_setup
+from logtui.parsers.engine.setup import Format
 from logtui.parsers.text.envelope import clean
 from tests.support import PROJECT, STRICT, causes, fold, outline
 
@@ -41,7 +42,9 @@ def test_the_configuration_page(tmp_path, monkeypatch):
 def test_the_parser_page():
     page, module = examples("extending.md"), {}
     exec(page["python"][0], module)
-    setup = STRICT._replace(parsers=(*STRICT.parsers, module["Probe"]))
+    setup = STRICT._replace(
+        formats=(*STRICT.formats, Format(module["Probe"], ("probe: starting ",)))
+    )
 
     log = fold(page["log"][0], setup)
     assert outline(log, lines=True) == page["text"][0].splitlines()

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from logtui.parsers.registry import PARSERS
+from logtui.parsers.registry import FORMATS
 from tests.support import PROJECT
 
 # `broken_parsers` in the JSON may hold any of these.
@@ -17,7 +17,7 @@ RELEASED_PARSERS = {
 
 
 def test_parsers_keep_their_released_names():
-    assert RELEASED_PARSERS - {parser.__name__ for parser in PARSERS} == set()
+    assert RELEASED_PARSERS - {each.parser.__name__ for each in FORMATS} == set()
 
 
 def test_no_two_classes_share_a_name():

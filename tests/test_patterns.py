@@ -10,7 +10,7 @@ import pytest
 import logtui.diagnosis
 import logtui.parsers
 import logtui.query
-from logtui.parsers.registry import PARSERS
+from logtui.parsers.registry import FORMATS
 from logtui.parsers.text.patterns import _Lazy
 from tests.backtracking import worst_pump
 
@@ -24,7 +24,7 @@ SHORT_INPUT = (
 
 def patterns():
     """By name, each one's source and whether it is tried anywhere in a text."""
-    for parser in PARSERS:
+    for parser in (each.parser for each in FORMATS):
         for number, rule in enumerate(parser.rules):
             yield f"{parser.__name__}.rules[{number}]", rule.pattern._source, rule.anywhere
     for package in (logtui.parsers, logtui.diagnosis, logtui.query):

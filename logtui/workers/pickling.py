@@ -11,7 +11,6 @@ from logtui.model.containers import JournalDict, JournalList
 from logtui.model.journal import Column, Journal
 from logtui.model.lines import Lines
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.registry import PARSERS
 
 
 class Folded(NamedTuple):
@@ -43,21 +42,15 @@ class _Packer(pickle.Pickler):
                 return JournalDict, (Journal(), dict(value))
             case JournalList():
                 return JournalList, (Journal(), list(value))
-            case type() if value in PARSERS:  # not all of them can be imported by name
-                return _built_in, (PARSERS.index(value),)
-            case type() if "formats" in vars(value):
+            case type(__name__="Configured"):  # it is made at run time, so it cannot be imported
                 return _configured, (vars(value)["formats"],)
         return NotImplemented
 
 
-def _built_in(index: int) -> type:
-    return PARSERS[index]
-
-
 def _configured(formats: Any) -> type:
-    from logtui.parsers.custom import parsers_for
+    from logtui.parsers.custom import parser_for
 
-    return parsers_for(formats)[0]
+    return parser_for(formats)
 
 
 def _column(array: NDArray[Any]) -> Column:

@@ -17,7 +17,6 @@ from logtui.parsers.engine.rules import Match, on
 
 
 class Azure(CiSystem):
-    signs = ("##[section]Starting: ", "##[section]Finishing: ")
     failed_before = False  # a step before the open one has failed
 
     @on("##[section]Starting: ", r"##\[section\]Starting: (.*)")

@@ -37,8 +37,6 @@ _LAST_STEP = lazy(r"#\d++ (?:\[[^\]]{1,200}+\] )?(?:exporting to |resolving prov
 
 
 class BuildKit(Parser):
-    signs = ("[internal] load ", "#0 building with ", "] RUN ")
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.around: int | None = None  # the group that the build runs in, while it does
@@ -47,7 +45,10 @@ class BuildKit(Parser):
         self.latest = 0  # the line on which it did
         self.quoting = False  # between the rules, where a failed step's lines are repeated
 
-    @on(signs, r"#\d{1,5}+ (?:\[[^\]]{1,200}+\] (?:load|RUN) |building with )")
+    @on(
+        ("[internal] load ", "#0 building with ", "] RUN "),
+        r"#\d{1,5}+ (?:\[[^\]]{1,200}+\] (?:load|RUN) |building with )",
+    )
     def build_begins(self, line: Line, match: Match) -> None:
         if self.around is None and self.tree.enclosing(self.scope.owner, Kind.TEST) is None:
             self.around = self.scope.top

@@ -27,8 +27,6 @@ _LAST_HOOKS = lazy(r"Running .{0,200}(?:post-command|pre-exit) hook")
 
 
 class Buildkite(CiSystem):
-    signs = ("_bk;t=", "~~~ Running ", "~~~ Preparing ", "Error: The command exited with status")
-
     @on(("--- ", "+++ ", "~~~ "), r"(---|\+\+\+|~~~) ++([^\s~^+-].*)")
     def header(self, line: Line, match: Match) -> bool:
         title = _EMOJI.sub("", match[2]).strip()

@@ -28,8 +28,6 @@ _DECISIVE = ("step_script", "build_script", "upload_artifacts_on_success")
 
 
 class GitLab(CiSystem):
-    signs = ("section_start:", "section_end:", "Running with gitlab-", "ERROR: Job failed")
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.started: dict[str, int] = {}  # the time of each open section

@@ -23,8 +23,6 @@ MAX_NESTING = 8
 
 
 class Groups(Parser):
-    signs = markers.STARTS
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.section: int | None = None

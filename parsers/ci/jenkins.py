@@ -30,11 +30,6 @@ MAX_UNSTAMPED = 12
 
 
 class Jenkins(CiSystem):
-    signs = (
-        *("[Pipeline] ", "Started by ", "marked build as failure", "Finished: SUCCESS"),
-        *("Finished: FAILURE", "Finished: UNSTABLE", "Finished: ABORTED"),
-    )
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.stages: list[int] = []  # the open ones

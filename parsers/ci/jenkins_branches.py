@@ -30,8 +30,6 @@ _NAMED = lazy(r"(?:\[Pipeline\] )?(\[[^\]]{1,200}+\])(?: |$)")
 
 
 class JenkinsBranches(Parser):
-    signs = ("(Branch: ",)
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.branches: dict[str, int] = {}  # by label

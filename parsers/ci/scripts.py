@@ -26,8 +26,6 @@ _ENDS = lazy(f"{markers.END_GROUP}|{markers.GROUP}|{markers.ERROR}")
 
 
 class EchoedScripts(Parser):
-    signs = markers.STARTS
-
     def hide_after(self, line: Line) -> None:
         self.scope.watch(self, False)
         self.scope.skim(line, _LINES_WITHOUT_MARKERS)

@@ -24,7 +24,6 @@ _WORKER = r"\[taskcluster [^\]]{1,40}+\] ++"
 
 
 class Taskcluster(CiSystem):
-    signs = ("[taskcluster ", "[taskcluster:error]")
     exited_well = False
     unexpected = 0  # results so far
 

@@ -35,8 +35,6 @@ _STOPPED = (
 
 
 class Travis(CiSystem):
-    signs = ("travis_fold:", "travis_time:", "Done. Your build exited with ", 'The command "')
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.timer: str | None = None  # of the running command

@@ -23,10 +23,10 @@ class Dispatcher:
         self._unprefixer = Unprefixer(setup) if setup.learns_prefixes else None
         self._stop = first
         self._dispatched = 0  # lines of the current chunk
-        self._awake = frozenset(i for i, parser in enumerate(setup.parsers) if not parser.signs)
+        self._awake = frozenset(i for i, each in enumerate(setup.formats) if not each.signs)
         # The first chunk nearly always wakes a parser. So it is first scanned for signs alone, with
         # a scanner that is compiled in a third of the time.
-        self._scanner = self._first_scanner = scanner_for(setup.parsers, frozenset())
+        self._scanner = self._first_scanner = scanner_for(setup.formats, frozenset())
         self._wake(sorted(self._awake))
 
     def feed(self, data: bytes, first: int, size: int, is_last: bool = False) -> None:
@@ -50,7 +50,7 @@ class Dispatcher:
         signs = hits.signs
         if signs or self._scanner is self._first_scanner:
             self._awake = self._awake.union(signs)
-            self._scanner = scanner_for(self._setup.parsers, self._awake)
+            self._scanner = scanner_for(self._setup.formats, self._awake)
             hits = self._scanner.scan(chunk)
         start = self._dispatched = 0
         for stop in sorted({*signs.values(), chunk.size}):
@@ -62,7 +62,7 @@ class Dispatcher:
         self._adapt_to_skimming(chunk, len(hits.lines))
         if self._awake & self.scope.retired:
             self._awake -= self.scope.retired
-            self._scanner = scanner_for(self._setup.parsers, self._awake)
+            self._scanner = scanner_for(self._setup.formats, self._awake)
 
     def finish(self, at_end: bool = True) -> None:
         """Draw the end-of-log conclusions. Without `at_end`, the lines stop but the log goes on."""
@@ -80,7 +80,7 @@ class Dispatcher:
             try:
                 scope.close(scope.top, self._stop)
             except Exception as error:
-                self._drop(self._setup.parsers.index(type(opener)), error)
+                self._drop(opener.place, error)
         scope.flush(self._stop)
         scope.tree.stops[scope.root] = self._stop
 
@@ -89,14 +89,14 @@ class Dispatcher:
         few = self._dispatched < chunk.size * _MAX_SHARE_UNSKIMMED
         mostly_skimmed = few and not self.scope.watchers
         if self._scanner.assumed_bits and not mostly_skimmed:
-            self._scanner = scanner_for(self._setup.parsers, self._awake)
+            self._scanner = scanner_for(self._setup.formats, self._awake)
         elif mostly_skimmed and woken > chunk.size / 2 > _MIN_LINES_TO_ADAPT:
             common = self._scanner.commonest(chunk)
-            self._scanner = scanner_for(self._setup.parsers, self._awake, common)
+            self._scanner = scanner_for(self._setup.formats, self._awake, common)
 
     def _wake(self, indexes: list[int]) -> None:
         for index in indexes:
-            self.scope.set_parser(index, self._setup.parsers[index](self.scope))
+            self.scope.set_parser(index, self._setup.formats[index].parser(self.scope))
 
     def _read(self, chunk: Chunk, hits: Hits, start: int, stop: int) -> None:
         if start == stop:
@@ -146,7 +146,7 @@ class Dispatcher:
         woken: dict[int, int] = {}
         while self.scope.woken:
             parser, indexes = self.scope.woken.pop()
-            bits = self._scanner.parser_bits[self._setup.parsers.index(type(parser))]
+            bits = self._scanner.parser_bits[parser.place]
             for index in indexes:
                 woken[index] = woken.get(index, 0) | bits
         return woken
@@ -168,7 +168,7 @@ class Dispatcher:
                 if find and not match:
                     continue
                 parser = parsers.get(place)
-                if parser is None or (line.in_stream and type(parser) in self._setup.streamed):
+                if parser is None or (line.in_stream and self._setup.formats[place].streamed):
                     continue
                 if match:
                     if handler(parser, line, match):
@@ -183,11 +183,11 @@ class Dispatcher:
         scope.watchers_changed = False
         bits = 0
         for watcher in scope.watchers:
-            bits |= self._scanner.watch_bits[self._setup.parsers.index(type(watcher))]
+            bits |= self._scanner.watch_bits[watcher.place]
         return bits
 
     def _drop(self, index: int, error: Exception) -> None:
         if not self._setup.safety_net:
             raise error
-        self.broken.setdefault(self._setup.parsers[index].__name__, repr(error)[:200])
+        self.broken.setdefault(self._setup.formats[index].parser.__name__, repr(error)[:200])
         self.scope.set_parser(index, None)

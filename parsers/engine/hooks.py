@@ -1,4 +1,4 @@
-"""All that the engine knows of a parser: its signs, its rules, and the methods that it calls.
+"""All that the engine knows of a parser: its rules, and the methods that it calls.
 
 `rules` shows how one is written.
 """
@@ -26,11 +26,10 @@ class Rule(NamedTuple):
 
 
 class Hooks:
-    # Literals in the raw bytes that show the format. With none, the parser always runs.
-    signs: ClassVar[tuple[str, ...]] = ()
     # Sets of literals that are too common to wake a rule. `survey` asks `chunk.found` for them.
     surveyed: ClassVar[tuple[tuple[str, ...], ...]] = ()
     rules: ClassVar[tuple[Rule, ...]] = ()
+    place: int  # in `Setup.formats`
 
     def __init_subclass__(cls) -> None:
         methods = filter(callable, vars(cls).values())  # asking a lazy pattern would compile it

@@ -1,16 +1,14 @@
 r"""How a parser is written: a class with one small handler for each kind of line.
 
     class Bats(Parser):
-        signs = ("not ok ",)
-
         @on("not ok ", r"not ok \d+ (.+)")
         def failed(self, line: Line, match: Match) -> None: ...
 
 Python never sees most lines. One scan of the raw bytes finds the *markers* of all rules, and only
 the lines that hold one are cleaned and matched against that rule's pattern. So a marker is a
 literal that every matching line contains, and that colour never splits. A marker may end in "\n"
-to mean "at the end of a line". A parser does not even exist until one of its *signs* is seen, which
-keeps its common markers from slowing other logs.
+to mean "at the end of a line". A parser is not even imported until one of its *signs* in
+`registry` is seen, which keeps it and its common markers from slowing other logs.
 
 Parsers are deep-copied to read a live log's end provisionally: keep their state small, and change
 the tree only through its methods or its journal.

@@ -13,8 +13,9 @@ import numpy as np
 from logtui.model.arrays import distinct, starts_of_runs
 from logtui.model.journal import Shared
 from logtui.parsers.engine.chunk import Chunk
-from logtui.parsers.engine.hooks import MAX_MATCHED, Handler, Hooks, Match, Rule
+from logtui.parsers.engine.hooks import MAX_MATCHED, Handler, Match, Rule
 from logtui.parsers.engine.matcher import ONCE, Matcher
+from logtui.parsers.engine.setup import Format
 from logtui.parsers.text.json_rows import json_spellings
 from logtui.parsers.text.layers import SPELT_ESCAPES
 
@@ -55,11 +56,15 @@ def _call(step: _Step) -> Call:
 
 class Scanner(Shared):
     def __init__(
-        self, parsers: tuple[type[Hooks], ...], awake: frozenset[int], assumed: frozenset[str]
+        self,
+        formats: tuple[Format, ...],
+        awake: frozenset[int],
+        assumed: frozenset[str] = frozenset(),
     ) -> None:
         """The `assumed` markers are not looked for, but taken to be on every line."""
+        parsers = {index: formats[index].parser for index in sorted(awake)}
         self._steps = [
-            _Step(index, rule) for index in sorted(awake) for rule in (None, *parsers[index].rules)
+            _Step(index, rule) for index, each in parsers.items() for rule in (None, *each.rules)
         ]
         self.watch_bits = {
             step.parser: 1 << bit for bit, step in enumerate(self._steps) if not step.rule
@@ -71,7 +76,7 @@ class Scanner(Shared):
                 self.parser_bits[step.parser] |= 1 << bit
         self._plans: dict[object, tuple[Call, ...]] = {}
         self._besides: dict[object, int] = {}
-        self._parsers = parsers
+        self.unstreamed_bits = sum(self.parser_bits[i] for i in awake if not formats[i].streamed)
 
         masks: defaultdict[str, int] = defaultdict(int)
         for bit, step in enumerate(self._steps):
@@ -81,12 +86,12 @@ class Scanner(Shared):
         self._markers, self._masks = list(masks), masks
         signs = [
             (literal, index)
-            for index, parser in enumerate(parsers)
+            for index, each in enumerate(formats)
             if index not in awake
-            for literal in _spellings(parser.signs)
+            for literal in _spellings(each.signs)
         ]
         self._signs = [index for _, index in signs]
-        self._sets = [literals for index in sorted(awake) for literals in parsers[index].surveyed]
+        self._sets = [literals for each in parsers.values() for literals in each.surveyed]
         surveyed = [(text, index) for index, texts in enumerate(self._sets) for text in texts]
         # The ids of markers come first, then those of signs, then those of surveyed literals.
         self._first_sign, self._first_surveyed = len(masks), len(masks) + len(signs)
@@ -133,13 +138,6 @@ class Scanner(Shared):
             )
         return self._besides[handlers]
 
-    def bits_of_others(self, parsers: tuple[type[Hooks], ...]) -> int:
-        """Those of the rules of any other parser."""
-        if parsers not in self._besides:
-            others = (index for index in self.parser_bits if self._parsers[index] not in parsers)
-            self._besides[parsers] = sum(map(self.parser_bits.__getitem__, others))
-        return self._besides[parsers]
-
     def commonest(self, chunk: Chunk) -> frozenset[str]:
         """The markers that are on most lines of a chunk."""
         counts = np.bincount(self._matcher.find(chunk.data).ids)[: self._first_sign]
@@ -157,14 +155,8 @@ class Scanner(Shared):
         return plan
 
 
-def scanner_for(
-    parsers: tuple[type[Hooks], ...], awake: frozenset[int], assumed: frozenset[str] = frozenset()
-) -> Scanner:
-    return _compiled(parsers, awake, assumed)  # type: ignore[arg-type]  # classes do hash
-
-
 # Compiling takes milliseconds, and a folder of rank logs needs the same scanner for each.
-_compiled = lru_cache(64)(Scanner)
+scanner_for: Callable[..., Scanner] = lru_cache(64)(Scanner)
 
 
 def _spellings(markers: tuple[str, ...]) -> Iterator[str]:

@@ -73,7 +73,7 @@ class Scope:
         """Add one that has woken, or take out one that is broken."""
         self._peers = {}
         if parser:
-            self.parsers[index] = parser
+            self.parsers[index], parser.place = parser, index
         elif dropped := self.parsers.pop(index, None):
             self.watch(dropped, False)
 
@@ -85,7 +85,7 @@ class Scope:
 
     def retire(self, parser: Hooks) -> None:
         """A parser with no signs has seen enough: later chunks need not be scanned for it."""
-        self.retired.add(self.setup.parsers.index(type(parser)))
+        self.retired.add(parser.place)
 
     def wake(self, parser: Hooks, indexes: list[int]) -> None:
         """From `survey`: try the parser's rules on these lines of the chunk, marker or not."""
@@ -147,14 +147,12 @@ class Scope:
             index = lines[hit]
             yield first + index, clean(data[offsets[index] : offsets[index + 1] - 1]).rstrip(" ")
 
-    def lines_for_only(
-        self, watcher: Hooks, line: Line, parsers: tuple[type[Hooks], ...], most: int
-    ) -> Iterator[bytes]:
-        """For the only watcher: the next raw lines, until one wakes a parser besides these."""
+    def lines_for_only(self, watcher: Hooks, line: Line, most: int) -> Iterator[bytes]:
+        """For the only watcher: the next raw lines, until one wakes an unstreamed parser."""
         if self.chunk is None or self.hits is None or self.watchers != [watcher]:
             return
         (lines, masks, _), scanner = self.hits
-        chunk, others, width = self.chunk, scanner.bits_of_others(parsers), scanner.mask_bytes
+        chunk, others, width = self.chunk, scanner.unstreamed_bits, scanner.mask_bytes
         own = line.number - chunk.first  # another parser may begin to watch from this very line
         hit = bisect_left(lines, own)
         data, offsets = chunk.data, chunk.offsets

@@ -1,18 +1,29 @@
 """Which parsers read a log, and how."""
 
 from functools import cache
+from importlib import import_module
 from typing import NamedTuple
 
 from logtui.parsers.engine.hooks import MAX_MATCHED, Hooks, Rule
 
 
+class Format(NamedTuple):
+    source: str | type[Hooks]  # its parser, or where in `logtui.parsers` that is: "ci.azure:Azure"
+    # Literals in the raw bytes that show the format. With none, the parser always runs.
+    signs: tuple[str, ...] = ()
+    streamed: bool = False  # each stream has one for itself
+
+    @property
+    def parser(self) -> type[Hooks]:
+        return _imported(self.source) if isinstance(self.source, str) else self.source
+
+
 class Setup(NamedTuple):
-    parsers: tuple[type[Hooks], ...]
+    formats: tuple[Format, ...]
     # Try every rule on every line, and skim nothing: the slow, plain way that tests compare with.
     every_line: bool = False
     # A parser that raises is dropped and named in `Dispatcher.broken`. Tests let it raise.
     safety_net: bool = True
-    streamed: tuple[type[Hooks], ...] = ()  # those of the parsers that each stream has for itself
     # A test suite starts new processes for each test. Once it has started this many, they are no
     # longer told apart by pid: a line with a pid takes the rank that is announced for it nearby.
     max_started: int = 400
@@ -20,12 +31,13 @@ class Setup(NamedTuple):
     learns_prefixes: bool = True
 
     def for_streams(self) -> "Setup":
-        return self._replace(parsers=self.streamed, learns_prefixes=False)
+        streamed = tuple(each for each in self.formats if each.streamed)
+        return self._replace(formats=streamed, learns_prefixes=False)
 
     def runners_rules(self, text: str) -> list[Rule]:
         """Those that this text would wake, of the runners whose signs it holds."""
-        line = f"{text}\n"
-        runners = (each for each in self.streamed if any(sign in line for sign in each.signs))
+        line, streamed = f"{text}\n", (each for each in self.formats if each.streamed)
+        runners = (each.parser for each in streamed if any(sign in line for sign in each.signs))
         rules = (rule for runner in runners for rule in runner.rules if not rule.raw)
         return [rule for rule in rules if any(marker in line for marker in rule.markers)]
 
@@ -34,10 +46,17 @@ class Setup(NamedTuple):
         return [rule for rule in self.runners_rules(text) if _matches(rule, text)]
 
     def claimed_words(self) -> tuple[str, ...]:
-        return _claimed_words(self.parsers)  # type: ignore[arg-type]  # classes do hash
+        return _claimed_words(self.formats)  # type: ignore[arg-type]  # classes do hash
 
     def __deepcopy__(self, memo: object) -> "Setup":
         return self
+
+
+@cache
+def _imported(source: str) -> type[Hooks]:
+    module, _, name = source.partition(":")
+    parser: type[Hooks] = getattr(import_module(f"logtui.parsers.{module}"), name)
+    return parser
 
 
 def _matches(rule: Rule, text: str) -> bool:
@@ -46,10 +65,11 @@ def _matches(rule: Rule, text: str) -> bool:
 
 
 @cache
-def _claimed_words(parsers: tuple[type[Hooks], ...]) -> tuple[str, ...]:
+def _claimed_words(formats: tuple[Format, ...]) -> tuple[str, ...]:
     """What the parsers look for before any has woken. A learned prefix covers none of it."""
-    words = [sign for parser in parsers for sign in parser.signs]
-    words += (m for p in parsers if not p.signs for rule in p.rules for m in rule.markers)
+    words = [sign for each in formats for sign in each.signs]
+    rules = (rule for each in formats if not each.signs for rule in each.parser.rules)
+    words += (marker for rule in rules for marker in rule.markers)
     return tuple(
         {word.lstrip(" :],") for word in words if sum(map(str.isalpha, word)) > 3 or "##" in word}
     )

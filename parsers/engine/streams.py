@@ -21,7 +21,7 @@ from logtui.model.grafting import graft
 from logtui.model.status import Kind
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.indented_runs import IndentedRuns
-from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, Rule
+from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser
 from logtui.parsers.engine.scope import CutShort, Scope
 from logtui.parsers.engine.stream_folding import SOURCE_ALONE, StreamFolding
 from logtui.parsers.text.envelope import simple_text, unwrapped
@@ -113,7 +113,7 @@ class Streams(Parser):
         scope = self.scope
         room = IDLE_LINES * len(self.live) - self.watched
         number = line.number + 1
-        for raw in scope.lines_for_only(self, line, scope.setup.streamed, room):
+        for raw in scope.lines_for_only(self, line, room):
             text = simple_text(raw)
             label = text and LABEL.match(text)
             if not text or not label or label.lastgroup == "mpi":
@@ -228,11 +228,3 @@ def _has_run(stream: StreamFolding) -> bool:
 
 def _is_running(stream: StreamFolding) -> bool:
     return bool(stream.dispatcher.scope.opened() or _inner_streams(stream))
-
-
-def streams_of(runners: tuple[type[Parser], ...]) -> type[Streams]:
-    """The parser that wakes on the signs of these runners."""
-    signs = tuple(dict.fromkeys(sign for runner in runners for sign in runner.signs))
-    parser: type[Streams] = type("Streams", (Streams,), {"runners_signs": signs})
-    parser.rules = (Rule(signs, lazy(""), False, False, Streams.sign_seen),)
-    return parser

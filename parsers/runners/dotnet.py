@@ -26,10 +26,6 @@ _ASSEMBLY = r"from \S+\.(?:dll|exe) "
 
 class DotnetTest(Runner):
     runner, title = "dotnet", "dotnet test"
-    signs = (
-        *("Test run for ", "Starting test execution", "Running tests from "),
-        *("!  - Failed: ", "Test run summary: ", "Test summary: total: "),
-    )
     reason_follows_row = True
     before_reason = lazy(rf"Error Message:|{_ASSEMBLY}|Test method \S++ threw exception:$")
     after_reason = lazy(rf"Stack Trace:|at \S++|Standard \w++ Messages:|-*+\^$|{_ASSEMBLY}")

@@ -29,8 +29,6 @@ _FOCUS = "Detected Programmatic Focus - setting exit status"
 
 
 class Gates(ToolParser):
-    signs = (*_COVERAGE, _FOCUS)
-
-    @on(signs, rf"{'|'.join(_COVERAGE.values())}|({_FOCUS})")
+    @on((*_COVERAGE, _FOCUS), rf"{'|'.join(_COVERAGE.values())}|({_FOCUS})")
     def failed(self, line: Line, match: Match) -> None:
         self.explain(line, "focus" if match[1] else "coverage", weights.STATED, proof=True)

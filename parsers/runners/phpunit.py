@@ -30,7 +30,6 @@ _DOUBT = "PHPUnit does not print whether its settings let warnings or risky test
 
 class PHPUnit(Runner):
     runner, title = "phpunit", "phpunit"
-    signs = ("PHPUnit ", ", Assertions: ")
     after_reason = lazy(r"$|\S{1,500}\.php:\d++$")
     margin = "│├┐┊╵┴ "
     rules = (

@@ -8,8 +8,8 @@ from logtui.model.lines import BLOCK_BYTES
 from logtui.model.status import Kind, Verdict
 from logtui.parsers.engine.rules import Parser, on
 from logtui.parsers.engine.scope import MAX_DEPTH
-from logtui.parsers.engine.setup import Setup
-from logtui.parsers.registry import PARSERS
+from logtui.parsers.engine.setup import Format, Setup
+from logtui.parsers.registry import FORMATS
 from logtui.sources.base import Inputs
 from tests.logs import pytest_run
 from tests.support import SAMPLES, STRICT, Memory, catch_up, counts, facts, follow, load, statuses
@@ -66,18 +66,18 @@ def test_sources_that_grow_in_turns_keep_their_own_lines_and_numbers():
 
 def test_a_parser_that_raises_is_named_and_the_others_go_on():
     data = b"boom\n" + pytest_run({"test_a": "PASSED"})
-    parsers = (Brittle, *PARSERS)
-    log = load(data, Setup(parsers))
+    formats = (Format(Brittle), *FORMATS)
+    log = load(data, Setup(formats))
     assert counts(log) == {"passed": 1}
     assert list(log.broken) == ["Brittle"]
     assert "the Brittle parser failed" in log.notices[0]
     assert log.outcome.verdict is Verdict.UNKNOWN
     with pytest.raises(RuntimeError, match="bad state"):
-        load(data, Setup(parsers, safety_net=False))
+        load(data, Setup(formats, safety_net=False))
 
 
 def test_nesting_stops_at_its_limit_and_says_so():
-    log = load(b"begin\n" * 500, Setup((Nesting,), safety_net=False))
+    log = load(b"begin\n" * 500, Setup((Format(Nesting),), safety_net=False))
     assert max(len(list(log.tree.path(log.tree.owner(n)))) for n in range(500)) == MAX_DEPTH + 1
     assert log.notices == [
         f"groups nest more than {MAX_DEPTH} deep; deeper ones are shown side by side"

@@ -18,6 +18,7 @@ from logtui.loading.folding import Folding
 from logtui.loading.log import Log
 from logtui.model.journal import Column
 from logtui.parsers.engine.rules import Parser
+from logtui.parsers.engine.setup import Format
 from logtui.query.query import Query
 from logtui.reports import as_json
 from logtui.sources.base import Inputs
@@ -140,7 +141,7 @@ def test_a_parser_that_cannot_be_sent_is_run_here(joined):
     class Local(Parser):
         pass
 
-    setup = STRICT._replace(parsers=(Local, *STRICT.parsers))
+    setup = STRICT._replace(formats=(Format(Local), *STRICT.formats))
     assert facts(log_of(samples(), setup).load()) == facts(serial(samples(), setup))
     assert not joined
 

@@ -17,14 +17,12 @@ from logtui.parsers.text.envelope import envelope, envelope_at
 
 
 class GitHubColumns(Parser):
-    signs = (*markers.STARTS, *FIRST_LINES, *LAST_STEPS)
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.columns = "", ""  # job and step
 
     @on(
-        (*signs, "\t\ufeff"),
+        (*markers.STARTS, *FIRST_LINES, *LAST_STEPS, "\t\ufeff"),
         r"[^\t]{1,300}+\t[^\t]{0,500}+\t(?:\ufeff|.{20,40}?(?:##[\[*]|Current runner version: "
         r"|Requested labels: |Post job cleanup\.|Cleaning up orphan processes))",
         raw=True,

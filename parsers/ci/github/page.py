@@ -20,7 +20,6 @@ from logtui.parsers.ci.github.steps import (
     ACTION,
     LAST_STEPS,
     MAX_LOOK_BACK,
-    PAGE_SIGNS,
     RUNNER_ERRORS,
     GitHub,
 )
@@ -44,8 +43,6 @@ _SETTING = lazy(r"\s*+(?:with:$|env:$)|\s{2,}+[\w.-]{1,200}+:(?: |$)")
 
 
 class GitHubPage(Parser):
-    signs = PAGE_SIGNS
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.heading: tuple[int, str] | None = None  # a `Run` line, until the line after it

@@ -36,11 +36,6 @@ MAX_LOOK_BACK = 200
 
 FIRST_LINES = ("Current runner version: ", "Requested labels: ")
 LAST_STEPS = ("Post job cleanup.", "up orphan")
-# What a copy of the web page still shows.
-PAGE_SIGNS = (
-    *(*FIRST_LINES, *LAST_STEPS, "Process completed with exit code "),
-    *("Run actions/", "bash -e {0}", "pipefail {0}", ". '{0}'"),
-)
 ACTION = lazy(r"[\w.-]++/[\w./-]++@\S++$|\./\S*\.github/\S++$|docker://")
 # The runner's own errors fail a script's step without an exit code. Some are about the next step.
 RUNNER_ERRORS = (
@@ -65,8 +60,6 @@ _CONCLUSIONS = {"success": Status.PASSED, "skipped": Status.SKIPPED}
 
 
 class GitHub(CiSystem):
-    signs = (*markers.STARTS, *PAGE_SIGNS)
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.so_far = JobSigns()

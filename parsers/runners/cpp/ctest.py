@@ -47,7 +47,6 @@ _COUNTED = frozenset({Kind.FILE, Kind.TEST, Kind.ATTEMPT})
 
 class CTest(Runner):
     runner, title = "ctest", "ctest"
-    signs = ("Test project ", "Start testing: ", " Test #", " Test  #", " Test   #")
     rules = (
         table.trailer(
             ("The following tests ", "Errors while running CTest"),

@@ -40,7 +40,6 @@ _DEATH = lazy(r"(?:Segmentation fault|Aborted|\(core dumped\))\s*$|\(core dumped
 
 class GoogleTest(Runner):
     runner, title = "gtest", "googletest"
-    signs = ("[==========]", "[ RUN ", "[  FAILED  ]", "[ FAILED ]")
     before_reason = lazy(r"Failed$")  # FAIL() prints it
     after_reason = lazy(r"$|\[ |With diff:|Google Test trace:|Stack trace:")
     rules = (

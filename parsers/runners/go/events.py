@@ -27,7 +27,6 @@ _COMPILER_ERROR = lazy(r"\S{1,500}\.go:\d{1,9}:\d{1,9}: ")
 
 class GoJson(Runner):
     runner, title = "go", "go test"
-    signs = ('"Action":',)
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)

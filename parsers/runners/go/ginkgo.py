@@ -41,7 +41,6 @@ _NODE = lazy(r"\[(?:It|(?:Just)?(?:Before|After)(?:Each|All))\] ?")
 
 class Ginkgo(Runner):
     runner, title = "ginkgo", "ginkgo"
-    signs = ("Running Suite: ", " Specs in ", "• [FAILED]", "• Failure")
     before_reason = lazy(r"Test Panicked$|In \[\w++\] at: ")
     after_reason = lazy(rf"In \[\w++\] at: |\S{{1,500}}\.go:\d++$|Full Stack Trace|{_RULE}")
     rules = (table.header("Running Suite: ", r"Running Suite: \S"),)

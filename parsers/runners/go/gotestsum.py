@@ -29,7 +29,6 @@ _RESULT = rf"(?: \(re-run (?P<rerun>\d{{1,4}})\))? \((?P<took>{SECONDS}s|unknown
 
 class Gotestsum(Runner):
     runner, title = "go", "gotestsum"
-    signs = (*_ROW_MARKERS, "=== Failed", "=== Skipped", "=== Errors", "DONE ")
     before_reason = after_reason = BOILERPLATE
 
     def forget(self) -> None:

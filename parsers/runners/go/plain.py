@@ -34,10 +34,6 @@ _PANICS = ("panic: ", "fatal error: ")
 
 class Go(Runner):
     runner, title = "go", "go test"
-    signs = (
-        *("=== RUN ", "--- FAIL: ", "--- PASS: ", "panic: test timed out"),
-        *("ok  \t", "ok \t", "FAIL\t", "[no test files]", "[build failed]", "[setup failed]"),
-    )
 
     package: Package | None = None
     current = 0  # the test that messages belong to

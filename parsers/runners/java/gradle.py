@@ -23,7 +23,6 @@ from logtui.parsers.text.patterns import lazy
 
 class GradleTests(Runner):
     runner, title = "gradle", "gradle tests"
-    signs = ("> Task :", ":test\n", ":test FAILED", ":testClasses", " tests completed, ")
     reason_follows_row = True
     after_reason = lazy(r"$|at |Caused by:")
     rules = (table.divider(("STANDARD_", "STARTED"), r"\S.{0,999} (?:STANDARD_[A-Z]++|STARTED)$"),)

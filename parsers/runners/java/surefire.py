@@ -41,7 +41,6 @@ _ROW = lazy(rf"{_LEVEL}(?:(Run \d{{1,9}}: )|([\w$.]++(?:\[[^]]*+\])?(?:\([\w$.]*
 
 class Surefire(Runner):
     runner, title = "maven", "Surefire"
-    signs = ("T E S T S", "Tests run: ")
     after_reason = lazy(r"at |Caused by: |\[(?:INFO|WARN|ERROR)|\.\.\. \d")
 
     def forget(self) -> None:

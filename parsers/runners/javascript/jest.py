@@ -38,7 +38,6 @@ MAX_DESCRIBES = 20
 
 class Jest(Runner):
     runner, title = "jest", "jest"
-    signs = ("PASS ", "FAIL ", "Test Suites: ", "LOGGING RETRY ERRORS")
     after_reason = lazy(r">? *+\d++\s|at |Number of calls: |Difference:|Jest failed to parse")
     rules = (
         table.trailer("Time:", rf"Time: ++(?P<took>{SECONDS} ?s)"),

@@ -49,7 +49,6 @@ _ByPlace = JournalDict[str, tuple[int, ...]]
 
 class Playwright(Runner):
     runner, title = "playwright", "playwright"
-    signs = (" tests using ", " test using ", "] › ")
     after_reason = lazy(r"Call log:|>? *+\d++ \||at |attachment #|Error Context: |Retry #")
     rules = (
         table.header(" using ", r"Running \d++ tests? using \d++ worker"),

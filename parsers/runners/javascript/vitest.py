@@ -22,7 +22,7 @@ from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners import table
 from logtui.parsers.runners.runner import Runner
 from logtui.parsers.runners.table import in_session
-from logtui.parsers.runners.words import SECONDS, WORD_ENDS, seconds_in, status_of, totals_in
+from logtui.parsers.runners.words import SECONDS, seconds_in, status_of, totals_in
 from logtui.parsers.text.patterns import lazy
 
 _PROJECT = r"(?:\|(?P<project>[^|]{1,80}+)\| | (?P<badge>\S[^>]{0,80}?)  )?"
@@ -32,10 +32,6 @@ _NOTES = lazy(r"(?: {1,2}(?P<took>\d{1,9}ms))?(?: \(retry x(?P<retries>\d{1,4})\
 
 class Vitest(Runner):
     runner, title = "vitest", "vitest"
-    signs = (
-        *("RUN  v", *(f"RUN {colour}" for colour in WORD_ENDS[1:])),
-        *("Test Files ", " Failed Tests ", " Failed Suites "),
-    )
     after_reason = lazy(r"$|❯ |⎯|at ")
     rules = (
         table.header("RUN ", r" *+RUN ++v\d++\.\d++\.\d"),

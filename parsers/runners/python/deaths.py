@@ -14,8 +14,6 @@ _FATAL = ("Fatal Python error: ", "Windows fatal exception: ")
 
 
 class Deaths(Parser):
-    signs = (*_FATAL, "+ Timeout +")
-
     @on(_FATAL, rf"(?:{'|'.join(_FATAL)}).{{1,200}}", anywhere=True)
     def fatal_error(self, line: Line, match: Match) -> None:
         self._note(FailureLine(line.number, match[0], "crash", weight=weights.ROOT_CAUSE))

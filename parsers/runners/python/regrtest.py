@@ -38,8 +38,6 @@ _TEST_FILE = rf"(?:test\.)?test_{_FILE}"
 
 
 class Regrtest(Host):
-    signs = (" load avg: ", " tests in parallel ", " tests sequentially")
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.session: int | None = None

@@ -49,18 +49,6 @@ class FileRun(NamedTuple):
 
 
 class RunTestFiles(Host):
-    signs = (
-        *(" ... [20", "LOG FILE of ", " was successful, full logs ", " failed!"),
-        *("Test results will be stored in ", " items in this shard", "Command took >"),
-        *(
-            "Retrying single test...",
-            "Got exit code ",
-            ", retrying (retries left=",
-            "FAILED CONSISTENTLY: ",
-        ),
-        *("The following tests failed ", " - failed. This test class", "PYTORCH_PRINT_REPRO_"),
-    )
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.files = JournalDict[str, FileRun](self.tree.journal)  # each label's latest run

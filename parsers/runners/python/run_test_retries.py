@@ -28,7 +28,6 @@ _LISTED = lazy(r"'([^']++)'|\"([^\"]++)\"")
 class RunTestRetries(ToolParser):
     """It comes after the runners, since its lines may be glued to the name of a killed test."""
 
-    signs = RunTestFiles.signs
     loose_run: Run | None = None  # for the tests that are named while no file is open
 
     @property

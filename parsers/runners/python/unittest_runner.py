@@ -63,7 +63,6 @@ class UnittestSession(Session):
 
 
 class Unittest(SessionRunner[UnittestSession]):
-    signs = (") ... ", " ... ok", _RULE, "Ran 1 test in ", " tests in ")
     rule_line = 0
 
     @on((" ... ", " ...\n"), r" \.\.\.(?: |$)", anywhere=True)

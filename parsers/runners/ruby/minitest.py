@@ -27,7 +27,6 @@ _CLASS = lazy(r"[A-Z][\w:]{0,300}+")
 
 class Minitest(Runner):
     runner, title = "minitest", "minitest"
-    signs = ("Run options: ", " with run options ", " assertions, ")
     after_reason = lazy(r"$|\S{1,500}:\d++:in ")
     rules = (
         table.row(" s = ", rf"{_TEST} = (?P<took>{SECONDS} s) = (?P<status>[.FES])$"),

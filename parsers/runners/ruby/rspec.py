@@ -35,7 +35,6 @@ MAX_TITLE_GAP = 40
 
 class RSpec(Runner):
     runner, title = "rspec", "rspec"
-    signs = ("Failures:\n", "(Failures listed here", " (files took ", "error occurred while load")
     before_reason = lazy(r"Got \d++ failure|(?:[\d.]++\) )?Failure/Error: ")
     after_reason = lazy(r"# |\(compared using |Diff:|Shared Example Group: ")
     rules = (table.trailer("Failed examples:", r"Failed examples:$"),)

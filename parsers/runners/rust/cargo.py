@@ -30,7 +30,6 @@ _MODE = lazy(r" - (?:should panic|compile fail|compile)$")
 
 class Cargo(RustRunner):
     runner, title = "cargo", "cargo test"
-    signs = (*(f"running {digit}" for digit in range(10)), "test result: ", " ... FAILED")
 
     binary = 0  # the group of the one that is running, if any
     nested = 0  # harnesses open inside a test's captured output

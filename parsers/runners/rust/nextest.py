@@ -33,7 +33,6 @@ _NO_RESULT = ("RETRY", "DELAY", "SETUP")
 
 class Nextest(RustRunner):
     runner, title = "nextest", "cargo nextest"
-    signs = ("Nextest run", "tests across ", "test across ", "PASS [ ", "FAIL [ ", "PASS\x1b[0m [ ")
     rules = (
         *RustRunner.rules,
         table.header(" across ", r"\s*+Starting \d{1,9} tests? across \d{1,9} binar"),

@@ -45,11 +45,6 @@ _COMMAND_FAILED = lazy(r"(?i)\bcmd \"|shell command |exited with exit code")
 
 class EasyBuild(StagedBuild):
     title = "EasyBuild"
-    signs = (
-        *("== building and installing ", "== processing EasyBuild ", "This is EasyBuild "),
-        *(" easyblock.py:", "ERROR EasyBuild ", ": Installation ended ", " test errors (out of "),
-        " test error (out of ",
-    )
 
     phase_began: datetime | None = None
     announced = False  # the phase was named, and its "Starting" line is still to come

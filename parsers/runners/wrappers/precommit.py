@@ -36,7 +36,6 @@ _DIFF_FOLLOWS = ("pre-commit hook(s) made changes", "All changes made by hooks:"
 
 class PreCommit(Runner):
     runner, title = "pre-commit", "pre-commit"
-    signs = tuple(f"...{end}" for end in (*_RESULTS, "(no files to", "\x1b[4", "^[[4"))
     before_reason = lazy(rf"- (?:hook id: |exit code: |duration: |{_MODIFIED})")
     rules = (table.divider(_DIFF_FOLLOWS, r"pre-commit hook\(s\) made|All changes made by hooks:"),)
 

@@ -20,7 +20,6 @@ _FILES = "%files"
 
 class RpmBuild(StagedBuild):
     title = "rpmbuild"
-    signs = ("Executing(%",)
 
     @on("Executing(%", r"Executing\((%(?!clean|doc|license)\w++)\): ")
     def stage_begins(self, line: Line, match: Match) -> None:

@@ -28,8 +28,6 @@ _RESULTS = {
 
 
 class Tox(ToolParser):
-    signs = ("commands[0]", "install_deps", ".tox/", ".tox\\", " ✔ in ", " ✖ in ")
-
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.environments: dict[str, int] = {}

@@ -13,14 +13,12 @@ from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import Match, on
 from logtui.parsers.runners.python import reasons
-from logtui.parsers.runners.python.pytest.bounds import FOOTER_MARKERS
 from logtui.parsers.runners.python.pytest.ids import PATH_WORD, SPACED, file_of, split_id
 from logtui.parsers.runners.python.pytest.progress import PytestProgress
 from logtui.parsers.runners.python.pytest.session import PARTS, RESULTS, PytestSession
 from logtui.parsers.runners.python.session import ReportPart
 from logtui.parsers.text.patterns import lazy
 
-SUGAR_SIGN = "Test session starts ("
 _SUMMARIES = ("short test summary info", "rerun test summary info")
 _OTHER_BANNERS = (
     r"(?:pytest-)?warnings? summary(?: \(final\))?|slowest .{0,20}durations|tests coverage"
@@ -30,19 +28,6 @@ _PHASE = lazy(r"ERROR (?:at (setup|teardown|call) of|(collecting)) (.+)")
 
 
 class Pytest(PytestProgress):
-    signs = (
-        "test session starts",
-        "short test summary info",
-        "= FAILURES =",
-        "= ERRORS =",
-        "= RERUNS =",
-        "bringing up nodes",
-        ".py::",
-        "%]\n",
-        *FOOTER_MARKERS,
-        SUGAR_SIGN,
-    )
-
     @on("=\n", rf"=++ ({'|'.join((*PARTS, *_SUMMARIES))}|{_OTHER_BANNERS}) =++$")
     def banner(self, line: Line, match: Match) -> bool:
         title = match[1]

@@ -21,7 +21,7 @@ from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
 from logtui.parsers.runners.python.pytest.bounds import footer_in
 from logtui.parsers.runners.python.pytest.ids import name_from
-from logtui.parsers.runners.python.pytest.report import SUGAR_SIGN, Pytest
+from logtui.parsers.runners.python.pytest.report import Pytest
 from logtui.parsers.runners.python.pytest.session import PytestSession
 from logtui.parsers.runners.tool import ToolParser
 from logtui.parsers.runners.words import seconds_in
@@ -41,14 +41,12 @@ _TOTAL = lazy(r" {3,9}+(?:\d++ [a-z]++$|- )| {11}- ")
 
 
 class PytestSugar(ToolParser):
-    signs = (SUGAR_SIGN,)
-
     session: PytestSession | None = None  # the latest that was seen to be sugar's
     title = ""  # of the traceback whose letter is to come
     totals: Counter[Status] | None = None  # while the results are going by
     seconds = 0.0
 
-    @on(SUGAR_SIGN, r"Test session starts \(platform: ")
+    @on("Test session starts (", r"Test session starts \(platform: ")
     def header(self, line: Line, match: Match) -> None:
         if (pytest := self.scope.peer(Pytest)) and not pytest.is_nested():
             pytest.header(line, match)
