@@ -3,11 +3,11 @@
 import os
 from collections import OrderedDict
 from contextlib import suppress
-from itertools import count, takewhile
+from itertools import takewhile
 
 from logtui.model.lines import Source
 from logtui.sources.limits import MAX_OPEN_FOLDERS
-from logtui.sources.saved_forms.forms import HEAD_BYTES, Form, form_of
+from logtui.sources.saved_forms.forms import HEAD_BYTES, MAX_AHEAD_BYTES, Form, form_of
 
 # Without O_NONBLOCK, opening a FIFO would wait for its writer.
 READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -99,8 +99,8 @@ class DiskFile:
             return b""
 
     def form(self) -> Form:
-        after_head = (self.read(offset, HEAD_BYTES) for offset in count(HEAD_BYTES, HEAD_BYTES))
-        return form_of(self.read(0, HEAD_BYTES), takewhile(bool, after_head))
+        pieces = (self.read(offset, HEAD_BYTES) for offset in range(0, MAX_AHEAD_BYTES, HEAD_BYTES))
+        return form_of(next(pieces), takewhile(bool, pieces))
 
 
 class InPlace(Source):

@@ -5,15 +5,19 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import IO, TYPE_CHECKING
 
-from logtui.sources.saved_forms.forms import HEAD_BYTES, Form, form_of, too_short_to_tell
+from logtui.sources.saved_forms.forms import (
+    HEAD_BYTES,
+    MAX_AHEAD_BYTES,
+    Form,
+    form_of,
+    too_short_to_tell,
+)
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 # Small enough that no step on a piece holds the GIL for more than a few milliseconds.
 PIECE_BYTES = 256 * 1024
-# How far a stream is read ahead, into memory, for an LF that shows its CRs to be a progress bar's.
-MAX_AHEAD_BYTES = 64 * 1024**2
 
 
 def pieces_of(file: IO[bytes]) -> Iterator[bytes]:

@@ -10,7 +10,7 @@ import pytest
 from logtui.loading.log import Log
 from logtui.sources.saved_forms.forms import HEAD_BYTES, PLAIN, Form, form_of
 from logtui.sources.saved_forms.restoring import Restorer
-from tests.sources.helpers import append, texts, write, zipped
+from tests.sources.helpers import append, numbered, texts, write, zipped
 from tests.support import CORPUS, cut, needs_corpus
 
 TEXT = "collected 2 items\n\ntest_é PASSED\n> assert 1 == 2\n  日本語 FAILED\n2 tests ran\n"
@@ -22,11 +22,15 @@ NCCL = "".join(f"gpu-1:7{n}:7{n} [{n}] NCCL INFO Channel 0{n} : 0 1\n" for n in 
 RANKED = "".join(f"[rank{n}]: Traceback (most recent call last):\n" for n in range(9))
 PREFIXED = "".join(f"{n}: {line}\n" for n, line in enumerate(NCCL.splitlines()))
 JOINED = {"github": STAMPED, "logging": LOGGED, "nccl": NCCL, "rank": RANKED, "srun": PREFIXED}
+FRENCH = "déjà vu, ça échoue\n"
+COLOURED = "\x1b[32m.\x1b[0m\n" * 99 + FRENCH
 ROWS = "A gist\n| one | |\n| | |\n| a | b | |\n| three | |\n| last |\nSign in\n"
 
 SAVED = {
     **{code: (TEXT.encode(code), TEXT) for code in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")},
     "utf-16-be with a BOM": (("\ufeff" + TEXT).encode("utf-16-be"), TEXT),
+    "Latin-1": (FRENCH.encode("latin-1"), FRENCH),
+    "Latin-1 in colour": (COLOURED.encode("latin-1"), COLOURED),
     "bare CR": (TEXT.replace("\n", "\r").encode(), TEXT),
     "bare CR in UTF-16": (TEXT.replace("\n", "\r").encode("utf-16"), TEXT),
     "after a hole": (bytes(100_000) + TEXT.encode(), TEXT),
@@ -53,7 +57,9 @@ UNTOUCHED = {
     "one redrawn line": b"resolving\rfetching\rdone\n",
     "a line that is erased": b"fold:start\r\x1b[0Ktime:start\r\x1b[0KWorker information",
     "a few NULs": b"one\n" + bytes(8) + b"two\n",
-    "Latin-1": "déjà vu, ça échoue\n".encode("latin-1") * 9,
+    "UTF-8 with stray bytes": TEXT.encode() + b"caf\xe9 \xff\n" * 9,
+    "UTF-8 with noise": TEXT.encode() * 99 + b"\0\xe9\1\xf7\n",
+    "UTF-8 that the head's end tears": b"." * (HEAD_BYTES - 3) + "\n日本語\n".encode(),
     "colour and backspaces": b"\x1b[31m.\x1b[0m\b\b\b\a\n" * 9,
     "Gradle": b"> Task :a\n> Task :b\n> Task :c\n> Task :d\n",
     "npm": b"\n> app@1.0.0 test\n> jest\n\nPASS a.test.js\n",
@@ -85,7 +91,7 @@ def test_a_saved_form_is_restored_however_it_arrives(opened, form, way):
     data, text = SAVED[form]
     inputs = arrived(opened, data, way)
     assert texts(inputs) == [text.encode()]
-    assert bool(inputs.notices) == form.startswith(("quoted", "a gist", "joined"))
+    assert bool(inputs.notices) == form.startswith(("quoted", "a gist", "joined", "Latin-1"))
 
 
 @pytest.mark.parametrize("form", SAVED)
@@ -118,7 +124,23 @@ def test_the_usual_encodings_keep_every_character(opened, encoding, line):
 @pytest.mark.parametrize("torn", [b"\xff", b"\xc3", b"\xe6\x97"])
 def test_a_torn_character_spoils_no_other(opened, torn):
     log = Log(opened(write("saved", "test_é ✓ 日本語 ".encode() + torn + b"\n"))).load()
-    assert log.lines.text(0).startswith("test_é ✓ 日本語 ")
+    assert log.lines.text(0) == "test_é ✓ 日本語 \ufffd"
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_stray_byte_long_before_the_first_character_leaves_utf_8_alone(opened, way):
+    data = b"torn \xe2\x96\n" + numbered(20_000) + TEXT.encode()
+    assert texts(arrived(opened, data, way)) == [data]
+
+
+def test_another_code_page_gets_a_notice(opened):
+    inputs = arrived(opened, "Ошибка: файл не найден\n".encode("cp1251"), "file")
+    assert "saved: it is not UTF-8, so it is read as Windows-1252" in inputs.notices[0]
+
+
+def test_a_late_accent_is_marked_and_spoils_no_other_letter(opened):
+    log = Log(opened(write("saved", numbered(5000) + FRENCH.encode("latin-1")))).load()
+    assert log.lines.text(5000) == "d\ufffdj\ufffd vu, \ufffda \ufffdchoue"
 
 
 def test_crs_stop_being_line_endings_once_an_lf_has_come():
