@@ -107,7 +107,8 @@ def make_parser() -> argparse.ArgumentParser:
     )
     add("--version", action="version", version=f"logtui {VERSION}")
 
-    add = parser.add_argument_group("filters, for the viewer and every report").add_argument
+    filters = parser.add_argument_group("filters, for the viewer and every report")
+    add = filters.add_argument
     add("--status", metavar="LIST", help="failed,flaky,...; failed includes error and crashed")
     add("--job", metavar="REGEX", action="append", help="the jobs of a run whose names match")
     add("--rank", metavar="LIST", help="0-3,7; HOST:PID; none for lines without a rank")
@@ -134,6 +135,7 @@ def make_parser() -> argparse.ArgumentParser:
         default=0,
         help="also N lines on each side of those that --grep finds",
     )
+    parser.set_defaults(filters=[action.dest for action in filters._group_actions])
 
     reports = parser.add_argument_group("reports, printed instead of viewing")
     choice = reports.add_mutually_exclusive_group()

@@ -64,13 +64,16 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     from logtui.loading.ending_early import signals_end_input
     from logtui.loading.log import Log, begin_folding
     from logtui.parsers.engine.matcher import Matcher
-    from logtui.query.comparing.baseline import Baseline
-    from logtui.query.filtering.flags import read_filter
     from logtui.query.query import Query
     from logtui.sources.opening import open_inputs
 
     Matcher.cache = DatabaseCache()
-    wanted, setup = read_filter(vars(options)), load_setup(options.config)
+    wanted = baseline = None
+    if any(vars(options)[flag] for flag in options.filters):
+        from logtui.query.filtering.filters import read_filter
+
+        wanted = read_filter(vars(options))
+    setup = load_setup(options.config)
     viewing = not options.report and not options.check and sys.stdout.isatty()
     one_log = viewing and len(options.logs) == 1 and not options.follow
     head_start = begin_folding(options.logs[0], setup) if one_log else None
@@ -80,7 +83,10 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
         Log(cleanup.enter_context(closing(open_inputs([old], max_bytes=options.max_size))), setup)
         for old in options.against
     ]
-    baseline = Baseline(*earlier) if earlier else None
+    if earlier:
+        from logtui.query.comparing.baseline import Baseline
+
+        baseline = Baseline(*earlier)
     inputs = open_inputs(
         options.logs,
         command=options.command,
@@ -93,10 +99,11 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     log.folding.head_start = head_start
 
     if viewing:
+        from logtui.query.filtering.filters import Filter
         from logtui.tui.launch import view
         from logtui.tui.viewer import Start
 
-        files = (*options.logs, *options.against)
+        wanted, files = wanted or Filter(), (*options.logs, *options.against)
         start = Start(wanted, baseline, options.follow, options.line, options.command, files, setup)
         start = start._replace(
             stall=options.stall, by_time=options.by_time, show_secrets=options.show_secrets

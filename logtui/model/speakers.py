@@ -75,6 +75,12 @@ class Speakers:
     def host(self, speaker: int) -> str:
         return self.hosts.get(speaker) or self.rank_hosts.get(self.rank(speaker), "")
 
+    def ranks_by_host(self) -> dict[str, list[int]]:
+        hosts: dict[str, list[int]] = {host: [] for host in self.hosts.values()}
+        for rank, host in sorted(self.rank_hosts.items()):
+            hosts.setdefault(host, []).append(rank)
+        return dict(sorted(hosts.items()))
+
     def rank_of_line(self, line: int) -> int:
         return self.rank(self.of_line.cells[line])
 

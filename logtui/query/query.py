@@ -1,7 +1,8 @@
 """A log seen through a filter, and perhaps against another log. All views start here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,17 +13,20 @@ from logtui.model.arrays import slices
 from logtui.model.failure import FailureLine, Role
 from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobResult
-from logtui.model.outcome import Outcome
+from logtui.model.outcome import AttemptResult, Outcome
 from logtui.model.speakers import BACKENDS
 from logtui.model.status import STATUSES, Kind, Status, Verdict
 from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
-from logtui.query import groups, wording
-from logtui.query.comparing.baseline import Baseline
-from logtui.query.filtering.conditions import Condition
-from logtui.query.filtering.filters import Filter, describe_ranks
-from logtui.query.filtering.line_masks import LineMask
-from logtui.query.filtering.selection import Selection, backend_mask
+from logtui.query import groups
+from logtui.query.cluster.facts import FoundAnomaly, known_facts
+
+if TYPE_CHECKING:  # most reports have no filter and no earlier run, and need not load these
+    from logtui.query.comparing.baseline import Baseline
+    from logtui.query.filtering.conditions import Condition
+    from logtui.query.filtering.filters import Filter
+    from logtui.query.filtering.line_masks import LineMask
+    from logtui.query.filtering.selection import Selection
 
 
 class Query:
@@ -31,18 +35,17 @@ class Query:
     def __init__(
         self,
         log: Log,
-        wanted: Filter | None = None,
-        marks: Mapping[Condition, LineMask] | None = None,
-        baseline: Baseline | None = None,
+        wanted: "Filter | None" = None,
+        marks: "Mapping[Condition, LineMask] | None" = None,
+        baseline: "Baseline | None" = None,
         provisional: Outcome | None = None,
     ) -> None:
         """`marks` are the scans of the filter's conditions; without them, they are made now."""
         self.log = log
         self.tree = log.tree
-        self.filter = wanted or Filter()
         self.baseline = baseline if baseline and baseline.ready else None
         self.provisional = provisional  # its failures and jobs stand in until there is an outcome
-        self._marks = marks
+        self._wanted, self._marks = wanted, marks
         self._source_names: dict[int, str] = {}
 
     @property
@@ -50,16 +53,42 @@ class Query:
         return self.log.outcome.verdict if self.log.outcome else Verdict.UNKNOWN
 
     @cached_property
-    def selection(self) -> Selection | None:
+    def filter(self) -> "Filter":
+        from logtui.query.filtering.filters import Filter
+
+        return self._wanted or Filter()
+
+    @cached_property
+    def selection(self) -> "Selection | None":
         """None when nothing is filtered."""
-        if not self.filter.active:
+        if self._wanted is None or not self._wanted.active:
             return None
+        from logtui.query.filtering.selection import Selection
+
         marks = self._marks
         if marks is None:
             scans = ((each, each.scan(self.log)) for each in self.filter.conditions)
             marks = {condition: scan.finish() for condition, scan in scans if scan}
         scanned = {condition: scan.mask for condition, scan in marks.items()}
         return Selection(self.log, self.filter, self.index.outside_tests, scanned)
+
+    @property
+    def notices(self) -> list[str]:
+        """With those of the earlier runs: what is "new" may only be lost from one of them."""
+        if self.baseline is None:
+            return self.log.notices
+        theirs = [f"in the earlier run: {n}" for log in self.baseline.logs for n in log.notices]
+        return [*self.log.notices, *theirs, *self.baseline.compare(self.log).notices]
+
+    @property
+    def anomalies(self) -> list[FoundAnomaly]:
+        """Those that are known so far, and whose lines pass the filter."""
+        selection, found = self.selection, known_facts(self.log).anomalies
+        return [each for each in found if selection is None or selection.has_line(each.line)]
+
+    @property
+    def attempts(self) -> tuple[AttemptResult, ...]:
+        return self.log.outcome.attempts if self.log.outcome else ()
 
     # Jobs
 
@@ -70,11 +99,15 @@ class Query:
         return outcome.jobs if outcome else ()
 
     @property
+    def shown_jobs(self) -> Sequence[JobResult]:
+        return self.selection.jobs(self.jobs) if self.selection else self.jobs
+
+    @property
     def is_run(self) -> bool:
         return len(self.jobs) > 1
 
     def job_of(self, group: int) -> JobResult | None:
-        return next(filter(None, map(self._job_at.get, self.tree.path(group))), None)
+        return next((self._job_at[g] for g in self.tree.path(group) if g in self._job_at), None)
 
     def job_name(self, group: int) -> str:
         """Only in a run: a lone job goes without saying."""
@@ -201,27 +234,9 @@ class Query:
 
     def why_empty(self) -> str:
         """Why the filter leaves nothing, and what the log has instead."""
-        wanted, speakers = self.filter, self.tree.speakers
-        included = backend_mask(wanted.backends)
-        if wanted.backends and not any(included[BACKENDS.index(b) + 1] for b in self.backends):
-            asked, has = " or ".join(sorted(wanted.backends)), ", ".join(self.backends)
-            return f"no {asked} run in this log; it has {has or 'no backend'}"
-        if wanted.ranks and wanted.ranks.isdisjoint([*speakers.ranks(), *speakers.processes, -1]):
-            has = wording.ranks(speakers.ranks()) if speakers.ranks() else "no ranks"
-            return f"no rank {describe_ranks(wanted.ranks)} in this log; it has {has}"
-        if lacking := next(filter(None, (c.why_empty(self.log) for c in wanted.stack)), ""):
-            return lacking
-        counts = self.tree.counts(ROOT)
-        if wanted.statuses:
-            asked = Filter(wanted.statuses).describe().replace(",", " or ")
-            if not any(counts[status] for status in wanted.statuses):
-                has = ", ".join(text for _, text in wording.tally(counts))
-                return f"no {asked} test in this log; it has {has or 'no tests'}"
-            if wanted.narrowing == Filter(wanted.statuses):
-                return f"the {asked} tests of this log are only counted, and have no lines"
-        return f"no line passes the filter: {wanted.describe()}"
+        return self.filter.why_empty(self.log, self.backends)
 
-    def _passes(self, failure: FailureLine, selection: Selection) -> bool:
+    def _passes(self, failure: FailureLine, selection: "Selection") -> bool:
         if any(map(selection.has_line, (failure.line, *failure.copies))):
             return True
         test = self.test_of(failure)

@@ -1,4 +1,4 @@
-"""Turns groups and failures into the records of `entries`."""
+"""Turns what a query finds into the records of `entries`."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -6,18 +6,19 @@ from functools import cache, partial
 from typing import Any
 
 from logtui.model.failure import FailureLine
-from logtui.model.jobs import JobResult
-from logtui.model.status import STATUSES, Kind, Status
+from logtui.model.jobs import JobResult, JobStatus
+from logtui.model.outcome import AttemptResult
+from logtui.model.status import STATUSES, Kind, Status, Verdict
 from logtui.model.tree import ROOT
 from logtui.parsers.text.envelope import plain
-from logtui.query import entries, groups
-from logtui.query.cluster.records import cluster_records
-from logtui.query.comparing.changes import Change, ChangesByKind, against
-from logtui.query.comparing.differences import differences_of
+from logtui.query import entries, groups, wording
+from logtui.query.cluster.facts import FoundAnomaly, facts_of
+from logtui.query.cluster.states import RankGroup
+from logtui.query.comparing.changes import Change, against
+from logtui.query.ending import doubts, last_error
 from logtui.query.failures import describing
 from logtui.query.failures.reasons import DistinctReason, main_reasons, seen_before, shared_words
 from logtui.query.failures.rerun import rerun_command
-from logtui.query.notices import doubts, notices
 from logtui.query.query import Query
 from logtui.query.runs import jobs, run_summary
 from logtui.query.runs.setups import setup_of
@@ -30,8 +31,8 @@ def by_label(counts: list[int]) -> dict[str, int]:
 
 def facts(query: Query, secrets: Secrets) -> dict[str, Any]:
     """By their keys in the JSON and their names in a `Report`. Long lists are iterators."""
-    cluster = cluster_records(query)  # first, since it may find the duration
-    differences = differences_of(query.log, query.baseline)
+    cluster = facts_of(query.log)
+    changed = query.baseline.compare(query.log) if query.baseline else None
     return {
         "verdict": query.verdict.value,
         "partial": query.log.partial,
@@ -42,11 +43,23 @@ def facts(query: Query, secrets: Secrets) -> dict[str, Any]:
         "backends": query.backends,
         "skip_reasons": [{"reason": r, "count": n} for r, n in describing.skip_reasons(query)],
         "config": query.log.setup.config_file,
-        "notices": notices(query) + doubts(query, secrets),
+        "notices": [*query.notices, *_doubts(query, secrets)],
         "broken_parsers": list(query.log.broken),
-        "jobs": (_job(query, job) for job in run_summary.shown_jobs(query)),
+        "jobs": (_job(query, job) for job in query.shown_jobs),
         "reasons": (_reason(query, reason) for reason in main_reasons(query)),
-        **cluster,
+        "attempts": [_attempt(query, each) for each in query.attempts],
+        "hosts": [entries.HostRanks(name, ranks) for name, ranks in cluster.hosts],
+        "states": [_state(query, group) for group in cluster.states],
+        "metrics": [
+            entries.Metric(m.name, m.first, m.last, m.low, m.high, len(m), m.printed_as)
+            for m in cluster.metrics
+        ],
+        "anomalies": [_anomaly(query, each) for each in cluster.anomalies],
+        "network": [
+            entries.NetworkSetting(each.aspect.name.lower(), each.value, list(each.hosts))
+            for each in cluster.network
+        ],
+        "clock_notes": list(cluster.clock_notes),
         "steps": (_step(query, step) for step in query.groups(Kind.STEP)),
         "files": (_file(query, file) for file in query.groups(Kind.FILE)),
         "tests": map(partial(_test, query, around=cache(_around)), query.groups(Kind.TEST)),
@@ -55,14 +68,25 @@ def facts(query: Query, secrets: Secrets) -> dict[str, Any]:
         "step_changes": _changes(query, Kind.STEP),
         "setting_changes": (
             entries.SettingChange(name, was, now, *query.place(line))
-            for name, was, now, line in (*differences.settings, *differences.versions)
+            for name, was, now, line in ((*changed.settings, *changed.versions) if changed else ())
         ),
     }
 
 
+def _doubts(query: Query, secrets: Secrets) -> Iterator[str]:
+    """For each job whose log cannot tell whether it failed: why not, and the error in question."""
+    for group, why in doubts(query.tree).items():
+        job = query.job_of(group)
+        if job.status is JobStatus.UNKNOWN if job else query.verdict is Verdict.UNKNOWN:
+            said = [query.job_name(group), secrets.mask(why)]
+            if error := last_error(query.tree, {group}):
+                said += query.where(error.line), secrets.mask(error.message, error.line)
+            yield wording.joined(": ", *said)
+
+
 def _changes(query: Query, kind: Kind) -> dict[str, Iterator[object]]:
     def records(what: Change) -> Iterator[object]:
-        for side, group in changes[what]:
+        for side, group, _ in changes.get(what, ()):
             if kind is Kind.STEP:
                 yield _step(side, group)
             elif what is Change.FIXED and side is not query:  # now it is only counted
@@ -70,8 +94,29 @@ def _changes(query: Query, kind: Kind) -> dict[str, Iterator[object]]:
             else:
                 yield _test(side, group)
 
-    changes = against(query, kind) if query.baseline else ChangesByKind()
+    changes = against(query, kind) if query.baseline else {}
     return {what.name.lower(): records(what) for what in Change}
+
+
+def _attempt(query: Query, attempt: AttemptResult) -> entries.Attempt:
+    source, line = query.place(attempt.lines.start)
+    failure = attempt.failure
+    message = failure.message if failure else None
+    ranks, hosts = (list(failure.ranks), list(failure.hosts)) if failure else ([], [])
+    return entries.Attempt(attempt.verdict.value, source, line, attempt.step, message, ranks, hosts)
+
+
+def _state(query: Query, group: RankGroup) -> entries.RankState:
+    source, line = (None, None) if group.line is None else query.place(group.line)
+    collective = group.collective or None
+    return entries.RankState(
+        group.state, group.ranks, group.hosts, group.step, line, source, collective, group.processes
+    )
+
+
+def _anomaly(query: Query, odd: FoundAnomaly) -> entries.Anomaly:
+    source, line = query.place(odd.line)
+    return entries.Anomaly(odd.kind, line, source, list(odd.ranks), list(odd.hosts), odd.message)
 
 
 def _reason(query: Query, reason: DistinctReason) -> entries.Reason:

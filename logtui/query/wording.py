@@ -17,6 +17,7 @@ STATUS_ORDER = (
     Status.XPASSED,
 )
 MAX_RANGES = 8
+_MAX_HOSTS_NAMED = 2
 
 
 def plural(count: int, noun: str) -> str:
@@ -73,9 +74,13 @@ def ranges(numbers: Iterable[int], most: int | None = MAX_RANGES) -> str:
     return text + ",…" if most and len(runs) > most else text
 
 
-def ranks(numbers: Iterable[int]) -> str:
+def ranks(numbers: Iterable[int], most: int = MAX_RANGES) -> str:
     distinct = set(numbers)
-    return f"{'rank' if len(distinct) == 1 else 'ranks'} {ranges(distinct)}"
+    return f"{'rank' if len(distinct) == 1 else 'ranks'} {ranges(distinct, most)}"
+
+
+def hosts(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= _MAX_HOSTS_NAMED else plural(len(names), "host")
 
 
 def shorten_start(text: str, width: int) -> str:

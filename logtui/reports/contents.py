@@ -11,9 +11,7 @@ from logtui.parsers.text.envelope import plain
 from logtui.parsers.text.prefixes import body
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import facts_of
-from logtui.query.comparing import history
-from logtui.query.comparing.changes import Change, Changed, against
-from logtui.query.comparing.differences import differences_of
+from logtui.query.ending import why_unknown
 from logtui.query.failures import describing, lint
 from logtui.query.failures.reasons import (
     all_reasons,
@@ -22,15 +20,11 @@ from logtui.query.failures.reasons import (
     seen_in_words,
     shared_in_words,
 )
-from logtui.query.notices import notices
 from logtui.query.query import Query
 from logtui.query.runs import run_summary
 from logtui.query.runs.setups import setup_of
 from logtui.query.secrets.masking import Secrets
 from logtui.query.times import timing
-from logtui.reports import cluster
-from logtui.reports.check import why_unknown
-from logtui.reports.sections import Item, Section, first_of, one_row
 
 # More than this are not gathered by name: a list shows only its first few.
 MAX_GATHERED = 10_000
@@ -38,6 +32,34 @@ MAX_GATHERED = 10_000
 BLANK_LINES = 20
 # The headings that say nothing of what went wrong.
 MINOR = ("Skipped", "Slowest")
+_SPARKLINE = 16
+
+
+class Item(NamedTuple):
+    label: str  # our own words
+    name: str  # from the log, as is `detail`
+    detail: str = ""
+    under: Sequence[str] = ()  # the names of its jobs
+    line: int | None = None  # where `name` is from, if it may have been cut
+
+    def masked(self, secrets: Secrets) -> "Item":
+        name, detail = secrets.mask(self.name, self.line), secrets.mask(self.detail)
+        return Item(self.label, name, detail, list(map(secrets.mask, self.under)))
+
+
+class Section(NamedTuple):
+    heading: str
+    items: list[Item]
+    total: int
+
+
+def _first_of(heading: str, items: list[Item], most: int | None = None) -> Section:
+    return Section(heading, items[:most], len(items))
+
+
+def _one_row(heading: str, text: str) -> Section:
+    """It is left out if the text is empty."""
+    return _first_of(heading, [Item("", text)] if text else [])
 
 
 class Head(NamedTuple):
@@ -52,7 +74,7 @@ class Head(NamedTuple):
 def head(query: Query, secrets: Secrets) -> Head:
     size, took = facts_of(query.log).size, run_summary.duration(query)
     facts = [size, wording.plural(len(query.log.lines), "line"), wording.span(took) if took else ""]
-    notes = [("note", notice) for notice in (config_notice(query), *notices(query))]
+    notes = [("note", notice) for notice in (config_notice(query), *query.notices)]
     notes.append(("filter", _filter(query)))
     return Head(
         plain(secrets.mask(query.log.inputs.title)),
@@ -79,12 +101,14 @@ def _filter(query: Query) -> str:
 
 def sections(query: Query, secrets: Secrets, most: int, most_minor: int) -> Iterator[Section]:
     """At most `most` failures and changes in a list, and `most_minor` of anything else."""
-    changed = _setup_changes(query)
+    changed, facts = _setup_changes(query), facts_of(query.log)
+    is_cluster = any((facts.states, facts.to_exclude, facts.metrics, facts.network, query.attempts))
     found = [
         *(_run(query, most) if query.is_run else _failures(query, most)),
         *(_counted(heading, counts, most) for heading, counts in lint.counts(query).items()),
         *_no_verdict(query, secrets, most_minor),
-        *cluster.sections(query, most),
+        *(_cluster(query, most) if is_cluster else ()),
+        _first_of("Clock", [Item("", note) for note in facts.clock_notes]),
         changed,
         *_differences(query, most),
         _tests(query, "Flaky", Status.FLAKY, most),
@@ -108,11 +132,11 @@ def _run(query: Query, most: int) -> Iterator[Section]:
     yield Section("Reasons", items, len(first) + len(rest))
     for heading, members in run_summary.apart(query).items():
         if heading not in run_summary.UNREMARKABLE:
-            yield first_of(heading, [Item("", job.name) for job in members], most)
+            yield _first_of(heading, [Item("", job.name) for job in members], most)
 
 
 def _counted(heading: str, counts: list[tuple[str, int]], most: int) -> Section:
-    return first_of(heading, [Item(f"{count:,} ×", name) for name, count in counts], most)
+    return _first_of(heading, [Item(f"{count:,} ×", name) for name, count in counts], most)
 
 
 def _setup_changes(query: Query) -> Section:
@@ -120,11 +144,12 @@ def _setup_changes(query: Query) -> Section:
         Item(f"{change.fact} {run_summary.extent(query, change)}".strip() + ":", change.in_words())
         for change in run_summary.setup_changes(query)
     ]
-    return first_of("Changed", items)
+    return _first_of("Changed", items)
 
 
 def _differences(query: Query, most: int) -> Iterator[Section]:
-    for heading, found in differences_of(query.log, query.baseline).by_heading().items():
+    changed = query.baseline.compare(query.log).by_heading() if query.baseline else {}
+    for heading, found in changed.items():
         yield Section(heading, [Item("", each.in_words()) for each in found[:most]], len(found))
 
 
@@ -132,7 +157,7 @@ def _setup(query: Query) -> Section:
     """Of the job that the cause is in."""
     known = query.jobs and query.failures
     text = setup_of(query.tree, query.jobs[query.failures[0].job]).in_words() if known else ""
-    return one_row("Ran on", text)
+    return _one_row("Ran on", text)
 
 
 def _no_verdict(query: Query, secrets: Secrets, most: int) -> Iterator[Section]:
@@ -140,7 +165,7 @@ def _no_verdict(query: Query, secrets: Secrets, most: int) -> Iterator[Section]:
     tree = query.tree
     if query.verdict is not Verdict.UNKNOWN or query.selection is not None:
         return
-    yield first_of("Ending", [Item("", why) for why in why_unknown(query)], most)
+    yield _first_of("Ending", [Item("", why) for why in why_unknown(tree)], most)
     errors, items = last_errors(tree), []
     for line, text, survived, count in errors[:most]:
         times = f"{count:,} ×" if count > 1 else ""
@@ -149,7 +174,7 @@ def _no_verdict(query: Query, secrets: Secrets, most: int) -> Iterator[Section]:
     yield Section("Errors", items, len(errors))
     last = range(max(len(tree.lines) - BLANK_LINES, 0), len(tree.lines))
     worded = [line for line in last if any(map(str.isalnum, body(tree.lines.text(line))))]
-    yield one_row("Last line", secrets.line(worded[-1]).strip() if worded else "")
+    yield _one_row("Last line", secrets.line(worded[-1]).strip() if worded else "")
 
 
 def _label(*words: str) -> str:
@@ -170,7 +195,9 @@ def _failures(query: Query, most: int) -> Iterator[Section]:
         role = "" if first.role is Role.CAUSE else first.role.value
         before = seen_before(query, reason)
         # After this heading, "in the earlier run" would read as that run's failures.
-        seen = "not new" if before and before.runs == before.of == 1 else history.in_words(before)
+        seen = (
+            "not new" if before and before.runs == before.of == 1 else seen_in_words(query, reason)
+        )
         test = query.test_of(first)
         if reason.size:
             items.append(Item(_label(role, reason.size, seen, reason.like), first.message))
@@ -201,6 +228,8 @@ def _tests(query: Query, heading: str, status: Status, most: int) -> Section:
 
 
 def _changes(query: Query, most: int, most_minor: int) -> Iterator[Section]:
+    from logtui.query.comparing.changes import Change, Changed, against
+
     by_label = {"": against(query, Kind.TEST), "step": against(query, Kind.STEP)}
     for what in Change:
         items = []
@@ -208,11 +237,10 @@ def _changes(query: Query, most: int, most_minor: int) -> Iterator[Section]:
             alike: defaultdict[object, list[Changed]] = defaultdict(list)
             for each in changes[what]:  # in a run, one test's results in all its jobs go together
                 alike[each.side.tree.name(each.group) if query.is_run else each].append(each)
-            for (side, group), *others in sorted(alike.values(), key=len, reverse=True):
+            for (side, group, times), *others in sorted(alike.values(), key=len, reverse=True):
                 size = f"{len(others) + 1:,} ×" if others else ""
-                times = changes.slowdowns[group] if what is Change.SLOWER else ""
                 items.append(Item(wording.joined(" ", size, times, label), side.tree.name(group)))
-        yield first_of(what, items, most if what is Change.NEWLY_FAILING else most_minor)
+        yield _first_of(what, items, most if what is Change.NEWLY_FAILING else most_minor)
     news = (what for what in Change if what is not Change.STILL_FAILING)
     if not any(changes[what] for what in news for changes in by_label.values()):
         yield Section("Changes", [Item("none in tests or steps", "")], 1)
@@ -228,4 +256,37 @@ def _slowest(query: Query, most: int) -> Section:
         for seconds, group in timing.slowest(query, kind, max(limit, 1))
         if seconds >= 1
     ]
-    return first_of("Slowest", items)
+    return _first_of("Slowest", items)
+
+
+def _cluster(query: Query, most: int) -> Iterator[Section]:
+    from logtui.query.cluster import phrases, restarts
+
+    facts = facts_of(query.log)
+    if query.attempts:
+        tried = [
+            Item(f"attempt {number} {restarts.course(each)}:", each.failure.message)
+            for number, each in enumerate(query.attempts[:-1], 1)
+            if each.failure
+        ]
+        items = [Item(restarts.in_words(query), ""), *tried[-most:]]
+        yield Section("Restarts", items, len(tried) + 1)
+    odd = [Item("", query.where(each.line), each.message) for each in facts.anomalies]
+    yield _first_of("Anomalies", odd, most)
+    # One group that got nowhere in particular says no more than the count of ranks has.
+    if any(group.step is not None for group in facts.states) or facts.states[1:]:
+        states = []
+        for group in phrases.telling(facts.states, most):
+            blame = f" ({group.blame})" if group.blame else ""
+            text = wording.joined(" · ", phrases.reached(group), *phrases.who(group).split("  "))
+            label = f"{len(group.members):,} {group.state}{blame}:"
+            states.append(Item(label, wording.shorten(text, 200)))
+        yield Section("Ranks", states, len(facts.states))
+    yield _one_row("Exclude", phrases.exclusion(facts.to_exclude))
+    network = (f"⚠ {text}" if odd else text for text, _, odd in phrases.network(facts.network))
+    yield _one_row("Network", " · ".join(network))
+    metrics = []
+    for each in phrases.leading(facts, min(most, 4)):
+        course = wording.joined("  ", phrases.course(each), phrases.sparkline(each, _SPARKLINE))
+        metrics.append(Item("", each.name, course))
+    yield _first_of("Metrics", metrics)

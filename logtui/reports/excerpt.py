@@ -16,7 +16,6 @@ from logtui.parsers.text.envelope import plain
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import facts_of
 from logtui.query.comparing.changes import Change, against
-from logtui.query.comparing.history import NEW
 from logtui.query.failures import lint
 from logtui.query.failures.account import Account, line_text
 from logtui.query.failures.explaining import MAX_COST, explain
@@ -64,7 +63,7 @@ def render(
     """`logs` are as the user named them, for the command that shows more."""
     secrets = Secrets(query, show_secrets)
     # With `--against`, what is new comes first.
-    reasons = sorted(distinct_reasons(query), key=lambda r: seen_in_words(query, r) != NEW)
+    reasons = sorted(distinct_reasons(query), key=lambda r: seen_in_words(query, r) != "new")
     writer = _Writer(query, secrets, min(max(budget // 20, _NARROWEST), _WIDEST))
     rows = list(writer.head(len(reasons)))
     sections = [

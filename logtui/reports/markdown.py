@@ -11,7 +11,7 @@ from logtui.query.query import Query
 from logtui.query.secrets.masking import Secrets
 from logtui.query.wording import listed
 from logtui.reports import contents
-from logtui.reports.sections import Section
+from logtui.reports.contents import Section
 
 # GitHub takes 1 MiB in a step summary, but only 65,536 characters in an issue or comment.
 MAX_BYTES = 60_000

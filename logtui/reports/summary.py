@@ -12,7 +12,7 @@ from logtui.query.query import Query
 from logtui.query.secrets.masking import Secrets
 from logtui.query.wording import listed
 from logtui.reports import contents
-from logtui.reports.sections import Item, Section
+from logtui.reports.contents import Item, Section
 
 SCREEN_ROWS = 23  # and the shell's prompt
 _HEADING_WIDTH = 10

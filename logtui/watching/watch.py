@@ -7,8 +7,6 @@ there is progress, and the less the log states, the longer it must have been qui
 from collections import Counter
 from enum import Enum, auto
 
-import numpy as np
-
 from logtui.diagnosis.verdict import INFERRED
 from logtui.loading.log import Log
 from logtui.model import kinds
@@ -198,9 +196,8 @@ def loss_stays_nan(facts: ClusterFacts) -> bool:
     loss = next((each for each in facts.metrics if each.name == LOSS), None)
     if loss is None:
         return False
-    finite = np.flatnonzero(np.isfinite(loss.by_step()))
-    since = [loss.readings[at] for at in loss.starts[finite.max(initial=-1) + 1 : -1]]
-    factor = 1 if len(finite) else NAN_FACTOR_AT_START
+    since = loss.lost_steps()
+    factor = 1 if len(since) < len(loss) else NAN_FACTOR_AT_START
     # Ranks that print no step would each count as a reading.
     readings = max(Counter(reading.rank for reading in since).values(), default=0)
     steps = since[-1].turn.step - since[0].turn.step if since else 0

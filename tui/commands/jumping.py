@@ -4,7 +4,7 @@ from functools import partial
 
 from logtui.model.failure import FailureLine
 from logtui.query import groups
-from logtui.query.cluster.anomalies import FoundAnomaly
+from logtui.query.cluster.facts import FoundAnomaly
 from logtui.query.filtering.typed_time import NO_CLOCK, TypedTime, line_at
 from logtui.query.rows.bookmarks import Bookmark
 from logtui.query.rows.outline import Row, What

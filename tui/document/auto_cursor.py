@@ -5,11 +5,11 @@ import time
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Kind
 from logtui.query import wording
-from logtui.query.cluster.facts import keeper_of, shown_anomalies
+from logtui.query.cluster.facts import keeper_of
+from logtui.query.ending import result_line
 from logtui.query.failures import describing
 from logtui.query.failures.explaining import explaining_lines
 from logtui.query.rows.outline import Row, What
-from logtui.query.rows.result_line import result_line
 from logtui.query.times.activity import Activity
 from logtui.tui.document.document import Document
 from logtui.tui.document.viewport import Spot
@@ -163,7 +163,7 @@ class AutoCursor:
         failures, exists = document.query.failures, document.outline.exists
         if failure := next((f for f in failures if exists(Row(What.LINE, f.line))), None):
             self.go_to_failure(failure)
-        elif not document.query.all_failures and (odd := shown_anomalies(document.query)):
+        elif not document.query.all_failures and (odd := document.query.anomalies):
             self.go(Row(What.LINE, odd[0].line))
         elif not self.opening and not document.filter.active and len(document.log.lines):
             row = Row(What.LINE, result_line(document.query))

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from logtui.loading.log import STEP_SECONDS
 from logtui.model.slicing import Sliced
 from logtui.query.cluster.facts import keeper_of
-from logtui.query.comparing.differences import differences_of, known_differences
 from logtui.tui.document.document import Document
 
 # Between two turns at the work it rests this many times as long as the last took.
@@ -55,13 +54,12 @@ def background_tasks(document: Document) -> list[BackgroundTask]:
         return log.outcome is not keeper.outcome and not log.in_round
 
     def awaits_comparison() -> bool:
-        can_compare = (
-            baseline is not None and baseline.ready and not (log.in_round or awaits_facts())
-        )
-        return can_compare and known_differences(baseline).outcome is not log.outcome
+        if baseline is None or not baseline.ready or log.in_round or awaits_facts():
+            return False
+        return baseline.differences.outcome is not log.outcome
 
     return [
         BackgroundTask(awaits_order, lambda: document.order and document.order.update()),
         BackgroundTask(awaits_facts, lambda: keeper.update(log)),
-        BackgroundTask(awaits_comparison, lambda: differences_of(log, baseline)),
+        BackgroundTask(awaits_comparison, lambda: baseline and baseline.compare(log)),
     ]

@@ -9,7 +9,6 @@ from logtui.model.status import Kind
 from logtui.model.tree import ROOT
 from logtui.query.cluster.facts import keeper_of
 from logtui.query.comparing.baseline import Baseline
-from logtui.query.comparing.differences import known_differences
 from logtui.query.filtering.conditions import NEW_LINES, Condition, Inside, Matching
 from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.line_masks import LineMask
@@ -222,7 +221,7 @@ class Document:
 
     def _inputs(self) -> object:
         ready = self.baseline is not None and self.baseline.ready
-        compared = id(known_differences(self.baseline).outcome)
+        compared = id(self.baseline and self.baseline.differences.outcome)
         passes = [self.log.version, keeper_of(self.log).version, *(m.version for m in self.marks)]
         return passes, self.order and self.order.version, ready, compared, self.provisional
 

@@ -4,8 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from logtui.model.failure import FailureLine
-from logtui.query.cluster.anomalies import FoundAnomaly
-from logtui.query.cluster.facts import shown_anomalies
+from logtui.query.cluster.facts import FoundAnomaly
 from logtui.query.failures.reasons import distinct_reasons, rivals_of
 from logtui.query.query import Query
 
@@ -21,7 +20,7 @@ class CursorStop(NamedTuple):
 
 class Stops:
     def __init__(self, query: Query) -> None:
-        reasons, odd = distinct_reasons(query), shown_anomalies(query)
+        reasons, odd = distinct_reasons(query), query.anomalies
         self.reasons = len(reasons)
         self.all: list[CursorStop] = []
         self.at_line: dict[int, int] = {}  # an index into `all`; a copy has its reason's

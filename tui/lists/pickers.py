@@ -13,10 +13,10 @@ from logtui.model.tree import ROOT
 from logtui.query import wording
 from logtui.query.cluster import phrases
 from logtui.query.cluster.facts import known_facts
-from logtui.query.cluster.hosts import OnHosts, ranks_by_host
 from logtui.query.cluster.states import RankGroup
 from logtui.query.filtering import choices
 from logtui.query.filtering.choices import Choice
+from logtui.query.filtering.conditions import OnHosts
 from logtui.query.filtering.filters import parse_ranks
 from logtui.query.query import Query
 from logtui.tui.document.document import Document
@@ -136,7 +136,7 @@ class RankPicker(Picker[int | str]):
             else:
                 document.set_filter(others._replace(ranks=ranks))
 
-        self._hosts = ranks_by_host(query.tree.speakers)
+        self._hosts = query.tree.speakers.ranks_by_host()
         self._on_hosts: OnHosts | None = None
         self._typed = self._problem = ""
         # The cursor starts on the first rank at fault, unless some are picked already.

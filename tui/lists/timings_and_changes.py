@@ -36,12 +36,11 @@ def changes(scene: Scene) -> Panel:
     by_noun = {"test": against(query, Kind.TEST), "step": against(query, Kind.STEP)}
 
     def members(changes: ChangesByKind, what: Change) -> Iterator[Entry]:
-        for side, group in changes[what][:MAX_LISTED]:
+        for side, group, times in changes[what][:MAX_LISTED]:
             if side is not query:
                 yield Entry([(f"    {side.tree.name(group)}", styles.DIM)])
             elif what is Change.SLOWER:
-                times = [(changes.slowdowns[group], styles.YELLOW)]
-                yield scene.group_entry(group)._replace(right=times)
+                yield scene.group_entry(group)._replace(right=[(times, styles.YELLOW)])
             else:
                 yield scene.group_entry(group)
 

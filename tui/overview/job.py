@@ -6,7 +6,7 @@ from functools import partial
 
 from logtui.model.failure import Role
 from logtui.query.cluster import restarts
-from logtui.query.comparing.differences import Difference, known_differences
+from logtui.query.comparing.differences import Difference, Differences
 from logtui.tui.document.notes import says_more
 from logtui.tui.drawing import cells, styles
 from logtui.tui.lists.foldable import Entry
@@ -38,14 +38,14 @@ def cause(scene: Scene) -> Iterator[Entry]:
 
 
 def attempts(scene: Scene) -> Iterator[Entry]:
-    if restarts.attempts(scene.query):
+    if scene.query.attempts:
         text = f"{restarts.MARK} {restarts.in_words(scene.query)}"
         left = [label("Starts"), (text, styles.WARNING)]
         yield Entry(left, inner=partial(_attempts, scene), key="restarts")
 
 
 def _attempts(scene: Scene) -> Iterator[Entry]:
-    for number, attempt in enumerate(restarts.attempts(scene.query), 1):
+    for number, attempt in enumerate(scene.query.attempts, 1):
         left = [(f"attempt {number}  ", styles.BOLD), (restarts.course(attempt), styles.PLAIN)]
         failure = attempt.failure
         go = scene.going_to(failure.line if failure else attempt.lines.start)
@@ -56,7 +56,7 @@ def _attempts(scene: Scene) -> Iterator[Entry]:
 
 
 def differences(scene: Scene) -> Iterator[Entry]:
-    known = known_differences(scene.query.baseline)
+    known = scene.query.baseline.differences if scene.query.baseline else Differences()
     for heading, found in known.by_heading().items():
         yield from (_difference(scene, each) for each in found[:MAX_SHOWN])
         if rest := found[MAX_SHOWN:]:

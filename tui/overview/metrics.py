@@ -6,8 +6,8 @@ from functools import partial
 from logtui.query import wording
 from logtui.query.cluster import phrases, restarts
 from logtui.query.cluster.facts import keeper_of, known_facts
-from logtui.query.cluster.hosts import exclusion
 from logtui.query.cluster.metrics import Series
+from logtui.query.cluster.phrases import exclusion
 from logtui.tui.drawing import cells, styles
 from logtui.tui.lists.foldable import Entry
 from logtui.tui.lists.scene import LABEL_WIDTH, Scene, label
@@ -61,7 +61,7 @@ def _rows(scene: Scene, metrics: Sequence[Series]) -> Iterator[Entry]:
 
 
 def _sparkline(scene: Scene, metric: Series, width: int) -> Iterator[cells.Piece]:
-    marked = restarts.marked(restarts.attempts(scene.query), metric.points(width))
+    marked = restarts.marked(scene.query.attempts, metric.points(width))
     bars = phrases.sparkline(metric, width)
     for index, bar in enumerate(bars.ljust(width + 2)):
         if index in marked and bar != phrases.NOT_FINITE:

@@ -86,7 +86,7 @@ class Plot(Panel):
         metric = next(newer, self._metric)
         if metric is not self._metric or self.size != min(room, len(metric)):
             self._metric, self._points = metric, metric.points(room)
-            self._restarts = restarts.marked(restarts.attempts(self._query), self._points)
+            self._restarts = restarts.marked(self._query.attempts, self._points)
             starts = [(point.first.turn, point.first.line) for point in self._points]
             reached = sum(start <= self._at for start in starts)
             self.index = self.size - 1 if self._at_end else max(reached - 1, 0)

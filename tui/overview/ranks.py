@@ -7,7 +7,7 @@ from functools import partial
 from logtui.query import wording
 from logtui.query.cluster import phrases
 from logtui.query.cluster.facts import known_facts
-from logtui.query.cluster.hosts import exclusion
+from logtui.query.cluster.phrases import exclusion
 from logtui.query.cluster.states import BEHIND, FINISHED, NO_ERROR, Participant, RankGroup, time_of
 from logtui.query.times.clock import clock_of
 from logtui.tui.drawing import cells, styles

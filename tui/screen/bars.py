@@ -10,7 +10,7 @@ from logtui.model.status import BAD, Verdict
 from logtui.model.tree import ROOT
 from logtui.query import wording
 from logtui.query.cluster import phrases
-from logtui.query.cluster.facts import known_facts, shown_anomalies
+from logtui.query.cluster.facts import known_facts
 from logtui.query.failures import describing
 from logtui.query.query import Query
 from logtui.query.runs import run_summary
@@ -241,7 +241,7 @@ def _failure(viewer: Viewer) -> Piece:
         return f"{stop.name} · {stop.target.kind}", styles.YELLOW
     if query.all_failures:
         return "" if query.failures else "failures hidden", styles.RED
-    return next((f"⚠ {each.message}" for each in shown_anomalies(query)), ""), styles.YELLOW
+    return next((f"⚠ {each.message}" for each in query.anomalies), ""), styles.YELLOW
 
 
 def _kind(failure: FailureLine) -> str:

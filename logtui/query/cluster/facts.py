@@ -1,38 +1,43 @@
 """All that the overview and the reports say of a distributed job, whatever the filter."""
 
-from collections import defaultdict
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from logtui.loading.log import Log
 from logtui.model.lines import Lines
 from logtui.model.outcome import Outcome
 from logtui.model.tree import ROOT
-from logtui.parsers.text.metric_names import Measure
-from logtui.parsers.text.progress import Progress
-from logtui.query import wording
-from logtui.query.cluster import anomalies, hosts
-from logtui.query.cluster.anomalies import FoundAnomaly
-from logtui.query.cluster.metrics import LOSS, Series, metrics_of, readings_of
-from logtui.query.cluster.network import Network, network_of
-from logtui.query.cluster.skew import skews
-from logtui.query.cluster.states import RankGroup, members_of, states_of
-from logtui.query.cluster.survey import MAX_PROGRESS_LINES, Span, Survey
-from logtui.query.query import Query
 from logtui.query.times.clock import Clock, clock_of
+
+if TYPE_CHECKING:  # they are loaded only for a log that has such things
+    from logtui.query.cluster.metrics import Series
+    from logtui.query.cluster.network import Variant
+    from logtui.query.cluster.states import RankGroup
+    from logtui.query.cluster.survey import Survey
 
 # A log with more tests is not a training job, and is not worth another pass.
 MAX_TESTS = 100
-_KEPT_POINTS = 200
+
+
+class FoundAnomaly(NamedTuple):
+    """`entries.Anomaly` is its public record."""
+
+    kind: str
+    line: int
+    ranks: tuple[int, ...]
+    hosts: tuple[str, ...]
+    message: str
+    metric: str = ""
+    remark: str = ""  # the message, for beside that metric's sparkline
 
 
 class ClusterFacts(NamedTuple):
     size: str = ""  # "1,024 ranks on 128 hosts"
     hosts: tuple[tuple[str, list[int]], ...] = ()
-    states: tuple[RankGroup, ...] = ()
-    metrics: tuple[Series, ...] = ()
+    states: tuple["RankGroup", ...] = ()
+    metrics: tuple["Series", ...] = ()  # the main loss first
     anomalies: tuple[FoundAnomaly, ...] = ()  # in line order
-    network: Network = Network([], [], [], [])
+    network: tuple["Variant", ...] = ()
     clock_notes: tuple[str, ...] = ()
     to_exclude: tuple[str, ...] = ()  # the hosts to keep the next run off
     duration: float | None = None  # by the program's own clock
@@ -68,40 +73,27 @@ class FactKeeper:
     def _gather(self, log: Log, outcome: Outcome) -> ClusterFacts:
         if len(outcome.jobs) > 1:  # their ranks and metrics have nothing to do with each other
             return _NO_FACTS
-        tree, count = log.tree, len(log.lines)
-        begun_again = log.lines is not self.lines or len(tree.superseded) != self._earlier_runs
-        if self._survey is None or begun_again:
-            self._survey, self._earlier_runs = Survey(log.lines), len(tree.superseded)
-        survey, clock = self._survey, clock_of(log.lines)
-        tests = sum(tree.counts(ROOT))
-        metrics, network = [], _NO_FACTS.network
-        if tests <= MAX_TESTS:
-            survey.catch_up()
-            metrics = _metrics(log, survey)
-            network = network_of(tree.speakers, survey.network)
-        by_host = hosts.ranks_by_host(tree.speakers)
-        found = [*anomalies.in_metrics(tree, metrics, clock.time), *network.anomalies()]
-        found = [
-            each._replace(ranks=each.ranks or tuple(r for h in each.hosts for r in by_host[h]))
-            for each in sorted(found, key=lambda each: each.line)
-        ]
-        # In a suite of tests, each test has ranks of its own.
-        is_suite = tests > max(len(tree.speakers.ranks()), 1)
-        notes = [*skews(tree, metrics[0], clock), *clock.notes] if metrics else clock.notes
-        size = _size(log, len(by_host))
-        keeps_time = clock.is_steady or bool(size or metrics)
-        return ClusterFacts(
-            size=size,
-            hosts=tuple(by_host.items()),
-            states=() if is_suite else tuple(states_of(tree, outcome, count)),
-            metrics=tuple(metrics),
-            anomalies=tuple(found),
-            network=network,
-            clock_notes=tuple(notes) if keeps_time else (),
-            to_exclude=_to_exclude(outcome, found, len(by_host)),
-            duration=_duration(clock, metrics, count) if keeps_time else None,
-            sampled=survey.sampled,
-        )
+        tree, count, clock = log.tree, len(log.lines), clock_of(log.lines)
+        facts = ClusterFacts(hosts=tuple(tree.speakers.ranks_by_host().items()))
+        if log.lines is not self.lines or len(tree.superseded) != self._earlier_runs:
+            self._survey, self._earlier_runs = None, len(tree.superseded)
+        if sum(tree.counts(ROOT)) <= MAX_TESTS:
+            from logtui.query.cluster.survey import Survey
+
+            self._survey = survey = (self._survey or Survey(log.lines)).catch_up()
+            if survey.progress or survey.network or survey.sampled:
+                from logtui.query.cluster.anomalies import with_survey
+
+                facts = with_survey(facts, tree, survey, clock)
+        blames_hosts = outcome.failures and outcome.failures[0].hosts
+        if facts.hosts or blames_hosts or len(tree.speakers.processes) > 1:
+            from logtui.query.cluster.states import with_ranks
+
+            facts = with_ranks(facts, tree, outcome, count)
+        if clock.is_steady or facts.size or facts.metrics:
+            notes = (*facts.clock_notes, *clock.notes)
+            facts = facts._replace(clock_notes=notes, duration=_duration(clock, facts, count))
+        return facts
 
 
 _KEEPERS: WeakKeyDictionary[Log, FactKeeper] = WeakKeyDictionary()
@@ -123,71 +115,9 @@ def known_facts(log: Log) -> ClusterFacts:
     return keeper.facts if keeper.lines is log.lines else _NO_FACTS
 
 
-def shown_anomalies(query: Query) -> list[FoundAnomaly]:
-    """Those whose lines pass the filter."""
-    selection, found = query.selection, known_facts(query.log).anomalies
-    return [each for each in found if selection is None or selection.has_line(each.line)]
-
-
-def losses(query: Query) -> list[Series]:
-    """Each job's main loss, also in a run or among many tests, where the facts have no metrics."""
-    tree = query.tree
-    metrics = list(facts_of(query.log).metrics)
-    if query.is_run or sum(tree.counts(ROOT)) > MAX_TESTS:
-        survey = Survey(tree.lines)
-        survey.catch_up()
-        survey.seek_the_rare(())
-        by_job: defaultdict[tuple[int, ...], dict[int, list[Progress]]] = defaultdict(dict)
-        for line, draws in survey.progress.items():
-            job = query.job_of(tree.owner(line))
-            by_job[tuple(job.groups) if job else ()][line] = draws
-        readings = (readings_of(tree, progress) for progress in by_job.values())
-        metrics = [metric for each in readings for metric in metrics_of(each, in_one_file=False)]
-    return [metric for metric in metrics if metric.name == LOSS]
-
-
-def _metrics(log: Log, survey: Survey) -> list[Series]:
-    def gathered() -> list[Series]:
-        in_one_file = len(log.lines.sources) - len(log.tree.superseded) == 1
-        return metrics_of(readings_of(log.tree, survey.progress), in_one_file)
-
-    metrics = gathered()
-    spans = [
-        Span(each.printed_as, each.low, each.high)
-        for each in metrics
-        if each.measure < Measure.QUALITY and each.low is not None and each.high is not None
-    ]
-    if survey.seek_the_rare(spans):
-        metrics = gathered()
-    if len(survey.progress) > 3 * MAX_PROGRESS_LINES:
-        survey.forget_half(but={line for each in metrics for line in each.landmarks(_KEPT_POINTS)})
-    return metrics
-
-
-def _duration(clock: Clock, metrics: list[Series], count: int) -> float | None:
+def _duration(clock: Clock, facts: ClusterFacts, count: int) -> float | None:
     """None where the stamps are only those of the start-up, or of the errors at the end."""
-    start = metrics[0].readings[0].line if metrics else count // 10
+    start = facts.metrics[0].readings[0].line if facts.metrics else count // 10
     began = clock.is_steady or clock.stamped.start <= start or clock.time(start) is not None
     ends = clock.ends() if began and 2 * clock.stamped.stop >= count else None
     return round(ends[1] - ends[0], 3) or None if ends and clock.has_one_zone else None
-
-
-def _size(log: Log, host_count: int) -> str:
-    everyone = set(members_of(log.tree)) - {None}
-    processes = [who for who in everyone if isinstance(who, str)]
-    hosts = wording.plural(host_count, "host")
-    if 0 < len(everyone) < host_count:  # most ranks never showed themselves
-        return hosts
-    if not everyone or len(processes) == 1:
-        return ""
-    # Where there are processes, any rank that is named is one of them.
-    who = f"{len(processes):,} processes" if processes else wording.plural(len(everyone), "rank")
-    return f"{who} on {hosts}" if host_count else who
-
-
-def _to_exclude(outcome: Outcome, found: list[FoundAnomaly], host_count: int) -> tuple[str, ...]:
-    blamed = [f.hosts for f in outcome.failures[:1] if hosts.points_at_the_machine(f, host_count)]
-    odd = [each.hosts for each in found if each.kind != "nan"]
-    named = next(filter(None, blamed + odd), ())
-    # If all hosts are named, the fault lies elsewhere.
-    return named if len(named) == 1 or len(named) < host_count else ()

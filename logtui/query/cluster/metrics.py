@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,11 +14,13 @@ from logtui.model.tree import ROOT, Tree
 from logtui.parsers.text import metric_names
 from logtui.parsers.text.metric_names import Measure
 from logtui.parsers.text.progress import Progress
+from logtui.query.cluster.survey import Survey
 
 LOSS = "loss"
 MAX_METRICS = 40
 # A number that is printed less often, and whose name says nothing, is probably a setting.
 _MIN_UNKNOWN = 3
+_KEPT_POINTS = 200
 
 
 class Turn(NamedTuple):
@@ -87,6 +88,15 @@ class Series:
         """Each step's first reading."""
         return [self.readings[start] for start in self.starts[:-1]]
 
+    def shared_steps(self) -> list[list[Reading]]:
+        """The readings of each step that has several."""
+        return [self.readings[a:b] for a, b in pairwise(self.starts) if b - a > 1]
+
+    def lost_steps(self) -> list[Reading]:
+        """The first reading of each step from which on no mean is finite."""
+        last_finite = np.flatnonzero(np.isfinite(self.by_step())).max(initial=-1)
+        return self.firsts()[last_finite + 1 :]
+
     def by_step(self) -> NDArray[np.float64]:
         """Each step's mean over the ranks."""
         with np.errstate(all="ignore"):
@@ -120,7 +130,21 @@ def _is_later(before: Reading, reading: Reading) -> bool:
     return reading.step is None or reading.turn != before.turn
 
 
-def readings_of(tree: Tree, progress: dict[int, list[Progress]]) -> list[Reading]:
+def metrics_in(tree: Tree, survey: Survey) -> list[Series]:
+    """Of a survey that has caught up. It is asked for their extremes, if it only sampled."""
+    in_one_file = len(tree.lines.sources) - len(tree.superseded) == 1
+    metrics = metrics_of(tree, survey.progress, in_one_file)
+    main = (each for each in metrics if each.measure < Measure.QUALITY)
+    spans = {
+        m.printed_as: (m.low, m.high) for m in main if m.low is not None and m.high is not None
+    }
+    if survey.seek_the_rare(spans):
+        metrics = metrics_of(tree, survey.progress, in_one_file)
+    survey.thin_out(but=(line for each in metrics for line in each.landmarks(_KEPT_POINTS)))
+    return metrics
+
+
+def _readings(tree: Tree, progress: dict[int, list[Progress]]) -> list[Reading]:
     """In the order of the steps. What a test prints is no measure of the job."""
     lines = [line for line in sorted(progress) if line < len(tree.owners.array)]
     owners = tree.owners.array[lines].tolist()
@@ -148,10 +172,10 @@ def _next_turn(turn: Turn, epoch: int | None, step: int | None) -> Turn:
     return Turn(turn.attempt + 1 if again else turn.attempt, epoch, step)
 
 
-def metrics_of(readings: Sequence[Reading], in_one_file: bool) -> list[Series]:
+def metrics_of(tree: Tree, progress: dict[int, list[Progress]], in_one_file: bool) -> list[Series]:
     """The main loss first, under the name `loss`."""
     by_name: defaultdict[str, list[Reading]] = defaultdict(list)
-    for reading in paced(readings):
+    for reading in paced(_readings(tree, progress)):
         for name in reading.values:
             by_name[name].append(reading)
     for name, found in by_name.items():

@@ -1,14 +1,15 @@
 """The facts of a distributed job in words and sparklines, for the screen and reports alike."""
 
 import math
+import shlex
 from collections.abc import Sequence
 
+from logtui.parsers.ranks.network import Aspect
 from logtui.parsers.text.metric_names import Measure
 from logtui.query import wording
 from logtui.query.cluster.facts import ClusterFacts
-from logtui.query.cluster.hosts import name_hosts
 from logtui.query.cluster.metrics import Series
-from logtui.query.cluster.network import Network, Variant
+from logtui.query.cluster.network import Variant
 from logtui.query.cluster.states import RankGroup
 
 NOT_FINITE = "×"
@@ -26,7 +27,9 @@ def number(value: float) -> str:
 
 def heading(facts: ClusterFacts, backends: Sequence[str]) -> list[str]:
     """`1,024 ranks on 128 hosts`, `nccl 2.27.3`."""
-    version = "".join(f" {each.value}" for each in facts.network.versions[:1])
+    version = "".join(
+        f" {each.value}" for each in facts.network[:1] if each.aspect is Aspect.VERSION
+    )
     libraries = [name + version if name in ("nccl", "rccl") else name for name in backends]
     return [facts.size, *libraries] if facts.size else libraries
 
@@ -85,27 +88,27 @@ def reached(group: RankGroup) -> str:
 def who(group: RankGroup) -> str:
     """`gpu-005  ranks 40-47`. Many scattered ranks are not listed."""
     ranks, hosts, processes = group.ranks, group.hosts, group.processes
-    listed = wording.ranges(ranks, _MAX_RANGES)
-    names = [name_hosts(hosts)] if all(each.host for each in group.members) else []
+    names = [wording.hosts(hosts)] if all(each.host for each in group.members) else []
     if ranks and (len(hosts) <= 2 or not names):
-        names.append(f"{'rank' if len(ranks) == 1 else 'ranks'} {listed}")
+        names.append(wording.ranks(ranks, _MAX_RANGES))
     if processes and (len(processes) <= 2 or not names):
         names = [wording.shorten(", ".join(processes[:9]), 60)]
     return "  ".join(names)
 
 
-def network(found: Network) -> list[tuple[str, Variant, bool]]:
+def network(found: Sequence[Variant]) -> list[tuple[str, Variant, bool]]:
     """Each part in words, and whether it is one that differs."""
-    odd = {each.line for each in found.anomalies()}
+    shown = [each for each in found if not (each.usual and each.aspect is Aspect.CHANNELS)]
+    shown.sort(key=lambda each: each.aspect is Aspect.VERSION)
     parts = []
-    aspects = found.transports, found.nics, found.channels[:1], found.versions
-    for variants, words in zip(
-        aspects, ("{}", "{} NICs", "{} channels", "version {}"), strict=True
-    ):
-        for each in variants:
-            text = words.format(each.value).removesuffix("s" if each.value == "1" else "")
-            # The usual one needs its hosts only where it comes first.
-            if each.hosts and (variants is found.transports or each is not variants[0]):
-                text += f" on {name_hosts(each.hosts)}"
-            parts.append((text, each, each.line in odd))
-    return sorted(parts, key=lambda part: (part is not parts[0], not part[2]))
+    for each in shown[:1] + sorted(shown[1:], key=lambda each: not each.oddity):
+        # The usual one needs its hosts only where it comes first.
+        is_placed = each.hosts and (each.usual or each.aspect is Aspect.TRANSPORT)
+        text = f"{each.words} on {wording.hosts(each.hosts)}" if is_placed else each.words
+        parts.append((text, each, bool(each.oddity)))
+    return parts
+
+
+def exclusion(hosts: Sequence[str]) -> str:
+    """Slurm's flag, safe to paste into a shell."""
+    return f"--exclude={shlex.quote(','.join(sorted(hosts)))}" if hosts else ""

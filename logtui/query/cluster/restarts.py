@@ -7,20 +7,15 @@ from collections.abc import Sequence
 from logtui.model.outcome import AttemptResult
 from logtui.model.status import Verdict
 from logtui.query import wording
-from logtui.query.cluster.hosts import ranks_by_host
 from logtui.query.cluster.metrics import Point
 from logtui.query.query import Query
 
 MARK = "↻"
 
 
-def attempts(query: Query) -> tuple[AttemptResult, ...]:
-    return query.log.outcome.attempts if query.log.outcome else ()
-
-
 def in_words(query: Query) -> str:
     """`3 restarts, 2 on gpu-005`: the host that was most often the only one at fault."""
-    found, several = attempts(query), len(ranks_by_host(query.tree.speakers)) > 1
+    found, several = query.attempts, len(query.tree.speakers.ranks_by_host()) > 1
     failures = (attempt.failure for attempt in found[:-1] if attempt.failure)
     hosts = Counter(failure.hosts[0] for failure in failures if len(failure.hosts) == 1)
     worst = [f"{count:,} on {host}" for host, count in hosts.most_common(1) if several or count > 1]

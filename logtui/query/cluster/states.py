@@ -1,7 +1,7 @@
-"""Ranks by state: how each ended, and the last step and collective that it got to."""
+"""Ranks by state: how each ended, how far it got, and which hosts are to be avoided."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,23 +10,24 @@ from numpy.typing import NDArray
 from logtui.loading.folding import MAX_BLOCKS_PER_CHUNK
 from logtui.model import kinds
 from logtui.model.arrays import distinct, slices
-from logtui.model.failure import Role
-from logtui.model.lines import Block
+from logtui.model.failure import FailureLine, Role
 from logtui.model.outcome import Outcome
 from logtui.model.slicing import paced, pause
 from logtui.model.speakers import NO_RANK, Speakers
 from logtui.model.status import Kind, Verdict
-from logtui.model.tree import Tree
+from logtui.model.tree import ROOT, Tree
 from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.progress import Progress
+from logtui.query import wording
+from logtui.query.cluster.facts import ClusterFacts
 from logtui.query.cluster.survey import PROGRESS, read_draws
+from logtui.query.scanning import chunks
 from logtui.query.times.clock import Clock
 
 Who = int | str  # a rank, or a process whose rank is not known
 
 FAILED, SILENT, BEHIND, FINISHED, NO_ERROR = "failed", "silent", "behind", "finished", "no error"
-AT_FAULT, SUSPECT = "at fault", "suspect"
 _OF_CAUSES = {
     **dict.fromkeys((kinds.ABSENT, kinds.BARRIER, kinds.STALL), SILENT),
     **dict.fromkeys((kinds.KILLED, kinds.OOM_KILL), "killed"),
@@ -36,6 +37,13 @@ _OF_SYMPTOMS = {
     **dict.fromkeys((kinds.ABSENT, kinds.BARRIER, kinds.STALL), "timed out"),
     kinds.CONNECTION_CLOSED: "lost a peer",
 }
+# Failures that another host would not have had.
+_OF_THE_MACHINE = {kinds.NODE_FAILURE, kinds.NETWORK_ERROR}
+_HANGS = {kinds.TIMEOUT, kinds.STUCK, kinds.STORE_TIMEOUT, kinds.ABSENT, kinds.BARRIER, kinds.STALL}
+_HARDWARE = lazy(
+    r"(?i)\b(?:ECC|Xid|NVLink|uncorrectable|fallen off the bus|GPU is lost|hardware|infiniband"
+    r"|no CUDA-capable device|busy or unavailable|CUDA unknown error|driver initiali[sz]ation)\b"
+)
 # A rank's last step is sought among its last lines: this many, shared out among the ranks.
 _LINES_BACK, _MIN_LINES_BACK = 200_000, 100
 _MAX_TRIES = 8
@@ -80,7 +88,43 @@ class RankGroup(NamedTuple):
         return max(lines, default=None) if quiet else min(lines, default=None)
 
 
-def members_of(tree: Tree) -> list[Who | None]:
+def with_ranks(facts: ClusterFacts, tree: Tree, outcome: Outcome, count: int) -> ClusterFacts:
+    """Among the first `count` lines."""
+    by_speaker = _members(tree)
+    # In a suite of tests, each test has ranks of its own.
+    is_suite = sum(tree.counts(ROOT)) > max(len(tree.speakers.ranks()), 1)
+    return facts._replace(
+        size=_size(set(by_speaker) - {None}, len(facts.hosts)),
+        states=() if is_suite else tuple(_states(tree, outcome, by_speaker, count)),
+        to_exclude=_to_exclude(outcome, facts),
+    )
+
+
+def _size(everyone: set[Who | None], host_count: int) -> str:
+    processes = [who for who in everyone if isinstance(who, str)]
+    hosts = wording.plural(host_count, "host")
+    if 0 < len(everyone) < host_count:  # most ranks never showed themselves
+        return hosts
+    if not everyone or len(processes) == 1:
+        return ""
+    # Where there are processes, any rank that is named is one of them.
+    who = f"{len(processes):,} processes" if processes else wording.plural(len(everyone), "rank")
+    return f"{who} on {hosts}" if host_count else who
+
+
+def _to_exclude(outcome: Outcome, facts: ClusterFacts) -> tuple[str, ...]:
+    suspects = [each.hosts for each in facts.anomalies if each.kind != "nan"]
+    for first in outcome.failures[:1]:
+        # A hang makes a host suspect only beside others that did not hang.
+        hung_alone = first.kind in _HANGS and len(facts.hosts) > 1
+        if hung_alone or first.kind in _OF_THE_MACHINE or _HARDWARE.search(first.message):
+            suspects.insert(0, first.hosts)
+    named = next(filter(None, suspects), ())
+    # If all hosts are named, the fault lies elsewhere.
+    return named if len(named) == 1 or len(named) < len(facts.hosts) else ()
+
+
+def _members(tree: Tree) -> list[Who | None]:
     """By speaker. Processes with no rank count only where they outnumber the ranks."""
     speakers = tree.speakers
     named = list(zip(speakers.rank_by_speaker().tolist(), speakers.processes, strict=True))
@@ -99,10 +143,11 @@ def members_of(tree: Tree) -> list[Who | None]:
     return [r if r != NO_RANK else name if name in unranked else None for r, name in named]
 
 
-def states_of(tree: Tree, outcome: Outcome, count: int) -> list[RankGroup]:
-    """Among the first `count` lines. The largest group comes first."""
+def _states(
+    tree: Tree, outcome: Outcome, by_speaker: list[Who | None], count: int
+) -> list[RankGroup]:
+    """The largest group comes first."""
     speakers = tree.speakers
-    by_speaker = members_of(tree)
     members = {who for who in by_speaker if who is not None}
     everyone = sorted(members, key=lambda who: (isinstance(who, str), who))
     if len(everyone) < 2:
@@ -113,12 +158,10 @@ def states_of(tree: Tree, outcome: Outcome, count: int) -> list[RankGroup]:
     reached = _last_steps(tree, table, totals, count)
     errors = _errors(speakers, outcome, by_speaker)
     hosts = {who: speakers.host(s) for s, who in enumerate(by_speaker) if isinstance(who, str)}
-    first = outcome.failures[0] if outcome.failures else None
-    blamed = set(first.ranks) if first else set()
-    positions = Counter((each.epoch or 0, each.step) for each in reached.values())
+    blamed = blame_by_rank(outcome.failures)
+    furthest = max(((each.epoch or 0, each.step) for each in reached.values()), default=None)
 
     groups: defaultdict[tuple[str, int | None, str, str], list[Participant]] = defaultdict(list)
-    furthest = max(positions, default=None)
     for place, who in paced(enumerate(everyone)):
         if isinstance(everyone[-1], str) and not totals[place]:
             continue  # this rank is one of the processes
@@ -126,14 +169,18 @@ def states_of(tree: Tree, outcome: Outcome, count: int) -> list[RankGroup]:
         behind = progress is not None and (progress.epoch or 0, progress.step) != furthest
         state, line = errors.get(who) or (_quiet_state(outcome.verdict, behind), None)
         line = last if line is None else line
-        is_cause = first is not None and first.role is Role.CAUSE
-        blame = "" if who not in blamed else AT_FAULT if is_cause else SUSPECT
         collective = "" if line is None else _collective(tree.lines.text(line))
         host = hosts[who] if isinstance(who, str) else speakers.rank_hosts.get(who, "")
-        key = state, progress.step if progress else None, collective, blame
+        key = state, progress.step if progress else None, collective, blamed.get(who, "")
         groups[key].append(Participant(who, host, line, int(totals[place])))
     found = (RankGroup(*key, members) for key, members in groups.items())
     return sorted(found, key=lambda group: -len(group.members))
+
+
+def blame_by_rank(failures: Sequence[FailureLine]) -> dict[Who, str]:
+    """A symptom's ranks are only suspected of causing it."""
+    blame = "at fault" if failures and failures[0].role is Role.CAUSE else "suspect"
+    return dict.fromkeys(failures[0].ranks if failures else (), blame)
 
 
 def time_of(tree: Tree, clock: Clock, line: int | None) -> float | None:
@@ -200,7 +247,8 @@ def _last_steps(
     left[-1] = 0  # nobody's lines
     reached: dict[int, Progress] = {}
     tries: Counter[int] = Counter()
-    for block in _chunks_backwards(tree, count):
+    indexed = range(tree.lines.block_index(count - 1) + 1)
+    for block in reversed(list(chunks(tree.lines, indexed, MAX_BLOCKS_PER_CHUNK // 4))):
         if not left.any():
             break
         pause()
@@ -227,16 +275,6 @@ def _last_steps(
                 left[place] = 0
         left = np.maximum(left - np.bincount(places, minlength=len(left)), 0)
     return reached
-
-
-def _chunks_backwards(tree: Tree, count: int) -> Iterator[Block]:
-    size = MAX_BLOCKS_PER_CHUNK // 4
-    for stop in range(tree.lines.block_index(count - 1) + 1, 0, -size):
-        start, chunks = max(stop - size, 0), []
-        while start < stop:
-            chunk, start = tree.lines.joined(start, stop)
-            chunks.append(chunk)
-        yield from reversed(chunks)
 
 
 def _collective(text: str) -> str:

@@ -7,10 +7,9 @@ must not lose: the first NaN, evaluations, and the extremes of the main metrics.
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
-
-import numpy as np
+from collections.abc import Iterable
+from itertools import islice
+from typing import Self, TypeVar
 
 from logtui.loading.folding import MAX_BLOCKS_PER_CHUNK
 from logtui.model.lines import BLOCK_BYTES, Block, Lines
@@ -20,6 +19,7 @@ from logtui.parsers.ranks.network import MARKERS, NetworkFact, read_network
 from logtui.parsers.text.envelope import unwrapped
 from logtui.parsers.text.progress import Progress, read_progress
 from logtui.query.cluster.outliers import outside
+from logtui.query.scanning import chunks, lines_at
 
 T = TypeVar("T")
 
@@ -53,11 +53,12 @@ _NOT_FINITE = Matcher(
 )
 _EVALUATION = Matcher([rb"(?:val|valid|validation|test)[ _/]loss"], CASELESS, keep=True)
 _NETWORK = Matcher([marker.encode() for marker in MARKERS], literal=True, keep=True)
-# Without one of its words, a chunk has no line of that rare kind.
-_NAN_WORDS = ("nan", "NaN", "NAN", "Nan", "inf", "Inf")
-_EVALUATION_WORDS = ("val", "Val", "VAL", "test", "Test")
-_HINT_WORDS = (*_NAN_WORDS, *_EVALUATION_WORDS, *MARKERS)
-_HINT_COUNT = len(_HINT_WORDS)
+# Without its hint, a chunk has no line of that rare kind.
+_NAN_HINT, _EVALUATION_HINT = "nan|NaN|NAN|Nan|inf|Inf", "val|Val|VAL|test|Test"
+_NETWORK_HINT = "|".join(map(re.escape, MARKERS))
+_HINTS = (_NAN_HINT, _EVALUATION_HINT, _NETWORK_HINT)
+
+Spans = dict[str, tuple[float, float]]  # by metric, what it has been seen to range over
 
 
 class _Allowance:
@@ -66,29 +67,16 @@ class _Allowance:
     def __init__(self, matcher: Matcher, at_once: int, spread: int) -> None:
         self._matcher, self._credit, self._spread = matcher, float(at_once), spread
 
-    def earn(self, share: float) -> None:
+    def earn(self, share: float) -> int:
+        """Gives how many may be taken now."""
         self._credit += self._spread * share
+        return max(int(self._credit), _MIN_PER_CHUNK)
 
-    def offer(self, data: bytes) -> tuple[list[int], bool]:
-        """Offsets in the first lines that match, and whether others may have been left."""
-        most = max(int(self._credit), _MIN_PER_CHUNK)
-        ends = self._matcher.find_first(data, most).ends.tolist()
-        return ends, len(ends) >= most
-
-    def spend(self, ends: list[int]) -> list[int]:
+    def take(self, data: bytes, most: int) -> list[int]:
+        """Offsets in the first lines that match."""
+        ends: list[int] = self._matcher.find_first(data, most).ends.tolist()
         self._credit = max(self._credit - len(ends), 0)
         return ends
-
-    def take(self, data: bytes) -> list[int]:
-        return self.spend(self.offer(data)[0])
-
-
-class Span(NamedTuple):
-    """What a metric has been seen to range over."""
-
-    name: str
-    low: float
-    high: float
 
 
 class Survey:
@@ -107,7 +95,7 @@ class Survey:
         self._broken: set[str] = set()  # the names on the lines that have had a NaN
         self._size = 1  # in bytes
 
-    def catch_up(self) -> None:
+    def catch_up(self) -> Self:
         lines, stop = self.lines, len(self.lines.blocks)
         revised = [i for i in lines.revised_since(self._revision) if i < self._next]
         self._revision = lines.revision
@@ -116,55 +104,54 @@ class Survey:
             self.progress.pop(lines.blocks[index].first, None)
             self._survey(lines.blocks[index])
         together = min(max(stop // _MIN_CHUNKS, 1), MAX_BLOCKS_PER_CHUNK)
-        while self._next < stop:
-            chunk, self._next = lines.joined(self._next, min(self._next + together, stop))
+        unread, self._next = range(self._next, stop), stop
+        for chunk in chunks(lines, unread, together):
             self._survey(chunk)
         self._read_last_values()
+        return self
 
-    def seek_the_rare(self, spans: Sequence[Span]) -> bool:
+    def seek_the_rare(self, spans: Spans) -> bool:
         """In what was only sampled. Say whether any more progress lines were found."""
-        chunks, self._thinned = self._thinned, []
+        thinned, self._thinned = self._thinned, []
         known = last_known = len(self.progress)
-        size = sum(chunk.length for chunk in chunks)
-        spans = spans[: min(max(_SOUGHT_BYTES // (size + 1), 1), _MAX_SOUGHT)]
+        size = sum(chunk.length for chunk in thinned)
+        spans = dict(islice(spans.items(), min(max(_SOUGHT_BYTES // (size + 1), 1), _MAX_SOUGHT)))
         sieve, left = _sieve(spans), _MAX_OUTLIERS
-        for chunk in chunks:
+        for chunk in thinned:
             data = self.lines.data(chunk)
             for attempt in range(_NARROWINGS):
                 pause()
                 if len(self.progress) > last_known + _OUTLIERS_PER_CHUNK or attempt:
-                    sieve, last_known = _sieve(spans if left > 0 else ()), len(self.progress)
+                    sieve, last_known = _sieve(spans if left > 0 else {}), len(self.progress)
                 ends, kinds = sieve.find(data)
                 if not attempt:
-                    self._read_rare(chunk, data, set(kinds[kinds < _HINT_COUNT].tolist()))
-                beyond = ends[kinds >= _HINT_COUNT].tolist()
+                    self._read_rare(chunk, data, [_HINTS[k] for k in kinds[kinds < len(_HINTS)]])
+                beyond = ends[kinds >= len(_HINTS)].tolist()
                 found = self._read(chunk, data, evenly(beyond, _OUTLIERS_PER_CHUNK))
-                spans, left = [_widened(span, found) for span in spans], left - len(found)
+                spans, left = _widened(spans, found), left - len(found)
                 if len(beyond) <= _OUTLIERS_PER_CHUNK:
                     break
         return len(self.progress) > known
 
-    def forget_half(self, but: set[int]) -> None:
-        """A followed log would otherwise gather readings for ever."""
-        self.sampled = True
-        for line in sorted(self.progress)[::2]:
-            if line not in but:
+    def thin_out(self, but: Iterable[int]) -> None:
+        """Forget half of very many lines: a followed log would otherwise gather them for ever."""
+        if len(self.progress) > 3 * MAX_PROGRESS_LINES:
+            self.sampled = True
+            for line in set(sorted(self.progress)[::2]).difference(but):
                 del self.progress[line]
 
     def _survey(self, chunk: Block) -> None:
         pause()
         if self.lines.sources[chunk.source].superseded:
             return
-        self._steps.earn(chunk.length / self._size)
+        most = self._steps.earn(chunk.length / self._size)
         # Where progress lines are dense, a small part of the chunk has all that can be afforded.
         part, data = self._window(chunk)
-        ends, more = self._steps.offer(data)
-        if not more:
+        if len(PROGRESS.find_first(data, most).ends) < most:
             part, data = chunk, self.lines.data(chunk)
-            ends, more = self._steps.offer(data)
-        found = self._read(part, data, self._steps.spend(ends))
-        names = _finite_in(found)
-        if more:
+        ends = self._steps.take(data, most)
+        names = _finite_in(self._read(part, data, ends))
+        if len(ends) >= most:
             self.sampled = True
             self._thinned.append(chunk)
             self._last_seen |= dict.fromkeys(names, chunk)
@@ -183,23 +170,22 @@ class Survey:
         raws = lines.raws(line, min(line + _WINDOW_LINES, chunk.stop))
         return chunk._replace(first=line, size=chunk.stop - line), b"\n".join([*raws, b""])
 
-    def _read_rare(self, chunk: Block, data: bytes, hints: set[int]) -> None:
-        words = {_HINT_WORDS[hint] for hint in hints}
-        self._nans.earn(chunk.length / self._size)
-        self._evaluations.earn(chunk.length / self._size)
-        if not words.isdisjoint(_NAN_WORDS) and (ends := self._nans.take(data)):
+    def _read_rare(self, chunk: Block, data: bytes, hints: list[str]) -> None:
+        share = chunk.length / self._size
+        nans, evaluations = self._nans.earn(share), self._evaluations.earn(share)
+        if _NAN_HINT in hints and (ends := self._nans.take(data, nans)):
             broken = {name for draw in self._read(chunk, data, ends) for name in draw.values}
             if broken - self._broken:  # their last finite values are just before
                 self._broken |= broken
                 self._read_back(chunk, broken, data[: data.rfind(b"\n", 0, ends[0] - 1) + 1])
-        if not words.isdisjoint(_EVALUATION_WORDS):
-            self._read(chunk, data, self._evaluations.take(data))
-        if not words.isdisjoint(MARKERS):
+        if _EVALUATION_HINT in hints:
+            self._read(chunk, data, self._evaluations.take(data, evaluations))
+        if _NETWORK_HINT in hints:
             self._read_network(chunk, data)
 
     def _read_network(self, chunk: Block, data: bytes) -> None:
-        self._banners.earn(chunk.length / self._size)
-        for line, raw in paced(lines_at(chunk, data, self._banners.take(data))):
+        most = self._banners.earn(chunk.length / self._size)
+        for line, raw in paced(lines_at(chunk, data, self._banners.take(data, most))):
             if fact := read_network(unwrapped(raw)):
                 self.network[line] = fact
 
@@ -239,19 +225,6 @@ def read_draws(raw: bytes, most: int) -> list[Progress]:
     return [progress for progress in map(read_progress, drawn) if progress]
 
 
-def lines_at(chunk: Block, data: bytes, ends: Iterable[int]) -> Iterator[tuple[int, bytes]]:
-    """The number and the bytes of each line in which one of these matches, in order, ends."""
-    view = np.frombuffer(data, np.uint8)
-    line, counted, stop = chunk.first, 0, -1
-    for end in ends:
-        if end - 1 > stop:
-            start = data.rfind(b"\n", 0, end - 1) + 1
-            line += int(np.count_nonzero(view[counted:start] == ord("\n")))
-            counted, stop = start, data.find(b"\n", end - 1)
-            if line < chunk.stop:
-                yield line, data[start:stop]
-
-
 def evenly(items: list[T], most: int) -> list[T]:
     """At most so many, the last among them, and the first if there is room."""
     if len(items) <= most:
@@ -263,12 +236,16 @@ def _finite_in(draws: list[Progress]) -> set[str]:
     return {name for draw in draws for name, value in draw.values.items() if math.isfinite(value)}
 
 
-def _widened(span: Span, found: list[Progress]) -> Span:
-    values = [v for draw in found if math.isfinite(v := draw.values.get(span.name, math.nan))]
-    return Span(span.name, min([span.low, *values]), max([span.high, *values]))
+def _widened(spans: Spans, found: list[Progress]) -> Spans:
+    def widened(name: str) -> tuple[float, float]:
+        values = [draw.values[name] for draw in found if name in draw.values]
+        finite = [*spans[name], *filter(math.isfinite, values)]
+        return min(finite), max(finite)
+
+    return {name: widened(name) for name in spans}
 
 
-def _sieve(spans: Sequence[Span]) -> Matcher:
+def _sieve(spans: Spans) -> Matcher:
     """For one pass: which of the hints a chunk has, and every value outside these spans."""
-    patterns = [*map(re.escape, _HINT_WORDS), *(outside(*span) for span in spans)]
-    return Matcher([each.encode() for each in patterns], [ONCE] * _HINT_COUNT + [0] * len(spans))
+    patterns = [*_HINTS, *(outside(name, *span) for name, span in spans.items())]
+    return Matcher([each.encode() for each in patterns], [ONCE] * len(_HINTS) + [0] * len(spans))

@@ -7,9 +7,11 @@ from logtui.loading.log import Log
 from logtui.parsers.engine.matcher import Matcher
 from logtui.parsers.text.likeness import shape
 from logtui.parsers.text.patterns import lazy
+from logtui.query.comparing.differences import Differences, compare
 from logtui.query.comparing.history import History
 from logtui.query.comparing.line_shapes import LineShapes
-from logtui.query.filtering.line_masks import LineMask, marked_lines
+from logtui.query.filtering.line_masks import LineMask
+from logtui.query.scanning import marked_lines
 
 # Compiling a sieve for more kinds of line than this takes longer than it saves.
 MAX_SIFTED_FOR = 300
@@ -23,6 +25,7 @@ class Baseline:
         self.log = logs[-1]  # the one that lines, tests and steps are compared with
         self.same_tests = True  # False where a run was meant to leave tests out
         self.only_failed = False  # the new run is of the tests that failed in the last
+        self.differences = Differences()  # the latest that have been worked out
         for log in logs:
             log.poll()
         self._shapes = LineShapes()
@@ -45,6 +48,12 @@ class Baseline:
     @cached_property
     def history(self) -> History:
         return History(self.logs)
+
+    def compare(self, new: Log) -> Differences:
+        """This can take a while. The viewer runs it in slices, during which no round may run."""
+        if self.differences.outcome is not new.outcome:
+            self.differences = compare(self.log, new)
+        return self.differences
 
     def poll(self) -> None:
         for log in self.logs:

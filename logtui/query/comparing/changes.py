@@ -1,6 +1,7 @@
 """What differs between the tests, or the steps, of two runs."""
 
 from collections import defaultdict, deque
+from collections.abc import Iterator
 from enum import StrEnum
 from functools import cache, partial
 from typing import NamedTuple
@@ -12,9 +13,10 @@ from logtui.model.arrays import among, distinct
 from logtui.model.status import BAD, Kind, Status, Verdict
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.text.likeness import lasting_name
+from logtui.parsers.text.patterns import lazy
 from logtui.query import groups, wording
+from logtui.query.comparing.baseline import Baseline
 from logtui.query.comparing.counted_passes import CountedPasses, shared_job
-from logtui.query.comparing.name_hashes import name_hashes
 from logtui.query.query import Query
 
 # Run times wobble, so "slower" takes both a factor and a margin.
@@ -22,6 +24,8 @@ SLOWER_FACTOR = 1.5
 SLOWER_SECONDS = 1.0
 _ROUNDING = 0.01  # durations are stored less exactly than they are compared
 _WENT_WELL = (Status.NONE, Status.PASSED, Status.FLAKY, Status.XPASSED)
+# For each line, the id that it starts with, after any stamp; or nothing.
+_ID = lazy(rb"(?m)^(?:\d[\d:.TZ-]{19,40}+ )?+(?:([\w./-]++::[!-~]++) )?+.*+\n")
 
 _Hashes = NDArray[np.int64]
 _ByKey = dict[tuple[str, str, str | None], list[int]]  # name, file or job, backend
@@ -42,26 +46,30 @@ class Change(StrEnum):
 class Changed(NamedTuple):
     side: Query  # the old log's, where the new one does not name it
     group: int
+    times: str = ""  # "1.0s → 9.5s", if it is slower
 
 
-class ChangesByKind(dict[Change, list[Changed]]):
-    def __init__(self) -> None:
-        super().__init__({what: [] for what in Change})
-        self.slowdowns: dict[int, str] = {}  # "1.0s → 9.5s"
-
-    def add(self, what: Change, side: Query, group: int) -> None:
-        if side.selection is None or side.selection.has_group(group):
-            self[what].append(Changed(side, group))
+ChangesByKind = dict[Change, list[Changed]]
 
 
 def against(new: Query, kind: Kind) -> ChangesByKind:
     """The changes since the query's baseline, as far as they pass its filter."""
     assert new.baseline
     old = Query(new.baseline.log, new.filter._replace(only_new=False))
-    changes, counts = ChangesByKind(), CountedPasses(new, old)
+    changes: ChangesByKind = {what: [] for what in Change}
+    for what, each in _changes(new, old, new.baseline, kind):
+        if each.side.selection is None or each.side.selection.has_group(each.group):
+            changes[what].append(each)
+    return changes
+
+
+def _changes(
+    new: Query, old: Query, baseline: Baseline, kind: Kind
+) -> Iterator[tuple[Change, Changed]]:
+    counts = CountedPasses(new, old)
     ours, theirs = _to_compare(new.tree, old.tree, kind)
     # What one log lacks was added or removed only if that log names all that there are.
-    same_tests = new.baseline.same_tests
+    same_tests = baseline.same_tests
     old_is_whole = kind is not Kind.TEST or (same_tests and not _has_unnamed_passes(old))
     new_is_whole = _names_all(new, kind, counts) and (same_tests or kind is not Kind.TEST)
     for key in ours | theirs:
@@ -71,22 +79,20 @@ def against(new: Query, kind: Kind) -> ChangesByKind:
             twin = twins.get(group, before[-1] if before else None)
             if new.status(group) in BAD:
                 was_bad = twin is not None and old.status(twin) in BAD
-                changes.add(Change.STILL_FAILING if was_bad else Change.NEWLY_FAILING, new, group)
+                yield Change.STILL_FAILING if was_bad else Change.NEWLY_FAILING, Changed(new, group)
             elif group in twins and old.status(twins[group]) in BAD:
                 went_well = new.status(group) in _WENT_WELL
-                changes.add(Change.FIXED if went_well else Change.NOT_RUN, new, group)
+                yield Change.FIXED if went_well else Change.NOT_RUN, Changed(new, group)
             if twin is None and old_is_whole:
-                changes.add(Change.ADDED, new, group)
+                yield Change.ADDED, Changed(new, group)
             elif twin is not None and (times := _slowdown(new, group, old, twin)):
-                changes.add(Change.SLOWER, new, group)
-                changes.slowdowns[group] = times
+                yield Change.SLOWER, Changed(new, group, times)
         for gone in sorted(set(before) - set(twins.values())):
             if old.status(gone) in BAD:
                 passed = kind is Kind.TEST and counts.prove_a_pass(gone)
-                changes.add(Change.FIXED if passed else Change.NOT_RUN, old, gone)
+                yield Change.FIXED if passed else Change.NOT_RUN, Changed(old, gone)
             elif new_is_whole and not now:
-                changes.add(Change.REMOVED, old, gone)
-    return changes
+                yield Change.REMOVED, Changed(old, gone)
 
 
 def _names_all(query: Query, kind: Kind, counts: CountedPasses) -> bool:
@@ -149,6 +155,25 @@ def _hashes(tree: Tree, tests: NDArray[np.intp]) -> _Hashes:
         contexts[parent] = hash(_context(tree, parent, Kind.FILE))
     hashes = name_hashes(tree, tests)
     hashes ^= contexts[parents]
+    return hashes
+
+
+def name_hashes(tree: Tree, tests: NDArray[np.intp]) -> _Hashes:
+    """Equal for equal names, within one process. In bulk, since a log can name millions."""
+    hashes, lines = np.zeros(len(tests), np.int64), tree.lines  # 0 is the hash of no name
+    places = np.flatnonzero(tree.named_by_line(tests))
+    places = places[np.argsort(tree.firsts.array[tests[places]], kind="stable")]
+    firsts = tree.firsts.array[tests[places]]
+    done = 0
+    while done < len(firsts):
+        block = lines.blocks[lines.block_index(int(firsts[done]))]
+        inside = slice(done, done := int(firsts.searchsorted(np.int32(block.stop))))
+        raws = lines.data(block).split(b"\n")
+        if len(raws) == block.size + 1:  # or its text is gone
+            named = map(raws.__getitem__, (firsts[inside] - block.first).tolist())
+            hashes[places[inside]] = list(map(hash, _ID.findall(b"\n".join([*named, b""]))))
+    rest = np.flatnonzero(hashes == 0)
+    hashes[rest] = [hash(tree.name(test).encode()) for test in tests[rest].tolist()]
     return hashes
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from logtui.diagnosis.jobs import line_range
 from logtui.loading.log import Log
@@ -15,9 +14,8 @@ from logtui.parsers.text.patterns import lazy
 from logtui.query.cluster.facts import facts_of
 from logtui.query.cluster.metrics import Series
 from logtui.query.cluster.phrases import number
-from logtui.query.comparing.baseline import Baseline
 from logtui.query.comparing.settings import Values, settings_in, versions_in
-from logtui.query.filtering.line_masks import first_blocks
+from logtui.query.scanning import first_blocks
 from logtui.query.secrets.shapes import secrets_in
 
 # A job installs and configures before it works, so only its start is read: this many blocks of
@@ -60,22 +58,7 @@ class Differences(NamedTuple):
         return {"Settings": self.settings, "Versions": self.versions, "Same step": self.metrics}
 
 
-_known: WeakKeyDictionary[Baseline, Differences] = WeakKeyDictionary()
-
-
-def known_differences(baseline: Baseline | None) -> Differences:
-    """The latest that have been worked out, which may be none yet."""
-    return _known.get(baseline, Differences()) if baseline else Differences()
-
-
-def differences_of(log: Log, baseline: Baseline | None) -> Differences:
-    """This can take a while. The viewer runs it in slices, during which no round may run."""
-    if baseline and known_differences(baseline).outcome is not log.outcome:
-        _known[baseline] = _compare(baseline.log, log)
-    return known_differences(baseline)
-
-
-def _compare(old: Log, new: Log) -> Differences:
+def compare(old: Log, new: Log) -> Differences:
     versions: dict[tuple[str, ...], Difference] = {}
     notices: set[str] = set()
     for before, now in _spans(old, new):
@@ -165,6 +148,5 @@ def _metrics(old: Sequence[Series], new: Sequence[Series]) -> Iterator[Differenc
 
 def _by_step(series: Series) -> dict[str, tuple[float, int]]:
     """The mean over the ranks, and a line, for each `step 40` or `epoch 2, step 40`."""
-    firsts = (series.readings[start] for start in series.starts)
-    means = series.by_step().tolist()
-    return {r.when: (mean, r.line) for mean, r in zip(means, firsts, strict=False) if r.when}
+    steps = zip(series.by_step().tolist(), series.firsts(), strict=True)
+    return {first.when: (mean, first.line) for mean, first in steps if first.when}

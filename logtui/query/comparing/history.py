@@ -14,7 +14,6 @@ from logtui.model.tree import Tree
 from logtui.parsers.text.likeness import lasting_name
 from logtui.query.runs.setups import JobSetup, setup_of
 
-NEW = "new"
 _FAILED_OR_FLAKY = BAD | {Status.FLAKY}
 
 
@@ -24,6 +23,11 @@ class SeenBefore:
 
     runs: int
     of: int
+
+    def in_words(self) -> str:
+        if not self.runs:
+            return "new"
+        return "in the earlier run" if self.of == 1 else f"in {self.runs} of {self.of} earlier runs"
 
 
 class History:
@@ -59,14 +63,6 @@ class History:
 
     def _shapes(self, tree: Tree, failures: Sequence[FailureLine]) -> set[str]:
         return {key.shape for key in self._sameness.keys(tree, failures)}
-
-
-def in_words(seen: SeenBefore | None) -> str:
-    if seen is None:
-        return ""
-    if not seen.runs:
-        return NEW
-    return "in the earlier run" if seen.of == 1 else f"in {seen.runs} of {seen.of} earlier runs"
 
 
 def _in_trouble(tree: Tree) -> list[int]:

@@ -11,7 +11,7 @@ from logtui.parsers.text.layers import TIME
 from logtui.parsers.text.metric_names import Measure, measure
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import body
-from logtui.query.filtering.line_masks import marked_lines
+from logtui.query.scanning import marked_lines
 
 # One line can list a whole environment.
 MAX_LINE = 50_000

@@ -1,7 +1,7 @@
 """Failures grouped by their reason: 45 tests that fail alike are one thing to fix."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from logtui.diagnosis.run import fails_its_job
@@ -10,10 +10,12 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobStatus
 from logtui.query import wording
-from logtui.query.comparing import history
 from logtui.query.failures import lint
 from logtui.query.query import Query
 from logtui.query.runs.jobs import NameWords
+
+if TYPE_CHECKING:
+    from logtui.query.comparing.history import SeenBefore
 
 _RIVALS = 2
 _distinct: "WeakKeyDictionary[FailureIndex, list[DistinctReason]]" = WeakKeyDictionary()
@@ -114,14 +116,14 @@ def _is_incidental(query: Query, reason: DistinctReason) -> bool:
     return all(query.jobs[number].status is JobStatus.FAILED for number in reason.jobs)
 
 
-def seen_before(query: Query, reason: DistinctReason) -> history.SeenBefore | None:
+def seen_before(query: Query, reason: DistinctReason) -> "SeenBefore | None":
     baseline = query.baseline
     return baseline.history.of_reason(query.tree, reason.failures) if baseline else None
 
 
 def seen_in_words(query: Query, reason: DistinctReason) -> str:
     """ "new", "in 3 of 10 earlier runs", or "" with no `--against`."""
-    return history.in_words(seen_before(query, reason))
+    return seen.in_words() if (seen := seen_before(query, reason)) else ""
 
 
 def shared_words(query: Query, reason: DistinctReason) -> list[str]:

@@ -7,8 +7,9 @@ import numpy as np
 
 from logtui.model.arrays import slices
 from logtui.model.failure import Role
-from logtui.model.speakers import BACKENDS, NO_RANK
-from logtui.query.filtering.selection import backend_mask, run_backends
+from logtui.model.speakers import NO_RANK
+from logtui.query.cluster.states import blame_by_rank
+from logtui.query.filtering.selection import backend_lines, backend_mask, run_backends
 from logtui.query.query import Query
 
 
@@ -40,32 +41,19 @@ def rank_choices(query: Query) -> list[Choice]:
     for failure in query.all_failures:
         printed = (who[speakers.of_line.cells[line]] for line in (failure.line, *failure.copies))
         failures.update({*printed, *(failure.ranks if failure.role is Role.CAUSE else ())})
-    blamed: dict[int | str, str] = {}
-    for first in query.all_failures[:1]:
-        blamed = dict.fromkeys(first.ranks, "at fault" if first.role is Role.CAUSE else "suspect")
     processes = sorted({value for value in who if isinstance(value, str) and lines[value]})
     values: list[int | str] = [*speakers.ranks(), *processes]
     if values:
         values.append(NO_RANK)
     # To pick a rank with no lines would empty the screen.
-    blamed = {value: blame for value, blame in blamed.items() if lines[value]}
+    blamed = {rank: why for rank, why in blame_by_rank(query.all_failures).items() if lines[rank]}
     return [Choice(value, lines[value], failures[value], blamed.get(value, "")) for value in values]
 
 
 def backend_choices(query: Query) -> list[Choice]:
-    tree = query.tree
-    by_group = run_backends(tree)
-    # By the backend of a line's run, and that of the library which printed it.
-    pairs = np.zeros((len(BACKENDS) + 1,) * 2, np.int64)
-    libraries, owners = tree.speakers.library_of_line.array, tree.owners.array
-    for part in slices(len(query.log.lines)):
-        codes = by_group[owners[part]] * len(pairs) + libraries[part]
-        pairs += np.bincount(codes, minlength=pairs.size).reshape(pairs.shape)
-    choices = []
+    runs, choices = run_backends(query.tree), []
     for backend in query.backends:
-        wanted = backend_mask(frozenset({backend}))
-        lines = int(pairs[wanted[:, None] | wanted[None, :]].sum())
-        places = [failure.line for failure in query.all_failures]
-        failed = wanted[by_group[owners[places]]] | wanted[libraries[places]]
-        choices.append(Choice(backend, lines, int(np.count_nonzero(failed))))
+        lines = backend_lines(query.tree, backend_mask(frozenset({backend})), runs)
+        failures = int(np.count_nonzero(lines[query.index.lines]))
+        choices.append(Choice(backend, int(np.count_nonzero(lines)), failures))
     return choices

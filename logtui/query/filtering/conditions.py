@@ -1,22 +1,26 @@
 """The filters that stack: each is one more condition that a line must meet.
 
-A new kind of filter is a subclass of `Condition` and a row in `flags`. The viewer and every
+A new kind of filter is a subclass of `Condition` and a row in `filters`. The viewer and every
 report then apply it, name it, and take it off again.
 """
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
 
 import numpy as np
 from numpy.typing import NDArray
 
+from logtui.diagnosis.jobs import find_jobs
 from logtui.loading.log import Log
 from logtui.model.failure import FailureLine
+from logtui.model.jobs import JobResult
 from logtui.model.speakers import Speakers
 from logtui.model.tree import Tree
 from logtui.parsers.text.envelope import plain
 from logtui.parsers.text.likeness import shape
+from logtui.parsers.text.tags import short_host
 from logtui.query import groups, wording
 from logtui.query.comparing.line_shapes import LineShapes
 from logtui.query.filtering.line_masks import LineMask
@@ -26,6 +30,8 @@ from logtui.query.rows.row import Row, What
 
 Mask = NDArray[np.bool_]
 _MAX_DESCRIBED = 30
+_HOSTS_NAMED, _JOBS_NAMED = 6, 3
+_MAX_IN_RANGE = 100_000
 
 
 class Condition:
@@ -59,16 +65,83 @@ class Condition:
         return ""
 
 
-class OfSpeakers(Condition):
-    """The lines of some processes."""
+class OnHosts(Condition):
+    """`oak2,oak5`; also `oak*`, and Slurm's `oak[01-04,07]`."""
+
+    def __init__(self, text: str) -> None:
+        self.words = re.findall(r"(?:\[[^\]]*\]|[^,\s])+", text)
+        if not self.words:
+            raise ValueError("name at least one host")
+        names = [short_host(name).lower() for word in self.words for name in _expanded(word)]
+        self._names = set(names)
+        self._globs = [name for name in names if "*" in name or "?" in name]
+
+    def has(self, host: str) -> bool:
+        host = host.lower()
+        return host in self._names or any(fnmatchcase(host, glob) for glob in self._globs)
+
+    def describe(self) -> str:
+        return f"host {wording.shorten(','.join(self.words), 40)}"
 
     def speakers(self, speakers: Speakers) -> Mask:
-        raise NotImplementedError
+        chosen = set(filter(self.has, speakers.ranks_by_host()))
+        return np.array([speakers.host(s) in chosen for s in range(len(speakers.processes))])
 
     def lines(self, log: Log) -> Mask:
         speakers = log.tree.speakers
         mask: Mask = self.speakers(speakers)[speakers.of_line.array[: len(log.lines)]]
         return mask
+
+    def blames(self, failure: FailureLine) -> bool:
+        return any(map(self.has, failure.hosts))
+
+    def why_empty(self, log: Log) -> str:
+        return self.lacking(log.tree.speakers.ranks_by_host())
+
+    def lacking(self, known: Collection[str]) -> str:
+        if any(map(self.has, hosts := list(known))):
+            return ""
+        listed = ", ".join(hosts[:_HOSTS_NAMED]) + (", …" if len(hosts) > _HOSTS_NAMED else "")
+        return f"no {self.describe()} in this log; it {f'has {listed}' if hosts else 'names none'}"
+
+
+def _expanded(word: str) -> list[str]:
+    found = re.fullmatch(r"([^\[\]]*)\[([^\[\]]*)\]([^\[\]]*)", word)
+    if not found:
+        return [word]
+    names: list[str] = []
+    for part in found[2].split(","):
+        ends = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", part)
+        numbers = range(int(ends[1]), int(ends[2] or ends[1]) + 1) if ends else range(0)
+        if not ends or not 0 < len(numbers) <= _MAX_IN_RANGE - len(names):
+            raise ValueError(f"{word!r} is not a list of hosts such as gpu[01-04,07]")
+        names += (f"{found[1]}{number:0{len(ends[1])}}{found[3]}" for number in numbers)
+    return names
+
+
+class OfJobs(Condition):
+    """`--job`: the jobs whose names match."""
+
+    picks_lines = False
+
+    def __init__(self, pattern: Pattern) -> None:
+        self._pattern = pattern
+
+    def describe(self) -> str:
+        return f"job /{self._pattern.text}/"
+
+    def matches(self, job: JobResult) -> bool:
+        return bool(self._pattern.spans(job.name))
+
+    def groups(self, tree: Tree) -> list[int]:
+        return [group for job in find_jobs(tree) if self.matches(job) for group in job.groups]
+
+    def why_empty(self, log: Log) -> str:
+        jobs = find_jobs(log.tree)
+        if any(map(self.matches, jobs)):
+            return ""
+        has = wording.listed([job.name for job in jobs], _JOBS_NAMED) or "no jobs"
+        return f"no {self.describe()} in this log; it has {has}"
 
 
 class Matching(Condition):

@@ -1,7 +1,7 @@
 """A yes or no for every line, worked out a chunk at a time and kept up as the log grows."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,7 @@ from numpy.typing import NDArray
 from logtui.loading.folding import MAX_BLOCKS_PER_CHUNK
 from logtui.loading.log import STEP_SECONDS, Log
 from logtui.model.journal import Column, Journal
-from logtui.model.lines import Block, Lines
-from logtui.model.slicing import paced
-from logtui.parsers.engine.chunk import Chunk
-from logtui.parsers.engine.matcher import Matcher
+from logtui.model.lines import Block
 
 
 class LineMask:
@@ -78,24 +75,6 @@ class LineMask:
             marks[:] = False
         picked = self._pick(self._log.lines.data(block))
         marks[[index for index in picked if index < block.size]] = True
-
-
-def marked_lines(lines: Lines, markers: Matcher, span: range) -> Iterator[tuple[int, int]]:
-    """Each line of the span in which a marker is found, with that marker's number."""
-    for block in paced(lines.blocks[lines.block_index(span.start) :] if span else ()):
-        if block.first >= span.stop:
-            return
-        ends, ids = markers.find(data := lines.data(block))
-        if len(ends):
-            numbers = block.first + np.searchsorted(Chunk(data, 0).starts, ends) - 1
-            hits = dict.fromkeys(zip(numbers.tolist(), ids.tolist(), strict=True))
-            yield from (hit for hit in hits if hit[0] in span)
-
-
-def first_blocks(lines: Lines, span: range, most: int) -> range:
-    """The part of a span that lies in its first blocks, which are of 64 KB each."""
-    beyond = lines.block_index(span.start) + most
-    return span[: lines.blocks[beyond].first - span.start] if beyond < len(lines.blocks) else span
 
 
 def next_true(

@@ -1,5 +1,6 @@
 """Which lines and groups pass a filter, worked out on whole columns."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -8,12 +9,17 @@ from numpy.typing import NDArray
 from logtui.loading.log import Log
 from logtui.model.arrays import among, slices
 from logtui.model.failure import FailureLine, Role
+from logtui.model.jobs import JobResult
+from logtui.model.lines import Lines
 from logtui.model.speakers import BACKENDS
 from logtui.model.status import BAD, STATUSES, Kind
 from logtui.model.tree import ROOT, Tree
-from logtui.query.filtering.conditions import Condition, Mask
-from logtui.query.filtering.context import with_context
-from logtui.query.filtering.filters import Filter
+from logtui.query.filtering.conditions import Condition, Mask, OfJobs
+from logtui.query.filtering.filters import Filter, with_rccl
+from logtui.query.scanning import chunks
+
+# So that temporary arrays stay small.
+_BLOCKS_AT_ONCE = 256
 
 
 class Selection:
@@ -25,7 +31,7 @@ class Selection:
         scanned: Mapping[Condition, Mask],
     ) -> None:
         """`failures` are those outside tests. `scanned` has the marks of each condition."""
-        tree = log.tree
+        tree, self._wanted = log.tree, wanted
         self.lines: Mask = np.ones(len(tree.lines), np.bool_)
         self.groups: Mask = np.zeros(tree.size, np.bool_)
         # Runs of another backend. Their headers show above any line of a wanted library.
@@ -39,7 +45,10 @@ class Selection:
         if wanted.ranks:
             self._keep(tree.speakers.among(wanted.ranks), tree.speakers.of_line.array)
         if wanted.backends:
-            self._keep_backends(tree, wanted.backends)
+            runs, chosen = run_backends(tree), backend_mask(wanted.backends)
+            self._by_group.append(chosen[runs])
+            self.other_runs = (runs != 0) & ~chosen[runs]
+            self.lines &= backend_lines(tree, chosen, runs)
         self._meet_conditions(log, wanted, scanned)
 
         for part in slices(len(self.lines)):
@@ -55,6 +64,15 @@ class Selection:
     def has_group(self, group: int) -> bool:
         return group < len(self.groups) and bool(self.groups[group])
 
+    def jobs(self, jobs: Iterable[JobResult]) -> list[JobResult]:
+        """Those that pass. `--job` alone also keeps one that has no lines."""
+        wanted = self._wanted.narrowing
+        names = [each for each in wanted.stack if isinstance(each, OfJobs)]
+        named = [job for job in jobs if all(each.matches(job) for each in names)]
+        if not wanted.without(*names).active:
+            return named
+        return [job for job in named if any(map(self.has_group, job.groups))]
+
     def _keep(self, table: Mask, column: NDArray[np.integer]) -> None:
         """Keep the lines for whose value in a column the table says yes."""
         for part in slices(len(self.lines)):
@@ -63,15 +81,6 @@ class Selection:
     def _keep_groups(self, tree: Tree, chosen: Mask) -> None:
         self._by_group.append(chosen)
         self._keep(chosen, tree.owners.array)
-
-    def _keep_backends(self, tree: Tree, backends: frozenset[str]) -> None:
-        libraries, runs = backend_mask(backends), run_backends(tree)
-        by_run = libraries[runs]
-        self._by_group.append(by_run)
-        self.other_runs = (runs != 0) & ~by_run
-        for part in slices(len(self.lines)):
-            by_library = libraries[tree.speakers.library_of_line.array[part]]
-            self.lines[part] &= by_run[tree.owners.array[part]] | by_library
 
     def _meet_conditions(self, log: Log, wanted: Filter, scanned: Mapping[Condition, Mask]) -> None:
         found = []
@@ -91,9 +100,17 @@ class Selection:
 
 
 def backend_mask(backends: frozenset[str]) -> Mask:
-    """By the numbers that stand for backends in columns. RCCL is NCCL for AMD's GPUs."""
-    wanted = backends | {"rccl"} if "nccl" in backends else backends
-    return np.array([False, *(backend in wanted for backend in BACKENDS)])
+    """By the numbers that stand for backends in columns."""
+    return np.array([False, *(backend in with_rccl(backends) for backend in BACKENDS)])
+
+
+def backend_lines(tree: Tree, chosen: Mask, runs: NDArray[np.uint8]) -> Mask:
+    """By line: whether it is in a run of a chosen backend, or was printed by such a library."""
+    lines, by_run = np.zeros(len(tree.lines), np.bool_), chosen[runs]
+    libraries = tree.speakers.library_of_line.array
+    for part in slices(len(lines)):
+        lines[part] = by_run[tree.owners.array[part]] | chosen[libraries[part]]
+    return lines
 
 
 def run_backends(tree: Tree) -> NDArray[np.uint8]:
@@ -147,3 +164,30 @@ def _mark_ancestors(tree: Tree, marked: Mask) -> None:
         while len(above := above[~marked[above]]):
             marked[above] = True
             above = tree.parents.array[above]
+
+
+def with_context(lines: Lines, found: Mask, eligible: Mask, reach: int) -> Mask:
+    """`-C`: the found lines, and `reach` eligible ones on each side, within each one's source."""
+    shown = np.zeros(len(found), np.bool_)
+    by_source = defaultdict(list)
+    for chunk in chunks(lines, range(len(lines.blocks)), _BLOCKS_AT_ONCE):
+        part = slice(chunk.first, chunk.stop)
+        by_source[chunk.source].append((found[part], eligible[part], shown[part]))
+    for views in by_source.values():
+        _spread(views, reach)
+        _spread([(f[::-1], e[::-1], s[::-1]) for f, e, s in reversed(views)], reach)
+    return shown
+
+
+def _spread(views: list[tuple[Mask, Mask, Mask]], reach: int) -> None:
+    """Show each found line and those that follow it."""
+    last = -reach - 1  # the place of the last found line, counted from this chunk's start
+    for found, eligible, shown in views:
+        if last < -reach and not found.any():
+            continue
+        indexes = np.flatnonzero(eligible)
+        if len(indexes):
+            places = np.arange(len(indexes))
+            latest = np.maximum.accumulate(np.where(found[indexes], places, last))
+            shown[indexes[places - latest <= reach]] = True
+            last = int(latest[-1]) - len(indexes)

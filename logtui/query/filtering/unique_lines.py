@@ -13,7 +13,7 @@ from logtui.model.lines import Block
 from logtui.model.speakers import Speakers
 from logtui.parsers.text.prefixes import body
 from logtui.query.comparing.line_shapes import LineShapes
-from logtui.query.filtering.conditions import Condition, Mask, OfSpeakers
+from logtui.query.filtering.conditions import Condition, Mask, OnHosts
 from logtui.query.filtering.line_masks import LineMask
 
 # Whose a line is. A launcher's lines are neither.
@@ -25,7 +25,7 @@ class Unique(Condition):
     """Equal for the same choice of ranks and hosts, so that the viewer keeps its scan."""
 
     ranks: frozenset[int | str]
-    hosts: tuple[OfSpeakers, ...]
+    hosts: tuple[OnHosts, ...]
     finds = True
 
     def describe(self) -> str:

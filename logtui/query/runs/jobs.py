@@ -3,18 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from logtui.diagnosis.jobs import find_jobs
-from logtui.loading.log import Log
 from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.tree import Tree
 from logtui.parsers.text.patterns import lazy
 from logtui.query import wording
-from logtui.query.filtering.conditions import Condition
-from logtui.query.filtering.pattern import Pattern
 from logtui.query.runs.setups import times_of
 
 MAX_SHARED_WORDS = 2
-_JOBS_NAMED = 3
 _WORD = lazy(r"([A-Za-z]*+)(?:[A-Za-z\d]|(?<=\d)\.(?=\d))*+")
 _PART = lazy(r"([^\W_]++(?:\.[^\W_]++)*+)([\W_]*+)")
 _GAPS = lazy(r"[ ,_/(-]{0,3}+…++")
@@ -24,31 +19,6 @@ _OTHERS = {
     JobStatus.UNFINISHED: "unfinished",
     JobStatus.UNKNOWN: "without a verdict",
 }
-
-
-class OfJobs(Condition):
-    """`--job`: the jobs whose names match."""
-
-    picks_lines = False
-
-    def __init__(self, pattern: Pattern) -> None:
-        self._pattern = pattern
-
-    def describe(self) -> str:
-        return f"job /{self._pattern.text}/"
-
-    def matches(self, job: JobResult) -> bool:
-        return bool(self._pattern.spans(job.name))
-
-    def groups(self, tree: Tree) -> list[int]:
-        return [group for job in find_jobs(tree) if self.matches(job) for group in job.groups]
-
-    def why_empty(self, log: Log) -> str:
-        jobs = find_jobs(log.tree)
-        if any(map(self.matches, jobs)):
-            return ""
-        has = wording.listed([job.name for job in jobs], _JOBS_NAMED) or "no jobs"
-        return f"no {self.describe()} in this log; it has {has}"
 
 
 def tally(jobs: Sequence[JobResult]) -> list[tuple[JobStatus, str]]:

@@ -10,7 +10,6 @@ from logtui.model.jobs import JobResult, JobStatus
 from logtui.model.tree import ROOT
 from logtui.query import groups, wording
 from logtui.query.cluster.facts import known_facts
-from logtui.query.comparing import history
 from logtui.query.failures.reasons import DistinctReason, distinct_reasons
 from logtui.query.query import Query
 from logtui.query.runs import jobs
@@ -63,7 +62,7 @@ def _failing_reasons(query: Query) -> list[DistinctReason]:
 
 def headline(query: Query) -> list[tuple[JobStatus, str]]:
     """ "25 of 40 jobs failed", "3 cancelled", "4 reasons", whatever the filter."""
-    whole = Query(query.log, provisional=query.provisional) if query.filter.active else query
+    whole = Query(query.log, provisional=query.provisional) if query.selection else query
     tally, count = jobs.tally(query.jobs), len(_failing_reasons(whole))
     return [*tally, (JobStatus.FAILED, wording.plural(count, "reason"))] if count else tally
 
@@ -78,20 +77,10 @@ def setup_before(query: Query, job: JobResult) -> JobSetup | None:
     return baseline.history.setup_before(job, alone=not query.is_run) if baseline else None
 
 
-def shown_jobs(query: Query) -> list[JobResult]:
-    """Those that pass the filter. `--job` alone also keeps one that has no lines."""
-    selection, wanted = query.selection, query.filter.narrowing
-    names = [each for each in wanted.stack if isinstance(each, jobs.OfJobs)]
-    named = [job for job in query.jobs if all(each.matches(job) for each in names)]
-    if selection is None or not wanted.without(*names).active:
-        return named
-    return [job for job in named if any(map(selection.has_group, job.groups))]
-
-
 def apart(query: Query) -> dict[str, list[JobResult]]:
     """By heading, the jobs that did not fail."""
     found: dict[str, list[JobResult]] = {heading: [] for heading, _ in _APART}
-    for job in shown_jobs(query):
+    for job in query.shown_jobs:
         if job.status is not JobStatus.FAILED:
             found[next(heading for heading, fits in _APART if fits(job))].append(job)
     return {heading: members for heading, members in found.items() if members}
@@ -110,14 +99,14 @@ def jobs_of(query: Query, members: Iterable[int]) -> list[str]:
 
 
 def test_seen(query: Query, test: int) -> str:
-    baseline = query.baseline
-    return history.in_words(baseline.history.of_test(query.tree, test)) if baseline else ""
+    seen = query.baseline.history.of_test(query.tree, test) if query.baseline else None
+    return seen.in_words() if seen else ""
 
 
 def setup_changes(query: Query) -> list[SetupChange]:
     """One for each fact that differs from the earlier run's, with a failed job's values."""
     changes: dict[str, SetupChange] = {}
-    shown = shown_jobs(query) if query.baseline else []
+    shown = query.shown_jobs if query.baseline else []
     for job in sorted(shown, key=lambda job: job.status is not JobStatus.FAILED):
         now, before = setup_of(query.tree, job), setup_before(query, job) or JobSetup()
         for fact in now.changes_since(before):

@@ -10,8 +10,8 @@ from logtui.model.jobs import JobResult
 from logtui.model.lines import Lines
 from logtui.model.tree import Tree
 from logtui.parsers.engine.matcher import Matcher
-from logtui.query.filtering.line_masks import first_blocks, marked_lines
 from logtui.query.groups import first_and_last_stamp
+from logtui.query.scanning import first_blocks, marked_lines
 
 # Fetching a large repository's branches can print a megabyte before the checkout.
 MAX_BLOCKS = 24

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from logtui.loading.folding import MAX_BLOCKS_PER_CHUNK
 from logtui.model.lines import Block, Lines
 from logtui.model.slicing import paced, pause
-from logtui.query.filtering.conditions import Mask
+from logtui.query.scanning import chunks
 from logtui.query.times.clock import Clock, clock_of
 
 # With more sources than this, the first screen is made from the heads of all before any is read.
@@ -64,13 +64,13 @@ class TimeOrder:
         self._clock, self._read = clock, read
         return self
 
-    def texts(self, shown: Mask | None) -> Iterator[list[tuple[int, int, str]]]:
+    def texts(self, shown: NDArray[np.bool_] | None) -> Iterator[list[tuple[int, int, str]]]:
         """As `read`, with each line's text."""
         batches = self.read(shown, lambda block: self.lines.raws(block.first, block.stop))
         return ([(s, n, self.lines.clean(raw)) for s, n, raw in batch] for batch in batches)
 
     def read(
-        self, shown: Mask | None, split: Callable[[Block], Iterable[bytes]]
+        self, shown: NDArray[np.bool_] | None, split: Callable[[Block], Iterable[bytes]]
     ) -> Iterator[list[tuple[int, int, bytes]]]:
         """In batches, for each line that is shown: its source, its number there, and its bytes."""
         order, sources = self.order, np.zeros(len(self._places), np.int32)
@@ -103,16 +103,13 @@ class TimeOrder:
 
     def _take(self, clock: Clock, indexes: list[int]) -> float:
         """Read one source's new blocks; give the earliest time from which its order has changed."""
-        first, at = self.lines.blocks[indexes[0]], indexes[0]
+        first = self.lines.blocks[indexes[0]]
         known = self._times.get(first.source, _NO_TIMES)[: first.local]
         numbers = [self._numbers.get(first.source, _NO_LINES)[: first.local]]
         times = [np.where(np.isinf(known), np.nan, known)]
-        for index in indexes:
-            if index >= at:
-                stop = min(index + MAX_BLOCKS_PER_CHUNK // 2, indexes[-1] + 1)
-                chunk, at = self.lines.joined(index, stop)
-                numbers.append(np.arange(chunk.first, chunk.stop, dtype=np.int32))
-                times.append(clock.times(chunk))
+        for chunk in chunks(self.lines, indexes, MAX_BLOCKS_PER_CHUNK // 2):
+            numbers.append(np.arange(chunk.first, chunk.stop, dtype=np.int32))
+            times.append(clock.times(chunk))
         self._numbers[first.source] = np.concatenate(numbers)
         self._times[first.source] = running = _running(np.concatenate(times))
         return float(running[max(first.local - 1, 0)])

@@ -8,7 +8,8 @@ import pytest
 import logtui
 from logtui.loading.log import Log
 from logtui.query.cluster.facts import facts_of
-from logtui.query.cluster.hosts import OnHosts, exclusion
+from logtui.query.cluster.phrases import exclusion
+from logtui.query.filtering.conditions import OnHosts
 from logtui.query.filtering.filters import Filter
 from logtui.query.query import Query
 from logtui.reports import as_json, markdown, summary

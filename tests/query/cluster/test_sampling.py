@@ -6,7 +6,7 @@ import re
 import pytest
 
 from logtui.loading.log import Log
-from logtui.query.cluster import facts, survey
+from logtui.query.cluster import metrics, survey
 from logtui.query.cluster.facts import facts_of
 from logtui.query.cluster.outliers import outside
 from logtui.sources.base import Inputs
@@ -15,8 +15,7 @@ from tests.support import STRICT, Memory, follow, load
 
 @pytest.fixture(autouse=True)
 def small_allowance(monkeypatch):
-    for module in (survey, facts):
-        monkeypatch.setattr(module, "MAX_PROGRESS_LINES", 300)
+    monkeypatch.setattr(survey, "MAX_PROGRESS_LINES", 300)
     monkeypatch.setattr(survey, "_MIN_CHUNKS", 8)
 
 
@@ -52,7 +51,7 @@ def test_what_sampling_keeps(form):
     assert len(loss) < 2500
     assert evaluation.last == 7.5
     assert [(each.kind, each.line) for each in found.anomalies] == [("nan", 40_000 - 899)]
-    assert [each.value for each in found.network.transports] == ["IB"]
+    assert [each.value for each in found.network] == ["IB"]
 
 
 def test_the_last_value_of_a_sampled_log_is_its_last():
@@ -61,8 +60,8 @@ def test_the_last_value_of_a_sampled_log_is_its_last():
 
 
 def test_a_followed_log_keeps_a_bounded_number_of_points_and_its_spike(monkeypatch):
-    monkeypatch.setattr(facts, "MAX_PROGRESS_LINES", 40)
-    monkeypatch.setattr(facts, "_KEPT_POINTS", 20)
+    monkeypatch.setattr(survey, "MAX_PROGRESS_LINES", 40)
+    monkeypatch.setattr(metrics, "_KEPT_POINTS", 20)
     pieces = (
         "".join(f"step {s} loss {50 if s == 8 else 2 + s % 7}\n" for s in range(at, at + 4))
         for at in range(0, 400, 4)

@@ -2,8 +2,7 @@ import pytest
 
 from logtui.model.status import Kind
 from logtui.query.comparing.baseline import Baseline
-from logtui.query.comparing.changes import against
-from logtui.query.comparing.name_hashes import name_hashes
+from logtui.query.comparing.changes import against, name_hashes
 from logtui.query.query import Query
 from tests.support import load
 
@@ -40,7 +39,9 @@ def test_changes_are_found_among_many_tests_that_did_not_change():
     same = passing([*range(7), *range(10, 3001)])
     new = session([*same[:99], *changed, *same[99:], "b PASSED [0.1000s] [ 50%]"])
     changes = against(Query(new, baseline=Baseline(old).load_for(new)), Kind.TEST)
-    assert {what: [side.tree.name(group) for side, group in changes[what]] for what in changes} == {
+    assert {
+        what: [side.tree.name(group) for side, group, _ in changes[what]] for what in changes
+    } == {
         "Newly failing": ["t.py::test_a[7]"],
         "Still failing": [],
         "Fixed": ["t.py::test_b"],

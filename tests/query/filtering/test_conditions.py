@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from logtui.model.lines import Block, Lines
-from logtui.query.filtering.context import with_context
+from logtui.query.filtering.selection import with_context
 
 STEPS = b"""\
 [rank0]: step 1 loss 3.1

@@ -1,6 +1,10 @@
-"""The line that tells how a log with no failure came out."""
+"""How a log with no failure came out: the line that tells, or why none can."""
 
+from collections.abc import Set
+
+from logtui.model.failure import FailureLine
 from logtui.model.status import Kind, Verdict
+from logtui.model.tree import Tree
 from logtui.parsers.text.patterns import lazy
 from logtui.query.query import Query
 
@@ -13,13 +17,26 @@ _CLEAN_UP = lazy(
 _LINES_LOOKED_AT = 200
 
 
+def doubts(tree: Tree) -> dict[int, str]:
+    """The groups of which the log cannot tell whether they failed, and why not."""
+    return {group: why for group, why in tree.doubts.items() if tree.in_doubt(group)}
+
+
+def why_unknown(tree: Tree) -> list[str]:
+    return list(doubts(tree).values()) or ["nothing says whether the job passed or failed"]
+
+
+def last_error(tree: Tree, groups: Set[int]) -> FailureLine | None:
+    """The last one that may or may not have failed one of these groups."""
+    errors = (each for each in reversed(tree.candidates) if groups and each.proof)
+    return next((e for e in errors if not groups.isdisjoint(tree.path(tree.owner(e.line)))), None)
+
+
 def result_line(query: Query) -> int:
     """The last line; in a job that passed, that of the last step with tests, or else with work."""
     tree = query.tree
-    if query.verdict is Verdict.UNKNOWN:  # an error that may or may not have failed the job
-        for failure in reversed(tree.candidates if tree.doubts else ()):
-            if failure.proof and any(map(tree.in_doubt, tree.path(tree.owner(failure.line)))):
-                return failure.line
+    if query.verdict is Verdict.UNKNOWN and (error := last_error(tree, doubts(tree).keys())):
+        return error.line
     start, stop = 0, len(tree.lines)
     if query.verdict is Verdict.PASSED:
         steps = [s for s in tree.of_kind(Kind.STEP).tolist() if not _CLEAN_UP.match(tree.name(s))]
