@@ -66,7 +66,7 @@ class Event:
 
 @cache
 def _unknown(kind: str, role: Role) -> SignatureMatch:
-    return SignatureMatch(Signature(Part[role.name], kind, "", ()))
+    return SignatureMatch(Signature(Part[role.name], kind))
 
 
 def gather(tree: Tree, failures: Iterable[FailureLine]) -> list[Event]:

@@ -5,14 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from logtui.parsers.errors.signatures.faults import DEATHS, FAULTS
-from logtui.parsers.errors.signatures.launchers import LAUNCHERS, RETRIES
+from logtui.parsers.errors.signatures.launchers import LAUNCHERS, RETRY
 from logtui.parsers.errors.signatures.schedulers import REPORTS, STOPS
 from logtui.parsers.errors.signatures.signature import SIGNAL_WORDS, Signature
 from logtui.parsers.errors.signatures.symptoms import SYMPTOMS
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.tags import short_host
 
-SIGNATURES = (*RETRIES, *FAULTS, *STOPS, *LAUNCHERS, *REPORTS, *SYMPTOMS)
+SIGNATURES = (RETRY, *FAULTS, *STOPS, *LAUNCHERS, *REPORTS, *SYMPTOMS)
 _BY_MARKER = tuple((marker, row) for row in SIGNATURES for marker in row.markers)
 MARKERS = tuple(dict.fromkeys(marker for marker, _ in _BY_MARKER))
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from functools import cached_property, partial
+from typing import Any
 
 from logtui.model import kinds
-from logtui.parsers.text.patterns import lazy
 
 
 class Part(Enum):
@@ -33,10 +33,8 @@ class Tier(IntEnum):
 class Signature:
     part: Part
     kind: str
-    sample: str  # a line in the tool's format, which a test holds this row to
-    markers: tuple[str, ...]  # every matching line holds one of these literals
-    # Searched for near the marker; by default, the markers themselves. It may hold `FIELDS`.
-    source: str = ""
+    sample: str = ""  # a line in the tool's format, which a test holds this row to
+    source: str = ""  # of its pattern. Every matching line holds a literal that is in backticks.
     tier: Tier = Tier.USUAL
     evidence: str = ""  # what it means, for the user
     hint: str = ""  # what to try next
@@ -46,10 +44,14 @@ class Signature:
     outside: bool = False  # it is not about the process that printed it
     restarts: bool = False  # the job may be started again without being asked
 
+    @property
+    def markers(self) -> list[str]:
+        return self.source.split("`")[1::2]
+
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        source = self.source or "|".join(map(re.escape, self.markers))
-        return lazy(re.sub("|".join(FIELDS), lambda field: FIELDS[field[0]], source))
+        parts = re.compile("|".join(["`([^`]+)`", *FIELDS]))
+        return re.compile(parts.sub(lambda p: FIELDS.get(p[0]) or re.escape(p[1]), self.source))
 
     @property
     def is_of_the_job(self) -> bool:
@@ -57,16 +59,19 @@ class Signature:
         return self.launcher or self.outside or self.part is Part.STOP
 
 
-cause = partial(Signature, Part.CAUSE)
-either = partial(Signature, Part.EITHER)
-stop = partial(Signature, Part.STOP, fatal=True)
-symptom = partial(Signature, Part.SYMPTOM)
-wrapper = partial(Signature, Part.WRAPPER, tier=Tier.VAGUE)
-note = partial(Signature, Part.NOTE)
-# What a launcher or a scheduler says of how a worker, or the whole job, ended.
+def _row(part: Part, kind: str, sample: str, *forms: str, **facts: Any) -> Signature:
+    """A form is a literal, or a pattern that has a literal in backticks and may hold `FIELDS`."""
+    source = "|".join(form if "`" in form else f"`{form}`" for form in forms)
+    return Signature(part, kind, sample, source, **facts)
+
+
+cause = partial(_row, Part.CAUSE)
+either = partial(_row, Part.EITHER)
+stop = partial(_row, Part.STOP, fatal=True)
+symptom = partial(_row, Part.SYMPTOM)
+wrapper = partial(_row, Part.WRAPPER, tier=Tier.VAGUE)
+note = partial(_row, Part.NOTE)
 exited = partial(wrapper, kinds.WORKER_EXIT, fatal=True)
-gave_up = partial(wrapper, kinds.LAUNCHER, tier=Tier.WEAK, fatal=True)
-succeeded = partial(note, kinds.SUCCEEDED)
 
 # How shells and Slurm spell the signals that end a process.
 SIGNAL_WORDS = {
