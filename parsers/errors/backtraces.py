@@ -14,8 +14,6 @@ Each is named for its first frame below the signal handler. UCX's carries no pid
 its process by the thread's id.
 """
 
-from enum import Enum, auto
-
 from logtui.model.containers import JournalDict
 from logtui.model.speakers import NOBODY
 from logtui.parsers.engine.chunk import Line
@@ -39,6 +37,7 @@ _GLIBC_FRAME = lazy(r"(?:[^()\s]{0,1000}/|)([^()\s/]{1,200}+)\(([^+)]{0,1000}+)(
 _MPI_FRAME = lazy(r"\[ ?\d{1,3}\] (?:\[[\d,]++\]<\w++>:)?(.*)")
 _C10_FRAME = lazy(r"frame #\d{1,4}+: (.{1,2000}?)(?: \+ 0x| \(0x|$)|<omitting python frames>")
 _PYTHON_THREAD = ("Thread 0x", "Current thread", "Stack (most", "Garbage-collecting", "<no Python")
+_MPI_END, _PYTHON_END = "*** End of error message", "Extension modules:"
 _HANDLER = lazy(
     r"ucs_(?:debug|handle|error|fatal|log)|opal_(?:backtrace|show)|show_stackframe"
     r"|_{0,2}(?:GI_+)?(?:funlockfile|sigaction|restore_rt|killpg|L_unlock|sigtramp)"
@@ -47,29 +46,75 @@ _HANDLER = lazy(
 )
 
 
-class Dialect(Enum):
-    UCX = auto()
-    OPEN_MPI = auto()
-    C10 = auto()
-    PYTHON = auto()
-
-
 class Backtrace(Trace):
-    def __init__(self, speaker: int, form: Dialect, title: str) -> None:
-        super().__init__(speaker)
-        self.form = form
-        self.name = self.title = title
+    def __init__(self, line: int, stream: int, title: str) -> None:
+        super().__init__(line, stream, title)
+        self.likeness = hash(gist(title))
         self.function = ""
         self.frames = 0
-        self.others: list[Backtrace] = []  # UCX's that are being printed to the same stream
-        self.crashed_thread = False
 
-    def frame(self, function: str) -> str:
+    def frame(self, line: int, function: str) -> None:
+        self.add(line, function)
         self.frames += 1
         if function and not self.function and not _HANDLER.match(function):
             self.function = function[:MAX_FUNCTION]
-            self.name = f"{self.title} in {self.function}"
-        return function
+            self.name += f" in {self.function}"
+
+
+class Ucx(Backtrace):
+    """All that are being printed to one stream. A frame goes to the first that it continues."""
+
+    def __init__(self, first: Backtrace) -> None:
+        super().__init__(first.lines[0], first.stream, "")
+        self.unfinished, self.finished = [first], list[Backtrace]()
+
+    def follow(self, line: int, text: str) -> bool:
+        if frame := _UCX_FRAME.match(text):
+            if trace := next((t for t in self.unfinished if t.frames == int(frame[1])), None):
+                trace.frame(line, frame[2] or _glibc_function(frame[3]))
+                self.add(line)
+        elif text.startswith("=" * 20) and not text.strip("="):
+            trace = max(self.unfinished, key=lambda trace: trace.frames)
+            trace.add(line)
+            self.add(line)
+            self.unfinished.remove(trace)
+            self.finished.append(trace)
+        return bool(self.unfinished)
+
+
+class OpenMpi(Backtrace):
+    def follow(self, line: int, text: str) -> bool:
+        if frame := _MPI_FRAME.match(text):
+            self.frame(line, _glibc_function(frame[1]))
+        elif text.startswith("Signal: "):
+            self.name = text.removeprefix("Signal: ").partition(" (")[0][:40]
+            self.add(line, self.name)
+        elif text.startswith(("Signal code:", "Failing at address:", "Associated errno", _MPI_END)):
+            self.add(line)
+        return not text.startswith(_MPI_END)
+
+
+class C10(Backtrace):
+    def follow(self, line: int, text: str) -> bool:
+        if frame := _C10_FRAME.match(text):
+            self.add(line, frame[1] or "")
+        return True
+
+
+class Faulthandler(Backtrace):
+    in_crashed_thread = False
+
+    def follow(self, line: int, text: str) -> bool:
+        frame = PYTHON_FRAME.match(text)
+        if frame and self.in_crashed_thread:
+            file = frame["path"].rpartition("/")[2]
+            self.frame(line, f"{frame['function']} ({file}:{frame['line']})")
+        elif text.startswith(_PYTHON_THREAD):
+            self.in_crashed_thread = not text.startswith("Thread")
+            self.add(line)
+        elif frame or text.startswith(_PYTHON_END) or (not text and self.lines[-1] == line - 1):
+            self.add(line)
+        return not text.startswith(_PYTHON_END)
 
 
 class Backtraces(TraceReader[Backtrace]):
@@ -86,92 +131,33 @@ class Backtraces(TraceReader[Backtrace]):
     def ucx(self, line: Line, match: Match) -> None:
         stream = self.stream(line.number)
         speaker, signal = self.signals.get(int(match[1] or 0), (stream, "backtrace"))
-        trace = Backtrace(speaker, Dialect.UCX, signal)
-        first = self.open.get(stream)
-        if first and first.form is Dialect.UCX and len(first.others) < MAX_SHARING:
-            first.others.append(trace)
-            trace.add(line.number)
+        trace = Backtrace(line.number, stream, signal)
+        trace.speaker = speaker
+        sharing = self.open.get(stream)
+        if isinstance(sharing, Ucx) and len(sharing.unfinished + sharing.finished) <= MAX_SHARING:
+            sharing.unfinished.append(trace)
         else:
-            self.begin(trace, stream, line.number)
+            self.begin(Ucx(trace))
 
     @on("*** Process received signal", r"\*\*\* Process received signal", anywhere=True)
     def open_mpi(self, line: Line, match: Match) -> None:
-        stream = self.stream(line.number)
-        self.begin(Backtrace(stream, Dialect.OPEN_MPI, "signal"), stream, line.number)
+        self.begin(OpenMpi(line.number, self.stream(line.number), "signal"))
 
     @on("Exception raised from ", r"Exception raised from (\S{1,120}) at ", anywhere=True)
     def c10(self, line: Line, match: Match) -> None:
-        stream = speaker = self.stream(line.number)
-        above = range(line.number - 1, max(line.number - 1 - MAX_MESSAGE_LINES, -1), -1)
-        if stream == NOBODY:
-            speaker = next(filter(None, map(self.stream, above)), NOBODY)
-        trace = Backtrace(speaker, Dialect.C10, "C++ exception")
-        trace.frame(match[1])
-        self.begin(trace, stream, line.number)
+        name = "C++ exception" if _HANDLER.match(match[1]) else f"C++ exception in {match[1]}"
+        trace = C10(line.number, self.stream(line.number), name)
+        upwards = range(line.number, max(line.number - 1 - MAX_MESSAGE_LINES, -1), -1)
+        trace.speaker = next(filter(None, map(self.stream, upwards)), NOBODY)
+        self.begin(trace)
 
     @on("Fatal Python error: ", r"Fatal Python error: (.{1,100})", anywhere=True)
     def python(self, line: Line, match: Match) -> None:
-        stream = self.stream(line.number)
-        self.begin(Backtrace(stream, Dialect.PYTHON, match[1].strip()), stream, line.number)
+        self.begin(Faulthandler(line.number, self.stream(line.number), match[1].strip()))
 
-    def follow(self, trace: Backtrace, stream: int, line: int, text: str) -> None:
-        if trace.form is Dialect.UCX:
-            self._ucx_line(trace, stream, line, text.strip())
-        elif trace.form is Dialect.OPEN_MPI:
-            self._open_mpi_line(trace, stream, line, text.strip())
-        elif trace.form is Dialect.PYTHON:
-            self._python_line(trace, stream, line, text.strip())
-        elif frame := _C10_FRAME.match(text.strip()):
-            self.take(trace, stream, line, frame[1] or "")
-
-    def _ucx_line(self, first: Backtrace, stream: int, line: int, text: str) -> None:
-        """Frames carry no mark of their process: each goes to the first trace that it continues."""
-        traces = [first, *first.others]
-        if frame := _UCX_FRAME.match(text):
-            trace = next((t for t in traces if t.frames == int(frame[1])), None)
-            if trace is not None:
-                trace.add(line, trace.frame(frame[2] or _glibc_function(frame[3])))
-                self.heard(first, stream, line)
-        elif text.startswith("=" * 20) and not text.strip("="):
-            ended = max(traces, key=lambda trace: trace.frames)
-            ended.add(line)
-            rest = [trace for trace in traces if trace is not ended]
-            first.others = []
-            self.open[stream] = ended
-            self.end(stream)
-            if rest:
-                rest[0].others = rest[1:]
-                self.heard(rest[0], stream, line)
-
-    def _open_mpi_line(self, trace: Backtrace, stream: int, line: int, text: str) -> None:
-        if frame := _MPI_FRAME.match(text):
-            self.take(trace, stream, line, trace.frame(_glibc_function(frame[1])))
-        elif text.startswith("Signal: "):
-            trace.name = trace.title = text.removeprefix("Signal: ").partition(" (")[0][:40]
-            self.take(trace, stream, line, trace.title)
-        elif text.startswith(("Signal code:", "Failing at address:", "Associated errno")):
-            self.take(trace, stream, line)
-        elif text.startswith("*** End of error message"):
-            self.take(trace, stream, line)
-            self.end(stream)
-
-    def _python_line(self, trace: Backtrace, stream: int, line: int, text: str) -> None:
-        if frame := PYTHON_FRAME.match(text):
-            where = f"{frame['function']} ({frame['path'].rpartition('/')[2]}:{frame['line']})"
-            self.take(trace, stream, line, trace.frame(where) if trace.crashed_thread else "")
-        elif text.startswith(_PYTHON_THREAD):
-            trace.crashed_thread = not text.startswith("Thread")
-            self.take(trace, stream, line)
-        elif text.startswith("Extension modules:"):
-            self.take(trace, stream, line)
-            self.end(stream)
-        elif not text and trace.lines[-1] == line - 1:
-            self.take(trace, stream, line)
-
-    def record(self, trace: Backtrace, stream: int) -> None:
-        for each in (trace, *trace.others):
-            each.likeness = hash((each.likeness, gist(each.name)))
-            super().record(each, stream)
+    def record(self, trace: Backtrace) -> None:
+        for each in trace.finished + trace.unfinished if isinstance(trace, Ucx) else [trace]:
+            super().record(each)
 
 
 def _glibc_function(frame: str) -> str:

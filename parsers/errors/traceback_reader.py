@@ -80,13 +80,16 @@ class Traceback(Trace):
     """One that is still being read. `raised` has an exception for each process that it mixes."""
 
     def __init__(self, line: int, stream: int, lead: str = "", headed: bool = True) -> None:
-        super().__init__(stream)
-        self.add(line)
+        super().__init__(line, stream)
         self.stage = Stage.FRAMES
         self.raised: list[Raised] = []
         self.ranks: tuple[int, ...] = ()  # that its heading names
         self.headed = headed
         self.outermost = ""  # the function of its first frame
+        # What the lines around it say:
+        self.stated_origin: Origin | None = None
+        self.ignored = False  # by Python itself
+        self.mark = ""  # a prefix that each of its lines has, and that other output lacks
         self._signed = stream != NOBODY  # no other process's lines come to it
         self._lead = without_digits(lead) if len(lead) <= MAX_LEAD else ""
         self._indent = 0  # of the latest frame
@@ -99,15 +102,14 @@ class Traceback(Trace):
 
     @property
     def origin(self) -> Origin:
+        if self.stated_origin:
+            return self.stated_origin
         if self.outermost == "_bootstrap_inner":
             return Origin.BYSTANDER
         return Origin.INTERPRETER if self.outermost in _OUTERMOST else Origin.PROGRAM
 
     def follow(self, line: int, text: str, marked: bool = False) -> bool:
-        """Take the line or pass it over; False if it shows the traceback to have ended.
-
-        `marked`: the line has a prefix that only the traceback's lines have.
-        """
+        """`marked`: the line had the traceback's `mark`."""
         if self._lead and without_digits(text[: len(self._lead)]) == self._lead:
             text = text[len(self._lead) :]
         words = text.strip()

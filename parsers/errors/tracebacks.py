@@ -7,8 +7,6 @@
 [rank1]: KeyError: 'val'
 """
 
-from dataclasses import dataclass, field
-
 from logtui.model import kinds
 from logtui.model.failure import FailureLine, Origin
 from logtui.model.speakers import NO_RANK, NOBODY
@@ -40,20 +38,9 @@ def is_hooked(text: str) -> bool:
     return bool(_HOOKED.search(text, 0, MAX_LEAD))
 
 
-@dataclass
-class Setting:
-    """What the lines around a traceback say about it."""
-
-    ignored: bool = False  # by Python itself
-    origin: Origin | None = None
-    mark: str = ""  # a prefix that each of its lines has, and that other output lacks
-    candidates: list[int] = field(default_factory=list)  # indexes in `tree.candidates`
-
-
 class Tracebacks(TraceReader[Traceback]):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.settings: dict[int, Setting] = {}  # by stream
         # By stream, the line that says whose the next traceback is, and whether it is ignored.
         self.asides: dict[int, tuple[int, bool]] = {}
         self.logged: dict[int, bool] = {}  # by stream: its own logger prints the hook's prefix
@@ -77,31 +64,28 @@ class Tracebacks(TraceReader[Traceback]):
     @on('File "', 'File "', anywhere=True)
     def opening(self, line: Line, match: Match) -> None:
         stream = self.stream(line.number)
-        trace = opened_by(line.number, body(line.text), stream)
-        if trace is None or line.number == self.taken:
+        if stream in self.open and self.open[stream].lines[-1] == line.number:
             return
+        if trace := opened_by(line.number, body(line.text), stream):
+            self._read_surroundings(trace, line)
+            self.begin(trace)
+
+    def _read_surroundings(self, trace: Traceback, line: Line) -> None:
+        stream = trace.stream
         announced, rank = self.relayed
         if rank != NO_RANK and announced == line.number - 1 and (ranks := self.scope.peer(Ranks)):
             trace.speaker = ranks.roster.speaker(Tag(rank))
-        setting = self._setting(line, stream)
-        self.end(stream)
-        self.settings[stream] = setting
-        self.heard(trace, stream, line.number)
-
-    def _setting(self, line: Line, stream: int) -> Setting:
+        prefix, heading, _ = line.text.partition(HEADING)
         if stream not in self.logged:
-            self.logged[stream] = HEADING in line.text and self._spoke_hooked(line.number, stream)
-        logged = self.logged[stream]
-        hooked = is_hooked(line.text) and not logged
-        setting = Setting(origin=Origin.INTERPRETER if hooked else None)
+            self.logged[stream] = bool(heading) and self._spoke_hooked(line.number, stream)
+        if not self.logged[stream]:
+            trace.stated_origin = Origin.INTERPRETER if is_hooked(line.text) else None
+            if heading and stream != NOBODY and prefix.endswith(("]: ", "] ")):
+                trace.mark = without_digits(prefix[max(prefix.rfind("[rank"), 0) :])
         if aside := self.asides.pop(stream, None):
             at, ignored = aside
             if line.number - at <= 2 + len(self.open) + len(self.asides):
-                setting.ignored, setting.origin = ignored, Origin.BYSTANDER
-        prefix, heading, _ = line.text.partition(HEADING)
-        if heading and stream != NOBODY and prefix.endswith(("]: ", "] ")) and not logged:
-            setting.mark = without_digits(prefix[max(prefix.rfind("[rank"), 0) :])
-        return setting
+                trace.ignored, trace.stated_origin = ignored, Origin.BYSTANDER
 
     def _spoke_hooked(self, line: int, stream: int) -> bool:
         """Whether the stream's line before this one has the hook's prefix too."""
@@ -109,33 +93,14 @@ class Tracebacks(TraceReader[Traceback]):
         own = next((number for number in before if self.stream(number) == stream), None)
         return own is not None and is_hooked(self.tree.lines.text(own))
 
-    def follow(self, trace: Traceback, stream: int, line: int, text: str) -> None:
-        setting, latest = self.settings[stream], trace.raised[-1:]
+    def show(self, trace: Traceback, line: Line) -> bool:
         marked = False
-        if setting.mark and trace.stage is Stage.MESSAGE:
-            shown = self.tree.lines.text(line)[: len(setting.mark) + MAX_LEAD]
-            marked = setting.mark in without_digits(f"{shown} ")
-        if not trace.follow(line, text, marked):
-            self.end(stream)
-        elif trace.lines[-1] == line:
-            self.heard(trace, stream, line)
-            if trace.raised[-1:] != latest and not setting.ignored:
-                self._report(trace, setting)
+        if trace.mark and trace.stage is Stage.MESSAGE:
+            marked = trace.mark in without_digits(f"{line.text[: len(trace.mark) + MAX_LEAD]} ")
+        return trace.follow(line.number, body(line.text), marked)
 
-    def _report(self, trace: Traceback, setting: Setting) -> None:
-        line, message, chain = trace.raised[-1]
-        if self.tree.is_ignored(line):
-            return
-        origin = setting.origin or trace.origin
-        failure = FailureLine(
-            line, message, kinds.EXCEPTION, ranks=trace.ranks, origin=origin, chain=chain
-        )
-        if len(setting.candidates) < len(trace.raised):
-            setting.candidates.append(len(self.tree.candidates))
-            self.tree.report(failure)
-        else:
-            self.tree.candidates[setting.candidates[-1]] = failure
-
-    def record(self, trace: Traceback, stream: int) -> None:
-        del self.settings[stream]
-        super().record(trace, stream)
+    def record(self, trace: Traceback) -> None:
+        super().record(trace)
+        for line, message, chain in () if trace.ignored else trace.raised:
+            failure = FailureLine(line, message, kinds.EXCEPTION, chain=chain)
+            self.tree.report(failure._replace(ranks=trace.ranks, origin=trace.origin))

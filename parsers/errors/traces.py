@@ -8,10 +8,8 @@ from logtui.parsers.engine.rules import Parser
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.prefixes import body
 
-# A trace is over when this many lines pass without one of its own, and more for each other trace
-# that is being printed at the same time.
+# A trace is over when this many lines, for each that is being printed, pass without one of its own.
 PATIENCE = 40
-PATIENCE_PER_TRACE = 40
 
 
 class TraceBlock(NamedTuple):
@@ -23,47 +21,50 @@ class TraceBlock(NamedTuple):
 
 
 class Trace:
-    """A block that is still being printed."""
+    """A block that is still being printed to a *stream*: the speaker that its prefixes give."""
 
-    def __init__(self, speaker: int) -> None:
-        self.speaker = speaker  # whom its lines are put down to
-        self.lines: list[int] = []
-        self.latest = 0  # the last line that showed it to be going on
-        self.name = ""
-        self.likeness = 0
+    def __init__(self, line: int, stream: int, name: str = "") -> None:
+        self.stream = stream
+        self.speaker = stream  # whom its lines are put down to
+        self.lines = [line]
+        self.name = name
+        self.likeness = hash(name)
 
     def add(self, line: int, gist: str = "") -> None:
         self.lines.append(line)
         if gist:
             self.likeness = hash((self.likeness, gist))
 
+    def follow(self, line: int, text: str) -> bool:
+        """Take the line or pass it over; False if the trace has ended."""
+        raise NotImplementedError
+
 
 T = TypeVar("T", bound=Trace)
 
 
 class TraceReader(Generic[T], Parser):
-    """Shows each line to the open trace of its *stream*: the speaker that its prefixes give."""
+    """Shows each line to the open trace of its stream."""
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.blocks = JournalList[TraceBlock](self.tree.journal)
         self.open: dict[int, T] = {}  # by stream, the longest silent first
-        self.taken = -1  # the last line added to a trace
-
-    def follow(self, trace: T, stream: int, line: int, text: str) -> None:
-        """Add the line to the trace, end the trace, or pass the line over."""
-        raise NotImplementedError
 
     def watch(self, line: Line) -> None:
-        stream = self.stream(line.number)
-        if trace := self.open.get(stream):
-            self.follow(trace, stream, line.number, body(line.text))
+        if trace := self.open.get(self.stream(line.number)):
+            if not self.show(trace, line):
+                self.end(trace.stream)
+            elif trace.lines[-1] == line.number:
+                self.open[trace.stream] = self.open.pop(trace.stream)
         while self.open:
-            stream, trace = next(iter(self.open.items()))
-            patience = PATIENCE + PATIENCE_PER_TRACE * (len(self.open) - 1)
-            if line.number - trace.latest <= patience:
+            trace = next(iter(self.open.values()))
+            if line.number - trace.lines[-1] <= PATIENCE * len(self.open):
                 break
-            self.end(stream)
+            self.end(trace.stream)
+
+    def show(self, trace: T, line: Line) -> bool:
+        return trace.follow(line.number, body(line.text).strip())
 
     def finish(self, at: int) -> None:
         for stream in list(self.open):
@@ -72,28 +73,19 @@ class TraceReader(Generic[T], Parser):
     def stream(self, line: int) -> int:
         return self.tree.speakers.of_line.cells[line]  # type: ignore[no-any-return]
 
-    def begin(self, trace: T, stream: int, line: int) -> None:
-        self.end(stream)
-        self.take(trace, stream, line)
-
-    def take(self, trace: T, stream: int, line: int, gist: str = "") -> None:
-        trace.add(line, gist)
-        self.heard(trace, stream, line)
-
-    def heard(self, trace: T, stream: int, line: int) -> None:
-        trace.latest = self.taken = line
-        self.open.pop(stream, None)
-        self.open[stream] = trace
+    def begin(self, trace: T) -> None:
+        self.end(trace.stream)
+        self.open[trace.stream] = trace
         self.scope.watch(self, True)
 
     def end(self, stream: int) -> None:
         if trace := self.open.pop(stream, None):
-            self.record(trace, stream)
+            self.record(trace)
         if not self.open:
             self.scope.watch(self, False)
 
-    def record(self, trace: T, stream: int) -> None:
-        if trace.speaker != stream:
+    def record(self, trace: T) -> None:
+        if trace.speaker != trace.stream:
             for line in trace.lines:
                 self.tree.speakers.of_line.put(line, trace.speaker)
         self.blocks.append(TraceBlock(tuple(trace.lines), trace.name, trace.likeness))
