@@ -60,14 +60,13 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     gc.set_threshold(GC_THRESHOLD_WHILE_IMPORTING)
     _import_numpy()
     from logtui.config import load_setup
-    from logtui.loading.database_cache import DatabaseCache
+    from logtui.loading.compile_cache import keeping_compiled
     from logtui.loading.ending_early import signals_end_input
     from logtui.loading.log import Log, begin_folding
-    from logtui.parsers.engine.matcher import Matcher
     from logtui.query.query import Query
     from logtui.sources.opening import open_inputs
 
-    Matcher.cache = DatabaseCache()
+    cleanup.enter_context(keeping_compiled())
     wanted = baseline = None
     if any(vars(options)[flag] for flag in options.filters):
         from logtui.query.filtering.filters import read_filter

@@ -15,6 +15,7 @@ import numpy as np
 from logtui.diagnosis.ranks.attempts import with_attempts
 from logtui.diagnosis.run import conclude
 from logtui.loading.attempt_groups import with_attempt_groups
+from logtui.loading.compile_cache import keeping_compiled
 from logtui.loading.folding import Folding
 from logtui.loading.stated_results import apply_stated
 from logtui.model.failure_index import FailureIndex
@@ -238,7 +239,12 @@ class Log:
 
 def begin_folding(path: str, setup: Setup) -> HeadStart | None:
     """For `Folding.head_start`. Call it before any thread is started."""
-    return head_start(path, lambda source: _fold_apart(source, setup)[0])
+
+    def fold(source: Source) -> bytes:
+        with keeping_compiled():
+            return _fold_apart(source, setup)[0]
+
+    return head_start(path, fold)
 
 
 def _fold_in_worker(

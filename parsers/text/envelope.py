@@ -29,10 +29,10 @@ _DOCKER = '{"log":'
 _PREFIX = lazy(rf"(?:{COLUMNS}(?={DAMAGED_MARK}\d{{4}}-))??{ENVELOPE}")
 # A short cut for most lines: one timestamp or none, then nothing that could begin another layer,
 # and printable ASCII without the `^` of a spelt escape.
-_SIMPLE = re.compile(
+_SIMPLE = lazy(
     rf"(?:{STAMP} (?![\d?{{]|\w\w[OE]|std)|(?![\d?{{_]|\[(?:\d{{4}}-|[a-z]++ \d)|\w\w\w, ))"
     r"([ -\]_-~]*+)\r*+".encode()
-).fullmatch
+)
 _VEIL_STARTS = "\x00\x1b" + "".join(spelt[0] for spelt in SPELT_ESCAPES)
 _VEIL = rf"(?:\x00++|{ESCAPE}{SEQUENCE})"
 _VEILED = lazy(rf"({_VEIL}++)({DAMAGED_MARK}\[?\d\d[\d:.TZ+-]{{6,33}}+\]?)({_VEIL}*+)")
@@ -79,7 +79,7 @@ def clean(raw: bytes) -> str:
 
 def simple_text(raw: bytes) -> str | None:
     """Of a line with nothing to take off but a stamp, for which all these functions agree."""
-    if simple := _SIMPLE(raw):
+    if simple := _SIMPLE.fullmatch(raw):
         text = simple[1].decode()
         if "section_" not in text and "travis_" not in text:
             return text
