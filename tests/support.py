@@ -12,7 +12,8 @@ from logtui.model.status import STATUSES, Kind
 from logtui.model.tree import ROOT
 from logtui.parsers.registry import BUILT_IN
 from logtui.query.query import Query
-from logtui.query.rows.outline import ALL_OPEN, FoldingOutline, FoldState, What
+from logtui.query.rows.outline import ALL_OPEN, FoldState, Outline
+from logtui.query.rows.row import What
 from logtui.sources.base import Inputs
 
 PROJECT = Path(__file__).parent.parent
@@ -112,7 +113,7 @@ def rows(view):
 
 def unfolded_lines(log):
     """The numbers of the lines that are on show when every group is open."""
-    view = FoldingOutline(Query(log), FoldState(ALL_OPEN))
+    view = Outline(Query(log), FoldState(ALL_OPEN))
     return sorted(row.id for row in rows(view) if row.what is What.LINE)
 
 

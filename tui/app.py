@@ -6,19 +6,20 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from textual import events
-from textual.app import App, ComposeResult, SuspendNotSupported
+from textual.app import App, ComposeResult
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from logtui.sources.errors import InputError
 from logtui.tui.alerts import SAVE_TITLE
 from logtui.tui.commands import Commands
-from logtui.tui.commands.base import AppServices
 from logtui.tui.keys import BY_KEY
-from logtui.tui.screen import bars
-from logtui.tui.screen.body import ScreenBody
+from logtui.tui.notices import Refusal
+from logtui.tui.screen.bottom_bar import bottom_bar
 from logtui.tui.screen.mouse import Mouse
-from logtui.tui.system import export, gc_tuning, job_control
+from logtui.tui.screen.screen import Screen
+from logtui.tui.system import gc_tuning, terminal
 from logtui.tui.viewer import Viewer
 
 # While work goes on, the screen is redrawn this often, or less if that takes long.
@@ -34,8 +35,6 @@ KEY_SECONDS = 0.02
 # Input is looked for at most this often, and less so while it only redraws a progress bar.
 INPUT_SECONDS, REDRAW_SECONDS = 0.005, 0.2
 CLOCK_SECONDS = 1.0
-# On a lower screen, the breadcrumb gives its row to the document.
-MIN_HEIGHT_FOR_BREADCRUMB = 8
 
 
 class Canvas(Widget):
@@ -66,7 +65,6 @@ class LogApp(App[int]):
         self._last_input = time.monotonic() - KEY_SECONDS
         self._drawn = self._next_progress = self._next_news = 0.0
         self._input_due = True
-        self._body_top = 2
 
     def compose(self) -> ComposeResult:
         yield self.canvas
@@ -81,89 +79,57 @@ class LogApp(App[int]):
 
     async def on_event(self, event: events.Event) -> None:
         """Input is handled here, at once and in order, and not passed on to any widget."""
-        y = event.screen_y - self._body_top if isinstance(event, events.MouseEvent) else 0
         match event:
             case events.Key(key="ctrl+z"):
-                with suppress(SuspendNotSupported), self.suspend():
-                    job_control.stop_job(self.viewer.log.inputs)
+                terminal.stop_job(self, self.viewer.log.inputs)
             case events.Key():
                 typed = event.character if event.is_printable and event.key != "space" else None
                 self._respond(lambda: self._press(typed or event.key))
             case events.Paste(text=text) if mode := self.viewer.mode:
                 self._respond(lambda: mode.focus.paste(text))
-            case events.MouseScrollDown() | events.MouseScrollUp():
-                down = isinstance(event, events.MouseScrollDown)
-                self._respond(lambda: self._mouse.wheel(1 if down else -1))
-            case events.MouseScrollLeft():
-                self._respond(self._commands.left)
-            case events.MouseScrollRight():
-                self._respond(self._commands.right)
-            case events.MouseDown(button=1, screen_x=x):
-                self._respond(lambda: self._mouse.down(x, y))
-            case events.MouseMove() if self._mouse.dragging:
-                self._respond(lambda: self._mouse.drag(y))
-            case events.MouseUp() if self._mouse.dragging:
-                self._respond(self._mouse.up)
             case events.MouseEvent():
-                pass
+                if act := self._mouse.action_for(event):
+                    self._respond(act)
             case _:
                 await super().on_event(event)
 
     def _use_viewer(self, viewer: Viewer) -> None:
-        self.viewer = viewer
-        self._body = ScreenBody(viewer)
-        services = AppServices(self._copy, self.exit, self._lend, self._show)
-        self._commands = Commands(viewer, services)
-        self._mouse = Mouse(viewer, self._body, self._commands)
+        self.viewer, self._frame, self._commands = viewer, Screen(viewer), Commands(viewer, self)
+        self._mouse = Mouse(viewer, self._frame, self._commands)
 
     def _start_pump(self) -> None:
         self.run_worker(self._pump(), name="pump", exclusive=True)
-
-    def _show(self, viewer: Viewer) -> None:
-        self._use_viewer(viewer)
-        self._start_pump()
-
-    def _lend(self, words: list[str]) -> str:
-        with suppress(SuspendNotSupported), self.suspend():
-            return job_control.run_in_foreground(words)
-        return "this terminal cannot be lent to an editor"
 
     def _press(self, key: str) -> None:
         if self.viewer.mode:
             self.viewer.mode.focus.press(key)
         elif key in BY_KEY:
-            self._commands.run(BY_KEY[key].command)
+            self._commands.run(BY_KEY[key])
 
     def _respond(self, act: Callable[[], object]) -> None:
         viewer = self.viewer
         viewer.sync()
         viewer.note_input()
-        act()
+        try:
+            act()
+        except (Refusal, InputError) as reason:
+            viewer.message = str(reason)
         if viewer.mode and viewer.mode.closed:
             viewer.mode = None
         viewer.work_briefly()
+        if viewer.successor:
+            self._use_viewer(viewer.successor)
+            self._start_pump()
         self._draw(*self.size)
         self._last_input = time.monotonic()
         self._woken.set()
 
-    def _copy(self, text: str) -> None:
-        self.copy_to_clipboard(text)
-        export.to_system_clipboard(text)
-
     def _draw(self, width: int, height: int) -> None:
         started = time.monotonic()
-        viewer = self.viewer
-        self._body_top = 2 if height >= MIN_HEIGHT_FOR_BREADCRUMB else 1
-        size = max(width, 1), max(height - self._body_top - 1, 1)
-        self._body.resize(*size)
-        viewer.sync()
-        viewer.overview.update(viewer.scene)
-        body = self._body.paint(*size)
-        top = [bars.verdict_bar(viewer, width), bars.breadcrumb(viewer, width)]
-        self.canvas.show((*top[: self._body_top], *body, bars.status_bar(viewer, width)))
+        self.canvas.show(self._frame.paint(width, height))
         self._drawn = now = time.monotonic()
         self._next_news = now + (now - started) * OVERHEAD_SHARE
-        interval = FOLDING_SECONDS if viewer.only_folding else PROGRESS_SECONDS
+        interval = FOLDING_SECONDS if self.viewer.only_folding else PROGRESS_SECONDS
         self._next_progress = now + max(interval, (now - started) * OVERHEAD_SHARE * 2)
 
     async def _pump(self) -> None:
@@ -192,7 +158,7 @@ class LogApp(App[int]):
         self._alert()
         if viewer.auto_cursor.live and time.monotonic() - self._drawn >= CLOCK_SECONDS:
             self._drawn = time.monotonic()  # only the bottom bar tells the time
-            self.canvas.show((*self.canvas.rows[:-1], bars.status_bar(viewer, self.size.width)))
+            self.canvas.show((*self.canvas.rows[:-1], bottom_bar(viewer, self.size.width)))
         with suppress(TimeoutError):
             async with asyncio.timeout(viewer.rest_seconds):
                 await self._woken.wait()

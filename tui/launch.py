@@ -3,8 +3,6 @@
 import asyncio
 import gc
 import os
-import signal
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import closing
@@ -15,12 +13,9 @@ from logtui.query.query import Query
 from logtui.sources.errors import InputError
 from logtui.tui.alerts import RESTORE_TITLE
 from logtui.tui.app import LogApp
-from logtui.tui.system import gc_tuning
-from logtui.tui.system.textual_workarounds import tolerate_invalid_keys
+from logtui.tui.system import gc_tuning, terminal
 from logtui.tui.viewer import Start, Viewer
 
-# Windows has no SIGHUP.
-_STOPPING = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGINT")]
 _HUNG_UP = 1  # SIGHUP's number
 _HANG_UP_CHECK_SECONDS = 0.5
 
@@ -29,17 +24,13 @@ def view(log: Log, start: Start, sum_up: Callable[[Query], None]) -> int:
     """Returns the exit status. A command or a pipe leaves no file behind, so it is summed up."""
     was_running = log.inputs.running
     start = start._replace(files=(*start.files, os.fstat(0)))
-    _attach_terminal()
-    tolerate_invalid_keys()
+    terminal.attach()
     app = LogApp(Viewer(log, start))
     gc.freeze()  # or each full collection would walk all the imported modules, and drop a frame
-    handlers = {number: signal.getsignal(number) for number in _STOPPING}
     with gc_tuning.short_searches():
         stopped_by = asyncio.run(_run(app))
     if app.has_set_title:
         os.write(2, RESTORE_TITLE.encode())
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
     log = app.viewer.log  # of the command's last run
     with closing(log.inputs):
         if log.inputs.error and not log.inputs.sources:
@@ -56,20 +47,18 @@ async def _run(app: LogApp) -> int | None:
 
     def stop(number: int, _: object) -> None:
         _exit_if_terminal_closed(number)
-        if not loop.is_closed():
-            loop.call_soon_threadsafe(app.exit, number)
+        loop.call_soon_threadsafe(app.exit, number)
 
     def watch_terminal() -> None:
         """No SIGHUP comes if the shell ignores it, and Textual would spin on the dead terminal."""
         while not ended.wait(_HANG_UP_CHECK_SECONDS):
             _exit_if_terminal_closed(_HUNG_UP)
 
-    for number in _STOPPING:
-        signal.signal(number, stop)
     ended = threading.Event()
     threading.Thread(target=watch_terminal, daemon=True).start()
     try:
-        return await app.run_async()
+        with terminal.handled(stop, "SIGTERM", "SIGHUP", "SIGINT"):
+            return await app.run_async()
     finally:
         ended.set()
 
@@ -81,16 +70,3 @@ def _exit_if_terminal_closed(signal_number: int) -> None:
     """
     if not os.isatty(2):
         os._exit(128 + signal_number)
-
-
-def _attach_terminal() -> None:
-    """Textual reads keys from descriptor 0 and draws on 2, so both must be the terminal."""
-    if not os.isatty(0):
-        try:
-            terminal = os.open("CONIN$" if sys.platform == "win32" else "/dev/tty", os.O_RDWR)
-        except OSError:
-            raise InputError("no terminal to read keys from; try --summary") from None
-        os.dup2(terminal, 0)
-        os.close(terminal)
-    if not os.isatty(2):
-        os.dup2(1, 2)

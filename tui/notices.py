@@ -1,14 +1,29 @@
-"""The notices on screen. A key dismisses them. Unless input was lost, they also time out."""
+"""What the viewer tells the user: why a key did nothing, and the log's notices."""
 
 import time
 from collections import Counter
+from typing import TypeVar
 
 from logtui.loading.log import Log
+
+T = TypeVar("T")
 
 PASSING_SECONDS = 8.0
 
 
+class Refusal(ValueError):
+    """A command or a prompt cannot do what was asked. The bottom bar says why."""
+
+
+def need(value: T | None, otherwise: str) -> T:
+    if not value:
+        raise Refusal(otherwise)
+    return value
+
+
 class Notices:
+    """A key dismisses them. Unless input was lost, they also time out."""
+
     def __init__(self, log: Log) -> None:
         self._log = log
         self._known: list[str] = []

@@ -9,12 +9,10 @@ from collections.abc import Callable, Mapping
 from textual.strip import Strip
 
 from logtui.parsers.text.envelope import plain
-from logtui.query.filtering.pattern import MAX_PATTERN, Pattern, PatternError
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 
 OnText = Callable[[str], object]
-_TURNED = {("&", "!"): "&!", ("&!", "backspace"): "&"}
 
 
 class Mode:
@@ -72,38 +70,29 @@ class Prompt(Mode):
         self._caret = 0
 
     def press(self, key: str) -> None:
-        before, after = self.text[: self._caret], self.text[self._caret :]
-        match key:
-            case "escape" | "ctrl+c":
-                self.cancel()
-            case "backspace" if not self.text:
-                self.cancel()
-            case "enter":
-                try:
-                    self._submit(self.text)
-                    self.closed = True
-                except ValueError as error:
-                    self.problem = str(error)
-            case "left":
-                self._caret = max(self._caret - 1, 0)
-            case "right":
-                self._caret = min(self._caret + 1, len(self.text))
-            case "home" | "ctrl+a":
-                self._caret = 0
-            case "end" | "ctrl+e":
-                self._caret = len(self.text)
-            case "backspace":
-                self.edit(before[:-1], after)
-            case "delete":
-                self.edit(before, after[1:])
-            case "ctrl+u":
-                self.edit("", after)
-            case "ctrl+k":
-                self.edit(before, "")
-            case "ctrl+w":
-                self.edit(before[: before.rstrip().rfind(" ") + 1], after)
-            case _ if len(key) == 1 or key == "space":
-                self.edit(before + (" " if key == "space" else key), after)
+        before, after, end = self.text[: self._caret], self.text[self._caret :], len(self.text)
+        carets = {"left": max(self._caret - 1, 0), "home": 0, "ctrl+a": 0}
+        carets |= {"right": min(self._caret + 1, end), "end": end, "ctrl+e": end}
+        edits = {
+            "space": (before + " ", after),
+            "backspace": (before[:-1], after),
+            "delete": (before, after[1:]),
+            "ctrl+u": ("", after),
+            "ctrl+k": (before, ""),
+            "ctrl+w": (before[: before.rstrip().rfind(" ") + 1], after),
+        }
+        if key in ("escape", "ctrl+c") or (key == "backspace" and not self.text):
+            self.cancel()
+        elif key == "enter":
+            try:
+                self._submit(self.text)
+                self.closed = True
+            except ValueError as error:
+                self.problem = str(error)
+        elif key in edits or len(key) == 1:
+            self.edit(*edits.get(key, (before + key, after)))
+        else:
+            self._caret = carets.get(key, self._caret)
 
     def paste(self, text: str) -> None:
         first_line = plain(text.strip("\r\n").replace("\r", "\n").partition("\n")[0])
@@ -117,90 +106,12 @@ class Prompt(Mode):
         self.closed = True
         self._changed("")
 
-    def remarks(self) -> list[Piece]:
-        return [(self.problem, styles.RED)]
-
-    def bottom_bar(self, width: int, remarks: list[Piece] | None = None) -> Strip:
-        remarks = remarks or self.remarks()
-        right = cells.strip([(" ", styles.PLAIN), *cells.joined(remarks), (" ", styles.PLAIN)])
+    def bottom_bar(self, width: int, *remarks: Piece) -> Strip:
         typed = len(self.label) + len(self.text) + 2
-        right = cells.fit(right, min(right.cell_length, max(width - typed, width // 2)))
+        said = cells.joined(remarks or [(self.problem, styles.RED)])
+        right = cells.cut([" ", *said, " "], max(width - typed, width // 2))
         room = width - right.cell_length
         before = self.text[: self._caret][-max(room - len(self.label) - 3, 1) :]
-        left = [
-            (f" {self.label}", styles.BOLD),
-            (before, styles.PLAIN),
-            (self.text[self._caret : self._caret + 1] or " ", styles.CARET),
-            (self.text[self._caret + 1 :], styles.PLAIN),
-        ]
-        return Strip.join([cells.row(left, room), right])
-
-
-class PatternPrompt(Prompt):
-    """Typed text is a regex. Pasted text, and a regex that is not valid, are literal.
-
-    As in less, a `!` typed first turns `&` into `&!`. A pasted one is text.
-    """
-
-    def __init__(
-        self,
-        label: str,
-        history: list[Pattern],
-        preview: Callable[[Pattern | None], None],
-        count: Callable[[], str],
-        done: Callable[[Pattern | None, bool], None],
-    ) -> None:
-        """`done` is given the pattern, and whether it was accepted."""
-        super().__init__(label, self._accept, self._compile)
-        self._history, self._preview, self._count, self._done = history, preview, count, done
-        self._recalled = len(history)
-        self._literal = False
-        self._pattern: Pattern | None = None
-
-    def press(self, key: str) -> None:
-        if not self.text and (self.label, key) in _TURNED:
-            self.label = _TURNED[self.label, key]
-        elif key == "ctrl+r":
-            self._literal = not self._literal
-            self._compile(self.text)
-        elif key in ("up", "down") and self._history:
-            self._recalled = (self._recalled + (-1 if key == "up" else 1)) % len(self._history)
-            self._literal = self._history[self._recalled].literal
-            self.edit(self._history[self._recalled].text, "")
-        else:
-            super().press(key)
-
-    def paste(self, text: str) -> None:
-        self._literal = True
-        super().paste(text)
-
-    def cancel(self) -> None:
-        self.closed = True
-        self._done(None, False)
-
-    def remarks(self) -> list[Piece]:
-        if self.label == "&" and not self.text:
-            return [("! hides", styles.DIM)]
-        literal = self._pattern.literal if self._pattern else self._literal
-        return [
-            ("literal" if literal else "regex", styles.CYAN + styles.BOLD),
-            (self._count() if self._pattern else "", styles.PLAIN),
-            (self.problem, styles.YELLOW) if self.problem else ("Ctrl+r switches", styles.DIM),
-        ]
-
-    def _compile(self, text: str) -> None:
-        self._pattern, self.problem = None, ""
-        try:
-            self._pattern = Pattern(text, self._literal) if text else None
-        except PatternError as error:
-            self.problem = str(error)
-            if len(text) <= MAX_PATTERN:
-                self._pattern = Pattern(text, literal=True)
-        self._preview(self._pattern)
-
-    def _accept(self, text: str) -> None:
-        if text and self._pattern is None:
-            raise ValueError(self.problem)
-        if self._pattern:
-            self._history.append(self._pattern)
-        self._done(self._pattern, True)
+        after = self.text[self._caret :]
+        left = (f" {self.label}", styles.BOLD), before, (after[:1] or " ", styles.CARET), after[1:]
+        return cells.strip([cells.row(left, room), right])

@@ -21,7 +21,7 @@ from logtui.tui.document.document import Document
 from logtui.tui.document.jumps import Jumps
 from logtui.tui.document.provisional import Provisional
 from logtui.tui.document.search import Search
-from logtui.tui.lists.scene import Scene
+from logtui.tui.lists.entries import Scene
 from logtui.tui.notices import Notices
 from logtui.tui.overview.view import Overview
 from logtui.tui.prompts import Mode
@@ -67,11 +67,13 @@ class Viewer:
         self.jumps = Jumps(self.document)
         self.overview = Overview()
         self.search: Search | None = None
+        self.patterns: list[Pattern] = []  # those typed so far
         self.mode: Mode | None = None  # a prompt or panel that has the keys
         self.message = ""  # until the next key
         self.notices = Notices(log)
         self.saving: Iterator[str] | None = None  # each step gives a message
         self.on_end: Callable[[Query], str] | None = None  # gives the message for the input's end
+        self.successor: Viewer | None = None  # of the command's next run
         self._rest_until = 0.0
         self._line_counts: deque[int] = deque(maxlen=REDRAWS_IN_A_ROW)  # before each input
         self._first_slices = FIRST_SLICES
@@ -79,25 +81,21 @@ class Viewer:
     @property
     def scene(self) -> Scene:
         width = self.document.look.width - 2  # a fold's sign comes before a row
-        query, live = self.document.query, self.auto_cursor.live
-        return Scene(query, width, live, self.visit, self.visit_failure, self.ask)
+        return Scene(self.document.query, width, self.auto_cursor.live, self.visit, self.ask)
 
     def ask(self, mode: Mode) -> None:
         self.mode = mode
 
-    def visit(self, row: Row) -> None:
+    def visit(self, target: Row | FailureLine) -> None:
         """From a list, which may have been made before the file was replaced."""
         self.overview.shown = False
         self.jumps.may_jump()
-        if row.id < (len(self.log.lines) if row.what is What.LINE else self.log.tree.size):
-            self.auto_cursor.go(row, self.document.viewport.height // 3)
-            if row.what is What.GROUP:
-                self.document.folds.peeked.add(row)
-
-    def visit_failure(self, failure: FailureLine) -> None:
-        self.overview.shown = False
-        self.jumps.may_jump()
-        self.auto_cursor.go_to_failure(failure)
+        if isinstance(target, FailureLine):
+            self.auto_cursor.go(target)
+        elif target.id < (len(self.log.lines) if target.what is What.LINE else self.log.tree.size):
+            self.auto_cursor.go(target, self.document.viewport.height // 3)
+            if target.what is What.GROUP:
+                self.document.folds.peeked.add(target)
 
     def set_search(self, pattern: Pattern | None) -> None:
         self.search = Search(self.document, pattern) if pattern else None
@@ -111,7 +109,7 @@ class Viewer:
         if self.mode is None:
             self.jumps.note_jump()
         if self.search:
-            self.search.cancel_jump()
+            self.search.pending = None
 
     def input_state(self) -> object:
         """What the screen shows of the input, apart from its lines."""
@@ -178,7 +176,6 @@ class Viewer:
         self.auto_cursor.update()
         if opening and not self.document.filter.active:
             self.overview.shown = self.document.query.is_run
-        self.notices.update()
         if self.search:
             self.message = self.search.advance() or self.message
         if self.on_end and self._ended:

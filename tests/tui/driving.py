@@ -7,7 +7,7 @@ from textual import events
 
 from logtui.loading.log import Log
 from logtui.query.comparing.baseline import Baseline
-from logtui.query.rows.outline import What
+from logtui.query.rows.row import What
 from logtui.sources.base import Inputs
 from logtui.tui.app import LogApp
 from logtui.tui.viewer import Start, Viewer

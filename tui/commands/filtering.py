@@ -1,6 +1,5 @@
 """Commands that search, stack filters, and take them off one at a time."""
 
-from collections.abc import Callable
 from functools import partial
 
 from logtui.model.speakers import NO_RANK
@@ -8,49 +7,50 @@ from logtui.model.status import Kind
 from logtui.query.filtering.conditions import Inside, Matching, NotMatching, NotShapedLike
 from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.pattern import Pattern
-from logtui.query.rows.outline import What
+from logtui.query.rows.row import What
 from logtui.query.wording import plural
 from logtui.tui.commands.base import NEEDS_BASELINE, Base
+from logtui.tui.commands.pattern_prompt import PatternPrompt
 from logtui.tui.drawing import styles
 from logtui.tui.lists import pickers
-from logtui.tui.lists.foldable import Entry
+from logtui.tui.lists.entries import Entry
 from logtui.tui.lists.panel import Panel
-from logtui.tui.prompts import PatternPrompt
+from logtui.tui.notices import need
 
 _NO_FILTER = "no filter is set: s, r, b, z and & set one"
 
 
 class FilteringCommands(Base):
     def search(self) -> None:
-        def accepted(pattern: Pattern | None) -> None:
-            self._seek(backwards=False, from_here=pattern is not None)
+        # With nothing typed, the last search goes on from its match.
+        prompt = PatternPrompt("/", self._viewer, lambda typed: self.to_match(0 if typed else 1))
+        self._viewer.mode = prompt
 
-        self._ask_pattern("/", accepted)
-
-    def next_match(self) -> None:
-        self._seek(backwards=False)
-
-    def previous_match(self) -> None:
-        self._seek(backwards=True)
+    def to_match(self, by: int) -> None:
+        viewer = self._viewer
+        if viewer.search is None and viewer.patterns:
+            viewer.set_search(viewer.patterns[-1])
+        if viewer.search:
+            viewer.search.pending = by
+            self._auto_cursor.pause()
+        else:
+            self._say("nothing to search for yet: / starts a search")
 
     def grep(self) -> None:
-        document = self._document
-
         def accepted(pattern: Pattern | None) -> None:
+            wanted = self._document.filter
             if pattern:
                 condition = NotMatching if prompt.label == "&!" else Matching
-                document.set_filter(document.filter.plus(condition(pattern)))
-            elif patterns := [each for each in document.filter.stack if isinstance(each, Matching)]:
-                document.set_filter(document.filter.without(patterns[-1]))
+                self._document.set_filter(wanted.plus(condition(pattern)))
+            elif patterns := [each for each in wanted.stack if isinstance(each, Matching)]:
+                self._document.set_filter(wanted.without(patterns[-1]))
 
-        prompt = self._ask_pattern("&", accepted)
+        self._viewer.mode = prompt = PatternPrompt("&", self._viewer, accepted)
 
     def hide_alike(self) -> None:
         document, line = self._document, self._document.cursor_line
-        if line >= 0:
-            document.set_filter(document.filter.plus(NotShapedLike(document.log, line)))
-        else:
-            self._say("the cursor is not on a line")
+        need(line >= 0, "the cursor is not on a line")
+        document.set_filter(document.filter.plus(NotShapedLike(self._log, line)))
 
     def pick_statuses(self) -> None:
         self._viewer.mode = pickers.status_picker(self._document)
@@ -63,53 +63,47 @@ class FilteringCommands(Base):
         self._show(pickers.backend_picker(self._document), "this log names no backend")
 
     def only_new(self) -> None:
-        if self._document.baseline:
-            self._document.change_filter(only_new=not self._document.applied.only_new)
-        else:
-            self._say(NEEDS_BASELINE)
+        need(self._document.baseline, NEEDS_BASELINE)
+        self._document.change_filter(only_new=not self._document.applied.only_new)
 
     def zoom(self) -> None:
         document = self._document
         zoomed = [each for each in document.filter.stack if isinstance(each, Inside)]
-        if zoomed and document.filtering:
-            document.set_filter(document.filter.without(*zoomed))
-        elif group := self._group_to_zoom():
-            inside = Inside(self._viewer.log.tree, group)
-            document.set_filter(document.filter.without(*zoomed).plus(inside))
-        else:
-            self._say("the cursor is not in a group")
+        wanted = document.filter.without(*zoomed)
+        if not (zoomed and document.filtering):
+            group = need(self._group_to_zoom(), "the cursor is not in a group")
+            wanted = wanted.plus(Inside(self._log.tree, group))
+        document.set_filter(wanted)
 
     def unique(self) -> None:
         """With no rank or host chosen, it takes those of the cursor's failure or line."""
         document, wanted = self._document, self._document.filter
         if wanted.picks_speakers:
             document.change_filter(unique=not (wanted.unique and document.filtering))
-        elif ranks := self._ranks_in_view():
-            document.change_filter(ranks=ranks, unique=True)
+        elif (failure := document.query.failure_at.get(document.line)) and failure.ranks:
+            document.change_filter(ranks=frozenset(failure.ranks), unique=True)
         else:
-            self._say("choose a rank or host first, with r")
+            speakers = self._log.tree.speakers
+            rank = speakers.rank_of_line(document.line) if document.cursor else NO_RANK
+            need(rank != NO_RANK, "choose a rank or host first, with r")
+            document.change_filter(ranks=frozenset({rank}), unique=True)
 
-    def more_context(self) -> None:
-        self._set_context(self._document.filter.context + 1)
-
-    def less_context(self) -> None:
-        self._set_context(max(self._document.filter.context - 1, 0))
+    def context(self, by: int) -> None:
+        document, lines = self._document, max(self._document.filter.context + by, 0)
+        document.set_filter(document.filter._replace(context=lines), document.filtering)
+        if not document.applied.finds:
+            self._say(f"{plural(lines, 'line')} of context around what & finds")
 
     def list_filters(self) -> None:
-        document = self._document
         entries = [
-            Entry([(text, styles.CYAN)], choose=partial(document.set_filter, rest))
-            for text, rest in document.filter.parts()
+            Entry([(text, styles.CYAN)], choose=partial(self._document.set_filter, rest))
+            for text, rest in self._document.filter.parts()
         ]
-        panel = Panel("Filters", entries, "X", "Enter take it off · Esc close")
-        self._show(panel, _NO_FILTER)
+        self._show(Panel("Filters", entries, "X", "Enter take it off · Esc close"), _NO_FILTER)
 
     def toggle_filters(self) -> None:
-        document = self._document
-        if document.filter.active:
-            document.set_filter(document.filter, not document.filtering)
-        else:
-            self._say(_NO_FILTER)
+        need(self._document.filter.active, _NO_FILTER)
+        self._document.set_filter(self._document.filter, not self._document.filtering)
 
     def clear(self) -> None:
         document, wanted = self._document, self._document.filter
@@ -122,50 +116,9 @@ class FilteringCommands(Base):
         elif wanted.active:
             document.set_filter(Filter(context=wanted.context))
 
-    def _ask_pattern(self, label: str, accepted: Callable[[Pattern | None], None]) -> PatternPrompt:
-        """While it is typed, the pattern is the search, for its highlights and its count."""
-        viewer, before = self._viewer, self._viewer.search
-
-        def done(pattern: Pattern | None, is_accepted: bool) -> None:
-            if not (pattern and label == "/"):
-                viewer.search = before
-            if is_accepted:
-                accepted(pattern)
-
-        def count() -> str:
-            return viewer.search.describe() if viewer.search else ""
-
-        viewer.mode = prompt = PatternPrompt(label, self._patterns, viewer.set_search, count, done)
-        return prompt
-
-    def _seek(self, backwards: bool, from_here: bool = False) -> None:
-        viewer = self._viewer
-        if viewer.search is None and self._patterns:
-            viewer.set_search(self._patterns[-1])
-        if viewer.search is None:
-            self._say("nothing to search for yet: / starts a search")
-            return
-        self._auto_cursor.pause()
-        viewer.search.seek(backwards, from_here)
-
-    def _ranks_in_view(self) -> frozenset[int | str]:
-        document = self._document
-        failure = document.query.failure_at.get(document.line)
-        if failure and failure.ranks:
-            return frozenset(failure.ranks)
-        speakers = document.log.tree.speakers
-        rank = speakers.rank_of_line(document.line) if document.cursor else NO_RANK
-        return frozenset() if rank == NO_RANK else frozenset({rank})
-
-    def _set_context(self, lines: int) -> None:
-        document = self._document
-        document.set_filter(document.filter._replace(context=lines), document.filtering)
-        if not document.applied.finds:
-            self._say(f"{plural(lines, 'line')} of context around what & finds")
-
     def _group_to_zoom(self) -> int | None:
         """A header's own group. For a line, the one that the breadcrumb ends with."""
-        cursor, tree = self._document.cursor, self._viewer.log.tree
+        cursor, tree = self._document.cursor, self._log.tree
         if cursor is None or cursor.what is What.GROUP:
             return cursor.id if cursor else None
         around = list(tree.path(self._document.group))

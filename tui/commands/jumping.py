@@ -4,43 +4,47 @@ from functools import partial
 
 from logtui.model.failure import FailureLine
 from logtui.query import groups
-from logtui.query.cluster.facts import FoundAnomaly
 from logtui.query.filtering.typed_time import NO_CLOCK, TypedTime, line_at
-from logtui.query.rows.bookmarks import Bookmark
-from logtui.query.rows.outline import Row, What
+from logtui.query.rows.row import Bookmark, Row, What
 from logtui.query.times.clock import clock_of
-from logtui.tui.commands.base import NEEDS_BASELINE, Base
+from logtui.tui.commands.base import NEEDS_BASELINE
+from logtui.tui.commands.export import ExportCommands
 from logtui.tui.document.stops import stops_of
 from logtui.tui.drawing import styles
-from logtui.tui.lists import timings_and_changes as lists
+from logtui.tui.lists.entries import Entry
 from logtui.tui.lists.failure_list import FailureList
-from logtui.tui.lists.foldable import Actions, Entry
 from logtui.tui.lists.panel import Panel
+from logtui.tui.lists.timings_and_changes import changes, durations
+from logtui.tui.notices import need
 from logtui.tui.prompts import Prompt
 
 
-class JumpingCommands(Base):
-    def next_failure(self) -> None:
-        self._step_failure(1)
-
-    def previous_failure(self) -> None:
-        self._step_failure(-1)
+class JumpingCommands(ExportCommands):
+    def to_failure(self, by: int) -> None:
+        auto_cursor, line = self._auto_cursor, self._document.cursor_line
+        if auto_cursor.announcement() and auto_cursor.announced:
+            auto_cursor.go(auto_cursor.announced)
+            return
+        stops = stops_of(self._document.query)
+        need(stops.all, self._no_failures())
+        self._stop = max(stops.at_line.get(line, self._stop) + by, -1) % len(stops.all)
+        target = stops.all[self._stop].target
+        auto_cursor.go(target if isinstance(target, FailureLine) else Row(What.LINE, target.line))
+        if target.line == line:
+            self._say("there is no other reason; f lists every failure")
 
     def list_failures(self) -> None:
-        def actions(failure: FailureLine) -> Actions:
-            rerun = partial(self._copy_rerun, self._document.query.test_of(failure))
-            return {"y": partial(self._copy_failure, failure), "Y": rerun}
-
-        self._show(FailureList(self._viewer.scene, actions).panel(), self._no_failures())
+        self._show(FailureList(self._viewer.scene, self._copies_of), self._no_failures())
 
     def list_durations(self) -> None:
-        self._show(lists.durations(self._viewer.scene), "this log has no timestamps or durations")
+        hint = "Enter go there · / find · Esc close"
+        panel = Panel("Where the time went", durations(self._viewer.scene), "d", hint)
+        self._show(panel, "this log has no timestamps or durations")
 
     def list_changes(self) -> None:
-        if self._document.query.baseline:
-            self._show(lists.changes(self._viewer.scene), "no test or step changed")
-        else:
-            self._say("still reading the other log" if self._document.baseline else NEEDS_BASELINE)
+        need(self._document.baseline, NEEDS_BASELINE)
+        need(self._document.query.baseline, "still reading the other log")
+        self._show(Panel("Changes", changes(self._viewer.scene), "C"), "no test or step changed")
 
     def go_to_name(self) -> None:
         from logtui.tui.lists.go_to import GoTo
@@ -49,7 +53,7 @@ class JumpingCommands(Base):
 
     def mark(self) -> None:
         if cursor := self._document.cursor:
-            marks, place = self._viewer.jumps.marks, Bookmark.of(self._viewer.log.tree, cursor)
+            marks, place = self._viewer.jumps.marks, Bookmark.of(self._log.tree, cursor)
             marks.symmetric_difference_update({place})
             self._say("marked; ' lists the marks" if place in marks else "mark taken off")
 
@@ -58,17 +62,16 @@ class JumpingCommands(Base):
         panel = Panel("Marks", entries, "'", "Enter go there · Esc close")
         self._show(panel, "nothing is marked: m marks a line")
 
-    def jump_back(self) -> None:
-        self._retrace(forwards=False)
-
-    def jump_forward(self) -> None:
-        self._retrace(forwards=True)
+    def retrace(self, by: int) -> None:
+        went = self._viewer.jumps.retrace(forwards=by > 0)
+        need(went, "no later jump" if by > 0 else "no earlier jump")
+        self._auto_cursor.pause()
 
     def go_to_line(self) -> None:
         self._viewer.mode = Prompt("line or time ", self._go_to_typed)
 
     def _go_to_typed(self, text: str) -> None:
-        lines, digits = self._viewer.log.lines, text.strip().replace(",", "")
+        lines, digits = self._log.lines, text.strip().replace(",", "")
         source = lines.locate(self._document.line)[0] if lines else 0
         if digits.isdecimal() and len(digits) <= 18:
             self._auto_cursor.pause()
@@ -93,31 +96,8 @@ class JumpingCommands(Base):
         hidden = self._document.query.all_failures
         return "the filter hides every failure" if hidden else "no failures"
 
-    def _step_failure(self, step: int) -> None:
-        auto_cursor, line = self._auto_cursor, self._document.cursor_line
-        stops = stops_of(self._document.query)
-        if auto_cursor.announcement() and auto_cursor.announced:
-            auto_cursor.go_to_failure(auto_cursor.announced)
-        elif not stops.all:
-            self._say(self._no_failures())
-        else:
-            self._stop = max(stops.at_line.get(line, self._stop) + step, -1) % len(stops.all)
-            target = stops.all[self._stop].target
-            if isinstance(target, FoundAnomaly):
-                auto_cursor.go(Row(What.LINE, target.line))
-            else:
-                auto_cursor.go_to_failure(target)
-            if target.line == line:
-                self._say("there is no other reason; f lists every failure")
-
-    def _retrace(self, forwards: bool) -> None:
-        if self._viewer.jumps.retrace(forwards):
-            self._auto_cursor.pause()
-        else:
-            self._say("no later jump" if forwards else "no earlier jump")
-
     def _mark_entry(self, place: Bookmark) -> Entry:
-        tree = self._viewer.log.tree
+        tree = self._log.tree
         row = place.row(tree)
         is_line = row.what is What.LINE
         text = tree.lines.text(row.id).strip() if is_line else groups.title(tree, row.id)

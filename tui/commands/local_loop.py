@@ -15,10 +15,11 @@ from logtui.model.tree import ROOT
 from logtui.query.comparing.baseline import Baseline
 from logtui.query.comparing.changes import Change, against
 from logtui.query.query import Query
-from logtui.sources.errors import InputError
 from logtui.sources.opening import open_inputs
 from logtui.tui.commands.base import Base
+from logtui.tui.notices import need
 from logtui.tui.prompts import KeyChoice, confirm
+from logtui.tui.system import terminal
 from logtui.tui.viewer import Viewer
 
 _INTERRUPTED = "interrupted the command; q quits"
@@ -33,35 +34,30 @@ class LocalLoopCommands(Base):
 
         document = self._document
         places = places_for(document.query, document.cursor) if document.cursor else ()
-        try:
-            words = editor_words(*Checkout().first_found(places))
-        except ValueError as error:
-            self._say(str(error))
-        else:
-            self._say(self._app.lend_terminal(words))
+        words = editor_words(*Checkout().first_found(places))
+        self._say(terminal.run_in_foreground(self._app, words))
 
     def run_again(self) -> None:
-        if not self._viewer.start.command:
-            self._say("only a command can be run again: start logtui with -- COMMAND")
-        elif self._viewer.saving:
-            self._say("still saving")
-        elif self._viewer.log.inputs.running:
+        advice = "only a command can be run again: start logtui with -- COMMAND"
+        need(self._viewer.start.command, advice)
+        need(not self._viewer.saving, "still saving")
+        if self._log.inputs.running:
             question = "The command is still running. Stop it and run it again?"
             self._viewer.mode = confirm(question, self._choose_tests)
         else:
             self._choose_tests()
 
     def quit(self) -> None:
-        if self._viewer.start.command and self._viewer.log.inputs.running:
+        if self._viewer.start.command and self._log.inputs.running:
             question = "The command is still running. Stop it and quit?"
-            self._viewer.mode = confirm(question, self._app.leave, "ctrl+c")
+            self._viewer.mode = confirm(question, self._app.exit, "ctrl+c")
         elif self._viewer.saving:
-            self._viewer.mode = confirm("Still saving. Quit anyway?", self._app.leave, "ctrl+c")
+            self._viewer.mode = confirm("Still saving. Quit anyway?", self._app.exit, "ctrl+c")
         else:
-            self._app.leave()
+            self._app.exit()
 
     def interrupt(self) -> None:
-        viewer, inputs = self._viewer, self._viewer.log.inputs
+        viewer, inputs = self._viewer, self._log.inputs
         if not viewer.start.command:
             self.quit()
         elif inputs.running:
@@ -74,8 +70,7 @@ class LocalLoopCommands(Base):
             self._say("the command has ended; R runs it again, and q quits")
 
     def _choose_tests(self) -> None:
-
-        command, counts = self._viewer.start.command, self._viewer.log.tree.counts(ROOT)
+        command, counts = self._viewer.start.command, self._log.tree.counts(ROOT)
         narrower = only_failed(command) if any(counts[status] for status in BAD) else None
         if narrower is None:
             self._start(command)
@@ -85,11 +80,24 @@ class LocalLoopCommands(Base):
         self._viewer.mode = KeyChoice("Run again: R all tests, f only the failed", answers)
 
     def _start(self, command: Sequence[str]) -> None:
-
-        try:
-            self._app.show(_next_run(self._viewer, command))
-        except InputError as error:
-            self._say(str(error))
+        """Make the viewer of a new run, against this one."""
+        start, old = self._viewer.start, self._log.inputs
+        old.partial |= old.running
+        old.stop()
+        old.block()
+        log = Log(open_inputs([], command=command, live=True), start.setup)
+        for earlier in start.baseline.logs if start.baseline else ():
+            earlier.inputs.close()
+        baseline = Baseline(self._log)
+        whole = list(command) == list(start.command)
+        baseline.same_tests = whole and not start.only_failed
+        baseline.only_failed = not whole
+        # Keep the filters that hide noise. The others would hide the new run's progress.
+        quiet = tuple(each for each in self._document.filter.stack if each.hides)
+        wanted = start.wanted._replace(stack=quiet)
+        new = Viewer(log, start._replace(wanted=wanted, baseline=baseline, only_failed=not whole))
+        new.document.look.wrap, new.on_end = self._look.wrap, _what_changed
+        self._viewer.successor = new
 
 
 def only_failed(command: Sequence[str]) -> list[str] | None:
@@ -102,29 +110,6 @@ def only_failed(command: Sequence[str]) -> list[str] | None:
         if name in ("pytest", "py.test") and not an_options_value:
             return [*command[: index + 1], "--lf", *command[index + 1 :]]
     return None
-
-
-def _next_run(viewer: Viewer, command: Sequence[str]) -> Viewer:
-    """A viewer of a new run, against this one. Raises InputError if it cannot start."""
-    start, document = viewer.start, viewer.document
-    old = viewer.log.inputs
-    old.partial |= old.running
-    old.stop()
-    old.block()
-    log = Log(open_inputs([], command=command, live=True), start.setup)
-    for earlier in start.baseline.logs if start.baseline else ():
-        earlier.inputs.close()
-    baseline = Baseline(viewer.log)
-    whole = list(command) == list(start.command)
-    baseline.same_tests = whole and not start.only_failed
-    baseline.only_failed = not whole
-    # Keep the filters that hide noise. The others would hide the new run's progress.
-    quiet = document.filter.without(*(c for c in document.filter.stack if not c.hides))
-    wanted = start.wanted._replace(stack=quiet.stack)
-    new = Viewer(log, start._replace(wanted=wanted, baseline=baseline, only_failed=not whole))
-    new.document.look.wrap = document.look.wrap
-    new.on_end = _what_changed
-    return new
 
 
 def _what_changed(query: Query) -> str:

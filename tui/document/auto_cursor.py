@@ -9,7 +9,7 @@ from logtui.query.cluster.facts import keeper_of
 from logtui.query.ending import result_line
 from logtui.query.failures import describing
 from logtui.query.failures.explaining import explaining_lines
-from logtui.query.rows.outline import Row, What
+from logtui.query.rows.row import Row, What
 from logtui.query.times.activity import Activity
 from logtui.tui.document.document import Document
 from logtui.tui.document.viewport import Spot
@@ -83,18 +83,17 @@ class AutoCursor:
         self._line = source, number
         self._try_line()
 
-    def go_to_failure(self, failure: FailureLine) -> None:
+    def go(self, target: Row | FailureLine, y: int | None = None) -> None:
         document = self._document
         self.pause()
+        if isinstance(target, Row):
+            document.go_through_filter(target, y)
+            return
         self.announced = None
         # While the log is still opening, this is called for every frame.
         most = 0 if self.opening else document.viewport.height // 2
-        explaining = explaining_lines(document.query, failure, most) if most else []
-        document.show_failure(failure.line, explaining)
-
-    def go(self, row: Row, y: int | None = None) -> None:
-        self.pause()
-        self._document.go_through_filter(row, y)
+        explaining = explaining_lines(document.query, target, most) if most else []
+        document.show_failure(target.line, explaining)
 
     def update(self) -> None:
         """Call it before each frame."""
@@ -162,7 +161,7 @@ class AutoCursor:
         document.go_to_top()
         failures, exists = document.query.failures, document.outline.exists
         if failure := next((f for f in failures if exists(Row(What.LINE, f.line))), None):
-            self.go_to_failure(failure)
+            self.go(failure)
         elif not document.query.all_failures and (odd := document.query.anomalies):
             self.go(Row(What.LINE, odd[0].line))
         elif not self.opening and not document.filter.active and len(document.log.lines):

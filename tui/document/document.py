@@ -14,12 +14,10 @@ from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.line_masks import LineMask
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
-from logtui.query.rows.bookmarks import Bookmark
-from logtui.query.rows.line_fold_outline import LineFoldOutline
-from logtui.query.rows.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, FoldState, Outline
-from logtui.query.rows.row import Row, What
+from logtui.query.rows.outline import ALL_CLOSED, ALL_OPEN, FoldState, Outline
+from logtui.query.rows.row import Bookmark, Row, What
 from logtui.query.times.time_order import TimeOrder
-from logtui.tui.document.rows import Look, RowPainter
+from logtui.tui.document.painter import Look, Painter
 from logtui.tui.document.viewport import Spot, Viewport
 
 _MIN_ROWS_ABOVE_FAILURE = 3
@@ -45,8 +43,8 @@ class Document:
         self._displaced: tuple[Row, Row | None] | None = None
         self.query = Query(log)
         self.outline = Outline(self.query, self.folds)
-        self.painter = RowPainter(self.outline, self.look)
-        self.viewport = Viewport(self.outline, self.painter.height)
+        self.painter = Painter(self.outline, self.look)
+        self.viewport = Viewport(self.painter)
         self.set_filter(wanted)
 
     @property
@@ -55,11 +53,15 @@ class Document:
 
     @property
     def line(self) -> int:
-        return self.outline.line_of(self.cursor) if self.cursor else 0
+        return self.cursor.line(self.query.tree) if self.cursor else 0
 
     @property
     def group(self) -> int:
-        return self.outline.group_of(self.cursor) if self.cursor else ROOT
+        """The cursor's own, or the one that its line or bundle is in."""
+        row, tree = self.cursor or Row(What.GROUP, ROOT), self.query.tree
+        if row.what is What.LINE:
+            return tree.owner(row.id)
+        return row.id if row.what is What.GROUP else tree.parent(row.id)
 
     @property
     def cursor_line(self) -> int:
@@ -141,12 +143,8 @@ class Document:
         self._built_from = self._inputs()
         scans = self._applied_scans()
         self.query = Query(self.log, self.applied, scans, self.baseline, self.provisional)
-        if self.flat or self.order:
-            self.outline = Outline(self.query, self.folds, self.order)
-        else:
-            self.outline = LineFoldOutline(self.query, self.folds)
-        self.painter.use(self.outline)
-        self.viewport.outline = self.outline
+        self.outline = Outline(self.query, self.folds, self.flat, self.order)
+        self.painter = self.viewport.painter = Painter(self.outline, self.look)
         if self.anchor and not self.outline.exists(self.anchor):
             self.anchor = None
         self._keep_cursor(reveal)
@@ -154,7 +152,7 @@ class Document:
     def go(self, row: Row | None, y: int | None = None) -> None:
         """Jump to a row. The way to it opens, and what the last jump opened closes."""
         if row and not self.outline.exists(row):
-            row = self.outline.nearest(self.outline.line_of(row))
+            row = self.outline.nearest(row.line(self.query.tree))
         if row is None:
             return
         self._displaced = None
@@ -172,7 +170,7 @@ class Document:
 
     def go_through_filter(self, row: Row, y: int | None = None) -> None:
         """Jump even if the filter hides the row, by turning it off."""
-        if self.applied.active and not FoldingOutline(self.query, self.folds).exists(row):
+        if self.applied.active and not Outline(self.query, self.folds).exists(row):
             self.set_filter(self.filter, filtering=False)
         self.go(row, y)
 
@@ -272,7 +270,7 @@ class Document:
         if row in self._withdrawn:
             return self._withdrawn[row].line
         exists = row.what is What.LINE or self.log.tree.exists(row.id)
-        return self.outline.line_of(row) if exists else None
+        return row.line(self.query.tree) if exists else None
 
     def _outermost_closed(self, row: Row | None) -> Row | None:
         """The row that stands for this one on screen."""

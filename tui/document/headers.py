@@ -13,7 +13,8 @@ from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, STATUSES, TROUBLE, Kind, Status
 from logtui.query import groups, wording
 from logtui.query.rows.name_search import job_headed_by
-from logtui.query.rows.outline import FoldingOutline, Row, What
+from logtui.query.rows.outline import Outline
+from logtui.query.rows.row import Row, What
 from logtui.query.runs import jobs, run_summary
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
@@ -36,55 +37,54 @@ class _Description(NamedTuple):
     shorten: Callable[[str, int], str] = cells.squeeze  # its title, to a width
 
 
-def header(outline: FoldingOutline, row: Row, width: int, live: bool) -> Strip:
+def header(outline: Outline, row: Row, width: int, live: bool) -> Strip:
     described = (_bundle if row.what is What.BUNDLE else _group)(outline, row)
     status, seconds = described.status, described.seconds
     running = live and status is Status.UNFINISHED
     symbol, colour = styles.RUNNING if running else styles.STATUS[status]
     fold = " " if outline.is_empty(row) else "▾" if outline.is_open(row) else "▸"
     indent = " " * min(1 + 2 * len(outline.ancestors(row)), width // 4)
-    lead = cells.strip([(f"{indent}{fold} ", styles.DIM), (f"{symbol} " if status else "", colour)])
+    lead = (f"{indent}{fold} ", styles.DIM), (symbol if status else "", colour)
     kind = outline.tree.kind(row.id)
     # A container's time comes from stamps, which tell nothing about milliseconds.
     shortest = 0.0005 if kind in (Kind.TEST, Kind.ATTEMPT) else 0.1
     took = wording.span(seconds) if seconds and seconds >= shortest else ""
     timed = width >= _MIN_WIDTH_FOR_DURATIONS and kind < Kind.BLOCK
-    tail = cells.strip([(took.rjust(_DURATION_WIDTH) if timed else "", styles.DIM)])
-    middle = _middle(described, kind, width - lead.cell_length - tail.cell_length)
-    return cells.fit(Strip.join([lead, middle, tail]), width)
+    tail = took.rjust(_DURATION_WIDTH) if timed else "", styles.DIM
+    middle = _middle(described, kind, width - cells.width_of([*lead, tail]))
+    return cells.row([*lead, *middle, tail], width)
 
 
-def _middle(described: _Description, kind: Kind, room: int) -> Strip:
+def _middle(described: _Description, kind: Kind, room: int) -> list[Piece]:
     """As the room shrinks, the milder counts go first, then the details, then part of the title."""
     status, title, details, counts, _, shorten = described
     style = styles.BOLD if status in BAD else styles.PLAIN
-    extra = [("  ", styles.PLAIN), *cells.joined(details)] if details else []
+    extra: list[Piece] = details and ["  ", *cells.joined(details)]
     # What tells one run of a file from another is worth more than its counts, or its name's middle.
-    kept = extra if kind is Kind.FILE else extra[:2]
-    wanted = cells.width_of([(title, style), *kept]) + 2
+    wanted = cells.width_of([title, *(extra if kind is Kind.FILE else extra[:2])]) + 2
     tally = [(text, count_style(status)) for status, text in wording.tally(counts)]
     vital = max(len([status for status in TROUBLE if counts[status]]), 1)
     vital_ones = cells.fitting(tally[:vital], room - min(wanted, _MIN_TITLE))
-    tally = max(cells.fitting(tally, room - wanted), vital_ones, key=len)
-    right = cells.strip([("  ", styles.PLAIN), *tally] if tally else [])
-    room -= right.cell_length
+    right = max(cells.fitting(tally, room - wanted), vital_ones, key=len)
+    right = right and ["  ", *right]
+    room -= cells.width_of(right)
+    name: Piece
     if kind >= Kind.BLOCK:  # a message: its start says most, and its details matter
-        name = cells.strip([(title, style)])
-        name = cells.fit(name, min(name.cell_length, max(room - cells.width_of(extra), _MIN_TITLE)))
+        name = cells.cut([(title, style)], max(room - cells.width_of(extra), _MIN_TITLE))
     else:
         most = {Kind.FILE: room - _MIN_TITLE, Kind.SOURCE: room * 2 // 5, Kind.JOB: room * 2 // 5}
         reserved = min(cells.width_of(extra), most.get(kind, 0))
         squeeze = cells.squeeze_test if kind is Kind.TEST else shorten
-        name = cells.strip([(squeeze(title, room - max(reserved, 0)), style)])
-    shown = cells.strip(extra if room - name.cell_length >= _MIN_DETAILS else [])
-    return Strip.join([cells.fit(Strip.join([name, shown]), room), right])
+        name = squeeze(title, room - max(reserved, 0)), style
+    shown = extra if room - cells.width_of([name]) >= _MIN_DETAILS else []
+    return [cells.row([name, *shown], room), *right]
 
 
 def count_style(status: Status) -> Style:
     return styles.STATUS[status][1] + Style(bold=False) if status in TROUBLE else styles.DIM
 
 
-def _group(outline: FoldingOutline, row: Row) -> _Description:
+def _group(outline: Outline, row: Row) -> _Description:
     query, tree, group = outline.query, outline.tree, row.id
     if job := job_headed_by(query, group):
         return _job(outline, row, job)
@@ -122,7 +122,7 @@ def _group(outline: FoldingOutline, row: Row) -> _Description:
     return _Description(status, title, details, tree.counts(group), groups.duration(tree, group))
 
 
-def _job(outline: FoldingOutline, row: Row, job: JobResult) -> _Description:
+def _job(outline: Outline, row: Row, job: JobResult) -> _Description:
     """Folded, it gives its reason in place of its counts."""
     tree, status = outline.tree, outline.query.status(row.id)
     counts, details = tree.counts(row.id), list[Piece]()
@@ -136,7 +136,7 @@ def _job(outline: FoldingOutline, row: Row, job: JobResult) -> _Description:
     return _Description(status, job.name, details, counts, took, shorten)
 
 
-def _bundle(outline: FoldingOutline, row: Row) -> _Description:
+def _bundle(outline: Outline, row: Row) -> _Description:
     tree, members = outline.tree, outline.members(row)
     kind = tree.kind(row.id)
     source = "job" if outline.query.is_run else "log"

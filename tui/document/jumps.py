@@ -4,7 +4,7 @@ from collections import deque
 from typing import NamedTuple
 
 from logtui.query.filtering.filters import Filter
-from logtui.query.rows.bookmarks import Bookmark
+from logtui.query.rows.row import Bookmark
 from logtui.tui.document.document import Document
 
 MAX_JUMPS = 100

@@ -1,7 +1,6 @@
 """What logtui has to say about a failure or an anomaly, in rows under its line."""
 
 import re
-import textwrap
 
 from logtui.model.failure import FailureLine
 from logtui.query import wording
@@ -10,10 +9,10 @@ from logtui.query.failures import describing
 from logtui.query.failures.reasons import rivals_of
 from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
-from logtui.tui.drawing import styles
+from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 
-_MAX_MESSAGE_ROWS = 3
+MAX_MESSAGE_ROWS = 3
 # A sentence with fewer words of its own than this share only repeats what was said.
 _MIN_SHARE_OF_NEW_WORDS = 0.25
 
@@ -25,8 +24,8 @@ def notes(query: Query, line: int, width: int, cut_to: str) -> list[Piece]:
         odd = (each.message for each in known_facts(query.log).anomalies if each.line == line)
         return [row for text in odd for row in _wrapped(f"⚠ {text}", width)]
     rows = []
-    if cut_to and says_more(failure.message[: _MAX_MESSAGE_ROWS * width], cut_to):
-        rows = _wrapped(f"↳ {failure.message}", width, _MAX_MESSAGE_ROWS)
+    if cut_to and says_more(failure.message[: MAX_MESSAGE_ROWS * width], cut_to):
+        rows = _wrapped(f"↳ {failure.message}", width, MAX_MESSAGE_ROWS)
     for rival in rivals_of(query, failure):
         where = f"↳ or {wording.shorten(query.where(rival.line), width // 3)}: "
         rows.append((where + shorten_message(rival.message, width - len(where)), styles.CYAN))
@@ -53,5 +52,4 @@ def says_more(sentence: str, said: str) -> bool:
 
 
 def _wrapped(text: str, width: int, most: int | None = None) -> list[Piece]:
-    rows = textwrap.wrap(text, width, subsequent_indent="  ", max_lines=most, placeholder="…")
-    return [(row, styles.CYAN) for row in rows]
+    return [(row, styles.CYAN) for row in cells.wrapped(text, width, most, indent="  ")]

@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from logtui.query import wording
 from logtui.query.filtering.line_masks import LineMask
 from logtui.query.filtering.pattern import Pattern
-from logtui.query.rows.outline import LineNumbers, Row
+from logtui.query.rows.outline import LineNumbers
+from logtui.query.rows.row import Row
 from logtui.tui.document.document import Document
 
 
@@ -15,7 +16,8 @@ class Search:
         self.pattern = pattern
         self.marks = LineMask(document.log, pattern.lines)
         self._document = document
-        self._pending: tuple[bool, bool] | None = None  # the arguments of `seek`
+        # A jump that was asked for: 1, -1, or 0 for forwards with the cursor's own line counting.
+        self.pending: int | None = None
 
     @property
     def done(self) -> bool:
@@ -26,33 +28,26 @@ class Search:
         selection, mask = self._document.query.selection, self.marks.mask[lines]
         return mask & selection.lines[lines] if selection else mask
 
-    def seek(self, backwards: bool = False, from_here: bool = False) -> None:
-        """With `from_here`, the cursor's own line counts."""
-        self._pending = backwards, from_here
-
-    def cancel_jump(self) -> None:
-        self._pending = None
-
     def advance(self) -> str:
         """Make the jump that was asked for, if its target is known by now; say what happened."""
         document, outline = self._document, self._document.outline
-        if self._pending is None:
+        if self.pending is None:
             return ""
-        backwards, from_here = self._pending
+        backwards = self.pending < 0
         place = outline.place_of(document.cursor) if document.cursor else 0
         # In clock order the next match may be in any file, so all must have been searched.
         if (outline.order and not self.done) or (backwards and self.marks.reached < place):
             return ""
-        if not backwards and (from_here or document.cursor_line < 0):
+        if not backwards and (self.pending == 0 or document.cursor_line < 0):
             place -= 1
         row, message = outline.find(self.hits, place, backwards), ""
         if row is None and self.done:
-            self._pending = None
+            self.pending = None
             row = outline.find(self.hits, len(document.log.lines) if backwards else -1, backwards)
             message = f"continued from the {'end' if backwards else 'top'}"
         if row is None:
             return ""
-        self._pending = None
+        self.pending = None
         self._show(row)
         return message
 

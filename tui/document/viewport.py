@@ -1,9 +1,9 @@
 """Where the screen is in the outline: the cursor's row, and how far down the screen it is."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
-from logtui.query.rows.outline import Outline, Row
+from logtui.query.rows.row import Row
+from logtui.tui.document.painter import Painter
 
 # Rows kept between the cursor and the edge, so that what comes next can be seen.
 MARGIN = 2
@@ -17,13 +17,12 @@ class Spot(NamedTuple):
 
 
 class Viewport:
-    def __init__(self, outline: Outline, height_of: Callable[[Row], int]) -> None:
-        self.outline = outline
+    def __init__(self, painter: Painter) -> None:
+        self.painter = painter
         self.height = 1
         self.spot: Spot | None = None  # None only while there are no rows
         self.y = 0
         self.may_end_early = False  # so that a failure near the end stays high on the screen
-        self._height_of = height_of
 
     @property
     def cursor(self) -> Row | None:
@@ -34,7 +33,7 @@ class Viewport:
         if self.spot is None:
             return []
         row, part = self.spot
-        self.spot = Spot(row, min(part, self._height_of(row) - 1))
+        self.spot = Spot(row, min(part, self.painter.height(row) - 1))
         self.y = max(min(self.y, self.height - 1), 0)
         above = self._walk(self.spot, -self.y)
         below = self._walk(self.spot, self.height - 1 - len(above))
@@ -50,7 +49,7 @@ class Viewport:
         """Put the cursor on a row, with all of it on screen if it fits."""
         self.spot = row and Spot(row, part)
         if row:
-            lowest = self.height - min(self._height_of(row) - part, self.height)
+            lowest = self.height - min(self.painter.height(row) - part, self.height)
             self.y = min(self.y if y is None else y, lowest)
 
     def jump(self, row: Row, y: int) -> None:
@@ -60,14 +59,14 @@ class Viewport:
         self.place(row, spots.index(Spot(row)) if on_screen else y)
 
     def move(self, backwards: bool) -> None:
-        if self.spot is None or (row := self.outline.step(self.spot.row, backwards)) is None:
+        if not (self.spot and (row := self.painter.outline.step(self.spot.row, backwards))):
             return
         margin = min(MARGIN, (self.height - 1) // 2)
         if backwards:
-            y = self.y - self.spot.part - self._height_of(row)
+            y = self.y - self.spot.part - self.painter.height(row)
             self.place(row, max(y, min(margin, self.y)))
         else:
-            y = self.y + self._height_of(self.spot.row) - self.spot.part
+            y = self.y + self.painter.height(self.spot.row) - self.spot.part
             self.place(row, min(y, max(self.height - 1 - margin, self.y)))
 
     def page(self, lines: int) -> None:
@@ -90,10 +89,10 @@ class Viewport:
         row, part = spot
         for _ in range(abs(lines)):
             part += 1 if lines > 0 else -1
-            if not 0 <= part < self._height_of(row):
-                beside = self.outline.step(row, backwards=lines < 0)
+            if not 0 <= part < self.painter.height(row):
+                beside = self.painter.outline.step(row, backwards=lines < 0)
                 if beside is None:
                     break
-                row, part = beside, 0 if lines > 0 else self._height_of(beside) - 1
+                row, part = beside, 0 if lines > 0 else self.painter.height(beside) - 1
             passed.append(Spot(row, part))
         return passed

@@ -3,8 +3,8 @@
 All text reaches the screen as segments made here or in `line_text`, never as markup.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -14,23 +14,39 @@ from textual.strip import Strip
 from logtui.parsers.text.envelope import plain
 from logtui.tui.drawing import styles
 
-Piece: TypeAlias = tuple[str, Style]
+Piece = str | tuple[str, Style] | Strip
 
 # No terminal is wider, and measuring a megabyte-long name would take a while.
 MAX_CHARACTERS = 2000
-ELLIPSIS = Strip([Segment("…", styles.DIM)])
+ELLIPSIS = "…", styles.DIM
+
+
+def _segments(pieces: Iterable[Piece]) -> Iterator[Segment]:
+    for piece in pieces:
+        if isinstance(piece, Strip):
+            yield from piece
+        else:
+            text, style = (piece, styles.PLAIN) if isinstance(piece, str) else piece
+            if text:
+                yield Segment(plain(text[:MAX_CHARACTERS]), style)
 
 
 def strip(pieces: Iterable[Piece]) -> Strip:
-    return Strip([Segment(plain(text[:MAX_CHARACTERS]), style) for text, style in pieces if text])
+    return Strip(_segments(pieces))
+
+
+def text_of(pieces: Iterable[Piece]) -> str:
+    return "".join(segment.text for segment in _segments(pieces))
 
 
 def width_of(pieces: Iterable[Piece]) -> int:
-    return strip(pieces).cell_length
+    return sum(segment.cell_length for segment in _segments(pieces))
 
 
 def joined(pieces: Iterable[Piece], separator: str = " · ") -> list[Piece]:
-    return [part for piece in pieces if piece[0] for part in ((separator, styles.DIM), piece)][1:]
+    """Without the empty ones."""
+    kept = (piece for piece in pieces if text_of([piece]))
+    return [part for piece in kept for part in ((separator, styles.DIM), piece)][1:]
 
 
 def fitting(pieces: Sequence[Piece], room: int, least: int = 0) -> list[Piece]:
@@ -40,23 +56,31 @@ def fitting(pieces: Sequence[Piece], room: int, least: int = 0) -> list[Piece]:
     return joined(pieces[:count])
 
 
-def fit(line: Strip, width: int) -> Strip:
-    """Pad to the width, or cut with an ellipsis."""
-    if line.cell_length > width > 0:
-        return Strip.join([line.crop(0, width - 1), ELLIPSIS])
-    return line.adjust_cell_length(max(width, 0), styles.PLAIN)
+def cut(pieces: Iterable[Piece], width: int) -> Strip:
+    """With an ellipsis, if they are too wide."""
+    line = strip(pieces)
+    if line.cell_length <= width:
+        return line
+    return strip([line.crop(0, width - 1), ELLIPSIS] if width > 0 else [])
 
 
 def row(pieces: Iterable[Piece], width: int) -> Strip:
-    return fit(strip(pieces), width)
+    """Cut or padded to the width."""
+    return cut(pieces, width).adjust_cell_length(max(width, 0), styles.PLAIN)
 
 
-def spread(left: Sequence[Piece], right: Iterable[Piece], width: int) -> Strip:
+def spread(left: Sequence[Piece], right: Sequence[Piece], width: int) -> Strip:
     """One row with `right` at its right edge. If they do not both fit, `left` is cut."""
-    tail = strip(right)
-    if tail.cell_length > max(width // 2, width - width_of(left)):
-        tail = Strip([])
-    return fit(Strip.join([row(left, width - tail.cell_length), tail]), width)
+    room = width_of(right)
+    if room > max(width // 2, width - width_of(left)):
+        return row(left, width)
+    return strip([row(left, width - room), *right])
+
+
+def wrapped(text: str, width: int, most: int | None = None, indent: str = "") -> list[str]:
+    """`indent` is for the rows after the first."""
+    width = max(width, 1)
+    return textwrap.wrap(text, width, subsequent_indent=indent, max_lines=most, placeholder="…")
 
 
 def squeeze(name: str, width: int) -> str:

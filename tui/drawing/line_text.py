@@ -17,7 +17,7 @@ from logtui.parsers.text.diffs import DiffLine
 from logtui.parsers.text.envelope import clean, coloured
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.rows.logger_prefix import LoggerPrefix
-from logtui.query.rows.short_paths import path_cuts
+from logtui.query.rows.source_places import path_cuts
 from logtui.tui.drawing import styles
 
 # A longer line is drawn without colour, a window at a time, so that 50 MB cost what 1 kB does.
@@ -172,5 +172,6 @@ def _first_row(text: str, width: int) -> str:
     return row[:space] if len(row) < len(text) and space > len(row) * 2 // 3 else row
 
 
+@lru_cache(512)
 def line_text(raw: bytes, markup: Markup) -> LineText:
     return (LongLineText if len(raw) > MAX_STYLED_BYTES else LineText)(raw, markup)

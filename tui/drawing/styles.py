@@ -19,6 +19,7 @@ YELLOW = Style(color="yellow")
 CYAN = Style(color="cyan")
 CAUSE = Style(color="red", bold=True, dim=False)
 WARNING = YELLOW + BOLD
+STATE = CYAN + BOLD
 FOUND = BOLD + UNDERLINE
 CARET = Style(reverse=True)
 
@@ -40,22 +41,22 @@ BADGE_BLUE = _badge("color(231)", "color(25)") + BOLD
 BADGE_GREY = _badge("color(231)", "color(241)") + BOLD
 
 STATUS = {
-    Status.NONE: (" ", PLAIN),
-    Status.PASSED: ("✓", GREEN),
-    Status.FAILED: ("✗", CAUSE),
-    Status.ERROR: ("✗", CAUSE),
-    Status.CRASHED: ("✗", CAUSE),
-    Status.SKIPPED: ("-", DIM),
-    Status.XFAILED: ("x", DIM),
-    Status.XPASSED: ("X", YELLOW),
-    Status.FLAKY: ("~", WARNING),
-    Status.UNFINISHED: ("…", YELLOW),
+    Status.NONE: ("  ", PLAIN),
+    Status.PASSED: ("✓ ", GREEN),
+    Status.FAILED: ("✗ ", CAUSE),
+    Status.ERROR: ("✗ ", CAUSE),
+    Status.CRASHED: ("✗ ", CAUSE),
+    Status.SKIPPED: ("- ", DIM),
+    Status.XFAILED: ("x ", DIM),
+    Status.XPASSED: ("X ", YELLOW),
+    Status.FLAKY: ("~ ", WARNING),
+    Status.UNFINISHED: ("… ", YELLOW),
 }
 JOB_STATUS = {
     JobStatus.FAILED: STATUS[Status.FAILED],
-    JobStatus.CANCELLED: ("⊘", YELLOW),
+    JobStatus.CANCELLED: ("⊘ ", YELLOW),
     JobStatus.UNFINISHED: STATUS[Status.UNFINISHED],
-    JobStatus.UNKNOWN: ("?", YELLOW),
+    JobStatus.UNKNOWN: ("? ", YELLOW),
     JobStatus.PASSED: STATUS[Status.PASSED],
     JobStatus.SKIPPED: STATUS[Status.SKIPPED],
 }
@@ -65,7 +66,7 @@ GREYED = Style(color="default", bold=False, dim=True)
 CHANGED_WORD = Style(underline=True) if MONOCHROME else Style(reverse=True)
 LEVEL = {"E": CAUSE, "W": WARNING}
 MARK = ("◆", Style(color="magenta", bold=True))
-RUNNING = ("●", CYAN)
+RUNNING = ("● ", CYAN)
 
 # Mid-tones that read on black and on white, with neighbours far apart, and no red.
 _RANKS = [Style(color=f"color({n})") for n in (33, 172, 35, 170, 37, 136, 105, 70)]

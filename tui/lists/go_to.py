@@ -7,14 +7,13 @@ from functools import partial
 
 from logtui.model.status import Kind
 from logtui.query import groups, wording
-from logtui.query.query import Query
 from logtui.query.rows.name_search import NameSearch, job_headed_by, own_title, setting
-from logtui.query.rows.outline import Row, What
+from logtui.query.rows.row import Row, What
 from logtui.query.runs import run_summary
 from logtui.tui.document.document import Document
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
-from logtui.tui.lists.foldable import Entry, ListRow
+from logtui.tui.lists.entries import Entry
 from logtui.tui.lists.panel import TypedPanel
 
 # Enter finishes a search this short at once, so that keys typed ahead act on its result.
@@ -59,27 +58,25 @@ class GoTo(TypedPanel):
         while self._entered and self.has_work and time.monotonic() < deadline:
             self.step()
 
-    def row(self, index: int) -> ListRow:
+    def row(self, index: int) -> Entry:
         query, place = self._document.query, self._search.best[index].place
         tree, row = query.tree, place.row(query.tree)
         go = partial(self._go, row)
         if row.what is What.LINE:
-            return ListRow(Entry([(f"  {place.name}", styles.DIM)], choose=go))
-        job = job_headed_by(query, row.id)
-        symbol, style = (
-            styles.JOB_STATUS[job.status] if job else styles.STATUS[query.status(row.id)]
-        )
+            return Entry([(f"  {place.name}", styles.DIM)], choose=go)
+        job, status = job_headed_by(query, row.id), query.status(row.id)
+        symbol = styles.JOB_STATUS[job.status] if job else styles.STATUS[status]
         title = own_title(query, row.id) or groups.title(tree, row.id)
         number = f"  {query.place(place.line)[1]:>5}"
         room = self._document.look.width - len(number) - _MARGINS
-        facts = _whereabouts(query, row.id)
-        while len(facts) > 1 and len(" · ".join(facts)) > room - len(title):
-            facts.pop()
+        file = tree.enclosing(row.id, Kind.FILE) if place.kind is Kind.TEST else None
+        facts = [*setting(query, row.id), tree.name(file).rpartition("/")[2] if file else ""]
+        facts_shown = cells.fitting(list(filter(None, facts)), room - len(title), least=1)
         fit = run_summary.short_names(query).fit if query.is_run else cells.squeeze
-        where = fit(" · ".join(facts), max(room - len(title), room // 3))
+        where = fit(cells.text_of(facts_shown), max(room - len(title), room // 3))
         squeeze = cells.squeeze_test if place.kind is Kind.TEST else cells.squeeze
-        left = [(f"{symbol} ", style), *self._marked(squeeze(title, room - len(where)))]
-        return ListRow(Entry(left, [(where + number, styles.DIM)], go))
+        left = [symbol, *self._marked(squeeze(title, room - len(where)))]
+        return Entry(left, [(where + number, styles.DIM)], go)
 
     def remark(self) -> str:
         search = self._search
@@ -109,10 +106,3 @@ class GoTo(TypedPanel):
         words = "|".join(map(re.escape, self._search.words))
         parts = re.split(f"(?i)({words})", title) if words else [title]
         return [(part, styles.FOUND if n % 2 else styles.PLAIN) for n, part in enumerate(parts)]
-
-
-def _whereabouts(query: Query, group: int) -> list[str]:
-    """Most telling first."""
-    tree = query.tree
-    file = tree.enclosing(group, Kind.FILE) if tree.kind(group) is Kind.TEST else None
-    return setting(query, group) + ([tree.name(file).rpartition("/")[2]] if file else [])

@@ -1,14 +1,12 @@
 """The help and the command palette, both made from the table of keys."""
 
-import textwrap
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import zip_longest
 
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
 from logtui.tui.keys import BY_KEY, FIRST, KEYS, SECTIONS, Key
-from logtui.tui.lists.foldable import Entry, heading
+from logtui.tui.lists.entries import Entry, heading
 from logtui.tui.lists.panel import TextPanel, TypedPanel
 
 _MAX_COLUMNS = 4
@@ -27,7 +25,7 @@ class Help(TextPanel):
     hint = "? all keys · / find · Ctrl+p find a command · Esc close"
 
     def __init__(self, notices: Sequence[str], width: int) -> None:
-        wrapped = (line for notice in notices for line in textwrap.wrap(notice, max(width - 4, 9)))
+        wrapped = (line for notice in notices for line in cells.wrapped(notice, max(width - 4, 9)))
         self._notices = [Entry([(f"  {line}", styles.YELLOW)]) for line in wrapped]
         if notices:
             self._notices[:0] = heading(""), heading("Notices")
@@ -58,7 +56,7 @@ def _told(keys: Sequence[Key]) -> list[tuple[str, str]]:
 
 def _section(name: str, keys: Sequence[tuple[str, str]]) -> _Column:
     room = max(len(shown) for shown, _ in keys) + 2
-    rows = ([(f" {shown:<{room}}", styles.CYAN), (text, styles.PLAIN)] for shown, text in keys)
+    rows: _Column = [[(f" {shown:<{room}}", styles.CYAN), text] for shown, text in keys]
     return [[(name, styles.BOLD)], *rows, []]
 
 
@@ -69,28 +67,20 @@ def _side_by_side(sections: list[_Column], count: int) -> list[list[Piece]]:
     for section in sections:
         columns[(above + len(section) // 2) * count // total] += section
         above += len(section)
-    widths = [max(map(cells.width_of, column), default=0) + 2 for column in columns[:-1]] + [0]
-    rows = [
-        [
-            piece
-            for cell, width in zip(row, widths, strict=True)
-            for piece in (*cell, (" " * (width - cells.width_of(cell)), styles.PLAIN))
-        ]
-        for row in zip_longest(*columns, fillvalue=list[Piece]())
-    ]
-    return rows[:-1]
+    rows: _Column = [[] for _ in range(max(map(len, columns)) - 1)]
+    start = 0
+    for column in columns:
+        for row, cell in zip(rows, column, strict=False):
+            row += [" " * (start - cells.width_of(row)), *cell]
+        start += max(map(cells.width_of, column), default=0) + 2
+    return rows
 
 
 class Palette(TypedPanel):
-    def __init__(self, run: Callable[[str], None]) -> None:
+    def __init__(self, run: Callable[[Key], None]) -> None:
         super().__init__("Commands", "command: ", "ctrl+p")
         self._all = [
-            Entry(
-                [(key.meaning, styles.PLAIN)],
-                [(key.shown, styles.CYAN)],
-                partial(run, key.command),
-                words=f" {key.command}",
-            )
+            Entry([key.meaning], [(key.shown, styles.CYAN)], partial(run, key), words=key.command)
             for key in KEYS
             if key.command != "palette"
         ]

@@ -21,7 +21,8 @@ from logtui.query.filtering.filters import parse_ranks
 from logtui.query.query import Query
 from logtui.tui.document.document import Document
 from logtui.tui.drawing import cells, styles
-from logtui.tui.lists.foldable import Entry, ListRow
+from logtui.tui.drawing.cells import Piece
+from logtui.tui.lists.entries import Entry
 from logtui.tui.lists.panel import Panel
 
 V = TypeVar("V")
@@ -38,21 +39,21 @@ class Picker(Panel, Generic[V]):
     def __init__(
         self,
         title: str,
-        key: str,
         entries: Iterable[Entry],
         picked: frozenset[V],
         apply: Callable[[frozenset[V]], None],
     ) -> None:
-        super().__init__(title, entries, key)
+        """The title's first letter is the key that opens it."""
+        super().__init__(title, entries, title[0].lower())
         self.picked, self._apply = picked, apply
         self._edited = False
         self._go_to_picked(0)
 
-    def row(self, index: int) -> ListRow:
+    def row(self, index: int) -> Entry:
         row, values = self.rows[index], self._values(index)
         box = "[x] " if values <= self.picked else "[-] " if values & self.picked else "[ ] "
-        left = [(box, styles.BOLD if values & self.picked else styles.DIM), *row.entry.left]
-        return row._replace(entry=row.entry._replace(left=left))
+        style = styles.BOLD if values & self.picked else styles.DIM
+        return row._replace(left=[(box, style), *row.left])
 
     def press(self, key: str) -> None:
         if key == "space" and self.size:
@@ -71,7 +72,7 @@ class Picker(Panel, Generic[V]):
             self._apply(self.picked if self._edited else self._values(self.index))
 
     def _values(self, index: int) -> frozenset[V]:
-        return cast(frozenset[V], self.rows[index].entry.key)
+        return cast(frozenset[V], self.rows[index].key)
 
     def _go_to_picked(self, start: int) -> None:
         having = (i for i in range(start, self.size) if self.picked & self._values(i))
@@ -79,33 +80,32 @@ class Picker(Panel, Generic[V]):
 
 
 def status_picker(document: Document) -> Panel:
-    query, picked = document.query, document.filter.statuses
-    counts = list(query.tree.counts(ROOT))
-    counts[Status.FAILED] = sum(counts[status] for status in BAD)
-    always = (Status.FAILED, Status.PASSED)
-    values = [status for status in wording.STATUS_ORDER if counts[status] or status in always]
+    """`failed` stands for `error` and `crashed` too."""
+    query, entries = document.query, []
+    counts = query.tree.counts(ROOT)
     outside = sum(query.test_of(failure) is None for failure in query.all_failures)
-
-    def entry(status: Status) -> Entry:
-        symbol, style = styles.STATUS[status]
-        text = f"{status.label:<12}{wording.plural(counts[status], 'test'):>16}"
-        left = [(f"{symbol} ", style), (text, styles.PLAIN)]
+    for status in wording.STATUS_ORDER:
+        values = BAD if status is Status.FAILED else frozenset({status})
+        count = sum(counts[value] for value in values)
+        text = f"{status.label:<12}{wording.plural(count, 'test'):>16}"
+        left: list[Piece] = [styles.STATUS[status], text]
         if status is Status.FAILED and outside:
             left.append((f"  and {wording.plural(outside, 'failure')} outside tests", styles.DIM))
-        return Entry(left, key=frozenset({status}))
+        if count or status in (Status.FAILED, Status.PASSED):
+            entries.append(Entry(left, key=frozenset({status})))
 
     def widened(statuses: frozenset[Status]) -> None:
         document.change_filter(statuses=statuses | BAD if Status.FAILED in statuses else statuses)
 
+    picked = document.filter.statuses
     shown = picked - BAD | {Status.FAILED} if Status.FAILED in picked else picked
-    return Picker("Statuses", "s", map(entry, values), shown, widened)
+    return Picker("Statuses", entries, shown, widened)
 
 
 def backend_picker(document: Document) -> Panel:
-    found = choices.backend_choices(document.query)
+    found, picked = choices.backend_choices(document.query), document.filter.backends
     entries = (_counted(str(choice.value), styles.CYAN, choice) for choice in found)
-    picked = document.filter.backends
-    return Picker("Backends", "b", entries, picked, lambda b: document.change_filter(backends=b))
+    return Picker("Backends", entries, picked, lambda names: document.change_filter(backends=names))
 
 
 def _counted(name: str, style: Style, choice: Choice, remark: str = "") -> Entry:
@@ -141,7 +141,7 @@ class RankPicker(Picker[int | str]):
         self._typed = self._problem = ""
         # The cursor starts on the first rank at fault, unless some are picked already.
         blamed = frozenset(choice.value for choice in found if choice.blame)
-        super().__init__("Ranks", "r", _rank_entries(query, found), wanted.ranks or blamed, chosen)
+        super().__init__("Ranks", _rank_entries(query, found), wanted.ranks or blamed, chosen)
         self.picked = wanted.ranks
 
     def press(self, key: str) -> None:
@@ -161,12 +161,11 @@ class RankPicker(Picker[int | str]):
     def bottom_bar(self, width: int) -> Strip:
         if not self._typed:
             return super().bottom_bar(width)
-        label = " ranks " if _is_of_ranks(self._typed) else " hosts "
-        typed = [(label, styles.BOLD), (self._typed, styles.PLAIN), (" ", styles.CARET)]
+        label = " ranks " if _is_of_ranks(self._typed) else " hosts ", styles.BOLD
         there = wording.ranks(r for r in self.picked if isinstance(r, int))
         remark = there if self._on_hosts and self.picked else "", styles.DIM
-        text, style = (self._problem, styles.RED) if self._problem else remark
-        return cells.row([*typed, (f"  {text}", style)], width)
+        said = (self._problem, styles.RED) if self._problem else remark
+        return cells.row([label, self._typed, (" ", styles.CARET), "  ", said], width)
 
     def _begins_a_host(self, letter: str) -> bool:
         return len(self._hosts) > 1 and any(host.startswith(letter) for host in self._hosts)
@@ -177,21 +176,17 @@ class RankPicker(Picker[int | str]):
         try:
             if _is_of_ranks(text):
                 self.picked = frozenset(parse_ranks(text.rstrip(",-")) if text else ())
+            elif lacking := (wanted := OnHosts(text)).lacking(self._hosts):
+                self._problem = lacking
             else:
-                self._pick_hosts(OnHosts(text))
+                self._on_hosts, hosts = wanted, filter(wanted.has, self._hosts)
+                self.picked = frozenset(rank for host in hosts for rank in self._hosts[host])
         except ValueError as error:
             self._problem = str(error)
         self._go_to_picked(0)
         if self.entry.inner and not self._values(self.index) <= self.picked:
             self.set_open(bool(self._values(self.index) & self.picked))
             self._go_to_picked(self.index + 1)
-
-    def _pick_hosts(self, wanted: OnHosts) -> None:
-        if lacking := wanted.lacking(self._hosts):
-            raise ValueError(lacking)
-        self._on_hosts = wanted
-        hosts = filter(wanted.has, self._hosts)
-        self.picked = frozenset(rank for host in hosts for rank in self._hosts[host])
 
 
 def _is_of_ranks(text: str) -> bool:
@@ -228,7 +223,7 @@ def _rank_entries(query: Query, found: list[Choice]) -> list[Entry]:
             (f"   {group.blame}" if at_fault else "", styles.CAUSE),
         ]
         inner = [singles.pop(who) for who in members if who in singles]
-        return Entry(pieces, inner=(lambda: inner) if inner else None, key=frozenset(members))
+        return Entry(pieces, inner=inner, key=frozenset(members))
 
     groups = list(map(grouped, states))
     return [*groups, *singles.values()]  # those that are in no group

@@ -11,8 +11,8 @@ from logtui.query.cluster.facts import known_facts
 from logtui.query.cluster.metrics import Point, Series
 from logtui.tui.drawing import cells, styles
 from logtui.tui.drawing.cells import Piece
-from logtui.tui.lists.panel import Panel
-from logtui.tui.lists.scene import Scene
+from logtui.tui.lists.entries import Entry, Scene
+from logtui.tui.lists.panel import Panel, title_row
 
 _AXIS = 10
 # The title, the steps and what is under the cursor.
@@ -20,6 +20,10 @@ _OTHER_ROWS = 3
 _MAX_HEIGHT = 30
 _JUMP = 10
 _HALVES = {(False, False): " ", (True, False): "▄", (False, True): "▀", (True, True): "█"}
+
+
+def show_plot(scene: Scene, metric: Series) -> None:
+    scene.show(Plot(scene, metric))
 
 
 class Plot(Panel):
@@ -31,9 +35,7 @@ class Plot(Panel):
         super().__init__(metric.name, [], "o")
         self._restarts: set[int] = set()  # the points that follow one
         self._logarithmic = False
-        odd = (
-            each for each in known_facts(scene.query.log).anomalies if each.metric == metric.name
-        )
+        odd = (each for each in known_facts(self._query.log).anomalies if each.metric == self.title)
         lines = [reading.line for reading in metric.readings]
         wanted = next((lines.index(each.line) for each in odd if each.line in lines), -1)
         self._at = metric.readings[wanted].turn, lines[wanted]  # it outlasts new points
@@ -42,6 +44,9 @@ class Plot(Panel):
     @property
     def size(self) -> int:
         return len(self._points)
+
+    def row(self, index: int) -> Entry:
+        return Entry([], choose=self._scene.going_to(self._points[index].reading.line))
 
     def press(self, key: str) -> None:
         moves = {"h": -1, "left": -1, "l": 1, "right": 1, "H": -_JUMP, "L": _JUMP}
@@ -58,10 +63,6 @@ class Plot(Panel):
             reading = self._points[self.index].reading
             self._at, self._at_end = (reading.turn, reading.line), self.index == self.size - 1
 
-    def activate(self) -> None:
-        self.closed = True
-        self._scene.going_to(self._points[self.index].reading.line)()
-
     def click(self, x: int, y: int) -> None:
         return
 
@@ -72,8 +73,8 @@ class Plot(Panel):
         owners = [column * self.size // room for column in range(room)]  # each column's point
         cursor = (owners.index(self.index) + room - 1 - owners[::-1].index(self.index)) // 2
         spans = self._spans(owners, 2 * rows)
-        painted = [
-            self._title(width),
+        painted: list[list[Piece]] = [
+            [title_row(self.title, (f"  {self._remark()}", styles.DIM), "", width)],
             *(self._row(level, rows, spans, owners, cursor) for level in reversed(range(rows))),
             self._steps(room),
             self._under_cursor(),
@@ -133,16 +134,11 @@ class Plot(Panel):
             return math.exp(math.log(low) * (1 - share) + math.log(high) * share)
         return low * (1 - share) + high * share
 
-    def _title(self, width: int) -> list[Piece]:
+    def _remark(self) -> str:
         metric, sampled = self._metric, known_facts(self._query.log).sampled
-        facts = [
-            f"printed as {metric.printed_as}" if metric.printed_as != metric.name else "",
-            wording.plural(len(metric), "point") + (", sampled" if sampled else ""),
-            "log scale" if self._logarithmic else "",
-        ]
-        pieces = [("─ ", styles.DIM), (metric.name, styles.BOLD)]
-        pieces.append((f"  {' · '.join(filter(None, facts))} ", styles.DIM))
-        return [*pieces, ("─" * (width - cells.width_of(pieces)), styles.DIM)]
+        printed = f"printed as {metric.printed_as}" if metric.printed_as != metric.name else ""
+        size = wording.plural(len(metric), "point") + (", sampled" if sampled else "")
+        return wording.joined(" · ", printed, size, "log scale" if self._logarithmic else "")
 
     def _steps(self, room: int) -> list[Piece]:
         ends = self._metric.readings[0], self._metric.readings[-1]
@@ -160,4 +156,4 @@ class Plot(Panel):
             f"{phrases.number(point.low)} to {phrases.number(point.high)} here" if spread else "",
         ]
         value = phrases.number(reading.values[self._metric.printed_as])
-        return [(f"{value:>{_AXIS}}  ", styles.BOLD), (wording.joined(" · ", *facts), styles.PLAIN)]
+        return [(f"{value:>{_AXIS}}  ", styles.BOLD), wording.joined(" · ", *facts)]

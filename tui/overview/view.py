@@ -1,23 +1,22 @@
 """The overview on screen: the entries of its sections, and what the bottom bar says of them."""
 
 from logtui.query.query import Query
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
-from logtui.tui.lists.foldable import FoldableList
-from logtui.tui.lists.scene import Scene
-from logtui.tui.overview import job, metrics, ranks, run
+from logtui.tui.drawing import cells
+from logtui.tui.lists.entries import Scene
+from logtui.tui.lists.panel import FoldableList
+from logtui.tui.overview import job, run
 
 # From the top down. One with nothing to say gives no entries.
 SECTIONS = (
     run.entries,
     job.cause,
     job.attempts,
-    metrics.anomalies,
-    ranks.states,
-    ranks.network,
-    metrics.sparklines,
+    job.anomalies,
+    job.ranks,
+    job.network,
+    job.metrics,
     run.changes,
-    job.differences,
+    run.differences,
 )
 
 
@@ -33,7 +32,7 @@ class Overview(FoldableList):
     @property
     def to_copy(self) -> str:
         """The cursor's row's text, or else the first that any row offers."""
-        return self.entry.copy or next((row.entry.copy for row in self.rows if row.entry.copy), "")
+        return self.entry.copy or next((row.copy for row in self.rows if row.copy), "")
 
     def update(self, scene: Scene) -> None:
         query, log = scene.query, scene.query.log
@@ -50,15 +49,10 @@ class Overview(FoldableList):
             for number, entry in enumerate(section(scene))
         )
 
-    def state(self) -> list[Piece]:
-        narrowed = self.wanted and f"/{self.wanted}"
-        return [("overview", styles.CYAN), (narrowed, styles.YELLOW), (self.place, styles.DIM)]
-
     def hints(self) -> list[tuple[str, str]]:
         """Keys and what they do here, most useful first. The last one always stays."""
         entry, hints = self.entry, []
-        is_open = entry.inner and self.rows[self.index].is_open
-        fold_key, folding = ("h", "fold") if is_open else ("l", "unfold")
+        fold_key, folding = ("h", "fold") if entry.is_open else ("l", "unfold")
         if entry.choose or entry.inner:
             hints.append(("Enter", entry.verb if entry.choose else folding))
         if self.to_copy:

@@ -14,6 +14,7 @@ from functools import cached_property
 from itertools import islice
 
 from logtui.query.rows.source_places import SourcePlace, within_library
+from logtui.tui.notices import Refusal, need
 
 _GIT_SECONDS = 2
 _MAX_LINES_SOUGHT = 100_000
@@ -33,14 +34,12 @@ _FORMS = {
 
 
 def editor_words(path: str, line: int) -> list[str]:
-    """Raises ValueError, with a line for the user."""
     editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
-    if not editor:
-        raise ValueError("set $VISUAL or $EDITOR to open files")
+    need(editor, "set $VISUAL or $EDITOR to open files")
     try:
         words = [editor] if os.path.isfile(editor) else shlex.split(editor, posix=os.name != "nt")
     except ValueError:
-        raise ValueError(f"the quotes of your editor's command do not match: {editor}") from None
+        raise Refusal(f"the quotes of your editor's command do not match: {editor}") from None
     form = _FORMS.get(os.path.splitext(os.path.basename(words[0]))[0].lower(), _VI_FORM)
     program = os.path.expanduser(words[0])
     return [program, *words[1:], *(word.format(path=path, line=line) for word in form)]
@@ -50,15 +49,15 @@ class Checkout:
     """The working directory, and the repository that it is in."""
 
     def first_found(self, places: Iterable[SourcePlace]) -> tuple[str, int]:
-        """An absolute path and a line. Raises ValueError, with a line for the user."""
+        """An absolute path and a line."""
         missing: dict[str, None] = {}
         for place in places:
             if place.path not in missing and (path := self._find(place.path)):
                 return path, place.line or _line_of_function(path, place.function)
             missing[place.path] = None
         if missing:
-            raise ValueError(f"no such file here: {next(iter(missing))}")
-        raise ValueError("no file is named here")
+            raise Refusal(f"no such file here: {next(iter(missing))}")
+        raise Refusal("no file is named here")
 
     def _find(self, named: str) -> str | None:
         if not named.isprintable():

@@ -15,7 +15,8 @@ from pathlib import Path
 from logtui.model.lines import Block, Lines
 from logtui.query.filtering.conditions import Mask
 from logtui.query.query import Query
-from logtui.query.rows.outline import ALL_OPEN, FoldingOutline, FoldState, Outline, Row, What
+from logtui.query.rows.outline import ALL_OPEN, FoldState, Outline
+from logtui.query.rows.row import Row, What
 from logtui.query.secrets.masking import Secrets
 from logtui.query.times.time_order import TimeOrder
 from logtui.query.wording import plural
@@ -30,14 +31,12 @@ _CLIPBOARD_SECONDS = 5
 def lines_of(outline: Outline, first: Row, last: Row) -> tuple[list[int], str]:
     """The lines from one row to the end of another, folded or not; and words for how many."""
     first, last = sorted((first, last), key=outline.position)
-    whole = outline
-    if isinstance(outline, FoldingOutline):
-        whole = FoldingOutline(outline.query, FoldState(ALL_OPEN))
-        first = Row(What.GROUP, first.id) if first.what is What.BUNDLE else first
-        if last.what is What.BUNDLE:
-            last = Row(What.GROUP, int(outline.members(last)[-1]))
-        elif run := outline.closed_fold(last):
-            last = next(filter(outline.exists, (Row(What.LINE, n) for n in reversed(run.lines))))
+    whole = Outline(outline.query, FoldState(ALL_OPEN), outline.flat, outline.order)
+    first = Row(What.GROUP, first.id) if first.what is What.BUNDLE else first
+    if last.what is What.BUNDLE:
+        last = Row(What.GROUP, int(outline.members(last)[-1]))
+    elif fold := outline.closed_fold(last):
+        last = next(filter(outline.exists, (Row(What.LINE, n) for n in reversed(fold.lines))))
     lines: list[int] = []
     size = 0
     stop = whole.after(last)

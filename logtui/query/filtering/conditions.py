@@ -25,8 +25,7 @@ from logtui.query import groups, wording
 from logtui.query.comparing.line_shapes import LineShapes
 from logtui.query.filtering.line_masks import LineMask
 from logtui.query.filtering.pattern import MAX_PATTERN, Pattern
-from logtui.query.rows.bookmarks import Bookmark
-from logtui.query.rows.row import Row, What
+from logtui.query.rows.row import Bookmark, Row, What
 
 Mask = NDArray[np.bool_]
 _MAX_DESCRIBED = 30

@@ -54,17 +54,14 @@ class LineFolds:
         self._look_at(line)
         return self._diffs.get(line)
 
-    def fold_at(self, line: int) -> LineFold | None:
-        self._look_at(line)
-        return self._folds.get(line)
-
-    def between(self, kept: tuple[int, ...]) -> dict[int, LineFold]:
-        """By line, the folds that bring these lines together."""
-        if kept not in self._between:
-            runs = (run for above, below in pairwise(kept) for run in self._gaps(above, below))
+    def fold_at(self, line: int, together: tuple[int, ...] = ()) -> LineFold | None:
+        """The gaps between the lines of `together` are folds too."""
+        if together and together not in self._between:
+            runs = (run for above, below in pairwise(together) for run in self._gaps(above, below))
             folds = (LineFold(run, f"{len(run):,} more lines") for run in runs)
-            self._between = {kept: {line: fold for fold in folds for line in fold.lines}}
-        return self._between[kept]
+            self._between = {together: {line: fold for fold in folds for line in fold.lines}}
+        self._look_at(line)
+        return self._between.get(together, {}).get(line) or self._folds.get(line)
 
     def _gaps(self, above: int, below: int) -> Iterator[tuple[int, ...]]:
         """Those that take several rows. No header or other fold may be cut by one."""

@@ -15,8 +15,7 @@ from logtui.model.jobs import JobResult
 from logtui.model.status import BAD, TROUBLE, Kind
 from logtui.query import groups
 from logtui.query.query import Query
-from logtui.query.rows.bookmarks import Bookmark
-from logtui.query.rows.row import Row, What
+from logtui.query.rows.row import Bookmark, Row, What
 
 # Whoever does not see theirs among so many types another letter.
 MAX_KEPT = 200
@@ -115,7 +114,5 @@ def job_headed_by(query: Query, group: int) -> JobResult | None:
 
 def setting(query: Query, group: int) -> list[str]:
     """Its job and backend, which tell it from its namesakes."""
-    tree = query.tree
-    job = query.job_of(group) if query.is_run else None
-    name = job.name if job and job.groups != (group,) else None
-    return [text for text in (name, tree.inherited(tree.backends, group)) if text]
+    job = "" if job_headed_by(query, group) else query.job_name(group)
+    return [text for text in (job, query.tree.inherited(query.tree.backends, group)) if text]

@@ -7,7 +7,8 @@ from logtui.query.filtering.conditions import Matching
 from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
-from logtui.query.rows.outline import ALL_CLOSED, ALL_OPEN, FoldingOutline, FoldState, What
+from logtui.query.rows.outline import ALL_CLOSED, ALL_OPEN, FoldState, Outline
+from logtui.query.rows.row import What
 from tests.logs import pytest_run
 from tests.support import SAMPLES, load, rows
 
@@ -34,7 +35,7 @@ class Opened(dict):
 def test_stepping_back_retraces_stepping_forward(sample, wanted):
     folds = FoldState(ALL_CLOSED)
     folds.chosen = Opened(0.8)
-    outline = FoldingOutline(Query(load(sample.read_bytes()), wanted), folds)
+    outline = Outline(Query(load(sample.read_bytes()), wanted), folds)
     forward = list(rows(outline))
     assert len(set(forward)) == len(forward)
     assert [outline.step(row, backwards=True) for row in forward] == [None, *forward][
@@ -48,7 +49,7 @@ def test_opening_every_row_by_hand_shows_just_the_lines_that_pass(sample, wanted
     log, folds = load(sample.read_bytes()), FoldState(ALL_CLOSED)
     folds.chosen = Opened(1)
     query = Query(log, wanted)
-    lines = sorted(row.id for row in rows(FoldingOutline(query, folds)) if row.what is What.LINE)
+    lines = sorted(row.id for row in rows(Outline(query, folds)) if row.what is What.LINE)
     assert lines == [
         n for n in range(len(log.lines)) if not query.selection or query.selection.has_line(n)
     ]
@@ -58,7 +59,7 @@ def bundles(results, open_below=ALL_CLOSED):
     folds = FoldState(open_below)
     folds.chosen = Opened(1)
     log = load(pytest_run({f"test_{index}": result for index, result in enumerate(results)}))
-    outline = FoldingOutline(Query(log), folds)
+    outline = Outline(Query(log), folds)
     return [len(outline.members(row)) for row in rows(outline) if row.what is What.BUNDLE]
 
 

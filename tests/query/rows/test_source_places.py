@@ -1,7 +1,7 @@
 import pytest
 
 from logtui.query.query import Query
-from logtui.query.rows.outline import Row, What
+from logtui.query.rows.row import Row, What
 from logtui.query.rows.source_places import places_for, places_in, within_library
 from tests.logs import RED_JOB
 from tests.support import load

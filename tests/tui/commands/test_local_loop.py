@@ -9,8 +9,8 @@ import pytest
 
 from logtui.loading.log import Log
 from logtui.sources.opening import open_inputs
-from logtui.tui.app import LogApp
 from logtui.tui.commands.local_loop import only_failed
+from logtui.tui.system import terminal
 from logtui.tui.system.editor import editor_words
 from tests.logs import RED_JOB
 from tests.tui.driving import viewing
@@ -25,7 +25,7 @@ def edited(monkeypatch, tmp_path):
     started = []
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("VISUAL", "vi -n")
-    monkeypatch.setattr(LogApp, "_lend", lambda _, words: started.append(words) or "")
+    monkeypatch.setattr(terminal, "run_in_foreground", lambda _, words: started.append(words) or "")
     return started
 
 

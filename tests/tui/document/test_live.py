@@ -14,7 +14,7 @@ from logtui.query.filtering.pattern import Pattern
 from logtui.sources.opening import open_inputs
 from logtui.tui import notices
 from logtui.tui.app import LogApp
-from logtui.tui.screen import bars
+from logtui.tui.screen import bottom_bar
 from logtui.tui.system import gc_tuning
 from logtui.tui.viewer import Start, Viewer
 from tests.jobs import watchdog
@@ -99,7 +99,7 @@ async def test_filters_and_search_stay_live():
 
 
 async def test_the_bar_tells_of_silence(monkeypatch):
-    monkeypatch.setattr(bars, "SILENCE_SECONDS", 0)
+    monkeypatch.setattr(bottom_bar, "SILENCE_SECONDS", 0)
     async with viewing("a\n", follow=True) as ui:
         await ui.until(lambda: "silent 1s" in ui.rows[-1])
 

@@ -4,9 +4,8 @@ import pytest
 
 from logtui.query.filtering.filters import Filter
 from logtui.query.query import Query
-from logtui.query.rows.line_fold_outline import LineFoldOutline
-from logtui.query.rows.outline import ALL_OPEN, FoldState
-from logtui.query.rows.short_paths import path_cuts
+from logtui.query.rows.outline import ALL_OPEN, FoldState, Outline
+from logtui.query.rows.source_places import path_cuts
 from logtui.tui.drawing import styles
 from tests.support import load, rows
 from tests.tui.driving import viewing
@@ -121,7 +120,7 @@ async def test_search_and_copy_see_the_real_text():
 def test_runs_are_found_in_each_style_and_stepped_over_both_ways(prefix, text, folded, packages):
     lines = text.splitlines(keepends=True)
     query = Query(load("".join(prefix + line for line in lines)))
-    outline = LineFoldOutline(query, FoldState(ALL_OPEN - 1))
+    outline = Outline(query, FoldState(ALL_OPEN - 1))
     shown = list(rows(outline))
     (run,) = filter(None, map(outline.closed_fold, shown))
     assert (run.lines, run.title.partition(" in ")[2]) == (tuple(folded), ", ".join(packages))

@@ -46,6 +46,14 @@ async def test_a_point_of_the_plot_leads_to_its_line():
         assert "step 9 |" in ui.cursor
 
 
+async def test_a_key_that_means_nothing_in_the_plot_leaves_it_as_it_is():
+    async with viewing(HANG) as ui:
+        await ui.type("oG\n")
+        before = ui.screen
+        await ui.press("tab", "backspace", "ctrl+o")
+        assert ui.screen == before
+
+
 @pytest.mark.parametrize("size", [(8, 4), (20, 6), (200, 60)])
 @pytest.mark.parametrize("values", [["nan", "nan"], ["0"], ["-1e308", "1e308", "inf"], ["2", "2"]])
 async def test_any_metric_plots_at_any_size(size, values):

@@ -1,11 +1,9 @@
 """The overview as a view of rows, whatever its sections say."""
 
-from functools import partial
-
 import pytest
 
 from logtui.tui.drawing import styles
-from logtui.tui.lists.foldable import Entry
+from logtui.tui.lists.entries import Entry
 from tests.tui.driving import viewing
 
 LOG = "".join(f"{fruit} {n}\n" for fruit in ("apple", "pear") for n in range(3))
@@ -23,7 +21,7 @@ def by_fruit(scene):
         ]
 
     for fruit in sorted({text.split()[0] for text in texts}):
-        yield Entry([(f"all {fruit}s", styles.BOLD)], inner=partial(members, fruit), key=fruit)
+        yield Entry([(f"all {fruit}s", styles.BOLD)], inner=members(fruit), key=fruit)
 
 
 @pytest.fixture(autouse=True)

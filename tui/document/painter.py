@@ -14,9 +14,9 @@ from logtui.query import groups
 from logtui.query.cluster.facts import known_facts
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
-from logtui.query.rows.line_folds import LineFold
 from logtui.query.rows.logger_prefix import LoggerPrefix, logger_prefix, message_of
-from logtui.query.rows.outline import FoldingOutline, Outline, Row, What
+from logtui.query.rows.outline import Outline
+from logtui.query.rows.row import Row, What
 from logtui.tui.document.headers import header
 from logtui.tui.document.notes import notes
 from logtui.tui.drawing import cells, styles
@@ -47,113 +47,95 @@ class Look:
     match: tuple[int, int] = (-1, 0)  # the line that a search went to, and the cell of its match
 
 
-class RowPainter:
+class Painter:
     def __init__(self, outline: Outline, look: Look) -> None:
-        self.look = look
-        self._text = lru_cache(512)(line_text)
-        self.use(outline)
-
-    def use(self, outline: Outline) -> None:
-        self._outline = outline
-        self._query = outline.query
-        self._line_folds = outline.line_folds
-        self._number_width = max(len(str(len(outline.tree.lines))), 3) + 1
+        self.outline, self._look = outline, look
+        self._query, self._lines = outline.query, outline.tree.lines
+        self._number_width = max(len(str(len(self._lines))), 3) + 1
         self._by_time = outline.order is not None
-        is_flat = not isinstance(outline, FoldingOutline)
-        sources = outline.query.log.lines.sources
-        is_mixed = is_flat and any(source.name != sources[0].name for source in sources)
+        is_mixed = outline.flat and len({source.name for source in self._lines.sources}) > 1
         self._names_sources = self._by_time or is_mixed
         self._rank_width = _gutter_width(outline.query, self._names_sources)
-        self._anomalies = known_facts(outline.query.log).anomalies
-        self._headers: dict[tuple[Row, bool, int, bool], Strip] = {}
+        self._odd_lines = {each.line for each in known_facts(outline.query.log).anomalies}
+        self._header = lru_cache(512)(lambda row, is_open, *how: header(outline, row, *how))
         self._is_new = lru_cache(512)(self._query.is_new)
 
     def height(self, row: Row) -> int:
-        if self._outline.is_fold(row):
-            return 1
-        return self.text_rows(row.id) + len(self._notes(row.id))
+        return 1 if self.outline.is_fold(row) else self.text_rows(row.id) + len(self._notes(row.id))
 
     def paint(self, row: Row, part: int) -> Strip:
-        look = self.look
+        look, line = self._look, row.id
         if row.what is not What.LINE:
-            assert isinstance(self._outline, FoldingOutline)
-            key = row, self._outline.is_open(row), look.width, look.live
-            if key not in self._headers:
-                self._headers[key] = header(self._outline, row, look.width, look.live)
-            return self._headers[key]
-
-        line, rows, width = row.id, self.text_rows(row.id), self.text_width(row.id)
+            return self._header(row, self.outline.is_open(row), look.width, look.live)
         gutter = cells.strip(self._gutter(line))
-        if fold := self._outline.closed_fold(row):
-            return cells.fit(Strip.join([gutter, self._folded(fold)]), look.width)
-        if part:
-            gutter = cells.strip([("│ ".rjust(gutter.cell_length), styles.DIM)])
+        if fold := self.outline.closed_fold(row):
+            first = message_of(self._lines.text(fold.lines[0])).expandtabs()
+            indent = " " * min(len(first) - len(first.lstrip()), _MAX_FOLD_INDENT)
+            return cells.row([gutter, (f"{indent}▸ {fold.title}", styles.DIM)], look.width)
+        text, width, rows = self.text(line), self.text_width(line), self.text_rows(line)
         skipped = self._skipped_rows(line)
         if part >= rows:
-            body = cells.strip([self._notes(line)[part - rows]])
+            body = self._notes(line)[part - rows]
         elif look.wrap or part < rows - 1:
-            body = self.text(line).wrapped(skipped + part, width)
+            body = text.wrapped(skipped + part, width)
         elif skipped + part:
-            body = self.text(line).rest(skipped + part, width)
-        elif look.shift:  # one cell too many, so that `fit` marks the cut
-            body = self.text(line).window(look.shift, width + 1)
+            body = text.rest(skipped + part, width)
+        elif look.shift:  # one cell too many, so that the cut is marked
+            body = text.window(look.shift, width + 1)
         else:
-            body = self.text(line).shortened(width)
-        if not part and (skipped or look.shift):
-            gutter = Strip.join([gutter.crop(0, gutter.cell_length - 1), cells.ELLIPSIS])
-        return cells.fit(Strip.join([gutter, body]), look.width)
+            body = text.shortened(width)
+        if part:
+            gutter = cells.strip([("│ ".rjust(gutter.cell_length), styles.DIM)])
+        elif skipped or look.shift:
+            gutter = cells.cut([gutter, " "], gutter.cell_length)  # so it ends in an ellipsis
+        return cells.row([gutter, body], look.width)
 
     def is_note(self, row: Row, part: int) -> bool:
         return part > 0 and part >= self.text_rows(row.id)
 
     def text(self, line: int) -> LineText:
         failure = self._query.failure_at.get(line)
-        style, diff = styles.PLAIN, self._line_folds.diff_at(line)
+        style, diff = styles.PLAIN, self.outline.line_folds.diff_at(line)
         if diff and (diff.sign in styles.DIFF or not failure):
             style = styles.DIFF.get(diff.sign, styles.GREYED)
         elif failure:
             style = styles.CAUSE if failure.role is Role.CAUSE else styles.YELLOW
-        elif any(each.line == line for each in self._anomalies):
+        elif line in self._odd_lines:
             style = styles.YELLOW
-        elif self._line_folds.is_library(line):
+        elif self.outline.line_folds.is_library(line):
             style = styles.DIM
-        look = self.look
+        look = self._look
         as_it_is = not failure or look.wrap or look.shift or line == look.match[0]
         shorten_to = 0 if as_it_is else self.text_width(line)
         markup = Markup(style, look.pattern, self.hidden_prefix(line), diff, shorten_to)
-        return self._text(self._raw(line), markup)
+        return line_text(self._raw(line), markup)
 
     def hidden_prefix(self, line: int) -> LoggerPrefix:
-        if self.look.timestamps:
+        if self._look.timestamps:
             return LoggerPrefix()
         # Lines that are merged by their clocks keep them.
         return _prefix(self._raw(line), bool(self._name(line)), self._by_time)
 
     def hides_prefix(self, line: int) -> bool:
         start, stop, _ = self.hidden_prefix(line)
-        return start < stop or len(self._raw(line)) < len(self._query.log.lines.raw(line))
+        return start < stop or len(self._raw(line)) < len(self._lines.raw(line))
 
     def _raw(self, line: int) -> bytes:
         """Without a prefix that was learnt from the log, unless it is wanted or has a match."""
-        lines, pattern = self._query.log.lines, self.look.pattern
+        lines, pattern = self._lines, self._look.pattern
         raw, rest = lines.raw(line), lines.unprefixed(line)
-        if len(raw) == len(rest) or self.look.timestamps or self._by_time:
+        if len(raw) == len(rest) or self._look.timestamps or self._by_time:
             return raw
         return raw if pattern and pattern.first_span(clean(raw[: len(raw) - len(rest)])) else rest
 
     def text_width(self, line: int) -> int:
         gutter = self._number_width + self._rank_width + 3 + len(self._stamp(line))
-        return max(self.look.width - gutter, _MIN_TEXT_WIDTH)
-
-    def _folded(self, fold: LineFold) -> Strip:
-        text = message_of(self._query.log.lines.text(fold.lines[0])).expandtabs()
-        indent = " " * min(len(text) - len(text.lstrip()), _MAX_FOLD_INDENT)
-        return cells.strip([(f"{indent}▸ {fold.title}", styles.DIM)])
+        return max(self._look.width - gutter, _MIN_TEXT_WIDTH)
 
     def text_rows(self, line: int) -> int:
-        if self.look.wrap:
+        if self._look.wrap:
             return self.text(line).height(self.text_width(line))
-        if self.look.shift or not self._wraps_anyway(line):
+        if self._look.shift or not self._wraps_anyway(line):
             return 1
         rows = self.text(line).height(self.text_width(line)) - self._skipped_rows(line)
         return rows if rows <= _MAX_WHOLE_ROWS else MAX_WRAPPED_ROWS
@@ -161,22 +143,22 @@ class RowPainter:
     def _wraps_anyway(self, line: int) -> bool:
         """Of a fold of like lines only one is, or a thousand ranks would each take four rows."""
         failure, tree = self._query.failure_at.get(line), self._query.tree
-        if line == self.look.match[0] or (failure and failure.line == line):
+        if line == self._look.match[0] or (failure and failure.line == line):
             return True
         if failure and tree.kind(tree.owner(line)) is Kind.ALIKE:
-            return not self._outline.exists(Row(What.LINE, failure.line))
+            return not self.outline.exists(Row(What.LINE, failure.line))
         return failure is not None
 
     def _skipped_rows(self, line: int) -> int:
         """A match far into a line is shown without the line's start."""
-        found_in, cell = self.look.match
-        if line != found_in or self.look.wrap or self.look.shift:
+        found_in, cell = self._look.match
+        if line != found_in or self._look.wrap or self._look.shift:
             return 0
         row = self.text(line).row_of(cell, self.text_width(line))
         return row - 1 if row >= MAX_WRAPPED_ROWS - 1 else 0
 
     def _gutter(self, line: int) -> list[Piece]:
-        number = self._query.log.lines.locate(line)[1]
+        number = self._lines.locate(line)[1]
         new = self._query.baseline is not None and self._is_new(line)
         level = self.hidden_prefix(line).level
         if level:
@@ -191,7 +173,7 @@ class RowPainter:
         ]
 
     def _speaker(self, line: int) -> Piece:
-        speakers, lines, width = self._query.tree.speakers, self._query.log.lines, self._rank_width
+        speakers, lines, width = self._query.tree.speakers, self._lines, self._rank_width
         speaker, name = speakers.of_line.cells[line], self._name(line)
         if self._names_sources and not name:
             title = groups.source_title(lines, lines.locate(line)[0])
@@ -211,11 +193,11 @@ class RowPainter:
         return pid if len(pid) < self._rank_width else ""
 
     def _stamp(self, line: int) -> str:
-        return envelope(self._query.log.lines.raw(line)).prefix if self.look.timestamps else ""
+        return envelope(self._lines.raw(line)).prefix if self._look.timestamps else ""
 
     def _notes(self, line: int) -> list[Piece]:
         width, cut_to = self.text_width(line), ""
-        if line in self._query.failure_at and not self.look.wrap:
+        if line in self._query.failure_at and not self._look.wrap:
             text = self.text(line)
             if text.height(width) > _MAX_WHOLE_ROWS:
                 cut_to = "".join(text.wrapped(n, width).text for n in range(MAX_WRAPPED_ROWS))
