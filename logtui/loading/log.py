@@ -32,7 +32,7 @@ from logtui.parsers.engine.setup import Setup
 from logtui.parsers.registry import BUILT_IN
 from logtui.parsers.text.envelope import clean, plain
 from logtui.sources.base import Inputs
-from logtui.sources.disk import Descriptors, InPlace
+from logtui.sources.disk import Descriptors
 from logtui.workers.head_start import HeadStart, head_start
 
 STEP_SECONDS = ROUND_SECONDS = 0.01
@@ -252,7 +252,7 @@ def _fold_in_worker(
 ) -> tuple[bytes, Outcome | None]:
     """Runs in a worker process: see `workers.pool`."""
     with closing(Descriptors(1)) as descriptors:
-        source = InPlace(descriptors.open(path))
+        source = descriptors.open(path)
         source.name, source.job = name, job
         os.remove(path)
         folded, log = _fold_apart(source, pickle.loads(setup))

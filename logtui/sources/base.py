@@ -94,11 +94,6 @@ class Inputs:
         self._unpacker = self._unpacker or ThreadPoolExecutor(1)
         self._unpacker.submit(work)
 
-    def replace(self, old: Source, new: Source | None) -> None:
-        index = self.sources.index(old)
-        self.sources[index : index + 1] = [new] if new else []
-        self.generation += 1
-
     def poll(self, in_order: bool = False) -> None:
         """Bring all the attributes, and those of the sources, up to date. Never blocks.
 

@@ -2,8 +2,10 @@
 
 import os
 from collections import OrderedDict
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import takewhile
+from typing import NamedTuple
 
 from logtui.model.lines import Source
 from logtui.sources.limits import MAX_OPEN_FOLDERS
@@ -12,7 +14,11 @@ from logtui.sources.saved_forms.forms import HEAD_BYTES, MAX_AHEAD_BYTES, Form, 
 # Without O_NONBLOCK, opening a FIFO would wait for its writer.
 READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
+# A file that has the same bytes as before at its start and at its old end has only grown.
+FINGERPRINT_BYTES = 1024
+
 Identity = tuple[int, int]
+Read = Callable[[int, int], bytes]
 
 
 def identity(status: os.stat_result) -> Identity:
@@ -77,13 +83,12 @@ class Descriptors:
         raise FileNotFoundError(file.path)
 
 
-class DiskFile:
-    """One file, which stays the same one when its path is given to another."""
+class DiskFile(Source):
+    """A file as it was when opened. It stays the same one when its path is given to another."""
 
     def __init__(self, descriptors: Descriptors, path: str, status: os.stat_result) -> None:
-        self.path = path
-        self.identity = identity(status)
-        self.size_when_opened = status.st_size
+        self.name = self.path = path
+        self.identity, self.size, self.ended = identity(status), status.st_size, True
         self._descriptors = descriptors
 
     def status(self) -> os.stat_result | None:
@@ -103,12 +108,24 @@ class DiskFile:
         return form_of(next(pieces), takewhile(bool, pieces))
 
 
-class InPlace(Source):
-    """A finished file of plain text."""
+class Fingerprint(NamedTuple):
+    """The two ends of what has been read from a file, by which it or a copy is recognised."""
 
-    def __init__(self, file: DiskFile) -> None:
-        self.name, self.size, self.ended = file.path, file.size_when_opened, True
-        self._file = file
+    read: Read  # short where the text is no longer at hand
+    size: int = 0
+    first: bytes = b""
+    last: bytes = b""
 
-    def read(self, offset: int, length: int) -> bytes:
-        return self._file.read(offset, length)
+    def extended(self, data: bytes) -> "Fingerprint":
+        first = self.first + data[: FINGERPRINT_BYTES - len(self.first)]
+        last = (self.last + data[-FINGERPRINT_BYTES:])[-FINGERPRINT_BYTES:]
+        return Fingerprint(self.read, self.size + len(data), first, last)
+
+    def shared_with(self, read: Read, size: int) -> int:
+        """The length of the shorter of two texts, if the other begins with it; otherwise 0."""
+        size = min(size, self.size)
+        length = min(size, FINGERPRINT_BYTES)
+        if read(0, length) != self.first[:length]:
+            return 0
+        own = self.last if size == self.size else self.read(size - length, length)
+        return size if read(size - length, length) == own else 0

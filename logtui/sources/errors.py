@@ -1,7 +1,5 @@
 """What can go wrong with input."""
 
-BINARY = "is a binary file, not a log"
-
 
 class InputError(Exception):
     """Input that cannot be read. The message is one line that names the cause."""
@@ -16,12 +14,16 @@ class Unreadable(InputError):
 
 
 class Binary(Unreadable):
-    """It is not text."""
+    def __str__(self) -> str:
+        return "is a binary file, not a log"
 
 
-class Stopped(Exception):
-    """The inputs were closed while a thread was reading."""
+class Stopped(BaseException):
+    """Ends a thread whose reading is no longer wanted. No handler of errors catches it."""
 
 
-def unreadable(name: str, error: OSError) -> InputError:
-    return InputError(f"{name}: {error.strerror or error}")
+def cause_of(error: Exception) -> str:
+    """One line for any error, since a traceback from a thread would be drawn over the viewer."""
+    if isinstance(error, OSError):
+        return error.strerror or str(error)
+    return str(error) if isinstance(error, InputError) else f"cannot be read ({error!r:.200})"

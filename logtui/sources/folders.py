@@ -4,9 +4,9 @@ import os
 import re
 import time
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from logtui.sources.errors import InputError, unreadable
+from logtui.sources.errors import InputError
 from logtui.sources.limits import MAX_FILES
 
 # Some file systems keep times so coarsely that a folder can change again within the same tick.
@@ -74,10 +74,6 @@ class Listing:
         self._real_folders = {os.path.realpath(root)}
         # For each folder: its time of change, and when that was first seen, or -1 if long ago.
         self.folders: dict[str, tuple[int, float]] = {root: (-1, 0.0)}
-        try:
-            os.scandir(root).close()
-        except OSError as error:
-            raise unreadable(root, error) from error
 
     def folder_of(self, path: str) -> str:
         """The nearest that is known of those around a path under the root."""
@@ -85,10 +81,10 @@ class Listing:
             path = parent
         return parent if parent in self.folders else self.root
 
-    def new_files(self, within: Iterable[str] | None = None) -> list[str]:
+    def new_files(self, within: str) -> list[str]:
         """The files that no earlier call gave. Only folders that have changed are read again."""
         found: list[str] = []
-        folders, now = deque(self.folders if within is None else within), time.monotonic()
+        folders, now = deque([within]), time.monotonic()
         links: deque[str] = deque()  # they come last, so that a folder keeps its own name
         while folders or links:
             folder = (folders or links).popleft()

@@ -9,17 +9,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from logtui.model.lines import Source
 from logtui.sources.base import Feed, Inputs
-from logtui.sources.disk import READ_FLAGS, DiskFile, Identity, InPlace, read_at
-from logtui.sources.errors import BINARY, InputError, unreadable
+from logtui.sources.disk import READ_FLAGS, DiskFile, Identity, read_at
+from logtui.sources.errors import Binary, InputError, cause_of
 from logtui.sources.folders import Listing, in_reading_order, is_named_as_data, skipped
 from logtui.sources.limits import MAX_EXPANDED_BYTES
-from logtui.sources.saved_forms.forms import PLAIN, Form
+from logtui.sources.saved_forms.forms import PLAIN
 
 if TYPE_CHECKING:
     from logtui.sources.following.follower import Follower
-    from logtui.sources.following.rotation import Fingerprint
 
 STDIN = "stdin"
 _STDIN_PATHS = ("-", "/dev/stdin", "/dev/fd/0")
@@ -65,31 +63,29 @@ def _is_url(target: str) -> bool:
 
 
 def _title(targets: Sequence[str], command: Sequence[str]) -> str:
-    def short(target: str) -> str:
-        if _is_url(target):  # without a password or a signed query
-            return target.partition("://")[2].split("?")[0].split("#")[0].rpartition("@")[2]
-        if target in _STDIN_PATHS:
-            return STDIN
-        if target.startswith("/dev/fd/"):  # the name that a shell gives to `<(...)`
-            return "pipe"
-        return os.path.basename(os.path.abspath(target)) or target
-
-    names = [*([" ".join(map(_short_word, command))] if command else []), *map(short, targets)]
+    words = [os.path.basename(w) if os.path.isabs(w) and " " not in w else w for w in command]
+    names = [*([" ".join(words)] if words else []), *map(_short_name, targets)]
     return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1:,} more"
 
 
-def _short_word(word: str) -> str:
-    return os.path.basename(word) if os.path.isabs(word) and " " not in word else word
+def _short_name(target: str) -> str:
+    if _is_url(target):  # without a password or a signed query
+        return target.partition("://")[2].split("?")[0].split("#")[0].rpartition("@")[2]
+    if target in _STDIN_PATHS:
+        return STDIN
+    if target.startswith("/dev/fd/"):  # the name that a shell gives to `<(...)`
+        return "pipe"
+    return os.path.basename(os.path.abspath(target)) or target
 
 
 class _Finished(Feed):
     """A finished file. As a feed, it is added after the archives that were named before it."""
 
-    def __init__(self, inputs: Inputs, source: Source) -> None:
-        self._inputs, self._source = inputs, source
+    def __init__(self, inputs: Inputs, file: DiskFile) -> None:
+        self._inputs, self._file = inputs, file
 
     def poll(self) -> None:
-        self._inputs.sources.append(self._source)
+        self._inputs.sources.append(self._file)
         self.finished = True
 
 
@@ -97,48 +93,48 @@ class _Opener:
     def __init__(self, inputs: Inputs, wait: bool) -> None:
         self._inputs, self._wait = inputs, wait
         self._seen: set[Identity] = set()  # a file and a link to it are read once
-        self._binary: list[str] = []
 
     def open_all(self, targets: list[str]) -> None:
+        binary = []  # `logs/*` may well take in a checkpoint
         for target in targets:
-            self._open(target)
-        if self._binary == targets != []:
-            raise InputError(f"{targets[0]}: {BINARY}")
-        if self._binary:  # `logs/*` may well take in a checkpoint
-            self._inputs.tell(*skipped(self._binary, "binary"))
+            try:
+                self._open(target)
+            except Binary:
+                binary.append(target)
+            except OSError as error:
+                raise InputError(f"{target}: {cause_of(error)}") from error
+        if binary == targets != []:
+            raise InputError(f"{targets[0]}: {Binary()}")
+        if binary:
+            self._inputs.tell(*skipped(binary, "binary"))
 
     def _open(self, target: str) -> None:
-        try:
-            if _is_url(target):
-                self._download(target)
-            elif target.startswith("slurm:") and not os.path.exists(target):
-                from logtui.sources.slurm.job import SlurmJob
+        if _is_url(target):
+            self._download(target)
+        elif target in _STDIN_PATHS:
+            if os.isatty(0):
+                raise InputError("standard input is a terminal; pipe a log in, or name a file")
+            self._open_pipe(STDIN, os.dup(0))  # at once: the viewer puts the terminal there
+        elif target.startswith("slurm:") and not os.path.exists(target):
+            from logtui.sources.slurm.job import SlurmJob
 
-                SlurmJob(self._inputs, target.removeprefix("slurm:"), self._open_job_file)
-            elif target in _STDIN_PATHS:
-                if os.isatty(0):
-                    raise InputError("standard input is a terminal; pipe a log in, or name a file")
-                self._open_pipe(STDIN, os.dup(0))  # at once: the viewer puts the terminal there
-            elif self._wait and not os.path.exists(target):
-                self._follower.follow(target, awaited=True)
-            else:
-                self._open_path(target)
-        except OSError as error:
-            raise unreadable(target, error) from error
+            SlurmJob(self._inputs, target.removeprefix("slurm:"), self._open_job_file)
+        elif self._wait and not os.path.exists(target):
+            self._follower.follow(target)
+            self._follower.paths.awaited.add(target)
+            self._inputs.tell(f"waiting for {target} to appear")
+        else:
+            self._open_path(target)
 
     def _open_path(self, path: str) -> None:
         mode = os.stat(path).st_mode
         if stat.S_ISDIR(mode):
             self._open_folder(path)
-        elif not stat.S_ISREG(mode):
-            self._open_pipe(path, os.open(path, READ_FLAGS))
-        else:
+        elif stat.S_ISREG(mode):
             self._inputs.descriptors.hold_folder(os.path.dirname(path))
-            file, form = self._inspect(path)
-            if form.binary:
-                self._binary.append(path)
-            elif self._take(file, form, required=True):
-                self._follower.follow(path)
+            self._open_file(path, in_folder=False)
+        else:
+            self._open_pipe(path, os.open(path, READ_FLAGS))
 
     def _open_job_file(self, path: str) -> None:
         """It may be late to appear on a shared file system."""
@@ -147,8 +143,8 @@ class _Opener:
         except FileNotFoundError:
             if self._inputs.live:
                 self._follower.follow(path)
-        except OSError as error:
-            self._inputs.lose(str(unreadable(path, error)))
+        except (Binary, OSError) as error:
+            self._inputs.lose(f"{path}: {cause_of(error)}")
 
     def _open_pipe(self, name: str, descriptor: int) -> None:
         from logtui.sources.piped.pipes import read_pipe
@@ -164,74 +160,65 @@ class _Opener:
 
             download(reader, url)
 
-        reader = ReaderThread(self._inputs, _title([url], ()), "connecting")
+        reader = ReaderThread(self._inputs, _short_name(url), "connecting")
         self._inputs.output_paused = True  # GitHub serves nothing of a job while it runs
         reader.start(work)
 
     def _open_folder(self, root: str) -> None:
-        listing = Listing(root)
-        paths = listing.new_files()
-        self._inputs.descriptors.hold_folder(root)
+        inputs, listing = self._inputs, Listing(root)
+        os.scandir(root).close()  # this raises, where the listing would go on
+        paths = listing.new_files(root)
+        inputs.descriptors.hold_folder(root)
         if any(path.endswith(".txt") for path in paths) and not listing.unreadable:
-            from logtui.sources.unpacking.archives import read_unpacked_run
+            from logtui.sources.unpacking.runs import read_unpacked_run
 
-            if read_unpacked_run(self._inputs, root, paths):
+            if read_unpacked_run(inputs, root, paths):
                 return
-        binary, denied, followed, finished = [], list(listing.unreadable), [], []
+        left_out, has_logs = {"binary": [], "unreadable": [*listing.unreadable]}, False
         for path in paths:
             try:
-                file, form = self._inspect(path)
-            except OSError:
-                denied.append(path)
-                continue
-            if form.binary or is_named_as_data(path):
-                binary.append(path)
-            elif self._take(file, form, required=False):
-                followed.append(path)
-                continue
-            finished.append(file)
-        notices = []
-        for names, why in ((binary, "binary"), (denied, "unreadable")):
-            if names:
-                self._inputs.tell(*skipped(names, why))
-                notices.append(self._inputs.notices[-1])
-        if len(binary) + len(denied) - len(listing.unreadable) == len(paths):
-            if not self._wait:
-                raise InputError("; ".join([f"{root}: has no logs in it", *notices]))
-            self._inputs.tell(f"waiting for logs to appear in {root}")
-        if self._inputs.live:
-            self._follower.follow_folder(listing, followed, finished)
+                self._open_file(path, in_folder=True)
+                has_logs = True
+            except (Binary, OSError) as error:
+                left_out["binary" if isinstance(error, Binary) else "unreadable"].append(path)
+        notices = dict(skipped(names, why) for why, names in left_out.items() if names)
+        if not (has_logs or self._wait):
+            raise InputError("; ".join([f"{root}: has no logs in it", *notices]))
+        for notice, lost in notices.items():
+            inputs.tell(notice, lost)
+        if not has_logs:
+            inputs.tell(f"waiting for logs to appear in {root}")
+        if inputs.live:
+            self._follower.listings.append(listing)
+            inputs.waker.folders.add(root)
 
-    def _inspect(self, path: str) -> tuple[DiskFile, Form]:
-        descriptors = self._inputs.descriptors
-        file = descriptors.open(path)
-        read_at(descriptors.of(file), 0, 1)  # unlike `DiskFile.read`, this raises
-        return file, file.form()
-
-    def _take(self, file: DiskFile, form: Form, required: bool) -> bool:
-        """Begin to read a finished file, or return True for one that should be followed."""
-        if self._inputs.live and form.is_text:
-            return True
-        if file.identity not in self._seen:
+    def _open_file(self, path: str, in_folder: bool) -> None:
+        inputs = self._inputs
+        file = inputs.descriptors.open(path)
+        read_at(inputs.descriptors.of(file), 0, 1)  # unlike `DiskFile.read`, this raises
+        form = file.form()
+        is_data = form.binary or (in_folder and is_named_as_data(path))
+        is_followed = inputs.live and form.is_text and not is_data
+        if inputs.live and in_folder and not is_followed:
+            self._follower.paths.skip(file)
+        if is_data:
+            raise Binary
+        if is_followed and in_folder:
+            self._follower.paths.text_at[path] = None
+        elif is_followed:
+            self._follower.follow(path)
+        elif file.identity not in self._seen:
             self._seen.add(file.identity)
             if form == PLAIN:
-                self._inputs.add(_Finished(self._inputs, InPlace(file)))
+                inputs.add(_Finished(inputs, file))
             else:
-                self._unpack(file.path, required=required)
-        return False
+                from logtui.sources.unpacking.layers import unpack_file
 
-    def _unpack(
-        self, path: str, shown: Sequence["Fingerprint"] = (), required: bool = False
-    ) -> None:
-        from logtui.sources.reader_thread import ReaderThread
-        from logtui.sources.unpacking.layers import read_file
-
-        reader = ReaderThread(self._inputs, path, "unpacking", required)
-        reader.start(lambda: read_file(reader, path, shown), in_turn=True)
+                unpack_file(inputs, path, form.packing, required=not in_folder)
 
     @cached_property
     def _follower(self) -> "Follower":
         from logtui.sources.following.follower import Follower
 
-        self._inputs.add(follower := Follower(self._inputs, self._unpack))
+        self._inputs.add(follower := Follower(self._inputs))
         return follower

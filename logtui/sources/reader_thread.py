@@ -2,14 +2,16 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from logtui.model.lines import Source
 from logtui.sources.base import Feed, Inputs
-from logtui.sources.errors import InputError, Stopped
+from logtui.sources.errors import InputError, Stopped, cause_of
 from logtui.sources.limits import MAX_FILES, readable_size
 from logtui.sources.spool import Spooled
+
+UNPACKING = "unpacking"
 
 
 class ReaderThread(Feed):
@@ -21,7 +23,7 @@ class ReaderThread(Feed):
         self.activity = self.busy = activity
         self.running = not activity
         self.closed = False
-        self.stopped = False  # a pipe is to end here, as if its writer had closed it
+        self.stopped = threading.Event()  # a pipe is to end here, as if its writer had closed it
         self._required = required  # finding nothing to read is an error, not just a notice
         self._expanded = self._members = 0
         self._sources: list[Spooled] = []
@@ -30,9 +32,9 @@ class ReaderThread(Feed):
         self._error = ""
         self._done = threading.Event()
 
-    def start(self, work: Callable[[], None], in_turn: bool = False) -> None:
+    def start(self, work: Callable[[], None]) -> None:
         self.inputs.add(self)
-        if in_turn:
+        if self.activity == UNPACKING:
             self.inputs.in_turn(lambda: self._run(work))
         else:
             threading.Thread(target=self._run, args=[work], daemon=True).start()
@@ -54,10 +56,11 @@ class ReaderThread(Feed):
             pass
 
     def stop(self) -> None:
-        self.stopped = True
+        self.stopped.set()
 
     def close(self) -> None:
-        self.closed = self.stopped = True
+        self.closed = True
+        self.stopped.set()
 
     # The rest is for the thread.
 
@@ -96,12 +99,15 @@ class ReaderThread(Feed):
             limit = readable_size(self.inputs.max_bytes)
             raise InputError(f"expands to more than {limit}; raise the limit with --max-size")
 
-    def count_expanded(self, size: int) -> None:
-        self.check()
-        self._expanded += size
-        self.refuse_over_limit(self._expanded)
-        if self.activity.startswith("unpacking"):
-            self.activity = f"unpacking {readable_size(self._expanded)}"
+    def counted(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
+        """For bytes that are unpacked or downloaded, of which there could be any number."""
+        for piece in pieces:
+            self.check()
+            self._expanded += len(piece)
+            self.refuse_over_limit(self._expanded)
+            if self.activity.startswith(UNPACKING):
+                self.activity = f"{UNPACKING} {readable_size(self._expanded)}"
+            yield piece
 
     def count_members(self, count: int) -> None:
         self._members += count
@@ -122,12 +128,8 @@ class ReaderThread(Feed):
             work()
         except Stopped:
             pass
-        except InputError as error:
-            self.fail(error)
-        except OSError as error:
-            self.fail(error.strerror or error)
-        except Exception as error:  # a traceback from a thread would be drawn over the viewer
-            self.fail(f"cannot be read ({error!r:.200})")
+        except Exception as error:
+            self.fail(cause_of(error))
         finally:
             for source in self._sources:
                 source.complete = True

@@ -61,10 +61,12 @@ class Spooled(Source):
     """One thread appends; the main thread publishes what is there, and reads it."""
 
     def __init__(self, spool: Spool, name: str) -> None:
-        self.name = name
-        self.written = 0
+        self.name, self._spool = name, spool
         self.complete = False
-        self._spool = spool
+        self.clear()
+
+    def clear(self) -> None:
+        self.size = self.written = 0
         self._extents: list[tuple[int, int]] = []  # where each starts here, and in the spool
         self._spool_end = -1
 

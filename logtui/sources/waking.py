@@ -32,9 +32,9 @@ class Waker:
         """Someone waits on it, and so will poll again soon."""
         return self._watchers is not None
 
-    def changed_paths(self) -> dict[str, None]:
+    def changed_paths(self) -> list[str]:
         """Those of the events since the last call, as the user would spell them."""
-        return {self._changed.popleft(): None for _ in range(len(self._changed))}
+        return [self._changed.popleft() for _ in range(len(self._changed))]
 
     def reset(self) -> None:
         self._due = False

@@ -7,14 +7,14 @@ looked at in every poll, and all the rest in a *sweep*, of which a poll does onl
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from logtui.sources.base import Feed, Inputs
-from logtui.sources.disk import READ_FLAGS, DiskFile
+from logtui.sources.disk import READ_FLAGS
 from logtui.sources.errors import InputError
 from logtui.sources.folders import Listing
-from logtui.sources.following.followed_paths import FollowedPaths, Unpack
+from logtui.sources.following.followed_paths import FollowedPaths
 
 # So many files are opened at each poll. That makes NFS ask its server for their size, where `stat`
 # may answer from a cache for a minute.
@@ -26,62 +26,54 @@ MAX_SECONDS_BETWEEN_SWEEPS = 5.0
 
 
 class Follower(Feed):
-    def __init__(self, inputs: Inputs, unpack: Unpack) -> None:
+    def __init__(self, inputs: Inputs) -> None:
+        self.paths = FollowedPaths(inputs)
+        self.listings: list[Listing] = []
         self._inputs = inputs
-        self._paths = FollowedPaths(inputs, unpack)
-        self._listings: list[Listing] = []
         self._due: dict[str, None] = {}  # paths to look at
         self._active: dict[str, None] = {}  # the paths that changed last, the latest last
         self._sweep: Iterator[None] | None = None
         self._sweep_seconds = self._next_sweep = 0.0
 
-    def follow(self, path: str, awaited: bool = False) -> None:
-        self._paths.text_at[path] = None
+    def follow(self, path: str) -> None:
+        self.paths.text_at[path] = None
         self._inputs.waker.files.add(path)
-        if awaited:
-            self._paths.awaited.add(path)
-            self._inputs.tell(f"waiting for {path} to appear")
-
-    def follow_folder(self, listing: Listing, logs: list[str], finished: list[DiskFile]) -> None:
-        """The `finished` files have been read or skipped; renaming one must not bring it back."""
-        self._listings.append(listing)
-        self._paths.text_at |= dict.fromkeys(logs)
-        for file in finished:
-            self._paths.skip(file)
-        self._inputs.waker.folders.add(listing.root)
 
     def poll(self) -> None:
-        paths, waker = self._paths, self._inputs.waker
+        paths, waker = self.paths, self._inputs.waker
         changed = waker.changed_paths()
         if not waker.in_use or len(paths.text_at) <= MAX_REOPENED_FILES:
-            for _ in self._look_at_all():
-                pass
+            list(self._look_at_all())
         else:
-            unknown = [path for path in changed if path not in paths.text_at]
-            for listing in list(self._listings):
-                self._list_in(listing, set(map(listing.folder_of, unknown)))
-            self._due |= {path: None for path in changed if path in paths.text_at}
-            for path in list(self._active):
-                self._look(path, fresh=True)
-            deadline = time.perf_counter() + SLICE_SECONDS
-            while self._due and time.perf_counter() < deadline:
-                self._look(next(iter(self._due)), fresh=False)
+            self._look_at_changed(changed)
             self._sweep_on()
         self._due |= dict.fromkeys(paths.unfinished)
         paths.copies.forget()
         if not (self._sweep and paths.notices.departed):
-            paths.notices.send()
+            paths.notices.send(paths.text_at)
         self.busy = next(filter(None, paths.unfinished.values()), "")
         if self.busy or self._sweep or len(self._due) > len(paths.unfinished):
             waker.wake()
 
+    def _look_at_changed(self, changed: list[str]) -> None:
+        self._due |= {path: None for path in changed if path in self.paths.text_at}
+        unknown = [path for path in changed if path not in self.paths.text_at]
+        for listing in list(self.listings):
+            for folder in set(map(listing.folder_of, unknown)):
+                self._list_in(listing, folder)
+        for path in list(self._active):
+            self._look(path, fresh=True)
+        deadline = time.perf_counter() + SLICE_SECONDS
+        while self._due and time.perf_counter() < deadline:
+            self._look(next(iter(self._due)), fresh=False)
+
     def _sweep_on(self) -> None:
         began = time.perf_counter()
-        # When one file goes, its whole folder may have gone.
-        if self._sweep is None and (began >= self._next_sweep or self._paths.notices.departed):
-            self._sweep, self._sweep_seconds = self._look_at_all(), 0.0
         if self._sweep is None:
-            return
+            # When one file goes, its whole folder may have gone.
+            if began < self._next_sweep and not self.paths.notices.departed:
+                return
+            self._sweep, self._sweep_seconds = self._look_at_all(), 0.0
         more = any(time.perf_counter() - began > SLICE_SECONDS for _ in self._sweep)
         self._sweep_seconds += time.perf_counter() - began
         if not more:
@@ -90,48 +82,45 @@ class Follower(Feed):
 
     def _look_at_all(self) -> Iterator[None]:
         """Yields after each folder and file, so that the caller can spread the work."""
-        paths = self._paths
-        for listing in list(self._listings):
+        paths = self.paths
+        for listing in list(self.listings):
             for folder in list(listing.folders):
-                self._list_in(listing, [folder])
+                self._list_in(listing, folder)
                 yield
-        fresh = len(paths.text_at) <= MAX_REOPENED_FILES
         for path in list(paths.text_at):
-            self._look(path, fresh)
+            self._look(path, fresh=len(paths.text_at) <= MAX_REOPENED_FILES)
             yield
-        yield from paths.update_moved()
+        for text in list(paths.moved):
+            paths.catch_up(text)
+            yield
 
     def _look(self, path: str, fresh: bool) -> None:
-        paths = self._paths
         self._due.pop(path, None)
         status = _status(path, fresh)
-        if status and stat.S_ISDIR(status.st_mode) and path in paths.awaited:
-            self._follow_awaited_folder(path)
-        elif path in paths.text_at and paths.look(path, status):
+        if status and stat.S_ISDIR(status.st_mode) and path in self.paths.awaited:
+            self.paths.awaited.remove(path)
+            self.listings.append(Listing(path))
+            self._inputs.waker.wake()
+        elif self.paths.look(path, status):
             self._active.pop(path, None)
             self._active[path] = None
             if len(self._active) > MAX_REOPENED_FILES:
                 del self._active[next(iter(self._active))]
 
-    def _follow_awaited_folder(self, path: str) -> None:
-        self._paths.awaited.remove(path)
-        del self._paths.text_at[path]
+    def _list_in(self, listing: Listing, folder: str) -> None:
+        known = len(listing.unreadable)
         try:
-            self._listings.append(Listing(path))
+            found = listing.new_files(folder) if listing in self.listings else []
         except InputError as error:
             self._inputs.lose(str(error))
-        self._inputs.waker.wake()
-
-    def _list_in(self, listing: Listing, folders: Iterable[str]) -> None:
-        try:
-            found = listing.new_files(folders) if listing in self._listings else []
-        except InputError as error:
-            self._inputs.lose(str(error))
-            self._listings.remove(listing)
+            self.listings.remove(listing)
             return
+        for path in listing.unreadable[known:]:
+            self.paths.tell_skipped(path, "unreadable")
         for path in found:
-            self._paths.expect(path)
-            self._due[path] = None
+            if path not in self.paths.text_at:
+                self.paths.text_at[path] = self._due[path] = None
+                self.paths.vacant.add(path)
 
 
 def _status(path: str, fresh: bool) -> os.stat_result | None:

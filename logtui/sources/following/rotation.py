@@ -3,21 +3,17 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 
-# A file that has the same bytes as before at its start and at its old end has only grown.
-FINGERPRINT_BYTES = 1024
+from logtui.sources.disk import FINGERPRINT_BYTES
+
 # A log may be written to for this long between its being copied and its being truncated.
 _COPY_LAG_NS = 2 * 10**9
 # The search for a copy holds up the viewer. Where it finds none, `begins_again` decides.
 MAX_SEARCHED_FOLDERS = 100
 
 _ROTATED = r"(?:[.-]\d[\d_T.:-]{0,25}?|\.old)?(?:\.(?:gz|zst|xz|bz2))?$"
-
-Read = Callable[[int, int], bytes]
 
 
 def unrotated(path: str) -> str:
@@ -50,10 +46,10 @@ class Copies:
                     copies.append(copy)
         return copies
 
-    def show_rotation(self, path: str, written_ns: int) -> bool:
-        """Whether one has a rotated name. The log's own name elsewhere shows nothing by itself."""
-        names = map(os.path.basename, self.of(path, written_ns))
-        return any(name != os.path.basename(path) for name in names)
+
+def is_rotation(path: str, copies: list[str]) -> bool:
+    """Whether one has a rotated name. The log's own name elsewhere shows nothing by itself."""
+    return any(os.path.basename(copy) != os.path.basename(path) for copy in copies)
 
 
 def _files_near(folder: str) -> dict[str, list[str]]:
@@ -75,25 +71,9 @@ def _files_near(folder: str) -> dict[str, list[str]]:
     return files
 
 
-def begins_again(old_head: bytes, new_head: bytes) -> bool:
+def begins_again(old_head: bytes, new_head: bytes) -> bool | None:
     """Whether a text opens as the old one did, but for its numbers, with a line seen only there."""
+    if b"\n" not in new_head.lstrip() and len(new_head) < FINGERPRINT_BYTES:
+        return None  # its first line is still to come
     old, new = (re.sub(rb"\d+", b"0", head).strip().split(b"\n") for head in (old_head, new_head))
     return new[0] == old[0] and new[0] not in old[1:]
-
-
-class Fingerprint(NamedTuple):
-    """The two ends of what has been read from a file, by which a copy is recognised."""
-
-    size: int
-    first: bytes
-    last: bytes
-    read: Read  # short where the text is no longer at hand
-
-    def shared_with(self, read: Read, size: int) -> int:
-        """The length of the shorter of two texts, if the other begins with it; otherwise 0."""
-        size = min(size, self.size)
-        length = min(size, FINGERPRINT_BYTES)
-        if read(0, length) != self.first[:length]:
-            return 0
-        own = self.last if size == self.size else self.read(size - length, length)
-        return size if read(size - length, length) == own else 0

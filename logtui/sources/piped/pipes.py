@@ -26,7 +26,7 @@ def read_pipe(inputs: Inputs, name: str, descriptor: int) -> None:
     can_select = os.name == "posix"  # elsewhere a read blocks, and `select` takes only sockets
 
     def pieces() -> Iterator[bytes]:
-        while not reader.stopped:
+        while not reader.stopped.is_set():
             if can_select and not has_input(descriptor, STOP_CHECK_SECONDS):
                 continue
             try:

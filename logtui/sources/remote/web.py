@@ -1,11 +1,10 @@
-"""HTTP for a reader thread: proxies, redirects, progress, and errors of one line."""
+"""HTTP: proxies, redirects, progress, and errors of one line."""
 
-import contextlib
 import os
 import ssl
-import threading
 import urllib.request
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 
 import httpx
 import socksio
@@ -21,40 +20,25 @@ TIMEOUT_SECONDS = 30
 MAX_REDIRECTS = 10
 
 
-class Refused(InputError):
-    def __init__(self, response: httpx.Response) -> None:
-        super().__init__(f"HTTP {response.status_code} {response.reason_phrase}".strip())
-        self.response = response
-        self.body = next(response.iter_bytes(), b"")[:1000].decode(errors="replace")
-
-
 class Web:
-    def __init__(self, reader: ReaderThread) -> None:
-        self.reader = reader
+    def __init__(self) -> None:
         self._clients: dict[tuple[str, str], httpx.Client] = {}  # by scheme and proxy
-        self._lock = threading.Lock()
-        self._downloaded = 0
 
     def close(self) -> None:
         for client in list(self._clients.values()):
             client.close()
 
-    @contextlib.contextmanager
-    def get(self, url: str, private: Mapping[str, str]) -> Iterator[httpx.Response]:
-        """The `private` headers go only to the scheme, host and port of `url` itself."""
+    def get(self, url: str, headers: Mapping[str, str] | None = None) -> httpx.Response:
+        """Its body is still to be read. httpx keeps `Authorization` from any other server."""
         try:
             target = httpx.URL(url)
+            request = self._client_for(target).build_request("GET", target, headers=headers)
             for _ in range(MAX_REDIRECTS + 1):
-                self.reader.check()
-                with self._client_for(target).stream("GET", target, headers=private) as response:
-                    if not response.has_redirect_location:
-                        if not response.is_success:
-                            raise Refused(response)
-                        yield response
-                        return
-                previous, target = target, target.join(response.headers["location"])
-                if (target.scheme, target.netloc) != (previous.scheme, previous.netloc):
-                    private = {}
+                response = self._client_for(target).send(request, stream=True)
+                if response.next_request is None:
+                    return response
+                response.close()
+                request, target = response.next_request, response.next_request.url
         except httpx.TimeoutException as error:
             raise InputError(f"{target.host} gave no answer in {TIMEOUT_SECONDS} s") from error
         except (httpx.HTTPError, socksio.SOCKSError) as error:
@@ -64,38 +48,48 @@ class Web:
             raise InputError(f"is not a valid URL ({error})") from error
         raise InputError(f"redirects more than {MAX_REDIRECTS} times")
 
-    def read(self, url: str) -> None:
-        with self.get(url, {}) as response:
-            stream = Stream(self.pieces(response))
-            is_html = response.headers.get("content-type", "").startswith("text/html")
-            if is_html and stream.head().lstrip().startswith(b"<"):
-                raise InputError("is a web page; give the address of a raw log, a job or a run")
-            read_stream(self.reader, self.reader.name, stream)
-
-    def pieces(self, response: httpx.Response, shows_progress: bool = True) -> Iterator[bytes]:
-        length = response.headers.get("content-length", "")
-        total = int(length) if length.isdecimal() else 0
-        self.reader.refuse_over_limit(total)
-        of_total = f" of {readable_size(total)}" if total else ""
-        try:
-            for piece in response.iter_bytes():
-                self._downloaded += len(piece)
-                self.reader.check()
-                self.reader.refuse_over_limit(self._downloaded)
-                if shows_progress:
-                    done = readable_size(response.num_bytes_downloaded)
-                    self.reader.activity = f"downloading {done}{of_total}"
-                yield piece
-        except httpx.HTTPError as error:
-            raise Unreadable("the download was cut off") from error
-
     def _client_for(self, url: httpx.URL) -> httpx.Client:
         """httpx would read every proxy setting itself, and fail on one that `url` does not need."""
         key = url.scheme, _proxy_for(url)
-        with self._lock:
-            if key not in self._clients:
-                self._clients[key] = _client(*key)
-            return self._clients[key]
+        return self._clients.get(key) or self._clients.setdefault(key, _client(*key))
+
+
+def read_download(reader: ReaderThread, response: httpx.Response) -> None:
+    if not response.is_success:
+        raise InputError(status_of(response))
+    stream = Stream(downloaded(reader, response))
+    is_html = response.headers.get("content-type", "").startswith("text/html")
+    if is_html and stream.head().lstrip().startswith(b"<"):
+        raise InputError("is a web page; give the address of a raw log, a job or a run")
+    read_stream(reader, reader.name, stream)
+
+
+def status_of(response: httpx.Response) -> str:
+    return f"HTTP {response.status_code} {response.reason_phrase}".strip()
+
+
+def body_of(response: httpx.Response) -> Iterator[bytes]:
+    try:
+        with closing(response):
+            yield from response.iter_bytes()
+    except httpx.HTTPError as error:
+        raise Unreadable("the download was cut off") from error
+
+
+def downloaded(
+    reader: ReaderThread, response: httpx.Response, shows_progress: bool = True
+) -> Iterator[bytes]:
+    """The body, as far as the reader's limit allows."""
+    length = response.headers.get("content-length", "")
+    total = int(length) if length.isdecimal() else 0
+    of_total = f" of {readable_size(total)}" if total else ""
+    with closing(response):
+        reader.refuse_over_limit(total)
+        for piece in reader.counted(body_of(response)):
+            if shows_progress:
+                done = readable_size(response.num_bytes_downloaded)
+                reader.activity = f"downloading {done}{of_total}"
+            yield piece
 
 
 def _proxy_for(url: httpx.URL) -> str:

@@ -69,7 +69,7 @@ def too_short_to_tell(head: bytes) -> bool:
 
 def form_of(head: bytes, rest: Iterable[bytes] = ()) -> Form:
     """`rest` is what follows the head. It is read only if the head leaves a doubt."""
-    head = head[:HEAD_BYTES]
+    head, rest = head[:HEAD_BYTES], chain([head[HEAD_BYTES:]], rest)
     if _is_data(head):
         return Form(binary=True)
     if packing := _packing(head):

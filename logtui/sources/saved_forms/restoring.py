@@ -6,7 +6,7 @@ Line numbers stay those of the file, unless it had no LF between its lines.
 import codecs
 import re
 
-from logtui.sources.saved_forms.forms import CODE_PAGE, HARD_SPACE, Form
+from logtui.sources.saved_forms.forms import CODE_PAGE, Form
 from logtui.sources.saved_forms.newlines import MAX_LOOK
 
 # A line is held back until it is whole, but not beyond this: time must stay linear.
@@ -32,21 +32,17 @@ class Restorer:
         self._decoder = codecs.getincrementaldecoder(form.encoding or "utf-8")("replace")
         self._cr_ends_lines = form.bare_cr  # until an LF shows otherwise
         self._mid_line = False
-        # Held back: what may be half a no-break space, a line's start, and text not yet split.
-        self._half = self._line = self._unsplit = b""
+        self._line = self._unsplit = b""  # held back: a line's start, and text not yet split
         self._behind = b""  # the last bytes that were split
 
     def restore(self, data: bytes, flush: bool = False) -> bytes:
         """`flush` says that no more bytes are in sight, so nothing should be held back."""
         form = self._form
-        if form.encoding:
-            data = self._decoder.decode(data).replace("\ufeff", "").encode()
+        if form.encoding or form.hard_spaces:
+            text = self._decoder.decode(data).replace("\ufeff", "")
+            data = (text.replace("\xa0", " ") if form.hard_spaces else text).encode()
         if form.hole:
             data = data.replace(b"\0", b"")
-        if form.hard_spaces:
-            data = self._half + data
-            self._half = HARD_SPACE[:1] if data.endswith(HARD_SPACE[:1]) else b""
-            data = data.removesuffix(self._half).replace(HARD_SPACE, b" ")
         if self._cr_ends_lines:
             before, lf, after = data.partition(b"\n")
             data, self._cr_ends_lines = before.replace(b"\r", b"\n") + lf + after, not lf

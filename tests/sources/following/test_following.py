@@ -229,3 +229,17 @@ async def test_a_folder_that_goes_is_told_once(opened, monkeypatch):
     os.rename("logs", "elsewhere")
     await polling_until(inputs, lambda: inputs.notices)
     assert inputs.notices[0].endswith(" and 99 more were renamed, and will still be read")
+
+
+def test_an_unreadable_folder_that_appears_is_lost_input(opened, monkeypatch):
+    def deny(path, scandir=os.scandir):
+        if path == "logs/node2":
+            raise PermissionError
+        return scandir(path)
+
+    write("logs/a.log", b"a\n")
+    job = opened("logs", live=True)
+    write("logs/node2/b.log", b"b\n")
+    monkeypatch.setattr(os, "scandir", deny)
+    assert (texts(job), job.partial) == ([b"a\n"], True)
+    assert job.notices == ["skipped 1 unreadable file: logs/node2"]

@@ -212,7 +212,7 @@ def test_only_the_pasted_logs_of_the_corpus_are_changed():
             expected = Form(encoding="utf-16")
         elif zipfile.is_zipfile(path):
             expected = Form(packing="zip")
-        if form_of(data, [data[HEAD_BYTES:]]) != expected:
+        if form_of(data) != expected:
             changed.add(path.name)
     assert changed == {
         "reference_rccl_mpirun_wiki.txt",

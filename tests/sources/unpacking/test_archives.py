@@ -186,6 +186,13 @@ def test_a_cut_off_zip_or_tar_shows_the_members_before_the_cut(unpack, pack):
     assert "is cut off or damaged" in inputs.notices[0]
 
 
+def test_a_cut_off_zip_is_not_taken_for_the_whole_one_inside_it(unpack):
+    members = {"a.log": b"first\n", "b.zip": zipped({"b.log": b"inner\n"}), "c.log": b"lost\n"}
+    data = zipped(members, zipfile.ZIP_STORED)
+    inputs = unpack(data[: data.index(b"c.log")])
+    assert (texts(inputs), inputs.partial) == ([b"first\n", b"inner\n"], True)
+
+
 def test_a_damaged_member_does_not_cost_the_others(unpack):
     data = zipped({"a.log": b"spoilt\n", "b.log": b"sound\n"}, zipfile.ZIP_STORED)
     inputs = unpack(data.replace(b"spoilt", b"SPOILT"))

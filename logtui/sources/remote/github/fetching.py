@@ -5,13 +5,12 @@ a re-run it holds only the jobs that ran again. So the list of jobs says what th
 """
 
 import threading
-import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing, suppress
 
 from logtui.model.jobs import JobStatus, StatedJob, as_file_name
-from logtui.sources.errors import InputError, Stopped
+from logtui.sources.errors import InputError, Stopped, cause_of
 from logtui.sources.reader_thread import ReaderThread
 from logtui.sources.remote.github.addresses import Page, page_at
 from logtui.sources.remote.github.api import (
@@ -22,12 +21,11 @@ from logtui.sources.remote.github.api import (
     documented_answers,
 )
 from logtui.sources.remote.github.listing import RED, JobListing, ListedJob, Lister
-from logtui.sources.remote.web import Web
+from logtui.sources.remote.web import Web, downloaded, read_download
 from logtui.sources.spool import Spool, Spooled
 from logtui.sources.stream import Stream
-from logtui.sources.unpacking.archives import jobs_in_zip
-from logtui.sources.unpacking.job_logs import text_of
-from logtui.sources.unpacking.run_layout import RunJob
+from logtui.sources.unpacking.archives import copy_of, zip_members
+from logtui.sources.unpacking.runs import find_jobs
 
 # GitHub's secondary rate limit punishes many requests at once.
 AT_ONCE = 4
@@ -38,11 +36,11 @@ _NAP_SECONDS = 0.05
 
 def download(reader: ReaderThread, url: str) -> None:
     """A GitHub page through the API, and any other URL as it is, without a token."""
-    with closing(Web(reader)) as web:
+    with closing(Web()) as web:
         if page := page_at(url):
-            Actions(web, page).read()
+            Actions(reader, Api(web, page.repository), page).read()
         else:
-            web.read(url)
+            read_download(reader, web.get(url))
 
 
 class JobLog(Spooled):
@@ -52,7 +50,7 @@ class JobLog(Spooled):
         super().__init__(spool, listed.name)
         self.job = self.stated = StatedJob(JobStatus.UNFINISHED)
         self.listed = listed
-        self.problem: InputError | None = None  # with the last try
+        self.problem: Exception | None = None  # with the last try
         self.looks = 0  # for a log that had yet to come
         self._streamed = streamed
 
@@ -63,11 +61,9 @@ class JobLog(Spooled):
 
 
 class Actions:
-    def __init__(self, web: Web, page: Page) -> None:
-        self._reader, self._page = web.reader, page
-        self._api = Api(web, page.repository)
-        self._lister = Lister(self._api, page)
-        self._live = web.reader.inputs.live
+    def __init__(self, reader: ReaderThread, api: Api, page: Page) -> None:
+        self._reader, self._api, self._page = reader, api, page
+        self._lister, self._live = Lister(api, page), reader.inputs.live
         self._logs: dict[int, JobLog] = {}
         self._refusal: InputError | None = None  # a rate limit or bad token: stop asking
         self._any_read = False
@@ -77,7 +73,7 @@ class Actions:
         listing = self._lister.listing()
         self._announce(listing)
         self._take(listing, just_ended=False)
-        while self._live and not (listing.ended and not self._waiting()):
+        while self._live and (self._waiting() or not listing.ended):
             self._reader.running = True
             listing = self._list_again()
             self._take(listing, just_ended=True)
@@ -110,7 +106,8 @@ class Actions:
         first = red if zipped and len(wanted) - len(red) > AT_ONCE else wanted
         self._fetch(first)
         if zipped and not self._refusal and not all(log.complete for log in wanted):
-            self._read_zip()
+            with suppress(InputError, OSError):  # the jobs can still be fetched one by one
+                self._read_zip()
         self._fetch([log for log in wanted[len(first) :] if not log.complete])
         self._account_for([log for log in ended if not log.complete], just_ended)
 
@@ -138,12 +135,12 @@ class Actions:
         return log.listed.began and (not green or bool(self._page.job or self._page.run))
 
     def _fetch(self, logs: list[JobLog]) -> None:
-        queue = deque(logs)
+        queue = iter(logs)
 
         def work() -> None:
-            with suppress(IndexError):
-                while True:
-                    self._fetch_one(queue.popleft())
+            with suppress(Stopped):
+                for log in queue:
+                    self._fetch_one(log)
 
         # Daemons, unlike a pool's threads, do not keep a stalled download from being quit.
         threads = [threading.Thread(target=work, daemon=True) for _ in logs[:AT_ONCE]]
@@ -152,44 +149,39 @@ class Actions:
         for thread in threads:
             while thread.is_alive():
                 self._check()
-                if not self._page.job:
-                    done = sum(log.complete for log in self._logs.values())
-                    self._reader.activity = f"downloading job {done + 1} of {len(self._logs)}"
                 thread.join(_NAP_SECONDS)
         self._check()
 
     def _fetch_one(self, log: JobLog) -> None:
+        self._check()
+        if not self._page.job:
+            done = len(self._logs) - len(self._waiting())
+            self._reader.activity = f"downloading job {done + 1} of {len(self._logs)}"
         try:
-            self._check()
             if self._refusal:
                 raise self._refusal
-            path = f"actions/jobs/{log.listed.id}/logs"
-            self._fill(log, self._api.download(path, shows_progress=bool(self._page.job)))
-        except InputError as error:
+            response = self._api.logs(f"actions/jobs/{log.listed.id}")
+            self._fill(log, downloaded(self._reader, response, bool(self._page.job)))
+        except (RateLimited, SignInNeeded) as error:
+            log.problem = self._refusal = error
+        except Exception as error:
             log.problem = error
-            if isinstance(error, RateLimited | SignInNeeded):
-                self._refusal = error
-        except Exception as error:  # a traceback from a thread would be drawn over the viewer
-            log.problem = InputError(f"its log cannot be read ({error!r:.200})")
 
     def _read_zip(self) -> None:
-        """Whatever goes wrong with it, the jobs can still be fetched one by one."""
-        stream = Stream(self._api.download(f"actions/runs/{self._page.run}/logs"))
-        with suppress(InputError), jobs_in_zip(self._reader, stream) as jobs:
-            self._fill_from([job for job in jobs if job.has_log and job.size])
-
-    def _fill_from(self, jobs: list[RunJob]) -> None:
-        logs = {as_file_name(log.name): log for log in self._waiting() if log.listed.began}
-        # Long names are cut in the ZIP, so two jobs may have one.
-        listed = Counter(as_file_name(log.name) for log in self._logs.values())
-        zipped = Counter(as_file_name(job.name) for job in jobs)
-        for job in jobs:
-            name = as_file_name(job.name)
-            if name in logs and listed[name] == zipped[name] == 1:
-                try:
-                    self._fill(logs[name], text_of(job, logs[name].name))
-                except InputError as error:
-                    logs[name].problem = error
+        reader = self._reader
+        stream = Stream(downloaded(reader, self._api.logs(f"actions/runs/{self._page.run}")))
+        with copy_of(reader, stream) as copy:
+            jobs, _ = find_jobs(zip_members(reader, reader.name, copy, salvaging=False))
+            jobs = [job for job in jobs if job.has_log and job.size]
+            # Long names are cut in the ZIP, so two jobs may have one.
+            logs = {as_file_name(log.name): log for log in self._waiting() if log.listed.began}
+            listed = Counter(as_file_name(log.name) for log in self._logs.values())
+            zipped = Counter(as_file_name(job.name) for job in jobs)
+            for job in jobs:
+                name = as_file_name(job.name)
+                if name in logs and listed[name] == zipped[name] == 1:
+                    with suppress(InputError):
+                        self._fill(logs[name], job._replace(name=logs[name].name).text())
 
     def _fill(self, log: JobLog, pieces: Iterable[bytes]) -> None:
         reader = self._reader
@@ -240,7 +232,7 @@ class Actions:
         if status is JobStatus.SKIPPED and self._page.job:
             return f"the job {log.name} was skipped, so it has no log"
         if not isinstance(log.problem, NotFound):
-            return str(log.problem or log.listed.stated.missing)
+            return cause_of(log.problem) if log.problem else log.listed.stated.missing
         if status is JobStatus.UNFINISHED:
             return f"the job {log.name} is still running; GitHub serves its log once it has ended"
         return f"GitHub has no log of the job {log.name}; it may have been deleted"
@@ -252,10 +244,8 @@ class Actions:
             if self._refusal and str(self._refusal) != told:
                 told = str(self._refusal)
                 self._reader.tell(f"{told}; logtui will try by itself")
-            until, self._refusal = time.monotonic() + self._api.pause(), None
-            while time.monotonic() < until:
-                self._check()
-                time.sleep(_NAP_SECONDS)
+            self._refusal = None
+            self._check(within=self._api.pause())
             try:
                 return self._lister.listing()
             except (NotFound, SignInNeeded):
@@ -263,8 +253,9 @@ class Actions:
             except InputError as error:
                 self._refusal = error
 
-    def _check(self) -> None:
-        if self._reader.stopped:
+    def _check(self, within: float = 0) -> None:
+        """Raises as soon as the reader is stopped, within so many seconds."""
+        if self._reader.stopped.wait(within):
             raise Stopped
 
 

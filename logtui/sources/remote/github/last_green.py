@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from urllib.parse import urlencode
 
-from logtui.sources.base import Inputs
 from logtui.sources.errors import InputError
-from logtui.sources.reader_thread import ReaderThread
 from logtui.sources.remote.github.addresses import Page, page_at
 from logtui.sources.remote.github.api import Api, Json, documented_answers
 from logtui.sources.remote.github.listing import Lister
@@ -20,7 +18,7 @@ def last_green(targets: Sequence[str]) -> str:
         page = page_at(f"https://{targets[0].split('://')[-1]}") if len(targets) == 1 else None
     if page is None:
         raise InputError("--against last-green needs one address of a run, job or commit on GitHub")
-    with closing(Web(ReaderThread(Inputs("", []), ""))) as web, documented_answers():
+    with closing(Web()) as web, documented_answers():
         path = _green_path(Api(web, page.repository), page)
     return f"https://github.com/{page.repository}/actions/runs/{path}"
 
