@@ -12,18 +12,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logtui.model.arrays import among
-from logtui.model.containers import Memo
+from logtui.model.containers import JournalNumbers, Memo
 from logtui.model.failure import MAX_MESSAGE
-from logtui.model.speakers import NOBODY
 from logtui.model.status import Kind, Status
 from logtui.model.tree import ROOT
+from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.engine.rules import Parser
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.errors.backtraces import Backtraces
 from logtui.parsers.errors.repeats import MIN_REPEATS, Repeats
 from logtui.parsers.errors.tracebacks import Tracebacks
 from logtui.parsers.errors.traces import TraceBlock
-from logtui.parsers.ranks.attribution import MAX_WARNINGS_NOTED, WARNING, Ranks
+from logtui.parsers.ranks.attribution import Ranks
 from logtui.parsers.ranks.launchers import Launchers
 from logtui.parsers.ranks.learning import Evidence, enclosing_try
 from logtui.parsers.text.likeness import MAX_COMPARED, gist
@@ -35,17 +35,31 @@ from logtui.parsers.text.prefixes import body
 MAX_FOLDED = 16_384
 # Two copies of a warning are folded only if two processes are seen to print them.
 MIN_UNSIGNED_COPIES = 3
+# Far more than are ever folded. Looking for the rest of a huge log's warnings would be wasted.
+MAX_WARNINGS_NOTED = 100_000
 
+_WARNING = (
+    *("Warning: ", "WARN ", "WARNING", "_WARN|", "UCX  ERROR", "UCX ERROR", "FATAL: "),
+    *("]:[W", "]:[E", "]:W", "[W ", "[E ", " closing signal "),
+)
 _PYTHON_WARNING = lazy(r":\d{1,9}+: (\w{0,80}?Warning: )")
 _GROUP_PREFIX = lazy(r"^\[[^\]]{0,100}?Rank \d++\] *+")
 _WORDS = lazy(r"[A-Za-z]{3}")
 
 
 class Folds(Parser):
+    surveyed = (_WARNING,)
+
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         # By line; only those whose text can no longer change.
         self.warnings = Memo[int, TraceBlock]()
+        self.noted = JournalNumbers(self.tree.journal)  # lines that may be warnings
+
+    def survey(self, chunk: Chunk, start: int, stop: int) -> None:
+        self.noted.extend(chunk.found(_WARNING, start, stop)[0])
+        if len(self.noted.array) >= MAX_WARNINGS_NOTED:
+            self.scope.retire(self)
 
     def finish(self, at: int) -> None:
         self.scope.flush(at)
@@ -128,9 +142,9 @@ class Folds(Parser):
     def _warning_lines(self, ranks: Ranks) -> list[int]:
         """All but the unsigned ones in tests that passed: PyTorch's CI has thousands of those."""
         tree = self.tree
-        lines = ranks.noted[WARNING].array[:MAX_WARNINGS_NOTED]
+        lines = self.noted.array[:MAX_WARNINGS_NOTED]
         owners = tree.owners.array[lines]
-        signed = tree.speakers.of_line.array[lines] != NOBODY
+        signed = ~among(tree.speakers.of_line.array[lines], ranks.roster.anonymous())
         quiet = among(tree.statuses.array[owners], (Status.PASSED, Status.SKIPPED))
         kinds = tree.kinds.array[owners]
         wanted = (kinds < Kind.BLOCK) & (signed | ~(quiet & (kinds >= Kind.SECTION)))

@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 from logtui.model.arrays import distinct
 from logtui.model.containers import JournalNumbers
 from logtui.model.speakers import NO_RANK, NOBODY
-from logtui.parsers.engine.bulk import Literals, numbers_at
 from logtui.parsers.engine.chunk import Chunk, Line, Numbers
 from logtui.parsers.engine.rules import Match, Parser, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.ranks.label_counts import Labels
+from logtui.parsers.ranks.prefix_columns import numbers_at
 from logtui.parsers.ranks.roster import Roster
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import MAX_PID, MAX_RANK, RANK
@@ -50,19 +50,6 @@ _OF_A_LIBRARY = (
 )
 _STARTED = ("Started process ",)
 _WITH_PID = " with pid "
-# These are only noted, for other parsers to read when the log ends.
-REPORT_PATH = ("stored in test-reports/dist-", "/test-reports/dist-")
-BACKEND_CLASS = (
-    *("Gloo", "Nccl", "Rccl", "Ucc", "Xccl", "Mpi", "CCLT", "UCCT", "MPIT"),
-    *(word + name for word in ("Test", "Group") for name in ("NCCL", "XCCL", "UCC", "MPI")),
-)
-WARNING = (
-    *("Warning: ", "WARN ", "WARNING", "_WARN|", "UCX  ERROR", "UCX ERROR", "FATAL: "),
-    *("]:[W", "]:[E", "]:W", "[W ", "[E ", " closing signal "),
-)
-_WARNINGS = Literals(WARNING)
-# Far more than are ever folded. Looking for the rest of a huge log's warnings would be wasted.
-MAX_WARNINGS_NOTED = 100_000
 # `Started process 1 with pid 77` gives that pid its rank for this many lines around it.
 STARTED_REACH = 10_000
 
@@ -76,10 +63,7 @@ class Started(NamedTuple):
 
 
 class Ranks(Parser):
-    surveyed = (
-        *(_BARRIER_DONE, _SIGNED, _BRACKETED, _OF_A_LIBRARY),
-        *(_STARTED, REPORT_PATH, BACKEND_CLASS),
-    )
+    surveyed = (_BARRIER_DONE, _SIGNED, _BRACKETED, _OF_A_LIBRARY, _STARTED)
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
@@ -88,14 +72,9 @@ class Ranks(Parser):
         self.first = self.tree.first(scope.root)
         self.stop = self.first  # of the lines surveyed, which run ahead of the rules
         journal = self.tree.journal
-        self.started = Started(
-            JournalNumbers(journal), JournalNumbers(journal), JournalNumbers(journal)
-        )
+        self.started = Started(*(JournalNumbers(journal) for _ in Started._fields))
         # Lines and their pids, past `Setup.max_started`.
         self.unannounced = JournalNumbers(journal), JournalNumbers(journal)
-        self.noted = {
-            marker: JournalNumbers(journal) for marker in (REPORT_PATH, BACKEND_CLASS, WARNING)
-        }
 
     @property
     def pids_kept_until(self) -> int:
@@ -106,72 +85,54 @@ class Ranks(Parser):
         self.stop = chunk.first + stop
         self._note_started(chunk, *chunk.found(_STARTED, start, stop))
         split = max(self.pids_kept_until - chunk.first, start)
+        labelled = chunk.with_labels or chunk
         if split > start:
-            self._read_prefixes(chunk, start, split, keep_pids=True)
+            self.roster.read(labelled, start, split, True, self.labels)
         if stop > split:
-            self._read_prefixes(chunk, split, stop, keep_pids=False)
+            lines, pids = self.roster.read(labelled, split, stop, False, self.labels)
+            left = ~self._sign_by_pid(lines, pids, above=True)
+            # Only libraries print on stdout: see `finish`.
+            left &= self.tree.speakers.library_of_line.array[lines] != 0
+            for rows, values in zip(self.unannounced, (lines, pids), strict=True):
+                rows.extend(values[left])
 
         lines, ends = chunk.found(_BARRIER_DONE, start, stop)
         if len(lines):
             last_digits = ends - len(_BARRIER_DONE[0]) - 1
-            self._sign_each(lines, numbers_at(chunk.data, last_digits, MAX_RANK, step=-1))
+            self.roster.sign(lines, numbers_at(chunk.data, last_digits, MAX_RANK, step=-1)[0])
         lines, ends = chunk.found(_SIGNED, start, stop)
         if len(lines):
-            self._sign_each(lines, numbers_at(chunk.data, ends, MAX_RANK))
+            self.roster.sign(lines, numbers_at(chunk.data, ends, MAX_RANK)[0])
         self._sign_bracketed(chunk, start, stop)
-        for markers in (REPORT_PATH, BACKEND_CLASS):
-            self.noted[markers].extend(chunk.found(markers, start, stop)[0])
-        if len(self.noted[WARNING].array) < MAX_WARNINGS_NOTED:
-            self.noted[WARNING].extend(_WARNINGS.lines(chunk, start, stop) + chunk.first)
-
-    def _read_prefixes(self, chunk: Chunk, start: int, stop: int, keep_pids: bool) -> None:
-        speakers = self.tree.speakers
-        if self.roster.base != Tag():
-            everything = slice(chunk.first + start, chunk.first + stop)
-            speakers.of_line.fill(everything, self.roster.speaker(self.roster.base))
-        indexes, codes = self.roster.read(chunk.with_labels or chunk, start, stop, keep_pids)
-        lines = indexes + chunk.first
-        self.labels.count(lines, codes, stop - start)
-        speakers.of_line.fill(lines, codes.speakers)
-        named = np.flatnonzero(codes.libraries)  # pages that are never written take no memory
-        speakers.library_of_line.fill(lines[named], codes.libraries[named])
-        if len(with_pid := np.flatnonzero(codes.pids > 0)):
-            lines, pids = lines[with_pid], codes.pids[with_pid]
-            left = ~self._sign_by_pid(lines, pids, above=True)
-            left &= codes.libraries[with_pid] != 0  # only libraries print on stdout: see `finish`
-            for rows, values in zip(self.unannounced, (lines, pids), strict=True):
-                rows.extend(values[left])
 
     def _sign_bracketed(self, chunk: Chunk, start: int, stop: int) -> None:
         """Only where no prefix tells more: the program may be printing its local rank."""
         lines, ends = chunk.found(_BRACKETED, start, stop)
         if not len(lines):
             return
-        ranks = numbers_at(chunk.data, ends, MAX_RANK)
-        data = np.frombuffer(chunk.data, np.uint8)
-        after = data.take(ends + np.arange(len(str(MAX_RANK)) + 1)[:, None], mode="clip")
-        closer = data.take(ends + (after - np.uint8(ord("0")) < 10).argmin(axis=0), mode="clip")
-        speakers = self.tree.speakers
+        ranks, ends = numbers_at(chunk.data, ends, MAX_RANK)
+        closer, speakers = np.frombuffer(chunk.data, np.uint8)[ends], self.tree.speakers
         own = (closer == ord("]")) | (closer == ord("/"))
         own &= speakers.of_line.array[lines] == NOBODY
         own &= speakers.library_of_line.array[lines] == 0
         own &= ~np.isin(lines, chunk.found(_OF_A_LIBRARY, start, stop)[0], kind="table")
-        self._sign_each(lines[own], ranks[own])
+        self.roster.sign(lines[own], ranks[own])
 
     def _note_started(self, chunk: Chunk, lines: Numbers, ends: Numbers) -> None:
         if not len(lines):
             return
-        ranks = numbers_at(chunk.data, ends, MAX_RANK)
-        digits = np.log10(np.maximum(ranks, 1)).astype(np.int64) + 1
-        pids = numbers_at(chunk.data, ends + digits + len(_WITH_PID), MAX_PID)
+        ranks, ends = numbers_at(chunk.data, ends, MAX_RANK)
+        pids, _ = numbers_at(chunk.data, ends + len(_WITH_PID), MAX_PID)
         valid = (ranks != NO_RANK) & (pids > 0)
         for rows, values in zip(self.started, (lines, ranks, pids), strict=True):
             rows.extend(values[valid])
         for rank in distinct(ranks[valid]):
-            self.mention(rank)
+            self.roster.speaker(Tag(rank))
 
     def _sign_by_pid(self, lines: Numbers, pids: Numbers, above: bool) -> NDArray[np.bool_]:
         """Use each pid's nearest announcement above, or below; say which lines had one."""
+        if not len(lines):
+            return np.zeros(0, np.bool_)
         recent = self.started.lines.array.searchsorted(np.int32(lines[0] - STARTED_REACH))
         at, ranks, announced = (rows.array[recent:].astype(np.int64) for rows in self.started)
         if not len(at):
@@ -183,7 +144,7 @@ class Ranks(Parser):
         holds: NDArray[np.bool_] = (
             (announced[nearest] == pids) & (distance >= 0) & (distance <= STARTED_REACH)
         )
-        self._sign_each(lines[holds], ranks[nearest[holds]])
+        self.roster.sign(lines[holds], ranks[nearest[holds]])
         return holds
 
     def finish(self, at: int) -> None:
@@ -191,8 +152,7 @@ class Ranks(Parser):
             self.scope.notices.add(f"numbers above {MAX_RANK:,} are not read as ranks")
         # pytest prints a test's captured stdout before the stderr that announces its processes.
         lines, pids = (rows.array.astype(np.int64) for rows in self.unannounced)
-        if len(lines):
-            self._sign_by_pid(lines, pids, above=False)
+        self._sign_by_pid(lines, pids, above=False)
 
     @on("GLOBAL_RANK: ", rf"Initializing distributed: GLOBAL_RANK: ({RANK}),", anywhere=True)
     @on(" local_rank=", rf"world_size=\d++ rank=({RANK}) local_rank=", anywhere=True)
@@ -220,21 +180,6 @@ class Ranks(Parser):
 
     def assign(self, line: int, tag: Tag) -> None:
         self.tree.speakers.of_line.put(line, self.roster.speaker(tag))
-
-    def mention(self, rank: int) -> None:
-        """The rank exists, whether or not it prints anything."""
-        self.roster.speaker(Tag(rank))
-
-    def _sign_each(self, lines: Numbers, ranks: Numbers) -> None:
-        of_line = self.tree.speakers.of_line
-        lines, ranks = lines[ranks != NO_RANK], ranks[ranks != NO_RANK]
-        pairs, inverse = np.unique(ranks << 32 | of_line.array[lines], return_inverse=True)
-        signed = []
-        for pair in pairs.tolist():
-            tag = self.roster.tag(pair & 0xFFFFFFFF)
-            known = tag.rank != NO_RANK
-            signed.append(self.roster.speaker(tag if known else tag._replace(rank=pair >> 32)))
-        of_line.fill(lines, np.array(signed, np.int32)[inverse])
 
 
 def _tag_of_name(name: str) -> Tag:

@@ -23,7 +23,6 @@ from logtui.model.status import Kind
 from logtui.parsers.engine.chunk import Chunk, Line
 from logtui.parsers.engine.rules import Match, Parser, Rule, on
 from logtui.parsers.engine.scope import Scope
-from logtui.parsers.ranks.attribution import BACKEND_CLASS, REPORT_PATH, Ranks
 from logtui.parsers.ranks.roster import library_code
 from logtui.parsers.text.patterns import lazy
 
@@ -42,6 +41,12 @@ _STATEMENT = (
 _STATED = lazy(rf"test-reports/dist-({_ANY})\b|{_STATEMENT}")
 _IN_FILE_NAME = lazy(rf"(?<![a-z])({_ANY})(?![a-z])")
 _IN_CLASS_NAME = lazy(r"(Gloo|Nccl|Rccl|Ucc|Xccl|Mpi|[NRX]CCL|UCC|(?<![A-Z])MPI)(?![a-z])")
+# PyTorch's own tests print these for each test, too often to wake a rule.
+_REPORT_PATH = ("stored in test-reports/dist-", "/test-reports/dist-")
+_BACKEND_CLASS = (
+    *("Gloo", "Nccl", "Rccl", "Ucc", "Xccl", "Mpi", "CCLT", "UCCT", "MPIT"),
+    *(word + name for word in ("Test", "Group") for name in ("NCCL", "XCCL", "UCC", "MPI")),
+)
 _ID_PARTS = lazy(r"::|[./]")
 # The library that prints a line, the line's markers, and its pattern if they are not enough.
 # fmt: off
@@ -74,11 +79,13 @@ def _rule(library: str, markers: tuple[str, ...], pattern: str) -> Rule:
 
 
 class Backends(Parser):
+    surveyed = (_REPORT_PATH, _BACKEND_CLASS)
     rules = tuple(_rule(*row) for row in _LIBRARY_LINES)
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.statements = JournalNumbers(self.tree.journal)
+        self.class_names = JournalNumbers(self.tree.journal)  # lines that may have one
         self.rccl = False
         self.first = self.stop = self.tree.first(scope.root)
 
@@ -91,6 +98,8 @@ class Backends(Parser):
 
     def survey(self, chunk: Chunk, start: int, stop: int) -> None:
         self.stop = chunk.first + stop
+        self.statements.extend(chunk.found(_REPORT_PATH, start, stop)[0])
+        self.class_names.extend(chunk.found(_BACKEND_CLASS, start, stop)[0])
         if self.rccl:
             self._relabel(chunk.first + start)
 
@@ -112,11 +121,9 @@ class Backends(Parser):
         self.statements.extend(np.array([line.number]))
 
     def finish(self, at: int) -> None:
-        if ranks := self.scope.peer(Ranks):
-            self.scope.flush(at)
-            lines = np.append(self.statements.array, ranks.noted[REPORT_PATH].array)
-            self._from_statements(np.sort(lines))
-            self._from_names(ranks)
+        self.scope.flush(at)
+        self._from_statements(np.sort(self.statements.array))
+        self._from_names()
 
     def _from_statements(self, lines: NDArray[np.int32]) -> None:
         tree = self.tree
@@ -163,9 +170,9 @@ class Backends(Parser):
             if len(backends) == 1:
                 self._set(run, *backends)
 
-    def _from_names(self, ranks: Ranks) -> None:
+    def _from_names(self) -> None:
         tree = self.tree
-        for group in distinct(tree.owners.array[ranks.noted[BACKEND_CLASS].array]):
+        for group in distinct(tree.owners.array[self.class_names.array]):
             if (test := tree.enclosing(group, Kind.TEST)) is not None:
                 parts = _ID_PARTS.split(tree.name(test).partition("[")[0])
                 self._set_if_one(test, _IN_CLASS_NAME.findall("".join(parts[-2:-1])))

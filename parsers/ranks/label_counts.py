@@ -9,7 +9,6 @@ from collections import Counter
 import numpy as np
 
 from logtui.parsers.engine.chunk import Numbers
-from logtui.parsers.ranks.roster import Codes
 from logtui.parsers.text.tags import Style
 
 # A launcher labels every line of the job, but a batch script prints lines of its own around them.
@@ -25,12 +24,12 @@ class Labels:
         self.disorder: Counter[int] = Counter()
         self._last = (-2, 0, 0)  # the line, style and number of the latest label
 
-    def count(self, lines: Numbers, codes: Codes, total: int) -> None:
+    def count(self, lines: Numbers, styles: Numbers, numbers: Numbers, total: int) -> None:
         self.lines += total
-        where = np.flatnonzero(codes.styles)
+        where = np.flatnonzero(styles != 0)
         if not len(where):
             return
-        columns = zip(self._last, (lines, codes.styles, codes.numbers), strict=True)
+        columns = zip(self._last, (lines, styles, numbers), strict=True)
         lines, styles, numbers = (np.concatenate(([last], new[where])) for last, new in columns)
         self._last = int(lines[-1]), int(styles[-1]), int(numbers[-1])
         odd = (np.diff(lines) == 1) & (np.diff(styles) == 0) & (np.diff(numbers) != 1)

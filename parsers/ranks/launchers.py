@@ -185,4 +185,4 @@ class Launchers(Parser):
 
     def _mention(self, rank: int) -> None:
         if ranks := self.scope.peer(Ranks):
-            ranks.mention(rank)
+            ranks.roster.speaker(Tag(rank))

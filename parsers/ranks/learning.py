@@ -113,7 +113,7 @@ class _Processes:
         roster = self._ranks.roster
         for directory in self._directories.values():
             for rank in directory.ranks:
-                self._ranks.mention(rank)
+                roster.speaker(Tag(rank))
         if len(self._lines):
             speakers = []
             for test, speaker in self._pairs:

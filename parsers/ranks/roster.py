@@ -1,22 +1,25 @@
 """One source's speakers: one for each distinct tag, found through a cache of raw prefixes."""
 
 import re
+from collections.abc import Hashable
 from itertools import repeat
 
 import numpy as np
 
+from logtui.model.arrays import starts_of_runs
 from logtui.model.containers import JournalDict
 from logtui.model.journal import Shared
 from logtui.model.speakers import BACKENDS, NO_RANK, NOBODY
 from logtui.model.tree import Tree
-from logtui.parsers.engine.bulk import Sweep, numbers_at, span
 from logtui.parsers.engine.chunk import Chunk, Numbers
-from logtui.parsers.ranks.prefix_columns import PID_OF_SIGNATURE, cut_prefixes
+from logtui.parsers.engine.matcher import MULTILINE, Matcher
+from logtui.parsers.ranks.label_counts import Labels
+from logtui.parsers.ranks.prefix_columns import PREFIX, alike, cut_prefixes, numbers_at, said
 from logtui.parsers.text.envelope import without_escapes
 from logtui.parsers.text.json_rows import docker_line, parse
-from logtui.parsers.text.layers import COLUMNS, DAMAGED_MARK, DATE, ENVELOPE, uncaptured
+from logtui.parsers.text.layers import COLUMNS, DAMAGED_MARK, DATE, uncaptured
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.prefixes import CLOCK, MAX_PID, MAX_RANK, SIGNATURE, STACK_IN_PARTS
+from logtui.parsers.text.prefixes import MAX_PID
 from logtui.parsers.text.tags import NUMBERED, Tag, read_tag
 
 # About 30 MB, and room for 4,096 ranks with several threads and loggers each.
@@ -26,18 +29,15 @@ _DENSE = 8
 # Compiling the markers takes as long as reading this many lines without them.
 _WORTH_COMPILING = 8_000
 
-PREFIX = lazy(
-    rf"(?m)(?:{uncaptured(ENVELOPE)}|\xef\xbb\xbf|)(?:{STACK_IN_PARTS})"
-    rf"(?:{CLOCK}|)(?P<signature>{SIGNATURE}|)".encode()
-)
+# A line's *code* packs its speaker, its library, and its label's style and number, at these bits.
+_LIBRARY, _STYLE, _NUMBER = 32, 36, 40
+
 _COLUMNS = lazy(rf"(?m)^{uncaptured(COLUMNS)}(?={DAMAGED_MARK}{DATE})".encode())
 _DOCKER = lazy(rb'(?m)^\{"log":.*+')
-_TOO_HIGH = lazy(rb"\[rank\d{%d,20}+\]:" % (len(str(MAX_RANK)) + 1))
-_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
 _BLANK = r"[\s\x1b^\xe2]"  # or the start of an escape
 # Every line that has a tag or a library holds one of these.
-MARKERS = Sweep(
+_MARKERS = (
     r"\d\]:",
     r"<std(?:out|err|diag)>:",
     r"\[rank: \d",
@@ -58,17 +58,7 @@ MARKERS = Sweep(
     # UCX's and Open MPI's `[oak2:4414`. With its `] `, every parametrised test would slow the scan.
     r"\[[\w.-]+:(?:\d{5}|\d+ *:[\w-]+[:\]])",
 )
-
-
-class Codes:
-    """What the cache knows of each line's prefix, unpacked."""
-
-    def __init__(self, packed: Numbers, pids: Numbers) -> None:
-        self.pids = pids  # of lines whose speaker has been stripped of its pid; else -1
-        self.speakers = packed & 0xFFFFFFFF
-        self.libraries = packed >> 32 & 0xF
-        self.styles = packed >> 36 & 0xF
-        self.numbers = packed >> 40  # of labels that are numbers
+MARKERS = Matcher([marker.encode() for marker in _MARKERS], MULTILINE, keep=True)
 
 
 def library_code(library: str) -> int:
@@ -81,17 +71,13 @@ class Roster(Shared):
         self.base = base  # what the source's name says of all its lines
         self.tags = JournalDict(tree.journal, {NOBODY: Tag()})  # by speaker
         self._speakers = JournalDict(tree.journal, {Tag(): NOBODY})
-        # Packed `Codes`, by raw stack and signature, and by the keys of `cut_prefixes`.
-        self._by_prefix = JournalDict[tuple[tuple[bytes, ...], bool], int](tree.journal)
-        self._by_key = JournalDict[int, int](tree.journal)
+        # By the groups of `PREFIX`, and by the keys of `cut_prefixes`.
+        self._codes = JournalDict[Hashable, int](tree.journal)
         self.saw_too_high = False  # a rank above MAX_RANK
         self._dense = False  # many of the last chunk's lines had a prefix; it affects only speed
 
-    def tag(self, speaker: int) -> Tag:
-        """Other parsers add speakers too, such as for a JSON record's rank."""
-        return self.tags.get(speaker) or Tag(self._tree.speakers.rank(speaker))
-
     def speaker(self, tag: Tag) -> int:
+        """Asking for one says that it exists, whether or not it prints anything."""
         speaker = self._speakers.get(tag)
         if speaker is None:
             process = f"{tag.host}:{tag.pid}" if tag.host else ""
@@ -100,40 +86,76 @@ class Roster(Shared):
             self.tags[speaker] = tag
         return speaker
 
-    def read(self, chunk: Chunk, start: int, stop: int, keep_pids: bool) -> tuple[Numbers, Codes]:
-        """The indexes of the lines that have a prefix, and the codes of each."""
-        lines = None
-        if not self._dense and chunk.first + stop > _WORTH_COMPILING:
-            lines = MARKERS.lines(chunk, start, stop, (stop - start) // _DENSE)
-        if lines is None:
-            lines, data = np.arange(start, stop), span(chunk, start, stop)
-            starts = chunk.starts[start : stop + 1] - chunk.starts[start]
-        else:
-            lows, highs = chunk.starts[lines], chunk.starts[lines + 1]
-            data = b"".join(map(chunk.data.__getitem__, map(slice, lows.tolist(), highs.tolist())))
-            starts = np.concatenate(([0], np.cumsum(highs - lows)))
-        if (bare := _bare(data)) is not data:
-            data, starts = bare, Chunk(bare, 0).starts
-        codes, pids = self._codes(data, starts, keep_pids)
-        found = np.flatnonzero((codes != 0) | (pids > 0))
-        self._dense = len(found) > (stop - start) // _DENSE
-        return lines[found], Codes(codes[found], pids[found])
+    def tag(self, speaker: int) -> Tag:
+        """Other parsers add speakers too, such as for a JSON record's rank."""
+        return self.tags.get(speaker) or Tag(self._tree.speakers.rank(speaker))
 
-    def _codes(self, data: bytes, starts: Numbers, keep_pids: bool) -> tuple[Numbers, Numbers]:
-        if len(self._by_prefix) + len(self._by_key) > MAX_CACHED_PREFIXES:
-            self._by_prefix.clear()
-            self._by_key.clear()
-        codes, pids = np.full((2, len(starts) - 1), -1)
-        for lines, keys, columns in cut_prefixes(data, starts, PREFIX, keep_pids):
-            found = np.fromiter(map(self._by_key.get, keys.tolist(), repeat(-1)), np.int64)
-            for index in np.flatnonzero(found < 0).tolist():
-                if (key := int(keys[index])) not in self._by_key:
-                    self._by_key[key] = self._match(data, int(starts[lines[index]]), keep_pids)[0]
-                found[index] = self._by_key[key]
-            codes[lines] = found
-            if len(having := np.flatnonzero(columns >= 0)):
-                offsets = starts[lines[having]] + columns[having]
-                pids[lines[having]] = numbers_at(data, offsets, MAX_PID)
+    def anonymous(self) -> list[int]:
+        """The speakers that tell no process from another: nobody, and a log's only label."""
+        labels = {Tag(style=t.style, label=t.label, node=t.node) for t in self.tags.values()}
+        alone = labels if len(labels - {Tag()}) == 1 else {Tag()}
+        return [self._speakers.get(tag, NOBODY) for tag in alone]
+
+    def sign(self, lines: Numbers, ranks: Numbers) -> None:
+        """Give each line this rank, unless it has one."""
+        of_line = self._tree.speakers.of_line
+        lines, ranks = lines[ranks != NO_RANK], ranks[ranks != NO_RANK]
+        pairs, inverse = np.unique(ranks << 32 | of_line.array[lines], return_inverse=True)
+        signed = []
+        for rank, speaker in (divmod(pair, 1 << 32) for pair in pairs.tolist()):
+            tag = self.tag(speaker)
+            signed.append(self.speaker(tag._replace(rank=rank) if tag.rank == NO_RANK else tag))
+        of_line.fill(lines, np.array(signed, np.int32)[inverse])
+
+    def read(
+        self, chunk: Chunk, start: int, stop: int, keep_pids: bool, labels: Labels
+    ) -> tuple[Numbers, Numbers]:
+        """Give these lines their speakers and libraries. Returns the pids not kept, by line."""
+        speakers = self._tree.speakers
+        if self.base != Tag():
+            everything = slice(chunk.first + start, chunk.first + stop)
+            speakers.of_line.fill(everything, self.speaker(self.base))
+        indexes, bare = self._candidates(chunk, start, stop)
+        codes, pid_starts = self._read_codes(bare, keep_pids)
+        with_pid = np.flatnonzero(pid_starts >= 0)
+        pids, _ = numbers_at(bare.data, pid_starts[with_pid], MAX_PID)
+
+        lines, codes = indexes[codes != 0] + chunk.first, codes[codes != 0]
+        self._dense = len(lines) + len(pids) > (stop - start) // _DENSE
+        labels.count(lines, codes >> _STYLE & 0xF, codes >> _NUMBER, stop - start)
+        speakers.of_line.fill(lines, codes & 0xFFFFFFFF)
+        libraries = codes >> _LIBRARY & 0xF
+        named = np.flatnonzero(libraries != 0)  # pages that are never written take no memory
+        speakers.library_of_line.fill(lines[named], libraries[named])
+        return indexes[with_pid] + chunk.first, pids
+
+    def _candidates(self, chunk: Chunk, start: int, stop: int) -> tuple[Numbers, Chunk]:
+        """The indexes of the lines that may have a prefix, and those lines as `PREFIX` wants."""
+        indexes, part = np.arange(start, stop), chunk.part(slice(start, stop), 0)
+        sparse = not self._dense and chunk.first + stop > _WORTH_COMPILING
+        if sparse and (found := MARKERS.find_few(part.data, part.size // _DENSE)):
+            marked = part.starts.searchsorted(found.ends) - 1
+            marked = marked[starts_of_runs(marked)]
+            spans = map(slice, part.starts[marked].tolist(), part.starts[marked + 1].tolist())
+            indexes, part = indexes[marked], Chunk(b"".join(map(part.data.__getitem__, spans)), 0)
+        bare = _bare(part.data)
+        return indexes, part if bare is part.data else Chunk(bare, 0)
+
+    def _read_codes(self, chunk: Chunk, keep_pids: bool) -> tuple[Numbers, Numbers]:
+        """For each line, its code, and the start of a pid that is not kept or -1."""
+        if len(self._codes) > MAX_CACHED_PREFIXES:
+            self._codes.clear()
+        data, starts = chunk.data, chunk.starts
+        codes, pids = np.full((2, chunk.size), -1)
+        for lines, keys, columns in cut_prefixes(data, starts, keep_pids):
+            examples, which = alike(keys)
+            distinct = keys[examples].tolist()
+            known = np.fromiter(map(self._codes.get, distinct, repeat(-1)), np.int64)
+            for new in np.flatnonzero(known < 0).tolist():
+                start = chunk.offsets[lines[examples[new]]]
+                known[new] = self._codes[distinct[new]] = self._match(data, start, keep_pids)[0]
+            codes[lines] = known[which]
+            pids[lines] = np.where(columns < 0, -1, starts[lines] + columns)
         if len(rest := np.flatnonzero(codes < 0)):
             matched = [self._match(data, start, keep_pids) for start in starts[rest].tolist()]
             codes[rest], pids[rest] = zip(*matched, strict=True)
@@ -141,31 +163,27 @@ class Roster(Shared):
 
     def _match(self, data: bytes, start: int, keep_pids: bool) -> tuple[int, int]:
         match = PREFIX.match(data, start)
-        if not match:
+        if not match or not match.lastindex:
             return 0, -1
-        alone, _, label, task, worker, own, signature = match.groups(b"")
-        own = own or alone
-        if not own and _TOO_HIGH.match(data, match.end()):
-            self.saw_too_high = True
-        if not keep_pids and signature and (pid := PID_OF_SIGNATURE.match(signature)):
-            parts = label, task, worker, own, signature.translate(_ZEROS)
-            return self._code(parts, keep_pid=False), int(pid[1])
-        return self._code((label, task, worker, own, signature), keep_pid=True), -1
+        groups, pid = said(match, keep_pids)
+        if (code := self._codes.get(groups)) is None:
+            code = self._codes[groups] = self._code(groups)
+        return code, pid
 
-    def _code(self, parts: tuple[bytes, ...], keep_pid: bool) -> int:
-        if (known := self._by_prefix.get((parts, keep_pid))) is not None:
-            return known
-        tag, library = read_tag(*(part.decode("latin-1") for part in parts))
-        if not keep_pid:
+    def _code(self, groups: tuple[bytes | None, ...]) -> int:
+        named = zip(PREFIX.groupindex, groups, strict=False)
+        texts = {name: text.decode("latin-1") for name, text in named if text is not None}
+        self.saw_too_high |= "too_high" in texts
+        tag, library = read_tag(texts)
+        if len(groups) < PREFIX.groups:
             tag = tag._replace(host="", pid=0)
         if tag.rank == NO_RANK:
             tag = tag._replace(rank=self.base.rank)
         if tag.local == NO_RANK:
             tag = tag._replace(role=self.base.role, local=self.base.local)
         number = int(tag.label) if tag.style in NUMBERED else 0
-        code = self.speaker(tag) | library_code(library) << 32 | tag.style << 36 | number << 40
-        self._by_prefix[parts, keep_pid] = code
-        return code
+        label = tag.style << _STYLE | number << _NUMBER
+        return self.speaker(tag) | library_code(library) << _LIBRARY | label
 
 
 def _inside_docker(record: re.Match[bytes]) -> bytes:

@@ -7,7 +7,6 @@ is a line of `jam-1`. What is left is two pieces of one line of `default0`.
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 from typing import NamedTuple
 
 from logtui.parsers.text.patterns import lazy
@@ -26,11 +25,7 @@ _LOOSE = (
 _LOOSE_KINDS = ("container", "package", "branch", "node")
 LABEL = lazy(rf"{OUTERMOST}|{_LOOSE}")
 _GLUED = lazy(GLUED)
-_NUMBER = lazy(r"(\d{1,9}+)(?:\]\[|\]<|\]:|\] |: |:$)")
-_TITLES = {
-    **dict.fromkeys(("mpi", "mpich", "pals", "torch"), "rank {}"),
-    "srun": "task {}",
-}
+_TITLES = dict.fromkeys(("mpi", "mpich", "pals", "torch", "lightning"), "rank") | {"srun": "task"}
 
 
 class Piece(NamedTuple):
@@ -79,17 +74,10 @@ def labels(text: str, is_stream: Callable[[str], bool]) -> tuple[list[Piece], st
 def stream_of(label: re.Match[str]) -> str:
     """The name of the stream, from a match of `LABEL`."""
     kind = label.lastgroup or ""
-    return _name(kind, label[kind])
+    if kind in _TITLES:
+        return f"{_TITLES[kind]} {int(label['mpi_rank'] or label[kind])}"
+    return label[kind]
 
 
 def _piece(label: re.Match[str], stop: int) -> Piece:
     return Piece(label.lastgroup or "", stream_of(label), label.end(), stop)
-
-
-@lru_cache(4096)
-def _name(kind: str, label: str) -> str:
-    if kind in _TITLES and (number := _NUMBER.search(label)):
-        return _TITLES[kind].format(int(number[1]))
-    if kind == "pod":
-        return label.strip("[] ").removeprefix("pod/")
-    return label.rstrip(" :|>") if kind != "tee" else label[1:-2]

@@ -1,27 +1,27 @@
 """What a line's prefixes say about who printed it."""
 
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
-from logtui.model.speakers import NO_RANK
+from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.prefixes import HOST, PID, RANK
+from logtui.parsers.text.prefixes import RANK
 
-_WORKER = lazy(
-    r"(?:\[(?P<job>[^\],]++,|)(?P<mpi>\d++)\](?:\[(?P<host>[^:]++):(?P<pid>\d++)\]|)<\w++>: ?|)"
-    r"(?:\[(?P<role>[^\]]*?)(?P<local>\d{1,3}+)\]:|)"
-    r"(?:\((?P<actor>.{0,300})pid=(?P<actor_pid>\d++)(?:, ip=(?P<ip>[^)]++)|)\)|)"
-)
+# The last group of each signature that has a pid, and the library that prints it.
+SIGNED_PIDS = {
+    "nccl_pid": "nccl",
+    "ucc_pid": "ucc",
+    "ucx_pid": "ucx",
+    "open_mpi_pid": "mpi",
+    "oneccl_pid": "xccl",
+    "glog_pid": "",
+}
 _ACTORS_RANK = lazy(
-    rf"^(?:Worker_TP|VllmWorker TP)({RANK})(?:_EP\d++)? $|\b(?:global_|world_)?rank[=:] ?({RANK})\b"
+    rf"^\((?:Worker_TP|VllmWorker TP)({RANK})(?:_EP\d++)? pid="
+    rf"|\b(?:global_|world_)?rank[=:] ?({RANK})\b"
 )
-_OWN_RANK = lazy(rf"({RANK})\]:? ?$")
-# With pipeline or data parallelism, SGLang's TP counts within each stage or replica.
-_SHARDS_RANK = lazy(r"TP(\d++)(?: EP\d++)?\] ")
-_PROCESS = lazy(rf"\[?({HOST}):({PID})")
-_GROUP_RANK = lazy(r"\[(?:PG (?:ID )?0 [^\]]{0,300}?)?Rank (\d++)\]")
-_COMPONENT = lazy(r" (?:UCC|TEAM|[TC]L|[ME]C|XCCL)\w*+$| xccl_")
-_C10D_LIBRARIES = {"NCCL": "nccl", "Gloo": "gloo", "UCC": "ucc", "MPI": "mpi", "XCCL": "xccl"}
+_ROLE_AND_RANK = lazy(r"(.*?)(\d{1,3}+)")
 
 
 class Style(IntEnum):
@@ -59,66 +59,41 @@ def short_host(host: str) -> str:
     return host if host.replace(".", "").isdigit() else host.partition(".")[0]
 
 
-def read_tag(label: str, task: str, worker: str, own: str, signature: str) -> tuple[Tag, str]:
-    """The tag and the library, or "", given by the parts of `STACK` and by `SIGNATURE`."""
-    tag, library = _read_worker(_read_labels(label, task), worker)
-    if rank := _OWN_RANK.search(own):
-        tag = tag._replace(rank=int(rank[1]))
-    return _read_signature(tag, library, signature) if signature else (tag, library)
+def read_tag(said: Mapping[str, str]) -> tuple[Tag, str]:
+    """The tag and the library, or "", given by the groups of `NAMED_STACK` and `SIGNATURE`.
 
-
-def _read_labels(label: str, task: str) -> Tag:
-    tag = Tag()
-    if label.rstrip().endswith(":"):
-        node = label.split()[-1].rstrip(":")
-        tag = Tag(style=Style.NODE, label=node, node=short_host(node))
-    elif label.startswith("[pod/"):
-        tag = Tag(style=Style.POD, label=label.split("/")[1])
-    elif label:
-        tag = Tag(style=Style.SERVICE, label=label.rstrip("| "))
-    if not task:
-        return tag
-    *before, number = task.strip("[]: ").split()
-    tag = tag._replace(label=str(int(number)))
-    if before and not before[0].startswith("P"):  # `P1` is a part of Slurm's heterogeneous job
-        return tag._replace(style=Style.PALS, node=short_host(before[0]))
-    return tag._replace(style=Style.MPICH if task.startswith("[") else Style.SRUN)
-
-
-def _read_worker(tag: Tag, worker: str) -> tuple[Tag, str]:
-    found = _WORKER.match(worker) if worker else None
-    if not found:
-        return tag, ""
-    actor = _ACTORS_RANK.search(found["actor"] or "")
-    rank = found["mpi"] or (actor and (actor[1] or actor[2]))
-    host = found["host"] or found["ip"] or ("local" if found["actor_pid"] else "")
-    tag = tag._replace(
-        rank=int(rank) if rank else NO_RANK,
-        role=found["role"] or "",
-        local=int(found["local"]) if found["local"] else NO_RANK,
-        host=short_host(host),
-        pid=int(found["pid"] or found["actor_pid"] or 0),
-    )
-    return tag, "mpi" if found["job"] else ""
-
-
-def _read_signature(tag: Tag, library: str, signature: str) -> tuple[Tag, str]:
-    if signature.startswith("ProcessGroup") and ".cpp:" in signature:
-        hint = _GROUP_RANK.search(signature)
-        library = _C10D_LIBRARIES.get(signature[len("ProcessGroup") :].partition(".")[0], "")
-        return tag._replace(hint=int(hint[1])) if hint else tag, library
-    if process := _PROCESS.match(signature):
-        if not signature.startswith("["):
-            library = "nccl"
-        elif signature.endswith("] "):
-            library = "mpi"
-        else:
-            library = "ucc" if _COMPONENT.search(signature) else "ucx"
-        return tag._replace(host=short_host(process[1]), pid=int(process[2])), library
-    if signature.startswith("("):
-        return tag._replace(host=tag.host or "local", pid=int(signature[1:-7])), "xccl"
-    if shard := _SHARDS_RANK.fullmatch(signature):
-        return tag._replace(rank=int(shard[1])) if tag.rank == NO_RANK else tag, library
-    if signature.endswith("] "):
-        return tag._replace(style=Style.SHARD, label=signature.rstrip("] ")), library
-    return tag if tag.pid else tag._replace(pid=int(signature)), library
+    They come from the outside in, and an inner one knows better. A pid may have been left empty.
+    """
+    tag, library = Tag(), ""
+    for group, text in said.items():
+        library = SIGNED_PIDS.get(group) or library
+        match group:
+            case "pod" | "service" | "shard":
+                tag = tag._replace(style=Style[group.upper()], label=text.partition("/")[0].strip())
+            case "node" | "inner_node":
+                tag = tag._replace(style=Style.NODE, label=text, node=short_host(text))
+            case "pals_node":
+                tag = tag._replace(node=short_host(text))
+            case "srun" | "mpich" | "pals":
+                tag = tag._replace(style=Style[group.upper()], label=str(int(text)))
+            case "tee" if worker := _ROLE_AND_RANK.fullmatch(text):
+                tag = tag._replace(role=worker[1], local=int(worker[2]))
+            case "mpi_rank" | "torch" | "lightning":
+                tag = tag._replace(rank=int(text))
+            case "actor" if tag.rank == NO_RANK and (rank := _ACTORS_RANK.search(text)):
+                tag = tag._replace(rank=int(rank[1] or rank[2]))
+            case "tp" if tag.rank == NO_RANK:
+                tag = tag._replace(rank=int(text))
+            case "group_rank" if said.get("group", "0") == "0":
+                tag = tag._replace(hint=int(text))
+            case "mpi_job":
+                library = "mpi"
+            case "c10d" if text.lower() in BACKENDS:
+                library = text.lower()
+            case "glog_pid":
+                tag = tag._replace(pid=tag.pid or int(text or 0))
+            case _ if group.endswith("_pid"):
+                tag = tag._replace(host=tag.host or "local", pid=int(text or 0))
+            case _ if group.endswith("_host"):
+                tag = tag._replace(host=short_host(text))
+    return tag, library

@@ -238,7 +238,7 @@ def _is_counter(labels: list[re.Match[str]], lines: list[str]) -> bool:
         return len({label["step"] for label in labels}) == len(labels) > MAX_NAMES
     if any(label.lastgroup not in ("srun", "mpich") for label in labels):
         return False
-    numbers = [int(re.findall(r"\d++", label[0])[-1]) for label in labels]
+    numbers = [int(label["srun"] or label["mpich"]) for label in labels]
     rising = numbers == sorted(numbers) and len(set(numbers)) > MAX_NAMES
     # Ranks may greet in order too, but all in the same words.
     return rising and len(set(map(shape_of, lines))) > MAX_NAMES

@@ -130,3 +130,14 @@ def test_a_traceback_does_not_swallow_the_rest_of_its_ranks_output():
     steps = "".join(f"[rank0]: step {n}\n" for n in range(300))
     log = fold(f"[rank1]: ready\n{trace}{steps}".encode())
     assert outline(log, lines=True) == [f"block KeyError: 1 2-{4 + MAX_MESSAGE_LINES}"]
+
+
+def test_a_label_on_every_line_signs_no_warning():
+    test = (
+        "t.py::test_{} go\n[rank0]: a\n[rank1]: b\n"
+        + "t.py:1: UserWarning: slow\n" * 3
+        + "PASSED\n"
+    )
+    bare = f"=== test session starts ===\n{test.format(1)}{test.format(2)}"
+    labelled = "".join(f"jam-1  | {line}\n" for line in bare.splitlines())
+    assert outline(fold(labelled.encode())) == outline(fold(bare.encode()))

@@ -2,15 +2,15 @@ import json
 import random
 import re
 
-import numpy as np
 import pytest
 
 from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.ranks import roster
-from logtui.parsers.ranks.prefix_columns import cut_prefixes
+from logtui.parsers.ranks.label_counts import Labels
+from logtui.parsers.ranks.prefix_columns import PREFIX, cut_prefixes, said
 from logtui.parsers.text.envelope import clean
-from logtui.parsers.text.prefixes import CLOCK, MAX_RANK, SIGNATURE, STACK_IN_PARTS, body
-from logtui.parsers.text.tags import read_tag
+from logtui.parsers.text.prefixes import CLOCK, MAX_RANK, NAMED_STACK, SIGNATURE, body
+from logtui.parsers.text.tags import Tag, read_tag
 from tests.ranked import libraries, who
 from tests.support import fold, load
 
@@ -136,6 +136,11 @@ def test_look_alikes_are_refused(line):
     assert (who(log), log.tree.speakers.ranks()) == ([None], [])
 
 
+def test_a_rank_too_high_is_told_among_many_lines_without_one():
+    log = fold("x\n" * 9 + f"[rank{MAX_RANK + 1}]: x\n" * 9 + "x\n" * 99)
+    assert "not read as ranks" in log.notices[0]
+
+
 def test_the_body_keeps_its_indentation_and_a_lone_word_with_a_colon():
     assert body('[rank0]:   File "a.py"') == '  File "a.py"'
     assert body("python3: not found") == "python3: not found"
@@ -153,14 +158,25 @@ def mixed_log(seed, size):
     return "".join(lines).encode()
 
 
-def test_lines_cut_alike_have_the_same_prefixes():
+def read_tags(data):
+    """Each line's, as the bulk reader finds them."""
+    chunk = Chunk(data, 0)
+    tree = load(b"\n" * chunk.size).tree
+    reader = roster.Roster(tree, Tag())
+    reader.read(chunk, 0, chunk.size, keep_pids=True, labels=Labels())
+    return list(map(reader.tag, tree.speakers.of_line.array[: chunk.size].tolist()))
+
+
+@pytest.mark.parametrize("keep_pids", [True, False])
+def test_lines_cut_alike_have_the_same_prefixes(keep_pids):
     data = mixed_log(1, 4000)
     starts = Chunk(data, 0).starts
     seen = {}
-    for lines, keys, _ in cut_prefixes(data, starts, roster.PREFIX):
-        for start, key in zip(starts[lines].tolist(), keys, strict=True):
-            found = list(filter(None, roster.PREFIX.match(data, start).groups()))
-            assert seen.setdefault(key, found) == found, data[start : start + 200]
+    for cut in cut_prefixes(data, starts, keep_pids):
+        for start, key, column in zip(starts[cut.lines].tolist(), *cut[1:], strict=True):
+            groups, pid = said(PREFIX.match(data, start), keep_pids)
+            assert seen.setdefault(key, groups) == groups, data[start : start + 200]
+            assert pid == (start + column if column >= 0 else -1)
     assert len(seen) > 500
 
 
@@ -171,11 +187,12 @@ def test_markers_and_shapes_find_what_the_pattern_alone_does(monkeypatch):
     plain = load(data)
     assert (who(with_shapes), libraries(with_shapes)) == (who(plain), libraries(plain))
 
-    chunk = Chunk(data, 0)
-    prefixed, _ = roster.Roster(plain.tree, roster.Tag()).read(chunk, 0, chunk.size, keep_pids=True)
-    marked = roster.MARKERS.lines(chunk, 0, chunk.size, most=len(data))
-    assert len(prefixed) > 5000
-    assert [chunk.raw(i) for i in np.setdiff1d(prefixed, marked)[:5]] == []
+    monkeypatch.setattr(roster, "_WORTH_COMPILING", len(data))
+    tags = read_tags(data)
+    assert len(tags) - tags.count(Tag()) > 5000
+    monkeypatch.setattr(roster, "_WORTH_COMPILING", 0)
+    monkeypatch.setattr(roster, "_DENSE", 0.01)
+    assert read_tags(data) == tags
 
 
 def test_the_bulk_reader_finds_the_prefixes_that_a_line_shows():
@@ -184,15 +201,10 @@ def test_the_bulk_reader_finds_the_prefixes_that_a_line_shows():
         json.dumps({"log": f"{line.decode()}\n", "stream": "stdout"}).encode()
         for line in lines[::7]
     ]
-    reader = roster.Roster(load(b"").tree, roster.Tag())
-    chunk = Chunk(b"".join(line + b"\n" for line in lines), 0)
-    indexes, codes = reader.read(chunk, 0, chunk.size, keep_pids=True)
-    found = dict(zip(indexes.tolist(), map(reader.tag, codes.speakers.tolist()), strict=True))
-    plain = re.compile(rf"(?:{STACK_IN_PARTS})(?:{CLOCK}|)({SIGNATURE}|)")
-    for index, line in enumerate(lines):
-        alone, _, label, task, worker, own, signature = plain.match(clean(line)).groups("")
-        tag, _ = read_tag(label, task, worker, own or alone, signature)
-        assert found.get(index, roster.Tag()) == tag, line
+    plain = re.compile(rf"{NAMED_STACK}(?:{CLOCK}|)(?:{SIGNATURE}|)")
+    for line, found in zip(lines, read_tags(b"\n".join([*lines, b""])), strict=True):
+        groups = plain.match(clean(line)).groupdict()
+        assert found == read_tag({name: text for name, text in groups.items() if text})[0], line
 
 
 def test_pals_labels_give_ranks_where_they_are_on_most_lines():
