@@ -16,7 +16,7 @@ from logtui.sources.disk import DiskFile, Identity, identity
 from logtui.sources.folders import is_named_as_data, skipped
 from logtui.sources.following.change_notices import KEPT, ChangeNotices
 from logtui.sources.following.followed_text import FollowedText
-from logtui.sources.following.rotation import Copies, begins_again, is_rotation, unrotated
+from logtui.sources.following.rotation import begins_again, copies_of, is_rotation, unrotated
 
 # An archive that appears while following is read once it has not changed for this long.
 ARCHIVE_QUIET_SECONDS = 1.0
@@ -30,7 +30,6 @@ class FollowedPaths:
         self.unfinished: dict[str, str] = {}  # paths to look at again, and what `busy` says of each
         self.moved: dict[FollowedText, None] = {}  # off their paths, but may still be written to
         self.notices = ChangeNotices(inputs)
-        self.copies = Copies()
         self._inputs = inputs
         self._text_in: dict[Identity, FollowedText] = {}  # by file
         self._texts_of: defaultdict[str, list[FollowedText]] = defaultdict(list)  # by log's path
@@ -105,7 +104,7 @@ class FollowedPaths:
         if not text.is_log:
             self.vacant.add(path)
             return
-        copies, changed = self.copies.of(path, text.written_ns), self.notices.changed
+        copies, changed = copies_of(path, text.written_ns), self.notices.changed
         if any(self._move(text, copy) for copy in copies):
             self.moved[text] = None
             self.catch_up(text)
@@ -175,7 +174,7 @@ class FollowedPaths:
 
     def _begin_text(self, path: str, file: DiskFile) -> FollowedText:
         old = self._last_at.pop(path, None)
-        if old and old.is_deleted and not is_rotation(path, self.copies.of(path, old.written_ns)):
+        if old and old.is_deleted and not is_rotation(path, copies_of(path, old.written_ns)):
             self.catch_up(old)
             self._retire(path, old)
             self.moved.pop(old, None)

@@ -15,6 +15,7 @@ from logtui.sources.disk import READ_FLAGS
 from logtui.sources.errors import InputError
 from logtui.sources.folders import Listing
 from logtui.sources.following.followed_paths import FollowedPaths
+from logtui.sources.following.rotation import files_near
 
 # So many files are opened at each poll. That makes NFS ask its server for their size, where `stat`
 # may answer from a cache for a minute.
@@ -48,7 +49,7 @@ class Follower(Feed):
             self._look_at_changed(changed)
             self._sweep_on()
         self._due |= dict.fromkeys(paths.unfinished)
-        paths.copies.forget()
+        files_near.cache_clear()
         if not (self._sweep and paths.notices.departed):
             paths.notices.send(paths.text_at)
         self.busy = next(filter(None, paths.unfinished.values()), "")

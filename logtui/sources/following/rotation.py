@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 
 from logtui.sources.disk import FINGERPRINT_BYTES
@@ -22,29 +23,17 @@ def unrotated(path: str) -> str:
     return os.path.join(folder, name[:1] + re.sub(_ROTATED, "", name[1:], count=1))
 
 
-class Copies:
-    """Finds the files that may be a log's copies, going by their names."""
-
-    def __init__(self) -> None:
-        self._near: dict[str, dict[str, list[str]]] = {}  # by folder, and then by the log's name
-
-    def forget(self) -> None:
-        """Call it after each poll, so that a thousand rotated files cost one search."""
-        self._near.clear()
-
-    def of(self, path: str, written_ns: int) -> list[str]:
-        """Those that have been written since the log last was."""
-        folder, name = os.path.split(path)
-        if folder not in self._near:
-            self._near[folder] = _files_near(folder)
-        copies = []
-        for copy in self._near[folder].get(name, []):
-            # In another folder, an older file of that name is likely to be another job's.
-            lag = _COPY_LAG_NS if os.path.dirname(copy) == folder else 0
-            with suppress(OSError):
-                if copy != path and os.stat(copy).st_ctime_ns >= written_ns - lag:
-                    copies.append(copy)
-        return copies
+def copies_of(path: str, written_ns: int) -> list[str]:
+    """The files that may be a log's copies, by their names, and were written since it last was."""
+    folder, name = os.path.split(path)
+    copies = []
+    for copy in files_near(folder).get(name, []):
+        # In another folder, an older file of that name is likely to be another job's.
+        lag = _COPY_LAG_NS if os.path.dirname(copy) == folder else 0
+        with suppress(OSError):
+            if copy != path and os.stat(copy).st_ctime_ns >= written_ns - lag:
+                copies.append(copy)
+    return copies
 
 
 def is_rotation(path: str, copies: list[str]) -> bool:
@@ -52,7 +41,8 @@ def is_rotation(path: str, copies: list[str]) -> bool:
     return any(os.path.basename(copy) != os.path.basename(path) for copy in copies)
 
 
-def _files_near(folder: str) -> dict[str, list[str]]:
+@cache  # for one poll, so that a thousand rotated files cost one search
+def files_near(folder: str) -> dict[str, list[str]]:
     """In the folder, in its parent, and in the subfolders of both: `olddir` is mostly there."""
     parent = os.path.normpath(os.path.join(folder, os.pardir))
     folders, seen, files = [folder, parent], set(), defaultdict(list)

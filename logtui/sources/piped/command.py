@@ -6,9 +6,9 @@ import select
 import shutil
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Iterator, Sequence
+from io import FileIO
 
 from logtui.sources.base import Inputs
 from logtui.sources.errors import InputError, NoRoom
@@ -34,11 +34,9 @@ class Command(ReaderThread):
         if os.name != "posix":
             raise InputError("running a command needs Linux or macOS; pipe its output in instead")
         self._status: int | None = None
-        self._ordering = threading.RLock()  # a signal's handler, or a timer, may give an order
         self._output, terminal = _open_terminal()
-        lifeline, self._lifeline = os.pipe()
-        reports, reporter = os.pipe()
-        self._reports = open(reports, "rb", buffering=0)  # noqa: SIM115
+        (lifeline, orders), (reports, reporter) = os.pipe(), os.pipe()
+        self._lifeline, self._reports = FileIO(orders, "w"), FileIO(reports)
         try:
             self._supervisor = subprocess.Popen(
                 [sys.executable, "-P", supervisor.__file__, str(lifeline), str(reporter), *command],
@@ -65,40 +63,30 @@ class Command(ReaderThread):
             self.inputs.exit_status = self._status
 
     def send_signal(self, number: int) -> None:
-        with self._ordering, contextlib.suppress(OSError):
-            if not self.closed:
-                os.write(self._lifeline, bytes([number]))
+        with contextlib.suppress(OSError, ValueError):  # it has been stopped
+            self._lifeline.write(bytes([number]))
 
     def stop(self) -> None:
-        self.send_signal(supervisor.END)
-        self._await_supervisor()
-
-    def close(self) -> None:
-        with self._ordering:
-            super().close()
-            os.close(self._lifeline)
-        self._await_supervisor()
-        if self.inputs.exit_status is None:
-            self._done.wait(_STATUS_SECONDS)
-            self.inputs.exit_status = self._status
-
-    def _await_supervisor(self) -> None:
+        self._lifeline.close()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._supervisor.wait(3 * supervisor.GRACE_SECONDS)
 
+    def close(self) -> None:
+        super().close()
+        self.stop()
+        self._done.wait(_STATUS_SECONDS)
+        self.inputs.exit_status = self._status
+
     def _work(self) -> None:
-        source, full = self.new_source(self.name), False
+        source, pieces = self.new_source(self.name), self._pieces()
         try:
-            for piece in self._pieces():
-                # The output is read to its end whatever happens, or the command would block.
-                if not (full or self.closed):
-                    try:
-                        source.append(piece)
-                    except NoRoom as error:
-                        full = True
-                        self.fail(error)
-                    self.inputs.waker.wake()
+            for piece in pieces:
+                self.write(source, piece)
+        except NoRoom as error:
+            self.fail(error)
         finally:
+            for _ in pieces:  # whatever happens, or the command would block
+                pass
             self._release()
 
     def _pieces(self) -> Iterator[bytes]:

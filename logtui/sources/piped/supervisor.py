@@ -2,8 +2,8 @@
 
     python supervisor.py LIFELINE REPORTS COMMAND...
 
-LIFELINE is a pipe that closes when logtui quits or dies, even by SIGKILL. Until then, each byte on
-it is a signal for the command, or END. On the pipe REPORTS goes one line when the command has
+LIFELINE is a pipe that closes when logtui stops the command or dies, even by SIGKILL. Until then,
+each byte on it is a signal for the command. On the pipe REPORTS goes one line when the command has
 started (empty, or why it could not) and one with its exit status.
 This file is run as a script, and imports nothing of logtui.
 """
@@ -17,7 +17,6 @@ import time
 
 # Between SIGTERM and SIGKILL: time to stop workers, yet short enough to wait for on quitting.
 GRACE_SECONDS = 2.0
-END = 0
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -39,7 +38,7 @@ def main() -> None:
         os.dup2(nowhere, output)
     reaper = threading.Thread(target=_reap, args=[pid, reports], daemon=True)
     reaper.start()
-    while (order := os.read(lifeline, 1)) and order[0] != END:
+    while order := os.read(lifeline, 1):
         with contextlib.suppress(OSError):
             os.killpg(pid, order[0])
     _end_descendants()

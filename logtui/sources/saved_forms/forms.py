@@ -114,7 +114,8 @@ def _passes_for_utf8(head: bytes, rest: Iterable[bytes]) -> bool:
     if head.count(0) * 50 > len(head):
         return False
     characters = (piece.decode(errors="ignore") for piece in chain([head], rest))
-    return head.rstrip(_NOT_ASCII).isascii() or not all(map(str.isascii, characters))
+    is_ascii = head.strip(_NOT_ASCII).isascii()  # a cut may have torn a character at either end
+    return is_ascii or not all(map(str.isascii, characters))
 
 
 def _encoding(head: bytes) -> str:

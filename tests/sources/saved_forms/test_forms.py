@@ -58,6 +58,7 @@ UNTOUCHED = {
     "a line that is erased": b"fold:start\r\x1b[0Ktime:start\r\x1b[0KWorker information",
     "a few NULs": b"one\n" + bytes(8) + b"two\n",
     "UTF-8 with stray bytes": TEXT.encode() + b"caf\xe9 \xff\n" * 9,
+    "UTF-8 that begins within a character": b"\x9c\x93 passed\n",
     "UTF-8 with noise": TEXT.encode() * 99 + b"\0\xe9\1\xf7\n",
     "UTF-8 that the head's end tears": b"." * (HEAD_BYTES - 3) + "\n日本語\n".encode(),
     "colour and backspaces": b"\x1b[31m.\x1b[0m\b\b\b\a\n" * 9,
