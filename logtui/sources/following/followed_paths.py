@@ -192,7 +192,7 @@ class FollowedPaths:
             return False
         with suppress(OSError):
             self.look(log, os.stat(log))  # the copy may be ahead of what has been read
-        known = (text.taken for text in self._texts_of[log] if text.is_shown and text.name == log)
+        known = (text.taken for text in self._texts_of[log] if text.is_log and text.name == log)
         is_copy = any(taken.shared_with(file.read, file.size) == file.size for taken in known)
         if is_copy and file.size and file.identity not in self._known_copies:
             self._known_copies.add(file.identity)
