@@ -11,11 +11,9 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from logtui.sources.errors import InputError
 from logtui.tui.alerts import SAVE_TITLE
 from logtui.tui.commands import Commands
 from logtui.tui.keys import BY_KEY
-from logtui.tui.notices import Refusal
 from logtui.tui.screen.bottom_bar import bottom_bar
 from logtui.tui.screen.mouse import Mouse
 from logtui.tui.screen.screen import Screen
@@ -98,7 +96,8 @@ class LogApp(App[int]):
         self._mouse = Mouse(viewer, self._frame, self._commands)
 
     def _start_pump(self) -> None:
-        self.run_worker(self._pump(), name="pump", exclusive=True)
+        self.run_worker(self._pump(), exclusive=True)  # which ends those of the last viewer
+        self.run_worker(self._watch_input())
 
     def _press(self, key: str) -> None:
         if self.viewer.mode:
@@ -107,18 +106,9 @@ class LogApp(App[int]):
             self._commands.run(BY_KEY[key])
 
     def _respond(self, act: Callable[[], object]) -> None:
-        viewer = self.viewer
-        viewer.sync()
-        viewer.note_input()
-        try:
-            act()
-        except (Refusal, InputError) as reason:
-            viewer.message = str(reason)
-        if viewer.mode and viewer.mode.closed:
-            viewer.mode = None
-        viewer.work_briefly()
-        if viewer.successor:
-            self._use_viewer(viewer.successor)
+        self.viewer.respond(act)
+        if self.viewer.successor:
+            self._use_viewer(self.viewer.successor)
             self._start_pump()
         self._draw(*self.size)
         self._last_input = time.monotonic()
@@ -134,17 +124,13 @@ class LogApp(App[int]):
 
     async def _pump(self) -> None:
         viewer = self.viewer
-        watcher = asyncio.create_task(self._watch_input())
-        try:
-            while True:
-                await self._work_until_idle()
-                shown = viewer.input_state()
-                self._draw(*self.size)
-                while not (self._poll() or viewer.has_step or viewer.input_state() != shown):
-                    gc_tuning.collect_if_due(time.monotonic() - self._last_input)
-                    await self._wait()
-        finally:
-            watcher.cancel()
+        while True:
+            await self._work_until_idle()
+            shown = viewer.input_state()
+            self._draw(*self.size)
+            while not (self._poll() or viewer.has_step or viewer.input_state() != shown):
+                gc_tuning.collect_if_due(time.monotonic() - self._last_input)
+                await self._wait()
 
     def _poll(self) -> bool:
         if not (self._input_due and self.viewer.can_poll):

@@ -12,21 +12,11 @@ class Key(NamedTuple):
 
     @property
     def shown(self) -> str:
-        return " ".join(_SHOWN.get(key, key.title() if len(key) > 1 else key) for key in self.keys)
+        return " ".join(_SHOWN.get(k, k.capitalize() if len(k) > 1 else k) for k in self.keys)
 
 
-_SHOWN = {
-    "down": "↓",
-    "up": "↑",
-    "left": "←",
-    "right": "→",
-    "pagedown": "PgDn",
-    "pageup": "PgUp",
-    "escape": "Esc",
-    "shift+down": "Shift+↓",
-    "shift+up": "Shift+↑",
-    **{f"ctrl+{letter}": f"Ctrl+{letter}" for letter in "bcdfopuz"},
-}
+_SHOWN = {"down": "↓", "up": "↑", "left": "←", "right": "→", "escape": "Esc"}
+_SHOWN |= {"pagedown": "PgDn", "pageup": "PgUp", "shift+down": "Shift+↓", "shift+up": "Shift+↑"}
 
 SECTIONS = {
     "Move": (

@@ -9,8 +9,7 @@ from collections.abc import Callable, Mapping
 from textual.strip import Strip
 
 from logtui.parsers.text.envelope import plain
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 
 OnText = Callable[[str], object]
 

@@ -14,15 +14,16 @@ from logtui.query.filtering.filters import Filter
 from logtui.query.filtering.pattern import Pattern
 from logtui.query.query import Query
 from logtui.query.rows.row import Row, What
+from logtui.sources.errors import InputError
 from logtui.tui.alerts import Alerts
 from logtui.tui.document.auto_cursor import AutoCursor
-from logtui.tui.document.background_work import background_tasks
+from logtui.tui.document.background_work import BackgroundWork
 from logtui.tui.document.document import Document
 from logtui.tui.document.jumps import Jumps
 from logtui.tui.document.provisional import Provisional
 from logtui.tui.document.search import Search
 from logtui.tui.lists.entries import Scene
-from logtui.tui.notices import Notices
+from logtui.tui.notices import Notices, Refusal
 from logtui.tui.overview.view import Overview
 from logtui.tui.prompts import Mode
 
@@ -59,7 +60,7 @@ class Viewer:
         self.start = start
         self.document = Document(log, start.wanted, start.baseline)
         self.document.by_time = start.by_time
-        self._tasks = background_tasks(self.document)
+        self._background = BackgroundWork(self.document)
         self._tree = log.tree
         self.auto_cursor = AutoCursor(self.document, start.follow, start.line)
         self.alerts = Alerts(self.document, self.auto_cursor, start.stall)
@@ -101,15 +102,29 @@ class Viewer:
         self.search = Search(self.document, pattern) if pattern else None
         self.document.look.match = -1, 0
 
-    def note_input(self) -> None:
+    def respond(self, act: Callable[[], object]) -> None:
         """The user has acted, so nothing that was pending may move the cursor any more."""
+        document, auto_cursor = self.document, self.auto_cursor
+        self.sync()
         self.message = ""
         self.notices.dismiss()
-        self.auto_cursor.key_pressed()
+        auto_cursor.key_pressed()
         if self.mode is None:
             self.jumps.note_jump()
         if self.search:
             self.search.pending = None
+        following, outline, spot = auto_cursor.following, document.outline, document.viewport.spot
+        try:
+            act()
+        except (Refusal, InputError) as reason:
+            self.message = str(reason)
+        # To move off the end is to pause, unless the rows themselves changed, as with a filter.
+        if following and outline is document.outline and spot != document.viewport.spot:
+            auto_cursor.pause()
+        if self.mode and self.mode.closed:
+            self.mode = None
+        if self.log.settled and self.log.size <= SMALL_LOG_BYTES:
+            self.work(BRIEF_SECONDS)
 
     def input_state(self) -> object:
         """What the screen shows of the input, apart from its lines."""
@@ -139,10 +154,8 @@ class Viewer:
     @property
     def rest_seconds(self) -> float | None:
         """How long the next round has still to wait, if it is waiting."""
-        left = self._rest_until - time.monotonic()
-        rests = [task.rest_seconds for task in self._tasks]
-        rests.append(None if self.log.settled or left <= 0 else left)
-        return min(filter(None, rests), default=None)
+        left = 0 if self.log.settled else self._rest_until - time.monotonic()
+        return min((wait for wait in (left, *self._background.waits) if wait > 0), default=None)
 
     @property
     def has_step(self) -> bool:
@@ -163,10 +176,6 @@ class Viewer:
         while (step := self._next_step()) and time.perf_counter() < deadline:
             step()
 
-    def work_briefly(self) -> None:
-        if self.log.settled and self.log.size <= SMALL_LOG_BYTES:
-            self.work(BRIEF_SECONDS)
-
     def sync(self) -> None:
         """Bring the document, the cursor and any pending jump up to date with the work done."""
         self._forget_replaced()
@@ -178,7 +187,8 @@ class Viewer:
             self.overview.shown = self.document.query.is_run
         if self.search:
             self.message = self.search.advance() or self.message
-        if self.on_end and self._ended:
+        comparing = self.document.awaits_baseline
+        if self.on_end and self.log.settled and not (self.log.inputs.running or comparing):
             self.message, self.on_end = self.on_end(self.document.query), None
         self.document.look.live = self.auto_cursor.live
         self.document.look.pattern = self.search.pattern if self.search else self.document.pattern
@@ -187,14 +197,7 @@ class Viewer:
         if self._tree is not self.log.tree:  # the file was replaced, and is read anew
             self._tree = self.log.tree
             self.provisional, self.jumps = Provisional(self.document), Jumps(self.document)
-            for task in self._tasks:
-                task.cancel()
-
-    @property
-    def _ended(self) -> bool:
-        baseline = self.document.baseline
-        compared = baseline is None or baseline.ready
-        return self.log.settled and not self.log.inputs.running and compared
+            self._background.cancel()
 
     def _next_step(self) -> Callable[[], object] | None:
         """What the user is waiting for comes before folding."""
@@ -212,22 +215,17 @@ class Viewer:
             for marks in self.document.marks:
                 if not marks.done:
                     return marks.step
-        if task := next((task for task in self._tasks if task.has_step), None):
-            return task.step
+        if 0 in self._background.waits:
+            return self._background.step
         if self.provisional.has_work:
             return self.provisional.step
-        if self.saving and not log.in_round and (log.outcome or log.folded):
-            return self._advance_saving
-        return self._advance_log if self._round_is_due() else None
-
-    def _round_is_due(self) -> bool:
-        log = self.log
         if log.in_round:
-            return True
-        if self.provisional.awaits_input:
-            return False
-        waiting = log.folded if log.inputs.busy else log.settled
-        return not waiting and time.monotonic() >= self._rest_until
+            return self._advance_log
+        if self.saving and (log.outcome or log.folded):
+            return self._advance_saving
+        caught_up = log.folded if log.inputs.busy else log.settled
+        waiting = caught_up or self.provisional.awaits_input or time.monotonic() < self._rest_until
+        return None if waiting else self._advance_log
 
     def _advance_log(self) -> None:
         log, outcome = self.log, self.log.outcome
@@ -249,8 +247,7 @@ class Viewer:
     def _advance_saving(self) -> None:
         assert self.saving
         self.document.refresh()
-        message = next(self.saving, None)
-        if message is None:
+        try:
+            self.message = next(self.saving)
+        except StopIteration:
             self.saving = None
-        else:
-            self.message = message

@@ -84,11 +84,10 @@ class JumpingCommands(ExportCommands):
         time, outline = moment.on(clock_of(lines)), self._document.outline
         if time is None:
             raise ValueError(NO_CLOCK)
-        self._auto_cursor.pause()
         if outline.order:
             self._document.go(outline.from_place(outline.order.at(time - 1e-6)))
         else:
-            self._document.go_through_filter(Row(What.LINE, line_at(lines, source, time)))
+            self._auto_cursor.go(Row(What.LINE, line_at(lines, source, time)))
 
     def _no_failures(self) -> str:
         if not self._auto_cursor.loaded:

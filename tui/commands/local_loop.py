@@ -30,11 +30,11 @@ _NOT_PASSING_OPTIONS = ("make", "just", "tox", "nox", "npm", "task", "invoke")
 class LocalLoopCommands(Base):
     def open_source(self) -> None:
         from logtui.query.rows.source_places import places_for
-        from logtui.tui.system.editor import Checkout, editor_words
+        from logtui.tui.system.editor import editor_words, first_found
 
         document = self._document
         places = places_for(document.query, document.cursor) if document.cursor else ()
-        words = editor_words(*Checkout().first_found(places))
+        words = editor_words(*first_found(places))
         self._say(terminal.run_in_foreground(self._app, words))
 
     def run_again(self) -> None:

@@ -11,21 +11,20 @@ from logtui.tui.lists.entries import MAX_LISTED, Entry
 from logtui.tui.lists.panel import TextPanel
 from logtui.tui.notices import need
 
+_ROWS_ABOVE_HEADER = 2
+
 
 class MovingCommands(Base):
     def move(self, by: int) -> None:
-        if by < 0:
-            self._auto_cursor.pause()
         self._viewport.move(backwards=by < 0)
 
     def page(self, by: int) -> None:
-        self._turn_page(by * max(self._viewport.height - 1, 1))
+        self._viewport.page(by * max(self._viewport.height - 1, 1))
 
     def half_page(self, by: int) -> None:
-        self._turn_page(by * ((self._viewport.height + 1) // 2))
+        self._viewport.page(by * ((self._viewport.height + 1) // 2))
 
     def top(self) -> None:
-        self._auto_cursor.pause()
         self._viewport.place(self._document.outline.first(), 0)
 
     def end(self) -> None:
@@ -34,7 +33,7 @@ class MovingCommands(Base):
     def shift(self, by: int) -> None:
         look, painter = self._look, self._document.painter
         lines = [row.id for row, _ in self._viewport.lay_out() if row.what is What.LINE]
-        cut = (painter.text(n).cells > look.shift + painter.text_width(n) for n in lines)
+        cut = (each.text.cells > look.shift + each.width for each in map(painter.layout, lines))
         if by < 0 or (not look.wrap and any(cut)):
             look.shift = max(look.shift + by * (look.width // 3), 0)
 
@@ -51,11 +50,11 @@ class MovingCommands(Base):
         if row.what is not What.LINE:
             self._set_open(row, not outline.is_open(row))
         elif head := outline.fold_of(row):
-            self._set_open(self._go_up(head), outline.closed_fold(head) is not None)
+            self._set_open(head, outline.closed_fold(head) is not None)
         elif record := pretty(self._log.lines.unprefixed(row.id)):
             self._show_record(record, self._document.query.where(row.id))
         elif around := outline.ancestors(row):
-            self._set_open(self._go_up(around[0]), False)
+            self._set_open(around[0], False)
 
     def unfold(self) -> None:
         row = self._document.cursor
@@ -69,9 +68,9 @@ class MovingCommands(Base):
         if row and outline.is_open(row):
             self._set_open(row, False)
         elif row and (head := outline.fold_of(row)) and not outline.closed_fold(row):
-            self._set_open(self._go_up(head), False)
+            self._set_open(head, False)
         elif row and (around := outline.ancestors(row)):
-            self._go_up(around[0])
+            self._viewport.jump(around[0], _ROWS_ABOVE_HEADER)
 
     def unfold_all(self) -> None:
         self._document.fold_all(is_open=True)
@@ -109,22 +108,14 @@ class MovingCommands(Base):
         self._document.anchor = self._document.anchor or self._document.cursor
         self.move(by)
 
-    def _turn_page(self, lines: int) -> None:
-        if lines < 0:
-            self._auto_cursor.pause()
-        self._viewport.page(lines)
-
     def _set_open(self, row: Row, is_open: bool) -> None:
         self._auto_cursor.pause()
+        if row != self._document.cursor:
+            self._viewport.jump(row, _ROWS_ABOVE_HEADER)
         self._document.anchor = None
         self._document.folds.choose(row, is_open)
         if is_open:  # make room for what has just been opened
             self._viewport.y = min(self._viewport.y, self._viewport.height * 2 // 3)
-
-    def _go_up(self, head: Row) -> Row:
-        self._auto_cursor.pause()
-        self._viewport.jump(head, 2)
-        return head
 
     def _show_record(self, record: str, title: str) -> None:
         width = max(self._look.width - 2, 8)

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from textual.strip import Strip
 
 from logtui.query.filtering.pattern import MAX_PATTERN, Pattern, PatternError
-from logtui.tui.drawing import styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, styles
 from logtui.tui.notices import need
 from logtui.tui.prompts import Prompt
 from logtui.tui.viewer import Viewer

@@ -1,6 +1,7 @@
 """Moves the cursor unasked: to the cause once the log is read, or along with its end."""
 
 import time
+from collections.abc import Set
 
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Kind
@@ -30,9 +31,8 @@ class AutoCursor:
         self.opening = not follow and line is None  # where it opens has yet to be chosen
         self._line = line
         self._to_end = self._interleaved = False
-        self._at_first = document.log.failures  # those there at the start are not announced
-        self._known_tests: set[int] = set()
-        self._known_lines: set[int] = set()
+        self._known_tests: Set[int] = set()  # those that failed at the start are not announced
+        self._known_lines: Set[int] = set()  # of the failures outside tests
         self._announced_key = 0  # its test, or else ~line, which is negative
         self._cause_line: int | None = None
         self._observed: object = None
@@ -100,7 +100,6 @@ class AutoCursor:
         document, log = self._document, self._document.log
         if log.tree is not self._tree:  # all is read anew, under other numbers
             self._tree, self.activity = log.tree, Activity(time.monotonic())
-            self._known_tests, self._known_lines = set(), set()
             self.loaded, self.announced = False, None
         if len(log.tree.superseded) > self._earlier_runs and not self.opening:
             self._go_to_new_run()
@@ -116,11 +115,10 @@ class AutoCursor:
         if document.provisional:
             self._provisional = document.provisional.failures[0]
         self._try_line()
-        comparing = document.baseline is not None and not document.baseline.ready
-        filtering = not all(marks.done for marks in document.marks)
+        filtering = document.awaits_baseline or not all(marks.done for marks in document.marks)
         arriving = log.inputs.running or (self.following and not log.settled)
         surveying = not document.query.all_failures and keeper_of(log).outcome is None
-        if self.opening and whole and not (surveying or arriving or comparing or filtering):
+        if self.opening and whole and not (surveying or arriving or filtering):
             self.opening, self.following, self.announced = False, False, None
             self._go_to_cause()
         elif self.following or self._to_end:
@@ -183,12 +181,12 @@ class AutoCursor:
         index, cause_before = self._document.query.index, self._cause_line
         self._cause_line = index.failures[0].line if index.failures else None
         if not self.loaded:
-            self._at_first = index
+            self._known_tests = index.of_test.keys()
+            self._known_lines = index.outside_tests_at.keys()
             return
         # A test's failure moves from line to line as its report is printed, but is one failure.
-        first = self._at_first
-        tests = index.of_test.keys() - first.of_test.keys() - self._known_tests
-        lines = index.outside_tests_at.keys() - first.outside_tests_at.keys() - self._known_lines
+        tests = index.of_test.keys() - self._known_tests
+        lines = index.outside_tests_at.keys() - self._known_lines
         self._known_tests |= tests
         self._known_lines |= lines
         if self.announced:

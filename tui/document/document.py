@@ -73,6 +73,10 @@ class Document:
         return self.filter if self.filtering else Filter()
 
     @property
+    def awaits_baseline(self) -> bool:
+        return self.baseline is not None and not self.baseline.ready
+
+    @property
     def marks(self) -> list[LineMask]:
         """The passes over the lines that the filter depends on."""
         return list(self._applied_scans().values())
@@ -181,7 +185,7 @@ class Document:
         if not self.applied.narrowing.active:
             self.folds.explaining = tuple(explaining)
         # It rises above the middle only to make room for the lines below it.
-        lowest = max(viewport.height // 2 - self.painter.text_rows(line), 0)
+        lowest = max(viewport.height // 2 - self.painter.layout(line).rows, 0)
         viewport.may_end_early = True
         viewport.place(row, min(lowest, _MIN_ROWS_ABOVE_FAILURE))
         wanted = {Row(What.LINE, each) for each in (line, *explaining)}
@@ -218,10 +222,9 @@ class Document:
         return folds
 
     def _inputs(self) -> object:
-        ready = self.baseline is not None and self.baseline.ready
-        compared = id(self.baseline and self.baseline.differences.outcome)
+        compared = self.awaits_baseline, id(self.baseline and self.baseline.differences.outcome)
         passes = [self.log.version, keeper_of(self.log).version, *(m.version for m in self.marks)]
-        return passes, self.order and self.order.version, ready, compared, self.provisional
+        return passes, self.order and self.order.version, compared, self.provisional
 
     def _renumber(self) -> None:
         renamed = {row: place.row(self.log.tree) for row, place in self._withdrawn.items()}

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from rich.style import Style
-from textual.strip import Strip
 
 from logtui.model.failure import Role
 from logtui.model.jobs import JobResult, JobStatus
@@ -16,8 +15,7 @@ from logtui.query.rows.name_search import job_headed_by
 from logtui.query.rows.outline import Outline
 from logtui.query.rows.row import Row, What
 from logtui.query.runs import jobs, run_summary
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 
 _DURATION_WIDTH = 9
 _MIN_WIDTH_FOR_DURATIONS = 50
@@ -37,7 +35,7 @@ class _Description(NamedTuple):
     shorten: Callable[[str, int], str] = cells.squeeze  # its title, to a width
 
 
-def header(outline: Outline, row: Row, width: int, live: bool) -> Strip:
+def header(outline: Outline, row: Row, width: int, live: bool) -> list[Piece]:
     described = (_bundle if row.what is What.BUNDLE else _group)(outline, row)
     status, seconds = described.status, described.seconds
     running = live and status is Status.UNFINISHED
@@ -52,7 +50,7 @@ def header(outline: Outline, row: Row, width: int, live: bool) -> Strip:
     timed = width >= _MIN_WIDTH_FOR_DURATIONS and kind < Kind.BLOCK
     tail = took.rjust(_DURATION_WIDTH) if timed else "", styles.DIM
     middle = _middle(described, kind, width - cells.width_of([*lead, tail]))
-    return cells.row([*lead, *middle, tail], width)
+    return [*lead, *middle, tail]
 
 
 def _middle(described: _Description, kind: Kind, room: int) -> list[Piece]:

@@ -4,13 +4,11 @@ import re
 
 from logtui.model.failure import FailureLine
 from logtui.query import wording
-from logtui.query.cluster.facts import known_facts
 from logtui.query.failures import describing
 from logtui.query.failures.reasons import rivals_of
 from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 
 MAX_MESSAGE_ROWS = 3
 # A sentence with fewer words of its own than this share only repeats what was said.
@@ -21,7 +19,7 @@ def notes(query: Query, line: int, width: int, cut_to: str) -> list[Piece]:
     """`cut_to` is the part of the line that is on screen, if that is not all of it."""
     failure = query.failure_at.get(line)
     if failure is None or failure.line != line:
-        odd = (each.message for each in known_facts(query.log).anomalies if each.line == line)
+        odd = (each.message for each in query.anomalies if each.line == line)
         return [row for text in odd for row in _wrapped(f"⚠ {text}", width)]
     rows = []
     if cut_to and says_more(failure.message[: MAX_MESSAGE_ROWS * width], cut_to):

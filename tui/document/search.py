@@ -63,9 +63,8 @@ class Search:
         return (wording.plural(count, "line") if count else "no match") + note
 
     def _show(self, row: Row) -> None:
-        document, line = self._document, row.id
-        text, width = document.painter.text(line), document.painter.text_width(line)
-        document.look.match = line, text.first_match()
+        document, layout = self._document, self._document.painter.layout(row.id)
+        document.look.match = row.id, (cell := layout.text.first_match())
         document.go(row)
         if document.look.wrap:
-            document.viewport.place(row, part=text.row_of(text.first_match(), width))
+            document.viewport.place(row, part=layout.text.row_of(cell, layout.width))

@@ -12,9 +12,7 @@ from rich.style import Style
 from textual.strip import Strip
 
 from logtui.parsers.text.envelope import plain
-from logtui.tui.drawing import styles
-
-Piece = str | tuple[str, Style] | Strip
+from logtui.tui.drawing import Piece, styles
 
 # No terminal is wider, and measuring a megabyte-long name would take a while.
 MAX_CHARACTERS = 2000

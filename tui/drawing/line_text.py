@@ -44,7 +44,6 @@ class LineText:
         self._raw = raw
         self._style, self._pattern, self._hidden, self._diff, self._shorten_to = markup
         self._breaks: dict[int, list[int]] = {}
-        self._shortened: dict[int, Strip] = {}
 
     @property
     def cells(self) -> int:
@@ -55,9 +54,7 @@ class LineText:
 
     def shortened(self, width: int) -> Strip:
         """From its start, with one cell too many if even a shorter path leaves it too long."""
-        if width not in self._shortened:
-            self._shortened[width] = self._abridged(self._whole, width).crop(0, width + 1)
-        return self._shortened[width]
+        return self._abridged(self._whole, width).crop(0, width + 1)
 
     def height(self, width: int) -> int:
         return len(self._row_starts(width)) - 1

@@ -10,8 +10,7 @@ from logtui.query import groups
 from logtui.query.query import Query
 from logtui.query.rows.row import Row, What
 from logtui.query.runs import run_summary
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 from logtui.tui.prompts import Mode
 
 # Nobody reads further down a list than this; the filters still reach the rest.

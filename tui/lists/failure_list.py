@@ -10,8 +10,7 @@ from logtui.model.status import Kind, Status
 from logtui.query import groups, wording
 from logtui.query.failures import describing, lint, reasons
 from logtui.query.runs import run_summary
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 from logtui.tui.lists.entries import MAX_LISTED, Actions, Entry, Scene, folded, heading
 from logtui.tui.lists.panel import Panel
 

@@ -11,8 +11,7 @@ from logtui.query.rows.name_search import NameSearch, job_headed_by, own_title, 
 from logtui.query.rows.row import Row, What
 from logtui.query.runs import run_summary
 from logtui.tui.document.document import Document
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 from logtui.tui.lists.entries import Entry
 from logtui.tui.lists.panel import TypedPanel
 
@@ -26,7 +25,7 @@ class GoTo(TypedPanel):
         self._document, self._go = document, go
         self._entered = False  # and waiting for the search
         self.narrow("")
-        super().__init__("Tests, files, steps and jobs", "go to: ")
+        super().__init__("Tests, files, steps and jobs", "go to: ", [])
 
     @property
     def size(self) -> int:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 from logtui.tui.keys import BY_KEY, FIRST, KEYS, SECTIONS, Key
 from logtui.tui.lists.entries import Entry, heading
 from logtui.tui.lists.panel import TextPanel, TypedPanel
@@ -78,16 +77,12 @@ def _side_by_side(sections: list[_Column], count: int) -> list[list[Piece]]:
 
 class Palette(TypedPanel):
     def __init__(self, run: Callable[[Key], None]) -> None:
-        super().__init__("Commands", "command: ", "ctrl+p")
-        self._all = [
+        entries = [
             Entry([key.meaning], [(key.shown, styles.CYAN)], partial(run, key), words=key.command)
             for key in KEYS
             if key.command != "palette"
         ]
-        self.narrow("")
-
-    def narrow(self, wanted: str) -> None:
-        self.fill(entry for entry in self._all if entry.has(wanted.lower().split()))
+        super().__init__("Commands", "command: ", entries, "ctrl+p")
 
     def remark(self) -> str:
         return "" if self.size else "no such command"

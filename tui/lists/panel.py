@@ -6,8 +6,7 @@ from itertools import islice
 
 from textual.strip import Strip
 
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 from logtui.tui.keys import BY_KEY, Key
 from logtui.tui.lists.entries import MAX_LISTED, Entry, Path
 from logtui.tui.prompts import Mode, Prompt
@@ -171,7 +170,7 @@ class Panel(FoldableList, Mode):
         self._message = ""
         if key == "/":
             self._finding = Prompt("/", self.narrow, self.narrow)
-        elif key == "escape" and self.wanted:
+        elif key == "escape" and self._finding and self.wanted:
             self.narrow("")
         elif key in self._closing_keys:
             self.closed = True
@@ -186,9 +185,9 @@ class Panel(FoldableList, Mode):
 
     def paint(self, width: int, height: int) -> list[Strip]:
         rows = super().paint(width, max(min(self.size, height - 1), 1))
-        narrowed = self.wanted and f" /{self.wanted}{'' if self.size else ': no match'}"
-        title = title_row(self.title, (narrowed, styles.YELLOW), self.place, width)
-        return [title, *rows][:height]
+        narrowed = f" /{self.wanted}{'' if self.size else ': no match'}"
+        remark = narrowed if self._finding and self.wanted else "", styles.YELLOW
+        return [title_row(self.title, remark, self.place, width), *rows][:height]
 
     def bottom_bar(self, width: int) -> Strip:
         text, style = (self._message, styles.BOLD) if self._message else (self.hint, styles.DIM)
@@ -196,11 +195,11 @@ class Panel(FoldableList, Mode):
 
 
 class TypedPanel(Panel):
-    """A list that is made anew as words are typed under it."""
+    """A list that narrows as words are typed under it."""
 
-    def __init__(self, title: str, label: str, key: str = "") -> None:
+    def __init__(self, title: str, label: str, entries: Iterable[Entry], key: str = "") -> None:
         self.prompt = Prompt(label, self._typed, self._typed)
-        super().__init__(title, [], key)
+        super().__init__(title, entries, key)
 
     def remark(self) -> str:
         raise NotImplementedError

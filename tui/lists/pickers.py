@@ -20,8 +20,7 @@ from logtui.query.filtering.conditions import OnHosts
 from logtui.query.filtering.filters import parse_ranks
 from logtui.query.query import Query
 from logtui.tui.document.document import Document
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 from logtui.tui.lists.entries import Entry
 from logtui.tui.lists.panel import Panel
 

@@ -9,8 +9,7 @@ from logtui.query.comparing.changes import Change, ChangesByKind, against
 from logtui.query.runs import run_summary
 from logtui.query.times import timing
 from logtui.query.times.clock import clock_of
-from logtui.tui.drawing import styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, styles
 from logtui.tui.lists.entries import MAX_LISTED, Entry, Scene, heading
 
 _BAR_WIDTH = 12

@@ -12,8 +12,7 @@ from logtui.query.cluster.metrics import Series
 from logtui.query.cluster.states import BEHIND, FINISHED, NO_ERROR, Participant, RankGroup, time_of
 from logtui.query.times.clock import clock_of
 from logtui.tui.document.notes import MAX_MESSAGE_ROWS, says_more
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 from logtui.tui.lists.entries import LABEL_WIDTH, Entry, Scene, folded, label
 from logtui.tui.overview.plot import show_plot
 

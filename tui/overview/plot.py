@@ -9,8 +9,7 @@ from logtui.query import wording
 from logtui.query.cluster import phrases, restarts
 from logtui.query.cluster.facts import known_facts
 from logtui.query.cluster.metrics import Point, Series
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 from logtui.tui.lists.entries import Entry, Scene
 from logtui.tui.lists.panel import Panel, title_row
 

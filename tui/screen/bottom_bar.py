@@ -13,8 +13,7 @@ from logtui.query.cluster.facts import known_facts
 from logtui.query.failures import describing
 from logtui.query.query import Query
 from logtui.tui.document.stops import stops_if_cheap
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 from logtui.tui.viewer import Viewer
 
 # A shorter pause between lines is no news.
@@ -105,7 +104,6 @@ def _state(viewer: Viewer) -> list[Piece]:
     news, shift = _announcement(viewer), document.look.shift
     found = f"/{wording.shorten(search.pattern.text, 24)} {search.describe()}" if search else ""
     clock_notes = known_facts(viewer.log).clock_notes[:1] if document.order else ()
-    comparing = document.baseline and not document.baseline.ready
     return [
         (news and f" {news}; e goes to it ", styles.BADGE_RED),
         ("selecting" if document.anchor else "", styles.STATE),
@@ -113,7 +111,7 @@ def _state(viewer: Viewer) -> list[Piece]:
         (found, styles.YELLOW),
         _filter(viewer),
         *((note, styles.YELLOW) for note in clock_notes),
-        ("reading the other log" if comparing else "", styles.DIM),
+        ("reading the other log" if document.awaits_baseline else "", styles.DIM),
         _failure(viewer),
         (f"→ {shift:,}" if shift else "", styles.DIM),
     ]

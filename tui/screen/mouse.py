@@ -39,8 +39,6 @@ class Mouse:
         elif self._viewer.overview.shown:
             self._viewer.overview.move(rows)
         else:
-            if rows < 0:
-                self._viewer.auto_cursor.pause()
             self._viewport.scroll(rows)
 
     def _down(self, x: int, y: int) -> None:

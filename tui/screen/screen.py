@@ -7,8 +7,7 @@ from textual.strip import Strip
 
 from logtui.query.rows.row import Bookmark
 from logtui.tui.document.viewport import Spot
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 from logtui.tui.lists.panel import Panel
 from logtui.tui.screen.bottom_bar import bottom_bar
 from logtui.tui.screen.top_bars import breadcrumb, verdict_bar
@@ -72,7 +71,8 @@ class Screen:
             line = document.painter.paint(row, part)
             if marks and not part and Bookmark.of(outline.tree, row) in marks:
                 line = cells.strip([styles.MARK, line.crop(1)])
-            if row == cursor and not document.painter.is_note(row, part):
+            is_note = part and part >= document.painter.layout(row.id).rows
+            if row == cursor and not is_note:
                 line = cells.highlighted(line, cursor_style)
             elif ends and min(ends) <= outline.position(row) <= max(ends):
                 line = cells.highlighted(line, styles.SELECTED)

@@ -12,8 +12,7 @@ from logtui.query.query import Query
 from logtui.query.runs import run_summary
 from logtui.tui.document.headers import count_style
 from logtui.tui.document.stops import stops_if_cheap
-from logtui.tui.drawing import cells, styles
-from logtui.tui.drawing.cells import Piece
+from logtui.tui.drawing import Piece, cells, styles
 from logtui.tui.viewer import Viewer
 
 MIN_WIDTH_FOR_RUN_TIME = 100

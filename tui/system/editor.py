@@ -8,9 +8,9 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, partial
 from itertools import islice
 
 from logtui.query.rows.source_places import SourcePlace, within_library
@@ -45,49 +45,32 @@ def editor_words(path: str, line: int) -> list[str]:
     return [program, *words[1:], *(word.format(path=path, line=line) for word in form)]
 
 
-class Checkout:
-    """The working directory, and the repository that it is in."""
+def first_found(places: Iterable[SourcePlace]) -> tuple[str, int]:
+    """An absolute path and a line, from the working directory or the repository that it is in."""
+    top = _git(".", "rev-parse", "--show-toplevel").rstrip("\n")
+    tracked = cache(lambda: _git(top, "ls-files", "-z").split("\0") if top else [])
+    find, missing = cache(partial(_find, top, tracked)), ""
+    for place in places:
+        if path := find(place.path):
+            return path, place.line or _line_of_function(path, place.function)
+        missing = missing or place.path
+    raise Refusal(f"no such file here: {missing}" if missing else "no file is named here")
 
-    def first_found(self, places: Iterable[SourcePlace]) -> tuple[str, int]:
-        """An absolute path and a line."""
-        missing: dict[str, None] = {}
-        for place in places:
-            if place.path not in missing and (path := self._find(place.path)):
-                return path, place.line or _line_of_function(path, place.function)
-            missing[place.path] = None
-        if missing:
-            raise Refusal(f"no such file here: {next(iter(missing))}")
-        raise Refusal("no file is named here")
 
-    def _find(self, named: str) -> str | None:
-        if not named.isprintable():
-            return None
-        library = within_library(named)
-        parts = [part for part in re.split(r"[/\\]", library or named) if part not in ("", ".")]
-        # Another machine's folders come off the front. A package's name must stay.
-        ends = ["/".join(parts[cut:]) for cut in range(1 if library else len(parts))]
-        shared = named.startswith(("\\\\", "//"))  # on Windows, a look at it would call a host
-        beside = (os.path.join(root, end) for end in ends for root in self._roots)
-        for path in beside if shared else (named, *beside):
-            if os.path.isfile(path):
-                return os.path.abspath(path)
-        return self._only_one_ending_in(ends[0]) if ends else None
-
-    def _only_one_ending_in(self, end: str) -> str | None:
-        """Go and Java name a file without its folder."""
-        top = self._roots[-1]
-        found = [os.path.join(top, name) for name in self._files if name.endswith(f"/{end}")]
-        return found[0] if len(found) == 1 and os.path.isfile(found[0]) else None
-
-    @cached_property
-    def _roots(self) -> list[str]:
-        top = _git(".", "rev-parse", "--show-toplevel").rstrip("\n")
-        return [".", top] if top else ["."]
-
-    @cached_property
-    def _files(self) -> list[str]:
-        in_repository = len(self._roots) > 1
-        return _git(self._roots[-1], "ls-files", "-z").split("\0") if in_repository else []
+def _find(top: str, tracked: Callable[[], list[str]], named: str) -> str | None:
+    library = within_library(named)
+    parts = [part for part in re.split(r"[/\\]", library or named) if part not in ("", ".")]
+    if not (parts and named.isprintable()):
+        return None
+    # Another machine's folders come off the front. A package's name must stay.
+    ends = ["/".join(parts[cut:]) for cut in range(1 if library else len(parts))]
+    shared = named.startswith(("\\\\", "//"))  # on Windows, a look at it would call a host
+    beside = (os.path.join(root, end) for end in ends for root in (".", top))
+    if path := next(filter(os.path.isfile, beside if shared else (named, *beside)), None):
+        return os.path.abspath(path)
+    # Go and Java name a file without its folder.
+    found = [os.path.join(top, name) for name in tracked() if name.endswith(f"/{ends[0]}")]
+    return found[0] if len(found) == 1 and os.path.isfile(found[0]) else None
 
 
 def _git(folder: str, *words: str) -> str:

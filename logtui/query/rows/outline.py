@@ -211,9 +211,10 @@ class Outline:
 
     def _bundle(self, row: Row) -> Row | None:
         """The one that it is in."""
+        if not self._bundling or row.what is What.BUNDLE:
+            return None
         group = self._holder(row)
-        may_be = self._bundling and row.what is not What.BUNDLE and self.tree.has_children(group)
-        return self._children(group).bundle_of(row) if may_be else None
+        return self._children(group).bundle_of(row) if self.tree.has_children(group) else None
 
     def _edge(self, row: Row, backwards: bool) -> Row | None:
         """The first or last row directly inside this one."""

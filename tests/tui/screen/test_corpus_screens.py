@@ -34,6 +34,6 @@ async def shows_its_cause(path):
             if ui.viewer.overview.shown:  # a run, whose first row is its first reason
                 await ui.press("enter")
             line = document.query.failures[0].line
-            rows = document.painter.text_rows(line)
+            rows = document.painter.layout(line).rows
             drawn = document.painter.paint(Row(What.LINE, line), rows - 1).text
             return document.cursor_line == line and any(drawn in row for row in ui.rows[:12])
