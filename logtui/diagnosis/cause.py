@@ -1,22 +1,20 @@
 """Chooses a failed job's cause. Facts say where to look, and the scorer chooses what is there."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from logtui.diagnosis.places import Places
 from logtui.diagnosis.scoring.candidates import Candidate, candidates_in
 from logtui.diagnosis.scoring.output import MAX_LINES, Output
-from logtui.diagnosis.scoring.scorer import Question, Scored, score
+from logtui.diagnosis.scoring.scorer import Question, evidence, score
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import Kind, Status
 from logtui.model.tree import Tree
-from logtui.parsers.errors.blocks.block import led_to, read_block
-from logtui.parsers.errors.blocks.shortening import fit, undecorated
-from logtui.parsers.errors.blocks.vagueness import says_why
-from logtui.parsers.errors.blocks.wordings import ADVICE, NEUTRAL, Force, passes_on
+from logtui.parsers.errors.blocks.messages import fit, led_to, says_why, undecorated
+from logtui.parsers.errors.blocks.wordings import ADVICE, Force, passes_on
 from logtui.parsers.errors.signatures.matching import read_message
 from logtui.parsers.text.likeness import message_shape
 
@@ -42,41 +40,37 @@ class Ranking(NamedTuple):
     findings: list[FailureLine]  # all of a linter's, where the cause is one of them
 
 
-def choose(tree: Tree, places: Places, units: list[int], failures: list[FailureLine]) -> Ranking:
+def choose(places: Places, units: list[int], failures: list[FailureLine]) -> Ranking:
     """`units` are the failed steps, or the jobs and sources that have none.
 
     `failures` are those that parsers found, the foremost first.
     """
     if failures and failures[0].weight >= weights.CONFIGURED:
         return Ranking(failures[:1], [], [])
-    scored = score(Question.REASON, list(_candidates(tree, places, units, failures)))
+    scored = score(Question.REASON, _candidates(places, units, failures))
     if not scored:
         return Ranking([], [], [])
     # A linter's findings are one reason, which begins at the first.
-    alike = (each for each in scored if _are_findings(scored[0].candidate, each.candidate))
-    first = min(alike, key=lambda each: each.candidate.block.head, default=scored[0])
-    best, *others = _distinct([first, *scored])
-    chance = sum(each.chance for each in scored if _are_akin(best.candidate, each.candidate))
-    guess = chance < SURE or _kind(best.candidate) == kinds.UNSTATED
-    apart = (each for each in others if not _are_akin(best.candidate, each.candidate))
-    rivals = [each for each in apart if _is_a_rival(each.candidate)][:RIVALS]
-    leading = [
-        _with_neighbour(_failure(best, guess), best, others),
-        *(_failure(rival, True) for rival in rivals if guess),
-    ]
-    by_unit = {each.candidate.output.group: each for each in reversed([best, *others])}
+    alike = (each for each in scored if _are_findings(scored[0], each))
+    best, *others = _distinct([min(alike, key=lambda each: each.head, default=scored[0]), *scored])
+    chance = sum(each.chance for each in scored if _are_akin(best, each))
+    guess = chance < SURE or best.kind == kinds.UNSTATED
+    cause = _failure(best, guess)
+    if others and _completes(best, others[0]):
+        cause = cause._replace(message=fit([cause.message, others[0].message], "; "))
+    rivals = [_failure(each, True) for each in others if guess and _is_a_rival(best, each)]
+    by_unit = {each.output.group: each for each in reversed([best, *others])}
     rest = (by_unit[unit] for unit in units if by_unit.get(unit, best) is not best)
-    of_other_steps = [_failure(each, not each.candidate.reported) for each in rest]
-    return Ranking(leading, of_other_steps, _findings_like(best.candidate))
+    of_other_steps = [_failure(each, guess=not each.reported) for each in rest]
+    return Ranking([cause, *rivals[:RIVALS]], of_other_steps, _findings_like(best))
 
 
 def reason_within(
-    tree: Tree, places: Places, group: int, lines: range, only: Callable[[int], bool]
+    places: Places, group: int, lines: range, only: Callable[[int], bool]
 ) -> FailureLine | None:
     """The likeliest error that says why, among some of a group's lines."""
-    found = candidates_in(Output(tree, places, group, lines.stop, len(lines), only))
-    telling = [each for each in found if _is_a_reason(each)]
-    return next((_failure(best, True) for best in score(Question.REASON, telling)), None)
+    found = filter(_is_a_reason, candidates_in(Output(places, group, lines.stop, len(lines), only)))
+    return next((_failure(best, True) for best in score(Question.REASON, list(found))), None)
 
 
 def _is_a_reason(candidate: Candidate) -> bool:
@@ -86,9 +80,8 @@ def _is_a_reason(candidate: Candidate) -> bool:
     return worded and not candidate.is_vague and not candidate.passes_on
 
 
-def _candidates(
-    tree: Tree, places: Places, units: list[int], failures: list[FailureLine]
-) -> Iterator[Candidate]:
+def _candidates(places: Places, units: list[int], failures: list[FailureLine]) -> list[Candidate]:
+    tree = places.tree
     by_unit: defaultdict[int, list[FailureLine]] = defaultdict(list)
     for failure in failures:
         by_unit[places[failure.group].unit].append(failure)
@@ -100,39 +93,33 @@ def _candidates(
     searched = _first_and_last(units, MAX_SEARCHED)
     searched += [step for unit in searched for step in _step_before(tree, unit)]
     searched += [unit for unit in by_unit if places[unit].excused]
-    failed_steps = [unit for unit in units if places.is_step(unit)]
-    for unit in searched:
-        for candidate in _in_unit(tree, places, unit, by_unit[unit]):
-            candidate.failed_steps = failed_steps
-            yield candidate
+    found = [each for unit in searched for each in _in_unit(places, unit, by_unit[unit])]
+    failed_steps = list(filter(places.is_step, units))
+    for candidate in found:
+        candidate.failed_steps = failed_steps
+    return found
 
 
-def _in_unit(tree: Tree, places: Places, unit: int, failures: list[FailureLine]) -> list[Candidate]:
+def _in_unit(places: Places, unit: int, failures: list[FailureLine]) -> list[Candidate]:
     exits = [f.line for f in failures if f.kind == kinds.EXIT_CODE and f.group == unit]
-    stop = min([tree.stops.get(unit, len(tree.lines)), *exits])
+    stop = min([places.tree.stops.get(unit, len(places.tree.lines)), *exits])
     failures = [f for f in failures if f.role is not Role.WRAPPER or f.kind not in _ONLY_RESULTS]
-    if failures and _is_settled(tree, places, failures):
-        return candidates_in(Output(tree, places, unit, stop, 0), failures[:1])
-    found = candidates_in(Output(tree, places, unit, stop), _first_and_last(failures, MAX_REPORTED))
-    explained = any(failure.role is not Role.WRAPPER for failure in failures)
-
-    def may_be_it(candidate: Candidate) -> bool:
-        if candidate.reported:
-            return True
-        if candidate.wording.kind == kinds.GAVE_UP and candidate.passes_on:
-            return False
-        return not explained or _kind(candidate) != kinds.UNSTATED
-
-    return list(filter(may_be_it, found))
+    stated = candidates_in(Output(places, unit, stop, 0), failures[:1])
+    if stated and _is_settled(places, failures, stated[0].message):
+        return stated
+    found = candidates_in(Output(places, unit, stop), _first_and_last(failures, MAX_REPORTED))
+    if any(failure.role is not Role.WRAPPER for failure in failures):
+        found = [each for each in found if each.kind != kinds.UNSTATED]
+    return [c for c in found if c.reported or not (c.wording.kind == kinds.GAVE_UP and c.passes_on)]
 
 
-def _is_settled(tree: Tree, places: Places, failures: list[FailureLine]) -> bool:
+def _is_settled(places: Places, failures: list[FailureLine], reason: str) -> bool:
     """Whether a test runner has said what failed, or the processes of a job have been compared."""
     first = failures[0]
     of_a_test = first.kind in (kinds.TEST_FAILURE, kinds.FAILED) and first.role is Role.CAUSE
     if of_a_test or any(places[f.group].test for f in failures):
         # Unless it only says that a process failed, whose output may lie outside the test's.
-        return not passes_on(read_block(tree, first).message)
+        return not passes_on(reason)
     if first.ranks or first.copies or first.table or first.guess or first.role is Role.SYMPTOM:
         return True
     matches = (read_message(failure.message) for failure in _first_and_last(failures, MAX_REPORTED))
@@ -152,70 +139,52 @@ def _step_before(tree: Tree, unit: int) -> list[int]:
     return [step for step in siblings if tree.status(step) is Status.NONE]
 
 
-def _distinct(scored: list[Scored]) -> list[Scored]:
+def _distinct(scored: list[Candidate]) -> list[Candidate]:
     """The best of each outermost block, and of each message."""
     seen: set[object] = set()
     kept = []
     for each in scored:
-        block = each.candidate.block
-        keys = {each.candidate.outermost, block.line, message_shape(block.message)}
+        keys = {each.outermost, each.line, message_shape(each.message)}
         if seen.isdisjoint(keys):
             kept.append(each)
         seen |= keys
     return kept
 
 
-def _is_a_rival(candidate: Candidate) -> bool:
-    only_advises = ADVICE in candidate.doubts and not says_why(candidate.text)
-    return _kind(candidate) != kinds.UNSTATED and not only_advises
+def _is_a_rival(best: Candidate, other: Candidate) -> bool:
+    only_advises = ADVICE in other.doubts and not says_why(other.text)
+    return other.kind != kinds.UNSTATED and not only_advises and not _are_akin(best, other)
 
 
-def _with_neighbour(failure: FailureLine, best: Scored, others: list[Scored]) -> FailureLine:
+def _completes(best: Candidate, other: Candidate) -> bool:
     """Two likely errors on neighbouring lines are one report, and either may hold the reason."""
-    block = best.candidate.block
-    for other in others[:1]:
-        near = block.head - SAME_PLACE <= other.candidate.block.head <= block.last + SAME_PLACE
-        likely = other.chance >= best.chance * NEIGHBOURS_SHARE and other.candidate.is_telling
-        same_sort = other.candidate.wording is best.candidate.wording
-        if near and likely and not same_sort and not best.candidate.reported:
-            return failure._replace(
-                message=fit([failure.message, other.candidate.block.message], "; ")
-            )
-    return failure
+    near = best.head - SAME_PLACE <= other.head <= best.last + SAME_PLACE
+    likely = other.chance >= best.chance * NEIGHBOURS_SHARE and other.is_telling
+    return near and likely and other.wording is not best.wording and not best.reported
 
 
 def _are_akin(best: Candidate, other: Candidate) -> bool:
     """Whether to choose the other would come to the same."""
-    if best.outermost is other.outermost or abs(best.block.line - other.block.line) <= SAME_PLACE:
+    if best.outermost is other.outermost or abs(best.line - other.line) <= SAME_PLACE:
         return True
-    same = message_shape(best.block.message) == message_shape(other.block.message)
-    return same or _are_findings(best, other)
+    return message_shape(best.message) == message_shape(other.message) or _are_findings(best, other)
 
 
 def _are_findings(one: Candidate, other: Candidate) -> bool:
     """Whether both are complaints about places in files, from one run of one tool."""
-    alike = (
-        one.output is other.output and one.wording is other.wording and _kind(one) == _kind(other)
-    )
-    if (
-        not alike
-        or one.wording.kind != kinds.DIAGNOSTIC
-        or min(one.force, other.force) < Force.LIKELY
-    ):
+    if one.wording.kind != kinds.DIAGNOSTIC or min(one.force, other.force) < Force.LIKELY:
         return False
-    return not one.output.endings.between(*sorted((one.block.head, other.block.head)))
+    alike = one.output is other.output and one.wording is other.wording and one.kind == other.kind
+    return alike and not one.output.endings.between(*sorted((one.head, other.head)))
 
 
 def _findings_like(first: Candidate) -> list[FailureLine]:
     if first.reported or not _are_findings(first, first):
         return []
-    owner = first.output.tree.owner
     return [
-        FailureLine(
-            line, text.strip(), kinds.DIAGNOSTIC, weight=weights.NO_REASON, group=owner(line)
-        )
+        _found(first.output.tree, line, text.strip(), kinds.DIAGNOSTIC)
         for line, text, wording in first.output.printed
-        if wording is first.wording and line > first.block.head and not _is_a_note(first, text)
+        if wording is first.wording and line > first.head and not _is_a_note(first, text)
     ]
 
 
@@ -224,37 +193,30 @@ def _is_a_note(first: Candidate, text: str) -> bool:
     return ": note: " in text or (text[:1].isspace() and not first.text[:1].isspace())
 
 
-def _kind(candidate: Candidate) -> str:
-    if candidate.reported:
-        return candidate.reported.kind
-    if candidate.wording is NEUTRAL and not says_why(candidate.block.message):
-        return kinds.UNSTATED
-    return "error" if candidate.wording.kind == kinds.GAVE_UP else candidate.wording.kind
+def _found(tree: Tree, line: int, message: str, kind: str) -> FailureLine:
+    return FailureLine(line, message, kind, weight=weights.NO_REASON, group=tree.owner(line))
 
 
 def as_failure(candidate: Candidate) -> FailureLine:
-    block, outer = candidate.block, candidate.outer
+    tree, outer, message = candidate.output.tree, candidate.outer, candidate.message
     if candidate.reported:
-        return candidate.reported._replace(line=block.line, message=block.message)
-    message = block.message
+        return candidate.reported._replace(line=candidate.line, message=message)
     if outer and (outer.reported or outer.force >= Force.LIKELY):
-        if message in outer.block.message:
+        if message in outer.message:
             return as_failure(outer)
         message = led_to(message, undecorated(outer.text.strip().removeprefix("##[error]")))
-    tree = candidate.output.tree
-    ranks = tuple({tree.speakers.rank_of_line(block.line)} - {NO_RANK})
-    failure = FailureLine(block.line, message, _kind(candidate), weight=weights.NO_REASON)
-    return failure._replace(group=tree.owner(block.line), ranks=ranks)
+    ranks = tuple({tree.speakers.rank_of_line(candidate.line)} - {NO_RANK})
+    return _found(tree, candidate.line, message, candidate.kind)._replace(ranks=ranks)
 
 
-def _failure(scored: Scored, guess: bool) -> FailureLine:
-    failure = as_failure(scored.candidate)
+def _failure(scored: Candidate, guess: bool) -> FailureLine:
+    failure, output = as_failure(scored), scored.output
     if failure.kind == kinds.UNSTATED:
-        cut = scored.candidate.output.is_cut
+        cut = output.start > output.tree.first(output.group)
         where = f" in the last {MAX_LINES:,} lines" if cut else ""
-        evidence = f"No reason was found{where}: this is only the last output before the failure."
-        return failure._replace(evidence=evidence, guess=True)
-    if not scored.candidate.reported:
-        failure = failure._replace(evidence=scored.evidence)
+        why = f"No reason was found{where}: this is only the last output before the failure."
+        return failure._replace(evidence=why, guess=True)
+    if not scored.reported:
+        failure = failure._replace(evidence=evidence(scored))
     unexplained = failure.kind == kinds.FAILED and failure.weight == weights.NO_REASON
     return failure._replace(guess=guess or failure.guess or unexplained)

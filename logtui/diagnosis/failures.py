@@ -12,7 +12,8 @@ from logtui.model.failure import FailureLine, Role
 from logtui.model.slicing import paced, paced_sort
 from logtui.model.speakers import NO_RANK
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.errors.blocks.block import led_to, read_block
+from logtui.parsers.errors.blocks.block import read_block
+from logtui.parsers.errors.blocks.messages import led_to
 from logtui.parsers.errors.blocks.wordings import passes_on
 from logtui.parsers.text.patterns import lazy
 
@@ -27,7 +28,6 @@ _LISTED_ONCE = (kinds.COMPILE_ERROR, kinds.LINK_ERROR, kinds.DIAGNOSTIC, kinds.A
 
 
 def list_failures(
-    tree: Tree,
     places: Places,
     failed: list[int],
     bad: list[int],
@@ -38,10 +38,11 @@ def list_failures(
 
     `reported` is all that parsers found, and `standing` what the job did not survive of that.
     """
+    tree = places.tree
     units = innermost(tree, [places[group].unit for group in failed])
-    failures = known_failures(tree, places, units, bad, standing)
-    deferred = deferred_tests(tree, places, units, bad, reported)
-    chosen, of_other_steps, findings = cause.choose(tree, places, units, failures + deferred[:1])
+    failures = known_failures(places, units, bad, standing)
+    deferred = deferred_tests(places, units, bad, reported)
+    chosen, of_other_steps, findings = cause.choose(places, units, failures + deferred[:1])
     failures += findings
     if chosen and places[chosen[0].group].excused:
         failures = deferred + failures
@@ -53,8 +54,8 @@ def list_failures(
         chosen[1:] = (_as_follower(places, rival) for rival in chosen[1:])
         rest = [_as_follower(places, failure) for failure in paced(rest)]
     rest = paced_sort(chosen[1:] + rest, lambda failure: failure.role.order)
-    listed = list(_each_once(tree, places, chosen[:1] + rest))
-    listed[:MAX_SEARCHED] = [_with_own_reason(tree, places, f) for f in listed[:MAX_SEARCHED]]
+    listed = list(_each_once(places, chosen[:1] + rest))
+    listed[:MAX_SEARCHED] = [_with_own_reason(places, f) for f in listed[:MAX_SEARCHED]]
     listed[:MAX_READ] = map(with_hint, _different_first(tree, listed[:MAX_READ]))
     return listed
 
@@ -73,13 +74,14 @@ def _as_follower(places: Places, failure: FailureLine) -> FailureLine:
     if failure.kind == kinds.CANCELLED:
         return failure._replace(role=Role.SYMPTOM)
     general = failure.kind in (kinds.EXCEPTION, kinds.ANNOTATION) and not failure.ranks
-    return (
-        failure._replace(role=Role.WRAPPER) if general and passes_on(failure.message) else failure
-    )
+    if general and passes_on(failure.message):
+        return failure._replace(role=Role.WRAPPER)
+    return failure
 
 
-def _each_once(tree: Tree, places: Places, failures: list[FailureLine]) -> Iterator[FailureLine]:
+def _each_once(places: Places, failures: list[FailureLine]) -> Iterator[FailureLine]:
     """One failure for each test, line and repeated message, and one wrapper for each step."""
+    tree = places.tree
     wrappers = sorted((f for f in failures if f.role is Role.WRAPPER), key=lambda f: f.line)
     outermost = {places[failure.group].unit: failure for failure in wrappers}
     around_steps = with_outer(tree, map(tree.parent, outermost))
@@ -106,9 +108,9 @@ def _each_once(tree: Tree, places: Places, failures: list[FailureLine]) -> Itera
             yield failure
 
 
-def _with_own_reason(tree: Tree, places: Places, failure: FailureLine) -> FailureLine:
+def _with_own_reason(places: Places, failure: FailureLine) -> FailureLine:
     """A test, a test file or a rank may only say that something failed, which has printed why."""
-    unit, test, _, _ = places[failure.group]
+    tree, (unit, test, _, _) = places.tree, places[failure.group]
     group = failure.group if failure.weight == weights.FAILED_FILE else test
     only_a_result = failure.weight == weights.FAILED_FILE or _ONLY_A_RESULT.search(failure.message)
     if not only_a_result and not passes_on(failure.message):
@@ -127,7 +129,7 @@ def _with_own_reason(tree: Tree, places: Places, failure: FailureLine) -> Failur
         theirs = bool(failure.ranks) and rank not in (NO_RANK, *failure.ranks)
         return not theirs and (bool(only_a_result) or not quoted)
 
-    found = cause.reason_within(tree, places, group, lines, may_be_its)
+    found = cause.reason_within(places, group, lines, may_be_its)
     if found is None or found.line == failure.line or found.message in failure.message:
         return failure
     if not only_a_result:

@@ -8,9 +8,6 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from logtui.diagnosis.endings import giving_up
 from logtui.model.arrays import distinct
 from logtui.model.jobs import JobResult, as_file_name
@@ -44,7 +41,8 @@ class _Name(NamedTuple):
 def find_jobs(tree: Tree) -> list[JobResult]:
     """In the order of their sources. Empty if nothing shows the document to be a job."""
     lines = tree.lines
-    hosted = {_source_of(tree, parent) for parent in _parents(tree, Kind.STEP)}
+    around_steps = distinct(tree.parents.array[tree.of_kind(Kind.STEP)])
+    hosted = {tree.enclosing(parent, Kind.SOURCE) or ROOT for parent in around_steps}
     names = _names(tuple(source.name for source in lines.sources))
     stated = any(source.job for source in lines.sources)
     if not (hosted or stated or len({name.job for name in names}) > 1):
@@ -60,58 +58,25 @@ def find_jobs(tree: Tree) -> list[JobResult]:
         if len(inner[root]) > 1:
             jobs += (JobResult(tree.name(group), index, (group,)) for group in inner[root])
         elif source.job:
-            jobs.append(
-                JobResult(
-                    _in_full(tree, plain(source.name), root),
-                    index,
-                    (root,) if root else (),
-                    source.job,
-                )
-            )
+            name = _in_full(tree, plain(source.name), root)
+            jobs.append(JobResult(name, index, (root,) if root else (), source.job))
         elif root in hosted:
             name = tree.name(inner[root][0]) if inner[root] else ""
             jobs.append(JobResult(name, index, (root,)))
         elif root:
             bare[names[index].job].append(index)
 
-    whole = sum(
-        any(_is_whole(tree, names[i], roots[i]) for i in sources) for sources in bare.values()
-    )
-    if bare and len(jobs) + whole < 2:
+    whole = [own for own in bare.values() if any(_is_whole(tree, names[i], roots[i]) for i in own)]
+    if bare and len(jobs) + len(whole) < 2:
         current = tuple(root for root in roots.values() if root not in tree.superseded)
         return [job._replace(groups=current) for job in _named(tree, jobs, names)]
     jobs += (JobResult("", each[0], tuple(roots[i] for i in each)) for each in bare.values())
     return _named(tree, sorted(jobs, key=lambda job: job.source), names)
 
 
-def job_numbers(tree: Tree, jobs: list[JobResult]) -> NDArray[np.int32]:
-    """By group, the index of its job. The rest of a source of several goes with its first."""
-    numbers = np.full(tree.size, -1, np.int32)
-    numbers[ROOT] = 0
-    for number, job in reversed(list(enumerate(jobs))):
-        for group in job.groups:
-            numbers[[group, _source_of(tree, group)]] = number
-    parents = tree.parents.array
-    groups = np.flatnonzero(numbers < 0)
-    above = parents[groups]
-    while len(groups):
-        numbers[groups] = numbers[above]
-        left = numbers[groups] < 0
-        groups, above = groups[left], parents[above[left]]
-    return numbers
-
-
 def line_range(tree: Tree, group: int) -> tuple[int, int]:
     """With those of the groups inside it, which `Tree.span` leaves out."""
     return tree.first(group), tree.stops.get(group, len(tree.lines))
-
-
-def _parents(tree: Tree, kind: Kind) -> list[int]:
-    return distinct(tree.parents.array[tree.of_kind(kind)])
-
-
-def _source_of(tree: Tree, group: int) -> int:
-    return tree.enclosing(group, Kind.SOURCE) or ROOT
 
 
 def _jobs_within(tree: Tree) -> defaultdict[int | None, list[int]]:

@@ -9,23 +9,25 @@ from logtui.model.tree import ROOT, Tree
 
 # After a crash, the other workers may finish a test or two before all falls silent.
 LINES_BEFORE_SILENCE = 10
+_NO_REASON_YET = "No reason yet: the run has not reached its report."
 
 
 def known_failures(
-    tree: Tree, places: Places, units: list[int], bad: list[int], standing: list[FailureLine]
+    places: Places, units: list[int], bad: list[int], standing: list[FailureLine]
 ) -> list[FailureLine]:
     """The foremost first. Each failed group has at least one."""
     unexcused = [group for group in bad if not places[group].excused]
-    failures = _with_failed_files(tree, standing + _unexplained(tree, unexcused, standing))
+    failures = _with_failed_files(places.tree, _with_unexplained(places.tree, unexcused, standing))
     return _in_order(places, units, _with_late_stops(places, failures))
 
 
 def deferred_tests(
-    tree: Tree, places: Places, units: list[int], bad: list[int], reported: list[FailureLine]
+    places: Places, units: list[int], bad: list[int], reported: list[FailureLine]
 ) -> list[FailureLine]:
     """The failed tests of earlier steps that exited 0: a later step may fail the job over them."""
     if not units or not places.is_step(last := units[-1]):
         return []
+    tree = places.tree
 
     def is_deferred(group: int | None) -> bool:
         step, test, excused, excused_within_step = places[group]
@@ -33,11 +35,9 @@ def deferred_tests(
         return excused and earlier and test is not None and not excused_within_step
 
     tests = [group for group in bad if tree.kind(group) is Kind.TEST and is_deferred(group)]
-    found = (
-        [f for f in reported if is_deferred(f.group) and f.kind != kinds.SPOTTED] if tests else []
-    )
+    found = [f for f in reported if tests and is_deferred(f.group) and f.kind != kinds.SPOTTED]
     why = f"Its own step went on, but “{tree.name(last)[:80]}” then failed the job."
-    found = _in_order(places, [], found + _unexplained(tree, tests, found))
+    found = _in_order(places, [], _with_unexplained(tree, tests, found))
     return [failure._replace(evidence=why) for failure in found]
 
 
@@ -67,26 +67,22 @@ def _in_order(places: Places, units: list[int], failures: list[FailureLine]) -> 
     return paced_sort(failures, order)
 
 
-def _unexplained(tree: Tree, bad: list[int], failures: list[FailureLine]) -> list[FailureLine]:
-    """A failure for each failed test or container in which no parser found one."""
+def _with_unexplained(tree: Tree, bad: list[int], failures: list[FailureLine]) -> list[FailureLine]:
+    """With one more for each failed test or container in which no parser found one."""
     explained = with_outer(tree, (failure.group or ROOT for failure in failures))
-    added = []
-    for group in innermost(tree, [g for g in bad if tree.kind(g) is not Kind.ATTEMPT]):
-        if group not in explained:
-            status = tree.status(group) if tree.status(group) in BAD else Status.FAILED
-            failure = FailureLine(
-                tree.first(group), f"{tree.name(group)}: {status.label}", kinds.FAILED
-            )
-            added.append(
-                failure._replace(
-                    role=Role.CAUSE if tree.kind(group) is Kind.TEST else Role.WRAPPER,
-                    weight=weights.NO_REASON,
-                    proof=True,
-                    group=group,
-                    evidence=_why_unexplained(tree, group),
-                )
-            )
-    return added
+    inner = innermost(tree, [group for group in bad if tree.kind(group) is not Kind.ATTEMPT])
+    return failures + [_unexplained(tree, group) for group in inner if group not in explained]
+
+
+def _unexplained(tree: Tree, group: int) -> FailureLine:
+    status = tree.status(group) if tree.status(group) in BAD else Status.FAILED
+    message = f"{tree.name(group)}: {status.label}"
+    role = Role.CAUSE if tree.kind(group) is Kind.TEST else Role.WRAPPER
+    failure = FailureLine(tree.first(group), message, kinds.FAILED, role, weights.NO_REASON)
+    run = next((around for around in tree.path(group) if around in tree.runners), ROOT)
+    pending = role is Role.CAUSE and tree.status(run) is Status.UNFINISHED
+    why = _NO_REASON_YET if pending else "No reason was found."
+    return failure._replace(proof=True, group=group, evidence=why)
 
 
 def _with_failed_files(tree: Tree, failures: list[FailureLine]) -> list[FailureLine]:
@@ -100,10 +96,3 @@ def _with_failed_files(tree: Tree, failures: list[FailureLine]) -> list[FailureL
             failure = failure._replace(role=Role.CAUSE, weight=weights.FAILED_FILE)
         result.append(failure)
     return result
-
-
-def _why_unexplained(tree: Tree, group: int) -> str:
-    run = next((around for around in tree.path(group) if around in tree.runners), ROOT)
-    if tree.kind(group) is Kind.TEST and tree.status(run) is Status.UNFINISHED:
-        return "No reason yet: the run has not reached its report."
-    return "No reason was found."

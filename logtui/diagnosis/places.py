@@ -21,7 +21,7 @@ class Place(NamedTuple):
 class Places:
     def __init__(self, tree: Tree, failed: Collection[int] = ()) -> None:
         self.failed = failed  # groups that have failed, although the log does not state it
-        self._tree = tree
+        self.tree = tree
         self._known = {ROOT: Place(ROOT, None, False, False)}
 
     def __getitem__(self, group: int | None) -> Place:
@@ -29,7 +29,7 @@ class Places:
         group = group or ROOT
         place = self._known.get(group)
         if place is None:
-            tree = self._tree
+            tree = self.tree
             place = self[tree.parent(group)]
             kind = tree.kind(group)
             good = tree.status(group) not in _NOT_EXCUSED and group not in self.failed
@@ -45,11 +45,11 @@ class Places:
         return place
 
     def is_step(self, group: int) -> bool:
-        return self._tree.kind(group) is Kind.STEP
+        return self.tree.kind(group) is Kind.STEP
 
     def is_output_of(self, owner: int, group: int) -> bool:
         """Whether `owner` holds output of `group` that may tell why it failed."""
-        tree = self._tree
+        tree = self.tree
         echoed = tree.kind(owner) is Kind.SECTION and tree.name(owner) == SCRIPT
         inside = group == ROOT or group in tree.path(owner)
         return inside and not echoed and not self[owner].excused

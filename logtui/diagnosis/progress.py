@@ -1,4 +1,4 @@
-"""Lines that show a job to have gone on from the errors before them."""
+"""Lines that show a job to have gone on from its errors, and those that only seem to matter."""
 
 from logtui.parsers.text.patterns import lazy
 
@@ -11,38 +11,28 @@ _HAPPY_ENDING = lazy(
     r"|retrying|recovered|continuing|falling back|skipping|ignoring)"
     r"|^(?:all )?(?:done|finished|ok)\b"
 )
-# The script's next command, or the footer of tests that all passed.
-_MOVING_ON = lazy(
-    r"\$ \S|\s*\d+ passing \(|OK \(\d+ tests|All tests (?:passed|successful)"
-    r"|(?:\[\w+\] )?Tests run: \d+, Failures: 0, Errors: 0, Skipped: \d+$"
-    r"|\d+ (?:examples|tests|specs|runs, \d+ assertions), 0 failures(?!, [1-9]\d* error)"
+# wandb sums up steps and losses after the job has died.
+AFTER_DEATH = lazy(r"\s*+(?i:wandb:)")
+# Healthy jobs print these too, or they are a launcher's boilerplate.
+_NO_ERROR = lazy(
+    r"^Exception (?:in thread \w|ignored )"  # Python outlives these
+    r"|NCCL INFO|Some NCCL operations have failed"  # the watchdog's reason follows
+    r"|NUMA auto|iommu=pt"  # RCCL, about the kernel's settings
+    r"|shm_unlink|error messages"  # Open MPI, cleaning up and about its own help
+    r"|^(?:srun|slurmstepd[\w.-]{0,64}+): |couldn't chdir"
+    r"|level=error"  # a container runtime
+    r"|error_file|^\s*(?:raise |traceback )|FAILED$"  # torchrun's box
 )
-_RECOVERY = lazy(
-    r"Successfully (?:installed|built)|(?:\[INFO\] )?BUILD SUCCE|Build succeeded"
-    r"|\s*+Finished .* target|added \d+ packages"
-)
-_FORGIVEN = lazy(r"(?i)\W*(?:ignoring|retrying|trying again)\b")
 
 
-def shows_progress(lowered: str) -> bool:
-    return bool(_PROGRESS.search(lowered))
+def shows_progress(text: str) -> bool:
+    return bool(_PROGRESS.search(text.lower()))
 
 
-def ends_happily(lowered: str) -> bool:
+def ends_happily(text: str) -> bool:
     """Whether a program says that it is done, or that it carries on."""
-    return bool(_HAPPY_ENDING.search(lowered))
+    return bool(_HAPPY_ENDING.search(text.strip().lower()))
 
 
-def moves_on(text: str) -> bool:
-    """Whether a line shows that the command lived through all that came before it."""
-    return bool(_MOVING_ON.match(text))
-
-
-def recovers(text: str) -> bool:
-    """Whether a line says that a build or an installation came out well after all."""
-    return bool(_RECOVERY.match(text))
-
-
-def forgives(text: str) -> bool:
-    """Whether a line takes back the error just above it."""
-    return bool(_FORGIVEN.match(text))
+def is_harmless(text: str) -> bool:
+    return bool(_NO_ERROR.search(text))

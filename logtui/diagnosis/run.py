@@ -1,18 +1,17 @@
 """Concludes a document. In a run, each job is weighed alone, and the commonest reason leads."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from logtui.diagnosis.error_records import without_survived_records
-from logtui.diagnosis.jobs import find_jobs, job_numbers
+from logtui.diagnosis.jobs import find_jobs
 from logtui.diagnosis.places import Places
-from logtui.diagnosis.ranks.hosts import with_hosts
+from logtui.diagnosis.ranks.attempts import attempts_of
+from logtui.diagnosis.ranks.hosts import on_their_hosts
 from logtui.diagnosis.sameness import ReasonKey, Sameness
-from logtui.diagnosis.superseded import current_groups
-from logtui.diagnosis.verdict import JobGroups, conclude_job, failed_in_silence
+from logtui.diagnosis.verdict import Groups, conclude_job, deciding_groups, failed_in_silence
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
 from logtui.model.jobs import JobResult, JobStatus
@@ -34,62 +33,69 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
     """It only reads the tree. `exit_status` is that of the command that printed the log."""
     if exit_status and not len(tree.lines):
         return Outcome(Verdict.FAILED)  # with no line to point at
-    jobs = find_jobs(tree)
-    silent = failed_in_silence(tree)
+    jobs, silent = find_jobs(tree), failed_in_silence(tree)
     places = Places(tree, silent)
-    candidates = [_placed(tree, failure) for failure in paced(without_survived_records(tree))]
-    groups: JobGroups = slice(tree.size)
-    if tree.superseded:
-        current = current_groups(tree)
-        groups = np.flatnonzero(current)
-        candidates = [failure for failure in paced(candidates) if current[failure.group]]
-    if len(jobs) > 1:
-        outcome = with_hosts(tree, _conclude_run(tree, places, candidates, jobs, exit_status))
-        return outcome._replace(failed_in_silence=silent)
-    outcome = with_hosts(tree, conclude_job(tree, places, candidates, groups, exit_status))
+    *earlier, last = _by_job(tree, jobs)
+    # A command's failure lies at the end of what it printed, and its success is not each job's.
+    outcomes = [conclude_job(places, *each, None) for each in earlier]
+    outcomes.append(conclude_job(places, *last, (exit_status or None) if earlier else exit_status))
+    if earlier:
+        jobs = [as_one_of_a_run(tree, job, n, outcomes[n]) for n, job in enumerate(jobs)]
+        failures = commonest_first(tree, jobs, [f for job in jobs for f in job.failures])
+        return Outcome(_verdict(jobs), on_their_hosts(tree, failures), tuple(jobs), (), silent)
+    outcome = outcomes[0]._replace(failures=on_their_hosts(tree, outcomes[0].failures))
     jobs = [_concluded(tree, job, outcome) for job in jobs]
-    verdict = _verdict(jobs) if jobs and jobs[0].stated else outcome.verdict
-    return outcome._replace(verdict=verdict, jobs=tuple(jobs), failed_in_silence=silent)
+    if jobs and jobs[0].stated:
+        outcome = outcome._replace(verdict=_verdict(jobs))
+    attempts = attempts_of(tree, outcome)
+    return outcome._replace(jobs=tuple(jobs), attempts=attempts, failed_in_silence=silent)
+
+
+def _by_job(tree: Tree, jobs: list[JobResult]) -> Iterator[tuple[Groups, list[FailureLine]]]:
+    """Each job's groups, and what parsers found in them. With no job, the document is one."""
+    groups = deciding_groups(tree)
+    reported = [_placed(tree, failure) for failure in paced(without_survived_records(tree))]
+    if len(jobs) <= 1 and not tree.superseded:
+        yield groups, reported
+        return
+    # When a job is run again into the same file, the old text is history, and no job's.
+    numbers = dict.fromkeys(tree.superseded, -1)
+    for number, job in enumerate(jobs):
+        for group in job.groups:
+            numbers[group] = number
+            # The rest of a source of several jobs goes with its first.
+            numbers.setdefault(tree.enclosing(group, Kind.SOURCE) or ROOT, number)
+
+    def number_of(group: int) -> int:
+        return next((numbers[g] for g in tree.path(group) if g in numbers), 0)
+
+    own_groups, own_reported = defaultdict(list), defaultdict(list)
+    for group in paced(groups.tolist()):
+        own_groups[number_of(group)].append(group)
+    for failure in paced(reported):
+        own_reported[number_of(failure.group or ROOT)].append(failure)
+    for number in range(len(jobs) or 1):
+        yield np.array(own_groups[number], np.intp), own_reported[number]
 
 
 def _placed(tree: Tree, failure: FailureLine) -> FailureLine:
     """With its group, and with a message that gives the reason alone."""
-    message = without_note(failure.message)
-    if failure.group is not None and message is failure.message:
-        return failure
     group = tree.owner(failure.line) if failure.group is None else failure.group
-    return failure._replace(group=group, message=message)
-
-
-def _conclude_run(
-    tree: Tree,
-    places: Places,
-    candidates: list[FailureLine],
-    jobs: list[JobResult],
-    exit_status: int | None,
-) -> Outcome:
-    numbers = job_numbers(tree, jobs)
-    own: defaultdict[int, list[FailureLine]] = defaultdict(list)
-    for failure in paced(candidates):
-        own[int(numbers[failure.group or ROOT])].append(failure)
-    by_job = np.argsort(numbers, kind="stable")
-    by_job = by_job[current_groups(tree)[by_job]]
-    groups = np.split(by_job, numbers[by_job].searchsorted(range(1, len(jobs))))
-    concluded = []
-    for number, job in enumerate(jobs):
-        # A command's failure lies at the end of what it printed.
-        status = (exit_status or None) if job is jobs[-1] else None
-        outcome = conclude_job(tree, places, own[number], groups[number], status)
-        concluded.append(as_one_of_a_run(tree, job, number, outcome))
-    failures = [failure for job in concluded for failure in job.failures]
-    ranked = commonest_first(tree, concluded, failures)
-    return Outcome(_verdict(concluded), tuple(ranked), tuple(concluded))
+    return failure._replace(group=group, message=without_note(failure.message))
 
 
 def as_one_of_a_run(tree: Tree, job: JobResult, number: int, outcome: Outcome) -> JobResult:
     """`outcome` is what the job comes to by itself."""
     job = _concluded(tree, job, outcome)
-    return job._replace(failures=tuple(_in_a_run(job, number)))
+    failures = [failure._replace(job=number) for failure in job.failures]
+    # Among other jobs, being cancelled follows from whatever went wrong in them.
+    if job.status is JobStatus.CANCELLED:
+        failures = [
+            f._replace(role=Role.SYMPTOM) if f.kind == kinds.CANCELLED else f
+            for f in failures
+            if f.kind == kinds.CANCELLED or f.proof or f.weight >= weights.EXPLAINS
+        ]
+    return job._replace(failures=tuple(failures))
 
 
 def _concluded(tree: Tree, job: JobResult, outcome: Outcome) -> JobResult:
@@ -106,18 +112,6 @@ def _only_cancelled(tree: Tree, failures: Sequence[FailureLine]) -> bool:
         return False
     others = (f for f in failures if f.role is Role.CAUSE and f.kind != kinds.CANCELLED)
     return not any(f.weight >= weights.EXPLAINS or _in_a_test(tree, f) for f in others)
-
-
-def _in_a_run(job: JobResult, number: int) -> list[FailureLine]:
-    """Among other jobs, being cancelled follows from whatever went wrong in them."""
-    failures = [failure._replace(job=number) for failure in job.failures]
-    if job.status is not JobStatus.CANCELLED:
-        return failures
-    return [
-        f._replace(role=Role.SYMPTOM) if f.kind == kinds.CANCELLED else f
-        for f in failures
-        if f.kind == kinds.CANCELLED or f.proof or f.weight >= weights.EXPLAINS
-    ]
 
 
 def _verdict(jobs: list[JobResult]) -> Verdict:
@@ -140,27 +134,16 @@ def fails_its_job(tree: Tree, job: JobResult, failure: FailureLine) -> bool:
     return leads and job.status is JobStatus.FAILED
 
 
-class _Standing(NamedTuple):
-    failed: set[int]  # the jobs that failed for a reason
-    seen: set[int]  # and all that show it
-
-
 def commonest_first(
     tree: Tree, jobs: Sequence[JobResult], failures: Sequence[FailureLine]
 ) -> list[FailureLine]:
     """Causes first; among them, those of the reason for which most jobs failed."""
-    keys = Sameness().keys(tree, failures)
-    standings: dict[ReasonKey, _Standing] = {}
-    for key, failure in paced(zip(keys, failures, strict=True)):
-        standing = standings.setdefault(key, _Standing(set(), set()))
-        standing.seen.add(failure.job)
-        if fails_its_job(tree, jobs[failure.job], failure):
-            standing.failed.add(failure.job)
+    alike: defaultdict[ReasonKey, list[FailureLine]] = defaultdict(list)
+    for key, failure in paced(zip(Sameness().keys(tree, failures), failures, strict=True)):
+        alike[key].append(failure)
 
-    def order(key: ReasonKey) -> tuple[int, int, int]:
-        failed, seen = standings[key]
-        return key.role.order, -len(failed), 0 if failed else -len(seen)
+    def order(same: list[FailureLine]) -> tuple[int, int, int]:
+        failed = {f.job for f in paced(same) if fails_its_job(tree, jobs[f.job], f)}
+        return same[0].role.order, -len(failed), 0 if failed else -len({f.job for f in same})
 
-    place = {key: index for index, key in enumerate(sorted(standings, key=order))}
-    ranked = sorted(zip(keys, failures, strict=True), key=lambda pair: place[pair[0]])
-    return [failure for _, failure in ranked]
+    return [failure for same in sorted(alike.values(), key=order) for failure in same]

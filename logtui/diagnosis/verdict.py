@@ -7,7 +7,6 @@ from logtui.diagnosis import endings
 from logtui.diagnosis.failures import list_failures
 from logtui.diagnosis.places import Places, innermost
 from logtui.diagnosis.ranks.judge import judge
-from logtui.diagnosis.ranks.stated_success import states_success
 from logtui.model import kinds, weights
 from logtui.model.arrays import among
 from logtui.model.failure import FailureLine, Role
@@ -22,46 +21,48 @@ from logtui.parsers.text.envelope import envelope_at
 MAX_LINES_AFTER_PASS = 20
 INFERRED = "Nothing states how the job ended, so the verdict is a guess from its last lines."
 
-# The groups of one job: some of them, or all.
-JobGroups = NDArray[np.intp] | slice
+Groups = NDArray[np.intp]
+
+
+def deciding_groups(tree: Tree) -> Groups:
+    """Those that can bear on a verdict, which the many tests that ended well cannot."""
+    troubled = among(tree.statuses.array[: tree.size], {*BAD, Status.UNFINISHED})
+    return np.flatnonzero(troubled | (tree.kinds.array[: tree.size] < int(Kind.TEST)))
 
 
 def conclude_job(
-    tree: Tree,
-    places: Places,
-    reported: list[FailureLine],
-    groups: JobGroups,
-    exit_status: int | None,
+    places: Places, groups: Groups, reported: list[FailureLine], exit_status: int | None
 ) -> Outcome:
-    """`reported` is what parsers found in the job, with each `group` filled in."""
+    """`reported` is what parsers found in the job's groups, with each `group` filled in."""
+    tree = places.tree
     standing = judge(tree, [f for f in reported if not places[f.group].excused])
     if exit_status:
         standing.append(_command_exited(tree, exit_status))
-    bad = _with_status(tree, groups, BAD)
-    bad += (group for group in sorted(places.failed) if _holds(groups, group))
+    bad = _having(tree, groups, *BAD) + [g for g in sorted(places.failed) if g in groups]
     failed = [group for group in bad if not places[group].excused]
     failed += (failure.group or ROOT for failure in standing if failure.proof)
     if failed:
-        failures = list_failures(tree, places, innermost(tree, failed), bad, standing, reported)
+        failures = list_failures(places, innermost(tree, failed), bad, standing, reported)
         return Outcome(Verdict.FAILED, tuple(failures))
 
-    verdict = Verdict.PASSED if exit_status == 0 else _stated_verdict(tree, places, groups)
+    verdict = Verdict.PASSED if exit_status == 0 else _stated_verdict(places, groups)
     sources = _without_a_verdict(tree, groups)
-    chances = list(endings.chances_of_failure(tree, places, sources, reported))
+    chances = list(endings.chances_of_failure(places, sources, reported))
     enough = endings.PLAIN if exit_status == 0 or verdict is Verdict.INCOMPLETE else endings.LIKELY
     failed = [source for source, chance in zip(sources, chances, strict=True) if chance >= enough]
     if verdict is Verdict.INCOMPLETE:
         failed = [s for s in failed if _has_given_up(tree, s, standing)]
     if failed:
         standing += filter(None, (endings.giving_up(tree, source) for source in failed))
-        failures = list_failures(tree, places, failed, bad, standing, reported)
+        failures = list_failures(places, failed, bad, standing, reported)
         return Outcome(Verdict.FAILED, (*map(_as_inferred, failures[:1]), *failures[1:]))
-    if any(tree.in_doubt(g) and _holds(groups, g) for g in tree.doubts):
+    if any(tree.in_doubt(group) and group in groups for group in tree.doubts):
         return Outcome(verdict if exit_status == 0 else Verdict.UNKNOWN)
-    if verdict is Verdict.UNKNOWN and _states_success(tree, places, sources, reported):
-        verdict = Verdict.PASSED
+    if verdict is Verdict.UNKNOWN:
+        built = sources and all(endings.build_succeeds(places, source) for source in sources)
+        verdict = Verdict.PASSED if built or endings.launch_succeeds(tree, reported) else verdict
     if tree.ignores:  # which may keep an error from failing a job, but cannot make the job pass
-        chances = list(endings.chances_of_failure(tree, places, sources, reported, True))
+        chances = list(endings.chances_of_failure(places, sources, reported, with_ignored=True))
     doubted = exit_status is None and max(chances, default=0) >= endings.DOUBTFUL
     return Outcome(Verdict.UNKNOWN if doubted and verdict is Verdict.PASSED else verdict)
 
@@ -71,10 +72,8 @@ def failed_in_silence(tree: Tree) -> frozenset[int]:
     failed: set[int] = set()
     for group, stop in tree.unjudged.items():
         around = {g for g in tree.path(group) if g == group or tree.status(g) is Status.PASSED}
-        if (
-            endings.chance_of_failure(tree, Places(tree, around), group, stop, with_ignored=True)
-            >= endings.LIKELY
-        ):
+        chance = endings.chance_of_failure(Places(tree, around), group, stop, (), with_ignored=True)
+        if chance >= endings.LIKELY:
             failed |= around
     return frozenset(failed)
 
@@ -101,13 +100,12 @@ def _command_exited(tree: Tree, status: int) -> FailureLine:
     )
 
 
-def _stated_verdict(tree: Tree, places: Places, groups: JobGroups) -> Verdict:
-    unfinished = _with_status(tree, groups, frozenset({Status.UNFINISHED}))
-    if any(not places[group].excused for group in unfinished):
+def _stated_verdict(places: Places, groups: Groups) -> Verdict:
+    tree = places.tree
+    if any(not places[group].excused for group in _having(tree, groups, Status.UNFINISHED)):
         return Verdict.INCOMPLETE
-    passed = tree.statuses.array[groups] == Status.PASSED
-    parts = _ids(groups, passed & (tree.kinds.array[groups] < Kind.TEST))
-    ended = any(_ends_the_job(tree, part) for part in paced(reversed(parts)))
+    passed = reversed(_having(tree, groups, Status.PASSED))
+    ended = any(_ends_the_job(tree, part) for part in paced(passed))
     return Verdict.PASSED if ended else Verdict.UNKNOWN
 
 
@@ -120,35 +118,17 @@ def _ends_the_job(tree: Tree, part: int) -> bool:
         return True
     if stop - start > MAX_LINES_AFTER_PASS:
         return False
-    return not any(
-        map(endings.may_complain, read_printed(enumerate(tree.lines.texts(start, stop))))
-    )
+    after = read_printed(enumerate(tree.lines.texts(start, stop)))
+    return not any(map(endings.may_complain, after))
 
 
-def _states_success(
-    tree: Tree, places: Places, sources: list[int], reported: list[FailureLine]
-) -> bool:
-    built = bool(sources) and all(endings.ends_in_success(tree, places, s) for s in sources)
-    return built or states_success(tree, reported)
-
-
-def _without_a_verdict(tree: Tree, groups: JobGroups) -> list[int]:
+def _without_a_verdict(tree: Tree, groups: Groups) -> list[int]:
     """The sources that have no result of their own, and hold no job that has ended."""
-    open_ended = among(tree.statuses.array[groups], {Status.NONE, Status.UNFINISHED})
-    sources = _ids(groups, open_ended & (tree.kinds.array[groups] == Kind.SOURCE))
     jobs = tree.of_kind(Kind.JOB).tolist()
     ended = {tree.parent(job) for job in jobs if tree.status(job) is not Status.UNFINISHED}
-    return [source for source in sources if source not in ended and tree.exists(source)]
+    sources = groups[tree.kinds.array[groups] == int(Kind.SOURCE)]
+    return [s for s in _having(tree, sources, Status.NONE, Status.UNFINISHED) if s not in ended]
 
 
-def _holds(groups: JobGroups, group: int) -> bool:
-    return isinstance(groups, slice) or group in groups
-
-
-def _with_status(tree: Tree, groups: JobGroups, statuses: frozenset[Status]) -> list[int]:
-    return _ids(groups, among(tree.statuses.array[groups], statuses))
-
-
-def _ids(groups: JobGroups, found: NDArray[np.bool_]) -> list[int]:
-    ids = np.flatnonzero(found) if isinstance(groups, slice) else groups[found]
-    return list(ids.tolist())
+def _having(tree: Tree, groups: Groups, *statuses: Status) -> list[int]:
+    return list(groups[among(tree.statuses.array[groups], statuses)].tolist())

@@ -12,7 +12,6 @@ from contextlib import closing
 
 import numpy as np
 
-from logtui.diagnosis.ranks.attempts import with_attempts
 from logtui.diagnosis.run import conclude
 from logtui.loading.attempt_groups import with_attempt_groups
 from logtui.loading.compile_cache import keeping_compiled
@@ -201,8 +200,7 @@ class Log:
     def _conclude(self, exit_status: int | None) -> Outcome:
         try:
             apply_stated(self.tree)
-            outcome = with_attempts(self.tree, conclude(self.tree, exit_status))
-            outcome = with_attempt_groups(self.tree, outcome)
+            outcome = with_attempt_groups(self.tree, conclude(self.tree, exit_status))
             for group in outcome.failed_in_silence:
                 self.tree.set_status(group, Status.FAILED)
         except Exception as error:

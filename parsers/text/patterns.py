@@ -6,7 +6,9 @@ Python's compiler is written in Python, and even those few take a third of an ev
 
 import re
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, AnyStr, cast
 
 from logtui.model.journal import Shared
@@ -46,3 +48,11 @@ def _program(source: str | bytes) -> tuple[Any, ...]:
     names = {index: name for name, index in state.groupdict.items()}
     by_index = tuple(map(names.get, range(state.groups)))
     return int(state.flags), code, state.groups - 1, state.groupdict, by_index
+
+
+@cache
+def linear(source: str) -> Callable[[bytes], object]:
+    """RE2's `search`. It makes one pass, however many alternatives there are."""
+    import re2
+
+    return cast("Callable[[bytes], object]", re2.compile(source.encode()).search)

@@ -13,7 +13,7 @@ from unittest.mock import patch
 
 from logtui.diagnosis import cause, endings
 from logtui.diagnosis.scoring.candidates import Candidate
-from logtui.diagnosis.scoring.scorer import Question, Scored, features
+from logtui.diagnosis.scoring.scorer import Question, features
 from logtui.loading.log import Log
 from logtui.model.failure import FailureLine
 from logtui.model.status import Kind, Status
@@ -86,9 +86,11 @@ def _asked(inputs: Inputs) -> tuple[Log, dict[Question, list[list[Candidate]]]]:
     """What the scorer is asked about a log. Every ending fails, so that its reason is sought."""
     asked: dict[Question, list[list[Candidate]]] = {question: [] for question in Question}
 
-    def record(question: Question, candidates: Sequence[Candidate]) -> list[Scored]:
+    def record(question: Question, candidates: Sequence[Candidate]) -> list[Candidate]:
         asked[question].append(list(candidates))
-        return [Scored(candidate, 0, 1, {}) for candidate in candidates[:1]]
+        for candidate in candidates:
+            candidate.chance, candidate.earned = 1, {}
+        return list(candidates[:1])
 
     with (
         patch.object(endings, "score", record),

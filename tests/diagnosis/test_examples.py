@@ -40,7 +40,7 @@ def test_a_signs_sample_has_it(sign, monkeypatch):
     monkeypatch.setattr(cause, "score", lambda q, found: shown.extend(found) or score(q, found))
     log, line = marked(failed_step(sign.sample))
     load(log.encode())
-    assert any(sign.amount(each) for each in shown if each.block.head == line)
+    assert any(sign.amount(each) for each in shown if each.head == line)
 
 
 @pytest.mark.parametrize("row", [*WORDINGS, NEUTRAL, *DOUBTS], ids=lambda row: row.name)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import islice
 
 from logtui.diagnosis.ranks.events import gather
 from logtui.diagnosis.ranks.hosts import on_their_hosts
@@ -12,62 +13,57 @@ from logtui.diagnosis.ranks.survived import standing
 from logtui.model.outcome import AttemptResult, Outcome
 from logtui.model.slicing import paced
 from logtui.model.status import Kind, Verdict
-from logtui.model.tree import ROOT, Tree
+from logtui.model.tree import Tree
 from logtui.parsers.text.progress import read_progress
 
 # An attempt's last step is on one of its last few lines of progress, or it counts no steps.
 _LAST_PROGRESS = 200
 
 
-def with_attempts(tree: Tree, outcome: Outcome) -> Outcome:
-    if len(outcome.jobs) > 1 or not may_be_restarted(tree):
-        return outcome
+def attempts_of(tree: Tree, outcome: Outcome) -> tuple[AttemptResult, ...]:
+    """Those of the last stage that was restarted, even if it passed in the end."""
+    if not may_be_restarted(tree):
+        return ()
     placed = [
         failure._replace(group=failure.group or tree.owner(failure.line))
         for failure in paced(tree.candidates)
         if failure.kind in JUDGED_KINDS
         and not tree.lines.sources[tree.lines.locate(failure.line)[0]].superseded
     ]
-    for stage, candidates in by_stage(tree, placed).items():
+    for stage, candidates in reversed(by_stage(tree, placed).items()):
         if tree.enclosing(stage, Kind.TEST) is None:
             found = by_attempt(tree, stage, gather(tree, candidates))
             if len(found) > 1:
-                outcome = outcome._replace(attempts=tuple(_attempts(tree, stage, found, outcome)))
-    return outcome
+                return tuple(_attempts(tree, stage, found, outcome))
+    return ()
 
 
 def _attempts(
     tree: Tree, stage: int, found: list[list[AttemptOutput]], outcome: Outcome
 ) -> Iterator[AttemptResult]:
     # The source that reports the restarts has a part in each attempt. Others have one in the last.
-    reporter = found[0][0].source
+    reporter, parent = found[0][0], None
+    if any(each.source == reporter.source for each in found[-1]):
+        parent = stage or tree.enclosing(tree.owner(reporter.start), Kind.SOURCE)
     for outputs in paced(found):
-        main = next((each for each in outputs if each.source == reporter), outputs[0])
-        if outputs is found[-1]:
-            verdict, failures = outcome.verdict, outcome.failures[:1]
-            reached = _last_step(outputs)
-        else:
+        main = next((each for each in outputs if each.source == reporter.source), outputs[0])
+        verdict, failures, reached = outcome.verdict, outcome.failures, _last_step(outputs)
+        if outputs is not found[-1]:
             events = [event for output in outputs for event in standing(output)]
             verdict, failures = Verdict.FAILED, on_their_hosts(tree, weigh(tree, stage, events)[:1])
-            reached = _last_step(outputs) or _last_step(_up_to(main, found[-1]))
-        shares_its_source = any(each.source == reporter for each in found[-1])
-        source = tree.enclosing(tree.owner(found[0][0].start), Kind.SOURCE)
-        parent = (source if stage == ROOT else stage) if shares_its_source else None
+            reached = reached or _last_step(_up_to(main, found[-1]))
         # A job that was only just restarted has printed nothing since.
         lines = range(min(main.start, main.stop - 1), main.stop)
+        holder = parent if main.start < main.stop else None
         step, line = reached or (None, None)
-        failure = next(iter(failures), None)
-        yield AttemptResult(
-            verdict, lines, step, line, failure, parent if main.start < main.stop else None
-        )
+        yield AttemptResult(verdict, lines, step, line, next(iter(failures), None), holder)
 
 
 def _last_step(outputs: list[AttemptOutput]) -> tuple[int, int] | None:
     """The furthest of the sources' last steps, and its line."""
     reached = []
     for output in paced(outputs):
-        last = output.progress(output.start, output.stop, backwards=True)
-        for line, _ in zip(last, range(_LAST_PROGRESS), strict=False):
+        for line in islice(output.progress(-1), _LAST_PROGRESS):
             if (found := read_progress(output.tree.lines.text(line))) and found.step is not None:
                 reached.append((found.step, line))
                 break
@@ -81,10 +77,10 @@ def _up_to(ended: AttemptOutput, last: list[AttemptOutput]) -> list[AttemptOutpu
 
     def until_then(output: AttemptOutput) -> AttemptOutput:
         def time(line: int) -> float:
-            before = next(output.progress(output.start, line + 1, backwards=True), None)
+            before = next(output.part(output.start, line + 1).progress(-1), None)
             return 0 if before is None else time_of(tree, before) or float("inf")
 
         count = bisect_right(range(output.start, output.stop), end or 0, key=time)
-        return AttemptOutput(tree, output.source, output.start, output.start + count, [])
+        return output.part(output.start, output.start + count)
 
     return [until_then(output) for output in last if output.source != ended.source]

@@ -6,7 +6,6 @@ import numpy as np
 
 from logtui.diagnosis.ranks import mismatch
 from logtui.diagnosis.ranks.events import Event
-from logtui.diagnosis.ranks.hangs import blame_symptom
 from logtui.diagnosis.ranks.job_ranks import JobRanks
 from logtui.diagnosis.ranks.roles import Alike
 from logtui.diagnosis.ranks.wording import NO_REASON, name_ranks, sentence, verb
@@ -54,7 +53,7 @@ def blame(job: JobRanks, alike: Alike, failure: FailureLine) -> list[FailureLine
     if alike.part is Part.CAUSE:
         failure = _blame_cause(job, alike, failure)
     elif alike.part is Part.SYMPTOM:
-        failure = blame_symptom(job, alike, failure)
+        failure = _blame_symptom(job, alike, failure)
     else:
         ranks = {rank for event in job.exits for rank in event.ranks}
         did = f"{name_ranks(ranks)} {verb(alike.kind, 'exited')}" if ranks else ""
@@ -86,6 +85,42 @@ def _blame_cause(job: JobRanks, alike: Alike, failure: FailureLine) -> FailureLi
         _crashed_in(job.tree, alike),
     )
     return failure._replace(ranks=tuple(ranks), evidence=evidence, hosts=_named_hosts(job, alike))
+
+
+def _blame_symptom(job: JobRanks, alike: Alike, failure: FailureLine) -> FailureLine:
+    """Where the ranks only report symptoms: which rank the others were waiting for."""
+    suspects, why = _suspects(job, alike)
+    if suspects:
+        why += " and is the suspect" if len(suspects) == 1 else " and are the suspects"
+    elif odd := _odd_collective(alike):
+        evidence = sentence(job.symptoms(), odd.evidence)
+        ranks = odd.odd if odd.majority else ()
+        return failure._replace(ranks=ranks, evidence=evidence, table=odd.table)
+    evidence = sentence(job.symptoms(), why or alike.head.evidence, NO_REASON)
+    return failure._replace(ranks=tuple(sorted(suspects)), evidence=evidence)
+
+
+def _suspects(job: JobRanks, alike: Alike) -> tuple[set[int], str]:
+    """The ranks, and what they did. The strongest evidence comes first."""
+    if named := {rank for event in alike.events for rank in event.named}:
+        return named, f"{name_ranks(named)} did not answer"
+    if alike.kind == kinds.STUCK:
+        return set(alike.ranks), alike.head.evidence
+    if idle := job.idle():
+        return idle, f"{name_ranks(idle)} never started the collective"
+    silent = job.silent()
+    why = f"{name_ranks(silent)} printed no error" if silent else ""
+    # A launcher kills ranks before they can speak, so the silence of many means nothing.
+    return (silent if len(silent) <= len(job.loud - {NO_RANK}) else set()), why
+
+
+def _odd_collective(alike: Alike) -> mismatch.Comparison | None:
+    running: dict[int, mismatch.Fingerprint] = {}
+    for event in paced(alike.events):
+        _, found, work = event.failure.message.partition("WorkNCCL(")
+        if found and event.rank != NO_RANK:
+            running.setdefault(event.rank, mismatch.fingerprint(work))
+    return mismatch.compare(running)
 
 
 def _ranks_behind(job: JobRanks, alike: Alike) -> list[int]:

@@ -4,16 +4,11 @@ from collections.abc import Collection
 
 from logtui.diagnosis.ranks.wording import name_ranks, sentence
 from logtui.model.failure import FailureLine, Role
-from logtui.model.outcome import Outcome
 from logtui.model.slicing import paced
 from logtui.model.speakers import NO_RANK, Speakers
 from logtui.model.tree import Tree
 
 _MAX_NAMED = 3
-
-
-def with_hosts(tree: Tree, outcome: Outcome) -> Outcome:
-    return outcome._replace(failures=on_their_hosts(tree, outcome.failures))
 
 
 def on_their_hosts(tree: Tree, failures: Collection[FailureLine]) -> tuple[FailureLine, ...]:

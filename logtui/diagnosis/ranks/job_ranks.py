@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from logtui.diagnosis.ranks.events import Event
+from logtui.diagnosis.ranks.mismatch import MAX_READ
 from logtui.diagnosis.ranks.roles import Alike
 from logtui.diagnosis.ranks.wording import name_ranks, sentence, verb
 from logtui.model import kinds
@@ -11,10 +12,13 @@ from logtui.model.slicing import paced
 from logtui.model.speakers import NO_RANK
 from logtui.model.tree import ROOT, Tree
 from logtui.parsers.errors.signatures.signature import Part
+from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import MAX_RANK
 
 # A test's ranks are looked for this many lines around its first error.
 NEARBY = 500
+
+_WORK = lazy(r"ast enqueued NCCL work: (-?\d{1,18}), last completed NCCL work: (-?\d{1,18})")
 
 
 class JobRanks:
@@ -56,6 +60,20 @@ class JobRanks:
     def left_silently(self) -> list[Event]:
         """The exits of ranks that printed no error."""
         return [event for event in self.exits if event.ranks and self.loud.isdisjoint(event.ranks)]
+
+    def idle(self) -> set[int]:
+        """The few ranks that, by their own watchdog, had finished all that they had begun."""
+        busy = {event.rank for event in self.errors if event.kind == kinds.TIMEOUT}
+        counts = (event for event in self.events if event.kind == kinds.WORK_COUNT)
+        work = ((e.rank, _WORK.search(self.tree.lines.text(e.line), 0, MAX_READ)) for e in counts)
+        idle = {rank for rank, found in work if found and found[1] == found[2]} - {NO_RANK, *busy}
+        return idle if len(idle) <= len(self.everyone()) / 2 else set()
+
+    def silent(self) -> set[int]:
+        """The ranks that printed no error, where others did."""
+        # Ray prints only one of the lines that many workers share.
+        hidden = any("across cluster]" in event.failure.message for event in self.errors)
+        return set() if hidden or self.loud <= {NO_RANK} else self.everyone() - self.loud
 
     def symptoms(self, but: Alike | None = None) -> str:
         """What the ranks that only suffered said: `ranks 0 and 1 timed out`."""

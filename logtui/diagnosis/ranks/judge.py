@@ -22,6 +22,7 @@ from logtui.model.slicing import paced, paced_sort
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, Kind
 from logtui.model.tree import ROOT, Tree
+from logtui.parsers.errors.signatures.matching import read_message
 from logtui.parsers.errors.signatures.signature import Part
 
 JUDGED_KINDS = (kinds.SPOTTED, kinds.EXCEPTION)
@@ -69,7 +70,7 @@ def _judge_job(tree: Tree, stage: int, candidates: list[FailureLine]) -> list[Fa
             # A step or a test runner states its own result.
             proof = proof or (stage == ROOT and ends_badly(output, own))
         # An attempt that got nowhere, for no reason of its own, failed because the one before did.
-        got_on = (each.progresses(each.start, each.stop) for each in outputs if each.events)
+        got_on = (each.progresses() for each in outputs if each.events)
         if all(e.part is Part.NOTE for e in events) or has_own_cause(events) or any(got_on):
             break
     judged = weigh(tree, stage, events)
@@ -124,6 +125,8 @@ def _failure(alike: Alike) -> FailureLine:
 
 def _judge_test(tree: Tree, stage: int, candidates: list[FailureLine]) -> list[FailureLine]:
     """A test keeps the reason that its runner gave, unless that only passes on a better one."""
+    if not any(_may_concern_ranks(tree, failure) for failure in candidates):
+        return candidates  # as nearly all do, of what may be 100,000 failed tests
     events = gather(tree, candidates)
     if not any(event.known or event.ranks for event in events):
         return [failure for failure in candidates if failure.kind != kinds.SPOTTED]
@@ -143,6 +146,11 @@ def _judge_test(tree: Tree, stage: int, candidates: list[FailureLine]) -> list[F
     reason = own.failure
     weight = max(best.weight, reason.weight)
     return [best._replace(role=reason.role, weight=weight, proof=reason.proof)]
+
+
+def _may_concern_ranks(tree: Tree, failure: FailureLine) -> bool:
+    signed = failure.ranks or tree.speakers.rank_of_line(failure.line) != NO_RANK
+    return bool(signed or failure.kind == kinds.SPOTTED or read_message(failure.message))
 
 
 def _may_lead(event: Event, own: Event) -> bool:

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from logtui.diagnosis.places import Places
-from logtui.diagnosis.progress import shows_progress
+from logtui.diagnosis.progress import is_harmless, shows_progress
 from logtui.diagnosis.ranks.events import Event
-from logtui.diagnosis.ranks.harmless import NO_ERROR
 from logtui.diagnosis.ranks.job_ranks import JobRanks
-from logtui.diagnosis.ranks.output import time_of
+from logtui.diagnosis.ranks.output import AttemptOutput, time_of
 from logtui.diagnosis.ranks.roles import STOPPING, WAITS
 from logtui.diagnosis.ranks.survived import AFTER_FATAL, AFTER_HANDLED
 from logtui.diagnosis.ranks.wording import NO_REASON
@@ -117,12 +116,12 @@ def _candidates(job: JobRanks, ending: Event, ranks: set[int]) -> Iterator[LastW
         patience = 1 if hung or silence is None else 0
     for line in islice(_lines_before(job, ending.line, ranks), MAX_LINES):
         rank, text = tree.speakers.rank_of_line(line), body(tree.lines.text(line))[:MAX_MESSAGE]
-        if rank not in ranks and shows_progress(text.lower()):
+        if rank not in ranks and shows_progress(text):
             patience -= 1
         wanted = rank in ranks or (rank not in waited and patience > 0)
         # The tracebacks here are those that the job survived.
         passed_over = line in taken or tree.kind(tree.owner(line)) is Kind.BLOCK
-        if wanted and not (passed_over or tree.is_ignored(line) or NO_ERROR.search(text)):
+        if wanted and not (passed_over or tree.is_ignored(line) or is_harmless(text)):
             yield LastWords(line, text.strip(), hung or rank in ranks)
 
 
@@ -135,15 +134,12 @@ def _silence_before(job: JobRanks, ending: int) -> float | None:
 
 def _lines_before(job: JobRanks, ending: int, ranks: set[int]) -> Iterator[int]:
     """Backwards, those of the ending's source. With `ranks`, only theirs and those of no rank."""
-    lines, speakers = job.tree.lines, job.tree.speakers
-    source, start = lines.locate(ending)[0], job.tree.first(job.stage)
+    tree, speakers = job.tree, job.tree.speakers
     wanted = among(speakers.rank_by_speaker(), {NO_RANK, *ranks}) | (not ranks)
-    for block in paced(
-        lines.blocks[lines.block_index(start) : lines.block_index(ending) + 1][::-1]
-    ):
-        if block.source == source:
-            own = np.arange(max(block.first, start), min(block.stop, ending))[::-1]
-            yield from own[wanted[speakers.of_line.array[own]]].tolist()
+    output = AttemptOutput(tree, tree.lines.locate(ending)[0], tree.first(job.stage), ending)
+    for _, lines in output.blocks(-1):
+        own = np.arange(lines.start, lines.stop)[::-1]
+        yield from own[wanted[speakers.of_line.array[own]]].tolist()
 
 
 def _pick(job: JobRanks, candidates: list[LastWords], ending: int) -> LastWords | None:
@@ -160,9 +156,7 @@ def _pick(job: JobRanks, candidates: list[LastWords], ending: int) -> LastWords 
     by_line = {words.line: words for words in [w for w in worded if w.theirs] or worded}
     if len(by_line) <= 1:
         return next(iter(by_line.values()), None)
-    tree = job.tree
-    output = Output(
-        tree, Places(tree), job.stage, ending, ending - min(by_line), by_line.__contains__
-    )
+    reach = ending - min(by_line)
+    output = Output(Places(job.tree), job.stage, ending, reach, by_line.__contains__)
     best = score(Question.REASON, candidates_in(output))
-    return by_line[best[0].candidate.block.head if best else min(by_line)]
+    return by_line[best[0].head if best else min(by_line)]

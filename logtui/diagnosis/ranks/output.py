@@ -1,15 +1,14 @@
 """What one source printed in one attempt, and where in that the job made progress."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from logtui.diagnosis.progress import shows_progress
+from logtui.diagnosis.progress import AFTER_DEATH, shows_progress
 from logtui.diagnosis.ranks.events import Event
-from logtui.diagnosis.ranks.harmless import AFTER_DEATH
 from logtui.model.arrays import distinct
 from logtui.model.failure import MAX_MESSAGE
 from logtui.model.lines import Block, Lines
@@ -43,7 +42,7 @@ class AttemptOutput:
     source: int
     start: int
     stop: int
-    events: list[Event]
+    events: list[Event] = field(default_factory=list)
 
     @property
     def is_stderr(self) -> bool:
@@ -51,29 +50,29 @@ class AttemptOutput:
         sources = self.tree.lines.sources
         return len(sources) > 1 and bool(_STDERR.search(sources[self.source].name))
 
-    def texts(self, start: int, stop: int) -> Iterator[str]:
-        """In lower case, the lines that could show the job to be alive."""
-        for block in self._blocks(start, stop):
-            yield from filter(None, map(self._text, _within(block, start, stop)))
+    def part(self, start: int, stop: int) -> "AttemptOutput":
+        return AttemptOutput(self.tree, self.source, start, stop)
 
-    def progress(self, start: int, stop: int, backwards: bool = False) -> Iterator[int]:
-        """The lines that show progress."""
-        step = -1 if backwards else 1
-        for block in self._blocks(start, stop, step):
-            few = stop - start <= _READ_WHOLE
-            lines = _within(block, start, stop) if few else self._may_progress(block)
-            for line in lines[::step]:
-                if start <= line < stop and shows_progress(self._text(line)):
-                    yield line
-
-    def progresses(self, start: int, stop: int, times: int = 1) -> bool:
-        return len(list(islice(self.progress(start, stop, backwards=True), times))) == times
-
-    def _blocks(self, start: int, stop: int, step: int = 1) -> Iterator[Block]:
+    def blocks(self, step: int = 1) -> Iterator[tuple[Block, range]]:
+        """Each with its lines. Those of other sources may lie between them."""
         lines = self.tree.lines
-        indexes = range(lines.block_index(start), lines.block_index(stop - 1) + 1)
-        blocks = (lines.blocks[index] for index in paced(indexes[::step]))
-        return (block for block in blocks if block.source == self.source)
+        indexes = range(lines.block_index(self.start), lines.block_index(self.stop - 1) + 1)
+        for block in (lines.blocks[index] for index in paced(indexes[::step])):
+            if block.source == self.source:
+                yield block, range(max(block.first, self.start), min(block.stop, self.stop))
+
+    def texts(self) -> Iterator[str]:
+        """The lines that could show the job to be alive."""
+        return filter(None, (self._text(line) for _, lines in self.blocks() for line in lines))
+
+    def progress(self, step: int = 1) -> Iterator[int]:
+        """The lines that show progress; with a `step` of -1, backwards."""
+        for block, lines in self.blocks(step):
+            likely = lines if self.stop - self.start <= _READ_WHOLE else self._may_progress(block)
+            yield from (n for n in likely[::step] if n in lines and shows_progress(self._text(n)))
+
+    def progresses(self, times: int = 1) -> bool:
+        return len(list(islice(self.progress(-1), times))) == times
 
     def _may_progress(self, block: Block) -> list[int]:
         lines = self.tree.lines
@@ -94,14 +93,10 @@ class AttemptOutput:
         if self.tree.kind(self.tree.owner(line)) is Kind.BLOCK:
             return ""
         text = body(self.tree.lines.text(line)[:MAX_MESSAGE]).strip()
-        return "" if AFTER_DEATH.match(text) else text.lower()
+        return "" if AFTER_DEATH.match(text) else text
 
 
 def time_of(tree: Tree, line: int) -> float | None:
     """By the line's own clock, in seconds that keep their order within a year."""
     stamp = stamp_of(tree.lines.raw(line))
     return (stamp.month * 31 + stamp.day) * DAY + stamp.seconds if stamp and stamp.day else None
-
-
-def _within(block: Block, start: int, stop: int) -> range:
-    return range(max(block.first, start), min(block.stop, stop))

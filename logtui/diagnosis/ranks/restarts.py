@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import islice, pairwise
-from typing import NamedTuple
 
 from logtui.diagnosis.ranks.events import Event
 from logtui.diagnosis.ranks.output import AttemptOutput
@@ -18,13 +17,13 @@ from logtui.diagnosis.ranks.survived import AFTER_FATAL
 from logtui.model import kinds
 from logtui.model.slicing import paced
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.errors.signatures.matching import read_message
+from logtui.parsers.errors.signatures.matching import spotted
 from logtui.parsers.errors.signatures.signature import Part, Tier
 from logtui.parsers.text.patterns import lazy
 
 _AGENT = lazy(r"\d (\d{1,15}) \S{0,200}elastic/")
 _ATTEMPT_FOLDER = lazy(r"(?:^|[/\\])attempt_(\d{1,6})[/\\]")  # of `torchrun --log-dir`
-_RESUMES = lazy(r"\b(?:resum|restart|restor|load\w{0,3} (?:the |from )?checkpoint)")
+_RESUMES = lazy(r"(?i)\b(?:resum|restart|restor|load\w{0,3} (?:the |from )?checkpoint)")
 # What a launch trips over because the one before it failed.
 _LEFTOVER = lazy(r"FileNotFoundError|No such file|does not exist|already (?:exists|in use)")
 
@@ -42,7 +41,7 @@ def by_attempt(tree: Tree, stage: int, events: list[Event]) -> list[list[Attempt
     divided = [list(_divide(output, elsewhere=False)) for output in paced(others)]
     most = max([len(numbers), *map(len, divided)])
     stdouts = (output for output in outputs if not output.is_stderr)
-    stdout_progresses = cache(lambda: any(o.progresses(o.start, o.stop) for o in stdouts))
+    stdout_progresses = cache(lambda: any(each.progresses() for each in stdouts))
     for index, output in enumerate(paced(others)):
         if any(map(_is_ending, output.events)):
             elsewhere = len(divided[index]) < most or (output.is_stderr and stdout_progresses())
@@ -60,8 +59,7 @@ def by_attempt(tree: Tree, stage: int, events: list[Event]) -> list[list[Attempt
 
 def may_be_restarted(tree: Tree) -> bool:
     """A quick test that nearly every log fails."""
-    spotted = (f for f in paced(tree.candidates) if f.kind == kinds.SPOTTED)
-    signatures = [match.signature for f in spotted if (match := read_message(f.message))]
+    signatures = [match.signature for _, match in spotted(tree.candidates)]
     said = Counter(signature.kind for signature in signatures)
     if said[kinds.FIRST_EXIT] > said[kinds.LAUNCHER] or any(row.restarts for row in signatures):
         return True
@@ -78,12 +76,12 @@ def _outputs(tree: Tree, stage: int, events: list[Event]) -> list[AttemptOutput]
     outputs: dict[int, AttemptOutput] = {}
     for block in paced(tree.lines.blocks if stage == ROOT else ()):
         if not tree.lines.sources[block.source].superseded:
-            first = AttemptOutput(tree, block.source, block.first, block.stop, [])
+            first = AttemptOutput(tree, block.source, block.first, block.stop)
             outputs.setdefault(block.source, first).stop = block.stop
     start, stop = tree.first(stage), tree.stops.get(stage) or tree.span(stage)[1]
     for event in paced(events):
         source = tree.lines.locate(event.line)[0]
-        output = outputs.setdefault(source, AttemptOutput(tree, source, start, stop, []))
+        output = outputs.setdefault(source, AttemptOutput(tree, source, start, stop))
         output.events.append(event)
         output.stop = max(output.stop, event.line + 1)
     return [_with_the_report_last(output) for output in paced(outputs.values())]
@@ -102,14 +100,43 @@ def _with_the_report_last(output: AttemptOutput) -> AttemptOutput:
     return replace(output, events=after + report)
 
 
-class _Gap(NamedTuple):
-    """What lies between one line that reports an ending and the next."""
+class _Gap(AttemptOutput):
+    """What lies between one line that reports an ending and the next, which is `following`."""
 
-    output: AttemptOutput
-    lines: tuple[int, int]
-    events: list[Event]
-    following: Event | None
-    launch: int | None
+    def __init__(self, output: AttemptOutput, ending: int, following: int) -> None:
+        self.following = next(iter(output.events[following : following + 1]), None)
+        start = output.events[ending].line + 1
+        stop = self.following.line if self.following else output.stop
+        super().__init__(output.tree, output.source, start, stop)
+        self.events = output.events[ending + 1 : following]
+        launches = (e.line for e in self.events if e.says(kinds.LAUNCH, kinds.SUCCEEDED))
+        self.launch = next(launches, None)
+
+    def torchrun_gives_up(self) -> bool:
+        after = self.following
+        return bool(after and after.says(kinds.LAUNCHER, kinds.WORKER_EXIT) and not after.tasks)
+
+    def goes_on(self, elsewhere: bool) -> bool:
+        is_last = self.following is None or _is_stop_with_reason(self.following)
+        return (elsewhere and is_last) or self.progresses()
+
+    def prints_on(self) -> bool:
+        """Whether there is more output than a dying job leaves, though none of it counts steps."""
+        return self.following is None and any(islice(self.texts(), AFTER_FATAL, None))
+
+    def resumes(self) -> bool:
+        """A preempted job may take a few more steps, and need not be requeued."""
+        step = next(self.progress(), None)
+        said = step and any(map(_RESUMES.search, self.part(self.start, step + 1).texts()))
+        return said or self.progresses(AFTER_FATAL)
+
+    def is_taken_over(self) -> bool:
+        """Whether another run was appended to the file, or the script went on to other work."""
+        if (launch := self.launch) is not None:
+            return has_own_cause([e for e in self.events if e.line > launch]) or self.progresses()
+        # Between two lines of one launcher's report lies only the late output of its workers.
+        same_report = self.following and [*self.events, self.following][0].launcher
+        return not same_report and self.progresses(AFTER_FATAL)
 
 
 def _divide(output: AttemptOutput, elsewhere: bool) -> Iterator[AttemptOutput]:
@@ -120,75 +147,34 @@ def _divide(output: AttemptOutput, elsewhere: bool) -> Iterator[AttemptOutput]:
     remaining = Counter(events[index].signature.kind for index in endings)
     said: Counter[str] = Counter()
     reporters: set[object] = set()
-    for index, end in paced(pairwise([*endings, len(events)])):
-        following = events[end] if end < len(events) else None
-        ending, between = events[index], events[index + 1 : end]
-        launch = next((e.line for e in between if e.says(kinds.LAUNCH, kinds.SUCCEEDED)), None)
-        lines = ending.line + 1, following.line if following else output.stop
-        gap = _Gap(output, lines, between, following, launch)
-        said[ending.signature.kind] += 1
-        reporters.add(_reporter(output.tree, ending))
-        next_reporter = following and _reporter(output.tree, following)
+    for index, following in paced(pairwise([*endings, len(events)])):
+        gap = _Gap(output, index, following)
+        said[events[index].signature.kind] += 1
+        reporters.add(_reporter(output.tree, events[index]))
+        next_reporter = gap.following and _reporter(output.tree, gap.following)
         again = next_reporter is not None and next_reporter in reporters
+        worker_failed = said[kinds.FIRST_EXIT] and not said[kinds.LAUNCHER]
+        may_restart = worker_failed and remaining[kinds.FIRST_EXIT] > remaining[kinds.LAUNCHER]
+        line = None
         if said[kinds.RETRY]:  # Ray gives the error after saying that it will retry
-            line = gap.launch or next(output.progress(*gap.lines), None)
+            line = gap.launch or next(gap.progress(), None)
         elif said[kinds.RESTART] or said[kinds.REQUEUED]:
-            restarted = again or _goes_on(gap, elsewhere) or gap.launch or _prints_on(gap)
-            line = gap.lines[0] if restarted else None
-        elif _torchrun_restarts(gap, said, remaining):
-            line = gap.lines[0] if again or _goes_on(gap, elsewhere) else None
+            restarted = again or gap.goes_on(elsewhere) or gap.launch or gap.prints_on()
+            line = gap.start if restarted else None
+        elif may_restart and not gap.torchrun_gives_up():
+            line = gap.start if again or gap.goes_on(elsewhere) else None
         elif said[kinds.PREEMPTED] or said[kinds.NODE_FAILURE]:
-            line = gap.lines[0] if again or gap.launch or _resumes(gap) else None
-        else:
-            line = None
+            line = gap.start if again or gap.launch or gap.resumes() else None
         if line is not None:
             cut = bisect_left(events, line, first, key=lambda event: event.line)
             yield replace(output, start=start, stop=line, events=events[first:cut])
             start, first = line, cut
-        elif _is_taken_over(gap):
+        elif gap.is_taken_over():
             first = index + 1
         else:
             continue
         remaining, said, reporters = remaining - said, Counter(), set()
     yield replace(output, start=start, events=events[first:])
-
-
-def _torchrun_restarts(gap: _Gap, said: Counter[str], remaining: Counter[str]) -> bool:
-    """Whether a worker has failed, and its agent does not give up."""
-    after = gap.following
-    gives_up = after and after.says(kinds.LAUNCHER, kinds.WORKER_EXIT) and not after.tasks
-    if gives_up or said[kinds.LAUNCHER] or not said[kinds.FIRST_EXIT]:
-        return False
-    return remaining[kinds.FIRST_EXIT] > remaining[kinds.LAUNCHER]
-
-
-def _goes_on(gap: _Gap, elsewhere: bool) -> bool:
-    if elsewhere and (gap.following is None or _is_stop_with_reason(gap.following)):
-        return True
-    return gap.output.progresses(*gap.lines)
-
-
-def _prints_on(gap: _Gap) -> bool:
-    """Whether there is more output than a dying job leaves, though none of it counts steps."""
-    return gap.following is None and any(islice(gap.output.texts(*gap.lines), AFTER_FATAL, None))
-
-
-def _resumes(gap: _Gap) -> bool:
-    """A preempted job may take a few more steps, and need not be requeued."""
-    step = next(gap.output.progress(*gap.lines), None)
-    if step and any(map(_RESUMES.search, gap.output.texts(gap.lines[0], step + 1))):
-        return True
-    return gap.output.progresses(*gap.lines, AFTER_FATAL)
-
-
-def _is_taken_over(gap: _Gap) -> bool:
-    """Whether another run was appended to the file, or the job's script went on to other work."""
-    if (launch := gap.launch) is not None:
-        later = [event for event in gap.events if event.line > launch]
-        return has_own_cause(later) or gap.output.progresses(*gap.lines)
-    # Between two lines of one launcher's report lies only the late output of its workers.
-    same_report = gap.following and [*gap.events, gap.following][0].launcher
-    return not same_report and gap.output.progresses(*gap.lines, AFTER_FATAL)
 
 
 def _reporter(tree: Tree, event: Event) -> object:

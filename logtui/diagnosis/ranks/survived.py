@@ -4,7 +4,6 @@ Output is buffered and ranks are not in step, so a few lines of progress can com
 error. How many it takes depends on how sure it is that the error ended a process.
 """
 
-from bisect import bisect_right
 from collections import defaultdict
 from itertools import islice
 
@@ -13,6 +12,7 @@ import numpy as np
 from logtui.diagnosis.progress import ends_happily, shows_progress
 from logtui.diagnosis.ranks.events import Event
 from logtui.diagnosis.ranks.output import AttemptOutput
+from logtui.diagnosis.scoring.output import Landmarks
 from logtui.model import kinds
 from logtui.model.failure import Origin
 from logtui.model.slicing import paced
@@ -60,11 +60,11 @@ def ends_badly(output: AttemptOutput, events: list[Event]) -> bool:
     raised = [e for e in events if not e.spotted or _RAISED.match(e.failure.message)]
     if not raised or raised[-1].failure.origin is Origin.BYSTANDER:
         return False
-    after = raised[-1].line + 1
+    after = output.part(raised[-1].line + 1, output.stop)
     if raised[-1].failure.origin is Origin.INTERPRETER:
         # A progress bar draws itself once more as the interpreter exits.
-        return not output.progresses(after, output.stop, max(AFTER_HANDLED, _lag(output)))
-    rest = list(islice(output.texts(after, output.stop), PARTING_LINES + 1))
+        return not after.progresses(max(AFTER_HANDLED, _lag(output)))
+    rest = list(islice(after.texts(), PARTING_LINES + 1))
     goes_on = len(rest) > PARTING_LINES or any(shows_progress(t) or ends_happily(t) for t in rest)
     return not (goes_on or output.is_stderr)
 
@@ -81,17 +81,17 @@ def _unsurvived(
     if not events:
         return events
     enough = max(AFTER_CONFIRMED if confirmed else AFTER_FATAL, _lag(output))
-    progress = sorted(islice(output.progress(events[0].line + 1, stop, backwards=True), enough))
-    by_rank: defaultdict[int, list[int]] = defaultdict(list)
+    last = islice(output.part(events[0].line + 1, stop).progress(-1), enough)
+    progress, by_rank = Landmarks(sorted(last)), defaultdict[int, Landmarks](Landmarks)
     for line in paced(progress):
         by_rank[output.tree.speakers.rank_of_line(line)].append(line)
 
     kept = []
     outlived: set[str] = set()
     for event in paced(events):
-        after = own = _count_after(progress, event.line)
+        after = own = progress.after(event.line)
         if event.rank != NO_RANK:
-            own = sum(_count_after(by_rank[rank], event.line) for rank in (event.rank, NO_RANK))
+            own = by_rank[event.rank].after(event.line) + by_rank[NO_RANK].after(event.line)
         words = message_shape(event.failure.message)
         routine = own > 0 and words in outlived and not (confirmed or event.fatal)
         handled = own >= AFTER_HANDLED and not (event.fatal or event.uncaught)
@@ -112,7 +112,3 @@ def _ended_its_rank(output: AttemptOutput, event: Event) -> bool:
     later = speakers.of_line.array[event.line + PARTING_LINES + 1 : output.stop]
     # A rank that survived is soon heard from, so look near before looking far.
     return not any(own[part].any() for part in np.split(later, [10**3, 10**5]))
-
-
-def _count_after(lines: list[int], line: int) -> int:
-    return len(lines) - bisect_right(lines, line)

@@ -4,112 +4,94 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from logtui.diagnosis import progress
 from logtui.diagnosis.places import Places
+from logtui.diagnosis.progress import ends_happily, shows_progress
 from logtui.model.arrays import slices
 from logtui.model.slicing import paced
 from logtui.model.status import Status
-from logtui.model.tree import Tree
+from logtui.parsers.errors.blocks import wordings
 from logtui.parsers.errors.blocks.printed import Printed, read_printed
-from logtui.parsers.errors.blocks.wordings import (
-    MAX_READ,
-    NEUTRAL,
-    TALLY,
-    Force,
-    is_message,
-    passes_on,
-)
+from logtui.parsers.errors.blocks.wordings import MAX_READ, NEUTRAL, TALLY, Force
+from logtui.parsers.text.patterns import lazy
 
 # Errors that a parser knows are found anywhere. Others are looked for in this many last lines,
 # so that the cost does not grow with the log.
 MAX_LINES = 5000
 _MAX_BYTES = 8 * MAX_READ  # of a line, with its prefixes and colours
 
+# The script's next command, or the footer of tests that all passed.
+_MOVING_ON = lazy(
+    r"\$ \S|\s*\d+ passing \(|OK \(\d+ tests|All tests (?:passed|successful)"
+    r"|(?:\[\w+\] )?Tests run: \d+, Failures: 0, Errors: 0, Skipped: \d+$"
+    r"|\d+ (?:examples|tests|specs|runs, \d+ assertions), 0 failures(?!, [1-9]\d* error)"
+)
+# A build or an installation comes out well.
+_RECOVERY = lazy(
+    r"Successfully (?:installed|built)|(?:\[INFO\] )?BUILD SUCCE|Build succeeded"
+    r"|\s*+Finished .* target|added \d+ packages"
+)
+_FORGIVEN = lazy(r"(?i)\W*(?:ignoring|retrying|trying again)\b")
 
-class Landmarks:
+
+class Landmarks(list[int]):
     """Lines of one sort, in order."""
 
-    def __init__(self, lines: list[int]) -> None:
-        self.lines = lines
-
     def after(self, line: int) -> int:
-        return len(self.lines) - bisect_right(self.lines, line)
+        return len(self) - bisect_right(self, line)
 
     def before(self, line: int) -> int:
-        return bisect_left(self.lines, line)
+        return bisect_left(self, line)
 
     def between(self, start: int, stop: int) -> int:
-        return max(self.before(stop) - bisect_right(self.lines, start), 0)
+        return max(self.before(stop) - bisect_right(self, start), 0)
 
     def next(self, line: int, otherwise: int) -> int:
-        index = bisect_right(self.lines, line)
-        return self.lines[index] if index < len(self.lines) else otherwise
+        return self[-after] if (after := self.after(line)) else otherwise
+
+
+def _landmarks(is_one: Callable[[Printed], object]) -> cached_property[Landmarks]:
+    return cached_property(lambda out: Landmarks(p.line for p in paced(out.printed) if is_one(p)))
 
 
 class Output:
     """What a step, a test or a source printed before `stop`, less its parts that came out well."""
 
+    messages = _landmarks(lambda p: wordings.is_message(p.text[:MAX_READ]))
+    giving_up = _landmarks(lambda p: p.wording is not NEUTRAL and wordings.passes_on(p.text))
+    tallies = _landmarks(lambda p: p.wording is TALLY)
+    _worded = _landmarks(lambda p: p.wording.force >= Force.LIKELY)
+    retries = _landmarks(lambda p: _FORGIVEN.match(p.text))
+    progress = _landmarks(lambda p: shows_progress(p.text[:MAX_READ]))
+    closing_words = _landmarks(lambda p: ends_happily(p.text[:MAX_READ]))
+    successes = _landmarks(lambda p: _RECOVERY.match(p.text))
+    next_commands = _landmarks(lambda p: _MOVING_ON.match(p.text))
+
     def __init__(
         self,
-        tree: Tree,
         places: Places,
         group: int,
-        stop: int,
+        stop: int | None = None,
         most: int = MAX_LINES,
         only: Callable[[int], bool] = lambda line: True,
         with_ignored: bool = False,
     ) -> None:
-        self.tree, self.places, self.group, self.stop = tree, places, group, stop
-        self.start = max(tree.first(group), stop - most)
-        self.is_cut = self.start > tree.first(group)
+        tree = places.tree
+        self.tree, self.places, self.group = tree, places, group
+        self.stop = tree.stops.get(group, len(tree.lines)) if stop is None else stop
+        self.start = max(tree.first(group), self.stop - most)
         own = (each for each in self._own_lines() if only(each[0]))
         if tree.ignores and not with_ignored:
             own = (each for each in own if not tree.is_ignored(each[0]))
         self.printed = read_printed(paced(own))
 
     @cached_property
-    def messages(self) -> Landmarks:
-        return self._landmarks(lambda p: is_message(p.text[:MAX_READ]))
-
-    @cached_property
-    def giving_up(self) -> Landmarks:
-        return self._landmarks(lambda p: p.wording is not NEUTRAL and passes_on(p.text))
-
-    @cached_property
-    def tallies(self) -> Landmarks:
-        return self._landmarks(lambda p: p.wording is TALLY)
-
-    @cached_property
     def endings(self) -> Landmarks:
         """Where a tool gives up or counts its failures."""
-        return Landmarks(sorted({*self.giving_up.lines, *self.tallies.lines}))
+        return Landmarks(sorted({*self.giving_up, *self.tallies}))
 
     @cached_property
     def errors(self) -> Landmarks:
-        """With the endings."""
-        worded = self._landmarks(lambda p: p.wording.force >= Force.LIKELY)
-        return Landmarks(sorted({*worded.lines, *self.endings.lines}))
-
-    @cached_property
-    def retries(self) -> Landmarks:
-        return self._landmarks(lambda p: progress.forgives(p.text))
-
-    @cached_property
-    def progress(self) -> Landmarks:
-        return self._landmarks(lambda p: progress.shows_progress(p.text[:MAX_READ].lower()))
-
-    @cached_property
-    def closing_words(self) -> Landmarks:
-        return self._landmarks(lambda p: progress.ends_happily(p.text[:MAX_READ].strip().lower()))
-
-    @cached_property
-    def successes(self) -> Landmarks:
-        """Where a build or an installation comes out well."""
-        return self._landmarks(lambda p: progress.recovers(p.text))
-
-    @cached_property
-    def next_commands(self) -> Landmarks:
-        return self._landmarks(lambda p: progress.moves_on(p.text))
+        return Landmarks(sorted({*self._worded, *self.endings}))
 
     @cached_property
     def last_pass(self) -> int:
@@ -119,9 +101,6 @@ class Output:
             firsts = tree.firsts.array[part][tree.statuses.array[part] == int(Status.PASSED)]
             last = int(firsts[firsts < self.stop].max(initial=last))
         return last
-
-    def _landmarks(self, is_one: Callable[[Printed], bool]) -> Landmarks:
-        return Landmarks([each.line for each in paced(self.printed) if is_one(each)])
 
     def _own_lines(self) -> Iterator[tuple[int, str]]:
         tree = self.tree

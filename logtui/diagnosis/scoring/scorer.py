@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
 
 import orjson
 
@@ -28,38 +27,29 @@ class Question(StrEnum):
     ENDING = "ending"  # does a block show that the job has failed?
 
 
-class Scored(NamedTuple):
-    candidate: Candidate
-    points: float
-    chance: float
-    earned: dict[str, float]  # the points, by feature
-
-    @property
-    def evidence(self) -> str:
-        """What its line says, and the two signs that speak most for it."""
-        names = {sign.name for sign in SIGNS if self.earned.get(sign.name, 0) > 0}
-        strongest = sorted(names, key=lambda name: (-self.earned[name], name))[:2]
-        wording = self.candidate.wording
-        *first, last = [wording.name, *strongest] if wording.force or not strongest else strongest
-        return f"It {', '.join(first)} and {last}." if first else f"It {last}."
-
-
-def score(question: Question, candidates: Sequence[Candidate]) -> list[Scored]:
-    """The likeliest first. An ending competes with there being none, which has no points."""
+def score(question: Question, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Give each its chance, and the likeliest first. An ending competes with there being none."""
     weights = weights_for(question)
-    earned = [
-        {name: weights.get(name, 0) * amount for name, amount in features(question, each).items()}
-        for each in paced(candidates)
-    ]
-    points = [sum(each.values()) for each in earned]
-    rivals = [*points, 0.0] if question is Question.ENDING else points
+    points = {}
+    for each in paced(candidates):
+        amounts = features(question, each).items()
+        each.earned = {name: weights.get(name, 0) * amount for name, amount in amounts}
+        points[each] = sum(each.earned.values())
+    rivals = [*points.values(), 0.0] if question is Question.ENDING else points.values()
     most = max(rivals, default=0)
-    total = sum(math.exp(each - most) for each in rivals)
-    scored = [
-        Scored(candidate, own, math.exp(own - most) / total, signs)
-        for candidate, own, signs in zip(candidates, points, earned, strict=True)
-    ]
-    return sorted(scored, key=lambda each: -each.points)
+    total = sum(math.exp(own - most) for own in rivals)
+    for each, own in points.items():
+        each.chance = math.exp(own - most) / total
+    return sorted(points, key=lambda each: -points[each])
+
+
+def evidence(scored: Candidate) -> str:
+    """What its line says, and the two signs that speak most for it."""
+    names = {sign.name for sign in SIGNS if scored.earned.get(sign.name, 0) > 0}
+    strongest = sorted(names, key=lambda name: (-scored.earned[name], name))[:2]
+    wording = scored.wording
+    *first, last = [wording.name, *strongest] if wording.force or not strongest else strongest
+    return f"It {', '.join(first)} and {last}." if first else f"It {last}."
 
 
 def features(question: Question, candidate: Candidate) -> dict[str, float]:
@@ -69,7 +59,7 @@ def features(question: Question, candidate: Candidate) -> dict[str, float]:
     found |= {row.name: 1.0 for row in (candidate.wording, *candidate.doubts)} | {BIAS: 1.0}
     first = _words(candidate.text)
     own = {f"={word}" for word in first} | {f"^{word}" for word in first[:1]}
-    body = {f"+{word}" for word in _words(candidate.block.message) if word not in first}
+    body = {f"+{word}" for word in _words(candidate.message) if word not in first}
     for words in (own, body):  # many words count for little more than a few
         found |= {word: len(words) ** -0.5 for word in sorted(words)}
     return found

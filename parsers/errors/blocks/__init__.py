@@ -4,5 +4,6 @@ They are read on demand, for the part of a log that failed, and nothing here ran
 
     printed     a command's lines, without their prefixes and without what it only quotes
     wordings    what one line says: an exception, a failed test, a tool giving up
+    messages    whether a message says why, and how to shorten it
     block       the block that begins at a line, with its reason and its message
 """

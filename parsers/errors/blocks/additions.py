@@ -1,7 +1,7 @@
 """What a message needs from outside its own lines to be understood without the log."""
 
+from logtui.parsers.errors.blocks.messages import is_bare
 from logtui.parsers.errors.blocks.passage import Passage
-from logtui.parsers.errors.blocks.vagueness import asserts_truth, is_bare
 from logtui.parsers.errors.frames import PYTHON_FRAME
 from logtui.parsers.text.patterns import lazy
 
@@ -9,6 +9,7 @@ from logtui.parsers.text.patterns import lazy
 MAX_SOURCE_DISTANCE = 12
 MAX_LINTER_ROWS = 200
 
+_ASSERTS_TRUTH = lazy(r"AssertionError(?:|: (?:False is not true|True is not false|une\w++ None))")
 _ASSERTING = lazy(r"(?:>?\s*+|.{1,200}?: )((?:assert\b|(?:self\.|torch\._)assert).*)")
 _COMPLAINT = lazy(r"\d++:\d++ ++(?:error|✖) |\[warn\] Code style issues ")
 _ROW = lazy(r"\s*+(?:##\[\w++\] *+)?\d++:\d++ ")
@@ -25,7 +26,7 @@ _SIGNALS = dict(enumerate(_SIGNAL_NAMES.split(), 1)) | {24: "XCPU", 25: "XFSZ"}
 
 def with_source(message: str, passage: Passage) -> str:
     """A bare `AssertionError` gains its source, and any other bare exception its function."""
-    if asserts_truth(message) and (source := _source(passage) or _assertion(passage)):
+    if _ASSERTS_TRUTH.fullmatch(message) and (source := _source(passage) or _assertion(passage)):
         return f"{message.rstrip(': ')}: {source}"
     if not is_bare(message):
         return ""

@@ -1,7 +1,4 @@
-"""The block that begins at a line: how far it goes, which line is its reason, and its message.
-
-A message reads from the reason outwards: `Connection refused → Failed to load the context`.
-"""
+"""The block that begins at a line: how far it goes, which line is its reason, and its message."""
 
 from itertools import islice
 from typing import NamedTuple
@@ -9,21 +6,13 @@ from typing import NamedTuple
 from logtui.model import kinds
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.tree import Tree
-from logtui.parsers.errors.blocks import additions, bodies
-from logtui.parsers.errors.blocks.causes import (
-    causes_above,
-    causes_below,
-    scripted_below,
-    thrown_below,
-)
+from logtui.parsers.errors.blocks import additions, bodies, causes, messages
+from logtui.parsers.errors.blocks.messages import is_heading, is_stock, is_vague, says_why, shorten
 from logtui.parsers.errors.blocks.passage import Passage, Said
-from logtui.parsers.errors.blocks.shortening import fit, shorten, undecorated, without_progress
-from logtui.parsers.errors.blocks.vagueness import is_bare, is_heading, is_stock, is_vague, says_why
 from logtui.parsers.errors.blocks.wordings import passes_on
 from logtui.parsers.errors.blocks.wrapped_lines import unwrapped
 from logtui.parsers.errors.frames import is_frame
 
-LED_TO = " → "
 # The frames and indented lines under an error are followed this far.
 MAX_EXTENT = 120
 
@@ -33,51 +22,53 @@ _KEYED = ("help:", "symbol:", "reason:", "required:", "did you")
 
 
 class ErrorBlock(NamedTuple):
-    head: int  # its first line
-    last: int
     line: int  # of its reason: the innermost part that has something to say
+    last: int
     message: str
+
+    def led_to(self, outer: "ErrorBlock", *between: str) -> "ErrorBlock":
+        message = messages.led_to(self.message, *between, outer.message)
+        return ErrorBlock(self.line, max(self.last, outer.last), message)
 
 
 def read_block(tree: Tree, start: FailureLine) -> ErrorBlock:
     """`start` is the block's first line, with the message and kind that this line alone has."""
     passage = Passage(tree, start.line)
-    block = _inwards(tree, start, passage)
-    message = additions.with_file(undecorated(block.message), passage)
-    message = shorten(additions.with_signal(message), MAX_MESSAGE)
-    return block._replace(head=start.line, last=_last_line(passage, block.last), message=message)
+    line, last, message = _inwards(tree, start, passage)
+    message = additions.with_signal(additions.with_file(messages.undecorated(message), passage))
+    return ErrorBlock(line, _last_line(passage, last), shorten(message, MAX_MESSAGE))
 
 
 def _inwards(tree: Tree, start: FailureLine, passage: Passage) -> ErrorBlock:
-    message = without_progress(_uncut(tree, start.line, start.message))
-    block = ErrorBlock(start.line, start.line, start.line, message)
+    message = messages.without_progress(_uncut(tree, start.line, start.message))
+    block = ErrorBlock(start.line, start.line, message)
     outer, scripted, _ = message.partition(" in the TorchScript interpreter.")
-    if scripted and (raised := scripted_below(passage)):
+    if scripted and (raised := causes.scripted(passage)):
         return _caused(tree, block._replace(message=outer + scripted), [raised])
     if start.chain:
-        causes, interrupted = causes_above(message, start.chain)
-        if causes:
-            return _caused(tree, block, causes, marked=False)
+        above, interrupted = causes.above(message, start.chain)
+        if above:
+            return _caused(tree, block, above, marked=False)
         block = _with_body(block, start.kind, passage)
         handling = [block.message, interrupted.text] if interrupted else [block.message]
-        return block._replace(message=fit(handling, "; while handling "))
-    if is_vague(message) and (thrown := thrown_below(passage)):
-        return _caused(tree, block, [thrown, *causes_below(Passage(tree, thrown.line))])
-    if causes := list(causes_below(passage)):
-        return _caused(tree, block, causes)
+        return block._replace(message=messages.fit(handling, "; while handling "))
+    if is_vague(message) and (thrown := causes.thrown(passage)):
+        return _caused(tree, block, [thrown, *causes.below(Passage(tree, thrown.line))])
+    if below := list(causes.below(passage)):
+        return _caused(tree, block, below)
     if row := bodies.first_row(passage):
         cells = ": ".join(filter(None, (cell.strip() for cell in row.words.split(row.words[0]))))
-        return _led_to(block._replace(message=message.strip("|│ ")), row.line, row.line, cells)
+        title = block._replace(message=message.strip("|│ "))
+        return ErrorBlock(row.line, row.line, cells).led_to(title)
     head = passage.head.words
     if head and message.startswith(head) and is_heading(message):
         block = block._replace(message=head)
     elif not _ends_as(message, head):
         return block  # its parser has put it together from several lines
-    if start.kind == kinds.TEST_FAILURE and (lines := bodies.reason_for_test(passage)):
-        inner = _inwards(
-            tree, FailureLine(*lines[0][:2], "assertion"), Passage(tree, lines[0].line)
-        )
-        return _led_to(block, inner.line, inner.last, " ".join(inner.message.split()))
+    if start.kind == kinds.TEST_FAILURE and (said := bodies.reason_for_test(passage)):
+        reason = FailureLine(said.line, said.text, "assertion")
+        inner = _inwards(tree, reason, Passage(tree, said.line))
+        return inner._replace(message=" ".join(inner.message.split())).led_to(block)
     return _with_body(block, start.kind, passage)
 
 
@@ -95,35 +86,20 @@ def _ends_as(message: str, line: str) -> bool:
     return bool(line) and (line.endswith(words) or words.endswith(line))
 
 
-def _caused(tree: Tree, outer: ErrorBlock, causes: list[Said], marked: bool = True) -> ErrorBlock:
+def _caused(tree: Tree, outer: ErrorBlock, chain: list[Said], marked: bool = True) -> ErrorBlock:
     """The deepest cause leads, unless it is a bare name and one around it has a message."""
-    last = max(outer.last, causes[-1].line)
-    while causes and is_bare(causes[-1].words):
-        if all(map(is_vague, [outer.message, *(said.words for said in causes)])):
-            break
-        causes = causes[:-1]
-    if not causes:
-        return outer._replace(last=last)
-    *between, deepest = causes
-    line = deepest.line
-    inner = ErrorBlock(line, line, line, _uncut(tree, line, deepest.text))
-    inner = _with_body(inner, "", Passage(tree, deepest.line), marked)
+    outer = outer._replace(last=max(outer.last, chain[-1].line))
+    if not all(map(is_vague, [outer.message, *(said.words for said in chain)])):
+        while chain and messages.is_bare(chain[-1].words):
+            chain = chain[:-1]
+    if not chain:
+        return outer
+    *between, (line, text, _) = chain
+    inner = ErrorBlock(line, line, _uncut(tree, line, text))
+    inner = _with_body(inner, "", Passage(tree, line), marked)
+    inner = inner._replace(message=inner.message.removesuffix(" {"))
     # The cause around the deepest often names what the deepest only describes.
-    parts = [inner.message.removesuffix(" {"), *(said.words for said in between[-1:])]
-    return _led_to(outer, inner.line, max(last, inner.last), *parts)
-
-
-def _led_to(outer: ErrorBlock, line: int, last: int, *inner: str) -> ErrorBlock:
-    return outer._replace(line=line, last=last, message=led_to(*inner, outer.message))
-
-
-def led_to(reason: str, *outer: str) -> str:
-    """A reason, and the errors around it that do not merely repeat it."""
-    parts = [reason]
-    for message in outer:
-        if parts[-1] not in message and message not in parts[-1]:
-            parts.append(message.removeprefix("Caused by: ").rstrip(":{ "))
-    return fit(parts, LED_TO)
+    return inner.led_to(outer, *(said.words for said in between[-1:]))
 
 
 def _with_body(block: ErrorBlock, kind: str, passage: Passage, marked: bool = False) -> ErrorBlock:
@@ -162,7 +138,7 @@ def _joined(block: ErrorBlock, lines: list[Said], apart: bool = False) -> ErrorB
         inner = bodies.reason_among(lines)
     if inner:
         reason = " ".join(said.words for said in inner)
-        return _led_to(block, inner[0].line, lines[-1].line, reason)
+        return ErrorBlock(inner[0].line, lines[-1].line, reason).led_to(block)
     return block._replace(last=lines[-1].line, message=shorten(whole, MAX_MESSAGE, tail=False))
 
 

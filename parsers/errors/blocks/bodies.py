@@ -7,22 +7,14 @@ expect(received).toBe(expected)                    symbol:   method ripe()
 Expected: 3
 """
 
-from collections.abc import Iterator
-from itertools import chain, islice, pairwise, takewhile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, dropwhile, islice, pairwise, takewhile
 
 from logtui.model import kinds
+from logtui.parsers.errors.blocks import wordings
+from logtui.parsers.errors.blocks.messages import SPECULATION, is_heading, is_vague, says_why
 from logtui.parsers.errors.blocks.passage import Passage, Said
-from logtui.parsers.errors.blocks.quoted import SPECULATION
-from logtui.parsers.errors.blocks.vagueness import is_heading, is_vague, says_why
-from logtui.parsers.errors.blocks.wordings import (
-    MAX_READ,
-    NEUTRAL,
-    Force,
-    doubts_about,
-    is_message,
-    went_well,
-    wording_of,
-)
+from logtui.parsers.errors.blocks.wordings import MAX_READ, NEUTRAL, Force, wording_of
 from logtui.parsers.errors.frames import is_frame
 from logtui.parsers.errors.traceback_reader import HEADING
 from logtui.parsers.text.patterns import lazy
@@ -75,24 +67,24 @@ _EXPECTATION = lazy(
 )
 _TITLE = lazy(r"[|│] [A-Za-z ]++[|│]")
 _COLUMN_NAMES = lazy(r"[|│](?: (?:[A-Z][a-z]++ )++[|│])++")
-_ANNOTATED = "##[error]"
 
 
 def details(passage: Passage, compares: bool) -> Iterator[Said]:
     """`symbol:`, `help:`, the compared values, and the words beside a caret."""
     lines = _until_speculation(islice(passage, MAX_DETAIL_LINES))
     for said, below in pairwise(chain(lines, [passage.head])):
-        words = said.words
-        if said.indent <= passage.head.indent and _RAISED_AT.fullmatch(words):
+        words, indented = said.words, said.indent > passage.head.indent
+        if not indented and _RAISED_AT.fullmatch(words):
             return
         adds = words.startswith(("- ", "• ")) or (says_why(words) and not _is_aside(said, below))
-        listed = adds and not compares and _is_under(passage, said) and not is_frame(words)
+        # pytest's differences repeat what its assertion has shown.
+        listed = adds and indented and not (compares or passage.margin == "E" or is_frame(words))
         if listed or _DETAIL.match(words) or (compares and _DIFFERENCE.match(words)):
             yield said._replace(text=words.removeprefix("= "))
         elif label := _LABELLED_CARET.match(words):
             if words[label.end() :] not in passage.head.words:
                 yield said._replace(text=words[label.end() :])
-        elif is_frame(words) or _is_outside(passage, said, below):
+        elif is_frame(words) or not (indented or _is_aside(said, below)):
             return
 
 
@@ -100,7 +92,7 @@ def body_of(passage: Passage, heading: str, runs_on: bool) -> list[Said]:
     """The lines under an error. `runs_on`: its message can have lines that are not indented."""
     indents = is_heading(heading) and _INDENTS.search(heading)
     block = _indented(passage) if indents else _block(passage, is_heading(heading), runs_on)
-    return _without_asides(passage, list(_until_speculation(block)))
+    return _without_asides(passage, _until_speculation(block))
 
 
 def _indented(passage: Passage) -> Iterator[Said]:
@@ -115,93 +107,6 @@ def _indented(passage: Passage) -> Iterator[Said]:
             resumes = not begun or said.words.startswith("-- ")
             if not resumes or strays > MAX_STRAYS or _INDENTS.search(said.words):
                 return
-
-
-def _until_speculation(lines: Iterator[Said]) -> Iterator[Said]:
-    for index, said in enumerate(lines):
-        if (found := SPECULATION.search(said.words)) and (index or found.start()):
-            yield said._replace(text=" " * said.indent + said.words[: found.start()])
-            return
-        yield said
-
-
-def reason_below(passage: Passage, after: int) -> list[Said]:
-    """Beyond the lines that are surely an error's: the first that says why, and those under it."""
-    lines = []
-    unread = _until_speculation(islice(_without_frames(passage), MAX_BODY))
-    below = (s for s in unread if s.line > after and not s.words.startswith("cargo:"))
-    for said in islice(below, MAX_DETAIL_LINES):
-        said = said._replace(text=said.text.removeprefix(_ANNOTATED))
-        if ENDS.match(said.words) or is_frame(said.words):
-            break
-        lines.append(said)
-    lines = _without_asides(passage, lines)
-    for index, said in enumerate(lines):
-        if _CONCLUSION.match(said.words) or _is_reason(said.words):
-            return with_indented(lines[index:])
-    return []
-
-
-def reason_among(lines: list[Said]) -> list[Said]:
-    """The first line of a body that is an error and says why, and those under it."""
-    for index, said in enumerate(lines):
-        if wording_of(said.words[:MAX_READ]).force >= Force.LIKELY and _is_reason(said.words):
-            return with_indented(lines[index:])
-    return []
-
-
-def _is_reason(words: str) -> bool:
-    words = words[:MAX_READ]
-    wording = wording_of(words)
-    if wording.kind == kinds.EXCEPTION:
-        return not is_vague(words) and not _RAISED_AT.fullmatch(words)
-    worded = wording.force >= Force.LIKELY or (wording is NEUTRAL and words.count(" ") > 4)
-    return worded and says_why(words) and not doubts_about(words)
-
-
-def reason_for_test(passage: Passage) -> list[Said]:
-    """Under a failed test's name: what it expected or raised, and the lines under that."""
-    lines = [said for said in islice(passage, MAX_DETAIL_LINES) if said.words]
-    for index, said in enumerate(lines):
-        text = said.text[:MAX_READ]
-        if went_well(text) or wording_of(text).kind in (kinds.TEST_FAILURE, kinds.GAVE_UP):
-            break
-        if is_message(text) and _EXPECTATION.search(text):
-            return lines[index:]
-    return []
-
-
-def first_row(passage: Passage) -> Said | None:
-    """Under the title of a table that is drawn with rules."""
-    if not _TITLE.fullmatch(passage.head.words):
-        return None
-    rows = (said for said in islice(passage, 4) if said.words.startswith(("|", "│")))
-    return next((row for row in rows if not _COLUMN_NAMES.fullmatch(row.words)), None)
-
-
-def with_indented(lines: list[Said]) -> list[Said]:
-    """The first line, and those that are indented under it or that it heads."""
-    first, *rest = lines
-    if first.words.endswith(":") and rest and rest[0].indent == first.indent:
-        return [first, *with_indented(rest)]
-    return [first, *takewhile(lambda said: said.indent > first.indent, rest)]
-
-
-def _without_asides(passage: Passage, lines: list[Said]) -> list[Said]:
-    below = [*lines[1:], passage.head]
-    return [said for said, under in zip(lines, below, strict=False) if not _is_aside(said, under)]
-
-
-def unstamped(passage: Passage) -> list[Said]:
-    """A CI system puts the time only on the first line of a message that has several."""
-    if not passage.is_stamped(passage.head.line):
-        return []
-    lines = []
-    for said in islice(passage, MAX_BODY):
-        if passage.is_stamped(said.line):
-            break
-        lines.append(said)
-    return [said for said in lines if not (_ASIDE.match(said.words) or is_frame(said.words))]
 
 
 def _block(passage: Passage, heading: bool, runs_on: bool) -> Iterator[Said]:
@@ -219,12 +124,90 @@ def _block(passage: Passage, heading: bool, runs_on: bool) -> Iterator[Said]:
         elif said.indent > indent or (heading and _LISTED.match(words)):
             indented |= not begun
             begun = True
-        elif _is_level_with(passage, said) and (heading or runs_on) and not indented:
+        elif (said.in_margin or not passage.margin) and (heading or runs_on) and not indented:
             flush += 1
             if flush > MAX_PARAGRAPH or (parted and begun and not said.in_margin):
                 return
             begun, parted = True, False
         else:
+            return
+        yield said
+
+
+def unstamped(passage: Passage) -> list[Said]:
+    """A CI system puts the time only on the first line of a message that has several."""
+    if not passage.is_stamped(passage.head.line):
+        return []
+    lines = takewhile(lambda said: not passage.is_stamped(said.line), islice(passage, MAX_BODY))
+    return [said for said in lines if not (_ASIDE.match(said.words) or is_frame(said.words))]
+
+
+def first_row(passage: Passage) -> Said | None:
+    """Under the title of a table that is drawn with rules."""
+    if not _TITLE.fullmatch(passage.head.words):
+        return None
+    rows = (said for said in islice(passage, 4) if said.words.startswith(("|", "│")))
+    return next((row for row in rows if not _COLUMN_NAMES.fullmatch(row.words)), None)
+
+
+def reason_for_test(passage: Passage) -> Said | None:
+    """Under a failed test's name: what it expected or raised."""
+    for said in islice(passage, MAX_DETAIL_LINES):
+        text = said.text[:MAX_READ]
+        if wordings.went_well(text) or wording_of(text).kind in (kinds.TEST_FAILURE, kinds.GAVE_UP):
+            break
+        if wordings.is_message(text) and _EXPECTATION.search(text):
+            return said
+    return None
+
+
+def reason_below(passage: Passage, after: int) -> list[Said]:
+    """Beyond the lines that are surely an error's: the first that says why, and those under it."""
+    unread = _until_speculation(islice(_without_frames(passage), MAX_BODY))
+    below = (s for s in unread if s.line > after and not s.words.startswith("cargo:"))
+    bare = (said._replace(text=said.text.removeprefix("##[error]")) for said in below)
+    near = islice(bare, MAX_DETAIL_LINES)
+    own = takewhile(lambda said: not (ENDS.match(said.words) or is_frame(said.words)), near)
+    lines = _without_asides(passage, own)
+    return _from_first(lines, lambda words: bool(_CONCLUSION.match(words)) or _is_reason(words))
+
+
+def reason_among(lines: list[Said]) -> list[Said]:
+    """The first line of a body that is an error and says why, and those under it."""
+    return _from_first(lines, lambda w: wording_of(w).force >= Force.LIKELY and _is_reason(w))
+
+
+def conclusion(lines: list[Said]) -> list[Said]:
+    """The last steps of a resolver's reasoning that fit, if the lines are one."""
+    steps = [lines[index:] for index, said in enumerate(lines) if _CONCLUSION.match(said.words)]
+    fitting = (rest for rest in steps if sum(len(said.words) + 1 for said in rest) <= CONCLUDED)
+    return next(fitting, steps[-1] if steps else [])
+
+
+def _is_reason(words: str) -> bool:
+    wording = wording_of(words)
+    if wording.kind == kinds.EXCEPTION:
+        return not is_vague(words) and not _RAISED_AT.fullmatch(words)
+    worded = wording.force >= Force.LIKELY or (wording is NEUTRAL and words.count(" ") > 4)
+    return worded and says_why(words) and not wordings.doubts_about(words)
+
+
+def _from_first(lines: list[Said], is_it: Callable[[str], bool]) -> list[Said]:
+    rest = list(dropwhile(lambda said: not is_it(said.words[:MAX_READ]), lines))
+    return _with_indented(*rest) if rest else []
+
+
+def _with_indented(first: Said, *rest: Said) -> list[Said]:
+    """A line, and those that are indented under it or that it heads."""
+    if first.words.endswith(":") and rest and rest[0].indent == first.indent:
+        return [first, *_with_indented(*rest)]
+    return [first, *takewhile(lambda said: said.indent > first.indent, rest)]
+
+
+def _until_speculation(lines: Iterator[Said]) -> Iterator[Said]:
+    for index, said in enumerate(lines):
+        if (found := SPECULATION.search(said.words)) and (index or found.start()):
+            yield said._replace(text=" " * said.indent + said.words[: found.start()])
             return
         yield said
 
@@ -240,27 +223,12 @@ def _without_frames(passage: Passage) -> Iterator[Said]:
             yield said
 
 
-def _is_level_with(passage: Passage, said: Said) -> bool:
-    return said.in_margin or not passage.margin
-
-
-def _is_under(passage: Passage, said: Said) -> bool:
-    """Indented, and not by pytest, whose differences repeat what its assertion has shown."""
-    return said.indent > passage.head.indent and passage.margin != "E"
-
-
-def _is_outside(passage: Passage, said: Said, below: Said) -> bool:
-    return said.indent <= passage.head.indent and not _is_aside(said, below)
+def _without_asides(passage: Passage, lines: Iterable[Said]) -> list[Said]:
+    pairs = pairwise(chain(lines, [passage.head]))
+    return [said for said, below in pairs if not _is_aside(said, below)]
 
 
 def _is_aside(said: Said, below: Said) -> bool:
     return bool(
         _ASIDE.match(said.words) or _ECHOED.match(said.text) or _CARET.fullmatch(below.words)
     )
-
-
-def conclusion(lines: list[Said]) -> list[Said]:
-    """The last steps of a resolver's reasoning that fit, if the lines are one."""
-    steps = [lines[index:] for index, said in enumerate(lines) if _CONCLUSION.match(said.words)]
-    fitting = (rest for rest in steps if sum(len(said.words) + 1 for said in rest) <= CONCLUDED)
-    return next(fitting, steps[-1] if steps else [])

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from logtui.model.failure import Inner
+from logtui.parsers.errors.blocks.messages import is_vague
 from logtui.parsers.errors.blocks.passage import Passage, Said
-from logtui.parsers.errors.blocks.vagueness import is_vague
 from logtui.parsers.errors.frames import is_frame
 from logtui.parsers.text.patterns import lazy
 
@@ -44,7 +44,7 @@ _PROBE = lazy(
 )
 
 
-def causes_below(passage: Passage) -> Iterator[Said]:
+def below(passage: Passage) -> Iterator[Said]:
     latest, framed = passage.head, False
     strays = 0  # lines since the latest error that only its frames can show to be its message
     listing = False  # the causes are on the lines under `Caused by:`
@@ -75,13 +75,13 @@ def causes_below(passage: Passage) -> Iterator[Said]:
             strays += 1
 
 
-def thrown_below(passage: Passage) -> Said | None:
+def thrown(passage: Passage) -> Said | None:
     """The exception that a logger printed under its own message."""
     said = next((said for said in islice(passage, 2) if said.words), None)
     return said if said and _QUALIFIED.match(said.words) else None
 
 
-def scripted_below(passage: Passage) -> Said | None:
+def scripted(passage: Passage) -> Said | None:
     """TorchScript's traceback quotes whole functions, unindented, before its exception."""
     lines = islice(passage, MAX_SCRIPT_LINES)
     return next((said for said in lines if not said.indent and _SCRIPTED.match(said.words)), None)
@@ -101,7 +101,7 @@ def _may_run_on(exception: str, words: str) -> bool:
     return bool(_THROWN.search(exception[:300])) and not _NEW_ERROR.match(words)
 
 
-def causes_above(outer: str, chain: tuple[Inner, ...]) -> tuple[list[Said], Said | None]:
+def above(outer: str, chain: tuple[Inner, ...]) -> tuple[list[Said], Said | None]:
     """Of a Python chain: those that the failure wraps, or else the one that it interrupted."""
     causes: list[Said] = []
     for line, message, direct in reversed(chain):

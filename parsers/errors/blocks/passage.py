@@ -47,7 +47,7 @@ class Said(NamedTuple):
 
 
 class Passage:
-    """Lines are read only as they are asked for. `read` counts them."""
+    """Lines are read only as they are asked for."""
 
     def __init__(self, tree: Tree, line: int) -> None:
         self._tree, self._line = tree, line
@@ -55,7 +55,6 @@ class Passage:
         self._lines: list[Said] = []
         below = range(line + 1, min(line + MAX_LINES, len(tree.lines)))
         self._unread = without_records(self._own(below))
-        self.read = 0
         _, job, step, _ = envelope_at(tree.lines, line)
         self._columns = f"{job}\t{step}\t"  # `gh run view` has them on lines without a time too
         self._labels, labelled = self._labelled(line)
@@ -95,7 +94,6 @@ class Passage:
         speakers = tree.speakers.of_line.cells
         listing = False  # numbered causes look like the tasks of srun
         for line in lines:
-            self.read += 1
             theirs, labelled = self._labelled(line)
             if self._is_another_streams(theirs):
                 continue

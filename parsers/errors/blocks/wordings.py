@@ -4,15 +4,14 @@ A line has the first of `WORDINGS` that matches it, and every one of `DOUBTS` th
 """
 
 import re
-from collections.abc import Callable
 from enum import IntEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from logtui.model import kinds
-from logtui.parsers.errors.blocks.vagueness import says_why
+from logtui.parsers.errors.blocks.messages import says_why
 from logtui.parsers.errors.frames import is_frame
-from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.patterns import lazy, linear
 
 # The start of a line says what it is; the rest may be a whole command line or document.
 MAX_READ = 300
@@ -349,18 +348,14 @@ def passes_on(message: str) -> bool:
 
 def may_be_worded(text: str) -> bool:
     """Most lines match no row, and one pass of RE2 shows that. Its classes know only ASCII."""
-    return not text.isascii() or _any_row()(text.encode()) is not None
+    return not text.isascii() or linear(_any_row())(text.encode()) is not None
 
 
 @cache
-def _any_row() -> Callable[[bytes], object]:
+def _any_row() -> str:
     """It matches more than the rows do: it has no look-arounds, and no bounds on repeats."""
-    import re2
-
     source = "|".join(f"(?:{row.source})" for row in WORDINGS)
-    source = _BOUNDS.sub("*", _LOOK_AROUND.sub("", source))
-    search: Callable[[bytes], object] = re2.compile(source.encode()).search
-    return search
+    return _BOUNDS.sub("*", _LOOK_AROUND.sub("", source))
 
 
 def _has(row: Wording, text: str) -> bool:

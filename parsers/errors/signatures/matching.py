@@ -1,9 +1,13 @@
 """Finds the signature in a line, and reads the ranks, host, pid and signal that it gives."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from logtui.model import kinds
+from logtui.model.failure import FailureLine
+from logtui.model.slicing import paced
 from logtui.parsers.errors.signatures.faults import DEATHS, FAULTS
 from logtui.parsers.errors.signatures.launchers import LAUNCHERS, RETRY
 from logtui.parsers.errors.signatures.schedulers import REPORTS, STOPS
@@ -58,6 +62,14 @@ def read(text: str) -> SignatureMatch | None:
 
 # Many ranks say the same, and a live log is judged again after each append.
 read_message = lru_cache(4096)(read)
+
+
+def spotted(failures: Iterable[FailureLine]) -> Iterator[tuple[FailureLine, SignatureMatch]]:
+    """In the log's order, those that were reported for their signature, each with that."""
+    found = [failure for failure in paced(failures) if failure.kind == kinds.SPOTTED]
+    for failure in paced(sorted(found, key=lambda failure: failure.line)):
+        if match := read_message(failure.message):
+            yield failure, match
 
 
 def _reading(signature: Signature, match: re.Match[str]) -> SignatureMatch:

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from logtui.model import kinds
+from logtui.parsers.text.patterns import lazy
 
 
 class Part(Enum):
@@ -50,8 +51,8 @@ class Signature:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        parts = re.compile("|".join(["`([^`]+)`", *FIELDS]))
-        return re.compile(parts.sub(lambda p: FIELDS.get(p[0]) or re.escape(p[1]), self.source))
+        parts = lazy("|".join(["`([^`]+)`", *FIELDS]))
+        return lazy(parts.sub(lambda p: FIELDS.get(p[0]) or re.escape(p[1]), self.source))
 
     @property
     def is_of_the_job(self) -> bool:
