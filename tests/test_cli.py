@@ -152,6 +152,15 @@ def test_reports_import_neither_the_viewer_nor_anything_posix_only(flag):
     assert not imported & {"textual", "rich", "termios", "pty", "tty", "resource"}
 
 
+def test_a_summary_of_plain_tests_loads_no_filters_comparisons_or_metrics():
+    sample = PROJECT / "sample_logs" / "pytest.log"
+    command = [sys.executable, "-X", "importtime", "-m", "logtui", sample, "--summary"]
+    done = subprocess.run(command, capture_output=True, env=ENVIRONMENT, text=True, check=True)
+    assert "logtui.reports.summary" in done.stderr
+    for unused in ("filtering", "comparing", "cluster.metrics", "cluster.states"):
+        assert f"logtui.query.{unused}" not in done.stderr
+
+
 def test_read_gives_the_facts_of_the_json_as_typed_objects(logtui, tmp_path):
     expected = json.loads(logtui(RED_JOB, "--json"))
     report = package.read(tmp_path / "job.log")

@@ -24,6 +24,8 @@ from logtui.query.runs import jobs, run_summary
 from logtui.query.runs.setups import setup_of
 from logtui.query.secrets.masking import Secrets
 
+_LABELS = [status.label for status in STATUSES]
+
 
 def by_label(counts: list[int]) -> dict[str, int]:
     return {status.label: counts[status] for status in STATUSES if status}
@@ -158,7 +160,7 @@ def _test(
     return entries.Test(
         id=tree.name(test),
         file=file,
-        status=tree.status(test).label,
+        status=_LABELS[tree.status(test)],
         run=tree.run(test),
         attempts=tree.attempts.get(test, 1),
         duration=tree.duration(test),

@@ -1,12 +1,14 @@
-"""`--json`. The long lists are written an entry at a time."""
+"""`--json`. The long lists are written a batch at a time."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from logtui.query.query import Query
 from logtui.query.records import by_label, facts
 from logtui.query.secrets.masking import Secrets
 
 SCHEMA = 1
+_BATCH = 500
 
 
 def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
@@ -30,8 +32,8 @@ def _pieces(value: object, secrets: Secrets) -> Iterator[str]:
         yield "}"
     elif isinstance(value, Iterator):
         yield "["
-        for index, entry in enumerate(value):
-            yield (",\n" if index else "\n") + secrets.json(entry)
+        for index, batch in enumerate(iter(lambda: list(islice(value, _BATCH)), [])):
+            yield (",\n" if index else "\n") + secrets.json(batch)
         yield "]"
     else:
-        yield secrets.json(value)
+        yield secrets.json([value])

@@ -121,7 +121,7 @@ class _Cases:
     def result(self, tag: str, message: str, failure: FailureLine | None) -> str:
         body = ""
         if failure:
-            lines = map(self._secrets.line, explaining_lines(self._query, failure, MAX_LINES))
+            lines = self._secrets.lines(explaining_lines(self._query, failure, MAX_LINES))
             body = _text("\n".join(shorten_message(line, MAX_WIDTH) for line in lines))
         if tag.endswith("Failure"):
             body = f"<stackTrace>{body}</stackTrace>"

@@ -4,6 +4,7 @@ Each line near the failure gets a cost, which is about how many lines a reader w
 first. Whoever has room for ten lines takes the ten cheapest.
 """
 
+from functools import cached_property, lru_cache
 from math import inf, log2
 from typing import NamedTuple
 
@@ -61,71 +62,85 @@ def explaining_lines(query: Query, failure: FailureLine, most: int) -> list[int]
 
 def explain(query: Query, failure: FailureLine) -> Explanation:
     tree, lines = query.tree, _lines_around(query, failure)
-    texts = [message_of(tree.lines.text(line)[:_MAX_READ]) for line in lines]
+    said = [_said(tree.lines.text(line)[:_MAX_READ]) for line in lines]
+    texts = [each.text for each in said]
     at, owner, diff = lines.index(failure.line), tree.owner(failure.line), diff_lines(texts)
     unchanged = {index for run in unchanged_stretches(texts, diff) if len(run) > 1 for index in run}
-    frames = library_frames.find(texts)
+    whole = "\n".join(texts).encode(errors="replace")
+    has_frames = any(marker in whole for marker in (*library_frames.MARKERS, b" at "))
+    frames = library_frames.find(texts) if has_frames else ()
     skipped = unchanged | {index for f in frames if not f.innermost for index in f.indexes}
-    test = query.test_of(failure)
+    test, has_outside = query.test_of(failure), tree.kind(owner) >= Kind.TEST
     name = None if test is None else tree.name(test)
     costs = {inner.line: 1.0 for inner in failure.chain} | {failure.line: 0.0}
     seen = {texts[at]}
     for side in (range(at + 1, len(lines)), range(at - 1, -1, -1)):
-        walk = _Walk(texts[at], side.step > 0, seen)
+        walk = _Walk(said[at], side.step > 0, seen)
         for index in side:
-            line, text = lines[index], texts[index]
-            if name and name in text and abs(line - lines[index - side.step]) > 1:
+            line = lines[index]
+            if name and name in texts[index] and abs(line - lines[index - side.step]) > 1:
                 break  # the test's row in the progress or the summary, which only repeats
             is_change = index in diff and diff[index].sign not in " ?"
-            if not is_change and (index in skipped or _NOISE.match(text)):
-                continue
-            cost = walk.change() if is_change else walk.cost(text)
-            if tree.owner(line) != owner and tree.kind(owner) >= Kind.TEST:
-                cost += _OUTSIDE
-            costs.setdefault(line, cost)
+            if is_change or not (index in skipped or said[index].is_noise):
+                cost = walk.change() if is_change else walk.cost(said[index])
+                is_outside = has_outside and tree.owner(line) != owner
+                costs.setdefault(line, cost + _OUTSIDE if is_outside else cost)
     cheapest = sorted((cost, line) for line, cost in costs.items() if cost <= MAX_COST)
     return Explanation({line: cost for cost, line in cheapest}, {lines[i] for i in unchanged})
+
+
+class _Said:
+    """What a line says. Of most lines, the costly questions are never asked."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text = message_of(text)
+        self.indent = len(text) - len(text.lstrip())
+        self.is_noise = bool(_NOISE.match(text))
+
+    @cached_property
+    def is_error(self) -> bool:
+        return bool(_ERROR_WORDS.search(self.text))
+
+    @cached_property
+    def names_own_code(self) -> bool:
+        return any(within_library(place.path) is None for place in places_in(self.text))
+
+
+# Thousands of tests that fail print mostly the same lines.
+_said, _shape = lru_cache(1024)(_Said), lru_cache(1024)(shape)
 
 
 class _Walk:
     """Prices lines one after another, away from the failure's."""
 
-    def __init__(self, failure: str, downwards: bool, seen: set[str]) -> None:
-        self._indent, self._in_body, self._seen = _indent(failure), downwards, seen
+    def __init__(self, failure: _Said, downwards: bool, seen: set[str]) -> None:
+        self._indent, self._in_body, self._seen = failure.indent, downwards, seen
         self._lines = self._changes = self._errors = self._places = 0
 
     def change(self) -> float:
         self._changes += 1
         return 0.5 + self._changes / 2
 
-    def cost(self, text: str) -> float:
-        is_error = self._errors < MAX_COST and _ERROR_WORDS.search(text)
+    def cost(self, line: _Said) -> float:
+        is_error = self._errors < MAX_COST and line.is_error
         if self._lines < MAX_COST or is_error:
             # Lines of progress differ only in their numbers, and one of them is enough.
-            like = text if is_error or _indent(text) else shape(text)
+            like = line.text if is_error or line.indent else _shape(line.text)
             if like in self._seen:
                 return inf
             self._seen.add(like)
         self._lines += 1
-        self._in_body &= text.startswith("E ") or _indent(text) > self._indent
+        self._in_body &= line.text.startswith("E ") or line.indent > self._indent
         costs = [1 + 0.7 * self._lines if self._in_body else 2.0 + self._lines]
-        if _RUNNING.match(text):
+        if _RUNNING.match(line.text):
             costs.append(1 + self._lines / 8)
         if is_error:
             self._errors += 1
             costs.append(1.5 * self._errors + log2(self._lines + 1))
-        if self._lines < MAX_COST and _names_own_code(text):
+        if self._lines < MAX_COST and line.names_own_code:
             self._places += 1
             costs.append(2 * self._places + self._lines / 2)
         return min(costs)
-
-
-def _names_own_code(text: str) -> bool:
-    return any(within_library(place.path) is None for place in places_in(text))
-
-
-def _indent(text: str) -> int:
-    return len(text) - len(text.lstrip())
 
 
 def _lines_around(query: Query, failure: FailureLine) -> list[int]:
@@ -137,18 +152,16 @@ def _lines_around(query: Query, failure: FailureLine) -> list[int]:
     below = _FAR_REACH if in_a_test or failure.guess else _REACH
     start = max(line - above * _INTERLEAVING, 0)
     around = slice(start, min(line + below * _INTERLEAVING, len(tree.lines)))
-    owners, speakers = tree.owners.array[around], tree.speakers.of_line.array[around]
-    wanted = among(owners, _family(tree, holder)) if in_a_test else _are_in(tree, owners, holder)
-    if tree.speakers.is_known(speaker := speakers[line - start]):
-        rank = tree.speakers.rank(speaker)
-        same = speakers == speaker
-        wanted &= same if rank == NO_RANK else tree.speakers.rank_by_speaker()[speakers] == rank
+    owners, speakers = tree.owners.array[around], tree.speakers
+    inside = among(owners, _family(tree, holder)) if in_a_test else _are_in(tree, owners, holder)
+    near = np.flatnonzero(inside) + start
+    if speakers.is_known(speaker := speakers.of_line.cells[line]):
+        who, rank = speakers.of_line.array[near], speakers.rank(speaker)
+        near = near[who == speaker if rank == NO_RANK else speakers.rank_by_speaker()[who] == rank]
     if query.selection:
-        wanted &= query.selection.lines[around]
-    wanted[line - start] = True
-    near = np.flatnonzero(wanted) + start
+        near = near[query.selection.lines[near] | (near == line)]
     at = int(near.searchsorted(line))
-    return list(map(int, near[max(at - above, 0) : at + below + 1]))
+    return list(near[max(at - above, 0) : at + below + 1].tolist())
 
 
 def _family(tree: Tree, group: int) -> list[int]:

@@ -4,7 +4,7 @@ Parsers and the diagnosis have already cut long messages, perhaps through a secr
 secret has no known shape. So the ends of such a text are looked up in the lines that it came from.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from functools import cached_property, lru_cache
 from itertools import product
@@ -43,6 +43,7 @@ class Secrets:
         self._query, self._show = query, show
         self._masked: set[str] = set()
         self._around = lru_cache(16)(self._lines_with_secrets)
+        self._key_edges = lru_cache(16)(self._find_key_edges)
 
     @property
     def count(self) -> int:
@@ -64,15 +65,26 @@ class Secrets:
         text = text if whole else _ends(text)
         return self._without(text, self._key_line(line, text))
 
-    def json(self, record: object) -> str:
-        data = orjson.dumps(record)
-        return (
-            orjson.dumps(self._walk(orjson.loads(data))) if self._suspect(data) else data
-        ).decode()
+    def lines(self, lines: Sequence[int]) -> list[str]:
+        """As `line`, but sifted at once."""
+        texts = [_ends(self._query.log.lines.text(line)) for line in lines]
+        near_a_key = any(map(self._key_edges, {line // _REACH for line in lines}))
+        is_suspect = near_a_key or may_hold_secret("\n".join(texts).encode(errors="replace"))
+        return list(map(self.line, lines)) if is_suspect else texts
+
+    def json(self, records: Sequence[object]) -> str:
+        """One on each line. Millions may come, so many are sifted at once."""
+        data = b",\n".join(rows := list(map(orjson.dumps, records)))
+        if self._suspect(data):
+            data = b",\n".join(map(self._json_row, rows))
+        return data.decode()
 
     def record(self, record: _Value) -> _Value:
         """A dataclass, list or dict, with every text in it masked."""
         return cast("_Value", self._walk(record)) if self._suspect(orjson.dumps(record)) else record
+
+    def _json_row(self, row: bytes) -> bytes:
+        return orjson.dumps(self._walk(orjson.loads(row))) if self._suspect(row) else row
 
     def _suspect(self, data: bytes) -> bool:
         return not self._show and (self._sources_hold_secrets or may_hold_secret(data))
@@ -144,15 +156,18 @@ class Secrets:
         return source, spans
 
     def _key_line(self, line: int, text: str) -> Iterator[_Found]:
-        lines, found = self._query.log.lines, _KEY_LINE.search(text)
-        if found is None:
-            return
-        is_last = any(map(_KEY_EDGE.search, lines.raws(line + 1, line + 2)))
-        if is_last or len(found[1]) >= _SHORTEST_KEY_LINE:
-            above = enumerate(lines.raws(start := max(line - _KEY_LINES, 0), line), start)
-            edges = [(at, edge) for at, raw in above for edge in _KEY_EDGE.findall(raw)]
-            if edges and edges[-1][1] == b"BEGIN":
-                yield *found.span(1), f"the key at {edges[-1][0]}"
+        edges = self._key_edges(line // _REACH)
+        above = [(at, edge) for at, edge in edges if line - _KEY_LINES <= at < line]
+        if above and above[-1][1] == b"BEGIN" and (found := _KEY_LINE.search(text)):
+            is_last = any(at == line + 1 for at, _ in edges)
+            if is_last or len(found[1]) >= _SHORTEST_KEY_LINE:
+                yield *found.span(1), f"the key at {above[-1][0]}"
+
+    def _find_key_edges(self, window: int) -> list[tuple[int, bytes]]:
+        """The lines in and above a window at which a private key begins or ends, and which."""
+        start = max(window * _REACH - _KEY_LINES, 0)
+        raws = enumerate(self._query.log.lines.raws(start, (window + 1) * _REACH + 1), start)
+        return [(at, edge) for at, raw in raws if b"KEY" in raw for edge in _KEY_EDGE.findall(raw)]
 
 
 def _ends(text: str) -> str:

@@ -86,7 +86,8 @@ _SHAPES = (
 )
 _PATTERNS = [lazy(pattern) for _, pattern in _SHAPES]
 
-_NAME_WORDS = "token secret passw passp _pass -pass pwd _auth credential key"
+# `_NAMED` needs one of these. A test's name seldom has it, though it may well have such a word.
+_NAME_ENDS = r"(?i)(?:token|secret|pass(?:wd|word|phrase|)|pwd|_auth|credential|key|_base)[^\w.-]"
 _NAMED = lazy(
     rf"(?<![\w.-])(?=(?P<name>[\w.-]{{1,99}}+))[\w.-]{{0,90}}{_NAMES}(?![\w.-])(?:{_QUOTE}\]?+)?+"
     r"(?P<link> {0,30}+(?:=>|:=|=(?!=)|:(?!:)) {0,30}+| \.{3,99}+ |,?+ )"
@@ -112,8 +113,9 @@ def _sieve() -> Any:
     import re2
 
     sieve = re2.Set.SearchSet()
-    for words in (*(words for words, _ in _SHAPES), _NAME_WORDS):
+    for words, _ in _SHAPES:
         sieve.Add(f"(?i){'|'.join(map(re2.escape, words.split()))}")
+    sieve.Add(_NAME_ENDS)
     sieve.Compile()
     return sieve
 

@@ -69,13 +69,14 @@ def test_no_half_is_left_where_a_steps_name_was_cut(logtui):
     assert not pieces_in(logtui(stamped(log), "--json"))
 
 
-def test_the_lines_of_a_private_key_are_masked(logtui):
+@pytest.mark.parametrize("report", ["--markdown", "--junit"])
+def test_the_lines_of_a_private_key_are_masked(logtui, report):
     key = "".join(f"{(SECRET * 2)[at : at + 64]}\n" for at in range(5))
     log = as_bytes(
         f"##[group]Run deploy\n##[endgroup]\n-----BEGIN PRIVATE KEY-----\n{key}Zq7Lm2==\n"
         "-----END PRIVATE KEY-----\nerror: bad key\n##[error]Process completed with exit code 1.\n"
     )
-    text = logtui(log, "--markdown")
+    text = logtui(log, report)
     assert ("END PRIVATE KEY" in text, pieces_in(text)) == (True, [])
     assert "1 secret masked" in text
 

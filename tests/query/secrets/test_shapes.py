@@ -85,3 +85,24 @@ def test_other_text_stays(text):
 
 def test_no_shape_backtracks_badly():
     assert not any(worst_pump(pattern._source, True) for pattern in shapes._PATTERNS)
+
+
+@pytest.mark.parametrize("link", ["=", ": ", " = ", '": "', "']='", " ....... "])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a_token",
+        "A_SECRET",
+        "passwd",
+        "password",
+        "passphrase",
+        "db_pass",
+        "DB-PWD",
+        "_auth",
+        "credential",
+        "apikey",
+        "secret_key_base",
+    ],
+)
+def test_the_sieve_lets_every_telling_name_through(name, link):
+    assert "Zq7Lm2Xv9" not in shapes.masked(f"{name}{link}Zq7Lm2Xv9")
