@@ -102,5 +102,7 @@ class Tracebacks(TraceReader[Traceback]):
     def record(self, trace: Traceback) -> None:
         super().record(trace)
         for line, message, chain in () if trace.ignored else trace.raised:
+            while chain and self.tree.is_ignored(line):
+                (line, message, _), chain = chain[-1], chain[:-1]
             failure = FailureLine(line, message, kinds.EXCEPTION, chain=chain)
             self.tree.report(failure._replace(ranks=trace.ranks, origin=trace.origin))
