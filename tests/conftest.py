@@ -11,7 +11,7 @@ SLOW = (
     "tests/parsers/engine/test_properties.py",
     "tests/parsers/engine/test_streams.py",
     "tests/parsers/engine/test_unprefixing.py",
-    "tests/parsers/runners/python/test_pytest_bulk.py",
+    "tests/parsers/runners/python/test_pytest_green.py",
     "tests/parsers/runners/test_recorded.py::test_a_red_run_is_never_green",
     "tests/parsers/text/test_any_envelope.py",
     "tests/sources/following/",

@@ -31,11 +31,19 @@ ROOT = 0
 # Real ids with their parameters stay far below this.
 MAX_NAME = 4096
 # A duration column's zero means "not stated", so a stated zero is stored as this.
-INSTANT = 1e-9
+_INSTANT = 1e-9
 
 _MAX_CUT = np.iinfo(np.uint16).max
 # Looking up an enum member costs more than the rest of a hot line.
 _TEST = Kind.TEST
+
+
+class TestLines(NamedTuple):
+    """Green tests that follow one another. The dicts go by their place among these."""
+
+    edges: NDArray[np.intp]  # each one's first line, then the line after the last
+    skipped: dict[int, str]  # why, or ""
+    seconds: dict[int, float]
 
 
 class _Counters(NamedTuple):
@@ -143,24 +151,30 @@ class Tree(Shared):
         self._enter_run(run)
         return self.add(_TEST, parent, line, name, status)
 
-    def add_test_lines(
-        self, parent: int, edges: NDArray[np.intp], run: int, status: Status
-    ) -> range:
-        """A test for the lines from each edge to the next. It is named by their first word."""
+    def add_test_lines(self, parent: int, found: TestLines, run: int) -> range:
+        """Each is named by the first word of its lines, which is read when someone asks."""
+        edges, skipped, seconds = found
         self._enter_run(run)
         sizes = edges[1:] - edges[:-1]
         first = self._allocate(parent, len(sizes))
         tests = slice(first, self.size)
         self.parents.array[tests] = parent
         self.kinds.array[tests] = _TEST
-        self.statuses.array[tests] = status
+        self.statuses.array[tests] = Status.PASSED
+        for place, reason in skipped.items():
+            self.statuses.cells[first + place] = Status.SKIPPED
+            if reason:
+                self.set_note(first + place, reason)
+        if seconds:
+            self.durations.array[tests][list(seconds)] = np.maximum([*seconds.values()], _INSTANT)
         self.firsts.array[tests] = edges[:-1]
         owners = np.arange(first, self.size, dtype=np.int32)
         if edges[-1] - edges[0] > len(sizes):  # pages that are never written take no memory
             self._extents.array[tests] = sizes - 1
             owners = owners.repeat(sizes)
         self.owners.fill(slice(edges[0], edges[-1]), owners)
-        self.count(parent, status, len(sizes))
+        self.count(parent, Status.PASSED, len(sizes) - len(skipped))
+        self.count(parent, Status.SKIPPED, len(skipped))
         return range(first, self.size)
 
     def add_attempt(self, test: int, line: int) -> int:
@@ -190,7 +204,7 @@ class Tree(Shared):
         self.statuses.put(group, status)
 
     def set_duration(self, group: int, seconds: float) -> None:
-        self.durations.put(group, min(seconds, 1e12) or INSTANT)
+        self.durations.put(group, min(seconds, 1e12) or _INSTANT)
 
     def set_note(self, group: int, note: str) -> None:
         self.notes[group] = sys.intern(note[:MAX_MESSAGE])

@@ -114,7 +114,7 @@ class Dispatcher:
         woken = self._woken_bits()
         if woken:
             hits, scope.chunk = self._with_lines(hits, woken), None
-        scope.hits = (hits, scanner) if scope.chunk and not always else None
+        scope.hits = (hits, scanner) if scope.chunk else None
         scope.watchers_changed = True
         lines, masks, width = [*hits.lines, chunk.size], hits.masks, scanner.mask_bytes
         hit = bisect_left(lines, start)
@@ -139,7 +139,7 @@ class Dispatcher:
             self._dispatch(line, plan(mask, every | woken.get(index, 0) if woken else every))
             self._dispatched += 1
             index += 1
-        scope.chunk = scope.hits = None
+        scope.chunk = scope.hits = scope.side_by_side = None
 
     def _woken_bits(self) -> dict[int, int]:
         """By line, the rules that `Scope.wake` asked for."""

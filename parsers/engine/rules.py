@@ -21,7 +21,7 @@ from logtui.parsers.engine.hooks import MAX_MATCHED, Handler, Hooks, Match, Rule
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.patterns import lazy
 
-__all__ = ["MAX_MATCHED", "Handler", "Match", "Parser", "Rule", "on"]
+__all__ = ["MAX_MATCHED", "Handler", "Match", "Parser", "Rule", "foreseen", "on"]
 
 H = TypeVar("H", bound=Handler)
 
@@ -42,6 +42,12 @@ def on(
         return handler
 
     return register
+
+
+def foreseen(handler: H) -> H:
+    """Marks a handler that `green_tests` allows for: its markers do not end a run of them."""
+    handler.__dict__["foreseen"] = True
+    return handler
 
 
 class Parser(Hooks):

@@ -9,6 +9,7 @@ from operator import or_
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logtui.model.arrays import distinct, starts_of_runs
 from logtui.model.journal import Shared
@@ -71,11 +72,13 @@ class Scanner(Shared):
         }
         self.rule_bits = (1 << len(self._steps)) - 1 - sum(self.watch_bits.values())
         self.parser_bits = dict.fromkeys(awake, 0)  # of each parser's rules
+        self.unforeseen_bits = 0
         for bit, step in enumerate(self._steps):
             if step.rule:
                 self.parser_bits[step.parser] |= 1 << bit
+            if step.rule and not hasattr(step.rule.handler, "foreseen"):
+                self.unforeseen_bits |= 1 << bit
         self._plans: dict[object, tuple[Call, ...]] = {}
-        self._besides: dict[object, int] = {}
         self.unstreamed_bits = sum(self.parser_bits[i] for i in awake if not formats[i].streamed)
 
         masks: defaultdict[str, int] = defaultdict(int)
@@ -83,7 +86,7 @@ class Scanner(Shared):
             for literal in _spellings(step.rule.markers if step.rule else ()):
                 masks[literal] |= 1 << bit
         self.assumed_bits = reduce(or_, (masks.pop(literal, 0) for literal in assumed), 0)
-        self._markers, self._masks = list(masks), masks
+        self._markers = list(masks)
         signs = [
             (literal, index)
             for index, each in enumerate(formats)
@@ -125,18 +128,11 @@ class Scanner(Shared):
         masks = np.bitwise_or.reduceat(self._words[ids], firsts) if len(ids) else self._words[:0]
         return Hits(lines[firsts].tolist(), masks.tobytes(), signs)
 
-    def mask_of(self, marker: str) -> bytes:
-        """That of a line which holds this marker and no other."""
-        return self._masks.get(marker, 0).to_bytes(self.mask_bytes, "little")
-
-    def bits_besides(self, handlers: tuple[Handler, ...]) -> int:
-        """Those of the rules with any other handler."""
-        if handlers not in self._besides:
-            rules = ((bit, step.rule) for bit, step in enumerate(self._steps) if step.rule)
-            self._besides[handlers] = sum(
-                1 << bit for bit, rule in rules if rule.handler not in handlers
-            )
-        return self._besides[handlers]
+    def wakes_unforeseen(self, hits: Hits) -> NDArray[np.bool_]:
+        """For each of their lines."""
+        words = np.frombuffer(self.unforeseen_bits.to_bytes(self.mask_bytes, "little"), "<u8")
+        masks = np.frombuffer(hits.masks, "<u8").reshape(-1, len(words))
+        return np.asarray((masks & words).any(axis=1))
 
     def commonest(self, chunk: Chunk) -> frozenset[str]:
         """The markers that are on most lines of a chunk."""

@@ -15,12 +15,12 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from logtui.model.status import Kind, Status
-from logtui.model.tree import Tree
+from logtui.model.tree import TestLines, Tree
 from logtui.parsers.engine.chunk import Chunk, Line
-from logtui.parsers.engine.hooks import Handler, Hooks
+from logtui.parsers.engine.green_tests import WokenLines
+from logtui.parsers.engine.hooks import Hooks
 from logtui.parsers.engine.scanner import Hits, Scanner
 from logtui.parsers.engine.setup import Setup
-from logtui.parsers.text.envelope import clean
 
 P = TypeVar("P", bound=Hooks)
 
@@ -50,6 +50,7 @@ class Scope:
         self.watchers_changed = False
         self.chunk: Chunk | None = None  # the one being read, where `skim` is allowed
         self.hits: tuple[Hits, Scanner] | None = None  # its lines that wake a rule
+        self.side_by_side: WokenLines | None = None  # the same, once `woken_lines` is asked
         self.skimmed = 0  # lines before this one are not shown to parsers
         self.woken: list[tuple[Hooks, list[int]]] = []  # see `wake`
         self._peers: dict[type, list[Any]] = {}
@@ -106,52 +107,28 @@ class Scope:
         self.skimmed = line.number + 1 + count
         return count
 
-    def skim_from(self, line: Line, pattern: re.Pattern[bytes]) -> bytes:
-        """Like `skim`, with a match that starts at `line` itself. Returns the lines after it."""
-        chunk = self.chunk
-        if chunk is None or self.watchers:
-            return b""
-        index = line.number - chunk.first
-        match = pattern.match(chunk.data, chunk.offsets[index])
-        taken = chunk.data[chunk.offsets[index + 1] : match.end()] if match else b""
-        stop = chunk.offsets[index + 1] + len(taken)
-        self.skimmed = chunk.first + bisect_left(chunk.offsets, stop, index + 1)
-        return taken
-
-    def woken_after(self, line: Line, marker: str) -> Iterator[tuple[int, bytes, bool]]:
-        """The next lines to wake a rule: each one's number, bytes, and if only `marker` does it.
-
-        No parser would see the lines between them. So one that has dealt with the first few may
-        set `skimmed` past those. Like `skim`, this may stop at any point.
-        """
+    def woken_lines(self) -> WokenLines | None:
+        """For `take_green`. None where the rules must see every line."""
         if self.chunk is None or self.hits is None or self.watchers:
-            return
-        (lines, masks, _), scanner = self.hits
-        data, offsets, first = self.chunk.data, self.chunk.offsets, self.chunk.first
-        alone, width = scanner.mask_of(marker), scanner.mask_bytes
-        for hit in range(bisect_right(lines, line.number - first), len(lines)):
-            index = lines[hit]
-            raw = data[offsets[index] : offsets[index + 1]]
-            yield first + index, raw, masks.startswith(alone, hit * width)
+            return None
+        self.side_by_side = self.side_by_side or WokenLines(self.chunk, *self.hits)
+        return self.side_by_side
 
-    def woken_only(self, line: Line, handlers: tuple[Handler, ...]) -> Iterator[tuple[int, str]]:
-        """As `woken_after`, but numbers and texts, and only until a line wakes another handler."""
-        if self.chunk is None or self.hits is None or self.watchers:
-            return
-        (lines, masks, _), scanner = self.hits
-        data, offsets, first = self.chunk.data, self.chunk.offsets, self.chunk.first
-        others, width = scanner.bits_besides(handlers), scanner.mask_bytes
-        for hit in range(bisect_right(lines, line.number - first), len(lines)):
-            if int.from_bytes(masks[hit * width : (hit + 1) * width], "little") & others:
-                return
-            index = lines[hit]
-            yield first + index, clean(data[offsets[index] : offsets[index + 1] - 1]).rstrip(" ")
+    def take_green(self, found: TestLines, parent: int, run: int) -> range:
+        """Add green tests that begin at the current line, or where the last such ended."""
+        self.flush(int(found.edges[0]))
+        tests = self.tree.add_test_lines(parent, found, run)
+        self.owner = tests[-1]
+        self._since = self.skimmed = int(found.edges[-1])
+        return tests
 
     def lines_for_only(self, watcher: Hooks, line: Line, most: int) -> Iterator[bytes]:
         """For the only watcher: the next raw lines, until one wakes an unstreamed parser."""
         if self.chunk is None or self.hits is None or self.watchers != [watcher]:
             return
         (lines, masks, _), scanner = self.hits
+        if scanner.assumed_bits & scanner.unstreamed_bits:
+            return
         chunk, others, width = self.chunk, scanner.unstreamed_bits, scanner.mask_bytes
         own = line.number - chunk.first  # another parser may begin to watch from this very line
         hit = bisect_left(lines, own)
@@ -239,10 +216,6 @@ class Scope:
         if stop > self._since:
             self._give(self._since, stop, self.owner)
             self._since = stop
-
-    def skip_to(self, line: int) -> None:
-        """The lines before this one have their owners already, as after `tree.add_test_lines`."""
-        self._since = line
 
     def resume(self, stop: int, first: int) -> None:
         """This source went as far as `stop`, and goes on at `first` after lines of others."""

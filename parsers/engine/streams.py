@@ -21,7 +21,7 @@ from logtui.model.grafting import graft
 from logtui.model.status import Kind
 from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.indented_runs import IndentedRuns
-from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser
+from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, foreseen
 from logtui.parsers.engine.scope import CutShort, Scope
 from logtui.parsers.engine.stream_folding import SOURCE_ALONE, StreamFolding
 from logtui.parsers.text.envelope import simple_text, unwrapped
@@ -63,6 +63,7 @@ class Streams(Parser):
             self._end(name, at, at_end=False)
         self.folded.discard(name)
 
+    @foreseen
     def sign_seen(self, line: Line, match: Match) -> None:
         tree, scope = self.tree, self.scope
         in_run = scope.top in tree.runners or tree.enclosing(scope.owner, Kind.TEST) is not None

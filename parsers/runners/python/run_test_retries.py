@@ -12,11 +12,11 @@ The following tests failed consistently: ['test/test_ops.py::TestCommon::test_ad
 from logtui.model import weights
 from logtui.model.status import BAD, Kind, Status
 from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Match, foreseen, on
+from logtui.parsers.runners.python.green_processes import PROCESS_BEGINS, take_green_processes
 from logtui.parsers.runners.python.pytest.ids import file_of
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.run_test_files import RunTestFiles
-from logtui.parsers.runners.python.unittest_bulk import PROCESS_BEGINS, read_green_processes
 from logtui.parsers.runners.tool import ToolParser
 from logtui.parsers.text import repro
 from logtui.parsers.text.patterns import lazy
@@ -37,12 +37,13 @@ class RunTestRetries(ToolParser):
         return files
 
     @on(PROCESS_BEGINS, PROCESS_BEGINS)
+    @foreseen
     def process_begins(self, line: Line, match: Match) -> bool:
         files = self.files
         files.end_process(line.number)
         if run := files.run:
             run.process_start = line.number
-            read_green_processes(self.scope, run, line, RunTestRetries.process_begins)
+            take_green_processes(self.scope, run, line)
         return True
 
     @on("stepcurrent: skipping ", r"stepcurrent: skipping \d")

@@ -19,7 +19,7 @@ from collections import Counter
 from logtui.model import weights
 from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, on
+from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, foreseen, on
 from logtui.parsers.runners.python.pytest.report import Pytest
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import ReportPart, Session, SessionRunner
@@ -33,10 +33,10 @@ _RULE = "=" * 70
 MAX_RESULT = 1000
 
 _TEST = r" *+(?P<method>\w++) \((?P<owner>[A-Za-z_][\w.<>]*+)\)"
-NAMED = lazy(rf"{_TEST}(?P<subtest> [\[(].{{0,500}}?[\])])? \.\.\.(?: ++|$)")
+_NAMED = lazy(rf"{_TEST}(?P<subtest> [\[(].{{0,500}}?[\])])? \.\.\.(?: ++|$)")
 _NAME = lazy(rf"{_TEST}(?P<subtest> [\[(].*)? *+$")
 _NOSE_FUNCTION = lazy(r"(?:\w++\.){1,30}?(?:test|Test)[\w.]*+(?:\(.*\))?$")
-RESULT = lazy(
+_RESULT = lazy(
     r"(?:(?P<word>ok|FAIL|ERROR|expected failure|unexpected success)"
     r"|(?P<skip>skipped(?= u?['\"])|skip(?=:| \()|SKIP):?"
     r"(?: (?!\(\d)(?P<reason>.*(?= \(\d{1,9}\.\d{1,9}s\)$)|.*))?)"
@@ -46,7 +46,7 @@ _RESULT_WORD = lazy("ok|FAIL|ERROR|expected|unexpected|skip|SKIP")  # far quicke
 _RESULT_ENDS = ("ok", "FAIL", "ERROR", "failure", "success", "s)", "'", '"')
 _DASHES = lazy(r"-{70}")
 _DOTS = lazy(r"[.sxuFES]*+")
-TEST_LIKE = lazy(r"(?i)test|__main__")
+_TEST_LIKE = lazy(r"(?i)test|__main__")
 _HEADING = lazy(r"(FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[(\d{1,9}\.\d{1,9})s\])?: (.+)")
 _COUNT = lazy(r"((?:expected )?failures|errors|skipped|SKIP|unexpected successes)=(\d{1,9})")
 
@@ -66,16 +66,19 @@ class Unittest(SessionRunner[UnittestSession]):
     rule_line = 0
 
     @on((" ... ", " ...\n"), r" \.\.\.(?: |$)", anywhere=True)
+    @foreseen
     def test_line(self, line: Line, match: Match) -> None:
         text, at = line.text, line.number
-        named = NAMED.match(text, 0, MAX_MATCHED)
+        named = _NAMED.match(text, 0, MAX_MATCHED)
         if named:
-            if not self.session and not TEST_LIKE.search(named[0]):
+            if not self.session and not _TEST_LIKE.search(named[0]):
                 return
             while True:  # before Python 3.11, a test with a failed subtest gets no result
-                session = self._begin(*identify(named), at, subtest=bool(named["subtest"]))
+                session = self._begin(
+                    *identify(*named.group(1, 2)), at, subtest=bool(named["subtest"])
+                )
                 rest = named.end()
-                if not session or not (named := NAMED.match(text, rest, MAX_MATCHED)):
+                if not session or not (named := _NAMED.match(text, rest, MAX_MATCHED)):
                     break
         else:
             description, _, result = text.rpartition(" ... ")
@@ -91,6 +94,7 @@ class Unittest(SessionRunner[UnittestSession]):
         ),
         "",
     )
+    @foreseen
     def lone_result(self, line: Line, match: Match) -> None:
         session = self.session
         if session and session.running and not session.reporting and " ... " not in line.text:
@@ -131,7 +135,9 @@ class Unittest(SessionRunner[UnittestSession]):
         self.rule_line = 0
         status = _status(heading[1])
         named = _NAME.match(heading[3])
-        name, file = identify(named) if named else _identify_described(heading[3].rstrip())
+        name, file = (
+            identify(*named.group(1, 2)) if named else _identify_described(heading[3].rstrip())
+        )
         run = session.run
         test = run.find(name, file)
         if test is None:
@@ -150,6 +156,7 @@ class Unittest(SessionRunner[UnittestSession]):
         return True
 
     @on(("Ran 1 test in ", " tests in "), r"Ran (\d{1,9}) tests? in (\d{1,9}\.\d{1,9})s")
+    @foreseen
     def ran(self, line: Line, match: Match) -> None:
         at = line.number
         for before in (_DASHES, _DOTS):  # a rule comes first, and a blank line or dots before that
@@ -161,6 +168,7 @@ class Unittest(SessionRunner[UnittestSession]):
                 self.tree.set_duration(session.group, float(match[2]))
 
     @on(("OK\n", "OK (", "FAILED", "NO TESTS RAN"), r"(OK|FAILED|NO TESTS RAN)(?: \((.*)\))? *+$")
+    @foreseen
     def footer(self, line: Line, match: Match) -> bool:
         session = self.session
         if session is None or session.ran is None:
@@ -204,21 +212,23 @@ class Unittest(SessionRunner[UnittestSession]):
     def _begin_described(self, description: str, result: str, at: int) -> UnittestSession | None:
         """A docstring's first line stands in for the name. nose does not print the name at all."""
         if at and (named := _NAME.match(self.scope.text_before(at), 0, MAX_MATCHED)):
-            return self._begin(*identify(named), at - 1, subtest=bool(named["subtest"]))
+            return self._begin(
+                *identify(*named.group(1, 2)), at - 1, subtest=bool(named["subtest"])
+            )
         session = self.session
         if len(description) > MAX_RESULT or not description:
             return session
-        awaited = session and not session.running and RESULT.match(result, 0, MAX_RESULT)
+        awaited = session and not session.running and _RESULT.match(result, 0, MAX_RESULT)
         if awaited or _NOSE_FUNCTION.match(description):
             return self._begin(*_identify_described(description), at)
         return session
 
     def _read_result(self, session: UnittestSession, line: Line, start: int) -> None:
         text = line.text
-        result = RESULT.match(text, start) if len(text) - start <= MAX_RESULT else None
+        result = _RESULT.match(text, start) if len(text) - start <= MAX_RESULT else None
         if result is None and (text.rstrip().endswith(_RESULT_ENDS) or "SKIP" in text):
             word = _RESULT_WORD.search(text, max(start, len(text) - MAX_RESULT))
-            result = word and RESULT.search(text, word.start())
+            result = word and _RESULT.search(text, word.start())
         if result is None or session.test is None:
             return
         outcome, skip, reason, seconds = result.groups()
@@ -230,7 +240,7 @@ class Unittest(SessionRunner[UnittestSession]):
         if seconds:
             session.run.time(session.test, float(seconds))
         if reason:
-            self.tree.set_note(session.test, skip_reason(result))
+            self.tree.set_note(session.test, _skip_reason(result))
 
     def _close_test(self, session: UnittestSession) -> None:
         """The runner has moved on. If the test did fail, its traceback will say so."""
@@ -263,14 +273,13 @@ def _status(words: str) -> Status:
     return _PHRASES.get(words.partition(" ")[0].lower()) or status_of(words)
 
 
-def skip_reason(result: Match) -> str:
+def _skip_reason(result: Match) -> str:
     reason = result["reason"]
     return reason.removeprefix("u")[1:-1] if result["skip"] == "skipped" else reason
 
 
-def identify(named: Match) -> tuple[str, str]:
+def identify(method: str, owner: str) -> tuple[str, str]:
     """A test's id and the group it is listed in: its module or, in a script, its class."""
-    method, owner, _ = named.groups()
     owner = owner.removesuffix(f".{method}").removeprefix("__main__.")
     module = owner if method.endswith("Module") else owner.rpartition(".")[0]
     return f"{owner}.{method}", module or owner

@@ -10,15 +10,14 @@ SKIPPED (no database)
 from logtui.model import weights
 from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
-from logtui.parsers.runners.python.pytest import bulk
+from logtui.parsers.engine.rules import MAX_MATCHED, Match, foreseen, on
 from logtui.parsers.runners.python.pytest.bounds import PytestBounds
+from logtui.parsers.runners.python.pytest.green import take_green_tests
 from logtui.parsers.runners.python.pytest.ids import PATH_WORD, SPACED, file_of, split_id
-from logtui.parsers.runners.python.pytest.session import RESULTS, PytestSession
+from logtui.parsers.runners.python.pytest.session import RESULTS, WORDS, PytestSession
 from logtui.parsers.text.patterns import lazy
 
 _SUFFIXES = ("py", "pyi", "pyx", "rst", "txt", "md", "yml", "yaml", "ipynb")
-_WORDS = (*RESULTS, "RERUN", "SUBPASS", "SUBFAIL", "SUBSKIP")
 # A percentage or a count, or a time with `console_output_style=times`.
 _PROGRESS = r"(?:\[ *+\d++(?:%|/\d++)\]|\d++[hm] \d++[ms]|\d++(?:\.\d++)?[mu]?s)"
 _RESULT = (
@@ -55,7 +54,8 @@ class PytestProgress(PytestBounds):
         tuple(f".{suffix}::" for suffix in _SUFFIXES),
         rf"[^\s:'\"(\[]++(?:{'|'.join(rf'(?<=[.]{suffix})' for suffix in _SUFFIXES)})::\S",
     )
-    @on(_WORDS, rf"[\w./\\-]++::\S++ (?:{'|'.join(RESULTS)}) .*%\]$")
+    @on(WORDS, rf"[\w./\\-]++::\S++ (?:{'|'.join(RESULTS)}) .*%\]$")
+    @foreseen
     def test_line(self, line: Line, match: Match) -> bool:
         if self.handled == line.number:
             return False
@@ -72,17 +72,18 @@ class PytestProgress(PytestBounds):
         if session.early_rerun is not None:
             self._record(session, name, session.begin(name, file_of(name), session.early_rerun))
             session.early_rerun = None
+        elif take_green_tests(session, line, name):
+            return True
         test = session.begin(name, file_of(name), line.number)
         if result is None:
             if glued := _RESULT_THEN_OUTPUT.match(rest) or self._glued_result(line.text, len(name)):
                 self._record(session, name, test, glued)
             return not rest
         self._record(session, name, test, result)
-        if not session.parallel:
-            bulk.take_results(session, line)
         return True
 
-    @on(".py::", rf"(?!{'|'.join(_WORDS)})(?={PATH_WORD} ){SPACED}({PATH_WORD})(?<=\.py)::\S")
+    @on(".py::", rf"(?!{'|'.join(WORDS)})(?={PATH_WORD} ){SPACED}({PATH_WORD})(?<=\.py)::\S")
+    @foreseen
     def spaced_test_line(self, line: Line, match: Match) -> bool:
         """`my tests/a.py::t`: a path with a space, unless it is a sentence that names a test."""
         session = self.session
@@ -94,7 +95,8 @@ class PytestProgress(PytestBounds):
             return self.test_line(line, match)
         return False
 
-    @on(_WORDS, "|".join(_WORDS), anywhere=True)
+    @on(WORDS, "|".join(WORDS), anywhere=True)
+    @foreseen
     def lone_result(self, line: Line, match: Match) -> None:
         session = self.session
         if not session or session.reporting or session.parallel or self.handled == line.number:
@@ -105,8 +107,6 @@ class PytestProgress(PytestBounds):
         if session.test is not None and session.name in session.running:
             if result := result or _RESULT_THEN_OUTPUT.match(line.text):
                 self._record(session, session.name, session.test, result)
-                if result["word"] == "PASSED" and not result.start():
-                    bulk.take_printing(session, line)
         elif result and result["word"] == "RERUN":
             session.early_rerun = line.number
 
@@ -119,7 +119,7 @@ class PytestProgress(PytestBounds):
     )
     def worker_result(self, line: Line, match: Match) -> bool:
         session = self.current(line.number)
-        if session is None or session.reporting or not match["word"].startswith(_WORDS):
+        if session is None or session.reporting or not match["word"].startswith(WORDS):
             return False
         session.parallel = True
         worker, name = match["worker"], split_id(match["id"])[0]
@@ -150,6 +150,7 @@ class PytestProgress(PytestBounds):
         rf"(?={PATH_WORD}(?<!\.py) )(?P<file>{SPACED}{PATH_WORD}(?<=\.py)) "
         rf"(?=[.FEsxXR]++ *+{_PROGRESS})",
     )
+    @foreseen
     def file_line(self, line: Line, match: Match) -> None:
         dots = _MORE_DOTS.match(line.text, match.end())
         session = self.session
@@ -160,6 +161,7 @@ class PytestProgress(PytestBounds):
             self._count(session, line, dots[0] if dots else "")
 
     @on("%]\n", r"([.FEsxXRuy,-]++) *+\[ *+\d++%\] *+$")
+    @foreseen
     def dots_line(self, line: Line, match: Match) -> None:
         session = self.current(line.number)
         if (

@@ -11,7 +11,7 @@ FAILED tests/test_cart.py::TestCart::test_total - assert 14 == 17
 from logtui.model import weights
 from logtui.model.status import BAD, Status
 from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Match, foreseen, on
 from logtui.parsers.runners.python import reasons
 from logtui.parsers.runners.python.pytest.ids import PATH_WORD, SPACED, file_of, split_id
 from logtui.parsers.runners.python.pytest.progress import PytestProgress
@@ -108,6 +108,7 @@ class Pytest(PytestProgress):
         r" (?:\[\d{1,9}\.\d++s\] )?"
         rf"(?P<rest>(?P<spaced>{SPACED}){PATH_WORD}(?:::\S|(?<=\.py)(?: - |$)).*)",
     )
+    @foreseen
     def row(self, line: Line, match: Match) -> bool:
         name, message = split_id(match["rest"], " - ")
         message = message.removeprefix("- ")
@@ -139,6 +140,7 @@ class Pytest(PytestProgress):
         return True
 
     @on(("SKIPPED", "SKIP ["), r"SKIP(?:PED)? \[\d++\] ")
+    @foreseen
     def skips_row(self, line: Line, match: Match) -> bool:
         session = self.session
         if session is None or session.banner not in _SUMMARIES or self.nested:

@@ -24,6 +24,7 @@ RESULTS = {
     word: status_of(word)
     for word in ("PASSED", "FAILED", "ERROR", "SKIPPED", "XFAIL", "XPASS", "xfail")
 }
+WORDS = (*RESULTS, "RERUN", "SUBPASS", "SUBFAIL", "SUBSKIP")
 # The sections of the report that have a part for each test. A rerun alone makes a test flaky.
 PARTS = {
     "FAILURES": Status.FAILED,
