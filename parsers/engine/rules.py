@@ -14,31 +14,46 @@ Parsers are deep-copied to read a live log's end provisionally: keep their state
 the tree only through its methods or its journal.
 """
 
+import re
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from logtui.parsers.engine.chunk import Line
 from logtui.parsers.engine.hooks import MAX_MATCHED, Handler, Hooks, Match, Rule
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.patterns import lazy
 
-__all__ = ["MAX_MATCHED", "Handler", "Match", "Parser", "Rule", "foreseen", "on"]
+__all__ = ["MAX_MATCHED", "Line", "Match", "Parser", "Rule", "foreseen", "guarded", "on", "rule"]
 
 H = TypeVar("H", bound=Handler)
 
 
-def on(
-    markers: str | tuple[str, ...], pattern: str, *, anywhere: bool = False, raw: bool = False
-) -> Callable[[H], H]:
-    """Call a method for each line whose displayed text starts with a match of `pattern`.
+def rule(
+    handler: Handler,
+    markers: str | tuple[str, ...],
+    pattern: str | None = None,
+    *,
+    anywhere: bool = False,
+    raw: bool = False,
+    when: Callable[[Any], object] | None = None,
+) -> Rule:
+    """Call a handler for each line whose displayed text starts with a match of `pattern`.
 
+    With no pattern, the text must start with one of the markers.
     With `anywhere`, the match may start anywhere, so the pattern should begin with a literal.
     With `raw`, it is matched against the decoded line with its prefix, escapes and CRs.
+    With `when`, the line means something only while that is true of the parser.
     """
+    literals = (markers,) if isinstance(markers, str) else markers
+    source = "|".join(map(re.escape, literals)) if pattern is None else pattern
+    return Rule(literals, lazy(source), anywhere, raw, guarded(handler, when) if when else handler)
+
+
+def on(markers: str | tuple[str, ...], pattern: str | None = None, **how: Any) -> Callable[[H], H]:
+    """Make a method the handler of a `rule`."""
 
     def register(handler: H) -> H:
-        literals = (markers,) if isinstance(markers, str) else markers
-        rule = Rule(literals, lazy(pattern), anywhere, raw, handler)
-        handler.__dict__.setdefault("rules", []).insert(0, rule)
+        handler.__dict__.setdefault("rules", []).insert(0, rule(handler, markers, pattern, **how))
         return handler
 
     return register
@@ -48,6 +63,10 @@ def foreseen(handler: H) -> H:
     """Marks a handler that `green_tests` allows for: its markers do not end a run of them."""
     handler.__dict__["foreseen"] = True
     return handler
+
+
+def guarded(handler: Handler, when: Callable[[Any], object]) -> Handler:
+    return lambda parser, line, match: handler(parser, line, match) if when(parser) else None
 
 
 class Parser(Hooks):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import dropwhile, filterfalse, islice, takewhile
 from typing import NamedTuple
 
+from logtui.model import weights
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.tool import PastLine, past_lines
 from logtui.parsers.text.patterns import lazy
@@ -24,10 +25,11 @@ _SAYS_NOTHING = lazy(
 
 
 class FailureBody(NamedTuple):
-    groups: tuple[int | None, ...]  # those that it explains
-    heading: PastLine  # with only the words that begin the reason, if it has any
-    kind: str
-    weight: int
+    heading: int  # its line
+    groups: tuple[int, ...] = ()  # those that it explains; by default, the owner of its lines
+    kind: str = ""  # by default, the reason's words decide
+    says: str = ""  # the heading's own words that begin the reason, if it has any
+    weight: int = weights.REASON
 
 
 def body_lines(scope: Scope, start: int, stop: int) -> Iterator[PastLine]:

@@ -12,13 +12,10 @@ With more verbosity, the totals are rows under `Test Run Failed.`. Microsoft.Tes
 once and their results do not say whose they are, so they make one session, whose totals add up.
 """
 
-from collections import Counter
-
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.runners.runner import Runner
-from logtui.parsers.runners.words import seconds_in, status_of, totals_in
+from logtui.parsers.runners.words import status_of, totals_in
 from logtui.parsers.text.patterns import lazy
 
 _ASSEMBLY = r"from \S+\.(?:dll|exe) "
@@ -34,13 +31,10 @@ class DotnetTest(Runner):
         super().forget()
         self.running = 0  # projects that have yet to print their totals
         self.tries = 1  # with `--retry-failed-tests`, the most that any project has had
-        self.sums: Counter[Status] = Counter()
 
-    @on(
-        ("Test run for ", "Starting test execution", "Running tests from "),
-        r"(Test run for) .+\.(?:dll|exe) ?\(|Starting test execution"
-        r"|(?:\(try (\d{1,4})\) )?Running tests from .+\.dll \(",
-    )
+    @on("Test run for ", r"(Test run for) .+\.(?:dll|exe) ?\(()")
+    @on("Starting test execution", r"()Starting test execution()")
+    @on("Running tests from ", r"()(?:\(try (\d{1,4})\) )?Running tests from .+\.dll \(")
     def header(self, line: Line, match: Match) -> None:
         self.begin_unless_current(line.number)
         if match[1]:
@@ -63,7 +57,7 @@ class DotnetTest(Runner):
             return
         status = status_of(match[1])
         test = self.test_again(match[2], status, line.number, retry=self.tries > 1)
-        self.result(line, test, status, seconds_in(match[3]))
+        self.result(line, test, status, match[3])
         if status is Status.FAILED:
             self.tree.set_status(self.session, Status.FAILED)
 
@@ -94,15 +88,13 @@ class DotnetTest(Runner):
     )
     def total_row(self, line: Line, match: Match) -> None:
         if self.trail(line):
-            self._add_up(match[1] or "")
+            self._add_up(match[1])
 
-    def _add_up(self, counts: str) -> None:
+    def _add_up(self, counts: str | None) -> None:
         if counts:
-            self.sums.update(totals_in(counts))
-            self.settle_totals(+self.sums)
+            self.totals.update(totals_in(counts))
+            self.settle_totals(+self.totals)
         outcome = self.outcome()
-        if outcome is Status.PASSED and self.running:
-            outcome = Status.UNFINISHED
-        elif outcome is Status.PASSED and not self.sums:
-            outcome = Status.NONE
+        if outcome is Status.PASSED and (self.running or not self.totals):
+            outcome = Status.UNFINISHED if self.running else Status.NONE
         self.tree.set_status(self.session, outcome)

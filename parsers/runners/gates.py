@@ -5,8 +5,7 @@ Line coverage (75.00%) is below the expected minimum coverage (99.00%).
 """
 
 from logtui.model import weights
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.runners.tool import ToolParser
 
 # A literal in each message, and a pattern for the message.

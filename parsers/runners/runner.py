@@ -7,14 +7,14 @@ tests can still be named after the totals have ended their session.
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import ClassVar
 
-from logtui.model import kinds, weights
-from logtui.model.containers import JournalDict
+from logtui.model import kinds
+from logtui.model.containers import JournalDict, JournalQueues
 from logtui.model.failure import MAX_MESSAGE
 from logtui.model.status import BAD, Kind, Status
-from logtui.parsers.engine.chunk import Line
+from logtui.parsers.engine.rules import Line
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.attempts import Attempts
 from logtui.parsers.runners.bodies import FailureBody, body_lines, reason_in
@@ -37,6 +37,8 @@ class Runner(ToolParser):
     after_reason: ClassVar[re.Pattern[str]] = lazy("$")
     reason_follows_row: ClassVar[bool] = False  # a failed test has no heading but its row
     margin: ClassVar[str] = ""  # characters that are drawn to the left of a body
+    file_name = ""  # of the rows that do not name their file
+    title_line = 0  # of the latest list
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
@@ -52,8 +54,11 @@ class Runner(ToolParser):
         """Set the state with which a session starts."""
         self.files = JournalDict[str, int](self.tree.journal)
         self.tests = JournalDict[str, int](self.tree.journal)
+        self.awaited = JournalQueues(self.tree.journal)  # tests that a later line will name again
+        self.listing: Status | None = None  # of the tests under the latest list's title
+        self.totals: Counter[Status] = Counter()  # where several lines each state a part
         self.unnamed: Counter[Status] = Counter()  # known only from the totals
-        self.summary: int | None = None  # a fold for the end of the session
+        self.summary = 0  # a fold for the end of the session
         self.red = False  # it fails, whatever its tests did
 
     # Sessions
@@ -65,8 +70,9 @@ class Runner(ToolParser):
         self._start(self.scope.open(self, Kind.SECTION, self.title, at))
         self.is_open, self.run = True, self.tree.new_run()
 
-    def begin_unless_open(self, at: int) -> None:
-        """For where the log has lost the header, or the runner prints none."""
+    def carry_on(self, at: int) -> None:
+        """This line is the runner's own, so it ends a body. It may also be the first one seen."""
+        self.end_body(at)
         if not self.is_open:
             self.begin(at)
 
@@ -82,15 +88,13 @@ class Runner(ToolParser):
 
     def is_current(self) -> bool:
         """Whether a session is open, or has ended within the step that is still going."""
-        begun = self.session != self.scope.root
-        return self.is_open or (begun and self.tree.parent(self.session) == self.scope.top)
+        return self.is_open or self.tree.parent(self.session) == self.scope.top
 
     def is_near(self, at: int) -> bool:
         return at - self.stop <= MAX_SESSION_GAP and self.is_current()
 
     def begin_summary(self, at: int, name: str = "summary") -> None:
-        self.begin_unless_open(at)
-        self.report_reason(at)
+        self.carry_on(at)
         self.summary = self.tree.add(Kind.SECTION, self.session, at, name)
         self.scope.focus(self.summary, at)
 
@@ -128,7 +132,7 @@ class Runner(ToolParser):
         self.begin_unless_near(at)
         return self.tree.add(Kind.FILE, self.session, at, name, Status.UNFINISHED)
 
-    def add_test(self, name: str, status: Status, at: int, parent: int | None = None) -> int:
+    def add_test(self, name: str, status: Status, at: int, parent: int = 0) -> int:
         if self.unnamed.get(status):
             self.unnamed[status] -= 1
             self.tree.count(self.session, status, -1)
@@ -136,26 +140,34 @@ class Runner(ToolParser):
         self.tests[name] = test
         return test
 
-    def test(self, name: str, status: Status, at: int, parent: int | None = None) -> int:
+    def test(self, name: str, status: Status, at: int, parent: int = 0) -> int:
         """The test of this name, which is added if it is new."""
         return self.tests.get(name) or self.add_test(name, status, at, parent)
 
     def test_again(
-        self, name: str, status: Status, at: int, parent: int | None = None, *, retry: bool = True
+        self, name: str, status: Status, at: int, parent: int = 0, *, retry: bool = True
     ) -> int:
         """A name that comes again is a failed test's retry, or else a test of another run."""
         if test := self.tests.get(name):
-            if retry and self.tree.status(test) in BAD and parent in (None, self.tree.parent(test)):
+            if retry and self.tree.status(test) in BAD and parent in (0, self.tree.parent(test)):
                 self.attempts.add_attempt(test, at)
                 return test
             self.run = self.tree.new_run()
         return self.add_test(name, status, at, parent)
 
-    def result(self, line: Line, test: int, status: Status, seconds: float | None = None) -> int:
+    def failed_test(self, name: str, at: int, file: int, *keys: Hashable) -> int:
+        """The test of a heading. Its row had less of the name, so it awaits this under a key."""
+        test = next(filter(None, map(self.awaited.pop, keys)), None)
+        self.tests[name] = test = test or self.test(name, Status.FAILED, at, file)
+        self.tree.rename(test, name)
+        self.tree.set_status(test, Status.FAILED)
+        return test
+
+    def result(self, line: Line, test: int, status: Status, took: str | None = None) -> int:
         """A line gives the result of a test's latest attempt. Returns that attempt."""
         self.end_body(line.number)
         self.attempts.settle(test, status)
-        if seconds is not None:
+        if (seconds := seconds_in(took)) is not None:
             self.attempts.time(test, seconds)
         attempt = self.attempts.latest(test)
         self.take(line, attempt)
@@ -169,22 +181,18 @@ class Runner(ToolParser):
             if self.tree.status(test) is Status.FAILED and self.tree.attempts.get(test, 1) < rounds:
                 self.attempts.passed_unseen(test)
 
-    def time(self, group: int, took: str | None) -> None:
-        if took and (seconds := seconds_in(took)) is not None:
-            self.tree.set_duration(group, seconds)
-
     # Bodies
 
     def begin_body(self, line: Line, *groups: int, kind: str = "", says: str = "") -> None:
         """The lines from this heading on are the last group's, and say why they all failed."""
         self.end_body(line.number)
         self.scope.focus(groups[-1], line.number)
-        self.body = FailureBody(groups, PastLine(line.number, says), kind, weights.REASON)
+        self.body = FailureBody(line.number, groups, kind, says)
 
-    def await_reason(self, line: Line, group: int | None, kind: str, weight: int) -> None:
+    def await_reason(self, body: FailureBody) -> None:
         """The same, where the lines have their owner already."""
-        self.report_reason(line.number)
-        self.body = FailureBody((group,), PastLine(line.number, ""), kind, weight)
+        self.report_reason(body.heading)
+        self.body = body
 
     def stray_error(self, line: Line, name: str, status: Status, says: str = "") -> None:
         """The heading of an error outside the tests."""
@@ -193,8 +201,7 @@ class Runner(ToolParser):
         self.begin_body(line, group, says=says)
 
     def end_body(self, at: int) -> None:
-        if self.body:
-            self.report_reason(at)
+        self.report_reason(at)
         owner, top = self.scope.owner, self.scope.top
         if owner not in (top, self.summary) and self.session in self.tree.path(owner):
             self.scope.focus(top, at)
@@ -203,8 +210,8 @@ class Runner(ToolParser):
         body, self.body = self.body, None
         if body is None:
             return
-        below = body_lines(self.scope, body.heading.number + 1, stop)
-        lines = [body.heading, *below] if body.heading.text else list(below)
+        lines = [PastLine(body.heading, body.says)] if body.says else []
+        lines += body_lines(self.scope, body.heading + 1, stop)
         blank = f"{self.margin} \t"
         reason = self.reason([PastLine(number, text.lstrip(blank)) for number, text in lines])
         if reason is None:
@@ -214,8 +221,8 @@ class Runner(ToolParser):
         if compares or kind == "assertion":
             texts = [text.lstrip(self.margin) for number, text in lines if number >= reason.number]
             reason = reason._replace(text=with_difference(reason.text, texts))
-        for group in body.groups:
-            if group is not None and self.tree.status(group) is Status.SKIPPED:
+        for group in body.groups or (None,):
+            if group and self.tree.status(group) is Status.SKIPPED:
                 self.tree.set_note(group, reason.text)
             else:
                 self.explain(reason, kind, body.weight, group)
@@ -225,7 +232,7 @@ class Runner(ToolParser):
 
     # Totals
 
-    def settle_totals(self, totals: Mapping[Status, int], group: int | None = None) -> None:
+    def settle_totals(self, totals: Mapping[Status, int], group: int = 0) -> None:
         """They cover the tests that were never named. Their passes include the flaky tests."""
         group = group or self.session
         seen = list(self.tree.counts(group))
@@ -250,8 +257,7 @@ class Runner(ToolParser):
 
     def conclude(self, line: Line, totals: Mapping[Status, int]) -> None:
         """The totals are on this line, which ends the session."""
-        self.end_body(line.number)
-        self.begin_unless_open(line.number)
+        self.carry_on(line.number)
         self.scope.close_inside(self.session, line.number)
         self.settle_totals(totals)
         self.end(line.number + 1, self.outcome())
@@ -261,6 +267,6 @@ class Runner(ToolParser):
         """Add a line to the totals, if they came at most `gap` lines before it."""
         if not self.stop or line.number - self.stop >= gap:
             return False
-        self.adopt(self.stop, line.number + 1, self.scope.owner, self.summary or self.session)
+        self.adopt(self.stop, line.number + 1, self.summary or self.session)
         self.stop = line.number + 1
         return True

@@ -5,85 +5,96 @@
         table.row("CHECK ", r"CHECK (?P<name>\\w++): (?P<status>ok|failed) in (?P<took>.+)"),
     )
 
-The patterns' groups are `name`, `file`, `status`, `took` and `counts`, spelt as in `words`.
+The patterns' groups are spelt as in `words`. A line about a test has its `name`, and may have its
+`file`, its `status` and what it `took`. Any other line may say what the session `took`, and fails
+the session if its group `red` matches. Each kind takes the options of a `rule`.
 """
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
+from functools import partial
+from operator import attrgetter
 
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Handler, Match, Rule, on
+from logtui.parsers.engine.rules import Line, Match, on, rule
 from logtui.parsers.runners.runner import Runner
-from logtui.parsers.runners.words import seconds_in, status_of, totals_in
-from logtui.parsers.text.patterns import lazy
+from logtui.parsers.runners.words import status_of, totals_in
 
-Markers = str | tuple[str, ...]
-
-
-def in_session(markers: Markers, pattern: str) -> Callable[[Handler], Handler]:
-    """Like `on`, for a line that means something only while the runner's session is open."""
-    return lambda handler: on(markers, pattern)(_while_open(handler))
+is_open = attrgetter("is_open")
+# For a handler whose line means something only while the runner's session is open.
+in_session = partial(on, when=is_open)
 
 
-def _while_open(handler: Handler) -> Handler:
-    @wraps(handler)
-    def guarded(runner: Any, line: Line, match: Match) -> bool | None:
-        return handler(runner, line, match) if runner.is_open else None
-
-    return guarded
+def in_summary(runner: Runner) -> bool:
+    return runner.is_open and bool(runner.summary)
 
 
-def _kind(handler: Handler) -> Callable[[Markers, str], Rule]:
-    def rule(markers: Markers, pattern: str) -> Rule:
-        literals = (markers,) if isinstance(markers, str) else markers
-        return Rule(literals, lazy(pattern), False, False, handler)
-
-    return rule
-
-
-@_kind
-def header(runner: Runner, line: Line, match: Match) -> None:
+def _header(runner: Runner, line: Line, match: Match) -> None:
     """Begins a session."""
     runner.begin(line.number)
 
 
-@_kind
-@_while_open
-def row(runner: Runner, line: Line, match: Match) -> None:
-    """A test's result: its `name` and `status`, and perhaps its `file` and what it `took`."""
-    status, at, facts = status_of(match["status"]), line.number, match.groupdict("")
-    test = runner.test_again(match["name"], status, at, runner.file(facts.get("file", ""), at))
-    runner.result(line, test, status, seconds_in(facts.get("took")))
+def _row(runner: Runner, line: Line, match: Match) -> None:
+    """A test's result."""
+    at, status, facts = line.number, status_of(match["status"]), match.groupdict()
+    runner.carry_on(at)
+    file = runner.file(facts.get("file") or runner.file_name, at)
+    runner.result(
+        line, runner.test_again(facts["name"], status, at, file), status, facts.get("took")
+    )
 
 
-@_kind
-@_while_open
-def heading(runner: Runner, line: Line, match: Match) -> None:
-    """Begins the body of the test with this `name`. With no `status`, it has failed."""
+def _heading(runner: Runner, line: Line, match: Match) -> None:
+    """Begins a test's body. With no `status`, it has that of its list, or else has failed."""
     at, facts = line.number, match.groupdict("")
-    status = status_of(match["status"]) if "status" in facts else Status.FAILED
-    test = runner.test(match["name"], status, at, runner.file(facts.get("file", ""), at))
+    status = status_of(facts["status"]) if "status" in facts else runner.listing or Status.FAILED
+    test = runner.test(facts["name"], status, at, runner.file(facts.get("file", ""), at))
     runner.begin_body(line, runner.attempts.latest(test))
 
 
-@_kind
-def divider(runner: Runner, line: Line, match: Match) -> None:
-    """Is no part of the body above it. It may say what the session `took`."""
+def _title(runner: Runner, line: Line, match: Match) -> None:
+    """Begins a list: of the tests with this `status`, or with none, of something else."""
+    runner.end_body(line.number)
+    status = match.groupdict().get("status")
+    runner.listing, runner.title_line = status_of(status) if status else None, line.number
+
+
+def _divider(runner: Runner, line: Line, match: Match) -> None:
+    """Is no part of the body above it."""
     runner.end_body(line.number)
     if runner.is_open:
-        runner.time(runner.session, match.groupdict().get("took"))
+        _about_session(runner, match)
 
 
-@_kind
-def totals(runner: Runner, line: Line, match: Match) -> None:
+def _subtotal(runner: Runner, line: Line, match: Match) -> bool:
+    """Comes just before the totals, and shows them to be this runner's and no other's."""
+    runner.carry_on(line.number)
+    _about_session(runner, match)
+    return True
+
+
+def _totals(runner: Runner, line: Line, match: Match) -> None:
     """Ends the session with its `counts`."""
-    runner.conclude(line, totals_in(match["counts"]))
+    _subtotal(runner, line, match)
+    counts = match.groupdict().get("counts")
+    runner.conclude(line, totals_in(counts) if counts else {})
 
 
-@_kind
-def trailer(runner: Runner, line: Line, match: Match) -> None:
-    """Follows the totals. It may say what the session `took`."""
+def _trailer(runner: Runner, line: Line, match: Match) -> None:
+    """Follows the totals."""
     if runner.trail(line):
-        runner.time(runner.session, match.groupdict().get("took"))
+        _about_session(runner, match)
+
+
+def _about_session(runner: Runner, match: Match) -> None:
+    facts = match.groupdict()
+    runner.time(runner.session, facts.get("took"))
+    if facts.get("red"):
+        runner.fail_run()
+
+
+header, title, divider = partial(rule, _header), partial(rule, _title), partial(rule, _divider)
+row, heading = partial(rule, _row, when=is_open), partial(rule, _heading, when=is_open)
+subtotal, totals, trailer = (
+    partial(rule, _subtotal),
+    partial(rule, _totals),
+    partial(rule, _trailer),
+)

@@ -8,9 +8,9 @@ import numpy as np
 from logtui.model import kinds, weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine, Role
 from logtui.model.status import BAD, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Parser
+from logtui.parsers.engine.rules import Line, Parser
 from logtui.parsers.engine.scope import Scope
+from logtui.parsers.runners.words import seconds_in
 
 
 class PastLine(NamedTuple):
@@ -24,10 +24,21 @@ class ToolParser(Parser):
     def take(self, line: Line | PastLine, group: int) -> None:
         self.scope.claim(line.number, line.number + 1, group)
 
-    def adopt(self, start: int, stop: int, owner: int, group: int) -> None:
-        """Move the earlier lines that `owner` has in a range to `group`, and no others."""
+    def state(self, line: Line, group: int, status: Status, took: str | None = None) -> None:
+        """This line is a group's own, and gives its result."""
+        self.take(line, group)
+        self.tree.set_status(group, status)
+        self.time(group, took)
+
+    def time(self, group: int, took: str | None) -> None:
+        if took and (seconds := seconds_in(took)) is not None:
+            self.tree.set_duration(group, seconds)
+
+    def adopt(self, start: int, stop: int, group: int, owner: int = 0) -> None:
+        """Move to `group` the earlier lines in a range that `owner`, or the current one, has."""
         self.scope.flush(stop)
-        lines = np.flatnonzero(self.tree.owners.array[start:stop] == owner) + start
+        owners = self.tree.owners.array[start:stop]
+        lines = np.flatnonzero(owners == (owner or self.scope.owner)) + start
         self.tree.give_each(lines, group)
 
     def explain(

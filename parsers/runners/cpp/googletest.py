@@ -18,13 +18,11 @@ A test that dies has only its RUN line. `--gtest_brief` prints only failures and
 
 from logtui.model import weights
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.runners import table
 from logtui.parsers.runners.bodies import FailureBody
 from logtui.parsers.runners.runner import Runner
-from logtui.parsers.runners.table import in_session
-from logtui.parsers.runners.tool import PastLine, past_lines
+from logtui.parsers.runners.tool import past_lines
 from logtui.parsers.runners.words import status_of
 from logtui.parsers.text.patterns import lazy
 
@@ -33,7 +31,7 @@ FAILURE_HEADING = lazy(_HEADING)
 # How far above a brief result its message is looked for.
 BRIEF_LINES = 50
 
-_TOOK = lazy(r" \((\d{1,12}) ms\)\s*$")
+_TOOK = lazy(r" \((\d{1,9} ms)\)\s*$")
 _TOTAL_TIME = r"(?: \((?P<took>\d{1,12} ms) total\))?"
 _DEATH = lazy(r"(?:Segmentation fault|Aborted|\(core dumped\))\s*$|\(core dumped\) ")
 
@@ -45,13 +43,16 @@ class GoogleTest(Runner):
     rules = (
         table.header("[==========]", r"\[=+\] Running \d{1,9} tests? from "),
         table.trailer((" FAILED TEST", " DISABLED TEST"), r" *\d++ FAILED TEST| *YOU HAVE \d"),
+        table.totals(
+            " PASSED ", r"\[ +PASSED +\] (?P<counts>\d++ tests?)\.", when=table.in_summary
+        ),
     )
 
-    running: tuple[str, int] | None = None  # a test and its name
+    running = 0  # a test
     died = False
     last_result = -1
 
-    @in_session("[----------]", rf"\[-+\] \d{{1,9}} tests? from ([^\s,]++){_TOTAL_TIME}")
+    @table.in_session("[----------]", rf"\[-+\] \d{{1,9}} tests? from ([^\s,]++){_TOTAL_TIME}")
     def suite_rule(self, line: Line, match: Match) -> None:
         suite = self._suite(match[1], line.number)
         self.scope.focus(suite, line.number)
@@ -63,22 +64,20 @@ class GoogleTest(Runner):
     def test_begins(self, line: Line, match: Match) -> None:
         if self.summary:
             self.end(line.number)
-        self._leave_test(line.number)
         self._enter_test(match[1], line.number)
 
-    @in_session(": Failure", _HEADING)
+    @table.in_session(": Failure", _HEADING)
     def heading(self, line: Line, match: Match) -> None:
-        self.await_reason(line, None, "assertion", weights.REASON)
+        self.await_reason(FailureBody(line.number, kind="assertion"))
 
-    @in_session("): error: ", r"\S{1,500}\(\d{1,9}\): error: \S.*")
+    @table.in_session("): error: ", r"\S{1,500}\(\d{1,9}\): error: \S.*")
     def visual_c_heading(self, line: Line, match: Match) -> None:
         self.explain(line, "assertion")
 
-    @on(": Skipped", r"\S{1,500}:\d{1,9}: Skipped\s*$")
+    @on(": Skipped", r"\S{1,500}:\d{1,9}: Skipped\s*$", when=lambda self: self.running)
     def skipped(self, line: Line, match: Match) -> None:
-        if self.running:
-            self.tree.set_status(self.running[1], Status.SKIPPED)
-            self.await_reason(line, self.running[1], "skip", weights.REASON)
+        self.tree.set_status(self.running, Status.SKIPPED)
+        self.await_reason(FailureBody(line.number, (self.running,)))
 
     @on(
         (" OK ]", " FAILED  ]", " FAILED ]", " SKIPPED ]"),
@@ -88,34 +87,26 @@ class GoogleTest(Runner):
     def row(self, line: Line, match: Match) -> None:
         name, took = match[2], _TOOK.search(line.text[-30:])
         self.report_reason(line.number)
-        if self.running and self.running[0] == name:
-            test = self.running[1]
-        elif self.running or (self.is_open and self.summary) or match.start() or not took:
-            return
-        else:
-            test = self._brief_test(name, line)
-        self.running, self.last_result = None, line.number
-        self.scope.close(test, line.number + 1, status_of(match[1]))
-        self.scope.focus(self.tree.parent(test), line.number + 1)
-        if took:
-            self.tree.set_duration(test, int(took[1]) / 1000)
+        if took and not (self.running or match.start() or table.in_summary(self)):
+            self._enter_brief_test(name, line.number)
+        test = self.running
+        if test and self.tree.name(test) == name:
+            self.running, self.last_result = 0, line.number
+            self.scope.close(test, line.number + 1, status_of(match[1]))
+            self.scope.focus(self.tree.parent(test), line.number + 1)
+            self.time(test, took and took[1])
 
-    @on(("Segmentation fault", "Aborted", "(core dumped)"), r"")
+    @on(("Segmentation fault", "Aborted", "(core dumped)"), "")
     def death(self, line: Line, match: Match) -> None:
         if self.running and _DEATH.search(line.text[-60:]):
             self.died = True
-            self.explain(line, "crash", weights.HINT, self.running[1])
+            self.explain(line, "crash", weights.HINT, self.running)
 
     @on("[==========]", rf"\[=+\] \d{{1,9}} tests? from .{{1,40}} ran\.{_TOTAL_TIME}")
     def summary_begins(self, line: Line, match: Match) -> None:
-        self._leave_test(line.number)
+        self.scope.close(self.running, line.number)
         self.begin_summary(line.number)
         self.time(self.session, match["took"])
-
-    @in_session(" PASSED ", r"\[ +PASSED +\] (\d{1,9}) tests?\.")
-    def passed_total(self, line: Line, match: Match) -> None:
-        if self.summary:
-            self.conclude(line, {Status.PASSED: int(match[1])})
 
     @on((" FAILED ", " SKIPPED "), r"\[ +(FAILED|SKIPPED) +\] (?:(\d{1,9}) tests?\b)?")
     def listed(self, line: Line, match: Match) -> None:
@@ -127,39 +118,33 @@ class GoogleTest(Runner):
             self.fail_run()
 
     def closed(self, group: int, at: int) -> None:
-        if self.running and group == self.running[1]:
-            self.running = None
+        if group == self.running:
+            self.running = 0
             if self.died or not self.scope.at_end:
                 self.tree.set_status(group, Status.CRASHED)
         super().closed(group, at)
 
     def _suite(self, name: str, at: int) -> int:
         """With `--gtest_repeat`, one that comes again is a new one."""
-        self.begin_unless_open(at)
+        if not self.is_open:
+            self.begin(at)
         if name not in self.files:
             self.files.clear()
         return self.file(name, at)
 
-    def _enter_test(self, name: str, at: int) -> int:
+    def _enter_test(self, name: str, at: int) -> None:
+        self.scope.close(self.running, at)
         suite = self._suite(name.partition(".")[0], at)
-        test = self.tree.add_test(suite, at, name, self.run, Status.UNFINISHED)
-        self.running, self.died = (name, test), False
-        self.scope.enter(self, test, at)
-        return test
+        self.running = self.tree.add_test(suite, at, name, self.run, Status.UNFINISHED)
+        self.died = False
+        self.scope.enter(self, self.running, at)
 
-    def _leave_test(self, at: int) -> None:
-        if self.running:
-            self.scope.close(self.running[1], at)
-
-    def _brief_test(self, name: str, line: Line) -> int:
+    def _enter_brief_test(self, name: str, at: int) -> None:
         """With no RUN line, a test's output is known only by coming before its result."""
-        owner, at = self.scope.owner, line.number
-        test = self._enter_test(name, at)
+        owner = self.scope.owner
+        self._enter_test(name, at)
         above = past_lines(self.scope, max(self.last_result, at - BRIEF_LINES) + 1, at)
         if headings := [number for number, text in above if FAILURE_HEADING.match(text)]:
-            self.adopt(headings[-1], at, owner, test)
-            self.body = FailureBody(
-                (None,), PastLine(headings[-1], ""), "assertion", weights.REASON
-            )
+            self.adopt(headings[-1], at, self.running, owner)
+            self.body = FailureBody(headings[-1], kind="assertion")
             self.report_reason(at)
-        return test

@@ -9,10 +9,8 @@ Packages interleave, and every event says whose it is.
 """
 
 from logtui.model import kinds, weights
-from logtui.model.failure import FailureLine
 from logtui.model.status import Kind, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.jsonl import record_of
 from logtui.parsers.runners.go.package import BOILERPLATE, Package
@@ -31,7 +29,6 @@ class GoJson(Runner):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.packages: dict[str, Package] = {}  # those that have not ended
-        self.last_errors: dict[str, FailureLine] = {}  # of each, in case its process dies
         self.latest = -1  # the line of the latest event
 
     @on('"Action":', "")
@@ -46,31 +43,27 @@ class GoJson(Runner):
             if _COMPILER_ERROR.match(line.text):
                 self.explain(line, kinds.COMPILE_ERROR, weights.STATED)
             return
-        package = self.packages.get(path)
-        if package is None:
-            package = self.packages[path] = Package(self.scope, self.loose_file(path, at))
-        self.stop = at
+        if path not in self.packages:
+            self.packages[path] = Package(self.scope, self.loose_file(path, at))
+        package, self.stop = self.packages[path], at
 
         status = status_of(action) if action in ("pass", "fail", "skip") else None
-        seconds = event.get("Elapsed")
-        seconds = seconds if isinstance(seconds, int | float) and seconds >= 0 else None
         group = package.tests.get(name, package.group)
         if name and action == "run" and not name.startswith("Benchmark"):  # those never end
             group = package.start(name, at)
         elif name and status:
-            group = package.settle(name, status, seconds, at)
+            group = package.settle(name, status, at)
         elif status:
-            last_error = self.last_errors.pop(path, None)
-            died = package.running or not package.last_failed
-            if last_error and died and status is Status.FAILED and not package.timeout:
-                self.tree.report(last_error)
+            died = status is Status.FAILED and (package.running or not package.last_failed)
+            if died and package.last_words and not package.timeout:
+                self.explain(package.last_words, "crash", weights.HINT)
             self.packages.pop(path).end(at, Status.ERROR if "FailedBuild" in event else status)
-            if seconds is not None:
-                self.tree.set_duration(group, seconds)
         elif action == "output":
             package.read(line, group)
             if not BOILERPLATE.match(line.text):
-                self.last_errors[path] = FailureLine(at, line.text, "crash", weight=weights.HINT)
+                package.last_words = line
+        if status and isinstance(seconds := event.get("Elapsed"), int | float) and seconds >= 0:
+            self.tree.set_duration(group, seconds)
         self.take(line, group)
 
     def finish(self, at: int) -> None:

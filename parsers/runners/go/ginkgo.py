@@ -18,14 +18,11 @@ Version 2 is on the left, and version 1 on the right. A suite is also one test o
 from logtui.model import weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.runners import table
 from logtui.parsers.runners.bodies import FailureBody
 from logtui.parsers.runners.go.plain import Go
 from logtui.parsers.runners.runner import Runner
-from logtui.parsers.runners.table import in_session
-from logtui.parsers.runners.tool import PastLine
 from logtui.parsers.runners.words import SECONDS, totals_in
 from logtui.parsers.text.patterns import lazy
 
@@ -47,22 +44,21 @@ class Ginkgo(Runner):
 
     def forget(self) -> None:
         super().forget()
-        self.announced: tuple[int, float, bool] | None = None  # a heading: line, time, version 2
+        self.announced: tuple[int, str, bool] | None = None  # a heading: line, time, version 2
         self.words: list[str] = []  # of the name under that heading
-        self.awaited: int | None = None  # the attempt whose tagged reason is to come
-        self.early: PastLine | None = None  # under -vv, the reason comes before the heading
+        self.unexplained = 0  # the attempt whose tagged reason is to come
+        self.early: FailureBody | None = None  # under -vv, the reason comes before the heading
         self.first_reason: FailureLine | None = None
 
     @on(
         " seconds]",
         rf"(?:(?:[•+]|\[\w++\]) (?P<tagged>{_STATE})"
         r"|(?:[•+](?:!|\.\.\.)? )?(?:Failure|Panic|Timeout)(?: in [\w ()]{1,50}\))?)"
-        rf"[\w #]{{0,40}} \[(?P<took>{SECONDS}) seconds\]$",
+        rf"[\w #]{{0,40}} \[(?P<took>{SECONDS} seconds)\]$",
     )
     def heading(self, line: Line, match: Match) -> None:
-        self.end_body(line.number)
-        self.begin_unless_open(line.number)
-        self.announced, self.words = (line.number, float(match["took"]), bool(match["tagged"])), []
+        self.carry_on(line.number)
+        self.announced, self.words = (line.number, match["took"], bool(match["tagged"])), []
         self.scope.watch(self, True)
 
     def watch(self, line: Line) -> None:
@@ -75,34 +71,31 @@ class Ginkgo(Runner):
         elif not _LOCATION.match(text):
             self.words.append(_NODE.sub("", text).strip())
 
-    @in_session(tuple(f"[{state}] " for state in _STATES), rf" *+{_STATE} (?!in \[)(.+)")
+    @table.in_session(tuple(f"[{state}] " for state in _STATES), rf" *+{_STATE} (?!in \[)(.+)")
     def tagged_reason(self, line: Line, match: Match) -> None:
-        if self.awaited is not None:
-            self.begin_body(line, self.awaited, says=match[1])
-            self.awaited = None
+        if self.unexplained:
+            self.begin_body(line, self.unexplained, says=match[1])
+            self.unexplained = 0
         elif self.early is None:
-            self.early = PastLine(line.number, match[1])
+            self.early = FailureBody(line.number, says=match[1])
 
     @on(_RULE, f"{_RULE}$")
     def spec_ends(self, line: Line, match: Match) -> None:
         self.end_body(line.number)
-        self.awaited = self.early = None
+        self.unexplained, self.early = 0, None
 
-    @on(
-        (" Passed", "A BeforeSuite node"),
-        r"(SUCCESS|FAIL)!.{0,200}? -- (\d++ Passed .+|A BeforeSuite node failed)",
-    )
+    @on(" Passed", r"(SUCCESS|FAIL)!.{0,200}? -- (\d++ Passed .+)")
+    @on("A BeforeSuite node", r"(FAIL)!.{0,200}? -- (A BeforeSuite node failed)")
     @on("SUCCESS!", r"\[\d++\] .{1,300}? - ()(\d{1,9})/\d++ specs .* SUCCESS! ")
-    def totals(self, line: Line, match: Match) -> None:
-        self.end_body(line.number)
-        self.begin_unless_open(line.number)
+    def suite_ends(self, line: Line, match: Match) -> None:
+        self.carry_on(line.number)
         self.red = match[1] == "FAIL"
         if not self.red:  # version 1 shows the failed attempts of flaky specs
             for test in self.tests.values():
                 self.attempts.passed_unseen(test)
         self.conclude(line, totals_in(match[2] if match[1] else f"{match[2]} passed"))
 
-    @on("--- FAIL: ", r"--- FAIL: ")
+    @on("--- FAIL: ")
     def go_test_failed(self, line: Line, match: Match) -> None:
         go, reason, self.first_reason = self.scope.peer(Go), self.first_reason, None
         if go and go.package and reason:
@@ -112,17 +105,17 @@ class Ginkgo(Runner):
         self.first_reason = self.first_reason or failure
         super().report(failure)
 
-    def _named(self, line: Line, heading: int, seconds: float, tagged: bool) -> None:
+    def _named(self, line: Line, heading: int, took: str, tagged: bool) -> None:
         self.announced = None
         name = " ".join(self.words).removeprefix("TOP-LEVEL ") or "spec"
         test = self.test_again(name, Status.FAILED, heading)
-        attempt = self.result(line, test, Status.FAILED, seconds)
+        attempt = self.result(line, test, Status.FAILED, took)
         early = self.early if line.text == _RULE else None
-        self.scope.claim(early.number if early else heading, line.number, attempt)
+        self.scope.claim(early.heading if early else heading, line.number, attempt)
         if early:
-            self.body = FailureBody((attempt,), early, "", weights.REASON)
+            self.body = early._replace(groups=(attempt,))
         elif tagged:
             self.scope.focus(attempt, line.number)
-            self.awaited = attempt
+            self.unexplained = attempt
         else:
             self.begin_body(line, attempt)

@@ -13,16 +13,14 @@ The rows are those of `--format testname`, which prints a failed test's output b
 
 from logtui.model import kinds, weights
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
+from logtui.parsers.runners import table
 from logtui.parsers.runners.go.package import BOILERPLATE, telling_message, whole_message
 from logtui.parsers.runners.go.plain import Go
 from logtui.parsers.runners.runner import Runner
-from logtui.parsers.runners.table import in_session
 from logtui.parsers.runners.tool import PastLine
-from logtui.parsers.runners.words import SECONDS, WORD_ENDS, seconds_in, status_of, totals_in
+from logtui.parsers.runners.words import SECONDS, WORD_ENDS, status_of, totals_in
 
-_ROW_MARKERS = tuple(word + end for word in ("PASS", "FAIL", "SKIP") for end in WORD_ENDS)
 _COUNTS = r"(\d++ tests?(?:, \d++ (?:skipped|failures?))*+)"
 _RESULT = rf"(?: \(re-run (?P<rerun>\d{{1,4}})\))? \((?P<took>{SECONDS}s|unknown|panic)\)$"
 
@@ -39,7 +37,7 @@ class Gotestsum(Runner):
         self.repeating = False  # `go test`'s own lines have said it all
 
     @on(
-        _ROW_MARKERS,
+        tuple(word + end for word in ("PASS", "FAIL", "SKIP") for end in WORD_ENDS),
         r"(?P<word>PASS|FAIL|SKIP) (?P<package>\S{0,300}?)\.(?P<name>(?:Test|Example|Fuzz)\S*+)"
         + _RESULT,
     )
@@ -47,9 +45,9 @@ class Gotestsum(Runner):
         self._take_over(line.number, match["package"])
         test, attempt = self._attempt(match, line.number)
         if self.output is not None:
-            self.adopt(self.output, line.number, self.session, attempt)
+            self.adopt(self.output, line.number, attempt, self.session)
             self.output = None
-        self.result(line, test, status_of(match["word"]), seconds_in(match["took"]))
+        self.result(line, test, status_of(match["word"]), match["took"])
 
     @on(("=== Failed", "=== Skipped", "=== Errors"), r"=== (?:Failed|Skipped|(Errors))$")
     def summary_begins(self, line: Line, match: Match) -> None:
@@ -58,29 +56,27 @@ class Gotestsum(Runner):
         self.summarising = True
         self.red |= bool(match[1])
 
-    @in_session(".go:", r"\S{1,500}\.go:\d++:\d++: ")
+    @table.in_session(".go:", r"\S{1,500}\.go:\d++:\d++: ")
     def compile_error(self, line: Line, match: Match) -> None:
         if self.red and not self.repeating:
             self.explain(line, kinds.COMPILE_ERROR, weights.STATED, self.session)
 
-    @in_session(
+    @on(
         ("=== FAIL", "=== SKIP"),
         rf"=== (?P<word>FAIL|SKIP): (?P<package>\S++) (?P<name>\S*+){_RESULT}",
+        when=lambda self: self.is_open and not self.repeating,
     )
     def heading(self, line: Line, match: Match) -> None:
-        if self.repeating:
-            return
         if not match["name"]:  # the package failed outside its tests
-            group = self.file(match["package"], line.number)
+            group, self.red = self.file(match["package"], line.number), True
             self.tree.set_status(group, Status.FAILED)
-            self.red = True
         else:
             test, group = self._attempt(match, line.number)
             if self.tree.status(group) is Status.UNFINISHED:
-                self.result(line, test, status_of(match["word"]), seconds_in(match["took"]))
+                self.result(line, test, status_of(match["word"]), match["took"])
         self.begin_body(line, group)
 
-    @in_session(
+    @table.in_session(
         ("=== ", "--- PASS: ", "--- FAIL: ", "--- SKIP: ", "FAIL\t", "panic: test timed out"),
         r"=== |\s*+--- (?:PASS|FAIL|SKIP): |FAIL\t|panic: test timed out",
     )
@@ -99,6 +95,9 @@ class Gotestsum(Runner):
             return
         self.end_body(line.number)
         self.red |= bool(match[3])
+        for test in self.tests.values():
+            if self.tree.status(test) is Status.UNFINISHED:  # the summary names only its subtest
+                self.tree.set_status(test, Status.PASSED)
         if match[1]:
             self.passed_unseen(int(match[1]))
             del totals[Status.FAILED]  # it counts attempts
@@ -116,9 +115,11 @@ class Gotestsum(Runner):
 
     def _take_over(self, at: int, package: str = "") -> None:
         """Begin a session, or go on with the one that the lines before this one were taken for."""
+        if self.is_open:
+            return
         go = self.scope.peer(Go)
-        if self.is_open or not go or not (go.package or go.is_near(at)):
-            self.begin_unless_open(at)
+        if not go or not (go.package or go.is_near(at)):
+            self.begin(at)
             return
         self.forget()
         if not package:  # the summary leaves out the module's name

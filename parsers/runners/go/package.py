@@ -8,16 +8,16 @@ from itertools import takewhile
 from logtui.model import weights
 from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import MAX_MATCHED
+from logtui.parsers.engine.rules import MAX_MATCHED, Line
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.bodies import MESSAGE_LINES, body_lines
 from logtui.parsers.runners.differences import with_difference
 from logtui.parsers.runners.tool import PastLine
 from logtui.parsers.text.patterns import lazy
 
+PANICS = ("panic: ", "fatal error: ")
 # Every line that `Package.read` takes notice of holds one of these.
-MESSAGE_MARKERS = (".go:", "Error:", "panic: ", "fatal error: ", "WARNING: DATA RACE", "got:\n")
+MESSAGE_MARKERS = (".go:", "Error:", *PANICS, "WARNING: DATA RACE", "got:\n")
 BOILERPLATE = lazy(r"\s*+(?:$|FAIL|PASS|exit status \d|coverage: |=== |--- )")
 
 _MESSAGE = lazy(
@@ -40,7 +40,7 @@ class Package:
         self.last_failed = ""  # of a failed subtest and its parents, the subtest
         self.reasons: dict[int, tuple[bool, FailureLine]] = {}  # True: no later message is better
         self.timeout: FailureLine | None = None
-        self.hung = group  # the test that the time-out is laid to
+        self.last_words: Line | None = None  # in case its process dies
 
     def start(self, name: str, at: int) -> int:
         if name == self.first_name and not self.running:  # -count=2
@@ -58,21 +58,18 @@ class Package:
             self.running += 1
         return test
 
-    def settle(self, name: str, status: Status, seconds: float | None, at: int) -> int:
+    def settle(self, name: str, status: Status, at: int) -> int:
         tree, test = self.tree, self.test(name, at)
         if tree.status(test) is Status.UNFINISHED:
             self.running -= 1
         tree.set_status(test, status)
-        if seconds is not None:
-            tree.set_duration(test, seconds)
-        if status is Status.FAILED:
-            if not self.last_failed.startswith(f"{name}/"):
-                self.last_failed = name
-        else:
+        if status is not Status.FAILED:
             del self.tests[name]
             reason = self.reasons.pop(test, None)
             if reason and status is Status.SKIPPED:
                 tree.set_note(test, reason[1].message.partition(": ")[2])
+        elif not self.last_failed.startswith(f"{name}/"):
+            self.last_failed = name
         return test
 
     def read(self, line: Line, test: int) -> bool:
@@ -110,7 +107,7 @@ class Package:
                 weight = weights.HINT if crashed else weights.REASON
                 tree.report(failure._replace(message=message, weight=weight))
         if self.timeout:
-            tree.report(self.timeout._replace(group=self.hung))
+            tree.report(self.timeout)
         if status is not None:
             tree.set_status(self.group, status)
         self.tests, self.reasons, self.timeout, self.running = {}, {}, None, 0
@@ -119,7 +116,6 @@ class Package:
         test = failure.group or self.group
         if failure.message.startswith("panic: test timed out"):
             self.timeout = failure._replace(kind="timeout", weight=weights.STATED, proof=True)
-            self.hung = test
             return
         # A subtest that panics fails its parents first, and -json gives the panic to the last.
         failed = self.tests.get(self.last_failed)

@@ -19,17 +19,15 @@ from itertools import pairwise
 
 from logtui.model import kinds, weights
 from logtui.model.status import BAD, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.runners.go.events import GoJson
-from logtui.parsers.runners.go.package import BOILERPLATE, MESSAGE_MARKERS, Package
+from logtui.parsers.runners.go.package import BOILERPLATE, MESSAGE_MARKERS, PANICS, Package
 from logtui.parsers.runners.runner import MAX_SESSION_GAP, Runner
 from logtui.parsers.runners.tool import PastLine, past_lines
 from logtui.parsers.runners.words import SECONDS, status_of
 
 # `coverage:` and `exit status 1` can come between a bare PASS or FAIL and the package's line.
 LAST_LINES = 4
-_PANICS = ("panic: ", "fatal error: ")
 
 
 class Go(Runner):
@@ -37,7 +35,7 @@ class Go(Runner):
 
     package: Package | None = None
     current = 0  # the test that messages belong to
-    just_ended: tuple[int, int] | None = None  # a package that awaits its name, and its last line
+    nameless = 0  # a package that has printed its bare PASS or FAIL
     named = 0  # the line after the latest package's last
     searched = 0  # for compiler errors, up to this line
 
@@ -45,9 +43,8 @@ class Go(Runner):
     def switch(self, line: Line, match: Match) -> None:
         if package := self._package(line):
             if match[1] == "RUN":
-                self.current = package.start(match[2], line.number)
-            else:
-                self.current = package.tests.get(match[2], package.group)
+                package.start(match[2], line.number)
+            self.current = package.tests.get(match[2], package.group)
             self.scope.focus(self.current, line.number)
 
     @on(
@@ -61,36 +58,33 @@ class Go(Runner):
             return  # quoted in another test's message, or behind another tool's prefix
         if package := self._package(line):
             status = status_of(match[1])
-            self.current = package.settle(match[2], status, float(match[3]), line.number)
+            self.current = package.settle(match[2], status, line.number)
+            self.tree.set_duration(self.current, float(match[3]))
             self.take(line, self.current)
             # A test that passed must not take, and so excuse, a crash that follows it.
             self.scope.focus(self.current if status in BAD else package.group, line.number + 1)
 
     @on(MESSAGE_MARKERS, r"(panic: test timed out)?")
     def message(self, line: Line, match: Match) -> None:
-        package = self._package(line) if match[1] or self.package else None
-        if package is None:
-            return
-        if line.text[:1].isspace():
-            if package.read(line, self.current):
-                self.take(line, self.current)
-        else:
+        package = self._package(line) if match[1] else self.package
+        if package and not line.text[:1].isspace():
             package.read(line, self.current if self.scope.owner == self.current else package.group)
+        elif package and package.read(line, self.current):
+            self.take(line, self.current)
 
     @on("s)\n", r"\s++((?:Test|Fuzz|Example)\S*+) \([\dhm.]{1,20}s\)\s*$")
     def hung(self, line: Line, match: Match) -> None:
         """Since Go 1.20, a time-out lists the tests that were running."""
-        if self.package and self.package.timeout:
-            self.package.hung = self.package.test(match[1], line.number)
-            self.take(line, self.package.hung)
+        package = self.package
+        if package and package.timeout:
+            test = package.test(match[1], line.number)
+            package.timeout = package.timeout._replace(group=test)
+            self.take(line, test)
 
     @on(("PASS\n", "FAIL\n"), r"(PASS|FAIL)$")
     def binary_ends(self, line: Line, match: Match) -> None:
-        package = self.package
-        if package and not package.running:
-            self.take(line, package.group)
-            self._end(package, status_of(match[1]), line.number + 1)
-            self.just_ended = package.group, line.number
+        if self.package and not self.package.running:
+            self.nameless = self._end(self.package, status_of(match[1]), line)
 
     @on(
         ("ok ", "ok\t", "FAIL", "[no test files]"),
@@ -100,33 +94,27 @@ class Go(Runner):
     def package_ends(self, line: Line, match: Match) -> None:
         if self._is_event(line):
             return
-        tree, at = self.tree, line.number
-        status = {"ok": Status.PASSED, "?": Status.SKIPPED}.get(match[1], Status.FAILED)
-        if status is Status.FAILED and match[4]:
-            status = Status.ERROR
-        if package := self.package:
-            group = package.group
-            self.take(line, group)
-            self._end(package, status, at + 1)
+        at, failed = line.number, Status.ERROR if match[4] else Status.FAILED
+        status = {"ok": Status.PASSED, "?": Status.SKIPPED}.get(match[1], failed)
+        if self.package:
+            group = self._end(self.package, status, line)
+        elif self.nameless and at - self.stop < LAST_LINES:
+            group = self.nameless
+            self.adopt(self.stop, at, group)
         else:
-            start = self.stop if self.is_near(at) else at
-            if self.just_ended and at - self.just_ended[1] <= LAST_LINES:
-                group = self.just_ended[0]
-            else:
-                group = self.loose_file(match[2], at)
-                start = start if status is Status.FAILED else at
-            self.adopt(start, at + 1, self.scope.owner, group)
-            tree.set_status(group, status)
-        tree.rename(group, match[2])
-        self.time(group, match[3])
+            start = self.stop if status is Status.FAILED and self.is_near(at) else at
+            group = self.loose_file(match[2], at)
+            self.adopt(start, at, group)
+        self.tree.rename(group, match[2])
+        self.state(line, group, status, match[3])
         if status is Status.ERROR:
             self._find_compiler_errors(at, group)
-        elif status is Status.FAILED and not tree.counts(group)[Status.FAILED]:
+        elif status is Status.FAILED and not self.tree.counts(group)[Status.FAILED]:
             self._find_last_error(at)
-        self.just_ended, self.stop, self.named = None, at + 1, at + 1
+        self.nameless, self.stop, self.named = 0, at + 1, at + 1
 
     def closed(self, group: int, at: int) -> None:
-        if self.package and group == self.package.group:
+        if self.package:
             self.package.end(at, None, self.scope.at_end)
             self.package = None
 
@@ -141,29 +129,28 @@ class Go(Runner):
             self.scope.enter(self, self.current, line.number)
         return self.package
 
-    def _end(self, package: Package, status: Status, at: int) -> None:
-        package.end(at, status)
-        self.scope.close(package.group, at)
-        self.stop = at
+    def _end(self, package: Package, status: Status, line: Line) -> int:
+        self.take(line, package.group)
+        self.stop = line.number + 1
+        package.end(self.stop, status)
+        self.scope.close(package.group, self.stop)
+        return package.group
 
     def _above(self, start: int, at: int) -> Iterator[PastLine]:
-        start = max(start, at - MAX_SESSION_GAP, self.tree.first(self.scope.root))
-        return past_lines(self.scope, start, at)
+        return past_lines(self.scope, max(start, at - MAX_SESSION_GAP), at)
 
     def _find_compiler_errors(self, at: int, package: int) -> None:
         """They come under `# package`, perhaps before the results of other packages."""
-        first = at
         for heading, line in pairwise(self._above(self.searched, at)):
             if heading.text.startswith("# ") and not line.text.startswith("#"):
                 self.explain(line, kinds.COMPILE_ERROR, weights.STATED)
-                first = min(first, heading.number)
-        self.adopt(first, at, self.scope.owner, package)
+                self.adopt(heading.number, at, package)
         self.searched = at
 
     def _find_last_error(self, at: int) -> None:
         """No test failed, so the process died: of a panic, or after `log.Fatal`."""
         said = [line for line in self._above(self.named, at) if not BOILERPLATE.match(line.text)]
-        panic = next((line for line in said if line.text.startswith(_PANICS)), None)
+        panic = next((line for line in said if line.text.startswith(PANICS)), None)
         if panic and "test timed out" not in panic.text:
             self.explain(panic, "panic", weights.STATED)
         elif not panic and said and at - said[-1].number <= LAST_LINES:

@@ -10,54 +10,43 @@ By default only failed tests are named, and only a task that has some prints its
 heading is printed again whenever its output resumes. Each retry counts in the totals.
 """
 
-from collections import Counter
-
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.runners import table
 from logtui.parsers.runners.runner import Runner
-from logtui.parsers.runners.words import seconds_in, status_of, totals_in
+from logtui.parsers.runners.words import totals_in
 from logtui.parsers.text.patterns import lazy
+
+_ROW = (
+    r"(?:Gradle Test Run :\S++ > )?+(?:Gradle Test Executor \d++ > )?+"
+    r"(?P<name>\w[^>|:]{0,300}+(?<= )> .{1,999}?) (?P<status>PASSED|FAILED|SKIPPED)"
+    r"(?: \((?P<took>[\d.]++m?s)\))?$"
+)
 
 
 class GradleTests(Runner):
     runner, title = "gradle", "gradle tests"
+    file_name = "test"  # the task
     reason_follows_row = True
     after_reason = lazy(r"$|at |Caused by:")
-    rules = (table.divider(("STANDARD_", "STARTED"), r"\S.{0,999} (?:STANDARD_[A-Z]++|STARTED)$"),)
-
-    task = "test"
-
-    def forget(self) -> None:
-        super().forget()
-        self.retries: Counter[str] = Counter()  # by task
+    rules = (
+        table.divider(("STANDARD_", "STARTED"), r"\S.{0,999} (?:STANDARD_[A-Z]++|STARTED)$"),
+        table.row(("PASSED", "FAILED", "SKIPPED"), _ROW, when=None),
+    )
 
     @on("> Task :", r"> Task (:\S++)( [A-Z-]++)?")
     def task_heading(self, line: Line, match: Match) -> None:
         self.end_body(line.number)
-        self.task = match[1]
-        if self.task.endswith((":test", "Test")) and match[2] in (None, " FAILED"):
-            self.begin_unless_open(line.number)
-
-    @on(
-        ("PASSED", "FAILED", "SKIPPED"),
-        r"(?:Gradle Test Run :\S++ > )?+(?:Gradle Test Executor \d++ > )?+"
-        r"(\w[^>|:]{0,300}+(?<= )> .{1,999}?) (PASSED|FAILED|SKIPPED)(?: \(([\d.]++m?s)\))?$",
-    )
-    def row(self, line: Line, match: Match) -> None:
-        at, status = line.number, status_of(match[2])
-        self.begin_unless_open(at)
-        test = self.test_again(match[1], status, at, self.file(self.task, at))
-        if self.result(line, test, status, seconds_in(match[3])) != test:
-            self.retries[self.task] += 1
+        self.file_name = match[1]
+        if match[1].endswith((":test", "Test")) and match[2] in (None, " FAILED"):
+            self.carry_on(line.number)
 
     @on(" completed, ", r"\d++ tests? completed, \d++ failed.*")
-    def totals(self, line: Line, match: Match) -> None:
-        self.end_body(line.number)
-        self.begin_unless_open(line.number)
-        task, totals = self.file(self.task, line.number), totals_in(match[0])
-        totals[Status.FAILED] -= self.retries[self.task]
+    def task_totals(self, line: Line, match: Match) -> None:
+        self.carry_on(line.number)
+        task, totals = self.file(self.file_name, line.number), totals_in(match[0])
+        for test in self.tree.children(task).tolist():
+            totals[Status.FAILED] -= self.tree.attempts.get(test, 1) - 1
         self.settle_totals(totals, task)
         self.take(line, task)
 

@@ -13,14 +13,11 @@ Older versions have no `[INFO]`, no `in shop.CartTest`, and write `tax(shop.Cart
 tests are named. A class's line counts each rerun as a test, and the total does not.
 """
 
-from collections import Counter
-
 from logtui.model import kinds, weights
 from logtui.model.status import Kind, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
+from logtui.parsers.engine.rules import MAX_MATCHED, Line, Match, on
+from logtui.parsers.runners import table
 from logtui.parsers.runners.runner import Runner
-from logtui.parsers.runners.table import in_session
 from logtui.parsers.runners.words import status_of, totals_in
 from logtui.parsers.text.patterns import lazy
 
@@ -35,7 +32,7 @@ _LISTS = {
     **dict.fromkeys(("Errors", "Tests in error"), Status.ERROR),
     **dict.fromkeys(("Flakes", "Flaked tests"), Status.FLAKY),
 }
-_HEADING = lazy(rf"{_LEVEL}({'|'.join(_LISTS)}): *+")
+_TITLE = lazy(rf"{_LEVEL}({'|'.join(_LISTS)}): *+")
 _ROW = lazy(rf"{_LEVEL}(?:(Run \d{{1,9}}: )|([\w$.]++(?:\[[^]]*+\])?(?:\([\w$.]*+\))?))")
 
 
@@ -46,11 +43,9 @@ class Surefire(Runner):
     def forget(self) -> None:
         super().forget()
         self.running: dict[str, int] = {}  # classes, which parallel forks interleave
-        self.latest: tuple[str, int] | None = None  # the class whose results are being read
-        self.listing: Status | None = None  # of the tests under the summary's current heading
-        self.listed: int | None = None
+        self.latest = 0  # the class whose results are being read
+        self.listed = 0  # the test that the summary has named last
         self.modules = 0  # yet to print their totals: `mvn -T` interleaves several
-        self.sums: Counter[Status] = Counter()
         self.said_died = False  # Maven says it several times
 
     @on("T E S T S", rf"{_LEVEL}T E S T S")
@@ -59,63 +54,59 @@ class Surefire(Runner):
             self.begin(line.number)
         self.modules += 1
 
-    @in_session("Running ", rf"{_LEVEL}Running ((?:[\w$]++\.)*+[A-Z][\w$]*+)\s*$")
+    @table.in_session("Running ", rf"{_LEVEL}Running ((?:[\w$]++\.)*+[A-Z][\w$]*+)\s*$")
     def class_begins(self, line: Line, match: Match) -> None:
         if not self.summary:
             self.report_reason(line.number)
-            group = self.running.get(match[1]) or self._class(match[1], line.number)
-            self.running[match[1]] = group
-            self.scope.focus(group, line.number)
+            self.scope.focus(self._running_class(match[1], line.number), line.number)
 
     @on("Tests run: ", rf"{_LEVEL}{_COUNTS}, {_ELAPSED}(?:.*? in (?P<name>.+))?")
     def class_ends(self, line: Line, match: Match) -> None:
-        tree, at, totals = self.tree, line.number, totals_in(match["counts"])
+        at, totals = line.number, totals_in(match["counts"])
         if self.summary or not self.is_open:
             self.begin(at)
         self.report_reason(at)
         name = match["name"] or next(reversed(self.running), "tests")
-        group = self.running.pop(name, None) or self._class(name, at)
+        self.latest = group = self._running_class(name, at)
+        del self.running[name]
         red = totals[Status.FAILED] or totals[Status.ERROR]
-        tree.set_status(group, Status.NONE if red else Status.PASSED)  # a rerun may yet pass
-        tree.set_duration(group, _seconds(match["took"]))
+        status = Status.NONE if red else Status.PASSED  # a rerun may yet pass
+        self.state(line, group, status, _took(match))
         for status in (Status.PASSED, Status.SKIPPED):
-            tree.count(group, status, totals[status])
-        self.latest = name, group
-        self.take(line, group)
+            self.tree.count(group, status, totals[status])
         self.scope.focus(group if red else self.session, at + 1)
 
     @on("Tests run: ", rf"{_LEVEL}{_COUNTS}(?!, {_ELAPSED})")
-    def totals(self, line: Line, match: Match) -> None:
-        self.begin_unless_open(line.number)
-        self.sums.update(totals_in(match["counts"]))
+    def module_ends(self, line: Line, match: Match) -> None:
+        self.carry_on(line.number)
+        self.totals.update(totals_in(match["counts"]))
         if self.modules > 1:
-            self.modules -= 1
-            self.summary = self.listing = None
+            self.modules, self.summary, self.listing = self.modules - 1, 0, None
             self.scope.focus(self.session, line.number + 1)
             return
-        self.settle_totals(self.sums)
-        self.scope.focus(self.summary or self.session, line.number)
+        self.settle_totals(self.totals)
         # A fork that dies leaves a green total, and Maven says why only later.
         for group in self.running.values():
             self.tree.set_status(group, Status.NONE)
         green = Status.NONE if self.running else Status.PASSED
-        red = self.sums[Status.FAILED] or self.sums[Status.ERROR]
+        red = self.totals[Status.FAILED] or self.totals[Status.ERROR]
         self.end(line.number + 1, Status.FAILED if red else green)
 
-    @in_session(
+    @on(
         "<<< ",
         rf"{_LEVEL}(?!Tests run: )(.{{0,999}}?\S)(?: --)? ++{_ELAPSED} ++<<< (FAILURE|ERROR)!",
+        when=lambda self: self.is_open and self.latest,
     )
     def test_failed(self, line: Line, match: Match) -> None:
-        if self.latest:
-            name, status = _test_id(match[1], self.latest[0]), status_of(match[3])
-            if test := self.tests.get(name):
-                self.attempts.add_attempt(test, line.number)
-            test = test or self._add_test(name, status, line.number, self.latest[1])
-            attempt = self.result(line, test, status, _seconds(match["took"]))
-            self.begin_body(line, attempt, kind="exception" if match[3] == "ERROR" else "assertion")
+        name, status = _test_id(match[1], self.tree.name(self.latest)), status_of(match[3])
+        if name in self.tests:
+            self.attempts.add_attempt(self.tests[name], line.number)
+        test = self.test(name, status, line.number, self.latest)
+        self.tests.setdefault(_short(name), test)  # the summary leaves out the package
+        attempt = self.result(line, test, status, _took(match))
+        self.begin_body(line, attempt, kind="exception" if match[3] == "ERROR" else "assertion")
 
-    @in_session("Results", rf"{_LEVEL}Results ?:\s*$")
+    @table.in_session("Results", rf"{_LEVEL}Results ?:\s*$")
     def results(self, line: Line, match: Match) -> None:
         self.begin_summary(line.number, "results")
         self.scope.watch(self, True)
@@ -125,12 +116,12 @@ class Surefire(Runner):
             self.scope.watch(self, False)
             return
         text = line.text[:MAX_MATCHED]
-        if heading := _HEADING.match(text):
-            self.listing, text, self.listed = _LISTS[heading[1]], text[heading.end() :], None
+        if title := _TITLE.match(text):
+            self.listing, text, self.listed = _LISTS[title[1]], text[title.end() :], 0
         if self.listing and (row := _ROW.match(text)):
             if row[2]:
                 self.listed = self._listed_test(row[2], line.number, self.listing)
-            if self.listed is not None:
+            if self.listed:
                 self.take(line, self.listed)
                 message = text[row.end(1) if row[1] else row.start(2) :]
                 self.explain(line, kinds.TEST_FAILURE, weights.SUMMARY_ROW, message=message)
@@ -154,22 +145,18 @@ class Surefire(Runner):
     def session_ended(self, at: int) -> None:
         self.cut_short(*self.running.values())
 
-    def _class(self, name: str, at: int) -> int:
-        return self.tree.add(Kind.FILE, self.session, at, name, Status.UNFINISHED)
+    def _running_class(self, name: str, at: int) -> int:
+        if name not in self.running:
+            self.running[name] = self.tree.add(Kind.FILE, self.session, at, name, Status.UNFINISHED)
+        return self.running[name]
 
-    def _add_test(self, name: str, status: Status, at: int, parent: int) -> int:
-        """The summary leaves out the package."""
-        test = self.add_test(name, status, at, parent)
-        self.tests.setdefault(_short(name), test)
-        return test
-
-    def _listed_test(self, written: str, at: int, status: Status) -> int | None:
+    def _listed_test(self, written: str, at: int, status: Status) -> int:
         name = _test_id(written, "")
-        test = self.tests.get(name) or self.tests.get(_short(name))
-        if test is not None and status is Status.FLAKY:
+        test = self.tests.get(name) or self.tests.get(_short(name), 0)
+        if test and status is Status.FLAKY:
             self.attempts.passed_unseen(test)
-        elif test is None and _METHOD_FIRST.fullmatch(written):
-            test = self._add_test(name, status, at, self.session)  # the details went to a file
+        elif not test and _METHOD_FIRST.fullmatch(written):
+            test = self.add_test(name, status, at)  # the details went to a file
         return test
 
 
@@ -184,6 +171,7 @@ def _short(name: str) -> str:
     return ".".join(name.partition("(")[0].split(".")[-2:])
 
 
-def _seconds(took: str) -> float:
+def _took(match: Match) -> str:
     """Java writes the number in the machine's locale: `1,200.5` or `0,25`."""
-    return float(took.replace(",", "" if "." in took or took.count(",") > 1 else "."))
+    took = match["took"]
+    return took.replace(",", "" if "." in took or took.count(",") > 1 else ".") + "s"

@@ -18,12 +18,10 @@ only file. After many files, all the failures are said again.
 
 from logtui.model import weights
 from logtui.model.status import Kind, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
+from logtui.parsers.engine.rules import MAX_MATCHED, Line, Match, on
 from logtui.parsers.runners import table
 from logtui.parsers.runners.runner import MAX_SESSION_GAP, Runner
-from logtui.parsers.runners.table import in_session
-from logtui.parsers.runners.words import SECONDS, status_of, totals_in
+from logtui.parsers.runners.words import SECONDS, status_of
 from logtui.parsers.text.patterns import lazy
 
 _ROW = lazy(r"( ++)(?:([✓√✕×]) |([○✎]) (?:skipped |todo )?)?([^●\s].*)")
@@ -40,37 +38,34 @@ class Jest(Runner):
     runner, title = "jest", "jest"
     after_reason = lazy(r">? *+\d++\s|at |Number of calls: |Difference:|Jest failed to parse")
     rules = (
+        table.totals("Tests: ", r"Tests: ++(?P<counts>.*\d total)", when=table.in_summary),
         table.trailer("Time:", rf"Time: ++(?P<took>{SECONDS} ?s)"),
-        table.trailer(("Snapshots: ", "Ran all test suites"), r"Snapshots: |Ran all test suites"),
+        table.trailer(("Snapshots: ", "Ran all test suites")),
     )
 
     def forget(self) -> None:
         super().forget()
-        self.current: int | None = None  # the latest file
+        self.current = 0  # the latest file
         self.file_stop = 0  # the lines from here on are not known to be that file's
         self.describes: list[tuple[int, str]] = []  # around the next row, with their indents
-        self.unexplained: dict[str, list[int]] = {}  # tests that may have a `●`, by their title
         self.retried: dict[str, int] = {}  # titles, and where they were logged
 
     @on(
         ("PASS ", "FAIL "),
         r" ?(PASS|FAIL) ++(?:\S.{0,80}? ++)??(\S{1,999}\.(?:[cm]?[jt]sx?|vue|coffee))"
         rf"(?: \(({SECONDS} ?s)?[^()]{{0,40}}\))?\s*$",
+        when=lambda self: not table.in_summary(self),
     )
     def file_row(self, line: Line, match: Match) -> None:
         tree, at = self.tree, line.number
-        self.begin_unless_open(at)
-        if self.summary:
-            return
-        self.report_reason(at)
+        self.carry_on(at)
         name = match[2].removeprefix("./")
-        self.current = file = tree.add(Kind.FILE, self.session, at, name, status_of(match[1]))
-        self.time(file, match[3])
-        self.run, self.file_stop = tree.new_run(), at + 1
-        self.unexplained, self.describes = {}, []
+        self.current = tree.add(Kind.FILE, self.session, at, name, status_of(match[1]))
+        self.time(self.current, match[3])
+        self.run, self.file_stop, self.describes = tree.new_run(), at + 1, []
         self.tests.clear()
-        self._add_retried(file, at)
-        self.scope.focus(file, at)
+        self._add_retried(at)
+        self.scope.focus(self.current, at)
         self.scope.watch(self, True)
 
     def watch(self, line: Line) -> None:
@@ -85,35 +80,36 @@ class Jest(Runner):
         if not mark:
             self.describes.append((indent, title))
         elif not (row[3] and _SKIPPED_TESTS.match(title)):
-            self._listed(self.current, line, status_of(mark), title)
+            self._listed(line, status_of(mark), title)
 
-    @in_session("●", r" *+● ++(.+)")
+    @table.in_session("●", r" *+● ++(.+)")
     def heading(self, line: Line, match: Match) -> None:
-        file, title = self.current, match[1].rstrip()
-        if file is None or self.summary:
+        file, name = self.current, match[1].rstrip()
+        if not file or self.summary:
             return
-        if _NO_TEST.match(title) or self.tree.status(file) is Status.PASSED:
+        if _NO_TEST.match(name) or self.tree.status(file) is Status.PASSED:
             self.report_reason(line.number)
             self.scope.focus(file, line.number)
-        elif title == "Test suite failed to run":
+        elif name == "Test suite failed to run":
             self.tree.set_status(file, Status.ERROR)
             self.begin_body(line, file, kind="exception")
         else:
-            test = self.tests.get(title) or self._failed_test(file, title, line.number)
+            # The list has lost its paths if the log has lost its indentation.
+            keys = (file, name), (file, name.rpartition(" › ")[2])
+            test = self.tests.get(name) or self.failed_test(name, line.number, file, *keys)
             self.begin_body(line, test, kind="assertion")
 
     @on("LOGGING RETRY ERRORS", r" *+LOGGING RETRY ERRORS ++(.+)")
     def retry(self, line: Line, match: Match) -> None:
         """With `logErrorsBeforeRetry`, this comes before the file's row."""
-        self.begin_unless_open(line.number)
-        self.end_body(line.number)
+        self.carry_on(line.number)
         self.retried.setdefault(match[1].rstrip(), line.number)
 
-    @in_session("Summary of all failing tests", r"Summary of all failing tests")
+    @table.in_session("Summary of all failing tests")
     def said_again(self, line: Line, match: Match) -> None:
         self.begin_summary(line.number)
 
-    @in_session("Jest: ", r"Jest: (?:.{1,500} threshold\b|Coverage data for)")
+    @table.in_session("Jest: ", r"Jest: (?:.{1,500} threshold\b|Coverage data for)")
     def coverage(self, line: Line, match: Match) -> None:
         self.red = True
         self.end_body(line.number)
@@ -123,54 +119,35 @@ class Jest(Runner):
     def files_total(self, line: Line, match: Match) -> None:
         if " of " in match[1] and "skipped" not in match[1] and "failed" not in match[1]:
             return  # progress, drawn on a terminal
-        if not (self.is_open and self.summary):
+        if not table.in_summary(self):
             self.begin_summary(line.number)
         self.red |= "failed" in match[1]
 
-    @in_session("Tests: ", r"Tests: ++(.*\d total)")
-    def totals(self, line: Line, match: Match) -> None:
-        if self.summary:
-            self.conclude(line, totals_in(match[1]))
-
     def session_ended(self, at: int) -> None:
-        file = self.current
-        if file and not self.summary and self.tree.status(file) is Status.PASSED:
+        if not self.summary and self.tree.status(self.current) is Status.PASSED:
             # Jest died. The file that passed last must not excuse what it printed then.
-            self.adopt(self.file_stop, at, file, self.session)
+            self.adopt(self.file_stop, at, self.session, self.current)
 
-    def _listed(self, file: int, line: Line, status: Status, title: str) -> None:
-        tree, took = self.tree, _TOOK.findall(title[-30:])[0]
+    def _listed(self, line: Line, status: Status, title: str) -> None:
+        tree, file, took = self.tree, self.current, _TOOK.findall(title[-30:])[0]
         title = title.removesuffix(took)
         name = " › ".join([*(describe for _, describe in self.describes), title])
-        test = next(iter(self.unexplained.get(title, ())), None)
+        test = self.awaited.peek((file, title))
         if test and tree.status(test) is Status.FLAKY:
             tree.rename(test, name)
         else:
             test = tree.add_test(file, line.number, name, self.run, status)
             if status is Status.FAILED:
-                self.unexplained.setdefault(title, []).append(test)
+                self.awaited.push((file, name), test)
         self.time(test, took)
         self.take(line, test)
         self.file_stop = line.number + 1
 
-    def _failed_test(self, file: int, name: str, at: int) -> int:
-        # The list has lost its paths if the log has lost its indentation.
-        alike = self.unexplained.get(name.rpartition(" › ")[2])
-        if not alike:
-            return self.add_test(name, Status.FAILED, at, file)
-        test = next((t for t in alike[:MAX_DESCRIBES] if self.tree.name(t) == name), alike[0])
-        alike.remove(test)
-        self.tree.rename(test, name)
-        self.tree.set_status(test, Status.FAILED)
-        self.tests[name] = test
-        return test
-
-    def _add_retried(self, file: int, at: int) -> None:
+    def _add_retried(self, stop: int) -> None:
         """Each is flaky, unless a `●` goes on to say that it failed."""
-        stop, owner = at, self.scope.owner
         for title, start in reversed(self.retried.items()):
-            test = self.tree.add_test(file, start, title, self.run, Status.FLAKY)
-            self.unexplained[title] = [test]
-            self.adopt(start, min(stop, start + MAX_SESSION_GAP), owner, test)
+            test = self.tree.add_test(self.current, start, title, self.run, Status.FLAKY)
+            self.awaited.push((self.current, title), test)
+            self.adopt(start, min(stop, start + MAX_SESSION_GAP), test)
             stop = start
         self.retried = {}

@@ -13,6 +13,7 @@
 
 Only the totals tell failed from flaky for sure, and any of their rows may be the last. A heading
 adds the failed step to the name, so names are matched by their place in the source.
+A run that is killed before its totals is counted by its dots, `··F°`.
 """
 
 from collections import Counter
@@ -21,12 +22,10 @@ from copy import copy
 from logtui.model import weights
 from logtui.model.containers import JournalDict
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.runners import table
 from logtui.parsers.runners.runner import Runner
-from logtui.parsers.runners.table import in_session
-from logtui.parsers.runners.words import common_start, seconds_in, status_of
+from logtui.parsers.runners.words import common_start, status_of
 from logtui.parsers.text.patterns import lazy
 
 # A loop can put any number of tests in one place. Their failures come in about the same order.
@@ -37,13 +36,15 @@ _TOTALS = {
     "interrupted": Status.UNFINISHED,
     "did not run": Status.SKIPPED,
 }
+# `×` is an attempt that will be retried, and `T` a time-out.
+_DOTS = {"·": "passed", "°": "skipped", "±": "flaky", "F": "failed", "T": "failed"}
 _SOURCES = tuple(f"{ending}:" for ending in ("ts", "js", "tsx", "jsx"))
 _ARROW = r"[^ ->@-~]{1,3}+ ?"  # `›`, or whatever a console has made of it
 _TEST = (
     rf"(?P<name>(?P<place>(?:\[[^\]]{{1,100}}+\] {_ARROW})?+"
     rf"(?P<file>[^\s:][^:]{{0,300}}+)(?<=[sx]):\d++:\d++) {_ARROW}.*)"
 )
-_NOTES = lazy(r"(?P<retry> \(retry #\d{1,4}\))?(?: \((?P<took>[\d.]{1,9}(?:ms|[smh]))\))?$")
+_NOTES = lazy(r"(( \(retry #\d{1,4}\))?(?: \(([\d.]{1,9}(?:ms|[smh]))\))?)$")
 _ByPlace = JournalDict[str, tuple[int, ...]]
 
 
@@ -53,6 +54,7 @@ class Playwright(Runner):
     rules = (
         table.header(" using ", r"Running \d++ tests? using \d++ worker"),
         table.divider(_SOURCES, rf"\[\d++/\d++\] (?:\(retries\) )?{_TEST}"),
+        table.trailer(" not a part of", r" *+\d++ errors? \w++ (?P<red>not a part of any test)"),
     )
     interrupted: "Playwright | None" = None  # as it was when another run's header cut in
 
@@ -70,37 +72,47 @@ class Playwright(Runner):
                     self.tree.candidates[index] = failure._replace(weight=weights.EARLIER_REASON)
             vars(self).update(vars(outer), interrupted=None, body=None)
             self.scope.enter(self, self.session, at)
+            for status, dots in self.unnamed.items():  # they were counted when it was cut into
+                self.tree.count(self.session, status, -dots)
+            self.unnamed.clear()
 
     def forget(self) -> None:
         super().forget()
         self.without_heading = _ByPlace(self.tree.journal)  # failed tests
         self.not_in_totals = _ByPlace(self.tree.journal)
-        self.last_heading: int | None = None  # its test
-        self.listing: Status | None = None  # of the names under the last total
-        self.totals: Counter[Status] = Counter()
+        self.last_heading = 0  # its test
+        self.dots: Counter[Status] = Counter()
+
+    @table.in_session((*"·×°±", "F\n", "T\n"), r"[·×°±FT]++$|[·×°±FT]*[·×°±](?! )")
+    def progress(self, line: Line, match: Match) -> None:
+        """A test's output may follow on the same line, and begin with a letter that is a mark."""
+        self.dots.update(status_of(_DOTS[mark]) for mark in match[0] if mark in _DOTS)
+
+    def session_ended(self, at: int) -> None:
+        """Dots stand in for missing totals. A report that has begun names the same tests."""
+        if self.tests:
+            del self.dots[Status.FLAKY]  # their headings are taken for those of failed tests
+        named = list(self.tree.counts(self.session))
+        for status, dots in self.dots.items():
+            self.unnamed[status] = max(dots - named[status], 0)
+            self.tree.count(self.session, status, self.unnamed[status])
 
     @on(_SOURCES, rf" *+(?P<mark>✓|✘|ok|x|-) ++(?:\d++ )?{_TEST}")
     def row(self, line: Line, match: Match) -> None:
-        at, status, notes = (
-            line.number,
-            status_of(match["mark"]),
-            _NOTES.search(match["name"][-40:]),
-        )
-        if notes is None:
-            return
-        self.begin_unless_open(at)
-        name = match["name"].removesuffix(notes[0])
-        test = self.tests.get(name) if notes["retry"] else None
-        if test is None:
-            test = self.add_test(name, status, at, self.file(match["file"], at))
+        at, status = line.number, status_of(match["mark"])
+        notes, retry, took = _NOTES.findall(match["name"][-40:])[0]
+        self.carry_on(at)
+        name = match["name"].removesuffix(notes)
+        if not retry or name not in self.tests:
+            self.add_test(name, status, at, self.file(match["file"], at))
         elif status is Status.SKIPPED:  # in a serial group that has failed again
-            self.take(line, test)
+            self.take(line, self.tests[name])
             return
         else:
-            self.attempts.add_attempt(test, at)
-        self.result(line, test, status, seconds_in(notes["took"]))
+            self.attempts.add_attempt(self.tests[name], at)
+        self.result(line, self.tests[name], status, took)
         if status is Status.FAILED:
-            _remember(self.without_heading, match["place"], test)
+            _remember(self.without_heading, match["place"], self.tests[name])
 
     @on(_SOURCES, rf" *+\d++\) {_TEST}")
     def heading(self, line: Line, match: Match) -> None:
@@ -113,7 +125,7 @@ class Playwright(Runner):
     @on("Retry #", r" *+Retry #(\d{1,4}) \S++$")
     def retry(self, line: Line, match: Match) -> None:
         test = self.last_heading
-        if test is None or test not in self.tree.path(self.scope.owner):
+        if test not in self.tree.path(self.scope.owner):
             return
         self.end_body(line.number)
         attempt = self.attempts.numbered(test, int(match[1]) + 1)
@@ -122,7 +134,7 @@ class Playwright(Runner):
             self.attempts.settle(test, Status.FAILED)
         self.begin_body(line, attempt)
 
-    @in_session("Timed out waiting ", r"Timed out waiting [\d.]++s for the ")
+    @table.in_session("Timed out waiting ", r"Timed out waiting [\d.]++s for the ")
     def run_timed_out(self, line: Line, match: Match) -> None:
         if not self.red:
             self.fail_run()
@@ -133,6 +145,7 @@ class Playwright(Runner):
         if not self.trail(line):
             self._resume(line.number)
         if self.is_open:
+            self.dots.clear()
             self.conclude(line, {})
             self._excuse_expected_failures()
         elif not self.trail(line):
@@ -156,13 +169,7 @@ class Playwright(Runner):
         self.tree.rename(test, match["name"].rstrip("─ "))
         if self.listing is Status.FLAKY and self.tree.status(test) is Status.FAILED:
             self.attempts.passed_unseen(test)
-        self.tree.set_status(test, self.listing)
-        self.take(line, test)
-
-    @on(" not a part of any test", r" *+\d++ errors? (?:was|were) not a part of any test")
-    def errors_total(self, line: Line, match: Match) -> None:
-        if self.trail(line):
-            self.fail_run()
+        self.state(line, test, self.listing)
 
     def _excuse_expected_failures(self) -> None:
         """`test.fail()` has a cross in its row too, but gets no heading."""

@@ -15,14 +15,11 @@ The default reporter has a row for each file, with parts of names under it. The 
 row for each test. Tests that fail alike have their headings over one body.
 """
 
-from logtui.model.containers import JournalQueues
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.runners import table
 from logtui.parsers.runners.runner import Runner
-from logtui.parsers.runners.table import in_session
-from logtui.parsers.runners.words import SECONDS, seconds_in, status_of, totals_in
+from logtui.parsers.runners.words import SECONDS, status_of, totals_in
 from logtui.parsers.text.patterns import lazy
 
 _PROJECT = r"(?:\|(?P<project>[^|]{1,80}+)\| | (?P<badge>\S[^>]{0,80}?)  )?"
@@ -35,46 +32,41 @@ class Vitest(Runner):
     after_reason = lazy(r"$|❯ |⎯|at ")
     rules = (
         table.header("RUN ", r" *+RUN ++v\d++\.\d++\.\d"),
+        table.subtotal("Test Files ", r" *+Test Files  ++\d++(?P<red> failed)?"),
+        table.trailer("Errors ", r" *+(?P<red>Errors)  \d"),
         table.trailer("Start at ", r" *+Start at  \d"),
         table.trailer("Duration ", rf" *+Duration  (?P<took>{SECONDS}m?s)"),
     )
 
-    def forget(self) -> None:
-        super().forget()
-        self.listed_file = ""  # of the last file's row
-        self.without_heading = JournalQueues(self.tree.journal)  # by file and last title
-        self.in_suites = False  # the headings are those of files and suites, not of tests
-
-    @in_session(("stdout", "stderr"), rf"std(?:out|err) \| {_FILE}(?: > |$)")
+    @table.in_session(("stdout", "stderr"), rf"std(?:out|err) \| {_FILE}(?: > |$)")
     def output(self, line: Line, match: Match) -> None:
         if not self.body:
             file = self.file(match["file"], line.number)
             passed = self.tree.status(file) is Status.PASSED  # it would excuse a crash
             self.scope.focus(self.session if passed else file, line.number)
 
-    @in_session(
+    @table.in_session(
         " test",
         rf" *+(?P<mark>[✓❯↓]) {_PROJECT}{_FILE} ++\((?P<counts>\d++ tests?[^()]*+)\)(?P<took>.*)",
     )
     def file_row(self, line: Line, match: Match) -> bool:
-        tree, totals = self.tree, totals_in(match["counts"])
         self.end_body(line.number)
-        self.listed_file = match["file"]
+        self.file_name, totals = match["file"], totals_in(match["counts"])
         file = self.file(match["file"], line.number)
         for status in (Status.PASSED, Status.SKIPPED):
-            tree.count(file, status, totals[status])
-        self.time(file, match["took"])
+            self.tree.count(file, status, totals[status])
+        status = self.tree.status(file)  # in any other project
         if match["mark"] == "❯":
-            tree.set_status(file, Status.FAILED)
+            status = Status.FAILED
             self.scope.focus(file, line.number)
-        elif match["mark"] == "✓" and tree.status(file) is Status.NONE:  # in any other project
-            tree.set_status(file, Status.PASSED)
-        self.take(line, file)
+        elif match["mark"] == "✓":
+            status = status or Status.PASSED
+        self.state(line, file, status, match["took"])
         return True
 
-    @in_session(tuple("✓×↓□"), rf" *+(?P<mark>[✓×↓□]) (?:{_PROJECT}{_FILE} > )?(?P<title>.+)")
+    @table.in_session(tuple("✓×↓□"), rf" *+([✓×↓□]) (?:{_PROJECT}{_FILE} > )?(?P<title>.+)")
     def test_row(self, line: Line, match: Match) -> None:
-        path, status = match["file"] or self.listed_file, status_of(match["mark"])
+        path, status = match["file"] or self.file_name, status_of(match[1])
         notes = _NOTES.search(match["title"][-40:])
         if not path or notes is None:
             return
@@ -87,34 +79,33 @@ class Vitest(Runner):
         title = match["title"].removesuffix(notes[0])
         test = self.add_test(_name(match, path, title), status, line.number, file)
         self.attempts.failed_unseen(test, retries)
-        self.result(line, test, status, seconds_in(notes["took"]))
+        self.result(line, test, status, notes["took"])
         if status is Status.FAILED:
-            self.without_heading.push((path, title.rpartition(" > ")[2]), test)
+            self.awaited.push((file, title.rpartition(" > ")[2]), test)
             self.scope.focus(test, line.number)
 
     @on((" Failed Tests ", " Failed Suites "), r"\S++ ++Failed (Tests|Suites) \d++ ++\S++$")
     def list_begins(self, line: Line, match: Match) -> None:
         self.end_body(line.number)
         self.begin_unless_current(line.number)
-        self.in_suites = match[1] == "Suites"
+        self.listing = Status.ERROR if match[1] == "Suites" else Status.FAILED
 
-    @on("FAIL", rf" *+FAIL  ?{_PROJECT}{_FILE}(?: > (?P<title>.+)| \[ .+ \]$)")
+    @on(
+        "FAIL",
+        rf" *+FAIL  ?{_PROJECT}{_FILE}(?: > (?P<title>.+)| \[ .+ \]$)",
+        when=Runner.is_current,
+    )
     def heading(self, line: Line, match: Match) -> bool:
-        if not self.is_current():
-            return False
-        path, title = match["file"], match["title"]
-        group = file = self.file(path, line.number)
-        if self.in_suites or not title:
+        at, title = line.number, match["title"]
+        group = file = self.file(match["file"], at)
+        if self.listing is Status.ERROR or not title:
             self.tree.set_status(file, Status.ERROR)
             self.fail_run()
         else:
-            name = _name(match, path, title)
-            listed = self.without_heading.pop((path, title.rpartition(" > ")[2]))
-            group = self.tests[name] = listed or self.test(name, Status.FAILED, line.number, file)
-            self.tree.rename(group, name)
-        shared = self.body and self.body.heading.number == line.number - 1
-        alike = self.body.groups if self.body and shared else ()
-        self.begin_body(line, *filter(None, alike), group)
+            key = file, title.rpartition(" > ")[2]
+            group = self.failed_test(_name(match, match["file"], title), at, file, key)
+        alike = self.body.groups if self.body and self.body.heading == at - 1 else ()
+        self.begin_body(line, *alike, group)
         return True
 
     @on("]⎯", r"⎯++\[\d++/\d++\]⎯")
@@ -129,21 +120,12 @@ class Vitest(Runner):
         if self.is_current():
             self.stray_error(line, match[1], Status.ERROR)
 
-    @on("Test Files ", r" *+Test Files  ++(\d.*)")
-    def files_total(self, line: Line, match: Match) -> bool:
-        self.end_body(line.number)
-        self.begin_unless_open(line.number)
-        self.red |= "failed" in match[1]
-        return True
-
-    @in_session("Tests ", r" *+Tests  ++(\d.*\)$|no tests)")
-    def totals(self, line: Line, match: Match) -> None:
+    @table.in_session("Tests ", r" *+Tests  ++(\d.*\)$|no tests)")
+    def run_ends(self, line: Line, match: Match) -> None:
         self.conclude(line, {Status.SKIPPED: 0, **totals_in(match[1])})
 
-    @on("Errors ", r" *+Errors  \d")
-    def errors_total(self, line: Line, match: Match) -> None:
-        if self.trail(line):
-            self.fail_run()
+    def session_ended(self, at: int) -> None:
+        self.file_name = ""
 
 
 def _name(match: Match, file: str, title: str) -> str:

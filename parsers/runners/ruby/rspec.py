@@ -18,15 +18,12 @@ processes on a line of the same form, but with no `Finished` before it.
 
 from itertools import dropwhile
 
-from logtui.model.containers import JournalQueues
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.runners import table
 from logtui.parsers.runners.runner import Runner
-from logtui.parsers.runners.table import in_session
 from logtui.parsers.runners.tool import PastLine
-from logtui.parsers.runners.words import LIST_NUMBERS, status_of, totals_in
+from logtui.parsers.runners.words import LIST_NUMBERS
 from logtui.parsers.text.patterns import lazy
 
 # A list's first example comes within this many lines of its title.
@@ -37,55 +34,41 @@ class RSpec(Runner):
     runner, title = "rspec", "rspec"
     before_reason = lazy(r"Got \d++ failure|(?:[\d.]++\) )?Failure/Error: ")
     after_reason = lazy(r"# |\(compared using |Diff:|Shared Example Group: ")
-    rules = (table.trailer("Failed examples:", r"Failed examples:$"),)
-
-    listing: tuple[Status, int] | None = None  # of the numbered examples, and its title's line
-
-    def forget(self) -> None:
-        super().forget()
-        self.without_file = JournalQueues(self.tree.journal)  # failed examples, by name
-
-    @on(("Failures:\n", "Pending: ("), r"(Failures|Pending):(?:$| \(Failures listed here)")
-    def list_begins(self, line: Line, match: Match) -> None:
-        self.end_body(line.number)
-        self.listing = status_of(match[1]), line.number
+    rules = (
+        table.title("Failures:\n", r"(?P<status>Failures):$"),
+        table.title("Pending: (", r"(?P<status>Pending): \(Failures listed here"),
+        table.subtotal(" (files took ", r"Finished in (?P<took>[^()]{1,50}) \(files took "),
+        table.totals(
+            " example",
+            r"(?P<counts>\d++ examples?, \d++ failures?(?:, \d++ pending)?)"
+            r"(?P<red>.{0,99} outside of examples)?",
+            when=table.is_open,
+        ),
+        table.trailer("Failed examples:"),
+    )
 
     @on(LIST_NUMBERS, r"  (\d++)\) (.+?)(?: FIXED)?$")
     def heading(self, line: Line, match: Match) -> None:
-        if self.listing is None:
-            return
-        status, title = self.listing
-        if not self.is_open and (match[1] != "1" or line.number - title > MAX_TITLE_GAP):
+        at, status = line.number, self.listing
+        if not self.is_open and (match[1] != "1" or at - self.title_line > MAX_TITLE_GAP):
             self.listing = None  # the title was some other tool's
-            return
-        self.begin_unless_open(line.number)
-        test = self.add_test(match[2], status, line.number)
-        if status is Status.FAILED:
-            self.without_file.push(match[2], test)
-        self.begin_body(line, test)
+        elif status:
+            self.carry_on(at)
+            test, self.listing = self.add_test(match[2], status, at), status
+            if status is Status.FAILED:
+                self.awaited.push(match[2], test)  # only its rerun command names its file
+            self.begin_body(line, test)
 
     @on(
-        "An error occurred ",
-        r"An error occurred (while loading \S+\.rb|in an? `\w++\(:\w++\)` hook)",
+        "An error occurred ", r"An error occurred (while loading \S+\.rb|in an? `\w+\(:\w+\)` hook)"
     )
     def error(self, line: Line, match: Match) -> None:
-        self.begin_unless_open(line.number)
+        self.carry_on(line.number)
         self.stray_error(line, f"error {match[1]}", Status.ERROR)
-
-    @on(" (files took ", r"Finished in ([^()]{1,50}) \(files took ")
-    def finished(self, line: Line, match: Match) -> None:
-        self.end_body(line.number)
-        self.begin_unless_open(line.number)
-        self.time(self.session, match[1])
-
-    @in_session(" example", r"\d++ examples?, \d++ failures?(?:, \d++ pending)?")
-    def totals(self, line: Line, match: Match) -> None:
-        self.red |= "outside of examples" in line.text
-        self.conclude(line, totals_in(match[0]))
 
     @on("rspec ", r"(rspec '?(?:\./)?([^\s:\[]++)\S*+) # (.+)")
     def rerun(self, line: Line, match: Match) -> None:
-        if test := self.without_file.pop(match[3]):
+        if test := self.awaited.pop(match[3]):
             self.trail(line)
             self.tree.reruns[test] = match[1]
             self.tree.move(test, self.file(match[2], self.tree.first(test)))

@@ -14,11 +14,9 @@ Failures are said again after the summary. A test's id is its binary and its nam
 
 from logtui.model import weights
 from logtui.model.status import BAD, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.runners import table
 from logtui.parsers.runners.rust.panics import RustRunner
-from logtui.parsers.runners.table import in_session
 from logtui.parsers.runners.words import SECONDS, tally, totals_in
 
 _RESULTS = {
@@ -41,7 +39,7 @@ class Nextest(RustRunner):
     @on(
         ("s] ", " ] "),
         r"\s*+(?:TRY (?P<try>\d{1,9}) )?(?P<word>[A-Z][A-Z+ -]{1,16}?)(?: \d{1,9}(?:/\d{1,9})?)? "
-        rf"\[>? *+(?:(?P<took>{SECONDS})s)?\] ++"
+        rf"\[>? *+(?P<took>{SECONDS}s)?\] ++"
         r"(?:\([ \d/─-]{1,30}\) ++)?(?P<file>\S++) ++(?P<name>.+)",
     )
     def row(self, line: Line, match: Match) -> None:
@@ -49,26 +47,19 @@ class Nextest(RustRunner):
         status = _RESULTS.get(word, Status.CRASHED)
         if word.startswith(_NO_RESULT) or not (self.is_open or word in ("PASS", "FAIL")):
             return
-        self.begin_unless_open(at)
+        self.carry_on(at)
         name = f"{match['file']} {match['name']}"
-        test = self.tests.get(name)
-        if self.summary and (test or status not in BAD):
-            self.report_reason(at)
-            self.take(line, test or self.summary)
-            self._read_output(test or self.summary, line)
+        if self.summary and (name in self.tests or status not in BAD):
+            self._read_output(self.tests.get(name, self.summary), line)
             return
-        if test is None:
-            test = self.add_test(name, Status.UNFINISHED, at, self.file(match["file"], at))
-        elif status is not Status.UNFINISHED and tree.status(test) in BAD and match["try"]:
+        test = self.test(name, Status.UNFINISHED, at, self.file(match["file"], at))
+        if status is not Status.UNFINISHED and tree.status(test) in BAD and match["try"]:
             self.attempts.add_attempt(test, at)
-        elif tree.status(test) is not Status.UNFINISHED:
-            self.take(line, test)
+        elif status is Status.UNFINISHED or tree.status(test) is not Status.UNFINISHED:
+            self._read_output(test, line)
             return
-        seconds = None
-        if status is not Status.UNFINISHED:
-            self.attempts.failed_unseen(test, max(int(match["try"] or 1) - 1, 0))
-            seconds = float(match["took"]) if match["took"] else None
-        self._read_output(self.result(line, test, status, seconds), line)
+        self.attempts.failed_unseen(test, max(int(match["try"] or 1) - 1, 0))
+        self._read_output(self.result(line, test, status, match["took"]), line)
         self.reason_weight = weights.EARLIER_REASON if match["try"] == "1" else weights.REASON
         if status in BAD:
             self.explain_result(line, status, timed_out=word in ("TIMEOUT", "TMT"))
@@ -76,28 +67,30 @@ class Nextest(RustRunner):
             del self.tests[name]  # nothing names it again, and there may be millions
 
     @on(" run: ", rf"\s*+Summary \[ *+({SECONDS}s)\] (\d++/)?\d++ tests? run: (.+)")
-    def totals(self, line: Line, match: Match) -> None:
+    def summary_begins(self, line: Line, match: Match) -> None:
         self.begin_summary(line.number)
         totals = totals_in(match[3])
         del totals[Status.FAILED]  # their rows follow
         self.settle_totals(totals)
         self.time(self.session, match[1])
-        self.current = None
+        self.current = 0
         cancelled = match[2]  # `2/5 tests run`
         if cancelled or tally(match[3]).keys() & {"failed", "timed", "exec"}:
             self.fail_run()
         else:
             self.end(line.number + 1, Status.PASSED)
 
-    @in_session("test run failed", r"error: test run failed")
+    @table.in_session("test run failed", r"error: test run failed")
     def run_failed(self, line: Line, match: Match) -> None:
         self.scope.focus(self.summary or self.session, line.number)
         self.end(line.number + 1, Status.FAILED)
 
     def session_ended(self, at: int) -> None:
         self.cut_short(*self.tests.values())
-        self.current = None
+        self.current = 0
 
-    def _read_output(self, group: int, line: Line) -> None:
-        self.current = group if self.tree.status(group) in BAD else None
-        self.scope.focus(self.current or self.summary or self.scope.top, line.number + 1)
+    def _read_output(self, group: int, row: Line) -> None:
+        """Only a failed test has its output under its row."""
+        self.take(row, group)
+        self.current = group if self.tree.status(group) in BAD else 0
+        self.scope.focus(self.current or self.summary or self.scope.top, row.number + 1)

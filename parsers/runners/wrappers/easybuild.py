@@ -18,8 +18,8 @@ from datetime import datetime
 from logtui.model import weights
 from logtui.model.failure import MAX_MESSAGE, FailureLine, Role
 from logtui.model.status import Kind, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
+from logtui.parsers.runners.tool import PastLine
 from logtui.parsers.runners.words import seconds_in
 from logtui.parsers.runners.wrappers.stages import StagedBuild
 from logtui.parsers.text.layers import DATE, TIME
@@ -37,6 +37,7 @@ _PHASES = (
 )
 _LOGGED = rf"== (?P<time>{DATE} {TIME},\d{{3}}) \S++ (?:INFO|WARNING|ERROR) "
 _SAID = rf"(?:{_LOGGED}|== )"
+_PHASE = rf"{_SAID}(?P<name>{'|'.join(_PHASES)})"
 _TOOK = lazy(r"\(took ([^()]{1,60})\)")
 _SOURCE = lazy(r" \(at \S++ in \w++\)$")
 _OUTPUT_FOLLOWS = " and output:"
@@ -48,9 +49,9 @@ class EasyBuild(StagedBuild):
 
     phase_began: datetime | None = None
     announced = False  # the phase was named, and its "Starting" line is still to come
-    test_report: int | None = None
+    test_report = 0
     error: FailureLine | None = None  # it only counts if the phase ends with it
-    verdict: tuple[int, list[str]] | None = None  # the line of a FAILED, and its message
+    verdict: tuple[PastLine, ...] = ()  # a FAILED line's message, while it is going by
     succeeded = False
 
     @on("building and installing ", rf"{_SAID}building and installing (?P<name>\S+)\.\.\.")
@@ -60,44 +61,41 @@ class EasyBuild(StagedBuild):
         self.succeeded = False
         return True
 
-    @on(
-        tuple(f"{phase}..." for phase in _PHASES),
-        rf"{_SAID}(?P<name>{'|'.join(_PHASES)})\.\.\. *+$",
-    )
+    @on(tuple(f"{phase}..." for phase in _PHASES), rf"{_PHASE}\.\.\. *+$")
+    @on(" [skipped]", rf"{_PHASE} \[skipped\]")
     def phase_begins(self, line: Line, match: Match) -> bool:
-        self._begin_phase(match["name"], line, match["time"])
-        self.announced = True
-        return True
-
-    @on(" [skipped]", rf"{_SAID}(?P<name>{'|'.join(_PHASES)}) \[skipped\]")
-    def phase_skipped(self, line: Line, match: Match) -> bool:
-        self._begin_phase(match["name"], line, match["time"])
-        self.end_stage(line.number + 1, Status.SKIPPED)
+        now = _time(match["time"])
+        if self.stage and now and self.phase_began and now >= self.phase_began:
+            self.tree.set_duration(self.stage, (now - self.phase_began).total_seconds())
+        self.begin_stage(match["name"], line.number)
+        self.phase_began, self.announced = now, not match[0].endswith("[skipped]")
+        if not self.announced:
+            self.end_stage(line.number + 1, Status.SKIPPED)
         return True
 
     @on(" INFO Starting ", rf"{_LOGGED}Starting (?P<name>\w++) step *+$")
     def step_begins(self, line: Line, match: Match) -> bool:
         if not self.announced:
-            self._begin_phase(match["name"], line, match["time"])
+            self.phase_begins(line, match)
         self.announced = False
         return True
 
     @on("... (took ", rf"{_SAID}\.\.\. \(took (?P<took>[^()]{{1,60}})\)")
     def phase_took(self, line: Line, match: Match) -> bool:
-        if self.stage is not None:
-            self.end_command(line.number)
+        if self.stage:
+            self.scope.close_inside(self.stage, line.number)
             self.tree.set_duration(self.stage, seconds_in(match["took"]) or 0)
         return True
 
     @on(
         (" test errors (out of ", " test error (out of "),
-        r"(\d{1,9}) test failures?, (\d{1,9}) test errors? \(out of \d++\):",
+        r"\d{1,9} test failures?, \d{1,9} test errors? \(out of \d++\)(?=:)",
         anywhere=True,
     )
     def report_begins(self, line: Line, match: Match) -> None:
-        self.end_command(line.number)
+        self.scope.close_inside(self.stage, line.number)
         self.test_report = self.tree.add(Kind.SECTION, self.scope.top, line.number, "test report")
-        self.tree.set_note(self.test_report, match[0].rstrip(":"))
+        self.tree.set_note(self.test_report, match[0])
         self.scope.focus(self.test_report, line.number)
 
     @on(
@@ -117,14 +115,12 @@ class EasyBuild(StagedBuild):
     )
     def raised(self, line: Line, match: Match) -> None:
         if self.scope.owner != self.test_report:
-            self.end_command(line.number)
+            self.scope.close_inside(self.stage, line.number)
         message = match["message"]
         self.error = _failure(line.number, message, bool(_COMMAND_FAILED.search(message[:1000])))
 
-    @on(
-        ("INFO Collecting build stats", "INFO Only running sanity check"),
-        rf"{_LOGGED}(?:Collecting build stats|Only running sanity check)",
-    )
+    @on("INFO Collecting build stats", rf"{_LOGGED}Collecting build stats")
+    @on("INFO Only running sanity check", rf"{_LOGGED}Only running sanity check")
     def all_phases_done(self, line: Line, match: Match) -> None:
         """The log file is closed before the result is printed, and this is its only sign."""
         self.end_stage(line.number, Status.PASSED)
@@ -132,11 +128,12 @@ class EasyBuild(StagedBuild):
 
     @on("INFO Closing log for ", rf"{_LOGGED}Closing log for application name ")
     def log_closes(self, line: Line, match: Match) -> None:
-        if self.succeeded and self.build is not None:
+        if self.succeeded and self.build:
             self.tree.set_status(self.build, Status.PASSED)
 
     @on("COMPLETED: Installation ", rf"{_SAID}COMPLETED: Installation (?:ended|STOPPED) success")
     def completed(self, line: Line, match: Match) -> bool:
+        self.current_build(line.number)
         self._time_build(line)
         self.end_stage(line.number, Status.PASSED)
         self.end_build(line.number + 1, Status.PASSED)
@@ -149,63 +146,50 @@ class EasyBuild(StagedBuild):
     )
     def failed(self, line: Line, match: Match) -> bool:
         self.current_build(line.number)
-        self.end_command(line.number)
+        self.scope.close_inside(self.stage, line.number)
         self.scope.focus(self.scope.top, line.number)
-        self.verdict = line.number, [match["message"] or line.text]
         self.scope.watch(self, True)
-        self._end_with_time(line)
+        self._add_to_verdict(line, match["message"] or line.text)
         return True
 
     def watch(self, line: Line) -> None:
         """The message may be wrapped, or quote a command's output. The time taken ends it."""
-        if self.verdict is None:
-            return
-        first, texts = self.verdict
-        if line.text.startswith("== ") or line.number - first > MAX_MESSAGE_LINES:
+        if line.text.startswith("== ") or len(self.verdict) > MAX_MESSAGE_LINES:
             self._fail(line.number)
         else:
-            texts.append(line.text[:MAX_MESSAGE])
-            self._end_with_time(line)
+            self._add_to_verdict(line, line.text[:MAX_MESSAGE])
 
-    def _end_with_time(self, line: Line) -> None:
-        if _TOOK.search(line.text[-100:]):
-            self._time_build(line)
+    def _add_to_verdict(self, line: Line, text: str) -> None:
+        self.verdict += (PastLine(line.number, text.strip()),)
+        if self._time_build(line):
             self._fail(line.number + 1)
 
     def _fail(self, at: int) -> None:
-        if self.verdict is None:
-            return
-        (line, texts), self.verdict = self.verdict, None
+        (line, message), *_ = self.verdict
+        if not message.endswith(_OUTPUT_FOLLOWS):
+            message = " ".join(text for _, text in self.verdict)
+        self.verdict = ()
         self.scope.watch(self, False)
-        message = (
-            texts[0] if texts[0].endswith(_OUTPUT_FOLLOWS) else " ".join(map(str.strip, texts))
-        )
-        self.tree.report(_failure(line, _TOOK.sub("", message), wraps=bool(self.error)))
+        self.report(_failure(line, _TOOK.sub("", message), wraps=bool(self.error)))
         self.end_build(at, Status.FAILED)
 
     def finish(self, at: int) -> None:
-        """A test report quotes only the log's last lines, which stop at the error."""
-        self._fail(at)
-        if self.error:
+        if self.verdict:
+            self._fail(at)
+        elif self.error:  # a test report quotes only the log's last lines, which stop at the error
             self.end_build(at, Status.FAILED)
-
-    def _begin_phase(self, name: str, line: Line, stamp: str | None) -> None:
-        now = _time(stamp)
-        if self.stage is not None and now and self.phase_began and now >= self.phase_began:
-            self.tree.set_duration(self.stage, (now - self.phase_began).total_seconds())
-        self.begin_stage(name, line.number)
-        self.phase_began = now
 
     def end_stage(self, at: int, status: Status | None) -> None:
         if self.error and status is Status.FAILED:
-            self.tree.report(self.error)
+            self.report(self.error)
         self.error = None
         super().end_stage(at, status)
 
-    def _time_build(self, line: Line) -> None:
-        build = self.current_build(line.number)
+    def _time_build(self, line: Line) -> bool:
+        """Returns whether the line gives the time."""
         if took := _TOOK.search(line.text[-100:]):
-            self.tree.set_duration(build, seconds_in(took[1]) or 0)
+            self.tree.set_duration(self.current_build(line.number), seconds_in(took[1]) or 0)
+        return bool(took)
 
 
 def _failure(line: int, message: str, wraps: bool) -> FailureLine:
@@ -217,6 +201,6 @@ def _failure(line: int, message: str, wraps: bool) -> FailureLine:
 
 def _time(stamp: str | None) -> datetime | None:
     try:
-        return datetime.fromisoformat(stamp) if stamp else None
+        return datetime.fromisoformat(stamp or "")
     except ValueError:
         return None

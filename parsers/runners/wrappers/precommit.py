@@ -11,14 +11,12 @@
 Nothing marks the end of a run, so it is never said to have passed.
 """
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.runners import table
 from logtui.parsers.runners.runner import Runner
 from logtui.parsers.runners.tool import PastLine
@@ -28,22 +26,19 @@ from logtui.parsers.text.patterns import lazy
 # Nothing marks the end of the last hook's output, so its reason is looked for only this far.
 MAX_HOOK_LINES = 40
 
-_RESULTS = ("Passed", "Failed", "Skipped")
 _MODIFIED = "files were modified by this hook"
 _LOCATED = lazy(r"[^\s:]{1,300}+:\d++:(?:\d++:?)? (?!note: )")
-_DIFF_FOLLOWS = ("pre-commit hook(s) made changes", "All changes made by hooks:")
 
 
 class PreCommit(Runner):
     runner, title = "pre-commit", "pre-commit"
     before_reason = lazy(rf"- (?:hook id: |exit code: |duration: |{_MODIFIED})")
-    rules = (table.divider(_DIFF_FOLLOWS, r"pre-commit hook\(s\) made|All changes made by hooks:"),)
+    rules = (table.divider(("pre-commit hook(s) made changes", "All changes made by hooks:")),)
 
-    hook: int | None = None
-    hook_id = ""
+    hook, hook_id = 0, ""
 
     @on(
-        tuple(f"{word}\n" for word in _RESULTS),
+        ("Passed\n", "Failed\n", "Skipped\n"),
         r"(?=.{79})(\S.{0,200}?)(?<![. ])\.++(?:\((no files to check)\))?(Passed|Failed|Skipped)$",
     )
     def row(self, line: Line, match: Match) -> None:
@@ -63,35 +58,28 @@ class PreCommit(Runner):
 
     @on(("- hook id: ", "- duration: "), rf"- (?:hook id: (\S++)|duration: ({SECONDS}s))$")
     def detail(self, line: Line, match: Match) -> None:
-        if self.hook is None or not self.is_current():
-            return
-        self.take(line, self.hook)
-        self.time(self.hook, match[2])
-        if match[1]:
-            self.hook_id = match[1]
-            self.tree.reruns[self.hook] = f"pre-commit run --all-files -- {match[1]}"
+        if self.is_current():
+            self.take(line, self.hook)
+            self.time(self.hook, match[2])
+            if match[1]:
+                self.hook_id = match[1]
+                self.tree.reruns[self.hook] = f"pre-commit run --all-files -- {match[1]}"
 
     def reason(self, body: list[PastLine]) -> PastLine | None:
+        """A message that names a place comes first: before its text, or on the next line."""
         body = body[:MAX_HOOK_LINES]
-        located = next(_located(body), None)
-        modified = next((line for line in body if line.text.endswith(_MODIFIED)), None)
+        for line, below in pairwise([*body, PastLine(0, "")]):
+            if _LOCATED.match(line.text):
+                return line
+            if line.text and below.text.startswith("--> "):
+                return line._replace(text=f"{below.text.removeprefix('--> ')}: {line.text}")
         output = super().reason(body)
-        if modified and not located:
+        if modified := next((line for line in body if line.text.endswith(_MODIFIED)), None):
             return modified._replace(text=f"{_MODIFIED}: {output.text}" if output else _MODIFIED)
-        return located or output
+        return output
 
     def report(self, failure: FailureLine) -> None:
         """Where it names no place, a traceback or a compiler's error further down says more."""
         weight = weights.REASON if _LOCATED.match(failure.message) else weights.HINT
-        super().report(
-            failure._replace(message=f"{self.hook_id}: {failure.message}", weight=weight)
-        )
-
-
-def _located(body: list[PastLine]) -> Iterator[PastLine]:
-    """The messages that name a place: before their text, or after an arrow on the next line."""
-    for line, below in pairwise([*body, PastLine(0, "")]):
-        if _LOCATED.match(line.text):
-            yield line
-        elif line.text and below.text.startswith("--> "):
-            yield line._replace(text=f"{below.text.removeprefix('--> ')}: {line.text}")
+        message = f"{self.hook_id}: {failure.message}"
+        super().report(failure._replace(message=message, weight=weight))

@@ -6,40 +6,31 @@ from logtui.parsers.runners.tool import ToolParser
 
 class StagedBuild(ToolParser):
     title: str  # of a build that does not name itself
-    build: int | None = None
-    stage: int | None = None
+    build = stage = 0  # while they are open
 
     def current_build(self, at: int, name: str = "") -> int:
-        if self.build is None:
-            self.build = self.scope.open(self, self._kind(Kind.JOB), name or self.title, at)
+        self.build = self.build or self._open(Kind.JOB, name or self.title, at)
         return self.build
 
     def begin_stage(self, name: str, at: int) -> None:
         self.end_stage(at, Status.PASSED)
         self.scope.close_inside(self.current_build(at), at)
-        self.stage = self.scope.open(self, self._kind(Kind.STEP), name, at)
-
-    def end_command(self, at: int) -> None:
-        """End whatever the stage's command has left open."""
-        if self.stage is not None:
-            self.scope.close_inside(self.stage, at)
+        self.stage = self._open(Kind.STEP, name, at)
 
     def end_stage(self, at: int, status: Status | None) -> None:
-        if self.stage is not None:
-            self.scope.close(self.stage, at, status)
+        self.scope.close(self.stage, at, status)
 
     def end_build(self, at: int, status: Status | None) -> None:
         self.end_stage(at, status)
-        if self.build is not None:
-            self.scope.close(self.build, at, status)
+        self.scope.close(self.build, at, status)
 
     def closed(self, group: int, at: int) -> None:
-        if group == self.stage:
-            self.stage = None
-        elif group == self.build:
-            self.build = None
+        self.stage = 0
+        if group == self.build:
+            self.build = 0
 
-    def _kind(self, wanted: Kind) -> Kind:
+    def _open(self, kind: Kind, name: str, at: int) -> int:
         """Within a CI system's job, that job and its steps are the real ones."""
         others = (group for group, opener in self.scope.opened() if opener is not self)
-        return Kind.SECTION if any(self.tree.kind(g) < Kind.FILE for g in others) else wanted
+        hosted = any(self.tree.kind(group) < Kind.FILE for group in others)
+        return self.scope.open(self, Kind.SECTION if hosted else kind, name, at)

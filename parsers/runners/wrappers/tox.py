@@ -12,8 +12,7 @@ tolerated. Environments are not tests, so tox adds nothing to the counts.
 
 from logtui.model import weights
 from logtui.model.status import Kind, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.tool import ToolParser
 from logtui.parsers.runners.words import SECONDS
@@ -31,7 +30,7 @@ class Tox(ToolParser):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.environments: dict[str, int] = {}
-        self.current: int | None = None
+        self.current = 0  # the open one
 
     @on(
         ("commands[", "commands_p", "install_"),
@@ -42,29 +41,26 @@ class Tox(ToolParser):
         rf"{_ENV} (?:(?:re)?create: (?:/|\w:\\)|installdeps: |(?:develop-)?inst: |run-?tests?: )",
     )
     def stage(self, line: Line, match: Match) -> None:
-        group = self.environments.get(match[1])
-        if group is not None and group == self.current:
-            return
-        self._leave(line.number)
-        if group is None or self.tree.parent(group) != self.scope.top:
-            group = self._add(match[1], line.number)
-        self.current = group
-        self.scope.enter(self, group, line.number)
+        if self.environments.get(match[1]) != self.current:
+            self.scope.close(self.current, line.number)
+            if self.tree.parent(self.environments.get(match[1], 0)) != self.scope.top:
+                self.environments.pop(match[1], None)  # it is that of an earlier step
+            self.current = self._environment(match[1], line.number)
+            self.scope.enter(self, self.current, line.number)
 
     @on((": exit ", "InvocationError"), rf"{_ENV}: exit -?[1-9]\d{{0,9}} \(|ERROR: InvocationError")
     def command_failed(self, line: Line, match: Match) -> None:
-        if self.current is not None:
+        if self.current:
             self.scope.close_inside(self.current, line.number)
             self.explain_exit(line)
 
     @on(" in ", rf"{_ENV}: (OK|FAIL|SKIP) \S in ")
     def environment_ends(self, line: Line, match: Match) -> None:
         """In parallel mode, this comes before the environment's output."""
-        group = self.environments.get(match[1])
-        self._leave(line.number if group != self.current else line.number + 1)
-        group = group or self._add(match[1], line.number)
-        self.tree.set_status(group, _RESULTS.get(match[2], Status.FAILED))
-        self.take(line, group)
+        is_open = self.environments.get(match[1]) == self.current
+        self.scope.close(self.current, line.number + 1 if is_open else line.number)
+        status = _RESULTS.get(match[2], Status.FAILED)
+        self.state(line, self._environment(match[1], line.number), status)
 
     @on(
         (": OK (", ": FAIL code ", ": SKIP (", ": IGNORED FAIL "),
@@ -77,28 +73,19 @@ class Tox(ToolParser):
         r"|ignored failed command|skipped tests|InterpreterNotFound)()",
     )
     def summary_row(self, line: Line, match: Match) -> None:
-        tree, status = self.tree, _RESULTS.get(match[2], Status.FAILED)
-        if line.text.startswith("SKIPPED"):
-            status = Status.SKIPPED
-        self._leave(line.number)
-        group = self.environments.get(match[1]) or self._add(match[1], line.number)
+        word = "SKIP" if line.text.startswith("SKIPPED") else match[2]
+        self.scope.close(self.current, line.number)
+        group = self._environment(match[1], line.number)
         del self.environments[match[1]]
-        tree.set_status(group, status)
-        self.take(line, group)
-        if match[3]:
-            tree.set_duration(group, float(match[3]))
+        self.state(line, group, _RESULTS.get(word, Status.FAILED), f"{match[3]}s")
         if match[2] == "InterpreterNotFound":
             self.explain(line, "missing-interpreter", weights.STATED, group)
 
     def closed(self, group: int, at: int) -> None:
-        if group == self.current:
-            self.current = None
+        self.current = 0
 
-    def _add(self, name: str, at: int) -> int:
-        group = self.tree.add(Kind.SECTION, self.scope.top, at, f"tox {name}", Status.UNFINISHED)
-        self.environments[name] = group
-        return group
-
-    def _leave(self, at: int) -> None:
-        if self.current is not None:
-            self.scope.close(self.current, at)
+    def _environment(self, name: str, at: int) -> int:
+        if name not in self.environments:
+            top, status = self.scope.top, Status.UNFINISHED
+            self.environments[name] = self.tree.add(Kind.SECTION, top, at, f"tox {name}", status)
+        return self.environments[name]

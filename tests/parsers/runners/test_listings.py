@@ -195,6 +195,50 @@ def test_a_playwright_run_that_timed_out_says_so():
     assert causes(log)[0] == (2, "Timed out waiting 60s for the test suite to run")
 
 
+@pytest.mark.parametrize(
+    ("dots", "expected"),
+    [
+        ("··×F·°\n×T×±", {"passed": 3, "failed": 2, "skipped": 1, "flaky": 1}),
+        ("F", {"failed": 1}),
+        ("\x1b[32m·\x1b[39m\x1b[31mF\x1b[39m", {"passed": 1, "failed": 1}),
+        ("·F·Fetching the prices\nFT232 found\n· a bullet\n·", {"passed": 3, "failed": 1}),
+        ("·FF\n\n  1) cart.spec.js:4:3 › adds tax\n    Error: no", {"passed": 1, "failed": 2}),
+    ],
+)
+def test_playwrights_dots_count_when_the_run_is_cancelled(dots, expected):
+    step = "##[group]Run npx playwright test\nnpx playwright test\n##[endgroup]\n"
+    run = f"\nRunning 9 tests using 2 workers\n{dots}\n"
+    assert counts(fold(f"{step}{run}##[error]The operation was canceled.\n")) == expected
+    assert counts(fold(run)) == expected
+
+
+def test_playwrights_dots_fail_nothing_while_a_retry_is_to_come():
+    log = fold("Running 9 tests using 2 workers\n··×Timeline saved\n")
+    assert (log.outcome.verdict, counts(log)) == ("incomplete", {"passed": 2})
+
+
+def test_the_dots_of_a_playwright_run_that_goes_on_count_once():
+    report = (
+        "  1) jam.spec.js:9:3 › sets\n    Error: runny\n  1 flaky\n    jam.spec.js:9:3 › sets\n"
+    )
+    log = fold(INNER_PLAYWRIGHT.replace("··", "··×±") + report + "  2 passed (1s)\n")
+    assert counts(log) == {"passed": 2, "failed": 1, "flaky": 1}
+
+
+def test_a_test_whose_subtest_gotestsum_lists_as_skipped_has_passed():
+    log = fold("""
+        ✓  cart (2ms)
+
+        === Skipped
+        === SKIP: cart TestRates/low (0.00s)
+            cart_test.go:4: later
+
+        DONE 3 tests, 1 skipped in 0.1s
+        """)
+    assert statuses(log) == {"TestRates": "passed", "TestRates/low": "skipped"}
+    assert counts(log) == {"passed": 2, "skipped": 1}
+
+
 def test_another_tools_list_of_failures_is_not_rspecs():
     assert statuses(fold("Failures:\n" + "text\n" * 50 + "  1) a step\n")) == {}
 
