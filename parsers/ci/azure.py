@@ -12,8 +12,7 @@ A job is marked like a step, and wraps its steps. The log of a single step has n
 from logtui.model import kinds
 from logtui.model.status import Kind, Status
 from logtui.parsers.ci.system import CiSystem, stated
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 
 
 class Azure(CiSystem):
@@ -21,9 +20,9 @@ class Azure(CiSystem):
 
     @on("##[section]Starting: ", r"##\[section\]Starting: (.*)")
     def starting(self, line: Line, match: Match) -> bool:
-        if self.step is not None and self.job == self.scope.root:
+        if self.step and self.job == self.scope.root:
             self.tree.kinds.put(self.step, Kind.JOB)
-            self.job, self.step, self.failed = self.step, None, False
+            self.job, self.step, self.failed = self.step, 0, False
         self.failed_before = self.failed
         self.begin_step(match[1].strip(), line.number)
         return True
@@ -31,7 +30,7 @@ class Azure(CiSystem):
     @on("##[section]Finishing: ", r"##\[section\]Finishing: (.*)")
     def finishing(self, line: Line, match: Match) -> bool:
         self.scope.close_inside(self.current, line.number)
-        if self.step is not None:
+        if self.step:
             self.end_step(line.number + 1)
         elif self.job != self.scope.root and match[1].strip() == self.tree.name(self.job):
             self.end_job()
@@ -39,16 +38,16 @@ class Azure(CiSystem):
             self.job = self.scope.root
         return True
 
-    @on("##[error]", r"##\[error\](.*)")
+    @on("##[error]", r"##\[error\](?P<why>.*)")
     def error(self, line: Line, match: Match) -> None:
-        if stated(line.number, match[1]).kind != kinds.ANNOTATION:
+        if stated(line.number, match["why"]).kind != kinds.ANNOTATION:
             self.scope.close_inside(self.current, line.number)
-        self.fail(self.current, line.number, match[1])
+        self.step_fails(line, match)
 
     @on("##[warning]RetryHelper ", r"##\[warning\]RetryHelper encountered .*will retry")
     def retrying(self, line: Line, match: Match) -> None:
         """With `retryCountOnTaskFailure`, only the last attempt decides."""
-        if self.step is not None:
+        if self.step:
             self.tree.set_status(self.step, Status.UNFINISHED)
             self.failed = self.failed_before
 

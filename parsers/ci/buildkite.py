@@ -14,8 +14,7 @@ has passed if its last hooks begin without one.
 from logtui.model.status import Status
 from logtui.parsers.ci.groups import in_a_runner
 from logtui.parsers.ci.system import CiSystem
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on, rule
 from logtui.parsers.text.patterns import lazy
 
 _EMOJI = lazy(r"(?<!\S)(?::[a-z0-9_+-]{1,40}+:)++ ?")
@@ -24,9 +23,16 @@ _LOOKALIKE = lazy(
     r"(?:FAIL|PASS|SKIP|BENCH):|[ab]/|/dev/null|[^\t]*+\t|(?i:expected|actual)\b|.* (?:---|\+\+\+)$"
 )
 _LAST_HOOKS = lazy(r"Running .{0,200}(?:post-command|pre-exit) hook")
+_OWN_ERROR = r"The command (?:exited|was interrupted)|The .{1,200} hook exited"
 
 
 class Buildkite(CiSystem):
+    rules = (
+        rule(CiSystem.job_fails, "Error: ", rf"(?:🚨 ?Error: |Error: (?={_OWN_ERROR}))(?P<why>.*)"),
+        # A job that reaches its time limit is cancelled in the same words.
+        rule(CiSystem.step_fails, "cancellation sig", r"# (?P<why>Received cancellation signal.*)"),
+    )
+
     @on(("--- ", "+++ ", "~~~ "), r"(---|\+\+\+|~~~) ++([^\s~^+-].*)")
     def header(self, line: Line, match: Match) -> bool:
         title = _EMOJI.sub("", match[2]).strip()
@@ -34,25 +40,10 @@ class Buildkite(CiSystem):
         in_a_test = in_a_runner(self.scope) and self.scope.owner != self.scope.top
         if not certain and (in_a_test or _LOOKALIKE.match(title)):
             return False
-        self.end_step(line.number, Status.NONE)
-        self.begin_step(title or match[2].strip(": "), line.number)
+        self.begin_step(title or match[2].strip(": "), line.number, previous=Status.NONE)
         if _LAST_HOOKS.match(title):
             self.end_job()
         return True
-
-    @on(
-        "Error: ",
-        r"(?:🚨 ?Error: |Error: (?=The command (?:exited|was interrupted)"
-        r"|The .{1,200} hook exited))(.*)",
-    )
-    def error(self, line: Line, match: Match) -> None:
-        self.fail_step(line.number, match[1])
-        self.end_job()
-
-    @on("Received cancellation signal", r"# (Received cancellation signal.*)")
-    def cancelled(self, line: Line, match: Match) -> None:
-        """A job that reaches its time limit is cancelled in the same words."""
-        self.fail(self.current, line.number, match[1])
 
     def finish(self, at: int) -> None:
         # A passing log may just stop, so only a runner that is still at work leaves it incomplete.

@@ -14,8 +14,7 @@ from collections import deque
 from logtui.model.status import Kind
 from logtui.parsers.ci import markers
 from logtui.parsers.ci.system import CiSystem, adopt
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.rules import Line, Match, Parser, on
 from logtui.parsers.engine.scope import Scope
 
 # Nesting shows only at a spare `##[endgroup]`, and each level then costs a pass over its lines.
@@ -23,12 +22,12 @@ MAX_NESTING = 8
 
 
 class Groups(Parser):
+    section = 0  # the open one
+    inside_run = 0  # one that is printed in the middle of a test run
+
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
-        self.section: int | None = None
         self.unended: deque[int] = deque(maxlen=MAX_NESTING)
-        # A group that is printed in the middle of a test run, and the group that it interrupts.
-        self.inside_run: tuple[int, int] | None = None
 
     @on(markers.literals("group"), rf"{markers.GROUP}(.*)")
     def group(self, line: Line, match: Match) -> bool:
@@ -36,16 +35,14 @@ class Groups(Parser):
         return True
 
     def begin(self, title: str, at: int) -> None:
-        scope = self.scope
-        title = title.strip() or "group"
+        scope, title = self.scope, title.strip() or "group"
         self._end_inside_run(at)
         if in_a_runner(scope):
             # It stays off the stack, so that its end cannot end the runner's files and tests.
-            section = self.tree.add(Kind.SECTION, scope.owner, at, title)
-            self.inside_run = section, scope.owner
-            scope.focus(section, at)
+            self.inside_run = self.tree.add(Kind.SECTION, scope.owner, at, title)
+            scope.focus(self.inside_run, at)
             return
-        if self.section is not None:
+        if self.section:
             self.unended.append(self.section)
             scope.close(self.section, at)
         self.section = scope.open(self, Kind.SECTION, title, at)
@@ -53,9 +50,9 @@ class Groups(Parser):
     @on(markers.literals("endgroup"), markers.END_GROUP)
     def end_group(self, line: Line, match: Match) -> bool:
         stop = line.number + 1
-        if self.inside_run is not None:
+        if self.inside_run:
             self._end_inside_run(stop)
-        elif self.section is not None:
+        elif self.section:
             self.scope.close_inside(self.section, line.number)
             self.scope.close(self.section, stop)
         elif self.unended and self.tree.parent(outer := self.unended.pop()) == self.scope.top:
@@ -64,15 +61,13 @@ class Groups(Parser):
         return True
 
     def closed(self, group: int, at: int) -> None:
-        self.section = None
+        self.section = 0
 
     def _end_inside_run(self, at: int) -> None:
-        if self.inside_run is not None:
-            section, interrupted = self.inside_run
-            self.inside_run = None
-            if self.scope.owner == section:
-                self.scope.focus(interrupted, at)
-                self.tree.stops[section] = at
+        section, self.inside_run = self.inside_run, 0
+        if self.scope.owner == section:
+            self.scope.focus(self.tree.parent(section), at)
+            self.tree.stops[section] = at
 
 
 def in_a_runner(scope: Scope) -> bool:

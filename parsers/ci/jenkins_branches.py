@@ -16,8 +16,7 @@ branch printed the last lines before its end.
 
 from logtui.model.status import Kind, Status
 from logtui.parsers.ci.system import adopt
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.rules import Line, Match, Parser, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.engine.streams import Streams
 from logtui.parsers.text.patterns import lazy
@@ -30,14 +29,15 @@ _NAMED = lazy(r"(?:\[Pipeline\] )?(\[[^\]]{1,200}+\])(?: |$)")
 
 
 class JenkinsBranches(Parser):
+    depth = 0  # of `parallel` steps within the outermost
+    last_branch = 0  # the line of the latest branch
+    named = False  # the lines bear their branches' names
+    last_step = 0  # the latest of Jenkins' own lines
+    last_output = 0, 0  # the latest run of other lines before one of those
+
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.branches: dict[str, int] = {}  # by label
-        self.depth = 0  # of `parallel` steps within the outermost
-        self.last_branch = 0  # the line of the latest branch
-        self.named = False  # the lines bear their branches' names
-        self.last_step = 0  # the latest of Jenkins' own lines
-        self.last_output = 0, 0  # the latest run of other lines before one of those
 
     @on("(Branch: ", r"\[Pipeline\] (?:\[[^\]]{1,200}+\] )?\{ \(Branch: ([^\]]{1,200})\)$")
     def branch(self, line: Line, match: Match) -> None:

@@ -13,8 +13,7 @@ from itertools import takewhile
 
 from logtui.model.tree import Tree
 from logtui.parsers.ci import markers
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Parser
+from logtui.parsers.engine.rules import Line, Parser
 from logtui.parsers.text.patterns import lazy
 
 SCRIPT = "script"  # the name of the section

@@ -1,14 +1,23 @@
-"""What all CI systems share: one open step at a time, and the reasons they give for failing."""
+"""What all CI systems share: steps, the job's ending, and the reasons they give for failing.
+
+A format lists the lines that begin, fail or end a job in its `rules`, with the handlers at the end
+of `CiSystem`. The reason for a failure is its pattern's group `why`, or else the whole line.
+"""
+
+from collections import deque
 
 import numpy as np
 
 from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import Kind, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Handler, Match, Parser
+from logtui.parsers.ci.titles import is_housekeeping
+from logtui.parsers.engine.rules import Line, Match, Parser, guarded
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.patterns import lazy
+
+# That await the job's ending for their results. Real jobs have a few dozen.
+MAX_STEPS = 1000
 
 # Why CI systems end a job: pattern, kind, role, weight and evidence. The first match counts.
 # A time-out outweighs the test that it interrupts.
@@ -95,40 +104,34 @@ def adopt(scope: Scope, group: int, start: int, stop: int) -> None:
             tree.move(oldest + sibling, group)
 
 
-def _unless_guest(handler: Handler) -> Handler:
-    def guarded(parser: "CiSystem", line: Line, match: Match) -> bool | None:
-        return None if parser.is_guest else handler(parser, line, match)
-
-    return guarded
-
-
 class CiSystem(Parser):
     """While one system runs a job, the markers of the others are only text that the job prints."""
 
+    step = 0  # the open one
+    failed = False
+    hosting = False  # this system has begun a job, and not ended it
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        cls.rules = tuple(rule._replace(handler=_unless_guest(rule.handler)) for rule in cls.rules)
+        cls.rules = tuple(r._replace(handler=guarded(r.handler, cls.is_heard)) for r in cls.rules)
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.job = scope.root
-        self.step: int | None = None
         self.folds: list[tuple[str, int]] = []  # open groups that a marker will end, by its name
-        self.failed = False
-        self.hosting = False  # this system has begun a job, and not ended it
+        self.unsettled: deque[tuple[str, int]] = deque(maxlen=MAX_STEPS)  # see `begin_fold`
 
     @property
     def current(self) -> int:
-        return self.job if self.step is None else self.step
+        return self.step or self.job
 
     @property
     def innermost(self) -> int:
         return self.folds[-1][1] if self.folds else self.current
 
-    @property
-    def is_guest(self) -> bool:
-        """Whether another system is running the job."""
-        return not self.hosting and any(other.hosting for other in self.scope.peers(CiSystem))
+    def is_heard(self) -> bool:
+        """Whether no other system is running the job."""
+        return self.hosting or not any(other.hosting for other in self.scope.peers(CiSystem))
 
     def closed(self, group: int, at: int) -> None:
         if self.folds and self.innermost == group:
@@ -152,28 +155,56 @@ class CiSystem(Parser):
     def end_job(self) -> None:
         self.hosting = False
         self.tree.set_status(self.job, Status.FAILED if self.failed else Status.PASSED)
+        while self.unsettled:
+            _, step = self.unsettled.pop()
+            self.tree.set_status(step, self.tree.status(step) or Status.PASSED)
 
-    def begin_step(self, name: str, at: int) -> int:
+    def begin_step(self, name: str, at: int, previous: Status = Status.PASSED) -> None:
         self.hosting = True
-        self.end_step(at)
-        self.scope.close_inside(self.job, at)
-        self.step = self.scope.open(self, Kind.STEP, name, at)
-        return self.step
+        self.end_step(at, previous)
+        self.step = self.open_late(Kind.STEP, self.job, name, at, at)
 
     def end_step(self, at: int, otherwise: Status = Status.PASSED) -> None:
         """Close the open step. Unless its status is known by now, it gets `otherwise`."""
-        if self.step is not None:
-            status = self.tree.status(self.step)
-            self.scope.close(self.step, at, otherwise if status is Status.UNFINISHED else status)
-            self.step = None
+        status = self.tree.status(self.step)
+        self.scope.close(self.step, at, otherwise if status is Status.UNFINISHED else status)
+        self.step = 0
 
-    def fail_step(self, line: int, message: str) -> None:
-        """The line says that the open step has failed, which ends whatever was running in it."""
-        self.scope.close_inside(self.current, line)
-        self.fail(self.current, line, message)
+    def begin_fold(self, name: str, title: str, at: int) -> None:
+        """The outermost of such folds are steps, and only the job's ending gives their results."""
+        if self.folds:
+            fold = self.scope.open(self, Kind.SECTION, title, at)
+        else:
+            fold = self.open_late(Kind.STEP, self.job, title, at, at)
+            self.unsettled.append((name, fold))
+        self.folds.append((name, fold))
+
+    def last_work(self) -> int:
+        """The latest of those steps that ran, housekeeping aside."""
+        steps = (step for name, step in reversed(self.unsettled) if not is_housekeeping(name))
+        return next((step for step in steps if self.tree.status(step) is not Status.SKIPPED), 0)
+
+    def to_blame(self) -> int:
+        """The step that is meant when a line says only that something has failed."""
+        return self.current
 
     def fail(self, group: int, line: int, message: str) -> None:
         """The line says that a step, or the job, has failed."""
         self.failed = True
         self.tree.set_status(group, Status.FAILED)
         self.tree.report(stated(line, message)._replace(group=group, proof=True))
+
+    def job_begins(self, line: Line, match: Match) -> None:
+        self.begin_job()
+
+    def step_fails(self, line: Line, match: Match) -> None:
+        self.fail(self.to_blame(), line.number, match.groupdict().get("why", line.text))
+
+    def job_fails(self, line: Line, match: Match) -> None:
+        self.scope.close_inside(self.current, line.number)
+        self.step_fails(line, match)
+        self.end_job()
+
+    def job_ends(self, line: Line, match: Match) -> None:
+        self.scope.close_inside(self.job, line.number)
+        self.end_job()

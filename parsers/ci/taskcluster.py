@@ -13,38 +13,31 @@ from logtui.model import kinds, weights
 from logtui.model.failure import FailureLine
 from logtui.model.status import Status
 from logtui.parsers.ci.system import CiSystem, stated
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on, rule
 
 # A broken build can fail every test of a suite.
 MAX_UNEXPECTED = 50
 
 _UNEXPECTED = "The test harness did not expect this result."
 _WORKER = r"\[taskcluster [^\]]{1,40}+\] ++"
+_EXIT = rf"{_WORKER}(?P<why>(?:Exit Code|\w++ task run with exit code): (-?\w{{1,12}}))"
 
 
 class Taskcluster(CiSystem):
+    rules = (
+        rule(CiSystem.job_begins, "] Task ID: ", rf"{_WORKER}Task ID: ", raw=True),
+        rule(CiSystem.job_begins, "=== Task Starting", rf"{_WORKER}=== Task Starting", raw=True),
+    )
     exited_well = False
     unexpected = 0  # results so far
 
-    @on(
-        ("] Task ID: ", "=== Task Starting"), rf"{_WORKER}(?:Task ID: |=== Task Starting)", raw=True
-    )
-    def starting(self, line: Line, match: Match) -> None:
-        self.begin_job()
-
-    @on("Exit Code: ", rf"{_WORKER}(Exit Code: (-?\w{{1,12}}))", raw=True)
-    @on(
-        " task run with exit code",
-        rf"{_WORKER}((?:S|Uns)uccessful task run with exit code: (-?\d{{1,12}}))",
-        raw=True,
-    )
+    @on(("Exit Code: ", " task run with exit code"), _EXIT, raw=True)
     def exited(self, line: Line, match: Match) -> None:
         self.scope.close_inside(self.job, line.number)
         self.exited_well = match[2] == "0"
         if not self.exited_well:
-            self.fail(self.job, line.number, match[1])
-        if "task run" in match[1]:
+            self.step_fails(line, match)
+        if "task run" in match["why"]:
             self.end_job()
 
     @on("=== Task Finished", rf"{_WORKER}=== Task Finished", raw=True)
@@ -52,18 +45,15 @@ class Taskcluster(CiSystem):
         if self.exited_well or self.failed:
             self.end_job()
 
-    @on("[taskcluster:error] ", r"\[taskcluster:error\] ", raw=True)
+    @on("[taskcluster:error] ", raw=True)
     def error(self, line: Line, match: Match) -> None:
         """After a failed command, the worker goes on to complain of the missing artifacts."""
         message = line.text.removeprefix(match[0])
         if not self.failed or stated(line.number, message).kind == kinds.TIMEOUT:
             self.fail(self.job, line.number, message)
 
-    @on(
-        ("TEST-UNEXPECTED-", "PROCESS-CRASH | "),
-        r"(?:TEST-UNEXPECTED-[A-Z_-]{1,24}+|PROCESS-CRASH) \| ",
-        anywhere=True,
-    )
+    @on("TEST-UNEXPECTED-", r"TEST-UNEXPECTED-[A-Z_-]{1,24}+ \| ", anywhere=True)
+    @on("PROCESS-CRASH | ", anywhere=True)
     def unexpected_result(self, line: Line, match: Match) -> None:
         self.unexpected += 1
         if self.unexpected <= MAX_UNEXPECTED and self.tree.status(self.job) is not Status.PASSED:

@@ -12,13 +12,13 @@ even after one has failed. A script may print folds and timers of its own. When 
 shell itself, through `set -e` or `exit`, the log just stops.
 """
 
+from functools import partial
+
 from logtui.model.status import Kind, Status
 from logtui.parsers.ci.groups import in_a_runner
 from logtui.parsers.ci.system import CiSystem
 from logtui.parsers.ci.titles import MAX_TITLE
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
-from logtui.parsers.engine.scope import Scope
+from logtui.parsers.engine.rules import Line, Match, on, rule
 from logtui.parsers.text.patterns import lazy
 
 _MARKER = (
@@ -26,36 +26,32 @@ _MARKER = (
     r"(?::start=\d++,finish=\d++,duration=(\d{1,18}))?"
 )
 _MARKERS = lazy(_MARKER)
-
-_STOPPED = (
-    "No output has been received in the last",
-    "The job exceeded the maximum",
-    "The log length has exceeded the limit",
-)
+_EXITED = r'" (?:failed and )?exited with (\d{1,3})(?: during [\w ]{0,40}+)?\.\s*+$'
+_PHASE_FAILED = ("Script failed with status ", "failed to deploy", "Failed to clone from ")
 
 
 class Travis(CiSystem):
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.timer: str | None = None  # of the running command
-        self.titled = False
-        self.quoted: int | None = None  # the line of a `The command "` that is not yet closed
-        self.stop = self.tree.first(scope.root)  # the line after the last step
+    rules = (
+        rule(CiSystem.job_fails, "No output has been received in the last"),
+        rule(CiSystem.job_fails, ("The job exceeded the maximum", "The log length has exceeded")),
+        rule(CiSystem.step_fails, _PHASE_FAILED, when=lambda self: self.hosting),
+    )
+    timer = ""  # of the running command
+    titled = False
+    quoted: int | None = None  # the line of a `The command "` that is not yet closed
+    stop = 0  # the line after the last step
 
     @on(("travis_fold:", "travis_time:"), _MARKER, anywhere=True, raw=True)
     def markers(self, line: Line, match: Match) -> None:
-        markers = _MARKERS.findall(match.string)
+        markers, at = _MARKERS.findall(match.string), line.number
         for index, (kind, edge, name, nanoseconds) in enumerate(markers, 1):
-            if kind == "fold" and edge == "start":
-                self._start_fold(name, line.number)
-            elif kind == "fold":
-                self._end_fold(name, line.number + 1 if index == len(markers) else line.number)
-            elif edge == "start" and self.timer is None:
-                if not self.folds:
-                    self._begin("command", line.number)
-                self.timer = name
-            elif edge == "end" and name == self.timer:
-                self._end_command(int(nanoseconds or 0) / 1e9, line.number)
+            if edge == "start":
+                self._start(kind, name, at)
+            elif kind == "fold" and (fold := dict(self.folds).get(name)):
+                end = self.end_step if fold == self.step else partial(self.scope.close, fold)
+                end(at + 1 if index == len(markers) else at)
+            elif kind == "time" and name == self.timer:
+                self._end_command(int(nanoseconds or 0) / 1e9, at)
         self._title(line)
 
     def watch(self, line: Line) -> None:
@@ -68,39 +64,22 @@ class Travis(CiSystem):
     def quoting(self, line: Line, match: Match) -> None:
         self.quoted = line.number
 
-    @on(
-        " exited with ",
-        r'" (?:failed and )?exited with (\d{1,3})(?: during [\w ]{0,40}+)?\.\s*+$',
-        anywhere=True,
-    )
+    @on(" exited with ", _EXITED, anywhere=True)
     def exited(self, line: Line, match: Match) -> None:
-        step = self.step
-        if step is None:  # the markers were stripped
+        if not self.step:  # the markers were stripped
             name = line.text[: match.start()].partition('The command "')[2][:MAX_TITLE] or "command"
-            step = self.step = self.open_late(Kind.STEP, self.job, name, self.stop, line.number)
-        self.scope.close_inside(step, line.number)
-        if int(match[1]):
-            at = line.number if self.quoted is None else self.quoted
-            message = f"The command exited with {match[1]}." if at < line.number else line.text
-            self.fail(step, at, message)
+            start = max(self.stop, self.tree.first(self.job))
+            self.step = self.open_late(Kind.STEP, self.job, name, start, line.number)
+        self.scope.close_inside(self.step, line.number)
+        if not int(match[1]):
+            self.tree.set_status(self.step, Status.PASSED)
+        elif self.quoted is None:
+            self.step_fails(line, match)
         else:
-            self.tree.set_status(step, Status.PASSED)
+            self.fail(self.step, self.quoted, f"The command exited with {match[1]}.")
         self.end_step(line.number + 1)
 
-    @on(_STOPPED, "|".join(_STOPPED))
-    def stopped(self, line: Line, match: Match) -> None:
-        self.fail_step(line.number, line.text)
-        self.end_job()
-
-    @on(
-        ("Script failed with status", "failed to deploy", "Failed to clone from"),
-        r"Script failed with status \d|failed to deploy|Failed to clone from \w+\.",
-    )
-    def phase_failed(self, line: Line, match: Match) -> None:
-        if self.hosting:
-            self.fail(self.current, line.number, line.text)
-
-    @on("Your build has been stopped.", r"Your build has been stopped\.")
+    @on("Your build has been stopped.")
     def errored(self, line: Line, match: Match) -> None:
         self.failed = True
         self.end_job()
@@ -111,7 +90,7 @@ class Travis(CiSystem):
         if not int(match[1]):
             self.failed = False
         elif not self.failed:
-            self.fail(self.job, line.number, line.text)
+            self.step_fails(line, match)
         self.end_job()
 
     def finish(self, at: int) -> None:
@@ -121,40 +100,32 @@ class Travis(CiSystem):
     def closed(self, group: int, at: int) -> None:
         super().closed(group, at)
         if group == self.step:
-            self.timer, self.quoted, self.stop = None, None, at
+            self.timer, self.quoted, self.stop = "", None, at
 
-    def _begin(self, name: str, at: int) -> int:
-        self.begin_job()
-        self.titled = False
-        return self.begin_step(name, at)
-
-    def _start_fold(self, name: str, at: int) -> None:
-        if self.folds or self.timer is not None:
-            fold = self.scope.open(self, Kind.SECTION, name, at)
+    def _start(self, kind: str, name: str, at: int) -> None:
+        if not (self.folds or self.timer):
+            self.begin_job()
+            self.begin_step(name if kind == "fold" else "command", at)
+            self.titled = False
+        elif kind == "fold":
+            self.scope.open(self, Kind.SECTION, name, at)
+        if kind == "fold":
+            self.folds.append((name, self.scope.top))
         else:
-            fold = self._begin(name, at)
-        self.folds.append((name, fold))
-
-    def _end_fold(self, name: str, at: int) -> None:
-        fold = dict(self.folds).get(name)
-        if fold is not None and fold == self.step:
-            self.end_step(at)
-        elif fold is not None:
-            self.scope.close(fold, at)
+            self.timer = self.timer or name
 
     def _end_command(self, seconds: float, at: int) -> None:
         """The step stays open, for the line that gives its exit code."""
-        self.timer = None
-        if self.step is not None:
+        self.timer = ""
+        if self.step:
             self.scope.close_inside(self.step, at)
             self.tree.set_duration(self.step, (self.tree.duration(self.step) or 0) + seconds)
 
     def _title(self, line: Line) -> None:
-        if self.step is None or self.titled or self.timer is None:
+        if not (self.step and self.timer) or self.titled:
             return
-        _, prompt, command = line.text.partition("$ ")
-        if prompt and command.strip():
+        if command := line.text.partition("$ ")[2].strip():
             self.titled = True
-            self.tree.rename(self.step, command.strip()[:MAX_TITLE])
+            self.tree.rename(self.step, command[:MAX_TITLE])
         elif b"travis_time:start" in line.raw:
             self.scope.watch(self, True)

@@ -10,16 +10,12 @@ from logtui.model.status import Kind, Status
 from logtui.parsers.ci import markers
 from logtui.parsers.ci.github.result import JobSigns
 from logtui.parsers.ci.github.steps import FIRST_LINES, LAST_STEPS, MAX_LOOK_BACK, GitHub
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, Parser, on
-from logtui.parsers.engine.scope import Scope
+from logtui.parsers.engine.rules import Line, Match, Parser, on
 from logtui.parsers.text.envelope import envelope, envelope_at
 
 
 class GitHubColumns(Parser):
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.columns = "", ""  # job and step
+    columns = "", ""  # job and step
 
     @on(
         (*markers.STARTS, *FIRST_LINES, *LAST_STEPS, "\t\ufeff"),
@@ -31,7 +27,7 @@ class GitHubColumns(Parser):
         """Only the lines that may begin a step are looked at."""
         github = self.scope.peer(GitHub)
         _, job, step, _ = envelope(line.raw)
-        if github is None or github.is_guest or not job:
+        if github is None or not github.is_heard() or not job:
             return
         starts_again = line.text.startswith(FIRST_LINES) and github.so_far.is_past_set_up
         if (job, step) == self.columns and not starts_again:
@@ -52,25 +48,20 @@ class GitHubColumns(Parser):
     def _begin_job(self, github: GitHub, name: str, start: int, seen: int) -> None:
         root, first = self.scope.root, not github.began
         at = seen if first else start
-        if github.step is not None:
-            self._end_job(github, at)
-        else:
+        if github.step:  # its last step may be missing, which leaves it unfinished
+            if github.failed:
+                github.end_job()
+            status = self.tree.status(github.job)
+            github.end_step(at, Status.UNFINISHED if status is Status.UNFINISHED else Status.PASSED)
             self.scope.close_inside(root, at)
+            self.tree.set_status(github.job, status)
+        self.scope.close_inside(root, at)
         github.failed = github.began = False
         github.so_far = JobSigns()
         if first and name == self.scope.name:  # a run's ZIP has a source for each job
             return
         self.tree.set_status(root, Status.NONE)
         github.job = github.open_late(Kind.JOB, root, name, start, at)
-
-    def _end_job(self, github: GitHub, at: int) -> None:
-        """A job whose last step is missing is unfinished, as it would be at the end of the log."""
-        if github.failed:
-            github.end_job()
-        status = self.tree.status(github.job)
-        github.end_step(at, Status.UNFINISHED if status is Status.UNFINISHED else Status.PASSED)
-        self.scope.close_inside(self.scope.root, at)
-        self.tree.set_status(github.job, status)
 
     def _start_of_columns(self, github: GitHub, line: int, columns: tuple[str, str]) -> int:
         """The first of the lines up to this one that have these columns and are not yet folded."""

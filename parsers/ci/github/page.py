@@ -13,146 +13,123 @@ A step's script is in the copy only if it was unfolded, and its duration only if
 above it. `Error:` is how the page shows `##[error]`, but any program may print that word too.
 """
 
-from itertools import takewhile
+from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from logtui.parsers.ci.github.result import MAX_LINES_AFTER_ERROR
-from logtui.parsers.ci.github.steps import (
-    ACTION,
-    LAST_STEPS,
-    MAX_LOOK_BACK,
-    RUNNER_ERRORS,
-    GitHub,
-)
+from logtui.parsers.ci.github.steps import ACTION, LAST_STEPS, MAX_LOOK_BACK, RUNNER_ERRORS, GitHub
 from logtui.parsers.ci.scripts import MAX_READ_BACK
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, Parser, on
-from logtui.parsers.engine.scope import Scope
+from logtui.parsers.engine.rules import Line, Match, Parser, on
 from logtui.parsers.text.patterns import lazy
 
 # Steps that were skipped, or are folded shut, leave a run of durations. This many are read.
 MAX_SHUT_STEPS = 50
 
 _STEP_ENDED = lazy(
-    r"Process completed with exit code |The operation was canceled\.$|The runner has received a"
-    r"|The (?:action|background step) .{0,300}has timed out|The job running on runner "
-    rf"|{RUNNER_ERRORS}"
+    r"(?:Error: )?(?:Process completed with exit code |The operation was canceled\.$"
+    r"|The runner has received a|The (?:action|background step) .{0,300}has timed out"
+    rf"|The job running on runner |{RUNNER_ERRORS})"
 )
 _DURATION = lazy(r"(?:\d{1,3}h )?(?:\d\d?m )?\d\d?s$")
-_SETTINGS = ("with:", "env:")
 _SETTING = lazy(r"\s*+(?:with:$|env:$)|\s{2,}+[\w.-]{1,200}+:(?: |$)")
 
 
 class GitHubPage(Parser):
-    def __init__(self, scope: Scope) -> None:
-        super().__init__(scope)
-        self.heading: tuple[int, str] | None = None  # a `Run` line, until the line after it
-        self.in_commands = False  # else in the settings that follow them
-        self.script_line = 0  # where the script that is being read began
-        self.in_action = False
-        self.error: tuple[int, str] | None = None  # an action's, which its step may end with
+    heading: tuple[int, str] | None = None  # a `Run` line, until the line after it
+    in_commands = False  # else in the settings that follow them
+    in_action = False
+    error: tuple[int, str] | None = None  # an action's, which its step may end with
 
     @property
-    def github(self) -> GitHub | None:
-        """The parser that keeps the steps, unless the log has markers or is another system's."""
-        github = self.scope.peer(GitHub)
-        return github if github and not github.has_markers and not github.is_guest else None
+    def github(self) -> GitHub:
+        """The parser that keeps the steps."""
+        return self.scope.peers(GitHub)[0]
 
-    @on("Run ", r"Run (\S.*)")
+    def is_page(self) -> bool:
+        """Not if the log has markers, or is another system's."""
+        return any(each.is_heard() and not each.has_markers for each in self.scope.peers(GitHub))
+
+    @on("Run ", r"Run (\S.*)", when=is_page)
     def run(self, line: Line, match: Match) -> None:
-        if self.github:
-            self.heading = line.number, match[1]
-            self.scope.watch(self, True)
+        self.heading = line.number, match[1]
+        self.scope.watch(self, True)
 
-    @on(" {0}", r"\s*+shell: .* \{0\}|\s*+shell: .*'\{0\}'")
+    @on(" {0}", r"\s*+shell: .* \{0\}|\s*+shell: .*'\{0\}'", when=is_page)
     def first_shell(self, line: Line, match: Match) -> None:
         """The first step's heading may come before anything shows the log to be GitHub's."""
-        github = self.github
-        if github and not github.began:
-            start = max(line.number - MAX_LOOK_BACK, self.tree.first(github.job))
-            for at, text in reversed(
-                list(enumerate(self.tree.lines.texts(start, line.number), start))
-            ):
+        if not self.github.began:
+            for at, text in self._above(line.number, MAX_LOOK_BACK):
                 if text.startswith("Run "):
-                    github.begin_step_late(text.rstrip(), at, line.number)
+                    self.github.begin_step_late(text.rstrip(), at, line.number)
                     return
 
-    @on("Process completed with exit code ", r"(?:\[error\])?(Process completed with exit code .*)")
-    @on("Error: ", r"Error: (.*)")
+    @on("completed with exit", r"(?:\[error\])?(Process completed with exit code .*)", when=is_page)
+    @on("Error: ", r"Error: (.*)", when=is_page)
     def error_line(self, line: Line, match: Match) -> None:
-        github, message = self.github, match[1]
-        if github is None:
-            return
-        if _STEP_ENDED.match(message):
+        if _STEP_ENDED.match(match[1]):
             self._end_action(line.number)
-            github.step_failed(line.number, message)
-        elif github.began and self.in_action:
-            self.error = line.number, message
-            github.so_far.annotated = github.current
+            self.github.step_failed(line.number, match[1])
+        elif self.github.began and self.in_action:
+            self.error = line.number, match[1]
+            self.github.so_far.annotated = self.github.current
 
-    @on(LAST_STEPS, r"Post job cleanup\.|Cleaning up orphan processes")
+    @on(LAST_STEPS, when=is_page)
     def closing_step(self, line: Line, match: Match) -> None:
         self._end_step(line.number)
         self.in_action = True
 
     def watch(self, line: Line) -> bool:
         """Sees the lines from a `Run` line to the end of its script, which no parser may read."""
-        github, text = self.github, line.text
-        if github is None:
-            self.heading = None
-        elif not text.strip() or text.isdigit():  # some browsers copy the lines' numbers
+        if not line.text.strip() or line.text.isdigit():  # some browsers copy the lines' numbers
             return False
-        elif self.heading is not None:
-            if self._begin_step(github, text.strip()):
-                return True
-        elif self._continues_script(line):
-            return True
-        else:
-            github.close_script(line.number)
-        self.scope.watch(self, False)
-        return False
+        if self.heading:
+            in_script = self._begin_step(*self.heading, line.text.strip())
+        elif not (in_script := self._continues_script(line)):
+            self.github.close_script(line.number)
+        self.scope.watch(self, in_script)
+        return in_script
 
     def finish(self, at: int) -> None:
-        if self.heading is not None and (github := self.github):
-            self._begin_step(github, "")
+        if self.heading:
+            self._begin_step(*self.heading, "")
         self._end_action(at)
 
-    def _begin_step(self, github: GitHub, following: str) -> bool:
+    def _begin_step(self, at: int, command: str, following: str) -> bool:
         """Begin a step if the heading is one, and return whether its script follows."""
-        assert self.heading is not None
-        (at, command), self.heading = self.heading, None
-        self.in_commands, self.script_line = following == command, at
-        unfolded = self.in_commands or following in _SETTINGS
+        self.heading, self.in_commands = None, following == command
+        unfolded = following in (command, "with:", "env:")
         if unfolded or ACTION.match(command) or self._follows_a_step(at):
             self._end_step(at)
-            github.begin_script(command, at)
+            self.github.begin_script(command, at)
             self.in_action = following == "with:" or bool(ACTION.match(command))
             if not unfolded:
-                github.close_script(at + 1)
+                self.github.close_script(at + 1)
         return unfolded
 
     def _continues_script(self, line: Line) -> bool:
         if not self.in_commands:
             return bool(_SETTING.match(line.text))
         self.in_commands = not line.text.lstrip().startswith("shell: ")
-        too_long = line.number - self.script_line > MAX_READ_BACK
-        return not too_long and not _STEP_ENDED.match(line.text.removeprefix("Error: "))
+        too_long = line.number - self.tree.first(self.github.script) > MAX_READ_BACK
+        return not too_long and not _STEP_ENDED.match(line.text)
 
     def _follows_a_step(self, at: int) -> bool:
-        if at == self.tree.first(self.scope.root):
-            return True
-        before = self.scope.text_before(at).strip()
-        return bool(_DURATION.match(before) or _STEP_ENDED.match(before.removeprefix("Error: ")))
+        before = (text.strip() for _, text in self._above(at, 1))
+        return all(_DURATION.match(text) or _STEP_ENDED.match(text) for text in before)
 
     def _end_step(self, at: int) -> None:
         """A step that took time, and has no line before the next duration, is folded shut."""
         self._end_action(at)
-        if github := self.github:
-            above = self.tree.lines.texts(max(at - MAX_SHUT_STEPS, github.start), at)
-            durations = list(takewhile(_DURATION.match, reversed(list(above))))
-            if any(duration != "0s" for duration in durations[1:]):
-                github.so_far.hides_steps = True
+        durations = takewhile(_DURATION.match, (t for _, t in self._above(at, MAX_SHUT_STEPS)))
+        if any(duration != "0s" for duration in islice(durations, 1, None)):
+            self.github.so_far.hides_steps = True
 
     def _end_action(self, at: int) -> None:
         error, self.error = self.error, None
-        if error and at - error[0] <= MAX_LINES_AFTER_ERROR and (github := self.github):
-            github.action_marked(*error)
+        if error and at - error[0] <= MAX_LINES_AFTER_ERROR and self.is_page():
+            self.github.action_marked(*error)
+
+    def _above(self, at: int, most: int) -> Iterator[tuple[int, str]]:
+        """The job's lines before this one, the nearest first."""
+        start = max(at - most, self.github.start)
+        return reversed(list(enumerate(self.tree.lines.texts(start, at), start)))

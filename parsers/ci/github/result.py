@@ -49,7 +49,7 @@ class JobSigns:
         self.has_set_up = False
         self.began_mid_step = False
         self.hides_steps = False  # a copy of the page with steps folded shut
-        self._last_work = 0  # the latest step that is not housekeeping
+        self.last_work = 0  # the latest step that is not housekeeping
         self._last_action = 0
         self._first_post = 0
 
@@ -59,16 +59,13 @@ class JobSigns:
 
     @property
     def is_past_set_up(self) -> bool:
-        return bool(self._last_work or self._last_action or self._first_post)
-
-    def began_work(self, step: int) -> None:
-        self._last_work = step
+        return bool(self.last_work or self._last_action or self._first_post)
 
     def ran_action(self, step: int, action: str) -> None:
         self.posts.ran(action)
         if action.startswith("docker://"):
             self.unmarked = step
-        self._last_action = step if step == self._last_work else self._last_action
+        self._last_action = step if step == self.last_work else self._last_action
 
     def began_post_step(self, step: int) -> None:
         self.posts.seen += 1
@@ -89,14 +86,14 @@ class JobSigns:
     @property
     def _final_action(self) -> int:
         """The last real step, if it is an action and nothing shows that it succeeded."""
-        is_action = self._last_action == self._last_work
+        is_action = self._last_action == self.last_work
         return self._last_action if is_action and not self.posts.show_success else 0
 
     def _has_failed(self, tree: Tree) -> bool:
         if step := max(self.failed | self.marked, default=0):
             if self.posts.show_success:
                 return step >= self._first_post
-            return bool(self.failed) or step >= self._last_work or self.posts.show_failure
+            return bool(self.failed) or step >= self.last_work or self.posts.show_failure
         if self.posts.show_failure and (step := max(self._final_action, self.annotated)):
             tree.set_status(step, Status.FAILED)
             return True
@@ -114,7 +111,7 @@ class JobSigns:
             return f"“{tree.name(step)}” printed an error, and an action gets no exit code"
         if self.hides_steps:
             return "some steps were folded shut when the page was copied"
-        if not self.has_set_up and (self.began_mid_step or not self._last_work):
+        if not self.has_set_up and (self.began_mid_step or not self.last_work):
             return "the job's first steps are missing from the log"
         return ""
 

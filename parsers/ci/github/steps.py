@@ -24,8 +24,7 @@ from logtui.parsers.ci.groups import Groups
 from logtui.parsers.ci.scripts import SCRIPT, EchoedScripts, echoed
 from logtui.parsers.ci.system import CiSystem, stated
 from logtui.parsers.ci.titles import is_housekeeping, is_telling, script_title
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.text.patterns import lazy
 
@@ -35,7 +34,7 @@ CUT_OFF = "Step whose start is missing"
 MAX_LOOK_BACK = 200
 
 FIRST_LINES = ("Current runner version: ", "Requested labels: ")
-LAST_STEPS = ("Post job cleanup.", "up orphan")
+LAST_STEPS = ("Post job cleanup.", "Cleaning up orphan processes")
 ACTION = lazy(r"[\w.-]++/[\w./-]++@\S++$|\./\S*\.github/\S++$|docker://")
 # The runner's own errors fail a script's step without an exit code. Some are about the next step.
 RUNNER_ERRORS = (
@@ -60,20 +59,21 @@ _CONCLUSIONS = {"success": Status.PASSED, "skipped": Status.SKIPPED}
 
 
 class GitHub(CiSystem):
+    began = False  # the job has a step
+    has_markers = False
+    named = False  # `gh` gives the steps' names, and so tells them apart
+    script = 0  # the open step's
+    in_shell = False  # a shell runs that script, and not an action
+    untitled = False  # the open step awaits a better name from its script
+    heading = 0, ""  # a `Run` group that may or may not be a step, until the line after it
+
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self.so_far = JobSigns()
-        self.began = False  # the job has a step
-        self.has_markers = False
-        self.named = False  # `gh` gives the steps' names, and so tells them apart
-        self.script: int | None = None  # the open step's
-        self.in_shell: tuple[int | None, bool] = None, False  # a script, and if a shell runs it
-        self.untitled = False  # the open step awaits a better name from its script
-        self.heading: tuple[int, str] | None = None  # a `Run` group that may or may not be a step
 
-    @on(FIRST_LINES, "|".join(FIRST_LINES))
+    @on(FIRST_LINES)
     def set_up(self, line: Line, match: Match) -> None:
-        if self.named or (self.step is not None and self.tree.name(self.step) == SET_UP):
+        if self.named or self.tree.name(self.step) == SET_UP:
             return
         if self.began:  # logs were joined, and an earlier job's result stands
             status = self.tree.status(self.job)
@@ -99,9 +99,7 @@ class GitHub(CiSystem):
 
     def watch(self, line: Line) -> bool:
         """A step's script starts with its title, which a script's own `Run tests` fold does not."""
-        assert self.heading is not None
         (at, command), text = self.heading, line.text.strip()
-        self.heading = None
         self.scope.watch(self, False)
         if _END_GROUP.match(text):
             self.begin_script(command, at)
@@ -158,7 +156,7 @@ class GitHub(CiSystem):
         failure = stated(line.number, message)
         if failure.kind != kinds.ANNOTATION:
             self.step_failed(line.number, message)
-        elif _NOTICE.match(message) or not self._in_a_shell():
+        elif _NOTICE.match(message) or not self.in_shell:
             self.action_marked(line.number, message)
         elif _FROM_THE_RUNNER.match(message):
             self.step_failed(line.number, message)
@@ -180,20 +178,21 @@ class GitHub(CiSystem):
     @on(": Canceled", r"  .*: Canceled$")
     def background_cancelled(self, line: Line, match: Match) -> None:
         """A background step that the workflow itself cancels, such as a server, has not failed."""
-        cancelled = self.so_far.cancelled
-        if cancelled and self._follows("Finished cancelling background step(s).", line.number):
+        cancelled, start = self.so_far.cancelled, self.tree.first(self.current)
+        above = self.tree.lines.texts(max(start, line.number - MAX_LOOK_BACK), line.number)
+        if cancelled and "Finished cancelling background step(s)." in above:
             step = cancelled.pop(0)
             self.tree.set_status(step, Status.PASSED)
             self.so_far.failed.discard(step)
             self.failed = self.so_far.any_failed
 
-    @on("Post job cleanup.", r"Post job cleanup\.")
+    @on("Post job cleanup.")
     def post_step(self, line: Line, match: Match) -> None:
         if not self.named and not self.folds:
             self._next_step("Post job cleanup", line.number)
         self.so_far.began_post_step(self.current)
 
-    @on("up orphan", r"Cleaning up orphan processes")
+    @on("Cleaning up orphan processes")
     def complete(self, line: Line, match: Match) -> None:
         if not self.named:
             self._next_step(COMPLETE, line.number)
@@ -204,9 +203,9 @@ class GitHub(CiSystem):
         self.failed = self.tree.status(self.job) is Status.FAILED
 
     def closed(self, group: int, at: int) -> None:
-        if group == self.script and self.untitled and self.step is not None:
-            self.untitled = False
-            if title := script_title(echoed(self.tree, group)[0]):
+        if group == self.script:
+            commands, self.in_shell = echoed(self.tree, group)
+            if self.untitled and (title := script_title(commands)):
                 self.tree.rename(self.step, f"Run {title}")
         elif self.folds and group == self.innermost:
             self.folds.pop()
@@ -214,7 +213,7 @@ class GitHub(CiSystem):
                 self._fail(self.so_far.failed)
 
     def finish(self, at: int) -> None:
-        if self.heading is not None:
+        if self in self.scope.watchers:
             self.begin_script(self.heading[1], self.heading[0])
 
     # What the readers of the web page and of `gh`'s columns ask for too
@@ -224,10 +223,10 @@ class GitHub(CiSystem):
         return self.tree.first(self.job)
 
     def step_failed(self, line: int, message: str) -> None:
-        failure = stated(line, message)
         self._own_the_start(line)
         self.scope.close_inside(self.innermost, line)
         self._fail(self.so_far.failed)
+        failure = stated(line, message)
         if failure.kind == kinds.CANCELLED:
             self.so_far.cancelled.append(self.current)
         self.tree.report(failure._replace(proof=True))
@@ -241,16 +240,11 @@ class GitHub(CiSystem):
         self.tree.report(failure._replace(proof=True))
 
     def begin_script(self, command: str, at: int) -> None:
-        if _HOOK.match(command) or self.folds:
-            self.scope.close_inside(self.innermost, at)
-        elif self.named:
-            self.scope.close_inside(self.current, at)
-            self.untitled = self.tree.name(self.current) == f"Run {command}"
-        else:
+        if not (self.named or self.folds or _HOOK.match(command)):
             self._next_step(f"Run {command}", at)
-            self.untitled = True
-        if self.folds or (is_telling(command) and not command.endswith("\\")):
-            self.untitled = False
+        self.scope.close_inside(self.innermost, at)
+        is_vague = not self.folds and (not is_telling(command) or command.endswith("\\"))
+        self.untitled = is_vague and self.tree.name(self.step) == f"Run {command}"
         if ACTION.match(command):
             self.so_far.ran_action(self.current, command)
         elif command.startswith("./") and " " not in command:  # it may be a local action
@@ -263,26 +257,15 @@ class GitHub(CiSystem):
             self.scope.close(self.scope.top, at)
         return is_open
 
-    def begin_step_late(self, name: str, start: int, seen: int) -> int:
+    def begin_step_late(self, name: str, start: int, seen: int) -> None:
         self.end_step(seen)
         self.step = self.open_late(Kind.STEP, self.job, name, start, seen)
-        self.began, self.script, self.untitled = True, None, False
+        self.began, self.in_shell = True, False
         if name == SET_UP:
             self.so_far.has_set_up = True
         elif name not in (COMPLETE, CUT_OFF) and not is_housekeeping(name):
-            self.so_far.began_work(self.step)
+            self.so_far.last_work = self.step
         self.begin_job()
-        return self.step
-
-    def _in_a_shell(self) -> bool:
-        if self.in_shell[0] != self.script:
-            shell = self.script is not None and echoed(self.tree, self.script)[1]
-            self.in_shell = self.script, shell
-        return self.in_shell[1]
-
-    def _follows(self, text: str, at: int) -> bool:
-        start = max(self.tree.first(self.current), at - MAX_LOOK_BACK)
-        return text in self.tree.lines.texts(start, at)
 
     def _fail(self, steps: set[int]) -> None:
         self.tree.set_status(self.innermost, Status.FAILED)
@@ -298,7 +281,7 @@ class GitHub(CiSystem):
             scripts.hide_after(line)
 
     def _next_step(self, name: str, at: int) -> None:
-        if self._own_the_start(at) and self.tree.status(self.current) is Status.UNFINISHED:
+        if self._own_the_start(at):
             self.end_step(at, Status.NONE)
         self.begin_step_late(name, at, at)
 
@@ -307,8 +290,8 @@ class GitHub(CiSystem):
         if self.began or at == self.start:
             return False
         first = self.tree.lines.text(self.start)
-        step = self.begin_step_late(first if first.startswith("Run ") else CUT_OFF, self.start, at)
+        self.begin_step_late(first if first.startswith("Run ") else CUT_OFF, self.start, at)
         self.so_far.began_mid_step = True
         if self.failed:
-            self.tree.set_status(step, Status.FAILED)
+            self.tree.set_status(self.step, Status.FAILED)
         return True
