@@ -174,13 +174,14 @@ def _report(options: Namespace, query: "Query") -> Iterable[str]:
         from logtui.reports import as_json
 
         return as_json.render(query, options.show_secrets)
-
-    from logtui.reports import excerpt, junit, lines, markdown
-
     if name == "excerpt":
+        from logtui.reports import excerpt
+
         budget = options.budget or DEFAULT_BUDGET
         return excerpt.render(query, budget, options.logs, options.show_secrets)
     if name == "markdown":
+        from logtui.reports import markdown
+
         return markdown.render(query, options.show_secrets)
     # These two have no place of their own for notices.
     empty = query.selection and not query.selection.shown
@@ -192,7 +193,11 @@ def _report(options: Namespace, query: "Query") -> Iterable[str]:
         for note in facts_of(query.log).clock_notes:
             _complain(note)
     if name == "junit":
+        from logtui.reports import junit
+
         return junit.render(query, options.show_secrets)
+    from logtui.reports import lines
+
     return lines.render(query, options.line_number, options.by_time)
 
 

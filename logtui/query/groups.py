@@ -100,10 +100,3 @@ def printers(tree: Tree, group: int) -> str:
     others = sorted({speakers.processes[s] for s in who if speakers.rank(s) == NO_RANK})
     named = ", ".join(others) if len(others) <= 2 else f"{len(others):,} processes"
     return wording.joined(", ", wording.ranks(ranks) if ranks else "", named)
-
-
-def trail(tree: Tree, group: int) -> list[str]:
-    """The titles from the outermost group down to this one. A lone source goes without saying."""
-    several = len(tree.lines.sources) > 1
-    path = [g for g in tree.path(group) if several or tree.kind(g) is not Kind.SOURCE]
-    return [title(tree, g) for g in reversed(path)]

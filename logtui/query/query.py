@@ -115,10 +115,6 @@ class Query:
         return job.name if job else ""
 
     @cached_property
-    def job_names(self) -> set[str]:
-        return {job.name for job in self.jobs}
-
-    @cached_property
     def _job_at(self) -> dict[int, JobResult]:
         return {group: job for job in self.jobs for group in job.groups}
 

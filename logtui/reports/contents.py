@@ -74,7 +74,7 @@ class Head(NamedTuple):
 def head(query: Query, secrets: Secrets) -> Head:
     size, took = facts_of(query.log).size, run_summary.duration(query)
     facts = [size, wording.plural(len(query.log.lines), "line"), wording.span(took) if took else ""]
-    notes = [("note", notice) for notice in (config_notice(query), *query.notices)]
+    notes = [("note", notice) for notice in (describing.config_notice(query), *query.notices)]
     notes.append(("filter", _filter(query)))
     return Head(
         plain(secrets.mask(query.log.inputs.title)),
@@ -82,11 +82,6 @@ def head(query: Query, secrets: Secrets) -> Head:
         [*describing.totals(query), *((Status.NONE, fact) for fact in facts if fact)],
         [(label, plain(secrets.mask(text))) for label, text in notes if text],
     )
-
-
-def config_notice(query: Query) -> str:
-    config = query.log.setup.config_file
-    return f"read with the configuration {config}" if config else ""
 
 
 def _filter(query: Query) -> str:
@@ -260,16 +255,16 @@ def _slowest(query: Query, most: int) -> Section:
 
 
 def _cluster(query: Query, most: int) -> Iterator[Section]:
-    from logtui.query.cluster import phrases, restarts
+    from logtui.query.cluster import phrases
 
     facts = facts_of(query.log)
     if query.attempts:
         tried = [
-            Item(f"attempt {number} {restarts.course(each)}:", each.failure.message)
+            Item(f"attempt {number} {phrases.attempt_course(each)}:", each.failure.message)
             for number, each in enumerate(query.attempts[:-1], 1)
             if each.failure
         ]
-        items = [Item(restarts.in_words(query), ""), *tried[-most:]]
+        items = [Item(phrases.restarts(query.attempts, query.tree.speakers), ""), *tried[-most:]]
         yield Section("Restarts", items, len(tried) + 1)
     odd = [Item("", query.where(each.line), each.message) for each in facts.anomalies]
     yield _first_of("Anomalies", odd, most)

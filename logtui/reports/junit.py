@@ -15,7 +15,6 @@ from logtui.query.failures.explaining import explaining_lines
 from logtui.query.failures.shortening import shorten_message
 from logtui.query.query import Query
 from logtui.query.secrets.masking import Secrets
-from logtui.reports.contents import config_notice
 
 MAX_LINES, MAX_WIDTH = 25, 2000
 _NOT_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -40,10 +39,8 @@ def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
         totals[Status.ERROR] += 1
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites{_totals(totals)}>\n'
     for parent, run in groupby(sorted(query.groups(Kind.TEST), key=tree.parent), tree.parent):
-        tests, name = (
-            list(run),
-            secrets.mask(tree.name(tree.enclosing(parent, Kind.FILE) or parent)),
-        )
+        tests, file = list(run), tree.enclosing(parent, Kind.FILE)
+        name = secrets.mask(tree.name(file or parent))
         each = (cases.of_test(test, name) for test in tests)
         yield from _suite(cases.in_job(parent, name), map(tree.status, tests), each)
     if outside:
@@ -52,7 +49,7 @@ def render(query: Query, show_secrets: bool = False) -> Iterator[str]:
     if is_unexplained:
         error = cases.result("error", f"the log's verdict is {query.verdict}", None)
         yield from _suite("the log", [Status.ERROR], [_case("the log", "verdict", error)])
-    for note in filter(None, [config_notice(query), secrets.note]):
+    for note in filter(None, [describing.config_notice(query), secrets.note]):
         yield f"  <!-- {_text(note).replace('--', '-&#45;')} -->\n"
     yield "</testsuites>\n"
 

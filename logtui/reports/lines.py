@@ -29,9 +29,8 @@ def render(query: Query, numbered: bool = False, by_time: bool = False) -> Itera
 
 
 def _by_time(query: Query, numbered: bool) -> Iterator[str]:
-    names = [plain(source.name) for source in query.log.lines.sources]
-    shown = query.selection.lines if query.selection else None
-    for batch in TimeOrder(query.log.lines).update().texts(shown):
-        yield "".join(
-            f"{names[s]}:{n}:{text}\n" if numbered else f"{text}\n" for s, n, text in batch
-        )
+    lines, shown = query.log.lines, query.selection.lines if query.selection else None
+    names = [plain(source.name) for source in lines.sources]
+    for batch in TimeOrder(lines).update().read(shown, lambda b: lines.raws(b.first, b.stop)):
+        texts = ((source, number, lines.clean(raw)) for source, number, raw in batch)
+        yield "".join(f"{names[s]}:{n}:{t}\n" if numbered else f"{t}\n" for s, n, t in texts)

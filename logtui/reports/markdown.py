@@ -6,7 +6,7 @@ Text from the log appears only inside code spans and fences, where Markdown give
 from collections.abc import Iterator
 
 from logtui.model.status import Verdict
-from logtui.query.failures.markdown import blocks, code
+from logtui.query.failures.account import Account, code
 from logtui.query.query import Query
 from logtui.query.secrets.masking import Secrets
 from logtui.query.wording import listed
@@ -46,7 +46,7 @@ def _blocks(query: Query, secrets: Secrets) -> Iterator[str]:
     yield " · ".join(text for _, text in head.counts)
     yield from (f"{label.capitalize()}: {code(text)}" for label, text in head.notes)
     if query.failures:
-        yield from blocks(query, secrets, query.failures[0])
+        yield from Account(query, secrets, query.failures[0]).as_markdown()
     sections = list(contents.sections(query, secrets, most=20, most_minor=5))
     if tests := [test for f in query.failures if (test := query.test_of(f)) is not None]:
         failed = Section("Failed tests", *contents.test_items(query, tests, MAX_TESTS))

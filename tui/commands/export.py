@@ -6,7 +6,7 @@ from functools import partial
 
 from logtui.model.failure import FailureLine
 from logtui.model.status import Kind
-from logtui.query.failures import markdown
+from logtui.query.failures.account import Account
 from logtui.query.failures.rerun import rerun_command
 from logtui.query.secrets.masking import Secrets
 from logtui.tui.commands.base import Base
@@ -61,7 +61,7 @@ class ExportCommands(Base):
 
     def _copy_failure(self, failure: FailureLine) -> str:
         def write(secrets: Secrets) -> str:
-            return "\n\n".join(markdown.blocks(self._document.query, secrets, failure)) + "\n"
+            return "\n\n".join(Account(self._document.query, secrets, failure).as_markdown()) + "\n"
 
         return self._copy(write, "the failure as Markdown")
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from logtui.model.failure import Role
 from logtui.query import wording
-from logtui.query.cluster import phrases, restarts
+from logtui.query.cluster import phrases
 from logtui.query.cluster.facts import keeper_of, known_facts
 from logtui.query.cluster.metrics import Series
 from logtui.query.cluster.states import BEHIND, FINISHED, NO_ERROR, Participant, RankGroup, time_of
@@ -40,13 +40,14 @@ def cause(scene: Scene) -> Iterator[Entry]:
 
 def attempts(scene: Scene) -> Iterator[Entry]:
     if scene.query.attempts:
-        text = f"{restarts.MARK} {restarts.in_words(scene.query)}", styles.WARNING
+        restarts = phrases.restarts(scene.query.attempts, scene.query.tree.speakers)
+        text = f"{phrases.RESTART} {restarts}", styles.WARNING
         yield Entry([label("Starts"), text], inner=_attempts(scene), key="restarts")
 
 
 def _attempts(scene: Scene) -> Iterator[Entry]:
     for number, attempt in enumerate(scene.query.attempts, 1):
-        left: list[Piece] = [(f"attempt {number}  ", styles.BOLD), restarts.course(attempt)]
+        left: list[Piece] = [(f"attempt {number}  ", styles.BOLD), phrases.attempt_course(attempt)]
         failure = attempt.failure
         go = scene.going_to(failure.line if failure else attempt.lines.start)
         reason = [(f"  {failure.message}", styles.RED)] if failure else []
@@ -177,9 +178,9 @@ def _sparklines(scene: Scene, metrics: Sequence[Series]) -> Iterator[Entry]:
     for metric, course in zip(metrics, courses, strict=True):
         name = cells.squeeze(metric.name, name_width).ljust(name_width + 1)
         left: list[Piece] = [(name, styles.BOLD)]
-        marked = restarts.marked(scene.query.attempts, metric.points(width))
+        marked = phrases.after_restarts(scene.query.attempts, metric.points(width))
         for index, bar in enumerate(phrases.sparkline(metric, width).ljust(width + 2)):
             is_restart = index in marked and bar != phrases.NOT_FINITE
-            left.append((restarts.MARK, styles.WARNING) if is_restart else (bar, styles.CYAN))
+            left.append((phrases.RESTART, styles.WARNING) if is_restart else (bar, styles.CYAN))
         left += [course.ljust(course_width + 2), (remarks.get(metric.name, ""), styles.WARNING)]
         yield Entry(left, choose=partial(show_plot, scene, metric), verb="plot", key=metric.name)

@@ -6,7 +6,7 @@ from textual.strip import Strip
 
 from logtui.model.speakers import NO_RANK
 from logtui.query import wording
-from logtui.query.cluster import phrases, restarts
+from logtui.query.cluster import phrases
 from logtui.query.cluster.facts import known_facts
 from logtui.query.cluster.metrics import Point, Series
 from logtui.tui.drawing import Piece, cells, styles
@@ -86,7 +86,7 @@ class Plot(Panel):
         metric = next(newer, self._metric)
         if metric is not self._metric or self.size != min(room, len(metric)):
             self._metric, self._points = metric, metric.points(room)
-            self._restarts = restarts.marked(self._query.attempts, self._points)
+            self._restarts = phrases.after_restarts(self._query.attempts, self._points)
             starts = [(point.first.turn, point.first.line) for point in self._points]
             reached = sum(start <= self._at for start in starts)
             self.index = self.size - 1 if self._at_end else max(reached - 1, 0)
@@ -115,7 +115,7 @@ class Plot(Panel):
                 return phrases.NOT_FINITE, styles.CAUSE
             if owners[column] in self._restarts and owners[column - 1] != owners[column]:
                 if level == rows - 1:
-                    return restarts.MARK, styles.WARNING
+                    return phrases.RESTART, styles.WARNING
                 if mark == " ":
                     return "╎", styles.YELLOW
             if column == cursor:

@@ -247,8 +247,8 @@ def _last_steps(
     left[-1] = 0  # nobody's lines
     reached: dict[int, Progress] = {}
     tries: Counter[int] = Counter()
-    indexed = range(tree.lines.block_index(count - 1) + 1)
-    for block in reversed(list(chunks(tree.lines, indexed, MAX_BLOCKS_PER_CHUNK // 4))):
+    concluded = range(tree.lines.block_index(count - 1) + 1)
+    for block in list(paced(chunks(tree.lines, concluded, MAX_BLOCKS_PER_CHUNK // 4)))[::-1]:
         if not left.any():
             break
         pause()

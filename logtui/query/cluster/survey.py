@@ -104,9 +104,9 @@ class Survey:
             self.progress.pop(lines.blocks[index].first, None)
             self._survey(lines.blocks[index])
         together = min(max(stop // _MIN_CHUNKS, 1), MAX_BLOCKS_PER_CHUNK)
-        unread, self._next = range(self._next, stop), stop
-        for chunk in chunks(lines, unread, together):
+        for chunk in chunks(lines, range(self._next, stop), together):
             self._survey(chunk)
+        self._next = stop
         self._read_last_values()
         return self
 

@@ -1,9 +1,9 @@
 """What differs between the tests, or the steps, of two runs."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterable
 from enum import StrEnum
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from logtui.model.arrays import among, distinct
 from logtui.model.status import BAD, Kind, Status, Verdict
-from logtui.model.tree import ROOT, Tree
+from logtui.model.tree import Tree
 from logtui.parsers.text.likeness import lasting_name
 from logtui.parsers.text.patterns import lazy
 from logtui.query import groups, wording
-from logtui.query.comparing.baseline import Baseline
-from logtui.query.comparing.counted_passes import CountedPasses, shared_job
+from logtui.query.comparing.sides import Side
 from logtui.query.query import Query
 
 # Run times wobble, so "slower" takes both a factor and a margin.
@@ -28,7 +27,6 @@ _WENT_WELL = (Status.NONE, Status.PASSED, Status.FLAKY, Status.XPASSED)
 _ID = lazy(rb"(?m)^(?:\d[\d:.TZ-]{19,40}+ )?+(?:([\w./-]++::[!-~]++) )?+.*+\n")
 
 _Hashes = NDArray[np.int64]
-_ByKey = dict[tuple[str, str, str | None], list[int]]  # name, file or job, backend
 
 
 class Change(StrEnum):
@@ -56,60 +54,48 @@ def against(new: Query, kind: Kind) -> ChangesByKind:
     """The changes since the query's baseline, as far as they pass its filter."""
     assert new.baseline
     old = Query(new.baseline.log, new.filter._replace(only_new=False))
+    ours, theirs = Side(new, old), Side(old, new)
     changes: ChangesByKind = {what: [] for what in Change}
-    for what, each in _changes(new, old, new.baseline, kind):
-        if each.side.selection is None or each.side.selection.has_group(each.group):
-            changes[what].append(each)
-    return changes
 
+    def add(what: Change, side: Query, group: int, times: str = "") -> None:
+        if side.selection is None or side.selection.has_group(group):
+            changes[what].append(Changed(side, group, times))
 
-def _changes(
-    new: Query, old: Query, baseline: Baseline, kind: Kind
-) -> Iterator[tuple[Change, Changed]]:
-    counts = CountedPasses(new, old)
-    ours, theirs = _to_compare(new.tree, old.tree, kind)
-    # What one log lacks was added or removed only if that log names all that there are.
-    same_tests = baseline.same_tests
-    old_is_whole = kind is not Kind.TEST or (same_tests and not _has_unnamed_passes(old))
-    new_is_whole = _names_all(new, kind, counts) and (same_tests or kind is not Kind.TEST)
-    for key in ours | theirs:
-        now, before = ours.get(key, []), theirs.get(key, [])
-        twins = _pair_up(new, now, old, before)
+    # What one log lacks was added or removed only if that log names all that there are. A job
+    # that failed or was cut off may never have reached its later steps and tests.
+    old_is_whole, new_is_whole = True, new.verdict is Verdict.PASSED
+    if kind is Kind.TEST:
+        is_cut_off = new.verdict is Verdict.INCOMPLETE or ours.stopped_early()
+        old_is_whole = new.baseline.same_tests and not theirs.has_unnamed_passes()
+        new_is_whole = new.baseline.same_tests and not (is_cut_off or ours.has_unnamed_passes())
+    for now, before in _namesakes(new.tree, old.tree, kind):
+        twins = _pair_up(ours, now, theirs, before)
         for group in now:
             twin = twins.get(group, before[-1] if before else None)
             if new.status(group) in BAD:
                 was_bad = twin is not None and old.status(twin) in BAD
-                yield Change.STILL_FAILING if was_bad else Change.NEWLY_FAILING, Changed(new, group)
+                add(Change.STILL_FAILING if was_bad else Change.NEWLY_FAILING, new, group)
             elif group in twins and old.status(twins[group]) in BAD:
-                went_well = new.status(group) in _WENT_WELL
-                yield Change.FIXED if went_well else Change.NOT_RUN, Changed(new, group)
+                add(Change.FIXED if new.status(group) in _WENT_WELL else Change.NOT_RUN, new, group)
             if twin is None and old_is_whole:
-                yield Change.ADDED, Changed(new, group)
+                add(Change.ADDED, new, group)
             elif twin is not None and (times := _slowdown(new, group, old, twin)):
-                yield Change.SLOWER, Changed(new, group, times)
+                add(Change.SLOWER, new, group, times)
         for gone in sorted(set(before) - set(twins.values())):
             if old.status(gone) in BAD:
-                passed = kind is Kind.TEST and counts.prove_a_pass(gone)
-                yield Change.FIXED if passed else Change.NOT_RUN, Changed(old, gone)
+                passed = kind is Kind.TEST and ours.counts_as_passed(theirs, gone)
+                add(Change.FIXED if passed else Change.NOT_RUN, old, gone)
             elif new_is_whole and not now:
-                yield Change.REMOVED, Changed(old, gone)
+                add(Change.REMOVED, old, gone)
+    return changes
 
 
-def _names_all(query: Query, kind: Kind, counts: CountedPasses) -> bool:
-    """A job that failed or was cut off may never have reached its later steps and tests."""
-    if kind is not Kind.TEST:
-        return query.verdict is Verdict.PASSED
-    is_cut_off = query.verdict is Verdict.INCOMPLETE or counts.new.stopped_early()
-    return not is_cut_off and not _has_unnamed_passes(query)
-
-
-def _pair_up(new: Query, now: list[int], old: Query, before: list[int]) -> dict[int, int]:
+def _pair_up(new: Side, now: list[int], old: Side, before: list[int]) -> dict[int, int]:
     """Pairs namesakes in order. In a job that both runs have, they pair only with each other."""
     waiting: defaultdict[str, deque[int]] = defaultdict(deque)
     for group in before:
-        waiting[shared_job(old, group, new)].append(group)
-    queues = ((group, waiting[shared_job(new, group, old)]) for group in now)
-    return {group: queue.popleft() for group, queue in queues if queue}
+        waiting[old.job(group)].append(group)
+    return {group: queue.popleft() for group in now if (queue := waiting[new.job(group)])}
 
 
 def _slowdown(new: Query, group: int, old: Query, twin: int) -> str:
@@ -119,8 +105,8 @@ def _slowdown(new: Query, group: int, old: Query, twin: int) -> str:
     return ""
 
 
-def _to_compare(new: Tree, old: Tree, kind: Kind) -> tuple[_ByKey, _ByKey]:
-    """Without the many tests that both logs have, and that neither failed nor slowed down."""
+def _namesakes(new: Tree, old: Tree, kind: Kind) -> Iterable[tuple[list[int], list[int]]]:
+    """Each run's, without the many tests that both have and that neither failed nor slowed."""
     ours, theirs = new.of_kind(kind), old.of_kind(kind)
     if kind is Kind.TEST:
         now, before = _hashes(new, ours), _hashes(old, theirs)
@@ -132,7 +118,13 @@ def _to_compare(new: Tree, old: Tree, kind: Kind) -> tuple[_ByKey, _ByKey]:
             )
         )
         ours, theirs = ours[np.isin(now, notable)], theirs[np.isin(before, notable)]
-    return _by_key(new, ours), _by_key(old, theirs)
+    context, around = cache(_context), Kind.FILE if kind is Kind.TEST else Kind.JOB
+    found: defaultdict[object, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, (tree, members) in enumerate(((new, ours), (old, theirs))):
+        for group in members.tolist():
+            key = lasting_name(tree.name(group)), context(tree, tree.parent(group), around)
+            found[key][side].append(group)
+    return found.values()
 
 
 def _may_be_slower(
@@ -181,17 +173,3 @@ def _context(tree: Tree, parent: int, around: Kind) -> tuple[str, str | None]:
     outer = tree.enclosing(parent, around)
     name = "" if outer is None else lasting_name(tree.name(outer))
     return name, tree.inherited(tree.backends, parent)
-
-
-def _by_key(tree: Tree, members: NDArray[np.intp]) -> _ByKey:
-    context = cache(partial(_context, tree))
-    found: _ByKey = {}
-    for group in members.tolist():
-        around = Kind.FILE if tree.kind(group) is Kind.TEST else Kind.JOB
-        key = lasting_name(tree.name(group)), *context(tree.parent(group), around)
-        found.setdefault(key, []).append(group)
-    return found
-
-
-def _has_unnamed_passes(query: Query) -> bool:
-    return query.tree.counts(ROOT)[Status.PASSED] > Query(query.log).shown_counts()[Status.PASSED]

@@ -1,5 +1,6 @@
 """All that the reports and `y` tell of one failure, with its secrets masked."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
@@ -24,6 +25,7 @@ _COMMAND = lazy(r"(?:##\[group\]Run |(?:##|)\[command\]|\$ |\+{1,3}+ (?=[\w./-]+
 _WORD = lazy(r"\w++")
 _NAME = 100  # characters of a step's or a test's
 _LONGEST_KEPT_PREFIX = 30
+_MARKDOWN_LINES, _MARKDOWN_WIDTH = 16, 300
 _LEVELS = {"E": "ERROR ", "W": "WARNING "}
 _BOOKKEEPING = ("echo ", "exit ", "set ", "cd ", "export ", "rm ", "return ", "trap ", "local ")
 
@@ -86,5 +88,44 @@ class Account:
                     return self._safe(found[1])
         return ""
 
+    def as_markdown(self) -> Iterator[str]:
+        """In blocks. Text from the log appears only inside code spans and fences."""
+        yield f"### {self.heading}: {code(self.headline)}"
+        where = code(self.where) + (f" in {code(self.trail)}" if self.trail else "")
+        yield where + (", new in this run" if self.is_new else "")
+        rows = list(self.rows(_MARKDOWN_LINES, _MARKDOWN_WIDTH))
+        if self.adds_to(self._secrets.line(line) for line, _ in rows if line is not None):
+            yield code(self.message)
+        yield _fence([text for _, text in rows])
+        for rival in self.rivals:
+            where = self._safe(self._query.where(rival.line))
+            yield f"Or else {code(where)}: {code(rival.message)}"
+        if self.evidence:
+            yield code(self.evidence)
+        if self.failure.hint:
+            yield f"Hint: {code(self.failure.hint)}"
+        if self.table:
+            yield _fence([shorten_message(text, _MARKDOWN_WIDTH) for text, _ in self.table])
+        if self.rerun:
+            yield "Rerun it:\n\n" + _fence([self.rerun])
+
     def _safe(self, text: str) -> str:
         return plain(self._secrets.mask(text))
+
+
+def code(text: str) -> str:
+    """A code span, within which Markdown gives a log's text no meaning."""
+    text = shorten_message(plain(text), _MARKDOWN_WIDTH).strip()
+    ticks, pad = _ticks(text, 1), " " if "`" in text else ""
+    return f"{ticks}{pad}{text}{pad}{ticks}" if text else ""
+
+
+def _fence(lines: list[str]) -> str:
+    body = "\n".join(lines)
+    ticks = _ticks(body, 3)
+    return f"{ticks}text\n{body}\n{ticks}"
+
+
+def _ticks(text: str, least: int) -> str:
+    """A run of backticks longer than any in the text."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -58,14 +58,14 @@ def trail(query: Query, group: int) -> list[str]:
     tree = query.tree
     # An attempt or a block is named by its header, close by; the test's name is what gets lost.
     group = next((g for g in tree.path(group) if tree.kind(g) <= Kind.TEST), ROOT)
-    job = query.job_of(group) if query.is_run else None
+    path, job = list(tree.path(group))[::-1], query.job_of(group) if query.is_run else None
     if job is None:
-        return groups.trail(tree, group)
-    path = list(tree.path(group))
+        several = len(tree.lines.sources) > 1  # a lone source goes without saying
+        return [groups.title(tree, g) for g in path if several or tree.kind(g) is not Kind.SOURCE]
     if len(job.groups) == 1:
-        path = path[: path.index(job.groups[0])]
-    inside = (groups.title(tree, each) for each in reversed(path))
-    return [job.name, *(title for title in inside if title != job.name)]
+        path = path[path.index(job.groups[0]) + 1 :]
+    titles = (groups.title(tree, each) for each in path)
+    return [job.name, *(title for title in titles if title != job.name)]
 
 
 def table_lines(failure: FailureLine) -> list[tuple[str, bool]]:
@@ -80,3 +80,8 @@ def table_lines(failure: FailureLine) -> list[tuple[str, bool]]:
         cells = "  ".join(map(str.ljust, row, widths))
         lines.append((f"{cells}  ← differs" if differs else cells.rstrip(), differs))
     return lines
+
+
+def config_notice(query: Query) -> str:
+    config = query.log.setup.config_file
+    return f"read with the configuration {config}" if config else ""

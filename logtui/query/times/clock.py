@@ -24,7 +24,7 @@ _STEADY = 4  # one line in so many has a stamp
 _ZONE_SLACK, _MAX_ZONE = 600, 14
 _MAX_KEYS = 100_000
 # A source's first and last stamps are sought this far from its ends. The sources share the blocks.
-_END_LINES, _END_BLOCKS = 8, 256
+_END_LINES, _END_BYTES, _END_BLOCKS = 8, 2048, 256
 _LEAP_YEAR = 2000  # stands in where no stamp has one
 _EPOCH = date(1970, 1, 1).toordinal()
 # Lines with alike stamps share a key. In place of its offset: they have no time, or read each one.
@@ -114,16 +114,18 @@ class Clock:
         dated = self.has_dates and (dated or first // DAY != last // DAY)
         return datetime.fromtimestamp(time, UTC).strftime("%m-%d %H:%M:%S" if dated else "%H:%M:%S")
 
+    def at_edge(self, block: Block, way: int = 1) -> float | None:
+        """By a block's first few lines, or with `way` -1 its last. The rest is not read."""
+        size = min(block.length, _END_BYTES)
+        offset = block.offset if way > 0 else block.offset + block.length - size
+        raws = self._lines.sources[block.source].read(offset, size).split(b"\n")
+        whole = (raws[1:] if offset > block.offset else raws)[::way][:_END_LINES]
+        return next((time for time in map(self.read, whole) if time is not None), None)
+
     def _end(self, blocks: list[Block], way: int) -> float | None:
-        edge = blocks[::way][0]
-        size = min(edge.length, 2048)
-        offset = edge.offset if way > 0 else edge.offset + edge.length - size
-        raws = self._lines.sources[edge.source].read(offset, size).split(b"\n")
-        whole = (raws[1:] if offset > edge.offset else raws)[::way][:_END_LINES]
-        if (time := next((t for t in map(self.read, whole) if t is not None), None)) is not None:
-            return time
         near = blocks[::way][: _END_BLOCKS // len(self._lines.sources) + 2]
-        return next(self._known_times(near, way), None)
+        time = self.at_edge(near[0], way)
+        return next(self._known_times(near, way), None) if time is None else time
 
     def _known_times(self, blocks: Iterable[Block], way: int = 1) -> Iterator[float]:
         for times in map(self.times, blocks):
@@ -142,9 +144,8 @@ class Clock:
             self._sampled, self._timed = self._sampled + chunk.size, self._timed + len(timed)
             # The first few may have a stamp with no time of day, such as UCX's.
             first_few = range(min(chunk.size, _END_LINES))
-            for at in sorted(
-                {*first_few, *timed[:: len(timed) // _SAMPLED_LINES + 1], *timed[-1:]}
-            ):
+            spaced = timed[:: len(timed) // _SAMPLED_LINES + 1]
+            for at in sorted({*first_few, *spaced, *timed[-1:]}):
                 if stamp := stamp_of(chunk.raw(at)):
                     yield block.first + at, stamp
 
@@ -159,11 +160,8 @@ class Clock:
             # A jump forwards is a silence, unless only one of the two stamps says what its zone is.
             jump = time - later if local == local_too else abs(time - later)
             hours = round(jump / _HOUR)
-            if (
-                source == same
-                and 0 < hours <= _MAX_ZONE
-                and abs(jump - hours * _HOUR) < _ZONE_SLACK
-            ):
+            is_whole = abs(jump - hours * _HOUR) < _ZONE_SLACK
+            if source == same and is_whole and 0 < hours <= _MAX_ZONE:
                 return hours
         return 0
 

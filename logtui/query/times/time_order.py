@@ -64,11 +64,6 @@ class TimeOrder:
         self._clock, self._read = clock, read
         return self
 
-    def texts(self, shown: NDArray[np.bool_] | None) -> Iterator[list[tuple[int, int, str]]]:
-        """As `read`, with each line's text."""
-        batches = self.read(shown, lambda block: self.lines.raws(block.first, block.stop))
-        return ([(s, n, self.lines.clean(raw)) for s, n, raw in batch] for batch in batches)
-
     def read(
         self, shown: NDArray[np.bool_] | None, split: Callable[[Block], Iterable[bytes]]
     ) -> Iterator[list[tuple[int, int, bytes]]]:

@@ -19,8 +19,6 @@ from logtui.query.times.clock import Clock, clock_of
 MAX_BLOCKS_SEARCHED = 256
 MIN_SILENCE = 1.0
 _RECENT = 8
-# Enough of a block to hold a stamp, even when its first lines have none.
-_HEAD_BYTES = 512
 
 
 class Timed(NamedTuple):
@@ -60,7 +58,7 @@ def _stretches(lines: Lines, clock: Clock) -> Iterator[tuple[float, list[Block]]
     """Runs of a source's blocks, from one whose time is known to the next, and the time between."""
     for blocks in lines.blocks_by_source().values():
         few = len(lines.blocks) <= MAX_BLOCKS_SEARCHED
-        starts = () if few else enumerate(_start_time(lines, clock, block) for block in blocks)
+        starts = () if few else enumerate(map(clock.at_edge, blocks))
         known = [(index, time) for index, time in starts if time is not None]
         if not known or known[0][0]:
             yield math.inf, blocks[: known[0][0] + 1 if known else None]
@@ -69,11 +67,6 @@ def _stretches(lines: Lines, clock: Clock) -> Iterator[tuple[float, list[Block]]
         if known:
             ended = np.fmax.reduce(clock.times(blocks[-1])) - known[-1][1]
             yield math.inf if np.isnan(ended) else float(ended), blocks[known[-1][0] :]
-
-
-def _start_time(lines: Lines, clock: Clock, block: Block) -> float | None:
-    head = lines.sources[block.source].read(block.offset, _HEAD_BYTES)
-    return next((time for time in map(clock.read, head.split(b"\n")) if time is not None), None)
 
 
 def _gaps(lines: Lines, clock: Clock, blocks: list[Block]) -> Iterator[Timed]:

@@ -161,7 +161,8 @@ def test_many_files_merge_in_windows_and_as_they_grow(monkeypatch):
     merged = sorted((t, n) for n, each in enumerate(times) for t in each)
     expected = b"".join(stamped(n, [t]) for t, n in merged).decode().splitlines()
     assert [log.lines.text(line) for line in order.order] == expected
-    assert [text for batch in order.texts(None) for _, _, text in batch] == expected
+    batches = order.read(None, lambda block: order.lines.raws(block.first, block.stop))
+    assert [raw.decode() for batch in batches for _, _, raw in batch] == expected
 
 
 def test_by_time_on_the_command_line(tmp_path, monkeypatch, capfd):
