@@ -75,7 +75,12 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     setup = load_setup(options.config)
     viewing = not options.report and not options.check and sys.stdout.isatty()
     one_log = viewing and len(options.logs) == 1 and not options.follow
-    head_start = begin_folding(options.logs[0], setup) if one_log else None
+    head_start = scan_ahead = None
+    if one_log:
+        from logtui.first_look.scanning import begin_scanning
+
+        head_start = begin_folding(options.logs[0], setup)
+        scan_ahead = begin_scanning(options.logs[0])
     _exit_on_signals()
     notices = _find_last_green(options)
     earlier = [
@@ -95,7 +100,7 @@ def _run(options: Namespace, cleanup: ExitStack) -> int:
     )
     inputs.notices += notices
     log = Log(cleanup.enter_context(closing(inputs)), setup)
-    log.folding.head_start = head_start
+    log.folding.head_start, log.scan_ahead = head_start, scan_ahead
 
     if viewing:
         from logtui.query.filtering.filters import Filter

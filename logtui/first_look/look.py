@@ -80,7 +80,8 @@ class FirstLook:
         self.done = not next(self._steps, False)
 
     def _work(self) -> Iterator[bool]:
-        sightings = Sightings(self._log.lines)
+        ahead, self._log.scan_ahead = self._log.scan_ahead, None
+        sightings = Sightings(self._log.lines, ahead)
         # With several sources, folding their ends takes as long as the scan, so it is not done.
         early_looks, known = (MAX_EARLY_LOOKS if len(self._log.lines.sources) > 1 else 0), -1
         while not sightings.complete:

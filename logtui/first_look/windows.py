@@ -10,11 +10,9 @@ from collections.abc import Iterator
 from itertools import chain, zip_longest
 
 from logtui.first_look.markers import FAILURE, VERDICT, worth_of_markers
+from logtui.first_look.scanning import BLOCKS_PER_SCAN, MarkerScan, ScanAhead
 from logtui.model.lines import Block, Lines
-from logtui.parsers.engine.matcher import ONCE, Matcher
 
-# Each marker is reported once for this many blocks, so a log full of one costs no more to scan.
-BLOCKS_PER_SCAN = 4
 # A window, in blocks around that of its marker. Errors come before the line that sums them up.
 BEFORE, AFTER = 2, 1
 # About 3 MB, or a tenth of a second; and more for each further source that states a failure.
@@ -26,15 +24,13 @@ MAX_ENDS = 300
 class Sightings:
     """Where the markers are."""
 
-    def __init__(self, lines: Lines) -> None:
+    def __init__(self, lines: Lines, ahead: ScanAhead | None = None) -> None:
         """Blocks that come later are left out."""
         worth = worth_of_markers()
         self.new_failures = 0  # how often a verdict, or a new kind of failure, has been seen
         self._lines, self._scanned, self._stop = lines, 0, len(lines.blocks)
         self._worth = list(worth.values())
-        self._matcher = Matcher(
-            [marker.encode() for marker in worth], ONCE, literal=True, keep=True
-        )
+        self._scan = MarkerScan(lines, ahead)
         # By source and marker, the indexes of blocks.
         self._places: defaultdict[int, defaultdict[int, list[int]]] = defaultdict(
             lambda: defaultdict(list)
@@ -50,10 +46,9 @@ class Sightings:
             return
         blocks, index = self._lines.blocks, self._scanned
         piece, self._scanned = self._lines.joined(index, min(index + BLOCKS_PER_SCAN, self._stop))
-        data = self._lines.sources[piece.source].read(piece.offset, piece.length)
-        ends, markers = self._matcher.find(data)
+        ends, markers = self._scan.find(piece)
         for end, marker in zip(ends.tolist(), markers.tolist(), strict=True):
-            while piece.offset + end > blocks[index].offset + blocks[index].length:
+            while end > blocks[index].offset + blocks[index].length:
                 index += 1
             places, worth = self._places[piece.source][marker], self._worth[marker]
             if worth == VERDICT or (worth == FAILURE and not places):

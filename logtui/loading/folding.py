@@ -6,6 +6,8 @@ parsers go on. So an append costs the same however many other sources there are.
 """
 
 import copy
+import pickle
+import zlib
 from collections import deque
 from contextlib import ExitStack
 from contextvars import Context
@@ -23,10 +25,10 @@ from logtui.model.tree import Tree
 from logtui.parsers.engine.dispatcher import Dispatcher
 from logtui.parsers.engine.setup import Setup
 from logtui.parsers.text.envelope import plain
+from logtui.workers.head_start import HeadStart
 from logtui.workers.sharing import share_out
 
 if TYPE_CHECKING:
-    from logtui.workers.head_start import HeadStart
     from logtui.workers.pickling import Folded
     from logtui.workers.pool import Pool, WorkerFold
 
@@ -39,6 +41,9 @@ MAX_BLOCKS_PER_CHUNK = 16
 # A withdrawn group's number can be used again only if no later group exists. So when one source
 # grows, the endings of the last few that grew are all withdrawn with its own.
 MAX_WITHDRAWN_TOGETHER = 8
+
+# It gives the size and checksum of the bytes that it has folded, and a pickled `Folded`.
+FoldAhead = HeadStart[tuple[int, int, bytes]]
 
 
 class _Ending(NamedTuple):
@@ -59,7 +64,7 @@ class Folding:
         self.urgent: set[int] | None = None
         self.landed: dict[int, Outcome] = {}  # by source, each in that source's own line numbers
         self.dispatchers: dict[int, Dispatcher] = {}  # of the sources that may go on
-        self.head_start: HeadStart | None = None
+        self.head_start: FoldAhead | None = None
         # Its tree and number of lines. That is the source's ending; the blocks wait until it grows.
         self._ahead: tuple[Folded, int, deque[int]] | None = None
         self._tree, self._lines, self._setup = tree, tree.lines, setup
@@ -124,8 +129,13 @@ class Folding:
         self.has_begun = True
         last = self._lines.blocks[-1]
         size = last.offset + last.length
-        if folded := started.take(sources[0], size):
-            self._ahead, self.folded_bytes = (folded, last.stop, self.unfolded.pop(0)), size
+        while not started.is_done(WAIT_SECONDS):
+            pause()
+        its_size, checksum, folded = started.take() or (None, 0, b"")
+        alike = (sources[0].name, size, sources[0].job) == (started.path, its_size, None)
+        if alike and zlib.crc32(sources[0].read(0, size)) == checksum:
+            self._ahead = pickle.loads(folded), last.stop, self.unfolded.pop(0)
+            self.folded_bytes = size
 
     def _catch_up(self) -> None:
         """Fold here what the head start had folded, so that there are parsers to go on with."""

@@ -8,14 +8,16 @@ next round. With nothing waiting, the log is *settled*: the tree is what a repor
 
 import os
 import pickle
+import zlib
 from contextlib import closing
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from logtui.diagnosis.run import conclude
 from logtui.loading.attempt_groups import with_attempt_groups
 from logtui.loading.compile_cache import keeping_compiled
-from logtui.loading.folding import Folding
+from logtui.loading.folding import FoldAhead, Folding
 from logtui.loading.stated_results import apply_stated
 from logtui.model.failure_index import FailureIndex
 from logtui.model.indexer import Indexer
@@ -30,11 +32,13 @@ from logtui.parsers.engine.scope import CutShort
 from logtui.parsers.engine.setup import Setup
 from logtui.parsers.registry import BUILT_IN
 from logtui.parsers.text.envelope import clean, plain
-from logtui.sources.base import Inputs
+from logtui.sources.base import InMemory, Inputs
 from logtui.sources.disk import Descriptors
 from logtui.workers.head_start import HeadStart, head_start
 
 STEP_SECONDS = ROUND_SECONDS = 0.01
+# A smaller file folds at once. A larger one is better shown bit by bit, as it is folded.
+HEAD_START_SIZES = range(256 << 10, 8 << 20)
 
 
 class Log:
@@ -43,6 +47,7 @@ class Log:
         self.setup = setup or BUILT_IN
         self.version = 0  # goes up with every change
         self.settling_seconds = 0.0  # what the last round took, apart from its folding
+        self.scan_ahead: HeadStart[Any] | None = None  # for the first look
         self._round: Sliced | None = None
         # Once glibc has freed a block this big, it keeps the smaller ones that each chunk needs.
         # Otherwise it may hand them back every time, and page faults add a third to the fold.
@@ -235,14 +240,15 @@ class Log:
                     tree.give(block.first, block.stop, _still_open(tree, tree.owner(before)))
 
 
-def begin_folding(path: str, setup: Setup) -> HeadStart | None:
+def begin_folding(path: str, setup: Setup) -> FoldAhead | None:
     """For `Folding.head_start`. Call it before any thread is started."""
 
-    def fold(source: Source) -> bytes:
+    def fold(file: BinaryIO) -> tuple[int, int, bytes]:
+        data = file.read(HEAD_START_SIZES.stop)
         with keeping_compiled():
-            return _fold_apart(source, setup)[0]
+            return len(data), zlib.crc32(data), _fold_apart(InMemory(path, None, data), setup)[0]
 
-    return head_start(path, fold)
+    return head_start(path, HEAD_START_SIZES, fold)
 
 
 def _fold_in_worker(

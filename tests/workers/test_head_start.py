@@ -18,7 +18,7 @@ pytestmark = [
 @pytest.fixture
 def begin(tmp_path, monkeypatch):
     """A live log with these bytes, which has had a head start on those that are on disk."""
-    monkeypatch.setattr(head_start, "MIN_BYTES", 0)
+    monkeypatch.setattr("logtui.loading.log.HEAD_START_SIZES", range(1 << 30))
     monkeypatch.setattr(head_start, "usable_cores", lambda: 2)
     monkeypatch.setattr(head_start.threading, "active_count", lambda: 1)
 

@@ -3,6 +3,7 @@
 import time
 from typing import TYPE_CHECKING
 
+from logtui.first_look.scanning import MIN_BYTES
 from logtui.model.outcome import Outcome
 from logtui.model.status import Verdict
 from logtui.tui.document.document import Document
@@ -10,9 +11,7 @@ from logtui.tui.document.document import Document
 if TYPE_CHECKING:
     from logtui.first_look.look import FirstLook
 
-# An ordinary log of this size takes about a second to fold.
-MIN_BYTES = 40 << 20
-# A smaller one that is not half folded by this time will take over a second too.
+# A log below `MIN_BYTES` that is not half folded by this time will take over a second too.
 PATIENCE_SECONDS = 0.5
 # With this much unfolded, input is coming faster than it can be folded.
 MAX_BACKLOG_BYTES = 16 << 20
