@@ -223,7 +223,7 @@ def opened_by(line: int, text: str, stream: int = NOBODY) -> Traceback | None:
     """The traceback that begins on this line, with a heading or with a frame."""
     lead, heading, rest = text.partition(HEADING)
     if not heading:
-        frame = PYTHON_FRAME.fullmatch(text.strip())
+        frame = PYTHON_FRAME.fullmatch(text.strip()) if 'File "' in text else None
         # faulthandler's frames, which have no comma before their function, are `backtraces`'.
         if not frame or frame[0][0] == "|" or (frame["function"] and ", in " not in text):
             return None

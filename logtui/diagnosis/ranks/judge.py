@@ -22,7 +22,7 @@ from logtui.model.slicing import paced, paced_sort
 from logtui.model.speakers import NO_RANK
 from logtui.model.status import BAD, Kind
 from logtui.model.tree import ROOT, Tree
-from logtui.parsers.errors.signatures.matching import read_message
+from logtui.parsers.errors.signatures.matching import has_a_marker
 from logtui.parsers.errors.signatures.signature import Part
 
 JUDGED_KINDS = (kinds.SPOTTED, kinds.EXCEPTION)
@@ -150,7 +150,7 @@ def _judge_test(tree: Tree, stage: int, candidates: list[FailureLine]) -> list[F
 
 def _may_concern_ranks(tree: Tree, failure: FailureLine) -> bool:
     signed = failure.ranks or tree.speakers.rank_of_line(failure.line) != NO_RANK
-    return bool(signed or failure.kind == kinds.SPOTTED or read_message(failure.message))
+    return bool(signed or failure.kind == kinds.SPOTTED or has_a_marker(failure.message))
 
 
 def _may_lead(event: Event, own: Event) -> bool:

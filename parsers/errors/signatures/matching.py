@@ -13,12 +13,13 @@ from logtui.parsers.errors.signatures.launchers import LAUNCHERS, RETRY
 from logtui.parsers.errors.signatures.schedulers import REPORTS, STOPS
 from logtui.parsers.errors.signatures.signature import SIGNAL_WORDS, Signature
 from logtui.parsers.errors.signatures.symptoms import SYMPTOMS
-from logtui.parsers.text.patterns import lazy
+from logtui.parsers.text.patterns import lazy, linear
 from logtui.parsers.text.tags import short_host
 
 SIGNATURES = (RETRY, *FAULTS, *STOPS, *LAUNCHERS, *REPORTS, *SYMPTOMS)
 _BY_MARKER = tuple((marker, row) for row in SIGNATURES for marker in row.markers)
 MARKERS = tuple(dict.fromkeys(marker for marker, _ in _BY_MARKER))
+_ANY_MARKER = r"\Q" + r"\E|\Q".join(MARKERS)
 
 # A pattern is tried this far to each side of its marker, however long the line is.
 REACH = 400
@@ -62,6 +63,11 @@ def read(text: str) -> SignatureMatch | None:
 
 # Many ranks say the same, and a live log is judged again after each append.
 read_message = lru_cache(4096)(read)
+
+
+def has_a_marker(text: str) -> bool:
+    """Quicker than `read`, for many texts that all differ."""
+    return bool(linear(_ANY_MARKER)(text.encode(errors="replace")))
 
 
 def spotted(failures: Iterable[FailureLine]) -> Iterator[tuple[FailureLine, SignatureMatch]]:

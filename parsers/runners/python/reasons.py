@@ -22,7 +22,7 @@ from logtui.parsers.errors.traceback_reader import (
     raised_in,
 )
 from logtui.parsers.runners.bodies import body_lines
-from logtui.parsers.runners.differences import with_difference
+from logtui.parsers.runners.differences import SHORT_MESSAGE, with_difference
 from logtui.parsers.runners.tool import PastLine, past_lines
 from logtui.parsers.text.patterns import lazy
 
@@ -52,9 +52,15 @@ def report_reason(scope: Scope, start: int, stop: int, weight: int, kind: str = 
     if reason is not None:
         line, message, chain = reason
         kind = kind or kind_of(message)
-        if kind == "assertion":
+        if kind == "assertion" and not _is_short_and_alone(lines, reason):
             message = _with_difference(scope, PastLine(line, message), stop)
         scope.tree.report(FailureLine(line, message, kind, weight=weight, chain=chain))
+
+
+def _is_short_and_alone(lines: list[PastLine], reason: Raised) -> bool:
+    """Whether pytest marks just this line, so that there is no difference to look for."""
+    marks = [bool(_MARKED.match(text)) for line, text in lines if 0 <= line - reason.line <= 1]
+    return marks == [True, False] and len(reason.message) <= SHORT_MESSAGE
 
 
 def _with_difference(scope: Scope, reason: PastLine, stop: int) -> str:
