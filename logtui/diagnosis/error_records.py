@@ -19,27 +19,19 @@ MAX_LINES_AFTER = 200_000
 
 def without_survived_records(tree: Tree) -> list[FailureLine]:
     """The tree's candidates, where the last record of a rank that then fell silent is a proof."""
-    to_come = Counter(_source(tree, failure) for failure in tree.candidates if _is_open(failure))
     kept = []
-    for failure in tree.candidates:
-        if not _is_open(failure):
-            kept.append(failure)
-            continue
-        source = _source(tree, failure)
-        to_come[source] -= 1
-        said = _lines_after(tree, failure.line, tree.stops.get(source, len(tree.lines)))
-        final = said - to_come[source] <= MAX_LINES_AFTER_FATAL
-        if final or tree.speakers.rank_of_line(failure.line) == NO_RANK:
-            kept.append(failure._replace(proof=final and not to_come[source]))
-    return kept
-
-
-def _is_open(failure: FailureLine) -> bool:
-    return failure.kind == kinds.ERROR_RECORD and not failure.proof
-
-
-def _source(tree: Tree, failure: FailureLine) -> int:
-    return tree.enclosing(tree.owner(failure.line), Kind.SOURCE) or ROOT
+    later: Counter[int] = Counter()  # such records, by source
+    for failure in reversed(tree.candidates):
+        if failure.kind == kinds.ERROR_RECORD and not failure.proof:
+            source = tree.enclosing(tree.owner(failure.line), Kind.SOURCE) or ROOT
+            said = _lines_after(tree, failure.line, tree.stops.get(source, len(tree.lines)))
+            final = said - later[source] <= MAX_LINES_AFTER_FATAL
+            failure = failure._replace(proof=final and not later[source])
+            later[source] += 1
+            if not final and tree.speakers.rank_of_line(failure.line) != NO_RANK:
+                continue
+        kept.append(failure)
+    return kept[::-1]
 
 
 def _lines_after(tree: Tree, line: int, stop: int) -> int:

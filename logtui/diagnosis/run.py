@@ -35,10 +35,11 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
         return Outcome(Verdict.FAILED)  # with no line to point at
     jobs, silent = find_jobs(tree), failed_in_silence(tree)
     places = Places(tree, silent)
-    *earlier, last = _by_job(tree, jobs)
+    *earlier, (groups, reported) = _by_job(tree, jobs)
     # A command's failure lies at the end of what it printed, and its success is not each job's.
     outcomes = [conclude_job(places, *each, None) for each in earlier]
-    outcomes.append(conclude_job(places, *last, (exit_status or None) if earlier else exit_status))
+    status = None if earlier and exit_status == 0 else exit_status
+    outcomes.append(conclude_job(places, groups, reported, status))
     if earlier:
         jobs = [as_one_of_a_run(tree, job, n, outcomes[n]) for n, job in enumerate(jobs)]
         failures = commonest_first(tree, jobs, [f for job in jobs for f in job.failures])
@@ -47,7 +48,7 @@ def conclude(tree: Tree, exit_status: int | None = None) -> Outcome:
     jobs = [_concluded(tree, job, outcome) for job in jobs]
     if jobs and jobs[0].stated:
         outcome = outcome._replace(verdict=_verdict(jobs))
-    attempts = attempts_of(tree, outcome)
+    attempts = attempts_of(tree, reported, outcome)
     return outcome._replace(jobs=tuple(jobs), attempts=attempts, failed_in_silence=silent)
 
 

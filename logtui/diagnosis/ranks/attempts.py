@@ -10,6 +10,7 @@ from logtui.diagnosis.ranks.judge import JUDGED_KINDS, by_stage, weigh
 from logtui.diagnosis.ranks.output import AttemptOutput, time_of
 from logtui.diagnosis.ranks.restarts import by_attempt, may_be_restarted
 from logtui.diagnosis.ranks.survived import standing
+from logtui.model.failure import FailureLine
 from logtui.model.outcome import AttemptResult, Outcome
 from logtui.model.slicing import paced
 from logtui.model.status import Kind, Verdict
@@ -20,17 +21,12 @@ from logtui.parsers.text.progress import read_progress
 _LAST_PROGRESS = 200
 
 
-def attempts_of(tree: Tree, outcome: Outcome) -> tuple[AttemptResult, ...]:
+def attempts_of(
+    tree: Tree, reported: list[FailureLine], outcome: Outcome
+) -> tuple[AttemptResult, ...]:
     """Those of the last stage that was restarted, even if it passed in the end."""
-    if not may_be_restarted(tree):
-        return ()
-    placed = [
-        failure._replace(group=failure.group or tree.owner(failure.line))
-        for failure in paced(tree.candidates)
-        if failure.kind in JUDGED_KINDS
-        and not tree.lines.sources[tree.lines.locate(failure.line)[0]].superseded
-    ]
-    for stage, candidates in reversed(by_stage(tree, placed).items()):
+    judged = (f for f in reported if f.kind in JUDGED_KINDS) if may_be_restarted(tree) else ()
+    for stage, candidates in reversed(by_stage(tree, judged).items()):
         if tree.enclosing(stage, Kind.TEST) is None:
             found = by_attempt(tree, stage, gather(tree, candidates))
             if len(found) > 1:

@@ -7,6 +7,7 @@
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from logtui.diagnosis.ranks import roles
 from logtui.diagnosis.ranks.culprits import blame, describe
@@ -44,7 +45,7 @@ def judge(tree: Tree, failures: list[FailureLine]) -> list[FailureLine]:
     return judged
 
 
-def by_stage(tree: Tree, failures: list[FailureLine]) -> dict[int, list[FailureLine]]:
+def by_stage(tree: Tree, failures: Iterable[FailureLine]) -> dict[int, list[FailureLine]]:
     """A stage is the innermost test, run of tests, step or job; outside all of those, ROOT."""
     stages: dict[int, int] = {}
     found: defaultdict[int, list[FailureLine]] = defaultdict(list)

@@ -6,7 +6,6 @@ MPI_ABORT was invoked on rank 3 in communicator MPI_COMM_WORLD
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -45,12 +44,6 @@ MIN_SILENCE = 1800
 _UNEXPLAINED = frozenset({kinds.MPI_ERROR, kinds.NCCL_ERROR, kinds.WORKER_DIED, kinds.TIME_LIMIT})
 
 
-class LastWords(NamedTuple):
-    line: int
-    text: str
-    theirs: bool  # its rank is known to have ended or hung
-
-
 def with_last_words(tree: Tree, events: list[Event], stage: int) -> list[Event]:
     """If no rank gave a cause, one that left without an error is it, or its last words are."""
     torn_down = next((e.line for e in events if e.kind == kinds.CANCELLED), len(tree.lines))
@@ -83,15 +76,19 @@ def _last_words(job: JobRanks, ranks: set[int]) -> list[Event]:
         return []
     # What stands between the first symptom and the exit is about the symptoms, unless it is signed.
     ending = min(endings + ([] if ranks else job.errors), key=lambda event: event.line)
-    candidates = list(_candidates(job, ending, ranks))
-    best = _pick(job, candidates, ending.line)
-    if best is None:
-        return []
+    hung, patience = False, AFTER_HANDLED if job.errors else AFTER_FATAL
+    if ending.kind == kinds.TIME_LIMIT:
+        silence = _silence_before(job, ending.line)
+        hung = silence is not None and silence >= MIN_SILENCE
+        patience = 1 if hung or silence is None else 0
+    said = dict(_said_before(job, ending.line, ranks, patience))
+    theirs = {line for line in said if hung or job.tree.speakers.rank_of_line(line) in ranks}
+    best = _pick(job, said, theirs, ending.line)
     before = "the silence" if ending.kind == kinds.TIME_LIMIT else "the first exit"
     why = f"a guess: this is the likeliest error just before {before}"
     events = []
-    for line, text, _ in paced(candidates):
-        if gist(text) == gist(best.text):
+    for line, text in paced(said.items()):
+        if best is not None and gist(text) == gist(said[best]):
             owner = job.tree.owner(line)
             failure = FailureLine(line, text, "error", group=owner, evidence=why, guess=True)
             events.append(event := Event(job.tree, failure))
@@ -100,21 +97,17 @@ def _last_words(job: JobRanks, ranks: set[int]) -> list[Event]:
     return events
 
 
-def _candidates(job: JobRanks, ending: Event, ranks: set[int]) -> Iterator[LastWords]:
-    """The nearest first, back to where the job was still making progress."""
+def _said_before(
+    job: JobRanks, end: int, ranks: set[int], patience: int
+) -> Iterator[tuple[int, str]]:
+    """The nearest first. But for those of `ranks`, only back past `patience` lines of progress."""
     tree = job.tree
     taken = {event.line for event in job.events}
     # In a hang, the ranks that timed out had lived through all that they printed.
     waited = {event.rank for event in job.errors if event.kind in WAITS}
     if waited and not ranks:
         waited.add(NO_RANK)
-    patience = AFTER_HANDLED if job.errors else AFTER_FATAL
-    hung = False
-    if ending.kind == kinds.TIME_LIMIT:
-        silence = _silence_before(job, ending.line)
-        hung = silence is not None and silence >= MIN_SILENCE
-        patience = 1 if hung or silence is None else 0
-    for line in islice(_lines_before(job, ending.line, ranks), MAX_LINES):
+    for line in islice(_lines_before(job, end, ranks), MAX_LINES):
         rank, text = tree.speakers.rank_of_line(line), body(tree.lines.text(line))[:MAX_MESSAGE]
         if rank not in ranks and shows_progress(text):
             patience -= 1
@@ -122,7 +115,7 @@ def _candidates(job: JobRanks, ending: Event, ranks: set[int]) -> Iterator[LastW
         # The tracebacks here are those that the job survived.
         passed_over = line in taken or tree.kind(tree.owner(line)) is Kind.BLOCK
         if wanted and not (passed_over or tree.is_ignored(line) or is_harmless(text)):
-            yield LastWords(line, text.strip(), hung or rank in ranks)
+            yield line, text.strip()
 
 
 def _silence_before(job: JobRanks, ending: int) -> float | None:
@@ -142,21 +135,16 @@ def _lines_before(job: JobRanks, ending: int, ranks: set[int]) -> Iterator[int]:
         yield from own[wanted[speakers.of_line.array[own]]].tolist()
 
 
-def _pick(job: JobRanks, candidates: list[LastWords], ending: int) -> LastWords | None:
-    """The likeliest of the lines that are worded plainly enough for where they stand."""
-
-    def may_be_it(words: LastWords) -> bool:
-        text = words.text[:MAX_READ]
-        force = Force.NONE if doubts_about(text) else wording_of(text).force
-        if words.theirs:
-            return force >= Force.WEAK
-        return force >= (Force.LIKELY if ending - words.line <= NEAR else Force.PLAIN)
-
-    worded = list(filter(may_be_it, paced(candidates)))
-    by_line = {words.line: words for words in [w for w in worded if w.theirs] or worded}
-    if len(by_line) <= 1:
-        return next(iter(by_line.values()), None)
-    reach = ending - min(by_line)
-    output = Output(Places(job.tree), job.stage, ending, reach, by_line.__contains__)
-    best = score(Question.REASON, candidates_in(output))
-    return by_line[best[0].head if best else min(by_line)]
+def _pick(job: JobRanks, said: dict[int, str], theirs: set[int], ending: int) -> int | None:
+    """The likeliest error. `theirs` are the lines of ranks that are known to have ended or hung."""
+    texts = ((line, text[:MAX_READ]) for line, text in paced(said.items()))
+    forces = {line: wording_of(text).force for line, text in texts if not doubts_about(text)}
+    lines = {line for line in theirs if forces.get(line)} or {
+        line
+        for line, force in forces.items()
+        if force >= (Force.LIKELY if ending - line <= NEAR else Force.PLAIN)
+    }
+    if len(lines) <= 1:
+        return min(lines, default=None)
+    output = Output(Places(job.tree), job.stage, ending, ending - min(lines), lines.__contains__)
+    return next((best.head for best in score(Question.REASON, candidates_in(output))), min(lines))

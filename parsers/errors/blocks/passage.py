@@ -1,7 +1,7 @@
 """The lines that one process printed after a failure's line, without what surrounds them."""
 
 from collections.abc import Iterator
-from itertools import count, takewhile
+from itertools import chain, islice, takewhile, tee
 from typing import NamedTuple
 
 from logtui.model.speakers import NOBODY
@@ -52,9 +52,6 @@ class Passage:
     def __init__(self, tree: Tree, line: int) -> None:
         self._tree, self._line = tree, line
         self._owner = tree.owner(line)
-        self._lines: list[Said] = []
-        below = range(line + 1, min(line + MAX_LINES, len(tree.lines)))
-        self._unread = without_records(self._own(below))
         _, job, step, _ = envelope_at(tree.lines, line)
         self._columns = f"{job}\t{step}\t"  # `gh run view` has them on lines without a time too
         self._labels, labelled = self._labelled(line)
@@ -62,19 +59,15 @@ class Passage:
         text = body(labelled)
         # Its rank may be known from its own words, and then the lines under it have none.
         self._unsigned = text == labelled
-        second = next(self._unread, None)
-        self.margin = _margin(text, second[1]) if second else ""
+        below = without_records(self._own(range(line + 1, min(line + MAX_LINES, len(tree.lines)))))
+        second = list(islice(below, 1))
+        self.margin = _margin(text, second[0][1]) if second else ""
         self.head = self._said(line, text)
-        self._lines += [self._said(*second)] if second else []
+        self._below: Iterator[Said] = (self._said(*each) for each in chain(second, below))
 
     def __iter__(self) -> Iterator[Said]:
-        for index in count():
-            if index == len(self._lines):
-                following = next(self._unread, None)
-                if following is None:
-                    return
-                self._lines.append(self._said(*following))
-            yield self._lines[index]
+        self._below, lines = tee(self._below)
+        return lines
 
     def above(self, most: int) -> Iterator[str]:
         """The lines before the head, the nearest first."""
