@@ -92,8 +92,9 @@ class LogApp(App[int]):
                 await super().on_event(event)
 
     def _use_viewer(self, viewer: Viewer) -> None:
-        self.viewer, self._frame, self._commands = viewer, Screen(viewer), Commands(viewer, self)
-        self._mouse = Mouse(viewer, self._frame, self._commands)
+        self.viewer, self._commands = viewer, Commands(viewer, self)
+        screen = Screen(viewer)
+        self._paint, self._mouse = screen.paint, Mouse(viewer, screen, self._commands)
 
     def _start_pump(self) -> None:
         self.run_worker(self._pump(), exclusive=True)  # which ends those of the last viewer
@@ -116,7 +117,7 @@ class LogApp(App[int]):
 
     def _draw(self, width: int, height: int) -> None:
         started = time.monotonic()
-        self.canvas.show(self._frame.paint(width, height))
+        self.canvas.show(self._paint(width, height))
         self._drawn = now = time.monotonic()
         self._next_news = now + (now - started) * OVERHEAD_SHARE
         interval = FOLDING_SECONDS if self.viewer.only_folding else PROGRESS_SECONDS

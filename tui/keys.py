@@ -1,4 +1,4 @@
-"""The one table of keys. The bindings, the help and the palette all come from it."""
+"""The one table of keys. The bindings, the help, the palette and the hints all come from it."""
 
 from typing import NamedTuple
 
@@ -102,3 +102,4 @@ SECTIONS = {
 FIRST = ("e", "f", "enter", "o", "/", "&", "T", "t", "w", "y", "escape", "q")
 KEYS = [key for section in SECTIONS.values() for key in section]
 BY_KEY = {name: key for key in KEYS for name in key.keys}
+BY_COMMAND = {key.command: key for key in reversed(KEYS)}  # of two, the first

@@ -24,13 +24,6 @@ class Mode:
         """What has the keys and the bottom bar: this, or a prompt of its own."""
         return self
 
-    @property
-    def has_work(self) -> bool:
-        return False
-
-    def step(self) -> None:
-        """Do a little of that work, between frames."""
-
     def press(self, key: str) -> None:
         """`key` is a printable character, or Textual's name for any other key."""
 

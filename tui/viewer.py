@@ -23,6 +23,7 @@ from logtui.tui.document.jumps import Jumps
 from logtui.tui.document.provisional import Provisional
 from logtui.tui.document.search import Search
 from logtui.tui.lists.entries import Scene
+from logtui.tui.lists.go_to import GoTo
 from logtui.tui.notices import Notices, Refusal
 from logtui.tui.overview.view import Overview
 from logtui.tui.prompts import Mode
@@ -205,16 +206,15 @@ class Viewer:
         log, baseline = self.log, self.document.baseline
         if not log.indexed:
             return log.index
-        if self.mode and self.mode.has_work:
-            return self._advance_mode
+        if isinstance(self.mode, GoTo) and self.mode.has_work:
+            return self._advance_go_to
         if self.search and not self.search.marks.done:
             return self.search.marks.step
         if baseline and baseline.has_work and log.folded:
             return baseline.step
-        if not self.document.applied.only_new or (baseline and baseline.ready):
-            for marks in self.document.marks:
-                if not marks.done:
-                    return marks.step
+        scan = self.document.unfinished_scan
+        if scan and not (self.document.applied.only_new and self.document.awaits_baseline):
+            return scan.step
         if 0 in self._background.waits:
             return self._background.step
         if self.provisional.has_work:
@@ -237,8 +237,8 @@ class Viewer:
             rest = min(log.settling_seconds * REST_PER_ROUND, MAX_REST_SECONDS)
             self._rest_until = time.monotonic() + rest
 
-    def _advance_mode(self) -> None:
-        assert self.mode
+    def _advance_go_to(self) -> None:
+        assert isinstance(self.mode, GoTo)
         self.document.refresh()
         self.mode.step()
         if self.mode.closed:

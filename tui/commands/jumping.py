@@ -13,13 +13,14 @@ from logtui.tui.document.stops import stops_of
 from logtui.tui.drawing import styles
 from logtui.tui.lists.entries import Entry
 from logtui.tui.lists.failure_list import FailureList
+from logtui.tui.lists.go_to import GoTo
 from logtui.tui.lists.panel import Panel
 from logtui.tui.lists.timings_and_changes import changes, durations
 from logtui.tui.notices import need
 from logtui.tui.prompts import Prompt
 
 
-class JumpingCommands(ExportCommands):
+class JumpingCommands(ExportCommands):  # the list of failures copies too
     def to_failure(self, by: int) -> None:
         auto_cursor, line = self._auto_cursor, self._document.cursor_line
         if auto_cursor.announcement() and auto_cursor.announced:
@@ -47,8 +48,6 @@ class JumpingCommands(ExportCommands):
         self._show(Panel("Changes", changes(self._viewer.scene), "C"), "no test or step changed")
 
     def go_to_name(self) -> None:
-        from logtui.tui.lists.go_to import GoTo
-
         self._viewer.mode = GoTo(self._document, self._viewer.visit)
 
     def mark(self) -> None:

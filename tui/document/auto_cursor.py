@@ -14,9 +14,11 @@ from logtui.query.rows.row import Row, What
 from logtui.query.times.activity import Activity
 from logtui.tui.document.document import Document
 from logtui.tui.document.viewport import Spot
+from logtui.tui.drawing import cells
 
 # A file that has not been written for this long is not called running, though it is still followed.
 STALE_SECONDS = 10 * 60
+_NEWS = "new failure: "
 
 
 class AutoCursor:
@@ -115,7 +117,7 @@ class AutoCursor:
         if document.provisional:
             self._provisional = document.provisional.failures[0]
         self._try_line()
-        filtering = document.awaits_baseline or not all(marks.done for marks in document.marks)
+        filtering = document.awaits_baseline or document.unfinished_scan
         arriving = log.inputs.running or (self.following and not log.settled)
         surveying = not document.query.all_failures and keeper_of(log).outcome is None
         if self.opening and whole and not (surveying or arriving or filtering):
@@ -212,7 +214,12 @@ class AutoCursor:
         # The log's last lines are the launcher's, and may name another rank than the one at fault.
         whose = describing.headline(failure).removesuffix(" (symptom)")
         what = whose if failure.ranks else failure.message
-        return f"new failure: {describing.subject(self._document.query, failure) or what}"
+        subject = describing.subject(self._document.query, failure) or what
+        room = max(self._document.look.width * 2 // 5, 12)
+        file, colons, name = subject.partition("::")
+        if colons and " " not in file and len(_NEWS + subject) > room:
+            subject = name  # a test's file gives way before its name does
+        return cells.squeeze(_NEWS + subject, room)
 
     def _keep_failed_open(self) -> None:
         query, folds = self._document.query, self._document.folds

@@ -25,11 +25,9 @@ _MIN_ROWS_ABOVE_FAILURE = 3
 
 class Document:
     def __init__(self, log: Log, wanted: Filter, baseline: Baseline | None) -> None:
-        self.log = log
-        self.baseline = baseline
+        self.log, self.baseline = log, baseline
         self.look = Look()
-        self.flat = False
-        self.by_time = False
+        self.flat = self.by_time = False
         self.order: TimeOrder | None = None  # while the lines are shown in clock order
         self.filter = Filter()  # what was asked for; `filtering` says whether it applies
         self.filtering = True
@@ -77,9 +75,9 @@ class Document:
         return self.baseline is not None and not self.baseline.ready
 
     @property
-    def marks(self) -> list[LineMask]:
-        """The passes over the lines that the filter depends on."""
-        return list(self._applied_scans().values())
+    def unfinished_scan(self) -> LineMask | None:
+        """Of the passes over the lines that the filter depends on."""
+        return next((scan for scan in self._applied_scans.values() if not scan.done), None)
 
     @property
     def pattern(self) -> Pattern | None:
@@ -97,6 +95,7 @@ class Document:
         if not before.active:
             self._unfiltered_folds = self.folds
         self.filter, self.filtering = wanted, filtering
+        self._applied_scans = {c: s for c in self.applied.conditions if (s := self._scans.get(c))}
         if (narrowing := self.applied.narrowing) != before:
             self.folds = self._folds_for(narrowing) if narrowing.active else self._unfiltered_folds
             self.viewport.may_end_early = False
@@ -145,7 +144,7 @@ class Document:
         elif self.order is None or self.order.lines is not self.log.lines:
             self.order = TimeOrder(self.log.lines)
         self._built_from = self._inputs()
-        scans = self._applied_scans()
+        scans = self._applied_scans
         self.query = Query(self.log, self.applied, scans, self.baseline, self.provisional)
         self.outline = Outline(self.query, self.folds, self.flat, self.order)
         self.painter = self.viewport.painter = Painter(self.outline, self.look)
@@ -209,9 +208,6 @@ class Document:
             last_part = self.painter.height(self.cursor) - 1
             self.viewport.place(self.cursor, self.viewport.height, last_part)
 
-    def _applied_scans(self) -> dict[Condition, LineMask]:
-        return {c: scan for c in self.applied.conditions if (scan := self._scans.get(c))}
-
     def _folds_for(self, wanted: Filter) -> FoldState:
         """A filter opens the folds as far down as what it picks."""
         depth = ALL_OPEN if wanted.picks_lines else Kind.TEST if wanted.statuses else Kind.FILE
@@ -223,8 +219,8 @@ class Document:
 
     def _inputs(self) -> object:
         compared = self.awaits_baseline, id(self.baseline and self.baseline.differences.outcome)
-        passes = [self.log.version, keeper_of(self.log).version, *(m.version for m in self.marks)]
-        return passes, self.order and self.order.version, compared, self.provisional
+        passes = self.log, keeper_of(self.log), self.order, *self._applied_scans.values()
+        return [each.version for each in passes if each], compared, self.provisional
 
     def _renumber(self) -> None:
         renamed = {row: place.row(self.log.tree) for row, place in self._withdrawn.items()}
@@ -262,11 +258,8 @@ class Document:
         if missing.what is What.BUNDLE and outline.exists(first := Row(What.GROUP, missing.id)):
             return first
         row = outline.nearest(len(self.log.lines) if line is None else line) or outline.first()
-        return (
-            self._outermost_closed(row)
-            if missing.what is What.GROUP or self.applied.active
-            else row
-        )
+        stays_folded = missing.what is What.GROUP or self.applied.active
+        return self._outermost_closed(row) if stays_folded else row
 
     def _line_of(self, row: Row) -> int | None:
         """None for a group that is gone for good."""

@@ -52,8 +52,6 @@ class Jumps:
         return True
 
     def _here(self) -> _Origin | None:
-        document = self._document
-        if document.cursor is None:
-            return None
-        place = Bookmark.of(document.log.tree, document.cursor)
-        return _Origin(place, document.viewport.y, document.applied)
+        document, cursor = self._document, self._document.cursor
+        place = cursor and Bookmark.of(document.log.tree, cursor)
+        return place and _Origin(place, document.viewport.y, document.applied)

@@ -40,6 +40,7 @@ class GoTo(TypedPanel):
         self._began_early = self._still_reading
 
     def step(self) -> None:
+        """Search a little further, between frames."""
         if self._search.done:  # the rest of the log has been folded since
             self.narrow(self.prompt.text)
         self._search.step()

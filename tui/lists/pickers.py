@@ -25,6 +25,7 @@ from logtui.tui.lists.entries import Entry
 from logtui.tui.lists.panel import Panel
 
 V = TypeVar("V")
+_Apply = Callable[[frozenset[V]], None]
 # This many fit on the screen one by one.
 MAX_UNGROUPED = 16
 _NOT_TYPED = "jklhgGaqr/"  # these letters are keys, unless a host begins with one
@@ -36,11 +37,7 @@ class Picker(Panel, Generic[V]):
     hint = "Enter apply · Space pick several · / find · a all · Esc close"
 
     def __init__(
-        self,
-        title: str,
-        entries: Iterable[Entry],
-        picked: frozenset[V],
-        apply: Callable[[frozenset[V]], None],
+        self, title: str, entries: Iterable[Entry], picked: frozenset[V], apply: _Apply[V]
     ) -> None:
         """The title's first letter is the key that opens it."""
         super().__init__(title, entries, title[0].lower())

@@ -14,6 +14,7 @@ from logtui.query.failures import describing
 from logtui.query.query import Query
 from logtui.tui.document.stops import stops_if_cheap
 from logtui.tui.drawing import Piece, cells, styles
+from logtui.tui.keys import BY_COMMAND
 from logtui.tui.viewer import Viewer
 
 # A shorter pause between lines is no news.
@@ -47,25 +48,26 @@ def _hints(viewer: Viewer) -> list[tuple[str, str]]:
     log, document, query = viewer.log, viewer.document, viewer.document.query
     command, line, stops = viewer.start.command, document.cursor_line, stops_if_cheap(query)
     hints = [
-        ("y", "copy", document.anchor),
-        ("F", "follow", viewer.auto_cursor.live and not viewer.auto_cursor.following),
-        ("Ctrl+c", "interrupt", command and log.inputs.running),
-        ("x", "filters off/on", document.filter.active),
-        ("e", "next", stops is None or any(stop.target.line != line for stop in stops.all)),
-        ("o", "overview", _has_overview(query)),
-        ("M", "by time", len(log.lines.sources) > 1 and known_facts(log).duration),
-        ("O", "edit", command and query.failures),
-        ("R", "run again", command and not log.inputs.running),
-        ("Enter", "unfold", document.cursor and document.outline.is_fold(document.cursor)),
-        ("c", "new lines", document.baseline),
-        ("f", "list", query.failures),
-        ("t", "prefixes", line >= 0 and document.painter.hides_prefix(line)),
-        ("/", "search", True),
-        (_filter_keys(query), "filter", True),
-        ("T", "go to", log.tree.size > MIN_GROUPS_FOR_GO_TO),
-        ("?", "help", True),
+        ("copy", "copy", document.anchor),
+        ("follow", "follow", viewer.auto_cursor.live and not viewer.auto_cursor.following),
+        ("interrupt", "interrupt", command and log.inputs.running),
+        ("toggle_filters", "filters off/on", document.filter.active),
+        ("to_failure", "next", stops is None or any(s.target.line != line for s in stops.all)),
+        ("overview", "overview", _has_overview(query)),
+        ("by_time", "by time", len(log.lines.sources) > 1 and known_facts(log).duration),
+        ("open_source", "edit", command and query.failures),
+        ("run_again", "run again", command and not log.inputs.running),
+        ("toggle", "unfold", document.cursor and document.outline.is_fold(document.cursor)),
+        ("only_new", "new lines", document.baseline),
+        ("list_failures", "list", query.failures),
+        ("timestamps", "prefixes", line >= 0 and document.painter.hides_prefix(line)),
+        ("search", "search", True),
+        (_filter_commands(query), "filter", True),
+        ("go_to_name", "go to", log.tree.size > MIN_GROUPS_FOR_GO_TO),
+        ("help", "help", True),
     ]
-    return [(key, does) for key, does, is_useful in hints if is_useful]
+    useful = ((commands.split(), does) for commands, does, is_useful in hints if is_useful)
+    return [(" ".join(BY_COMMAND[each].shown for each in names), does) for names, does in useful]
 
 
 @lru_cache(1)
@@ -75,12 +77,12 @@ def _has_overview(query: Query) -> bool:
 
 
 @lru_cache(1)
-def _filter_keys(query: Query) -> str:
+def _filter_commands(query: Query) -> str:
     """Those that this log has a use for."""
-    statuses = "s" if any(query.tree.counts(ROOT)) else ""
-    ranks = "r" if query.tree.speakers.rank_by_speaker().max() != NO_RANK else ""
-    backends = "b" if len(set(query.tree.backends.values())) > 1 else ""
-    return " ".join(f"&{statuses}{ranks}{backends}")
+    statuses = "pick_statuses" if any(query.tree.counts(ROOT)) else ""
+    ranks = "pick_ranks" if query.tree.speakers.rank_by_speaker().max() != NO_RANK else ""
+    backends = "pick_backends" if len(set(query.tree.backends.values())) > 1 else ""
+    return f"grep {statuses} {ranks} {backends}"
 
 
 def _readable(state: list[Piece], room: int) -> list[Piece]:
@@ -101,7 +103,7 @@ def _state(viewer: Viewer) -> list[Piece]:
             ("provisional" if document.provisional else "", styles.WARNING),
             *_live(viewer),
         ]
-    news, shift = _announcement(viewer), document.look.shift
+    news, shift = viewer.auto_cursor.announcement(), document.look.shift
     found = f"/{wording.shorten(search.pattern.text, 24)} {search.describe()}" if search else ""
     clock_notes = known_facts(viewer.log).clock_notes[:1] if document.order else ()
     return [
@@ -115,15 +117,6 @@ def _state(viewer: Viewer) -> list[Piece]:
         _failure(viewer),
         (f"→ {shift:,}" if shift else "", styles.DIM),
     ]
-
-
-def _announcement(viewer: Viewer) -> str:
-    """A test's file gives way before its name does."""
-    text, room = viewer.auto_cursor.announcement(), max(viewer.document.look.width * 2 // 5, 12)
-    lead, _, subject = text.partition(": ")
-    if len(text) > room and "::" in subject and " " not in subject.partition("::")[0]:
-        text = f"{lead}: {subject.partition('::')[2]}"
-    return cells.squeeze(text, room)
 
 
 def _live(viewer: Viewer) -> list[Piece]:
@@ -156,8 +149,8 @@ def _filter(viewer: Viewer) -> Piece:
     room = max(document.look.width // 2, 8)
     longest = next((n for n in range(room, 8, -1) if sum(len(p[:n]) + 3 for p in parts) <= room), 8)
     what = " · ".join(wording.shorten(text, longest) for text in parts)
-    if working := [marks for marks in document.marks if not marks.done]:
-        return f"{what}: filtering {working[0].progress:.0%}", styles.CYAN
+    if scan := document.unfinished_scan:
+        return f"{what}: filtering {scan.progress:.0%}", styles.CYAN
     hidden = len(selection.lines) - selection.shown
     return f"{what}: {selection.shown:,} shown, {hidden:,} hidden", styles.CYAN
 
