@@ -203,10 +203,8 @@ class _Opener:
             self._follower.paths.skip(file)
         if is_data:
             raise Binary
-        if is_followed and in_folder:
-            self._follower.paths.text_at[path] = None
-        elif is_followed:
-            self._follower.follow(path)
+        if is_followed:
+            self._follower.follow(path, in_folder)
         elif file.identity not in self._seen:
             self._seen.add(file.identity)
             if form == PLAIN:

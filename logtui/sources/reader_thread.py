@@ -1,7 +1,7 @@
 """A feed whose reading is done by a thread, which hands over sources through the spool."""
 
 import threading
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
@@ -25,7 +25,8 @@ class ReaderThread(Feed):
         self.closed = False
         self.stopped = threading.Event()  # a pipe is to end here, as if its writer had closed it
         self._required = required  # finding nothing to read is an error, not just a notice
-        self._expanded = self._members = 0
+        self._sizes: Counter[str] = Counter()
+        self._members = 0
         self._sources: list[Spooled] = []
         self._growing: list[Spooled] = []
         self._handed_over: deque[Callable[[], None]] = deque()  # what the next poll is to do
@@ -99,14 +100,14 @@ class ReaderThread(Feed):
             limit = readable_size(self.inputs.max_bytes)
             raise InputError(f"expands to more than {limit}; raise the limit with --max-size")
 
-    def counted(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
-        """For bytes that are unpacked or downloaded, of which there could be any number."""
+    def counted(self, pieces: Iterable[bytes], activity: str = UNPACKING) -> Iterator[bytes]:
+        """What is unpacked and what is downloaded may each come to the limit."""
         for piece in pieces:
             self.check()
-            self._expanded += len(piece)
-            self.refuse_over_limit(self._expanded)
+            self._sizes[activity] += len(piece)
+            self.refuse_over_limit(self._sizes[activity])
             if self.activity.startswith(UNPACKING):
-                self.activity = f"{UNPACKING} {readable_size(self._expanded)}"
+                self.activity = f"{UNPACKING} {readable_size(self._sizes[UNPACKING])}"
             yield piece
 
     def count_members(self, count: int) -> None:

@@ -36,9 +36,10 @@ class Follower(Feed):
         self._sweep: Iterator[None] | None = None
         self._sweep_seconds = self._next_sweep = 0.0
 
-    def follow(self, path: str) -> None:
+    def follow(self, path: str, in_folder: bool = False) -> None:
         self.paths.text_at[path] = None
-        self._inputs.waker.files.add(path)
+        if not in_folder:  # whose events cover it
+            self._inputs.waker.files.add(path)
 
     def poll(self) -> None:
         paths, waker = self.paths, self._inputs.waker

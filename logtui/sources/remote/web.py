@@ -85,7 +85,7 @@ def downloaded(
     of_total = f" of {readable_size(total)}" if total else ""
     with closing(response):
         reader.refuse_over_limit(total)
-        for piece in reader.counted(body_of(response)):
+        for piece in reader.counted(body_of(response), "downloading"):
             if shows_progress:
                 done = readable_size(response.num_bytes_downloaded)
                 reader.activity = f"downloading {done}{of_total}"

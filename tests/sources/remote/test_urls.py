@@ -166,6 +166,11 @@ def test_large_downloads_web_pages_and_endless_redirects_are_refused(read, stora
         read(storage.redirect("/loop", "/loop"))
 
 
+def test_a_download_and_what_it_expands_to_may_each_reach_the_limit(read, storage):
+    inputs = read(storage.answer("/log", gzip.compress(LINE * 9)), max_bytes=len(LINE * 9))
+    assert (texts(inputs), inputs.partial) == ([LINE * 9], False)
+
+
 class Socks(socketserver.StreamRequestHandler):
     """A SOCKS5 proxy that connects nowhere, and answers the request itself."""
 
