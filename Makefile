@@ -13,7 +13,7 @@ follow: .venv/test.installed
 	$(BIN)/logtui -- $(BIN)/python scripts/replay.py sample_logs/pytorch-failing.log
 
 quick: .venv/test.installed
-	$(BIN)/python -m pytest -n 2 -q -m 'not slow and not corpus'
+	$(BIN)/python -m pytest -n 2 -q --quick -m 'not slow and not corpus'
 
 test: .venv/test.installed
 	$(BIN)/python -m pytest -n 2

@@ -50,7 +50,7 @@ _RUNNERS = (
             "= FAILURES =", "= ERRORS =", "= RERUNS =", "bringing up nodes", ".py::", "%]\n",
             *_each(_DIGITS, " passed", " failed", " error", " skipped", " xfailed", " xpassed",
                    " deselected"),
-            "Test session starts ("),
+            "Test session starts (", "_pytest.outcomes.Exit: "),
     _runner("python.unittest_runner:Unittest", ") ... ", " ... ok", "=" * 70, "Ran 1 test in ",
             " tests in "),
     _runner("python.deaths:Deaths", "Fatal Python error: ", "Windows fatal exception: ",

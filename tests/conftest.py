@@ -1,6 +1,7 @@
 import pytest
 
 from logtui import cli
+from tests import support
 
 # Properties checked on many inputs, huge inputs, and real processes. Each is a start of a test's id.
 SLOW = (
@@ -29,6 +30,14 @@ SLOW = (
     "tests/watching/test_waiting.py",
     "tests/workers/",
 )
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="`fold` reads each log in one way only")
+
+
+def pytest_configure(config):
+    support.CHECKS_EVERY_WAY = not config.getoption("--quick")
 
 
 def pytest_itemcollected(item):

@@ -21,6 +21,7 @@ SAMPLES = sorted((PROJECT / "sample_logs").glob("*.log"))
 RECORDED = sorted((PROJECT / "tests" / "parsers" / "runners" / "recorded").glob("*.log"))
 CORPUS = PROJECT.parent / "shared" / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
+CHECKS_EVERY_WAY = True  # `make quick` turns it off
 STRICT = BUILT_IN._replace(safety_net=False)
 
 
@@ -74,6 +75,8 @@ def fold(log, setup=STRICT):
     """Fold a log, after checking that every way of reading it gives the same facts."""
     data = as_bytes(log)
     whole = load(data, setup)
+    if not CHECKS_EVERY_WAY:
+        return whole
     expected = facts(whole)
     assert facts(load(data, setup._replace(every_line=True))) == expected, "a marker is missing"
     *_, followed = follow(cut(data, min(len(data) // 20 + 2, 40), seed=1), setup)

@@ -28,6 +28,7 @@ _MIN_SETTINGS = 3
 _NUMBER = lazy(
     r"(?<![\w.@])(?=[-+\d.nNiI])(\d{1,9}+(?::\d\d){1,3}+(?!\d)"
     r"|[-+]?(?:\d{1,3}(?:,\d{3}){1,5}+(?!\d)(?:\.\d{1,30}+|)|\d{1,20}+(?:\.\d{1,30}+|)|\.\d{1,30}+)"
+    r"(?!\.\d)"  # a version or an address
     r"(?:[eE][-+]?\d{1,3}+|)|(?<!of )[-+]?(?i:nan|infinity|inf)\b)"
 )
 _SEPARATOR = lazy(

@@ -1,12 +1,11 @@
 """Adds up the weights of a candidate's signs and words. `scripts/fitting` fits them."""
 
+import json
 import math
+import os
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
-from importlib.resources import files
-
-import orjson
 
 from logtui.diagnosis.scoring.candidates import Candidate
 from logtui.diagnosis.scoring.signs import SIGNS
@@ -78,4 +77,5 @@ def is_word(feature: str) -> bool:
 
 @cache
 def weights_for(question: Question) -> dict[str, float]:
-    return dict(orjson.loads(files(__package__).joinpath("weights.json").read_bytes())[question])
+    with open(os.path.join(os.path.dirname(__file__), "weights.json"), "rb") as file:
+        return dict(json.load(file)[question])

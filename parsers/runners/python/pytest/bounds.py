@@ -139,13 +139,25 @@ class PytestBounds(SessionRunner[PytestSession]):
         self.stop(at, status, killed=session.interrupted and bool(session.running))
 
     @on("! KeyboardInterrupt !", r"!++ (KeyboardInterrupt) !++\s*+$")
-    @on("Exit: ", r"!++ (?:_pytest\.outcomes\.)?(Exit: .{0,500}) !++\s*+$")
     def interruption(self, line: Line, match: Match) -> None:
         if (session := self.session) and not self.is_nested():
             self.end_part(line.number)
             self.summarise(session, line.number)
             session.interrupted = True
             session.death = FailureLine(line.number, match[1], "interrupted", weight=weights.MARKED)
+
+    @on("Exit: ", r"!++ (?:_pytest\.outcomes\.)?(Exit: .{0,500}) !++\s*+$")
+    def exit_called(self, line: Line, match: Match) -> None:
+        """Above the footer, pytest exits with 2. Below it, with a status that it does not show."""
+        if self.footer_at and self.footer_at[0] == line.number - 1:
+            if self.tree.status(group := self.footer_at[1]) is Status.PASSED:
+                self.tree.set_status(group, Status.NONE)
+                self.tree.doubts[group] = "the log does not show the status of pytest.exit"
+        elif session := self.current(line.number):
+            self.interruption(line, match)
+            if not (session.running or session.abandoned):
+                session.death = None
+                self._fail(session, line.number, match[1])
 
     @on(": KeyboardInterrupt", r"\S.{0,500}:\d++: KeyboardInterrupt\s*+$")
     def interrupted_at(self, line: Line, match: Match) -> None:

@@ -444,3 +444,25 @@ def test_a_lost_worker_is_the_reason_where_the_report_never_comes():
         """)
     assert statuses(log) == {"test_a.py::test_x": "crashed"}
     assert causes(log) == [(4, "[gw1] node down: Not properly terminated")]
+
+
+EXIT = "!!!!!!!! _pytest.outcomes.Exit: the till is gone !!!!!!!!\n"
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        f"{START}a.py .\n\n{EXIT}=== 1 passed in 1.04s ===\n",
+        f"{START}a.py::test_a PASSED [ 50%]\na.py::test_b \n\n{EXIT}=== 1 passed in 1.04s ===\n",
+        f"a.py:3: DeprecationWarning: the scope is unset\n.\n{EXIT}1 passed in 1.04s\n",
+    ],
+)
+def test_an_exit_above_the_footer_fails_the_run_for_its_reason(run):
+    log = fold(run)
+    assert log.outcome.verdict == "failed"
+    assert causes(log)[0] == (run.count("\n") - 1, "Exit: the till is gone")
+
+
+def test_an_exit_below_the_footer_may_have_had_any_status():
+    assert session(f"a.py .\n\n=== 1 passed in 1.04s ===\n{EXIT}").outcome.verdict == "unknown"
+    assert session(f"a.py F\n\n=== 1 failed in 1.04s ===\n{EXIT}").outcome.verdict == "failed"
