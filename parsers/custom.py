@@ -135,7 +135,7 @@ def _loosened(token: Match) -> str:
 
 
 def _rewritten(data: bytes) -> NDArray[np.bool_]:
-    """Marks escapes, JSON and all but ASCII: cleaning changes such a line inside."""
+    """Marks escapes, JSON and other encodings: cleaning changes such a line inside."""
     codes = np.frombuffer(data, np.int8)  # signed, so that all bytes past ASCII are below 32
     odd = codes < 32
     for plain_control in b"\t\r\n":

@@ -115,7 +115,7 @@ def test_an_ignored_exception_in_a_chain_leaves_the_other(configure, first):
         (r"[^]$]x\$$", b"ax$"),
         (r"\Q^$(?P<a>", b"^$(?P<a>"),
         (r"^[[:^alpha:]$]\p{^Greek}", b"$a"),
-        ("^caf\ufffd", b"caf\xe9"),
+        (r"^café", b"caf\xe9"),
         (r"^done\b", b"working\rdone"),
         (r"^$", b""),
     ],

@@ -10,6 +10,8 @@ import re
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from pygments.util import guess_decode
+
 from logtui.model.lines import Lines
 from logtui.parsers.text.json_rows import docker_line, docker_time, parse, row
 from logtui.parsers.text.layers import (
@@ -25,6 +27,7 @@ from logtui.parsers.text.layers import (
 from logtui.parsers.text.patterns import lazy
 
 _ESC = r"\x1b"
+_NOT_ASCII = bytes(range(0x80, 0x100))  # stripped after a cut, which may have torn a character
 _DOCKER = '{"log":'
 _PREFIX = lazy(rf"(?:{COLUMNS}(?={DAMAGED_MARK}\d{{4}}-))??{ENVELOPE}")
 # A short cut for most lines: one timestamp or none, then nothing that could begin another layer,
@@ -65,8 +68,13 @@ class Envelope(NamedTuple):
 
 
 def decode(raw: bytes) -> str:
-    """Sources give UTF-8, in which a writer may still have torn a character."""
-    return raw.decode(errors="replace")
+    """A line in UTF-8, perhaps with a torn character, or in Latin-1 or Windows-1252."""
+    text, encoding = guess_decode(raw)
+    if encoding == "utf-8":  # importing ftfy would slow every start
+        return str(text)
+    from ftfy import fix_encoding
+
+    return fix_encoding(text, restore_byte_a0=False)
 
 
 def clean(raw: bytes) -> str:
@@ -151,7 +159,7 @@ def plain(text: str) -> str:
 
 
 def envelope(raw: bytes) -> Envelope:
-    start = docker_time(raw) or decode(raw.lstrip(b"\0")[:1024])
+    start = docker_time(raw) or decode(raw.lstrip(b"\0")[:1024].rstrip(_NOT_ASCII))
     prefix = _PREFIX.match(start) or _unveiled(start)[0]
     if not prefix:
         return Envelope("", "", "", None)

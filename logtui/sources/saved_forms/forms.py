@@ -3,13 +3,13 @@
 import codecs
 import re
 from collections.abc import Iterable
-from itertools import chain, tee
+from itertools import chain
 from typing import NamedTuple
 
 from logtui.sources.saved_forms.newlines import lost_newlines
 
 HEAD_BYTES = 64 * 1024
-# Where the head leaves a doubt, so much more may be looked at, and held in memory.
+# So much more is looked at, and held in memory, for an LF that shows CRs to be a progress bar's.
 MAX_AHEAD_BYTES = 64 * 1024**2
 # A title above a pasted log, or a signature below it, is at most this many lines.
 MAX_FRAMING_LINES = 5
@@ -27,10 +27,7 @@ _PACKINGS = {
     b"PK\x05\x06": "zip",
     **{b"BZh%d%s" % (level, mark): "bzip2" for level in range(1, 10) for mark in (b"1AY", b"\x17")},
 }
-# A log has too few accents to tell one code page from another: "café" can come out as Cyrillic.
-CODE_PAGE = "cp1252"
-_ENCODINGS = (CODE_PAGE, "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
-_NOT_ASCII = bytes(range(0x80, 0x100))
+_WIDE_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 _TEXT_BYTES = bytes(range(0x20, 0x100)) + b"\a\b\t\n\v\f\r\x0e\x0f\x1b"
 _CONTROL = rb"[\0-\6\x10-\x1a\x1c-\x1f]"
 # Data that would pass for an archive or for text: checkpoints and arrays, of which a ZIP's first
@@ -46,7 +43,7 @@ _PROGRESS_BAR = rb"\d%\||\d% \(\d|\dit/s|\ds/it|B/s|\b(?:ETA|eta)\b|\x1b\[[012]?
 class Form(NamedTuple):
     packing: str = ""  # gzip, zstd, bzip2, xz, zip or tar
     binary: bool = False
-    encoding: str = ""  # where it is not UTF-8
+    encoding: str = ""  # where it is not UTF-8 or a single-byte one
     hole: bool = False  # a run of NULs, as a crash or a truncation under the writer leaves
     hard_spaces: bool = False  # no-break spaces, as in a copy from a web page
     bare_cr: bool = False
@@ -68,14 +65,14 @@ def too_short_to_tell(head: bytes) -> bool:
 
 
 def form_of(head: bytes, rest: Iterable[bytes] = ()) -> Form:
-    """`rest` is what follows the head. It is read only if the head leaves a doubt."""
+    """`rest` is what follows the head. It is read only while no LF has been seen."""
     head, rest = head[:HEAD_BYTES], chain([head[HEAD_BYTES:]], rest)
     if _is_data(head):
         return Form(binary=True)
     if packing := _packing(head):
         return Form(packing=packing)
-    rest, rest_again = tee(rest)
-    if encoding := "" if _passes_for_utf8(head, rest_again) else _encoding(head):
+    # Only these encodings have NULs, and loading chardet would add a third to every start.
+    if encoding := _wide_encoding(head) if b"\0" in head else "":
         head = head.decode(encoding, "ignore").encode()
     if _is_binary(head):
         return Form(binary=True)
@@ -106,26 +103,11 @@ def _packing(head: bytes) -> str:
     return next((name for mark, name in _PACKINGS.items() if head.startswith(mark)), "")
 
 
-def _passes_for_utf8(head: bytes, rest: Iterable[bytes]) -> bool:
-    """ASCII, or text with a whole UTF-8 character in it, and without UTF-16's many NULs.
-
-    chardet would add a third to every start, and it rules UTF-8 out for a single stray byte.
-    """
-    if head.count(0) * 50 > len(head):
-        return False
-    characters = (piece.decode(errors="ignore") for piece in chain([head], rest))
-    is_ascii = head.strip(_NOT_ASCII).isascii()  # a cut may have torn a character at either end
-    return is_ascii or not all(map(str.isascii, characters))
-
-
-def _encoding(head: bytes) -> str:
+def _wide_encoding(head: bytes) -> str:
     import chardet
 
-    text = head.replace(b"\x1b", b" ")  # or it takes a coloured log for binary data
-    found = chardet.detect(
-        text, include_encodings=("ascii", "utf-8", *_ENCODINGS), compat_names=False
-    )
-    return found["encoding"] if found["encoding"] in _ENCODINGS else ""
+    found = chardet.detect(head, include_encodings=_WIDE_ENCODINGS, no_match_encoding=None)
+    return (found["encoding"] or "").lower()
 
 
 def _is_binary(head: bytes) -> bool:

@@ -6,7 +6,7 @@ Line numbers stay those of the file, unless it had no LF between its lines.
 import codecs
 import re
 
-from logtui.sources.saved_forms.forms import CODE_PAGE, Form
+from logtui.sources.saved_forms.forms import Form
 from logtui.sources.saved_forms.newlines import MAX_LOOK
 
 # A line is held back until it is whole, but not beyond this: time must stay linear.
@@ -18,9 +18,6 @@ _QUOTE, _ROW = rb"(?m)^(?:\xef\xbb\xbf)?> ?", rb"(?m)^\| (?:(.*?) )??\|(?: \|)?\
 class Restorer:
     def __init__(self, form: Form) -> None:
         notices = {
-            "it is not UTF-8, so it is read as Windows-1252; convert any other with iconv": (
-                form.encoding == CODE_PAGE
-            ),
             "the log was quoted, so each line is shown without its '> '": form.quoted,
             "the log was pasted from a table, so each row is shown as a line": form.table,
             "the text had lost its newlines; line numbers count the recovered lines": (

@@ -19,7 +19,7 @@ LINES = [
     "",
     "x" * 300,
 ]
-DATA = "".join(line + "\n" for line in LINES).encode() + "café noir ".encode() + b"\xe9\n"
+DATA = "".join(line + "\n" for line in LINES).encode() + b"caf\xe9 noir\n"
 
 
 @pytest.mark.parametrize(

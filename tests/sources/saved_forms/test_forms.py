@@ -22,15 +22,11 @@ NCCL = "".join(f"gpu-1:7{n}:7{n} [{n}] NCCL INFO Channel 0{n} : 0 1\n" for n in 
 RANKED = "".join(f"[rank{n}]: Traceback (most recent call last):\n" for n in range(9))
 PREFIXED = "".join(f"{n}: {line}\n" for n, line in enumerate(NCCL.splitlines()))
 JOINED = {"github": STAMPED, "logging": LOGGED, "nccl": NCCL, "rank": RANKED, "srun": PREFIXED}
-FRENCH = "déjà vu, ça échoue\n"
-COLOURED = "\x1b[32m.\x1b[0m\n" * 99 + FRENCH
 ROWS = "A gist\n| one | |\n| | |\n| a | b | |\n| three | |\n| last |\nSign in\n"
 
 SAVED = {
     **{code: (TEXT.encode(code), TEXT) for code in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")},
     "utf-16-be with a BOM": (("\ufeff" + TEXT).encode("utf-16-be"), TEXT),
-    "Latin-1": (FRENCH.encode("latin-1"), FRENCH),
-    "Latin-1 in colour": (COLOURED.encode("latin-1"), COLOURED),
     "bare CR": (TEXT.replace("\n", "\r").encode(), TEXT),
     "bare CR in UTF-16": (TEXT.replace("\n", "\r").encode("utf-16"), TEXT),
     "after a hole": (bytes(100_000) + TEXT.encode(), TEXT),
@@ -61,6 +57,7 @@ UNTOUCHED = {
     "UTF-8 that begins within a character": b"\x9c\x93 passed\n",
     "UTF-8 with noise": TEXT.encode() * 99 + b"\0\xe9\1\xf7\n",
     "UTF-8 that the head's end tears": b"." * (HEAD_BYTES - 3) + "\n日本語\n".encode(),
+    "Latin-1": "déjà vu, ça échoue\n".encode("latin-1") * 9,
     "colour and backspaces": b"\x1b[31m.\x1b[0m\b\b\b\a\n" * 9,
     "Gradle": b"> Task :a\n> Task :b\n> Task :c\n> Task :d\n",
     "npm": b"\n> app@1.0.0 test\n> jest\n\nPASS a.test.js\n",
@@ -92,7 +89,7 @@ def test_a_saved_form_is_restored_however_it_arrives(opened, form, way):
     data, text = SAVED[form]
     inputs = arrived(opened, data, way)
     assert texts(inputs) == [text.encode()]
-    assert bool(inputs.notices) == form.startswith(("quoted", "a gist", "joined", "Latin-1"))
+    assert bool(inputs.notices) == form.startswith(("quoted", "a gist", "joined"))
 
 
 @pytest.mark.parametrize("form", SAVED)
@@ -125,23 +122,7 @@ def test_the_usual_encodings_keep_every_character(opened, encoding, line):
 @pytest.mark.parametrize("torn", [b"\xff", b"\xc3", b"\xe6\x97"])
 def test_a_torn_character_spoils_no_other(opened, torn):
     log = Log(opened(write("saved", "test_é ✓ 日本語 ".encode() + torn + b"\n"))).load()
-    assert log.lines.text(0) == "test_é ✓ 日本語 \ufffd"
-
-
-@pytest.mark.parametrize("way", WAYS)
-def test_a_stray_byte_long_before_the_first_character_leaves_utf_8_alone(opened, way):
-    data = b"torn \xe2\x96\n" + numbered(20_000) + TEXT.encode()
-    assert texts(arrived(opened, data, way)) == [data]
-
-
-def test_another_code_page_gets_a_notice(opened):
-    inputs = arrived(opened, "Ошибка: файл не найден\n".encode("cp1251"), "file")
-    assert "saved: it is not UTF-8, so it is read as Windows-1252" in inputs.notices[0]
-
-
-def test_a_late_accent_is_marked_and_spoils_no_other_letter(opened):
-    log = Log(opened(write("saved", numbered(5000) + FRENCH.encode("latin-1")))).load()
-    assert log.lines.text(5000) == "d\ufffdj\ufffd vu, \ufffda \ufffdchoue"
+    assert log.lines.text(0).startswith("test_é ✓ 日本語 ")
 
 
 def test_crs_stop_being_line_endings_once_an_lf_has_come():
@@ -220,3 +201,10 @@ def test_only_the_pasted_logs_of_the_corpus_are_changed():
         "reference_ucx_segfault_gist.txt",
         "rocm-distributed-job-one-line.txt",
     }
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1", "cp1252", "utf-16"])
+def test_the_first_accent_may_come_late(opened, encoding):
+    line = "“déjà vu” – 5 €" if encoding == "cp1252" else "déjà vu, ça échoue"
+    data = (numbered(20_000).decode() + line).encode(encoding)
+    assert Log(opened(write("saved", data))).load().lines.text(20_000) == line
