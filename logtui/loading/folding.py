@@ -14,9 +14,9 @@ from contextvars import Context
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from logtui.loading.indexer import Arrival
 from logtui.model.failure import FailureLine
 from logtui.model.grafting import graft_source
-from logtui.model.indexer import Arrival
 from logtui.model.journal import Layer
 from logtui.model.lines import Block
 from logtui.model.outcome import Outcome

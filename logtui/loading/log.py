@@ -17,10 +17,10 @@ import numpy as np
 from logtui.diagnosis.run import conclude
 from logtui.loading.attempt_groups import with_attempt_groups
 from logtui.loading.compile_cache import keeping_compiled
+from logtui.loading.failure_index import FailureIndex
 from logtui.loading.folding import FoldAhead, Folding
+from logtui.loading.indexer import Indexer
 from logtui.loading.stated_results import apply_stated
-from logtui.model.failure_index import FailureIndex
-from logtui.model.indexer import Indexer
 from logtui.model.jobs import StatedJob
 from logtui.model.journal import Layer
 from logtui.model.lines import Lines, Source

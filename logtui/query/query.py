@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logtui.diagnosis.run import commonest_first
+from logtui.loading.failure_index import FailureIndex
 from logtui.loading.log import Log
 from logtui.model.arrays import slices
 from logtui.model.failure import FailureLine, Role
-from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobResult
 from logtui.model.outcome import AttemptResult, Outcome
 from logtui.model.speakers import BACKENDS

@@ -35,12 +35,12 @@ class Dispatcher:
         The last few may wait for the next call or for `finish`, unless none will follow them.
         """
         if self._unprefixer is None:
-            self._feed(Chunk(data, first))
+            self._feed(Chunk(data, first), is_last)
             return
         for chunk in self._unprefixer.feed(data, range(first, first + size), is_last):
-            self._feed(chunk)
+            self._feed(chunk, is_last)
 
-    def _feed(self, chunk: Chunk) -> None:
+    def _feed(self, chunk: Chunk, is_last: bool) -> None:
         first = chunk.first
         if first != self._stop:
             self.scope.resume(self._stop, first)
@@ -59,7 +59,8 @@ class Dispatcher:
             start = stop
         self._stop = first + chunk.size
         self.scope.flush(self._stop)
-        self._adapt_to_skimming(chunk, len(hits.lines))
+        if not is_last:
+            self._adapt_to_skimming(chunk, len(hits.lines))
         if self._awake & self.scope.retired:
             self._awake -= self.scope.retired
             self._scanner = scanner_for(self._setup.formats, self._awake)
@@ -67,7 +68,7 @@ class Dispatcher:
     def finish(self, at_end: bool = True) -> None:
         """Draw the end-of-log conclusions. Without `at_end`, the lines stop but the log goes on."""
         for chunk in self._unprefixer.finish() if self._unprefixer else ():
-            self._feed(chunk)
+            self._feed(chunk, is_last=True)
         scope = self.scope
         scope.at_end = at_end
         for index, parser in sorted(scope.parsers.items()):

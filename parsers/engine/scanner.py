@@ -36,23 +36,18 @@ class Hits(NamedTuple):
     signs: dict[int, int]  # for each sleeping parser that was seen, the first such line
 
 
-class _Step(NamedTuple):
-    parser: int
-    rule: Rule | None  # None: the parser's `watch`
-
-
-# A step, unpacked for the hot loop: its parser, its pattern's method (or None for `watch`), how far
-# that may look, whether at the raw line, and the handler.
+# A step of a plan: its parser, its pattern's method (or None for `watch`), how far that may look,
+# whether at the raw line, and the handler.
 Call = tuple[int, Callable[[str, int, int], Match | None] | None, int, bool, Handler]
 
 
-def _call(step: _Step) -> Call:
-    if step.rule is None:
-        return step.parser, None, 0, False, lambda *_: None
-    _, pattern, anywhere, raw, handler = step.rule
+def _call(parser: int, rule: Rule | None) -> Call:
+    if rule is None:
+        return parser, None, 0, False, lambda *_: None
+    _, pattern, anywhere, raw, handler = rule
     if anywhere:
-        return step.parser, pattern.search, sys.maxsize, raw, handler
-    return step.parser, pattern.match, MAX_MATCHED, raw, handler
+        return parser, pattern.search, sys.maxsize, raw, handler
+    return parser, pattern.match, MAX_MATCHED, raw, handler
 
 
 class Scanner(Shared):
@@ -64,27 +59,25 @@ class Scanner(Shared):
     ) -> None:
         """The `assumed` markers are not looked for, but taken to be on every line."""
         parsers = {index: formats[index].parser for index in sorted(awake)}
-        self._steps = [
-            _Step(index, rule) for index, each in parsers.items() for rule in (None, *each.rules)
-        ]
-        self.watch_bits = {
-            step.parser: 1 << bit for bit, step in enumerate(self._steps) if not step.rule
-        }
-        self.rule_bits = (1 << len(self._steps)) - 1 - sum(self.watch_bits.values())
+        # Each has a bit. A step with no rule is its parser's `watch`.
+        self._steps = [(i, rule) for i, each in parsers.items() for rule in (None, *each.rules)]
+        self._plans: dict[object, tuple[Call, ...]] = {}
+        self.watch_bits: dict[int, int] = {}
         self.parser_bits = dict.fromkeys(awake, 0)  # of each parser's rules
         self.unforeseen_bits = 0
-        for bit, step in enumerate(self._steps):
-            if step.rule:
-                self.parser_bits[step.parser] |= 1 << bit
-            if step.rule and not hasattr(step.rule.handler, "foreseen"):
-                self.unforeseen_bits |= 1 << bit
-        self._plans: dict[object, tuple[Call, ...]] = {}
-        self.unstreamed_bits = sum(self.parser_bits[i] for i in awake if not formats[i].streamed)
-
         masks: defaultdict[str, int] = defaultdict(int)
-        for bit, step in enumerate(self._steps):
-            for literal in _spellings(step.rule.markers if step.rule else ()):
-                masks[literal] |= 1 << bit
+        for place, (index, rule) in enumerate(self._steps):
+            bit = 1 << place
+            if rule is None:
+                self.watch_bits[index] = bit
+                continue
+            self.parser_bits[index] |= bit
+            if not hasattr(rule.handler, "foreseen"):
+                self.unforeseen_bits |= bit
+            for literal in _spellings(rule.markers):
+                masks[literal] |= bit
+        self.rule_bits = sum(self.parser_bits.values())
+        self.unstreamed_bits = sum(self.parser_bits[i] for i in awake if not formats[i].streamed)
         self.assumed_bits = reduce(or_, (masks.pop(literal, 0) for literal in assumed), 0)
         self._markers = list(masks)
         signs = [
@@ -145,7 +138,7 @@ class Scanner(Shared):
         plan = self._plans.get(key)
         if plan is None:
             bits = int.from_bytes(mask, "little") | also
-            plan = tuple(_call(step) for bit, step in enumerate(self._steps) if bits >> bit & 1)
+            plan = tuple(_call(*step) for bit, step in enumerate(self._steps) if bits >> bit & 1)
             if len(self._plans) < _MAX_PLANS:
                 self._plans[key] = plan
         return plan

@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 
 from logtui.diagnosis.run import fails_its_job
 from logtui.diagnosis.sameness import ReasonKey, Sameness
+from logtui.loading.failure_index import FailureIndex
 from logtui.model.failure import FailureLine, Role
-from logtui.model.failure_index import FailureIndex
 from logtui.model.jobs import JobStatus
 from logtui.query import wording
 from logtui.query.failures import lint

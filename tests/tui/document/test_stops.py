@@ -1,7 +1,7 @@
 """Walking the reasons with `e`, and a guess's rivals. The logs are written in their tools' formats."""
 
+from logtui.loading.failure_index import FailureIndex
 from logtui.model.failure import FailureLine
-from logtui.model.failure_index import FailureIndex
 from tests.support import load
 from tests.tui.driving import viewing
 
