@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from rich.style import Style
-from textual.cache import LRUCache
+from textual.cache import FIFOCache
 from textual.strip import Strip
 
 from logtui.model.failure import Role
@@ -70,8 +70,8 @@ class Painter:
         is_mixed = outline.flat and len({source.name for source in self._lines.sources}) > 1
         self._names_sources = self._by_time or is_mixed
         self._speaker_width = _speaker_width(outline.query, self._names_sources)
-        self._layouts: LRUCache[object, Layout] = LRUCache(512)
-        self._painted: LRUCache[object, Strip] = LRUCache(512)
+        self._layouts: FIFOCache[object, Layout] = FIFOCache(512)
+        self._painted: FIFOCache[object, Strip] = FIFOCache(512)
 
     def layout(self, line: int) -> Layout:
         key = line, *vars(self._look).values()

@@ -7,6 +7,8 @@ import time
 import weakref
 from contextlib import closing
 
+import pytest
+
 from logtui.loading.log import Log
 from logtui.query.filtering.conditions import Matching
 from logtui.query.filtering.filters import Filter
@@ -67,6 +69,21 @@ async def test_moving_up_pauses_and_counts_new_lines():
         await ui.press("F")
         await ui.append("e\n")
         assert ui.line == 5
+
+
+@pytest.mark.parametrize(
+    ("keys", "state"),
+    [
+        (["pageup"], "paused"),
+        (["g"], "paused"),
+        (["j"], "following"),
+        (["&", "1", "enter"], "following"),
+    ],
+)
+async def test_following_pauses_only_when_the_user_moves_off_the_end(keys, state):
+    async with viewing("".join(f"line {n}\n" for n in range(60)), follow=True) as ui:
+        await ui.press(*keys)
+        assert ui.rows[-1].startswith(f" {state}")
 
 
 async def test_a_new_failure_is_announced_and_e_goes_to_it():
