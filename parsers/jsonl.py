@@ -14,8 +14,8 @@ from logtui.model.failure import FailureLine
 from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.model.status import BAD, Status
 from logtui.model.tree import Tree
-from logtui.parsers.engine.chunk import Chunk, Line
-from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.chunk import Chunk
+from logtui.parsers.engine.rules import Line, Match, Parser, on
 from logtui.parsers.engine.scope import CutShort, Scope
 from logtui.parsers.ranks.roster import library_code
 from logtui.parsers.text.envelope import clean, decode, plain, without_escapes

@@ -47,6 +47,7 @@ class Jenkins(CiSystem):
     parallel = 0  # steps that are open
     failed_stage = 0
     ended = False
+    first_group = 0  # this build's groups have this number or a later one
 
     @on("[Pipeline] ", r"\[Pipeline\] (?:\{ \((.*)\)$|(.*))")
     def pipeline_step(self, line: Line, match: Match) -> bool:
@@ -85,7 +86,6 @@ class Jenkins(CiSystem):
     @on("] $ ", r"\[[^\]]{1,200}+\] \$ (?:\S*/)?(?:\w*sh|cmd) .*(?:jenkins|hudson)\d+\.\w+")
     def build_step(self, line: Line, match: Match) -> None:
         self.begin_step("Execute shell", line.number, previous=Status.NONE)
-        self.unsettled.append(("", self.step))
 
     @on("marked build as failure", r"Build step '.*' marked build as failure")
     def build_step_failed(self, line: Line, match: Match) -> None:
@@ -103,8 +103,11 @@ class Jenkins(CiSystem):
         self.failed, self.ended = match[1] not in ("SUCCESS", "NOT_BUILT"), False
         if self.failed:
             self.fail(self.job, line.number, line.text)
-            if not self.failed_stage:  # it may have been any
-                self.unsettled.clear()
+        self.unsettled.clear()
+        if self.failed_stage or not self.failed:  # then the other steps and branches have passed
+            groups = range(self.first_group, self.tree.size)
+            self.unsettled.extend(("", g) for g in groups if self.tree.parent(g) == self.job)
+        self.first_group = self.tree.size
         self.job_ends(line, match)
         if match[1] == "NOT_BUILT":
             self.tree.set_status(self.job, Status.NONE)

@@ -22,13 +22,13 @@ class Attempts:
         """What `latest` gave earlier, now: a test that has been retried since becomes attempt 1."""
         return self._retried[group][0] if group in self._retried else group
 
-    def numbered(self, test: int, number: int) -> int | None:
-        """A test's attempt by its number from 1, if it has begun."""
-        if test not in self._retried:
-            return test if number == 1 else None
+    def numbered(self, test: int, number: int, at: int) -> int:
+        """A test's attempt by its number from 1. If there is none yet, the next begins here."""
+        if number == 1:
+            return self.resolve(test)
         children = self.tree.children(test)
         attempts = children[self.tree.kinds.array[children] == Kind.ATTEMPT]
-        return int(attempts[number - 1]) if number <= len(attempts) else None
+        return int(attempts[number - 1]) if number <= len(attempts) else self.add_attempt(test, at)
 
     def add_attempt(self, test: int, at: int) -> int:
         """The test keeps its status until this attempt has a result."""

@@ -95,6 +95,7 @@ class Runner(ToolParser):
 
     def begin_summary(self, at: int, name: str = "summary") -> None:
         self.carry_on(at)
+        self.scope.close_inside(self.session, at)
         self.summary = self.tree.add(Kind.SECTION, self.session, at, name)
         self.scope.focus(self.summary, at)
 
@@ -201,7 +202,8 @@ class Runner(ToolParser):
         self.begin_body(line, group, says=says)
 
     def end_body(self, at: int) -> None:
-        self.report_reason(at)
+        if self.body:
+            self.report_reason(at)
         owner, top = self.scope.owner, self.scope.top
         if owner not in (top, self.summary) and self.session in self.tree.path(owner):
             self.scope.focus(top, at)

@@ -10,11 +10,14 @@ The patterns' groups are spelt as in `words`. A line about a test has its `name`
 the session if its group `red` matches. Each kind takes the options of a `rule`.
 """
 
+from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
+from typing import Any
 
 from logtui.model.status import Status
-from logtui.parsers.engine.rules import Line, Match, on, rule
+from logtui.parsers.engine.hooks import Handler
+from logtui.parsers.engine.rules import Line, Match, Rule, on, rule
 from logtui.parsers.runners.runner import Runner
 from logtui.parsers.runners.words import status_of, totals_in
 
@@ -27,12 +30,18 @@ def in_summary(runner: Runner) -> bool:
     return runner.is_open and bool(runner.summary)
 
 
-def _header(runner: Runner, line: Line, match: Match) -> None:
+def _kind(handler: Handler, **how: Any) -> Callable[..., Rule]:
+    return partial(rule, handler, **how)
+
+
+@_kind
+def header(runner: Runner, line: Line, match: Match) -> None:
     """Begins a session."""
     runner.begin(line.number)
 
 
-def _row(runner: Runner, line: Line, match: Match) -> None:
+@partial(_kind, when=is_open)
+def row(runner: Runner, line: Line, match: Match) -> None:
     """A test's result."""
     at, status, facts = line.number, status_of(match["status"]), match.groupdict()
     runner.carry_on(at)
@@ -42,7 +51,8 @@ def _row(runner: Runner, line: Line, match: Match) -> None:
     )
 
 
-def _heading(runner: Runner, line: Line, match: Match) -> None:
+@partial(_kind, when=is_open)
+def heading(runner: Runner, line: Line, match: Match) -> None:
     """Begins a test's body. With no `status`, it has that of its list, or else has failed."""
     at, facts = line.number, match.groupdict("")
     status = status_of(facts["status"]) if "status" in facts else runner.listing or Status.FAILED
@@ -50,35 +60,48 @@ def _heading(runner: Runner, line: Line, match: Match) -> None:
     runner.begin_body(line, runner.attempts.latest(test))
 
 
-def _title(runner: Runner, line: Line, match: Match) -> None:
+@_kind
+def title(runner: Runner, line: Line, match: Match) -> None:
     """Begins a list: of the tests with this `status`, or with none, of something else."""
     runner.end_body(line.number)
     status = match.groupdict().get("status")
     runner.listing, runner.title_line = status_of(status) if status else None, line.number
 
 
-def _divider(runner: Runner, line: Line, match: Match) -> None:
+@_kind
+def divider(runner: Runner, line: Line, match: Match) -> None:
     """Is no part of the body above it."""
     runner.end_body(line.number)
     if runner.is_open:
         _about_session(runner, match)
 
 
-def _subtotal(runner: Runner, line: Line, match: Match) -> bool:
+@_kind
+def summary(runner: Runner, line: Line, match: Match) -> None:
+    """Begins the part that names no new test, and leads to the totals."""
+    runner.begin_summary(line.number)
+    _about_session(runner, match)
+
+
+@_kind
+def subtotal(runner: Runner, line: Line, match: Match) -> bool:
     """Comes just before the totals, and shows them to be this runner's and no other's."""
     runner.carry_on(line.number)
     _about_session(runner, match)
     return True
 
 
-def _totals(runner: Runner, line: Line, match: Match) -> None:
+@_kind
+def totals(runner: Runner, line: Line, match: Match) -> None:
     """Ends the session with its `counts`."""
-    _subtotal(runner, line, match)
+    runner.carry_on(line.number)
+    _about_session(runner, match)
     counts = match.groupdict().get("counts")
     runner.conclude(line, totals_in(counts) if counts else {})
 
 
-def _trailer(runner: Runner, line: Line, match: Match) -> None:
+@_kind
+def trailer(runner: Runner, line: Line, match: Match) -> None:
     """Follows the totals."""
     if runner.trail(line):
         _about_session(runner, match)
@@ -89,12 +112,3 @@ def _about_session(runner: Runner, match: Match) -> None:
     runner.time(runner.session, facts.get("took"))
     if facts.get("red"):
         runner.fail_run()
-
-
-header, title, divider = partial(rule, _header), partial(rule, _title), partial(rule, _divider)
-row, heading = partial(rule, _row, when=is_open), partial(rule, _heading, when=is_open)
-subtotal, totals, trailer = (
-    partial(rule, _subtotal),
-    partial(rule, _totals),
-    partial(rule, _trailer),
-)

@@ -63,7 +63,7 @@ class GitHub(CiSystem):
     has_markers = False
     named = False  # `gh` gives the steps' names, and so tells them apart
     script = 0  # the open step's
-    in_shell = False  # a shell runs that script, and not an action
+    in_shell = 0, False  # a script, and whether a shell runs it: many errors may ask
     untitled = False  # the open step awaits a better name from its script
     heading = 0, ""  # a `Run` group that may or may not be a step, until the line after it
 
@@ -152,11 +152,13 @@ class GitHub(CiSystem):
 
     @on(markers.literals("error"), rf"{markers.ERROR}(.*)")
     def error(self, line: Line, match: Match) -> None:
+        if self.in_shell[0] != self.script:
+            self.in_shell = self.script, echoed(self.tree, self.script)[1]
         message = match[1]
         failure = stated(line.number, message)
         if failure.kind != kinds.ANNOTATION:
             self.step_failed(line.number, message)
-        elif _NOTICE.match(message) or not self.in_shell:
+        elif _NOTICE.match(message) or not self.in_shell[1]:
             self.action_marked(line.number, message)
         elif _FROM_THE_RUNNER.match(message):
             self.step_failed(line.number, message)
@@ -203,9 +205,8 @@ class GitHub(CiSystem):
         self.failed = self.tree.status(self.job) is Status.FAILED
 
     def closed(self, group: int, at: int) -> None:
-        if group == self.script:
-            commands, self.in_shell = echoed(self.tree, group)
-            if self.untitled and (title := script_title(commands)):
+        if group == self.script and self.untitled:
+            if title := script_title(echoed(self.tree, group)[0]):
                 self.tree.rename(self.step, f"Run {title}")
         elif self.folds and group == self.innermost:
             self.folds.pop()
@@ -260,7 +261,7 @@ class GitHub(CiSystem):
     def begin_step_late(self, name: str, start: int, seen: int) -> None:
         self.end_step(seen)
         self.step = self.open_late(Kind.STEP, self.job, name, start, seen)
-        self.began, self.in_shell = True, False
+        self.began, self.script = True, 0
         if name == SET_UP:
             self.so_far.has_set_up = True
         elif name not in (COMPLETE, CUT_OFF) and not is_housekeeping(name):

@@ -123,7 +123,6 @@ class CTest(Runner):
 
     @on(" tests passed", r"\d{1,3}% tests passed(?:, (\d{1,9}) tests? failed)? out of (\d{1,9})")
     def run_ends(self, line: Line, match: Match) -> None:
-        self.scope.close(self.output, line.number)
         self.begin_summary(line.number)
         failed, skipped = int(match[1] or 0), self.tree.counts(self.session)[Status.SKIPPED]
         self.red = failed > 0

@@ -42,6 +42,7 @@ class GoogleTest(Runner):
     after_reason = lazy(r"$|\[ |With diff:|Google Test trace:|Stack trace:")
     rules = (
         table.header("[==========]", r"\[=+\] Running \d{1,9} tests? from "),
+        table.summary("[==========]", rf"\[=+\] \d++ tests? from .{{1,40}} ran\.{_TOTAL_TIME}"),
         table.trailer((" FAILED TEST", " DISABLED TEST"), r" *\d++ FAILED TEST| *YOU HAVE \d"),
         table.totals(
             " PASSED ", r"\[ +PASSED +\] (?P<counts>\d++ tests?)\.", when=table.in_summary
@@ -101,12 +102,6 @@ class GoogleTest(Runner):
         if self.running and _DEATH.search(line.text[-60:]):
             self.died = True
             self.explain(line, "crash", weights.HINT, self.running)
-
-    @on("[==========]", rf"\[=+\] \d{{1,9}} tests? from .{{1,40}} ran\.{_TOTAL_TIME}")
-    def summary_begins(self, line: Line, match: Match) -> None:
-        self.scope.close(self.running, line.number)
-        self.begin_summary(line.number)
-        self.time(self.session, match["took"])
 
     @on((" FAILED ", " SKIPPED "), r"\[ +(FAILED|SKIPPED) +\] (?:(\d{1,9}) tests?\b)?")
     def listed(self, line: Line, match: Match) -> None:

@@ -141,8 +141,7 @@ class Gotestsum(Runner):
     def _attempt(self, match: Match, at: int) -> tuple[int, int]:
         """The test that a line names, and the attempt."""
         test = self._test(match["package"], match["name"], at)
-        attempt = self.attempts.numbered(test, int(match["rerun"] or 0) + 1)
-        return test, attempt or self.attempts.add_attempt(test, at)
+        return test, self.attempts.numbered(test, int(match["rerun"] or 0) + 1, at)
 
     def _test(self, package: str, name: str, at: int) -> int:
         key = f"{package} {name}"

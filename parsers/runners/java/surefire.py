@@ -65,7 +65,7 @@ class Surefire(Runner):
         at, totals = line.number, totals_in(match["counts"])
         if self.summary or not self.is_open:
             self.begin(at)
-        self.report_reason(at)
+        self.end_body(at)
         name = match["name"] or next(reversed(self.running), "tests")
         self.latest = group = self._running_class(name, at)
         del self.running[name]
@@ -85,6 +85,7 @@ class Surefire(Runner):
             self.scope.focus(self.session, line.number + 1)
             return
         self.settle_totals(self.totals)
+        self.take(line, self.summary or self.session)
         # A fork that dies leaves a green total, and Maven says why only later.
         for group in self.running.values():
             self.tree.set_status(group, Status.NONE)

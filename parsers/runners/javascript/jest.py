@@ -38,6 +38,7 @@ class Jest(Runner):
     runner, title = "jest", "jest"
     after_reason = lazy(r">? *+\d++\s|at |Number of calls: |Difference:|Jest failed to parse")
     rules = (
+        table.summary("Summary of all failing tests", when=table.is_open),
         table.totals("Tests: ", r"Tests: ++(?P<counts>.*\d total)", when=table.in_summary),
         table.trailer("Time:", rf"Time: ++(?P<took>{SECONDS} ?s)"),
         table.trailer(("Snapshots: ", "Ran all test suites")),
@@ -104,10 +105,6 @@ class Jest(Runner):
         """With `logErrorsBeforeRetry`, this comes before the file's row."""
         self.carry_on(line.number)
         self.retried.setdefault(match[1].rstrip(), line.number)
-
-    @table.in_session("Summary of all failing tests")
-    def said_again(self, line: Line, match: Match) -> None:
-        self.begin_summary(line.number)
 
     @table.in_session("Jest: ", r"Jest: (?:.{1,500} threshold\b|Coverage data for)")
     def coverage(self, line: Line, match: Match) -> None:

@@ -128,9 +128,8 @@ class Playwright(Runner):
         if test not in self.tree.path(self.scope.owner):
             return
         self.end_body(line.number)
-        attempt = self.attempts.numbered(test, int(match[1]) + 1)
-        if attempt is None:
-            attempt = self.attempts.add_attempt(test, line.number)
+        attempt = self.attempts.numbered(test, int(match[1]) + 1, line.number)
+        if self.tree.status(attempt) is Status.UNFINISHED:  # it had no row
             self.attempts.settle(test, Status.FAILED)
         self.begin_body(line, attempt)
 

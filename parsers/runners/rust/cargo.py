@@ -42,11 +42,12 @@ class Cargo(RustRunner):
         self.nested = 0  # harnesses open inside a test's captured output
         self.panics: dict[str, FailureLine] = {}  # of tests that have not been named yet
 
-    def not_under_nextest(self) -> bool:
+    def is_alone(self) -> bool:
+        """Under nextest, the harness's lines are only a test's output."""
         nextest = self.scope.peer(Nextest)
         return not (nextest and nextest.is_open)
 
-    @on("running ", r"running \d{1,9} tests?\s*$", when=not_under_nextest)
+    @on("running ", r"running \d{1,9} tests?\s*$", when=is_alone)
     def header(self, line: Line, match: Match) -> None:
         start, name = line.number, None
         for above in past_lines(self.scope, max(line.number - 2, self.stop), line.number):
@@ -59,7 +60,7 @@ class Cargo(RustRunner):
         owner = self.scope.owner
         self.adopt(start, line.number, self._open(name or "tests", line.number), owner)
 
-    @on((" ... ", " ...\n"), r"test (.{0,999}?\S) ++\.\.\.(?: |$)(.*)", when=not_under_nextest)
+    @on((" ... ", " ...\n"), r"test (.{0,999}?\S) ++\.\.\.(?: |$)(.*)", when=is_alone)
     def row(self, line: Line, match: Match) -> None:
         name, result = _MODE.sub("", match[1]), _RESULT.match(match[2])
         # trybuild prints a line of this shape for each file, within a single test.
@@ -99,7 +100,7 @@ class Cargo(RustRunner):
 
     @on("test result: ", rf"test result: (ok|FAILED)\. (.{{1,200}}?)(; finished in {SECONDS}s)?$")
     def binary_ends(self, line: Line, match: Match) -> None:
-        if self.nested or not self.not_under_nextest():
+        if self.nested or not self.is_alone():
             self.nested = max(self.nested - 1, 0)
             return
         tree, totals = self.tree, totals_in(match[2])
@@ -150,7 +151,8 @@ class Cargo(RustRunner):
 
     def _enter(self, name: str, line: Line) -> int:
         """The output from this line on is a test's."""
-        self.report_reason(line.number)
+        if self.body:
+            self.report_reason(line.number)
         self.current = self.test(name, Status.UNFINISHED, line.number, self.binary)
         self.scope.focus(self.current, line.number)
         return self.current

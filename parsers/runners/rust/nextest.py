@@ -49,16 +49,22 @@ class Nextest(RustRunner):
             return
         self.carry_on(at)
         name = f"{match['file']} {match['name']}"
-        if self.summary and (name in self.tests or status not in BAD):
-            self._read_output(self.tests.get(name, self.summary), line)
+        test = self.tests.get(name)
+        if self.summary and (test or status not in BAD):
+            self._row_without_result(test or self.summary, line)
             return
-        test = self.test(name, Status.UNFINISHED, at, self.file(match["file"], at))
-        if status is not Status.UNFINISHED and tree.status(test) in BAD and match["try"]:
+        if test is None:
+            test = self.add_test(name, status, at, self.file(match["file"], at))
+        elif status is not Status.UNFINISHED and tree.status(test) in BAD and match["try"]:
             self.attempts.add_attempt(test, at)
-        elif status is Status.UNFINISHED or tree.status(test) is not Status.UNFINISHED:
-            self._read_output(test, line)
+        elif tree.status(test) is not Status.UNFINISHED:
+            self._row_without_result(test, line)
             return
-        self.attempts.failed_unseen(test, max(int(match["try"] or 1) - 1, 0))
+        if status is Status.UNFINISHED:
+            self._row_without_result(test, line)
+            return
+        if match["try"]:
+            self.attempts.failed_unseen(test, max(int(match["try"]) - 1, 0))
         self._read_output(self.result(line, test, status, match["took"]), line)
         self.reason_weight = weights.EARLIER_REASON if match["try"] == "1" else weights.REASON
         if status in BAD:
@@ -89,8 +95,11 @@ class Nextest(RustRunner):
         self.cut_short(*self.tests.values())
         self.current = 0
 
+    def _row_without_result(self, group: int, row: Line) -> None:
+        self.take(row, group)
+        self._read_output(group, row)
+
     def _read_output(self, group: int, row: Line) -> None:
         """Only a failed test has its output under its row."""
-        self.take(row, group)
         self.current = group if self.tree.status(group) in BAD else 0
         self.scope.focus(self.current or self.summary or self.scope.top, row.number + 1)

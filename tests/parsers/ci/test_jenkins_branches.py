@@ -34,3 +34,15 @@ def test_without_names_a_failed_branch_has_the_last_lines_before_its_end():
     log = fold(begin() + output + END)
     assert outline(log, lines=True)[1:] == ["  section os0 4", "  section os1 [failed] 5,8-9,11"]
     assert causes(log)[0] == (9, "sh: cc: not found")
+
+
+def test_branches_outside_any_stage_pass_with_their_build():
+    log = fold("""
+        [Pipeline] parallel
+        [Pipeline] { (Branch: linux)
+        [Pipeline] }
+        [Pipeline] // parallel
+        [Pipeline] End of Pipeline
+        Finished: SUCCESS
+        """)
+    assert outline(log) == ["section linux [passed]"]

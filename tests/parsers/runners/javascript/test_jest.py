@@ -95,3 +95,23 @@ def test_a_title_may_begin_like_a_console_block():
     assert statuses(fold("FAIL a.test.js\n  ● Console logger › is quiet\n")) == {
         "Console logger › is quiet": "failed"
     }
+
+
+def test_retried_tests_take_their_whole_names_from_the_list():
+    log = fold("""
+         LOGGING RETRY ERRORS  syncs
+         LOGGING RETRY ERRORS  pays
+        FAIL src/cart.test.js
+          cart
+            ✓ syncs (2 ms)
+            ✕ pays (1 ms)
+
+          ● cart › pays
+
+            no card
+
+        Test Suites: 1 failed, 1 total
+        Tests:       1 failed, 1 passed, 2 total
+        """)
+    assert statuses(log) == {"cart › syncs": "flaky", "cart › pays": "failed"}
+    assert counts(log) == {"failed": 1, "flaky": 1}
