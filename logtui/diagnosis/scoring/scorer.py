@@ -2,7 +2,7 @@
 
 import json
 import math
-import os
+import pkgutil
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
@@ -77,5 +77,4 @@ def is_word(feature: str) -> bool:
 
 @cache
 def weights_for(question: Question) -> dict[str, float]:
-    with open(os.path.join(os.path.dirname(__file__), "weights.json"), "rb") as file:
-        return dict(json.load(file)[question])
+    return dict(json.loads(pkgutil.get_data(__name__, "weights.json") or b"")[question])
