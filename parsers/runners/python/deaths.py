@@ -6,8 +6,7 @@ tests/test_pool.py::test_join +++++++++++++++ Timeout +++++++++++++++
 
 from logtui.model import weights
 from logtui.model.failure import FailureLine
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, Parser, on
+from logtui.parsers.engine.rules import Line, Match, Parser, on
 from logtui.parsers.runners.python.session import runners
 
 _FATAL = ("Fatal Python error: ", "Windows fatal exception: ")

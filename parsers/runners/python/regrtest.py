@@ -18,8 +18,7 @@ from logtui.model import kinds, weights
 from logtui.model.containers import JournalDict
 from logtui.model.failure import FailureLine
 from logtui.model.status import BAD, Kind, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import Host, stop_runners

@@ -20,8 +20,7 @@ from logtui.model import weights
 from logtui.model.containers import JournalDict
 from logtui.model.failure import FailureLine, Role
 from logtui.model.status import BAD, Kind, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import Host, runners, stop_runners
@@ -48,6 +47,12 @@ class FileRun(NamedTuple):
     done: bool = False
 
 
+class _ClosedFile(NamedTuple):
+    group: int
+    stop: int
+    around: int
+
+
 class RunTestFiles(Host):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
@@ -59,7 +64,7 @@ class RunTestFiles(Host):
         self.printing = False  # its output is being printed after the fact
         self.folded = False  # within a `##[group]` of the script's own
         self.in_flight = 0
-        self.last_closed: tuple[int, int, int] | None = None  # a file, its stop and its parent
+        self.last_closed: _ClosedFile | None = None
         self.untimed: FileRun | None = None  # it ended alone, so the next stamp gives its duration
 
     @on(" ... [", rf"Running {_LABEL}{_STAMP}")
@@ -118,9 +123,8 @@ class RunTestFiles(Host):
     @on("FINISHED PRINTING LOG FILE of ", rf"FINISHED PRINTING LOG FILE of {_LABEL} \(")
     def printing_ends(self, line: Line, match: Match) -> bool:
         label = match["label"]
-        if (
-            run := self.current_run(line.number)
-        ) and not self.label:  # the log began within this file
+        run = self.current_run(line.number)
+        if run and not self.label:  # the log began within this file
             self.label = label
             self.tree.rename(run.home, label.partition(" ")[0])
             self._save(FileRun(label, run.home, executed=True))
@@ -137,10 +141,10 @@ class RunTestFiles(Host):
     @on(" items in this shard", r"Running (\d{1,9}) items in this shard")
     def items(self, line: Line, match: Match) -> bool:
         """After `was successful`, this list is all there is. It cannot tell passes from skips."""
-        if self.last_closed and self.last_closed[1] == line.number:
+        if self.last_closed and self.last_closed.stop == line.number:
             tests = "1 test" if match[1] == "1" else f"{match[1]} tests"
-            self.annotate(self.last_closed[0], f"{tests}, not shown")
-            self._give_line(self.last_closed[0], line.number)
+            self.annotate(self.last_closed.group, f"{tests}, not shown")
+            self._give_line(self.last_closed.group, line.number)
         return True
 
     @on(" ... [", rf"Finished {_LABEL}{_STAMP}(?:.*, took (?P<minutes>\d{{1,9}}\.\d++)min)?")
@@ -238,7 +242,7 @@ class RunTestFiles(Host):
                     self.tree.set_status(group, self._status_by_tests(file))
                 self._mark_done(file)
         self.run, self.printing, self.folded = None, False, False
-        self.last_closed = (group, at, self.scope.top)
+        self.last_closed = _ClosedFile(group, at, self.scope.top)
 
     def _begin(self, label: str, at: int) -> FileRun:
         aside = self._interrupts(label)
@@ -269,12 +273,9 @@ class RunTestFiles(Host):
         return file
 
     def _enter(self, file: FileRun, at: int) -> None:
-        if (
-            self.last_closed
-            and self.last_closed[2] == self.scope.top
-            and at - self.last_closed[1] <= MAX_TRAILING_LINES
-        ):
-            self.scope.claim(self.last_closed[1], at, self.last_closed[0])
+        last = self.last_closed
+        if last and last.around == self.scope.top and at - last.stop <= MAX_TRAILING_LINES:
+            self.scope.claim(last.stop, at, last.group)
         self.around = self.scope.top
         self.scope.enter(self, file.group, at)
         self.run, self.label = Run(self.scope, file.group, hosted=True), file.label
@@ -329,7 +330,7 @@ class RunTestFiles(Host):
 
     def _give_line(self, group: int, line: int) -> None:
         self.scope.claim(line, line + 1, group)
-        self.last_closed = (group, line + 1, self.scope.top)
+        self.last_closed = _ClosedFile(group, line + 1, self.scope.top)
 
     def _save(self, file: FileRun) -> None:
         self.files[file.label] = file

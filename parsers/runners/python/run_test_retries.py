@@ -11,8 +11,7 @@ The following tests failed consistently: ['test/test_ops.py::TestCommon::test_ad
 
 from logtui.model import weights
 from logtui.model.status import BAD, Kind, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, foreseen, on
+from logtui.parsers.engine.rules import Line, Match, foreseen, on
 from logtui.parsers.runners.python.green_processes import PROCESS_BEGINS, take_green_processes
 from logtui.parsers.runners.python.pytest.ids import file_of
 from logtui.parsers.runners.python.run import Run
@@ -36,7 +35,7 @@ class RunTestRetries(ToolParser):
         assert files, "the same signs wake both"
         return files
 
-    @on(PROCESS_BEGINS, PROCESS_BEGINS)
+    @on(PROCESS_BEGINS)
     @foreseen
     def process_begins(self, line: Line, match: Match) -> bool:
         files = self.files
@@ -88,7 +87,7 @@ class RunTestRetries(ToolParser):
                 return  # the test had failed, for its own reason, before its process hung
         self.explain(line, "timeout", weights.STATED, group, message=line.text[match.start() :])
 
-    @on("Retrying single test...", r"Retrying single test\.\.\.")
+    @on("Retrying single test...")
     @on("Retrying...", r"Retrying\.\.\.$")
     def retry(self, line: Line, match: Match) -> None:
         before = self.tree.lines.text(max(line.number - 1, 0))
@@ -98,9 +97,9 @@ class RunTestRetries(ToolParser):
             run.retrying = run.repeating = True
 
     @on("eded in new process", r"Test succee+ded in new process")
-    @on("Test failed consistently, ", r"Test failed consistently, ")
-    @on("Stopping at first consistent failure", r"Stopping at first consistent failure")
-    @on("Test exited with non-zero exitcode ", r"Test exited with non-zero exitcode ")
+    @on("Test failed consistently, ")
+    @on("Stopping at first consistent failure")
+    @on("Test exited with non-zero exitcode ")
     def decision(self, line: Line, match: Match) -> None:
         if run := self.files.current_run(line.number):
             group = self._give_to_last_failed(run, line, match)
@@ -133,7 +132,7 @@ class RunTestRetries(ToolParser):
     def class_lint(self, line: Line, match: Match) -> None:
         self.explain(line, "lint", weights.STATED)
 
-    @on(repro.ENDING, repro.ENDING, anywhere=True)
+    @on(repro.ENDING, anywhere=True)
     def repro_note(self, line: Line, match: Match) -> None:
         before = self.tree.lines.texts(max(line.number + 1 - repro.LINES, 0), line.number)
         if command := repro.command_in([*before, line.text]):

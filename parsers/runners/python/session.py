@@ -208,9 +208,7 @@ class Host(ToolParser):
     """A script that starts the runners' processes, and may retry their tests."""
 
     run: Run | None = None  # of the file whose output is going by
-    has_failed = (
-        False  # whatever sessions it prints from now on were cut short by another's failure
-    )
+    has_failed = False  # so the sessions that it prints from now on were cut short
 
 
 class SessionRunner(Generic[S], ToolParser):

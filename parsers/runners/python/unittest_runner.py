@@ -18,8 +18,7 @@ from collections import Counter
 
 from logtui.model import weights
 from logtui.model.status import BAD, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import MAX_MATCHED, Match, Parser, foreseen, on
+from logtui.parsers.engine.rules import MAX_MATCHED, Line, Match, Parser, foreseen, on
 from logtui.parsers.runners.python.pytest.report import Pytest
 from logtui.parsers.runners.python.run import Run
 from logtui.parsers.runners.python.session import ReportPart, Session, SessionRunner

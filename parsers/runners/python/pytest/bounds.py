@@ -15,8 +15,7 @@ from collections import Counter
 from logtui.model import weights
 from logtui.model.failure import FailureLine
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, on
+from logtui.parsers.engine.rules import Line, Match, on
 from logtui.parsers.engine.scope import Scope
 from logtui.parsers.runners.python.pytest.session import PARTS, PytestSession
 from logtui.parsers.runners.python.reasons import kind_of

@@ -9,8 +9,7 @@ SKIPPED (no database)
 
 from logtui.model import weights
 from logtui.model.status import BAD, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import MAX_MATCHED, Match, foreseen, on
+from logtui.parsers.engine.rules import MAX_MATCHED, Line, Match, foreseen, on
 from logtui.parsers.runners.python.pytest.bounds import PytestBounds
 from logtui.parsers.runners.python.pytest.green import take_green_tests
 from logtui.parsers.runners.python.pytest.ids import PATH_WORD, SPACED, file_of, split_id
@@ -164,12 +163,8 @@ class PytestProgress(PytestBounds):
     @foreseen
     def dots_line(self, line: Line, match: Match) -> None:
         session = self.current(line.number)
-        if (
-            session
-            and session.reporting
-            and not session.has_header
-            and not session.banner.isupper()
-        ):
+        has_ended = session and session.reporting and not session.banner.isupper()
+        if session and has_ended and not session.has_header:
             session = self.start(PytestSession, line.number)  # `-qq` prints no footer
         if session and not (session.reporting or session.tests):
             self._count(session, line, match[1])

@@ -10,8 +10,7 @@ FAILED tests/test_cart.py::TestCart::test_total - assert 14 == 17
 
 from logtui.model import weights
 from logtui.model.status import BAD, Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import Match, foreseen, on
+from logtui.parsers.engine.rules import Line, Match, foreseen, on
 from logtui.parsers.runners.python import reasons
 from logtui.parsers.runners.python.pytest.ids import PATH_WORD, SPACED, file_of, split_id
 from logtui.parsers.runners.python.pytest.progress import PytestProgress

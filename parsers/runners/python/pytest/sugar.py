@@ -17,8 +17,7 @@ traceback comes at once, before its letter. All else is pytest's own, and so is 
 from collections import Counter
 
 from logtui.model.status import Status
-from logtui.parsers.engine.chunk import Line
-from logtui.parsers.engine.rules import MAX_MATCHED, Match, on
+from logtui.parsers.engine.rules import MAX_MATCHED, Line, Match, on
 from logtui.parsers.runners.python.pytest.bounds import footer_in
 from logtui.parsers.runners.python.pytest.ids import name_from
 from logtui.parsers.runners.python.pytest.report import Pytest
