@@ -42,29 +42,29 @@ class StreamLines(Lines):
 
 
 class StreamFolding:
-    def __init__(self, scope: Scope, name: str, at: int) -> None:
+    def __init__(self, scope: Scope, name: str, at: int, around: int, sign: str) -> None:
         self.lines = StreamLines(scope.tree)
         self.tree = Tree(self.lines, scope.tree.journal)
         self.dispatcher = Dispatcher(self.tree, scope.source, name, 0, scope.setup.for_streams())
-        self.around = scope.top  # it cannot outlast this group
-        self.is_apart = False  # from the groups that were open inside that
+        self.around = around  # it cannot outlast this group
+        self.is_apart = around != scope.top  # from the groups that were open inside that
         self.began = at
         self.trials_left = TRIAL_LINES
-        self.sign = ""  # while on trial, the one that began it
+        self.sign = sign  # while on trial, the one that began it
         self.groups_seen = 0
         self._unread: list[tuple[int, int, str]] = []
         self._held = ""
         self._spaced = True  # Open MPI 5 puts a space after its tag, and 4 does not
         self._guarded = False
 
-    def add(self, line: int, text: str, piece: Piece, ends_line: bool) -> None:
-        start = piece.start
-        if piece.kind == "mpi" and start < piece.stop:
+    def add(self, line: int, text: str, piece: Piece) -> None:
+        kind, _, start, stop = piece
+        if kind == "mpi" and text[start:stop]:
             self._spaced = self._spaced and text[start] == " "
             if self._spaced:
                 start += 1
-        if not ends_line:
-            self._held = (self._held + text[start : piece.stop])[-MAX_HELD:]
+        if stop is not None:
+            self._held = (self._held + text[start:stop])[-MAX_HELD:]
             return
         if self._held:
             self.lines.held[len(self.lines) + len(self._unread)] = self._held

@@ -26,7 +26,7 @@ from logtui.parsers.engine.scope import CutShort, Scope
 from logtui.parsers.engine.stream_folding import SOURCE_ALONE, StreamFolding
 from logtui.parsers.text.envelope import simple_text, unwrapped
 from logtui.parsers.text.patterns import lazy
-from logtui.parsers.text.stream_labels import LABEL, MAX_NESTING, Piece, pieces, stream_of
+from logtui.parsers.text.stream_labels import LABEL, MAX_NESTING, pieces, stream_of
 
 # A runner may print this many lines before its first sign, those of other streams included.
 LOOK_BACK = 200
@@ -74,9 +74,11 @@ class Streams(Parser):
                 indented.sign_seen(line)
             return
         found = pieces(unwrapped(line.raw))
-        if not found or not self._may_begin(found[-1]):
+        if not found or (piece := found[-1]).stream in self.live:
             return
-        piece, text = found[-1], f"{line.text}\n"
+        if piece.kind == "branch" and piece.stream not in self.folded:
+            return  # Jenkins announces its branches, so this is some other bracket
+        text = f"{line.text}\n"
         signs = [sign for sign in self.runners_signs if sign in text]
         sign = min(signs, key=self.vain_trials.__getitem__, default="")
         if self.vain_trials[sign] >= MAX_VAIN_TRIALS:
@@ -94,13 +96,8 @@ class Streams(Parser):
         newest = next(reversed(self.live.values()), None)  # its group is the first to close
         if newest and not self.scope.is_open(newest.around):
             self._end_outlasting(line.number)
-        text = unwrapped(line.raw)
-        found = pieces(text)
-        for piece in found:
-            if stream := self.live.get(piece.stream):
-                stream.add(line.number, text, piece, piece is found[-1])
-        if found and found[-1].stream in self.live:
-            self._judge(found[-1].stream, line)
+        if (name := _distribute(line.number, line.raw, self.live)) in self.live:
+            self._judge(name, line)
             if line.in_stream:
                 self._take_following(line)
 
@@ -133,10 +130,6 @@ class Streams(Parser):
             group = self.tree.parent(group)
         return group
 
-    def _may_begin(self, piece: Piece) -> bool:
-        unannounced = piece.kind == "branch" and piece.stream not in self.folded
-        return not unannounced and piece.stream not in self.live
-
     def _is_readable(self, payload: str) -> bool:
         """Whether a runner has a rule for it, or it has a further label."""
         labelled = LABEL.match(payload, 0, MAX_MATCHED)
@@ -153,21 +146,15 @@ class Streams(Parser):
         return False
 
     def _begin(self, name: str, sign: str, line: Line) -> None:
-        stream = self.live[name] = StreamFolding(self.scope, name, line.number)
-        stream.around = self._group_around(line)
-        stream.is_apart = stream.around != self.scope.top
-        stream.sign = sign
-        floors = self.tree.first(stream.around), self.scope.resumed, self.ended.get(name, 0)
+        around = self._group_around(line)
+        stream = self.live[name] = StreamFolding(self.scope, name, line.number, around, sign)
+        floors = self.tree.first(around), self.scope.resumed, self.ended.get(name, 0)
         start = max(line.number - LOOK_BACK, *floors)
         earlier = self.tree.lines.all_unprefixed(start, line.number)
         word = _WORDS.findall(name)[-1].encode()  # it is in the label, and is quicker to look for
         for number, raw in enumerate((*earlier, line.raw), start):
-            if word not in raw and raw is not line.raw:
-                continue
-            found = pieces(text := unwrapped(raw))
-            for piece in found:
-                if piece.stream == name:
-                    stream.add(number, text, piece, piece is found[-1])
+            if word in raw or raw is line.raw:
+                _distribute(number, raw, {name: stream})
         self.scope.watch(self, True)
         self._judge(name, line)
 
@@ -215,6 +202,15 @@ class Streams(Parser):
             fold = tree.add(Kind.SECTION, fold, int(lines[0]), name)
             tree.stops[fold] = self.ended[name]
         graft(tree, stream.tree, fold, lines, merged=SOURCE_ALONE)
+
+
+def _distribute(line: int, raw: bytes, streams: dict[str, StreamFolding]) -> str:
+    """Give these streams their pieces of a line. Returns the name of the one that ends it."""
+    text, name = unwrapped(raw), ""
+    for piece in pieces(text):
+        if stream := streams.get(name := piece.stream):
+            stream.add(line, text, piece)
+    return name
 
 
 def _inner_streams(stream: StreamFolding) -> list[StreamFolding]:

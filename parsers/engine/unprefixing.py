@@ -9,14 +9,22 @@ back until that is known. So the result does not depend on how the bytes were cu
 """
 
 import re
+import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from logtui.parsers.engine.chunk import Chunk
 from logtui.parsers.text.learned.learning import KnownFormats, Prefix, learn, learn_indent
-from logtui.parsers.text.learned.outlines import INDENT, PrefixOutline, is_promising, outline_of
+from logtui.parsers.text.learned.outlines import (
+    INDENT,
+    MAX_GAP,
+    PrefixOutline,
+    is_promising,
+    outline_of,
+    run_length,
+    without_numbers,
+)
 
 WINDOW = 128  # a prefix is learnt from this many lines
 MIN_STRETCH, MIN_WHOLE_LOG = 32, 3
@@ -25,54 +33,48 @@ MAX_STACKED = 4
 HEADING_LINES = 32
 # Lines between two probes. It grows with the log, so that a huge one pays next to nothing.
 MIN_STRIDE, MAX_STRIDE, LINES_PER_STRIDE = 32, 512, 256
-MAX_GAP = 4  # lines in a row without the prefix, among those that it is learnt from
 # Unless it is the whole log's, a prefix is forgotten after this many lines in a row without it.
 PATIENCE = 32
+_MAX_READ = 1200  # of a line, with its envelope
 _MAX_REMEMBERED = 256
 _MANY_LINES = 2000
 
 
-@dataclass
 class _Stretch:
-    prefix: Prefix
-    pattern: re.Pattern[bytes]
-    start: int
-    whole_log: bool
-    last: int  # the latest line that had the prefix
-    stop: int | None = None
+    def __init__(self, prefix: Prefix, start: int, whole_log: bool) -> None:
+        self.prefix, self.start, self.whole_log = prefix, start, whole_log
+        self.stop = sys.maxsize  # until it is seen to end
+        self._last = start  # the latest line that had the prefix
+        # A pattern that begins with a literal is searched for far faster than one with `^`.
+        self._pattern = re.compile(rf"(?m)\n{prefix.source}".encode("latin-1"))
 
     def strip(self, chunk: Chunk) -> Chunk:
         """The same lines may be given again, with more after them."""
         low = max(self.start - chunk.first, 0)
-        bare = self._stripped(chunk, low, chunk.size)
-        if self.stop is None:
-            self._note_end(chunk, bare)
-        if self.stop is not None and self.stop < chunk.stop:
-            return self._stripped(chunk, low, max(self.stop - chunk.first, low))
+        if self.stop >= chunk.stop:
+            bare = self._stripped(chunk, low, chunk.size)
+            self.stop = self._end(chunk, bare)
+        if self.stop < chunk.stop:
+            bare = self._stripped(chunk, low, max(self.stop - chunk.first, low))
         return bare
 
     def _stripped(self, chunk: Chunk, low: int, high: int) -> Chunk:
         data, start, stop = chunk.data, chunk.offsets[low], chunk.offsets[high]
-        # A pattern that begins with a literal is searched for far faster than one with `^`.
-        bare = self.pattern.sub(b"\n", b"\n" + data[start:stop])
+        bare = self._pattern.sub(b"\n", b"\n" + data[start:stop])
         return Chunk(b"".join((data[:start], memoryview(bare)[1:], data[stop:])), chunk.first)
 
-    def _note_end(self, chunk: Chunk, bare: Chunk) -> None:
+    def _end(self, chunk: Chunk, bare: Chunk) -> int:
         having = np.diff(chunk.starts) != np.diff(bare.starts)
         if self.prefix.is_indent:
-            for index in np.flatnonzero(~having).tolist():
-                found = INDENT.match(chunk.raw(index))
-                if chunk.first + index >= self.start and not (found and not found["indent"]):
-                    self.stop = chunk.first + index
-                    break
-            return
+            lacking = (np.flatnonzero(~having) + chunk.first).tolist()
+            ends = (n for n in lacking if n >= self.start and not _is_blank(chunk, n))
+            return next(ends, self.stop)
         if self.whole_log:
-            return
+            return self.stop
         lines = np.flatnonzero(having) + chunk.first
-        lines = np.concatenate(([self.last], lines[lines > self.last], [chunk.stop]))
-        if len(gaps := np.flatnonzero(np.diff(lines) > PATIENCE)):
-            self.stop = int(lines[gaps[0]]) + PATIENCE
-        self.last = int(lines[-2])
+        lines = np.concatenate(([self._last], lines[lines > self._last], [chunk.stop]))
+        self._last, gaps = int(lines[-2]), np.flatnonzero(np.diff(lines) > PATIENCE)
+        return int(lines[gaps[0]]) + PATIENCE if len(gaps) else self.stop
 
 
 class _Undecided(Exception):
@@ -114,9 +116,8 @@ class Unprefixer:
         return self.feed(b"", range(0), is_last=True) if self._held else iter(())
 
     def _strip(self, stretch: _Stretch, chunk: Chunk) -> Chunk:
-        going_on = stretch.stop is None
-        chunk = stretch.strip(chunk)
-        if going_on and stretch.stop is not None and stretch.prefix.is_indent:
+        stop, chunk = stretch.stop, stretch.strip(chunk)
+        if stretch.stop < stop and stretch.prefix.is_indent:
             self._edges[stretch.stop] = False  # it may go on, but narrower
         return chunk
 
@@ -159,17 +160,16 @@ class Unprefixer:
         outline = _outline(chunk, probe)
         if not (outline or at_edge):  # most probes end here
             return None
-        if len(self._stretches) >= MAX_STACKED and self._stacked_at(probe) >= MAX_STACKED:
+        if len([each for each in self._stretches if each.stop > probe]) >= MAX_STACKED:
             return None
         if at_edge and (indent := self._indent_from(chunk, probe)):
-            return _stretch(indent, probe, self._edges[probe])
+            return _Stretch(indent, probe, self._edges[probe])
         if not outline:
             return None
         early = at_edge or probe <= HEADING_LINES
         if early:  # any clock may be the text's own
             outline = outline._replace(has_clock=False)
-        wait_key = outline._replace(names=outline.names[:4])  # `test`, of `test_a (Jam) ... `
-        retry_at, waited = self._waits.get(wait_key, (0, MIN_STRIDE))
+        retry_at, waited = self._waits.get(outline, (0, MIN_STRIDE))
         if probe < retry_at and not at_edge:
             self._floor = probe
             return None
@@ -182,15 +182,12 @@ class Unprefixer:
         if len(window) < (MIN_WHOLE_LOG if whole_log and to_the_end else MIN_STRETCH):
             return None
         whole_log &= to_the_end
-        if prefix := learn(window, self._formats, whole_log and at_edge):
-            return _stretch(prefix, start, whole_log)
+        if prefix := learn(b"\n".join(window), self._formats, whole_log and at_edge):
+            return _Stretch(prefix, start, whole_log)
         if len(self._waits) >= _MAX_REMEMBERED:
             del self._waits[next(iter(self._waits))]
-        self._waits[wait_key], self._floor = (probe + 2 * waited, 2 * waited), probe
+        self._waits[outline], self._floor = (probe + 2 * waited, 2 * waited), probe
         return None
-
-    def _stacked_at(self, line: int) -> int:
-        return len([each for each in self._stretches if each.stop is None or each.stop > line])
 
     def _is_promising(self, chunk: Chunk, probe: int, outline: PrefixOutline) -> bool:
         """Most runs of like lines are short, and two of the next lines show that."""
@@ -204,38 +201,32 @@ class Unprefixer:
         return is_promising(chunk.raw(index), chunk.data[chunk.offsets[index] : end])
 
     def _indent_from(self, chunk: Chunk, start: int) -> Prefix | None:
-        window = []
-        for raw in self._lines_from(chunk, start):
-            if not INDENT.match(raw):
-                return None
-            window.append(raw)
+        if not INDENT.match(chunk.raw(start - chunk.first)):
+            return None
+        window = _lines_from(chunk, start)
+        if not all(map(INDENT.match, window)):
+            return None
+        self._need_all(window)
         return learn_indent(window) if len(window) >= MIN_WHOLE_LOG else None
 
     def _window(self, chunk: Chunk, start: int, outline: PrefixOutline) -> tuple[list[bytes], bool]:
         """The first lines of a stretch, and whether it goes on for all that was looked at."""
-        window: list[bytes] = []
-        kept = 0
-        for line, raw in enumerate(self._lines_from(chunk, start), start):
-            window.append(raw)
-            if outline.fits(_outline(chunk, line)):
-                kept = len(window)
-            elif len(window) - kept > MAX_GAP:
-                return window[:kept], False
-        return window, True
+        window = _lines_from(chunk, start)
+        length = run_length(without_numbers(b"\n".join(window)), outline._replace(word=b""))
+        if length is None:
+            self._need_all(window)
+        return window[:length], length is None
 
-    def _lines_from(self, chunk: Chunk, start: int) -> Iterator[bytes]:
-        for index in range(start - chunk.first, start - chunk.first + WINDOW):
-            if index < chunk.size:
-                yield chunk.raw(index)
-            elif not self._at_end:
-                raise _Undecided
+    def _need_all(self, window: list[bytes]) -> None:
+        if len(window) < WINDOW and not self._at_end:
+            raise _Undecided
 
     def _release(self, versions: list[Chunk], count: int) -> Iterator[Chunk]:
         whole, bare = versions[0], versions[-1]
         labels = (n for n, stretch in enumerate(self._stretches) if stretch.prefix.is_label)
         labelled = versions[next(labels, -1)]
         self._held, self._first = whole.data[whole.offsets[count] :], self._first + count
-        self._stretches = [s for s in self._stretches if s.stop is None or s.stop > self._first]
+        self._stretches = [s for s in self._stretches if s.stop > self._first]
         done = 0
         while done < count:
             lines = self._places.pop(0)
@@ -251,9 +242,14 @@ class Unprefixer:
                 yield chunk
 
 
-def _stretch(prefix: Prefix, start: int, whole_log: bool) -> _Stretch:
-    pattern = re.compile(rf"(?m)\n{prefix.source}".encode("latin-1"))
-    return _Stretch(prefix, pattern, start, whole_log, start)
+def _lines_from(chunk: Chunk, start: int) -> list[bytes]:
+    edges = chunk.offsets[start - chunk.first :][: WINDOW + 1]
+    return [raw[:_MAX_READ] for raw in chunk.data[edges[0] : edges[-1]].split(b"\n")[:-1]]
+
+
+def _is_blank(chunk: Chunk, line: int) -> bool:
+    found = INDENT.match(chunk.raw(line - chunk.first))
+    return bool(found and not found["indent"])
 
 
 def _run_start(chunk: Chunk, stop: int, earliest: int, outline: PrefixOutline) -> int:

@@ -160,26 +160,18 @@ class Ranks(Parser):
     @on("MPICH ERROR [Rank ", rf"MPICH ERROR \[Rank ({RANK})\]", anywhere=True)
     @on(" in comm ", rf"Abort\(\d++\) on node ({RANK}) \(rank \d++ in comm ", anywhere=True)
     def says_its_rank(self, line: Line, match: Match) -> None:
-        tag = self.tag(line.number)
-        if tag.rank == NO_RANK:
-            self.assign(line.number, tag._replace(rank=int(match[1])))
+        if self.roster.tag_of_line(line.number).rank == NO_RANK:
+            self.roster.amend(line.number, rank=int(match[1]))
 
     @on("what():", rf"what\(\): ++\[(?:PG (?:ID )?0 [^\]]{{0,64}}?)?Rank ({RANK})\]", anywhere=True)
     def aborts(self, line: Line, match: Match) -> None:
-        self.assign(line.number, self.tag(line.number)._replace(hint=int(match[1])))
+        self.roster.amend(line.number, hint=int(match[1]))
 
     @on(("]:[E", "]:[F", "]: Traceback"), rf"\[rank({RANK})\]:(?:\[[EF]| Traceback)", anywhere=True)
     def glued(self, line: Line, match: Match) -> None:
         """An error that begins in the middle of a progress bar, or of another process's line."""
-        rank, tag = int(match[1]), self.tag(line.number)
-        if tag.rank != rank:
-            self.assign(line.number, tag._replace(rank=rank, hint=NO_RANK, host="", pid=0))
-
-    def tag(self, line: int) -> Tag:
-        return self.roster.tag(self.tree.speakers.of_line.cells[line])
-
-    def assign(self, line: int, tag: Tag) -> None:
-        self.tree.speakers.of_line.put(line, self.roster.speaker(tag))
+        if self.roster.tag_of_line(line.number).rank != int(match[1]):
+            self.roster.amend(line.number, rank=int(match[1]), hint=NO_RANK, host="", pid=0)
 
 
 def _tag_of_name(name: str) -> Tag:

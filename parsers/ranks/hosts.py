@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from logtui.model.speakers import NO_RANK, Speakers
+from logtui.parsers.ranks.learning import Evidence
 from logtui.parsers.ranks.ranks_by_pid import NO_HOST
 from logtui.parsers.text.tags import Style, Tag, short_host
 
@@ -24,9 +25,14 @@ class Placement(NamedTuple):
 
 
 def place(
-    speakers: Speakers, tags: Mapping[int, Tag], placements: Iterable[Placement], one_each: bool
+    speakers: Speakers,
+    tags: Mapping[int, Tag],
+    placements: Iterable[Placement],
+    seen: set[Evidence],
 ) -> None:
-    """`one_each`: a Slurm task is a rank, and not a node with a launcher of its own."""
+    tasks = (tag for tag in tags.values() if tag.style is Style.SRUN and tag.rank != NO_RANK)
+    # A Slurm task is a rank, or else a node with a launcher of its own.
+    one_each = Evidence.AGENT not in seen and all(tag.label == str(tag.rank) for tag in tasks)
     of_rank: dict[int, str] = {}
     of_label: dict[Label, str] = {}
     for host, numbers, of_tasks in placements:

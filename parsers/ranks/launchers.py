@@ -44,6 +44,9 @@ holds = partial(on, anywhere=True)
 class Launchers(Parser):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
+        ranks = scope.peer(Ranks)
+        assert ranks  # it has no signs, and comes earlier
+        self.ranks, self.roster = ranks, ranks.roster
         # By claim and group: the line that first made it.
         self.claims = JournalDict[tuple[RankClaim, int], int](self.tree.journal)
         # By speaker: a line of torchrun's table, a host and a rank.
@@ -75,11 +78,10 @@ class Launchers(Parser):
 
     @holds((" nranks ", " nRanks "), rf" rank {RANK} n[rR]anks (\d{{1,7}}+)\b")
     def nccl_communicator(self, line: Line, match: Match) -> None:
-        ranks = self.scope.peer(Ranks)
-        if ranks and " parent " not in line.text and line.text.count(" NCCL ") == 1:
-            tag = ranks.tag(line.number)
-            if tag.host and int(match[1]) < int(match[2]):
-                self._claim(line, RankClaim(tag.host, tag.pid, int(match[1]), int(match[2])))
+        tag, rank, size = self.roster.tag_of_line(line.number), int(match[1]), int(match[2])
+        alone = " parent " not in line.text and line.text.count(" NCCL ") == 1
+        if alone and tag.host and rank < size:
+            self._claim(line, RankClaim(tag.host, tag.pid, rank, size))
 
     # torchrun's table
 
@@ -94,9 +96,8 @@ class Launchers(Parser):
         self.rows[self._speaker(line)] = line.number, host, rank
         # A node's ranks are consecutive, so those before this one are there too.
         self._place(host, max(rank - local, 0), rank)
-        if ranks := self.scope.peer(Ranks):
-            tag = ranks.tag(line.number)
-            ranks.roster.speaker(Tag(rank, NO_RANK, tag.style, tag.label, "default", local))
+        tag = self.roster.tag_of_line(line.number)
+        self.roster.speaker(Tag(rank, NO_RANK, tag.style, tag.label, "default", local))
 
     @holds("(pid: ", rf"\bexitcode ++: -?\d{{1,9}} \(pid: {PID}\)")
     def table_pid(self, line: Line, match: Match) -> None:
@@ -114,7 +115,7 @@ class Launchers(Parser):
             ranks = [int(rank) for rank, _ in _NUMBERS.findall(listed)]
             self.local_ranks = ranks if len(nodes) == 1 else []
             for rank in ranks:
-                self._mention(rank)
+                self.roster.speaker(Tag(rank))
                 self._place("" if host == "localhost" and len(nodes) == 1 else host, rank, rank)
 
     @holds(" spawned with ", rf"process {PID} spawned with .{{0,1000}}?--local_rank=(\d{{1,3}})\b")
@@ -131,8 +132,7 @@ class Launchers(Parser):
 
     @holds("*** STEP ", rf"\*\*\* STEP [\w.+]{{1,40}}+ ON {HOST} ")
     def step_ended(self, line: Line, match: Match) -> None:
-        ranks = self.scope.peer(Ranks)
-        if ranks and (tag := ranks.tag(line.number)).style is Style.SRUN:
+        if (tag := self.roster.tag_of_line(line.number)).style is Style.SRUN:
             self._place(match[1], int(tag.label), int(tag.label), of_tasks=True)
 
     # What tells a launcher's labels from their look-alikes. Each group is named for its `Evidence`.
@@ -154,14 +154,10 @@ class Launchers(Parser):
         self.evidence.add(Evidence[str(match.lastgroup)])
 
     def finish(self, at: int) -> None:
-        if ranks := self.scope.peer(Ranks):
-            self.scope.flush(at)
-            learn(ranks, [(line, claim) for (claim, _), line in self.claims.items()], self.evidence)
-            tags = ranks.roster.tags
-            tasks = (t for t in tags.values() if t.style is Style.SRUN and t.rank != NO_RANK)
-            agreed = all(tag.label == str(tag.rank) for tag in tasks)
-            one_each = agreed and Evidence.AGENT not in self.evidence
-            place(self.tree.speakers, tags, self.placements, one_each)
+        self.scope.flush(at)
+        claims = [(line, claim) for (claim, _), line in self.claims.items()]
+        learn(self.ranks, claims, self.evidence)
+        place(self.tree.speakers, self.roster.tags, self.placements, self.evidence)
 
     def _place(self, host: str, first: int, last: int, of_tasks: bool = False) -> None:
         if host and last - first < MAX_PER_HOST:
@@ -177,12 +173,8 @@ class Launchers(Parser):
     def _claim(self, line: Line, claim: RankClaim) -> None:
         if not claim.size:
             self.evidence.add(Evidence.LAUNCHER)
-            self._mention(claim.rank)
+            self.roster.speaker(Tag(claim.rank))
             self._place(claim.host, claim.rank, claim.rank)
         key = claim, self.scope.owner
         if claim.pid and key not in self.claims:
             self.claims[key] = line.number
-
-    def _mention(self, rank: int) -> None:
-        if ranks := self.scope.peer(Ranks):
-            ranks.roster.speaker(Tag(rank))

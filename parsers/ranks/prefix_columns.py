@@ -24,6 +24,8 @@ from logtui.parsers.text.tags import SIGNED_PIDS
 WIDTHS = (32, 80, 160)
 # For fewer lines than this, finding a shape's columns costs more than matching each line.
 MIN_LINES = 4
+# Nor are numpy's calls worth it for fewer than this in all, as in a small file or a live log.
+_MIN_BULK = 64
 _SLOT_BITS = 15
 
 PREFIX = lazy(
@@ -78,7 +80,7 @@ def cut_prefixes(data: bytes, starts: Numbers, keep_pids: bool = True) -> Iterat
     stamped = b"Z " in data[: WIDTHS[1]]  # then the narrowest would see only that
     for width in WIDTHS[1:] if stamped else WIDTHS:
         lines = lines[starts[lines] + width <= len(data)]
-        if len(lines) < MIN_LINES:
+        if len(lines) < _MIN_BULK:
             return
         heads = sliding_window_view(array, width)[starts[lines]]
         heads *= _first_columns(width).take(np.minimum(lengths[lines], width), axis=0)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -89,6 +90,14 @@ class Roster(Shared):
     def tag(self, speaker: int) -> Tag:
         """Other parsers add speakers too, such as for a JSON record's rank."""
         return self.tags.get(speaker) or Tag(self._tree.speakers.rank(speaker))
+
+    def tag_of_line(self, line: int) -> Tag:
+        return self.tag(self._tree.speakers.of_line.cells[line])
+
+    def amend(self, line: int, **fields: Any) -> None:
+        self._tree.speakers.of_line.put(
+            line, self.speaker(self.tag_of_line(line)._replace(**fields))
+        )
 
     def anonymous(self) -> list[int]:
         """The speakers that tell no process from another: nobody, and a log's only label."""

@@ -32,19 +32,18 @@ class Piece(NamedTuple):
     kind: str
     stream: str  # its name, fit for a title
     start: int  # of the payload
-    stop: int
+    stop: int | None = None  # of half a line, whose rest comes later
 
 
 def pieces(text: str) -> list[Piece]:
-    """Usually one, or none. All but the last are halves of lines, whose rest comes later."""
+    """Usually one, or none. All but the last are halves of lines."""
     label = LABEL.match(text)
     if label is None:
         return []
     found = [label]
     if label.lastgroup in ("mpi", "tee"):
         found += (m for m in _GLUED.finditer(text, label.end()) if _is_sibling(m, label))
-    stops = [*(label.start() for label in found[1:]), len(text)]
-    return list(map(_piece, found, stops))
+    return list(map(_piece, found, [*(each.start() for each in found[1:]), None]))
 
 
 def _is_sibling(glued: re.Match[str], label: re.Match[str]) -> bool:
@@ -61,7 +60,7 @@ def labels(text: str, is_stream: Callable[[str], bool]) -> tuple[list[Piece], st
     found: list[Piece] = []
     rest = text
     while len(found) < MAX_NESTING and (label := LABEL.match(rest)):
-        piece = _piece(label, len(rest))
+        piece = _piece(label)
         loose = piece.kind in _LOOSE_KINDS
         if loose and not is_stream(piece.stream):
             break
@@ -79,5 +78,5 @@ def stream_of(label: re.Match[str]) -> str:
     return label[kind]
 
 
-def _piece(label: re.Match[str], stop: int) -> Piece:
+def _piece(label: re.Match[str], stop: int | None = None) -> Piece:
     return Piece(label.lastgroup or "", stream_of(label), label.end(), stop)

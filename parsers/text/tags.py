@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from logtui.model.speakers import BACKENDS, NO_RANK
 from logtui.parsers.text.patterns import lazy
@@ -64,36 +64,37 @@ def read_tag(said: Mapping[str, str]) -> tuple[Tag, str]:
 
     They come from the outside in, and an inner one knows better. A pid may have been left empty.
     """
-    tag, library = Tag(), ""
+    tag: dict[str, Any] = {}
+    library = ""
     for group, text in said.items():
         library = SIGNED_PIDS.get(group) or library
         match group:
             case "pod" | "service" | "shard":
-                tag = tag._replace(style=Style[group.upper()], label=text.partition("/")[0].strip())
+                tag.update(style=Style[group.upper()], label=text.partition("/")[0].strip())
             case "node" | "inner_node":
-                tag = tag._replace(style=Style.NODE, label=text, node=short_host(text))
+                tag.update(style=Style.NODE, label=text, node=short_host(text))
             case "pals_node":
-                tag = tag._replace(node=short_host(text))
+                tag["node"] = short_host(text)
             case "srun" | "mpich" | "pals":
-                tag = tag._replace(style=Style[group.upper()], label=str(int(text)))
+                tag.update(style=Style[group.upper()], label=str(int(text)))
             case "tee" if worker := _ROLE_AND_RANK.fullmatch(text):
-                tag = tag._replace(role=worker[1], local=int(worker[2]))
+                tag.update(role=worker[1], local=int(worker[2]))
             case "mpi_rank" | "torch" | "lightning":
-                tag = tag._replace(rank=int(text))
-            case "actor" if tag.rank == NO_RANK and (rank := _ACTORS_RANK.search(text)):
-                tag = tag._replace(rank=int(rank[1] or rank[2]))
-            case "tp" if tag.rank == NO_RANK:
-                tag = tag._replace(rank=int(text))
+                tag["rank"] = int(text)
+            case "actor" if rank := _ACTORS_RANK.search(text):
+                tag.setdefault("rank", int(rank[1] or rank[2]))
+            case "tp":
+                tag.setdefault("rank", int(text))
             case "group_rank" if said.get("group", "0") == "0":
-                tag = tag._replace(hint=int(text))
+                tag["hint"] = int(text)
             case "mpi_job":
                 library = "mpi"
             case "c10d" if text.lower() in BACKENDS:
                 library = text.lower()
             case "glog_pid":
-                tag = tag._replace(pid=tag.pid or int(text or 0))
+                tag.setdefault("pid", int(text or 0))
             case _ if group.endswith("_pid"):
-                tag = tag._replace(host=tag.host or "local", pid=int(text or 0))
+                tag.update(host=tag.get("host", "local"), pid=int(text or 0))
             case _ if group.endswith("_host"):
-                tag = tag._replace(host=short_host(text))
-    return tag, library
+                tag["host"] = short_host(text)
+    return Tag(**tag), library

@@ -14,6 +14,7 @@ What means something is left on the line: a level such as `ERROR`, and whatever 
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
@@ -30,14 +31,13 @@ from logtui.parsers.text.learned.fields import (
     shape_of,
     without_colour,
 )
-from logtui.parsers.text.learned.outlines import INDENT
+from logtui.parsers.text.learned.outlines import INDENT, without_numbers
 from logtui.parsers.text.learned.spelling import spell_gap, spell_label, spell_part
 from logtui.parsers.text.patterns import lazy
 from logtui.parsers.text.prefixes import HEADER, OUTERMOST, SIGNATURE
 from logtui.parsers.text.stream_labels import LABEL
 
 _MAX_FIELDS, _MAX_FIELDS_WITHOUT_CLOCK = 16, 8
-_MAX_READ = 1200  # of a line, with its envelope
 _LONGEST_CLAIMED = 40
 # The first lines of a stretch tend to be the most varied, so all of those are read.
 _ALL_READ, _THEN_EVERY = 24, 4
@@ -85,21 +85,37 @@ def learn_indent(raws: Sequence[bytes]) -> Prefix | None:
     return Prefix(_envelope_of(raws) + min(indents).decode(), is_indent=True)
 
 
-def learn(raws: Sequence[bytes], formats: KnownFormats, whole_log: bool) -> Prefix | None:
+def learn(window: bytes, formats: KnownFormats, whole_log: bool) -> Prefix | None:
     """Plain output has many runs of like lines, so those that begin a `whole_log` need less."""
+    # The files of a job's ranks differ in little but their numbers, so one can stand for all.
+    learn_from = partial(_learn, formats=formats, whole_log=whole_log)  # type: ignore[arg-type]
+    prefix, digits_matter = learn_from(without_numbers(window))
+    return learn_from(window)[0] if digits_matter else prefix
+
+
+@lru_cache(64)
+def _learn(window: bytes, formats: KnownFormats, whole_log: bool) -> tuple[Prefix | None, bool]:
+    """Also says whether it met anything that other digits might have made something else."""
+    raws = window.split(b"\n")
     sample = [*raws[:_ALL_READ], *raws[_ALL_READ::_THEN_EVERY]]
-    lines = [_ENVELOPE.sub("", raw[:_MAX_READ].decode("latin-1"), 1) for raw in sample]
+    lines = [_ENVELOPE.sub("", raw.decode("latin-1"), 1) for raw in sample]
     if whole_log and (label := _only_label(lines)):
-        return Prefix(_envelope_of(raws) + label, is_label=True)
-    parts = list(_parts(lines, formats, whole_log))
-    if not parts:
-        return None
-    return Prefix(_envelope_of(raws) + "(?:".join(parts) + "|)" * (len(parts) - 1))
+        return Prefix(_envelope_of(raws) + label, is_label=True), True
+    if _begin_with_speakers(lines, whole_log):
+        return None, _depend_on_digits(lines)
+    parts, digits_matter = [], False
+    for part, before, trusted in _parts(lines, formats, whole_log):
+        digits_matter |= _depend_on_digits(before)
+        if _begin_with_speakers(before, trusted):
+            break
+        parts.append(part)
+    source = "(?:".join(parts) + "|)" * (len(parts) - 1)
+    return Prefix(_envelope_of(raws) + source) if parts else None, digits_matter
 
 
 def _envelope_of(raws: Sequence[bytes]) -> str:
     """The simplest pattern that fits these lines' envelopes. The general one is far slower."""
-    found = (_ENVELOPE.match(raw[:_MAX_READ].decode("latin-1")) for raw in raws)
+    found = (_ENVELOPE.match(raw.decode("latin-1")) for raw in raws)
     envelopes = {shape_of(each[0]) for each in found if each} - {""}
     if not envelopes:
         return ""
@@ -108,8 +124,6 @@ def _envelope_of(raws: Sequence[bytes]) -> str:
 
 def _only_label(lines: list[str]) -> str:
     """A pattern for the label that all of these varied lines have, or ""."""
-    if len({line[:2] for line in lines}) > 1:
-        return ""
     text = without_colour(lines[0])
     found = LABEL.match(text)
     if not found or found.lastgroup not in _PLAIN_LABELS or _MEANINGFUL.search(found[0]):
@@ -120,8 +134,10 @@ def _only_label(lines: list[str]) -> str:
     return source if len(rests) == len(lines) and is_log else ""
 
 
-def _parts(lines: list[str], formats: KnownFormats, whole_log: bool) -> Iterator[str]:
-    """Patterns, each of which ends where the prefix may."""
+def _parts(
+    lines: list[str], formats: KnownFormats, whole_log: bool
+) -> Iterator[tuple[str, list[str], bool]]:
+    """Patterns that end where the prefix may; the lines before each, and if those are trusted."""
     fields: list[Field] = []  # of the part that is being read
     before = rests = lines  # the lines at the start of that part, and after its fields
     needed, has_clock = MOST * len(lines), False
@@ -142,9 +158,9 @@ def _parts(lines: list[str], formats: KnownFormats, whole_log: bool) -> Iterator
         if not _may_end(fields, has_clock, on_every_line):
             continue
         gap, rests = spell_gap(field)
-        if _begin_with_speakers(before, trusted) or _is_needed(fields, before, rests, formats):
+        if _is_needed(fields, before, rests, formats):
             return
-        yield spell_part(fields, has_clock, on_every_line) + gap
+        yield spell_part(fields, has_clock, on_every_line) + gap, before, trusted
         fields, before, needed, trusted = [], rests, len(rests), whole_log or has_clock
         if _most(rests, _DATED):  # a log within a log
             return
@@ -214,6 +230,13 @@ def _cover_claimed(fields: list[Field], lines: list[str], claimed: Sequence[str]
             if any(near.find(word) < len(text) for word in filter(near.__contains__, claimed)):
                 return True
     return False
+
+
+def _depend_on_digits(lines: list[str]) -> bool:
+    """A label may count up or take turns, and a number of ten digits may be a time."""
+    texts = [without_colour(line).lstrip() for line in lines if not line.startswith("[rank")]
+    kinds = {found.lastgroup for found in map(LABEL.match, texts) if found} - {"branch"}
+    return bool(kinds) or any(text.startswith("#") or "1" * 10 in text for text in texts)
 
 
 def _begin_with_speakers(lines: list[str], trusted: bool) -> bool:

@@ -128,6 +128,7 @@ def test_a_second_container_that_starts_late_is_a_run_of_its_own():
         "[{n}/150] Building C object jam{n}.o",
         "jam_{n}.py     |   {n} |   80%",
         "    at shop.Cart.total(Cart.java:{n})",
+        "Received {n}00 of 5300752101 ({n}.3%), {n}.0 MBs/sec",
         "srun: error: oak{n}: task {n}: Killed",
     ],
 )
@@ -193,3 +194,11 @@ def test_a_word_that_parsers_look_for_may_follow_the_prefix():
 def test_a_name_in_brackets_may_change_later():
     log = fold(prefixed(CHATTER * 2, lambda n: "(oak) :: " if n < 200 else "(elm) :: "))
     assert texts(log) == lines_of(CHATTER * 2)
+
+
+def test_lines_that_differ_only_in_their_digits_are_told_apart_where_those_are_labels():
+    def behind(label):
+        return texts(fold(prefixed(CHATTER, lambda n: KNOWN["ts"](n) + label(n))))
+
+    assert behind(lambda n: "web1 | ") == lines_of(CHATTER)
+    assert behind(lambda n: f"web{n % 2} | ")[:2] == ["web0 | Fetching the sources", "web1 |"]
