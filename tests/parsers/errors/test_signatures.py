@@ -4,7 +4,13 @@ import pytest
 
 from logtui.diagnosis.ranks.wording import name_ranks
 from logtui.parsers.errors.signatures.faults import DEATHS
-from logtui.parsers.errors.signatures.matching import MAX_LISTED, SIGNATURES, numbers, read
+from logtui.parsers.errors.signatures.matching import (
+    MAX_LISTED,
+    SIGNATURES,
+    has_a_marker,
+    numbers,
+    read,
+)
 
 LINES = {
     "out-of-memory": [
@@ -58,6 +64,11 @@ def test_a_line_is_known_for_what_it_is(kind, line):
 def test_every_row_is_the_one_that_its_sample_gets():
     assert [row.sample for row in SIGNATURES if read(row.sample).signature is not row] == []
     assert all(read(row.sample).meaning is row for row in DEATHS.values())
+
+
+def test_the_quick_pass_lets_every_signature_through():
+    assert all(has_a_marker(f"é {marker}") for row in SIGNATURES for marker in row.markers)
+    assert not has_a_marker("assert 14 == 17")
 
 
 @pytest.mark.parametrize(
