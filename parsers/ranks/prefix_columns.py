@@ -101,15 +101,15 @@ def cut_prefixes(data: bytes, starts: Numbers, keep_pids: bool = True) -> Iterat
 
 
 def alike(hashes: Hashes, least: int = 1) -> tuple[Numbers, Numbers]:
-    """An index of each hash that is there `least` times, and for all, which of those they are.
+    """The first index of each hash that is there `least` times; for all, which of those they are.
 
     Rarer ones share the next number. A table is quicker than sorting; the copies of a hash that
     loses its slot to another only count as different.
     """
     slots, indexes = (hashes >> (64 - _SLOT_BITS)).astype(np.intp), np.arange(len(hashes))
-    last_in_slot = np.empty(1 << _SLOT_BITS, np.intp)
-    last_in_slot[slots] = indexes
-    example_of = last_in_slot[slots]
+    first_in_slot = np.empty(1 << _SLOT_BITS, np.intp)
+    first_in_slot[slots[::-1]] = indexes[::-1]
+    example_of = first_in_slot[slots]
     example_of = np.where(hashes[example_of] == hashes, example_of, indexes)
     examples = np.flatnonzero(np.bincount(example_of) >= least)
     numbers = np.full(len(hashes), len(examples))

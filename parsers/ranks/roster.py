@@ -156,18 +156,23 @@ class Roster(Shared):
             self._codes.clear()
         data, starts = chunk.data, chunk.starts
         codes, pids = np.full((2, chunk.size), -1)
+        example_of = np.arange(chunk.size)  # the first line with the same prefix
+        new_keys: dict[int, int] = {}  # by line
         for lines, keys, columns in cut_prefixes(data, starts, keep_pids):
             examples, which = alike(keys)
-            distinct = keys[examples].tolist()
-            known = np.fromiter(map(self._codes.get, distinct, repeat(-1)), np.int64)
-            for new in np.flatnonzero(known < 0).tolist():
-                start = chunk.offsets[lines[examples[new]]]
-                known[new] = self._codes[distinct[new]] = self._match(data, start, keep_pids)[0]
-            codes[lines] = known[which]
+            keys, examples = keys[examples], lines[examples]
+            known = np.fromiter(map(self._codes.get, keys.tolist(), repeat(-1)), np.int64)
+            new_keys |= zip(examples[known < 0].tolist(), keys[known < 0].tolist(), strict=True)
+            codes[lines], example_of[lines] = known[which], examples[which]
             pids[lines] = np.where(columns < 0, -1, starts[lines] + columns)
-        if len(rest := np.flatnonzero(codes < 0)):
-            matched = [self._match(data, start, keep_pids) for start in starts[rest].tolist()]
-            codes[rest], pids[rest] = zip(*matched, strict=True)
+        # In the order of the lines, so that speakers get the same numbers and colours each time.
+        unknown = np.flatnonzero(codes < 0)
+        if len(firsts := unknown[example_of[unknown] == unknown]):
+            matched = [self._match(data, start, keep_pids) for start in starts[firsts].tolist()]
+            codes[firsts], pids[firsts] = zip(*matched, strict=True)
+            codes[unknown] = codes[example_of[unknown]]
+        for line, key in new_keys.items():
+            self._codes[key] = codes.data[line]
         return codes, pids
 
     def _match(self, data: bytes, start: int, keep_pids: bool) -> tuple[int, int]:

@@ -237,3 +237,9 @@ def test_rare_prefixes_are_found_far_into_a_log():
 )
 def test_a_rank_that_the_program_prints_in_brackets(line, rank):
     assert who(fold(f"{line}\n")) == [rank]
+
+
+def test_speakers_are_numbered_in_the_order_of_their_first_lines():
+    ranks = [rank * 7 % 1500 for rank in range(1500)]
+    lines = (f"[rank{rank}]: step {n}{'.' * (rank % 90)}\n" for n in range(3) for rank in ranks)
+    assert load("".join(lines)).tree.speakers.rank_by_speaker().tolist()[1:] == ranks
