@@ -41,7 +41,7 @@ class MarkerScan:
 
 def begin_scanning(path: str) -> ScanAhead | None:
     """For `Log.scan_ahead`. Call it before any thread is started."""
-    return head_start(path, range(MIN_BYTES, sys.maxsize), _scan)
+    return head_start(path, _scan, range(MIN_BYTES, sys.maxsize))
 
 
 def _scan(file: BinaryIO) -> tuple[int, Found]:

@@ -39,6 +39,8 @@ from logtui.workers.head_start import HeadStart, head_start
 STEP_SECONDS = ROUND_SECONDS = 0.01
 # A smaller file folds at once. A larger one is better shown bit by bit, as it is folded.
 HEAD_START_SIZES = range(256 << 10, 8 << 20)
+# If the file grows, it is folded again here. One that was written this recently probably will.
+QUIET_SECONDS = 5
 
 
 class Log:
@@ -248,7 +250,7 @@ def begin_folding(path: str, setup: Setup) -> FoldAhead | None:
         with keeping_compiled():
             return len(data), zlib.crc32(data), _fold_apart(InMemory(path, None, data), setup)[0]
 
-    return head_start(path, HEAD_START_SIZES, fold)
+    return head_start(path, fold, HEAD_START_SIZES, QUIET_SECONDS)
 
 
 def _fold_in_worker(

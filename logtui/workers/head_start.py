@@ -19,9 +19,6 @@ from logtui.workers.sharing import usable_cores
 
 T = TypeVar("T")
 
-# If the file grows, the work is done again here. One that was written this recently probably will.
-QUIET_SECONDS = 5
-
 
 class HeadStart(Generic[T]):
     def __init__(self, path: str, work: Callable[[BinaryIO], T]) -> None:
@@ -53,13 +50,16 @@ class HeadStart(Generic[T]):
         return None
 
 
-def head_start(path: str, sizes: range, work: Callable[[BinaryIO], T]) -> HeadStart[T] | None:
-    """For a file of one of these sizes. Only on Linux is it safe to go on in a forked process."""
+def head_start(
+    path: str, work: Callable[[BinaryIO], T], sizes: range, quiet_seconds: float = 0
+) -> HeadStart[T] | None:
+    """For a file of one of these sizes, that has not been written for that long."""
+    # Only on Linux is it safe to go on in a forked process.
     if sys.platform != "linux" or usable_cores() < 2 or threading.active_count() > 1:
         return None
     with suppress(OSError, ValueError):
         file = os.stat(path)
-        is_quiet = time.time() - file.st_mtime > QUIET_SECONDS
+        is_quiet = time.time() - file.st_mtime >= quiet_seconds
         if stat.S_ISREG(file.st_mode) and file.st_size in sizes and is_quiet:
             return HeadStart(path, work)
     return None

@@ -1,4 +1,3 @@
-import os
 import sys
 
 import pytest
@@ -25,7 +24,6 @@ def scanned_ahead(tmp_path, monkeypatch):
 
     def log_with(on_disk):
         (tmp_path / "0.log").write_bytes(on_disk)
-        os.utime("0.log", (0, 0))
         log = indexed(JOB)
         log.scan_ahead = scanning.begin_scanning("0.log")
         assert log.scan_ahead.is_done(60)
