@@ -73,7 +73,7 @@ class GitHubPage(Parser):
             self.error = line.number, match[1]
             self.github.so_far.annotated = self.github.current
 
-    @on(LAST_STEPS, when=is_page)
+    @on(LAST_STEPS, r"Post job cleanup\.|Cleaning up orphan processes", when=is_page)
     def closing_step(self, line: Line, match: Match) -> None:
         self._end_step(line.number)
         self.in_action = True

@@ -34,7 +34,7 @@ CUT_OFF = "Step whose start is missing"
 MAX_LOOK_BACK = 200
 
 FIRST_LINES = ("Current runner version: ", "Requested labels: ")
-LAST_STEPS = ("Post job cleanup.", "Cleaning up orphan processes")
+LAST_STEPS = ("Post job cleanup.", "up orphan")  # short, so that colour cannot split them
 ACTION = lazy(r"[\w.-]++/[\w./-]++@\S++$|\./\S*\.github/\S++$|docker://")
 # The runner's own errors fail a script's step without an exit code. Some are about the next step.
 RUNNER_ERRORS = (
@@ -194,7 +194,7 @@ class GitHub(CiSystem):
             self._next_step("Post job cleanup", line.number)
         self.so_far.began_post_step(self.current)
 
-    @on("Cleaning up orphan processes")
+    @on("up orphan", "Cleaning up orphan processes")
     def complete(self, line: Line, match: Match) -> None:
         if not self.named:
             self._next_step(COMPLETE, line.number)

@@ -38,3 +38,19 @@ def test_whatever_interrupts_them_is_read_as_it_is_line_by_line(seed):
             mostly("PASSED", "FAILED", "SKIPPED (dull)", "PASSED [1.5s]", "it PASSED", "", "RERUN"),
         )
     assert len(statuses(session("\n".join([*lines, ""])))) > 60
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_any_mix_of_files_and_results_is_read_as_it_is_line_by_line(seed):
+    rng = random.Random(seed)
+    results = (
+        *(" PASSED", " PASSED  [ 10%]", " PASSED [0.0000s] [ 10%]", " SKIPPED", " SKIPPED (why)"),
+        *(" SKIPPED [0.1000s] (why) [ 10%]", " \nSKIPPED (why)", "\nPASSED [ 10%]", " ERROR", ""),
+        *(" said PASSED", " xfail\nPASSED", " \x1b[33mSKIPPED\x1b[0m (why)", " SKIPPED ( )"),
+    )
+    lines = []
+    for n in range(120):
+        file = rng.choice(("a.py", "a.py", "a.py", "b.py", "lib/a.py", "a.rst"))
+        test = rng.choice((f"test_{n}", f"test_{n}", f"test_{n - 1}", f"test_{n - 1}[1%]", "t"))
+        lines.append(f"{file}::{test}{rng.choice(results) if rng.random() < 0.5 else ' PASSED'}\n")
+    assert len(statuses(session("".join(lines) + "=== 99 passed in 1.0s ===\n"))) > 60
