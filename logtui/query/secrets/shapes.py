@@ -127,6 +127,7 @@ def may_hold_secret(data: bytes) -> bool:
 def secrets_in(text: str) -> list[Span]:
     """They may overlap."""
     spans: list[Span] = []
+    text = text.replace("\t", " ").replace("\xa0", " ")  # the shapes know only spaces
     for row in _sieve().Match(text.encode(errors="replace")) or ():
         if row < len(_PATTERNS):
             found = _PATTERNS[row].finditer(text)

@@ -19,6 +19,8 @@ RANDOM = "Zq7Lm2Xv9Rt4Kp8Wn3Bc6Hd1Jf5Gs0Ya2Ue7"
         ("['deploy', '--token', '{}']", "hunter22"),
         ("curl -b 'session={}' x", "hunter22"),
         ("GET /jam?a=1&sig={}&b=2", "hunter22"),
+        *((text, RANDOM) for text in ["password:\t{}", "passphrase\t= {}", "--token\t{}"]),
+        *((f"Authorization:{gap}Basic{gap}{{}}", RANDOM) for gap in "\t\xa0"),
         ("no such key {}", "AKIA" + "Q7LM2XV9RT4KP8WN"),
         ("bad {} given", f"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJ4In0.{RANDOM}"),
         ("POST https://hooks.slack.com/services/{}", f"T01/B02/{RANDOM}"),
