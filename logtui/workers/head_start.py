@@ -4,9 +4,11 @@ A thread would gain nothing, since both need Python's lock, and a new interprete
 to start as the work does. So the process forks, before it has any thread.
 """
 
+import atexit
 import os
 import pickle
 import select
+import signal
 import stat
 import sys
 import threading
@@ -33,6 +35,7 @@ class HeadStart(Generic[T]):
             finally:
                 os._exit(0)
         os.close(writing)
+        atexit.register(self._end)
 
     def is_done(self, seconds: float = 0) -> bool:
         """It waits for that long."""
@@ -42,12 +45,18 @@ class HeadStart(Generic[T]):
         """The result, once. None if the other process has failed."""
         with open(self._pipe, "rb") as pipe:
             message = pipe.read()
-        with suppress(ChildProcessError):
-            os.waitpid(self._pid, 0)
+        self._end()
         with suppress(EOFError, pickle.UnpicklingError):
             result: T = pickle.loads(message)
             return result
         return None
+
+    def _end(self) -> None:
+        atexit.unregister(self._end)
+        with suppress(OSError):
+            if not os.waitpid(self._pid, os.WNOHANG)[0]:
+                os.kill(self._pid, signal.SIGKILL)
+                os.waitpid(self._pid, 0)
 
 
 def head_start(

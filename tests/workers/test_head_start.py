@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 
 import pytest
@@ -67,3 +68,12 @@ def test_if_the_other_process_fails_the_log_is_folded_here(begin, monkeypatch):
 def test_a_file_that_is_being_written_gets_none(begin, tmp_path):
     (path := tmp_path / "new.log").write_text("starting\n")
     assert begin_folding(str(path), STRICT) is None
+
+
+def test_the_other_process_ends_with_this_one():
+    code = (
+        "import time; from logtui.workers.head_start import HeadStart;"
+        "print(HeadStart('/dev/null', lambda file: time.sleep(600))._pid)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60, check=True)
+    assert not os.path.exists(f"/proc/{int(done.stdout)}")
