@@ -38,7 +38,7 @@ SECTIONS = {
         Key("mark", ("m",), "mark this line, or unmark it"),
         Key("list_marks", ("'",), "list the marks"),
         Key("retrace", ("ctrl+o",), "back to before the last jump", -1),
-        Key("retrace", ("tab",), "forward again", 1),
+        Key("retrace", ("tab",), "jump forward again", 1),
     ),
     "Fold": (
         Key("toggle", ("enter",), "toggle a fold; show a JSON record"),

@@ -16,15 +16,19 @@ _ROWS_ABOVE_HEADER = 2
 
 class MovingCommands(Base):
     def move(self, by: int) -> None:
-        self._viewport.move(backwards=by < 0)
+        if self._auto_cursor.may_move(by):
+            self._viewport.move(backwards=by < 0)
 
     def page(self, by: int) -> None:
-        self._viewport.page(by * max(self._viewport.height - 1, 1))
+        if self._auto_cursor.may_move(by):
+            self._viewport.page(by * max(self._viewport.height - 1, 1))
 
     def half_page(self, by: int) -> None:
-        self._viewport.page(by * ((self._viewport.height + 1) // 2))
+        if self._auto_cursor.may_move(by):
+            self._viewport.page(by * ((self._viewport.height + 1) // 2))
 
     def top(self) -> None:
+        self._auto_cursor.pause()
         self._viewport.place(self._document.outline.first(), 0)
 
     def end(self) -> None:

@@ -74,6 +74,12 @@ class AutoCursor:
         if self.following:
             self.following, self.paused_at = False, len(self._document.log.lines)
 
+    def may_move(self, by: int) -> bool:
+        """Moving up pauses following. Until then the cursor keeps to the newest line."""
+        if by < 0:
+            self.pause()
+        return not self.following
+
     def go_to_end(self) -> None:
         """The end of the file, which may not have been reached yet."""
         if self.paused_at is not None:

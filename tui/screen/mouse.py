@@ -38,7 +38,7 @@ class Mouse:
             self._viewer.mode.move(rows)
         elif self._viewer.overview.shown:
             self._viewer.overview.move(rows)
-        else:
+        elif self._viewer.auto_cursor.may_move(rows):
             self._viewport.scroll(rows)
 
     def _down(self, x: int, y: int) -> None:

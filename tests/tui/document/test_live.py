@@ -22,7 +22,7 @@ from logtui.tui.viewer import Start, Viewer
 from tests.jobs import watchdog
 from tests.logs import RED_JOB
 from tests.sources.test_lost_input import GREEN, LOG, RED
-from tests.support import STRICT
+from tests.support import PROJECT, STRICT
 from tests.tui.driving import Driver, in_memory, viewing
 
 SESSION = "===== test session starts =====\ncollected 9 items\n\n"
@@ -253,3 +253,11 @@ def test_old_cycles_are_collected_only_once_the_user_is_idle():
         assert alive()
         gc_tuning.collect_if_due(gc_tuning.IDLE_SECONDS)
         assert alive() is None
+
+
+@pytest.mark.parametrize("key", ["j", "ctrl+d", "pagedown"])
+async def test_moving_down_keeps_following_though_rows_lie_below_the_newest_line(key):
+    lines = (PROJECT / "sample_logs" / "pytest.log").read_bytes().splitlines(keepends=True)
+    async with viewing(b"".join(lines[:60]), follow=True) as ui:
+        await ui.press(key)
+        assert ui.rows[-1].startswith(" following")
