@@ -48,5 +48,11 @@ class Chunk:
         starts = self.starts[indexes.start : indexes.stop + 1]
         return Chunk(self.data[starts[0] : starts[-1]], first, starts - starts[0])
 
+    def picked(self, indexes: Numbers) -> "Chunk":
+        """Those lines side by side, numbered from 0."""
+        lows, highs = self.starts[indexes], self.starts[indexes + 1]
+        data = b"".join(map(self.data.__getitem__, map(slice, lows.tolist(), highs.tolist())))
+        return Chunk(data, 0, np.concatenate(([0], np.cumsum(highs - lows))))
+
     def raw(self, index: int) -> bytes:
         return self.data[self.offsets[index] : self.offsets[index + 1] - 1]

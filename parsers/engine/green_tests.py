@@ -30,18 +30,15 @@ class WokenLines:
     def __init__(self, chunk: Chunk, hits: Hits, scanner: Scanner) -> None:
         indexes = np.array(hits.lines, np.int64)
         if scanner.assumed_bits:  # every line wakes
-            self._data, starts, woken = chunk.data, chunk.starts, np.arange(chunk.size)
+            woken, lines = np.arange(chunk.size), chunk
         else:
-            lows, highs, woken = chunk.starts[indexes], chunk.starts[indexes + 1], indexes
-            pieces = map(slice, lows.tolist(), highs.tolist())
-            self._data = b"".join(map(chunk.data.__getitem__, pieces))
-            starts = np.concatenate(([0], np.cumsum(highs - lows)))
-        self._starts, self._numbers = starts.data, woken + chunk.first
+            woken, lines = indexes, chunk.picked(indexes)
+        self._data, self._starts, self._numbers = lines.data, lines.offsets, woken + chunk.first
         unforeseen = indexes[scanner.wakes_unforeseen(hits)]
         if scanner.assumed_bits & scanner.unforeseen_bits:
             unforeseen = woken
         # The offsets that no run goes past.
-        self._stops = [*starts[woken.searchsorted(unforeseen)].tolist(), len(self._data)]
+        self._stops = [*lines.starts[woken.searchsorted(unforeseen)].tolist(), len(self._data)]
 
     def green_tests(self, line: Line, pattern: re.Pattern[bytes]) -> Iterator[GreenTest]:
         """Those that follow one another from this line on."""

@@ -145,8 +145,7 @@ class Roster(Shared):
         if sparse and (found := MARKERS.find_few(part.data, part.size // _DENSE)):
             marked = part.starts.searchsorted(found.ends) - 1
             marked = marked[starts_of_runs(marked)]
-            spans = map(slice, part.starts[marked].tolist(), part.starts[marked + 1].tolist())
-            indexes, part = indexes[marked], Chunk(b"".join(map(part.data.__getitem__, spans)), 0)
+            indexes, part = indexes[marked], part.picked(marked)
         bare = _bare(part.data)
         return indexes, part if bare is part.data else Chunk(bare, 0)
 
